@@ -1,0 +1,141 @@
+//! `search`: tries each move on copies of the state, through the one engine, with dice of its own.
+//!
+//! Every candidate meets the same dice, so most of the luck cancels in their difference. `shrewd`
+//! plays on for everyone. The playouts stop after a few rounds and are scored by a guess, because
+//! the luck of a whole game would drown what one move changes.
+
+use std::time::Instant;
+
+use super::Shrewd;
+use crate::chance::{Run, Streams};
+use crate::edition::Edition;
+use crate::engine::{Deaf, HouseRules, Move, State};
+use crate::nouns::{Euro, Id, Seat};
+use crate::{Result, interrupt};
+
+/// Rounds that a playout lasts.
+const HORIZON: u32 = 12;
+/// Rounds of entry fees that count towards a player's strength when a playout is scored.
+const FEE_ROUNDS: u32 = 24;
+/// Standard errors by which a move must beat `shrewd`'s to replace it.
+const DOUBT: f64 = 1.0;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Search {
+    /// Playouts for each candidate move.
+    effort: u32,
+    policy: Shrewd,
+}
+
+/// A move's chance of winning, from whole games played out.
+#[derive(Clone, Copy, Debug)]
+pub struct Prospect {
+    pub play: Move,
+    /// A shared win counts as a fraction.
+    pub wins: f64,
+    pub games: u32,
+}
+
+/// How much better than `shrewd`'s move another has done.
+#[derive(Clone, Copy, Default)]
+struct Lead {
+    sum: f64,
+    squares: f64,
+}
+
+impl Lead {
+    /// The total lead less its doubt.
+    fn assured(self, playouts: u32) -> f64 {
+        self.sum - DOUBT * (self.squares - self.sum * self.sum / f64::from(playouts)).max(0.0).sqrt()
+    }
+}
+
+impl Search {
+    pub const DEFAULT_EFFORT: u32 = 200;
+
+    pub fn new(edition: &Edition, effort: u32) -> Self {
+        Self { effort, policy: Shrewd::new(edition) }
+    }
+
+    #[inline(never)]
+    pub fn decide<H: HouseRules>(&self, house: &H, state: &State<H::Memory>, luck: u64) -> Result<Move> {
+        let habit = self.policy.decide(house, state.view())?;
+        let others = state.position.options().filter(|&play| play != habit);
+        let last_round = state.position.round() + HORIZON;
+        let mut leads = [Lead::default(); 64];
+        for playout in 0..self.effort {
+            let streams = Streams::new(luck, playout.into());
+            let usual = self.play_out(house, state, habit, &streams, last_round)?;
+            for (play, lead) in others.clone().zip(&mut leads) {
+                let gain = self.play_out(house, state, play, &streams, last_round)? - usual;
+                *lead = Lead { sum: lead.sum + gain, squares: lead.squares + gain * gain };
+            }
+            if playout % 16 == 0 {
+                interrupt::poll()?;
+            }
+        }
+        let assured = others.zip(leads.map(|lead| lead.assured(self.effort))).filter(|&(_, lead)| lead > 0.0);
+        Ok(assured.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(habit, |(play, _)| play))
+    }
+
+    /// Plays whole games after each legal move, until the effort is spent or the deadline is past.
+    pub fn prospects<H: HouseRules>(
+        &self,
+        house: &H,
+        state: &State<H::Memory>,
+        luck: u64,
+        deadline: Instant,
+    ) -> Result<Vec<Prospect>> {
+        let mut prospects: Vec<_> =
+            state.position.options().map(|play| Prospect { play, wins: 0.0, games: 0 }).collect();
+        for playout in 0..self.effort {
+            let streams = Streams::new(luck, playout.into());
+            for prospect in &mut prospects {
+                prospect.wins += self.play_out(house, state, prospect.play, &streams, u32::MAX)?;
+                prospect.games += 1;
+            }
+            interrupt::poll()?;
+            if Instant::now() >= deadline {
+                break;
+            }
+        }
+        Ok(prospects)
+    }
+
+    /// The deciding player's share of the win after `first`.
+    fn play_out<H: HouseRules>(
+        &self,
+        house: &H,
+        state: &State<H::Memory>,
+        first: Move,
+        streams: &Streams,
+        last_round: u32,
+    ) -> Result<f64> {
+        let me = state.position.step().decider().unwrap_or_default();
+        let mut run = Run::resume(*state, streams.clone());
+        run.decide(house, first, &mut Deaf)?;
+        while run.roll_on(house, &mut Deaf, |at| at.round() > last_round || !at.is_in(me))?.is_some() {
+            run.decide(house, self.policy.decide(house, run.state.view())?, &mut Deaf)?;
+        }
+        let position = run.position();
+        Ok(match position.ending() {
+            _ if !position.is_in(me) => 0.0,
+            Some(_) => f64::from(position.winners().contains(me)) / position.winners().len().max(1) as f64,
+            None => guess(house, &run.state, me)?,
+        })
+    }
+}
+
+/// A guess at the chance of winning: each player's worth and fees to come, squared, as a share.
+fn guess<H: HouseRules>(house: &H, state: &State<H::Memory>, me: Seat) -> Result<f64> {
+    let (edition, position) = (&house.ruleset().edition, &state.position);
+    let rounds = FEE_ROUNDS.min(position.last_round() - position.round());
+    let visits = f64::from(rounds) * position.still_in().len() as f64 / edition.board.len() as f64;
+    let mut weights = [0.0; Seat::LIMIT];
+    for seat in position.still_in().iter() {
+        let fees: Euro = position.holdings(seat).iter().map(|object| position.fee(&edition[object])).sum();
+        let strength = (state.worth(house, seat)?.0 as f64 + visits * fees.0 as f64).max(1.0);
+        weights[seat.index()] = strength * strength;
+    }
+    Ok(weights[me.index()] / weights.iter().sum::<f64>())
+}

@@ -1,0 +1,213 @@
+//! From a merged document to a valid [`Edition`].
+
+use std::collections::BTreeMap;
+
+use super::decks::{DeckDraft, read_deck};
+use super::tree::Node;
+use super::{Colour, Edition, Level, MAX_LEVELS, MAX_ROUNDS, Name, Object, Rulings, Tile, TileKind};
+use crate::Result;
+use crate::nouns::{DeckId, Euro, Id, ObjectId, Seat, Square, numbered};
+use crate::suggest::{nearest, unknown};
+use crate::text::{WORD, is_word, printable};
+
+const KEYS: [&str; 14] = [
+    "format",
+    "extends",
+    "en",
+    "bg",
+    "start_cash",
+    "start_bonus",
+    "dice",
+    "colours",
+    "board",
+    "eurobank",
+    "rulings",
+    "objects",
+    "tolls",
+    "decks",
+];
+const RESERVED: [&str; 2] = ["home", "pass"];
+pub(super) const MAX_AMOUNT: i64 = 1_000_000;
+
+/// Something that the board may name.
+enum Piece<'a> {
+    Colour,
+    Object(Object),
+    Toll(Name, Euro),
+    Deck(DeckDraft<'a>),
+}
+
+impl Edition {
+    pub(super) fn read(tree: &Node) -> Result<Self> {
+        tree.with_keys(&KEYS)?;
+        if let Some(late) = tree.get("extends") {
+            return Err(late.error("`extends` belongs in a file; name the edition instead"));
+        }
+        let dice = tree.need("dice")?.with_keys(&["big", "small"])?;
+        let prizes = tree.need("eurobank")?.list(1..=Square::LIMIT, "squares")?;
+        let mut edition = Self {
+            name: name(tree, "Europoly")?,
+            start_cash: amount(tree.need("start_cash")?)?,
+            start_bonus: amount(tree.need("start_bonus")?)?,
+            big: dice.need("big")?.integer(2..=20)? as u8,
+            small: dice.need("small")?.integer(2..=20)? as u8,
+            colours: Vec::new(),
+            board: Vec::new(),
+            eurobank: prizes.iter().map(amount).collect::<Result<_>>()?,
+            objects: Vec::new(),
+            decks: Vec::new(),
+            cards: Vec::new(),
+            rulings: rulings(tree)?,
+            source: tree.to_json(),
+        };
+        edition.lay_board(tree)?;
+        Ok(edition)
+    }
+
+    /// Places what the board names, and leaves the rest out of the game.
+    fn lay_board(&mut self, tree: &Node) -> Result<()> {
+        let colours = tree.need("colours")?.list(2..=Seat::LIMIT, "colours")?;
+        let pieces = pieces(tree, colours)?;
+        let board = tree.need("board")?;
+        let squares = board.list(2..=Square::LIMIT, "squares")?;
+        let ids = squares.iter().map(Node::string).collect::<Result<Vec<_>>>()?;
+        for colour in colours {
+            let id = colour.string()?;
+            let home = ids.iter().position(|&square| square == id);
+            self.colours.extend(home.map(|home| Colour { id: id.into(), home: Square::at(home) }));
+        }
+        let mut decks: Vec<&DeckDraft> = Vec::new();
+        for (square, &id) in numbered::<Square, _>(&ids) {
+            let node = &squares[square.index()];
+            let piece = pieces.get(id).ok_or_else(|| node.error(unknown("id on the board", id, pieces.keys())))?;
+            if matches!(piece, Piece::Colour | Piece::Object(_)) && ids[..square.index()].contains(&id) {
+                return Err(
+                    node.error(format!("`{id}` is on the board twice; a colour or an object stands there once"))
+                );
+            }
+            let too_many =
+                |limit, what| node.error(format!("the board has more than {limit} {what}, which is the limit"));
+            let (name, kind) = match piece {
+                Piece::Colour => {
+                    let seat = self.colours.iter().take_while(|colour| colour.id != id).count();
+                    (Name { id: id.into(), en: id.into(), bg: id.into() }, TileKind::Start(Seat::at(seat)))
+                }
+                Piece::Object(_) if self.objects.len() == ObjectId::LIMIT => {
+                    return Err(too_many(ObjectId::LIMIT, "objects"));
+                }
+                Piece::Object(object) => {
+                    self.objects.push(Object { square, ..object.clone() });
+                    (object.name.clone(), TileKind::Object(ObjectId::at(self.objects.len() - 1)))
+                }
+                Piece::Toll(name, fee) => (name.clone(), TileKind::Toll(*fee)),
+                Piece::Deck(deck) => {
+                    let index = decks.iter().take_while(|placed| placed.name.id != id).count();
+                    if index == DeckId::LIMIT {
+                        return Err(too_many(DeckId::LIMIT, "decks"));
+                    } else if index == decks.len() {
+                        decks.push(deck);
+                    }
+                    (deck.name.clone(), TileKind::Deck(DeckId::at(index)))
+                }
+            };
+            self.board.push(Tile { name, kind });
+        }
+        if self.colours.len() < 2 {
+            return Err(board.error("the board must hold the Starts of 2 to 4 colours"));
+        }
+        decks.into_iter().try_for_each(|deck| self.add_deck(deck))
+    }
+}
+
+fn pieces<'a>(tree: &'a Node, colours: &'a [Node]) -> Result<BTreeMap<&'a str, Piece<'a>>> {
+    let mut pieces = BTreeMap::new();
+    let mut taken = BTreeMap::new();
+    let mut add = |id: &'a str, node: &Node, piece| {
+        check_id(id, node)?;
+        if RESERVED.contains(&id.to_lowercase().as_str()) {
+            return Err(node.error(format!("`{id}` has a meaning of its own and cannot be an id")));
+        }
+        if let Some(other) = taken.insert(id.to_lowercase(), id) {
+            return Err(node.error(format!("the id `{id}` is already in use, as `{other}`")));
+        }
+        pieces.insert(id, piece);
+        Ok(())
+    };
+    for colour in colours {
+        add(colour.string()?, colour, Piece::Colour)?;
+    }
+    let readers: [(&str, Reader<'a, Piece<'a>>); 3] =
+        [("objects", object), ("tolls", toll), ("decks", |node| read_deck(node).map(Piece::Deck))];
+    for (key, read) in readers {
+        for (node, piece) in tree.optional(key, |table| read_entries(table, read))?.unwrap_or_default() {
+            add(&node.key, node, piece)?;
+        }
+    }
+    Ok(pieces)
+}
+
+type Reader<'a, T> = fn(&'a Node) -> Result<T>;
+
+/// Reads each entry of a table of ids. A faulty one may be a misspelt change to its neighbour.
+pub(super) fn read_entries<'a, T>(table: &'a Node, read: Reader<'a, T>) -> Result<Vec<(&'a Node, T)>> {
+    let entries = table.entries()?;
+    let read_one = |node: &'a Node| {
+        read(node).map(|item| (node, item)).map_err(|error| {
+            let older = entries.values().filter(|other| other.origin.source != node.origin.source);
+            match nearest(&node.key, older.map(|other| &other.key)).filter(|_| error.to_string().contains("missing")) {
+                Some(meant) => error.noting(format!("did you mean `{meant}`?")),
+                None => error,
+            }
+        })
+    };
+    entries.values().map(read_one).collect()
+}
+
+fn object(node: &Node) -> Result<Piece<'_>> {
+    node.with_keys(&["price", "fee", "levels", "en", "bg"])?;
+    let level = |node: &Node| {
+        node.with_keys(&["cost", "fee"])?;
+        Ok(Level { cost: amount(node.need("cost")?)?, fee: amount(node.need("fee")?)? })
+    };
+    let levels = node.optional("levels", |list| list.list(0..=MAX_LEVELS, "levels"))?.unwrap_or_default();
+    Ok(Piece::Object(Object {
+        name: name(node, &node.key)?,
+        square: Square::default(),
+        price: amount(node.need("price")?)?,
+        fee: amount(node.need("fee")?)?,
+        levels: levels.iter().map(level).collect::<Result<_>>()?,
+    }))
+}
+
+fn toll(node: &Node) -> Result<Piece<'_>> {
+    node.with_keys(&["fee", "en", "bg"])?;
+    Ok(Piece::Toll(name(node, &node.key)?, amount(node.need("fee")?)?))
+}
+
+fn rulings(tree: &Node) -> Result<Rulings> {
+    let keys = ["turn_order", "eurobank_first", "start_pays", "card_return", "cap"];
+    let table = tree.optional("rulings", |node| node.with_keys(&keys))?;
+    let given = |key| table.and_then(|table| table.get(key));
+    let second = |key, words| given(key).map_or(Ok(false), |node| node.either(words));
+    Ok(Rulings {
+        roll_off: !second("turn_order", ["roll", "seats"])?,
+        eurobank_first: given("eurobank_first").map_or(Ok(true), Node::boolean)?,
+        own_start_only: second("start_pays", ["any", "own"])?,
+        reshuffle: second("card_return", ["bottom", "shuffle"])?,
+        cap: given("cap").map_or(Ok(1000), |node| node.integer(1..=MAX_ROUNDS.into()))? as u32,
+    })
+}
+
+pub(super) fn check_id(id: &str, node: &Node) -> Result<()> {
+    if is_word(id) { Ok(()) } else { Err(node.error(format!("an id is {WORD}, and `{}` is not", printable(id)))) }
+}
+
+pub(super) fn amount(node: &Node) -> Result<Euro> {
+    node.integer(0..=MAX_AMOUNT).map(Euro)
+}
+
+/// A missing display name is the other language's, else the id.
+pub(super) fn name(node: &Node, id: &str) -> Result<Name> {
+    let (en, bg) = (node.optional("en", Node::string)?, node.optional("bg", Node::string)?);
+    Ok(Name { id: id.into(), en: printable(en.or(bg).unwrap_or(id)), bg: printable(bg.or(en).unwrap_or(id)) })
+}

@@ -1,0 +1,55 @@
+//! A pile as the players know it (R6): which cards are unseen, and the order of the rest.
+
+use crate::edition::Deck;
+use crate::nouns::{CardId, ones};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Pile {
+    /// The slots that have been drawn, four bits each, the next to return lowest.
+    seen: u64,
+    /// A bit for each of the deck's slots.
+    unseen: u16,
+}
+
+impl Pile {
+    pub(super) fn new(deck: &Deck) -> Self {
+        Self { seen: 0, unseen: ((1u32 << deck.slots.len()) - 1) as u16 }
+    }
+
+    /// The unseen cards in the order of their ids, each copy apart.
+    pub fn unseen(self, deck: &Deck) -> impl Iterator<Item = CardId> {
+        ones(self.unseen.into()).map(|slot| deck.slots[slot])
+    }
+
+    pub fn unseen_count(self) -> usize {
+        self.unseen.count_ones() as usize
+    }
+
+    /// The slots of the seen cards, in the order in which they will come again.
+    #[inline]
+    pub fn seen(self, deck: &Deck) -> impl Iterator<Item = usize> + use<> {
+        (0..deck.slots.len() - self.unseen_count()).map(move |place| (self.seen >> (4 * place) & 15) as usize)
+    }
+
+    /// The next card, if it can only be one (R12).
+    #[inline]
+    pub(super) fn certain(self, deck: &Deck) -> Option<CardId> {
+        if self.unseen == 0 {
+            return Some(deck.slots[(self.seen & 15) as usize]);
+        }
+        let (first, last) = (self.unseen.trailing_zeros(), self.unseen.ilog2());
+        Some(deck.slots[first as usize]).filter(|&card| card == deck.slots[last as usize])
+    }
+
+    /// Moves `card` from the top to the bottom.
+    #[inline]
+    pub(super) fn turn_over(&mut self, deck: &Deck, card: CardId) {
+        match ones(self.unseen.into()).find(|&slot| deck.slots[slot] == card) {
+            Some(slot) => {
+                self.seen |= (slot as u64) << (4 * (deck.slots.len() - self.unseen_count()));
+                self.unseen &= !(1 << slot);
+            }
+            None => self.seen = self.seen >> 4 | (self.seen & 15) << (4 * (deck.slots.len() - 1)),
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! An edition, the size of the table, and what the house rules declare: immutable and shared.
+
+use std::ops::Index;
+
+use serde_json::{Map, Value as Json};
+
+use super::Hook;
+use super::agenda::MAX_SLOTS;
+use super::tariff::Tariff;
+use crate::edition::{Edition, MAX_ROUNDS};
+use crate::nouns::{ChoiceId, DieId, Id, RuleId, Seat, Set};
+use crate::{Error, Result};
+
+#[derive(Clone, Debug)]
+pub struct Ruleset {
+    pub edition: Edition,
+    pub players: usize,
+    /// The agreed duration (S13).
+    pub rounds: Option<u32>,
+    pub rules: Vec<Rule>,
+    pub variables: Vec<Variable>,
+    pub choices: Vec<Choice>,
+    pub dice: Vec<Die>,
+    pub(super) tariff: Tariff,
+    defining: [Set<RuleId>; Hook::ALL.len()],
+    slots: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub name: String,
+    pub about: String,
+    pub params: Map<String, Json>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    Game,
+    Player,
+    Object,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub rule: RuleId,
+    /// `RULE.NAME`
+    pub name: String,
+    pub scope: Scope,
+    pub boolean: bool,
+    pub(crate) first: i64,
+    /// Where the first holder's value lies in the state; the other holders' follow.
+    pub(crate) slot: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Choice {
+    pub rule: RuleId,
+    pub name: String,
+    pub options: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Die {
+    pub rule: RuleId,
+    pub name: String,
+    pub sides: u8,
+}
+
+impl Ruleset {
+    /// A table with no house rules yet.
+    pub(crate) fn new(edition: Edition, players: usize, rounds: Option<u32>) -> Result<Self> {
+        let most = edition.colours.len();
+        if !(2..=most).contains(&players) {
+            return Err(Error::usage(format!("this edition takes 2 to {most} players, not {players}")));
+        }
+        if let Some(rounds) = rounds.filter(|rounds| !(1..=MAX_ROUNDS).contains(rounds)) {
+            return Err(Error::usage(format!("a game lasts 1 to {MAX_ROUNDS} rounds, not {rounds}")));
+        }
+        Ok(Self {
+            tariff: Tariff::new(&edition),
+            edition,
+            players,
+            rounds,
+            rules: Vec::new(),
+            variables: Vec::new(),
+            choices: Vec::new(),
+            dice: Vec::new(),
+            defining: [Set::EMPTY; _],
+            slots: 0,
+        })
+    }
+
+    pub fn seats(&self) -> impl Iterator<Item = Seat> + Clone + use<> {
+        (0..self.players).map(Seat::at)
+    }
+
+    pub(crate) fn define(&mut self, rule: RuleId, hook: Hook) {
+        self.defining[hook as usize].insert(rule);
+    }
+
+    #[inline]
+    pub(crate) fn defining(&self, hook: Hook) -> Set<RuleId> {
+        self.defining[hook as usize]
+    }
+
+    /// Gives `variable` its room in the state.
+    pub(crate) fn declare(&mut self, variable: Variable) -> Result<(), String> {
+        let slot = self.slots;
+        self.slots += self.holders(variable.scope);
+        if self.slots > MAX_SLOTS || self.variables.len() == MAX_SLOTS {
+            return Err(format!(
+                "the rules' variables hold more than {MAX_SLOTS} values, counting one for each player or object"
+            ));
+        }
+        self.variables.push(Variable { slot, ..variable });
+        Ok(())
+    }
+
+    /// How many values a variable of this scope has.
+    pub(crate) fn holders(&self, scope: Scope) -> usize {
+        match scope {
+            Scope::Game => 1,
+            Scope::Player => self.players,
+            Scope::Object => self.edition.objects.len(),
+        }
+    }
+
+    /// How many values all the variables have.
+    pub(crate) fn slots(&self) -> usize {
+        self.slots
+    }
+
+    pub fn variables_of(&self, scope: Scope) -> impl Iterator<Item = &Variable> {
+        self.variables.iter().filter(move |variable| variable.scope == scope)
+    }
+}
+
+impl Variable {
+    /// The value for one holder: a seat's or an object's index, or 0 for the game.
+    pub(crate) fn json(&self, vars: &[i64], holder: usize) -> Json {
+        let value = vars[self.slot + holder];
+        if self.boolean { (value != 0).into() } else { value.into() }
+    }
+}
+
+impl Index<RuleId> for Ruleset {
+    type Output = Rule;
+    fn index(&self, id: RuleId) -> &Rule {
+        &self.rules[id.index()]
+    }
+}
+
+impl Index<ChoiceId> for Ruleset {
+    type Output = Choice;
+    fn index(&self, id: ChoiceId) -> &Choice {
+        &self.choices[id.index()]
+    }
+}
+
+impl Index<DieId> for Ruleset {
+    type Output = Die;
+    fn index(&self, id: DieId) -> &Die {
+        &self.dice[id.index()]
+    }
+}

@@ -1,0 +1,188 @@
+//! From the options that every door takes to a validated setup.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Player;
+use crate::edition::{Edition, Setting};
+use crate::engine::{HouseRules, Plain};
+use crate::lua::{Kind, Rulebook, Script, ScriptText, Vm};
+use crate::{Error, Result};
+
+/// A setup as the user gives it.
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub players: Vec<Player>,
+    pub edition: String,
+    pub rules: Vec<String>,
+    pub settings: Vec<Setting>,
+    pub rounds: Option<u32>,
+}
+
+impl Options {
+    /// The standard game.
+    pub fn new(players: Vec<Player>) -> Self {
+        Self { players, edition: "standard".into(), rules: Vec::new(), settings: Vec::new(), rounds: None }
+    }
+
+    /// Reads `human,buyer` or a count. A count seats `first`, and `rest` in the other seats.
+    pub fn seat(players: &str, first: Player, rest: Player) -> Result<Vec<Player>> {
+        match players.trim().parse::<i128>() {
+            Ok(count @ 2..=4) => Ok([first].into_iter().chain(std::iter::repeat(rest)).take(count as usize).collect()),
+            Ok(count) => Err(Error::usage(format!("a game takes 2 to 4 players, not {count}"))),
+            Err(_) => players.split(',').map(str::parse).collect(),
+        }
+    }
+
+    fn flags(&self) -> Vec<String> {
+        let edition = (self.edition != "standard").then(|| ("--edition", self.edition.clone()));
+        let rules = self.rules.iter().map(|rule| ("--rule", rule.clone()));
+        let settings = self.settings.iter().map(|setting| ("--set", setting.to_string()));
+        let rounds = self.rounds.map(|rounds| ("--rounds", rounds.to_string()));
+        edition
+            .into_iter()
+            .chain(rules)
+            .chain(settings)
+            .chain(rounds)
+            .flat_map(|(flag, value)| [flag.into(), value])
+            .collect()
+    }
+}
+
+/// All that a game needs but its seed. It is loaded once, so it never reads a file again.
+#[derive(Clone)]
+pub struct Setup {
+    pub rulebook: Arc<Rulebook>,
+    pub(crate) players: Vec<Player>,
+    /// The command line's words for all but the players.
+    flags: Vec<String>,
+}
+
+/// A setup with every file's contents in it, for saved games and pickles.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct PackedSetup {
+    players: Vec<PackedPlayer>,
+    rounds: Option<u32>,
+    edition: serde_json::Value,
+    rules: Vec<ScriptText>,
+    settings: Vec<Setting>,
+    flags: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum PackedPlayer {
+    Named(String),
+    Script(ScriptText),
+}
+
+impl Setup {
+    pub fn new(options: &Options) -> Result<Self> {
+        let edition = Edition::load(&options.edition, &options.settings)?;
+        Self::of_edition(edition, options)
+    }
+
+    /// As [`Setup::new`], with `edition` in place of the one that the options name and adjust.
+    pub fn of_edition(edition: Edition, options: &Options) -> Result<Self> {
+        let scripts = options.rules.iter().map(|rule| Script::find(Kind::Rule, rule)).collect::<Result<_>>()?;
+        let rulebook = Rulebook::new(edition, options.players.len(), options.rounds, scripts, &options.settings)?;
+        Self::seated(rulebook, options.players.clone(), options.flags())
+    }
+
+    /// Loads each bot once, so that a faulty script is found before any game is played.
+    fn seated(rulebook: Arc<Rulebook>, players: Vec<Player>, flags: Vec<String>) -> Result<Self> {
+        players.iter().try_for_each(|player| player.bot(&rulebook).map(drop))?;
+        Ok(Self { rulebook, players, flags })
+    }
+
+    pub fn players(&self) -> &[Player] {
+        &self.players
+    }
+
+    /// The same game with as many other players.
+    pub fn with_players(&self, players: Vec<Player>) -> Result<Self> {
+        if players.len() != self.players.len() {
+            return Err(Error::usage(format!("this game has {} players, not {}", self.players.len(), players.len())));
+        }
+        Self::seated(self.rulebook.clone(), players, self.flags.clone())
+    }
+
+    /// The same players in other seats.
+    pub(crate) fn shuffled(&self, players: Vec<Player>) -> Self {
+        Self { players, ..self.clone() }
+    }
+
+    /// The command that plays game `number` of `seed` at the prompt, with the players moved `shift` seats on.
+    pub fn command(&self, seed: u64, number: u64, shift: usize) -> String {
+        let mut players: Vec<String> = self.players.iter().map(Player::spelling).collect();
+        players.rotate_right(shift % self.players.len());
+        let game = (number > 0).then(|| ["--game".into(), number.to_string()]).into_iter().flatten();
+        let words = ["--players".into(), players.join(",")].into_iter().chain(self.flags.clone());
+        let words = words.chain(["--seed".into(), seed.to_string()]).chain(game);
+        words.fold("europoly play".into(), |line, word| format!("{line} {}", shell_word(&word)))
+    }
+
+    /// JSON from which [`Setup::from_json`] makes the same setup on any machine.
+    pub fn to_json(&self) -> serde_json::Value {
+        serde_json::json!(self.pack())
+    }
+
+    pub fn from_json(json: &serde_json::Value) -> Result<Self> {
+        Self::unpack(
+            PackedSetup::deserialize(json).map_err(|error| Error::usage(format!("not a setup: {error}")))?,
+            "setup",
+        )
+    }
+
+    pub(crate) fn pack(&self) -> PackedSetup {
+        let pack = |player: &Player| match player {
+            Player::Script(script) => PackedPlayer::Script(script.text.clone()),
+            other => PackedPlayer::Named(other.name()),
+        };
+        PackedSetup {
+            players: self.players.iter().map(pack).collect(),
+            rounds: self.rulebook.ruleset.rounds,
+            edition: self.rulebook.ruleset.edition.source.clone(),
+            rules: self.rulebook.scripts.iter().map(|script| script.text.clone()).collect(),
+            settings: self.rulebook.settings.clone(),
+            flags: self.flags.clone(),
+        }
+    }
+
+    pub(crate) fn unpack(packed: PackedSetup, file: &str) -> Result<Self> {
+        let unpack = |player| match player {
+            PackedPlayer::Script(text) => Script::compile(text).map(Player::Script),
+            PackedPlayer::Named(name) if name == "policy" => Ok(Player::Policy),
+            // Never a path: what was stored must not make us read other files.
+            PackedPlayer::Named(name) if crate::text::is_word(&name) || name.starts_with("search:") => name.parse(),
+            PackedPlayer::Named(name) => Err(Error::usage(format!("{file}: `{name}` is not a player"))),
+        };
+        let edition = Edition::from_source(&packed.edition, file)?;
+        let scripts = packed.rules.into_iter().map(Script::compile).collect::<Result<_>>()?;
+        let rulebook = Rulebook::new(edition, packed.players.len(), packed.rounds, scripts, &packed.settings)?;
+        Self::seated(rulebook, packed.players.into_iter().map(unpack).collect::<Result<_>>()?, packed.flags)
+    }
+}
+
+fn shell_word(word: &str) -> String {
+    let bare = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_=,.:/".contains(c));
+    if bare { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}
+
+/// House rules that a worker can make for itself: [`Plain`] if the rulebook has no scripts, else [`Vm`].
+pub(crate) trait House: HouseRules + Sized + 'static {
+    fn open(rulebook: &Rulebook) -> Result<Self>;
+}
+
+impl House for Plain {
+    fn open(rulebook: &Rulebook) -> Result<Self> {
+        Ok(Self(rulebook.ruleset.clone()))
+    }
+}
+
+impl House for Vm {
+    fn open(rulebook: &Rulebook) -> Result<Self> {
+        Self::new(&rulebook.ruleset, &rulebook.scripts)
+    }
+}

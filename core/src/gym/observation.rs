@@ -1,0 +1,190 @@
+//! What a player sees, as a flat list of numbers. One function both writes and names the entries.
+
+use crate::engine::{Position, Ruleset, Scope, Step, View};
+use crate::nouns::{DeckId, Euro, Id, Seat, numbered};
+
+/// No entry is further than this from 0.
+pub const BOUND: f32 = 64.0;
+
+/// The kinds of decision before the house rules' own.
+const KINDS: [&str; 3] = ["buy", "invest", "sell"];
+
+pub(super) struct Observer {
+    /// One over the starting cash, or over the highest price if that is more.
+    per_euro: f32,
+    has_levels: bool,
+}
+
+/// Where the entries go. Names are made only by the sheet that wants them.
+trait Sheet {
+    /// The next `count` entries, all zero so far.
+    fn next(&mut self, count: usize, name: impl Fn(usize) -> String) -> &mut [f32];
+
+    #[inline(always)]
+    fn put(&mut self, value: f32, name: impl Fn() -> String) {
+        self.next(1, |_| name())[0] = value;
+    }
+
+    #[inline(always)]
+    fn one_hot(&mut self, count: usize, hot: Option<usize>, name: impl Fn(usize) -> String) {
+        let entries = self.next(count, name);
+        if let Some(hot) = hot {
+            entries[hot] = 1.0;
+        }
+    }
+}
+
+impl Sheet for &mut [f32] {
+    #[inline(always)]
+    fn next(&mut self, count: usize, _: impl Fn(usize) -> String) -> &mut [f32] {
+        let (entries, rest) = std::mem::take(self).split_at_mut(count);
+        *self = rest;
+        entries
+    }
+}
+
+#[derive(Default)]
+struct Names(Vec<String>, Vec<f32>);
+
+impl Sheet for Names {
+    fn next(&mut self, count: usize, name: impl Fn(usize) -> String) -> &mut [f32] {
+        self.0.extend((0..count).map(name));
+        self.1.resize(count, 0.0);
+        &mut self.1
+    }
+}
+
+/// A variable may be a flag, an index or a sum, so it is shown on a scale where 0 is 0 and 1 is 1.
+fn squashed(value: i64) -> f32 {
+    let value = value as f32;
+    if value == 0.0 { 0.0 } else { (value.abs() + 1.0).log2().copysign(value) }
+}
+
+impl Observer {
+    pub fn new(ruleset: &Ruleset) -> Self {
+        let edition = &ruleset.edition;
+        let unit = edition.objects.iter().map(|object| object.price).chain([edition.start_cash, Euro(1)]).max();
+        Self {
+            per_euro: 1.0 / unit.unwrap_or(Euro(1)).0 as f32,
+            has_levels: edition.objects.iter().any(|object| !object.levels.is_empty()),
+        }
+    }
+
+    pub fn names(&self, ruleset: &Ruleset) -> Vec<String> {
+        let (position, vars, mut names) = (Position::new(ruleset), vec![0; ruleset.slots()], Names::default());
+        self.fill(ruleset, View { position: &position, vars: &vars }, Seat::at(0), &mut names);
+        names.0
+    }
+
+    /// Writes what `me` sees into a row of zeros.
+    pub fn write(&self, ruleset: &Ruleset, view: View, me: Seat, mut row: &mut [f32]) {
+        self.fill(ruleset, view, me, &mut row);
+    }
+
+    #[inline(always)]
+    fn money(&self, sum: Euro) -> f32 {
+        (sum.0 as f32 * self.per_euro).min(BOUND)
+    }
+
+    #[inline(always)]
+    fn fill(&self, ruleset: &Ruleset, view: View, me: Seat, sheet: &mut impl Sheet) {
+        let position = view.position;
+        self.decision(ruleset, position, me, sheet);
+        sheet.put(position.round() as f32 / position.last_round() as f32, || "round".into());
+        sheet.put(squashed((position.last_round() - position.round()).into()) / 10.0, || "rounds_left".into());
+        sheet.put(position.place(me) as f32 / ruleset.players as f32, || "place".into());
+        for (rank, seat) in position.from(me).enumerate() {
+            self.player(ruleset, view, seat, rank, sheet);
+        }
+        self.board(ruleset, view, sheet);
+        for variable in ruleset.variables_of(Scope::Game) {
+            sheet.put(squashed(view.vars[variable.slot]), || variable.name.clone());
+        }
+    }
+
+    /// What is being decided, if it is for `me` to decide.
+    #[inline(always)]
+    fn decision(&self, ruleset: &Ruleset, position: &Position, me: Seat, sheet: &mut impl Sheet) {
+        let step = Some(position.step()).filter(|step| step.decider() == Some(me));
+        let kind = step.map(|step| match step {
+            Step::Buy(_) => 0,
+            Step::Invest(_) => 1,
+            Step::Choice(question) => KINDS.len() + question.choice.index(),
+            _ => 2,
+        });
+        let kind_name =
+            |kind: usize| KINDS.get(kind).copied().unwrap_or_else(|| &ruleset.choices[kind - KINDS.len()].name);
+        sheet.one_hot(KINDS.len() + ruleset.choices.len(), kind, |kind| format!("step.{}", kind_name(kind)));
+
+        let (edition, (id, amount)) = (&ruleset.edition, step.map_or((None, None), Step::stake));
+        let object = id.map(|id| &edition[id]);
+        let (price, fee) = object.map_or((Euro::ZERO, Euro::ZERO), |object| (object.price, position.fee(object)));
+        sheet.one_hot(edition.objects.len(), id.map(Id::index), |id| {
+            format!("stake.object.{}", edition.objects[id].name.id)
+        });
+        sheet.put(self.money(amount.unwrap_or_default()), || "stake.amount".into());
+        sheet.put(self.money(price), || "stake.price".into());
+        sheet.put(self.money(fee), || "stake.fee".into());
+    }
+
+    /// `rank` 0 is the observer, and the others follow in order of play.
+    #[inline(always)]
+    fn player(&self, ruleset: &Ruleset, view: View, seat: Seat, rank: usize, sheet: &mut impl Sheet) {
+        let (edition, position) = (&ruleset.edition, view.position);
+        let name = |what: &str| if rank == 0 { what.into() } else { format!("opponent{rank}.{what}") };
+        let owned = sheet.next(edition.objects.len(), |id| name(&format!("owns.{}", edition.objects[id].name.id)));
+        let (mut worth, mut fees) = (position.cash(seat), Euro::ZERO);
+        for id in position.holdings(seat).iter() {
+            owned[id.index()] = 1.0;
+            (worth, fees) = (worth + edition[id].price, fees + position.fee(&edition[id]));
+        }
+        let is_creditor = matches!(position.step(), Step::Sell(debt) if debt.creditor == seat.into());
+        sheet.put(self.money(position.cash(seat)), || name("cash"));
+        sheet.put(self.money(worth), || name("worth"));
+        sheet.put(self.money(fees), || name("fees"));
+        sheet.put(f32::from(!position.is_in(seat)), || name("bankrupt"));
+        sheet.put(f32::from(position.current() == Some(seat)), || name("current"));
+        sheet.put(f32::from(is_creditor), || name("creditor"));
+        sheet.put((position.skips(seat) as f32).min(BOUND), || name("skips"));
+        sheet.put(seat.index() as f32 / ruleset.players as f32, || name("seat"));
+        sheet.put(position.eurobank(seat) as f32 / edition.eurobank.len() as f32, || name("eurobank"));
+        sheet.one_hot(edition.board.len(), Some(position.square(seat).index()), |square| {
+            name(&format!("square.{square}"))
+        });
+        if !ruleset.rules.is_empty() {
+            sheet.put(f32::from(position.extra_turns(seat)).min(BOUND), || name("extra_turns"));
+        }
+        for variable in ruleset.variables_of(Scope::Player) {
+            sheet.put(squashed(view.vars[variable.slot + seat.index()]), || name(&variable.name));
+        }
+    }
+
+    /// The objects' levels and variables, and what the players have seen of the piles.
+    #[inline(always)]
+    fn board(&self, ruleset: &Ruleset, view: View, sheet: &mut impl Sheet) {
+        let (edition, position) = (&ruleset.edition, view.position);
+        for (_, object) in edition.objects().filter(|_| self.has_levels) {
+            sheet.put(position.level(object).into(), || format!("level.{}", object.name.id));
+        }
+        for variable in ruleset.variables_of(Scope::Object) {
+            for (id, object) in edition.objects() {
+                sheet.put(squashed(view.vars[variable.slot + id.index()]), || {
+                    format!("{}.{}", variable.name, object.name.id)
+                });
+            }
+        }
+        for (id, deck) in numbered::<DeckId, _>(&edition.decks) {
+            let card_id = |slot: usize| &edition[deck.slots[slot]].name.id;
+            let name = |slot: usize| match deck.slots[..slot].iter().filter(|&&card| card == deck.slots[slot]).count() {
+                0 => format!("seen.{}.{}", deck.name.id, card_id(slot)),
+                earlier => format!("seen.{}.{}.{}", deck.name.id, card_id(slot), earlier + 1),
+            };
+            // Where each card that has been seen lies in its pile, from 1 / size at the top to 1 at the bottom.
+            let (depths, pile, step) =
+                (sheet.next(deck.slots.len(), name), position.pile(id), 1.0 / deck.slots.len() as f32);
+            for (above, slot) in (pile.unseen_count()..).zip(pile.seen(deck)) {
+                depths[slot] = ((above + 1) as f32 * step).min(1.0);
+            }
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! How one game went.
+
+use crate::chance::Run;
+use crate::engine::{Ending, Memory};
+use crate::nouns::{Id, Seat, Set};
+
+/// Wins are counted in twelfths, so that a win shared by two, three or four stays a whole number.
+pub(super) const WHOLE_WIN: u64 = 12;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Outcome {
+    pub game: u64,
+    pub rounds: u32,
+    pub turns: u64,
+    pub decisions: u64,
+    pub ending: Ending,
+    pub winners: Set<Seat>,
+    /// Each seat's place in the order of play, from 0.
+    pub places: [u8; Seat::LIMIT],
+    /// How many seats on the players sat.
+    pub shift: usize,
+    pub(super) plot: Option<Plot>,
+}
+
+/// How the lead went, which only a detailed batch follows.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Plot {
+    pub lead_changes: u32,
+    /// The twelfths of a win that went to the leader at half time, if there was one and a winner too.
+    pub halfway_leader: Option<u64>,
+    /// The furthest that a winner was behind the leader at the end of a round.
+    pub comeback: i64,
+}
+
+impl Outcome {
+    pub(crate) fn of<M: Memory>(game: u64, run: &Run<M>) -> Self {
+        let position = run.position();
+        Self {
+            game,
+            rounds: position.round(),
+            turns: run.turns,
+            decisions: run.decisions,
+            ending: position.ending().unwrap_or(Ending::Cap),
+            winners: position.winners(),
+            places: std::array::from_fn(|seat| position.place(Seat::at(seat)) as u8),
+            shift: 0,
+            plot: None,
+        }
+    }
+
+    /// Which of the setup's `count` players sat in `seat`.
+    pub fn player_in(&self, seat: Seat, count: usize) -> usize {
+        (seat.index() + count - self.shift) % count
+    }
+
+    /// The twelfths of a win that went to the seats for which `counts` holds.
+    pub(super) fn won_by(&self, counts: impl Fn(Seat) -> bool) -> u64 {
+        self.winners.iter().filter(|&seat| counts(seat)).map(|_| WHOLE_WIN / self.winners.len() as u64).sum()
+    }
+}

@@ -1,0 +1,59 @@
+//! Every bot against every other, two at a table.
+
+use serde::Serialize;
+
+use super::report::bots;
+use super::{Batch, Progress, Rate, counting, simulate};
+use crate::game::{Options, Setup};
+use crate::{Error, Result};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Tournament {
+    /// For each pair.
+    pub games: u64,
+    pub seed: u64,
+    pub bots: Vec<String>,
+    /// Both ways round: they sum to less than 1 where games reach the cap.
+    pub results: Vec<Pairing>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Pairing {
+    pub bot: String,
+    pub against: String,
+    #[serde(flatten)]
+    pub rate: Rate,
+}
+
+/// The entrants are the options' players. The two of a pair change seats from game to game.
+pub fn tournament(options: &Options, batch: &Batch, progress: Progress) -> Result<Tournament> {
+    let entrants: Vec<_> =
+        bots(&options.players).into_iter().map(|(name, own)| (name, &options.players[own[0]])).collect();
+    if entrants.len() < 2 {
+        return Err(Error::usage("a tournament needs at least two different bots"));
+    }
+    let mut tables = Vec::new();
+    for (index, (name, player)) in entrants.iter().enumerate() {
+        for (other_name, other) in &entrants[..index] {
+            let setup = Setup::new(&Options { players: vec![(*player).clone(), (*other).clone()], ..options.clone() })?;
+            player.need_bot(&setup.rulebook).and(other.need_bot(&setup.rulebook))?;
+            tables.push(([name, other_name], setup));
+        }
+    }
+    let (batch, mut results) = (Batch { rotate: true, detail: false, ..*batch }, Vec::new());
+    for (names, setup) in tables {
+        let report = simulate(&setup, &batch, &mut counting(progress))?.report(&setup, &batch);
+        let pairing = |side: usize| Pairing {
+            bot: names[side].clone(),
+            against: names[1 - side].clone(),
+            rate: report.bots[side].rate,
+        };
+        results.extend([0, 1].map(pairing));
+    }
+    Ok(Tournament {
+        games: batch.games,
+        seed: batch.seed,
+        bots: entrants.into_iter().map(|(name, _)| name).collect(),
+        results,
+    })
+}

@@ -1,0 +1,18 @@
+//! The scripts that are compiled in, so that `--rule jackpot` works wherever Europoly is installed.
+
+macro_rules! shipped {
+    ($folder:literal: $($name:literal),*) => {
+        &[$(($name, include_str!(concat!("../../../scripts/", $folder, "/", $name, ".lua")))),*]
+    };
+}
+
+/// Each rule's name and source.
+pub const SHIPPED_RULES: &[(&str, &str)] = shipped!("rules":
+    "auction", "doubles", "gamble", "inflation", "insurance", "jackpot", "loan", "mortgage", "neighbours", "race",
+    "salary", "spoils", "trade");
+
+/// Each bot's name and source.
+pub const SHIPPED_BOTS: &[(&str, &str)] = shipped!("bots": "cautious", "greedy");
+
+/// The API, described for the Lua language server.
+pub const ANNOTATIONS: &str = include_str!("../../../scripts/europoly.d.lua");

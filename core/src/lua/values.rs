@@ -1,0 +1,80 @@
+//! Checking the values that scripts hand over.
+
+use std::ops::RangeInclusive;
+
+use mlua::{Error, Result, Value};
+
+use crate::engine::MAX_SUM;
+use crate::nouns::Euro;
+use crate::suggest::unknown;
+
+/// A value as an error message names it.
+pub(super) fn describe(value: &Value) -> String {
+    match value {
+        Value::Nil => "nil".into(),
+        Value::Boolean(flag) => flag.to_string(),
+        Value::Integer(number) => number.to_string(),
+        Value::Number(number) => format!("{number:?}"),
+        Value::String(text) => format!("{:?}", text.to_string_lossy().chars().take(40).collect::<String>()),
+        other => format!("a {}", other.type_name()),
+    }
+}
+
+pub(super) fn must_be(what: &str, wanted: &str, value: &Value) -> Error {
+    Error::runtime(format!("{what} must be {wanted}, not {}", describe(value)))
+}
+
+pub(super) fn number(value: &Value) -> Option<f64> {
+    match *value {
+        Value::Integer(number) => Some(number as f64),
+        Value::Number(number) => Some(number).filter(|number| number.is_finite()),
+        _ => None,
+    }
+}
+
+/// A number rounded to a whole one, halves away from zero.
+pub(super) fn rounded(value: &Value, what: &str, range: RangeInclusive<i64>) -> Result<i64> {
+    let (least, most) = (*range.start(), *range.end());
+    match number(value).map(f64::round) {
+        Some(number) if range.contains(&(number as i64)) => Ok(number as i64),
+        Some(number) if number < 0.0 && least == 0 => {
+            Err(Error::runtime(format!("{what} cannot be negative, and is {}", describe(value))))
+        }
+        Some(_) => Err(must_be(what, &format!("from {least} to {most}"), value)),
+        None => Err(must_be(what, "a number", value)),
+    }
+}
+
+/// A whole number, forgiving only the dust of floating point, as in `100 * 1.1`.
+pub(super) fn whole(value: &Value, what: &str, range: RangeInclusive<i64>) -> Result<i64> {
+    match number(value) {
+        Some(number) if (number - number.round()).abs() < 1e-6 => rounded(value, what, range),
+        _ => Err(must_be(what, "a whole number", value)),
+    }
+}
+
+pub(super) fn sum(value: &Value) -> Result<Euro> {
+    rounded(value, "the sum", 0..=MAX_SUM).map(Euro)
+}
+
+pub(super) fn string(value: &Value, what: &str) -> Result<String> {
+    value.as_string().map(|text| text.to_string_lossy()).ok_or_else(|| must_be(what, "a string", value))
+}
+
+/// An option as a word of a move; a whole number stands for its digits.
+pub(super) fn word(value: &Value) -> Result<String> {
+    match value {
+        Value::Integer(number) => Ok(number.to_string()),
+        other => string(other, "an option"),
+    }
+}
+
+/// Where `name` stands among `known`.
+pub(super) fn position<'a>(name: &str, what: &str, known: impl Iterator<Item = &'a str> + Clone) -> Result<usize> {
+    known.clone().position(|other| other == name).ok_or_else(|| Error::runtime(unknown(what, name, known)))
+}
+
+/// The error for reading a field that is not there.
+pub(super) fn no_such<S: AsRef<str>>(what: &str, key: &Value, known: impl IntoIterator<Item = S>) -> Error {
+    Error::runtime(unknown(what, &string(key, "").unwrap_or_else(|_| describe(key)), known))
+}

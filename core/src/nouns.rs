@@ -1,0 +1,218 @@
+//! The game's nouns as small types.
+
+use std::fmt;
+use std::iter::Sum;
+use std::marker::PhantomData;
+use std::ops::{Add, AddAssign, Mul, Neg, Sub, SubAssign};
+
+/// A numbered thing of which a game has at most `LIMIT`.
+pub trait Id: Copy {
+    const LIMIT: usize;
+    fn at(index: usize) -> Self;
+    fn index(self) -> usize;
+}
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident < $limit:literal;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(u8);
+
+        impl Id for $name {
+            const LIMIT: usize = $limit;
+
+            #[inline]
+            fn at(index: usize) -> Self {
+                debug_assert!(index < $limit);
+                Self(index as u8)
+            }
+
+            // The mask changes nothing, but lets the compiler drop bounds checks.
+            #[inline]
+            fn index(self) -> usize {
+                usize::from(self.0) & (usize::next_power_of_two($limit) - 1)
+            }
+        }
+    )*};
+}
+
+ids! {
+    /// A place at the table; seats take the edition's colours in order.
+    Seat < 4;
+    /// A square of the main track.
+    Square < 64;
+    /// An object, in board order.
+    ObjectId < 32;
+    /// A deck, in the order of its first square.
+    DeckId < 6;
+    /// A card of any deck.
+    CardId < 96;
+    /// A house rule, in the order given.
+    RuleId < 32;
+    /// A decision that a house rule adds.
+    ChoiceId < 64;
+    /// One of a choice's options.
+    OptionId < 64;
+    /// A die that a house rule adds.
+    DieId < 64;
+}
+
+/// Each of `items` with its id.
+pub fn numbered<I: Id, T>(items: &[T]) -> impl Iterator<Item = (I, &T)> + Clone {
+    items.iter().enumerate().map(|(index, item)| (I::at(index), item))
+}
+
+/// A set of ids, which iterates from the lowest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Set<I>(u64, PhantomData<I>);
+
+impl<I: Id> Set<I> {
+    pub const EMPTY: Self = Self(0, PhantomData);
+
+    /// The first `count` ids.
+    pub(crate) fn first(count: usize) -> Self {
+        Self(((1u128 << count) - 1) as u64, PhantomData)
+    }
+
+    pub(crate) fn only(id: I) -> Self {
+        Self(1 << id.index(), PhantomData)
+    }
+
+    pub fn contains(self, id: I) -> bool {
+        self.0 >> id.index() & 1 == 1
+    }
+
+    pub(crate) fn insert(&mut self, id: I) {
+        self.0 |= 1 << id.index();
+    }
+
+    pub(crate) fn remove(&mut self, id: I) {
+        self.0 &= !(1 << id.index());
+    }
+
+    pub(crate) fn bits(self) -> u64 {
+        self.0
+    }
+
+    pub fn len(self) -> usize {
+        self.0.count_ones() as usize
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    /// The member, if there is exactly one.
+    pub(crate) fn single(self) -> Option<I> {
+        self.0.is_power_of_two().then(|| I::at(self.0.trailing_zeros() as usize))
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = I> + Clone {
+        ones(self.0).map(I::at)
+    }
+}
+
+impl<I: Id> FromIterator<I> for Set<I> {
+    fn from_iter<T: IntoIterator<Item = I>>(ids: T) -> Self {
+        Self(ids.into_iter().fold(0, |bits, id| bits | 1 << id.index()), PhantomData)
+    }
+}
+
+/// The positions of the set bits, from the lowest.
+pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
+}
+
+/// Whoever has an account: a player or the bank.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u8)]
+pub enum Party {
+    First,
+    Second,
+    Third,
+    Fourth,
+    Bank,
+}
+
+impl Party {
+    #[inline]
+    pub fn seat(self) -> Option<Seat> {
+        (self != Self::Bank).then_some(Seat(self as u8))
+    }
+}
+
+impl From<Seat> for Party {
+    #[inline]
+    fn from(seat: Seat) -> Self {
+        match seat.index() {
+            0 => Self::First,
+            1 => Self::Second,
+            2 => Self::Third,
+            _ => Self::Fourth,
+        }
+    }
+}
+
+/// A sum of money.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+pub struct Euro(pub i64);
+
+impl Euro {
+    pub const ZERO: Self = Self(0);
+}
+
+impl fmt::Display for Euro {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl Add for Euro {
+    type Output = Self;
+    fn add(self, other: Self) -> Self {
+        Self(self.0 + other.0)
+    }
+}
+
+impl Sub for Euro {
+    type Output = Self;
+    fn sub(self, other: Self) -> Self {
+        Self(self.0 - other.0)
+    }
+}
+
+impl Neg for Euro {
+    type Output = Self;
+    fn neg(self) -> Self {
+        Self(-self.0)
+    }
+}
+
+impl Mul<i64> for Euro {
+    type Output = Self;
+    fn mul(self, times: i64) -> Self {
+        Self(self.0 * times)
+    }
+}
+
+impl AddAssign for Euro {
+    fn add_assign(&mut self, other: Self) {
+        self.0 += other.0;
+    }
+}
+
+impl SubAssign for Euro {
+    fn sub_assign(&mut self, other: Self) {
+        self.0 -= other.0;
+    }
+}
+
+impl Sum for Euro {
+    fn sum<I: Iterator<Item = Self>>(sums: I) -> Self {
+        sums.fold(Self::ZERO, Add::add)
+    }
+}

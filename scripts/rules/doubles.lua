@@ -1,0 +1,21 @@
+return {
+  about = "A double throws again; the third in a row does not move, and misses a turn.",
+  params = { limit = 3 },
+  player_vars = { streak = 0 },
+
+  on_roll = function(game, player, big, small)
+    player.vars.streak = big == small and player.vars.streak + 1 or 0
+    if player.vars.streak >= game.params.limit then
+      player:skip(1)
+      return false
+    elseif big == small then
+      player:extra_turn()
+    end
+  end,
+
+  on_turn_end = function(game, player)
+    if player.skips > 0 then
+      player.vars.streak = 0
+    end
+  end,
+}

@@ -1,0 +1,12 @@
+local function inflated(game, player, where, amount)
+  local rises = (game.round - 1) // game.params.every
+  return amount * (100 + rises * game.params.rate) / 100
+end
+
+return {
+  about = "Entry fees and tolls rise as the rounds go by.",
+  params = { rate = 10, every = 5 }, -- percent of the printed sum; rounds
+
+  fee = inflated,
+  toll = inflated,
+}

@@ -1,0 +1,18 @@
+return {
+  about = "Part of each toll goes into a pot; land on your own Start to win it.",
+  params = { share = 50 },   -- percent; users change it with --set rules.jackpot.share=100
+  vars = { pot = 0 },
+
+  on_pay = function(game, player, amount, why)
+    if why == "toll" then
+      game.vars.pot = game.vars.pot + amount * game.params.share // 100
+    end
+  end,
+
+  on_land = function(game, player, square)
+    if square.id == player.colour then
+      player:collect(game.vars.pot)
+      game.vars.pot = 0
+    end
+  end,
+}

@@ -1,0 +1,41 @@
+return {
+  about = "When short you may borrow from the bank, at interest. What you owe counts against your worth.",
+  params = { limit = 500, interest = 20 }, -- the most that one may owe; percent, added once
+  player_vars = { owed = 0 },
+
+  choices = {
+    borrow = {
+      options = { "no", "yes" },
+      prompt = "Borrow what you lack, at interest?",
+      advice = function()
+        return "yes"
+      end,
+      on_answer = function(game, player, option, step)
+        if option == "yes" then
+          player:collect(step.amount)
+          player.vars.owed = player.vars.owed + step.amount * (100 + game.params.interest) // 100
+        end
+      end,
+    },
+  },
+
+  on_short = function(game, player, amount)
+    local lack = amount - player.cash
+    if player.vars.owed + lack * (100 + game.params.interest) // 100 <= game.params.limit then
+      player:ask("borrow", { amount = lack })
+    end
+  end,
+
+  -- The bank takes its money back as soon as the whole debt can be paid.
+  on_turn = function(game, player)
+    if player.vars.owed > 0 and player.cash >= player.vars.owed then
+      game:say("The loan is repaid.")
+      player:pay(player.vars.owed)
+      player.vars.owed = 0
+    end
+  end,
+
+  worth = function(game, player, amount)
+    return amount - player.vars.owed
+  end,
+}

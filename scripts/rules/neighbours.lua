@@ -1,0 +1,16 @@
+return {
+  about = "The entry fee rises for each neighbouring object that has the same owner.",
+  params = { bonus = 50 }, -- percent, for each neighbour
+
+  fee = function(game, player, object, amount)
+    local count, percent = #game.objects, 100
+    local before, after = game.objects[(object.index - 2) % count + 1], game.objects[object.index % count + 1]
+    if before ~= object and before.owner == object.owner then
+      percent = percent + game.params.bonus
+    end
+    if after ~= before and after.owner == object.owner then
+      percent = percent + game.params.bonus
+    end
+    return amount * percent / 100
+  end,
+}

@@ -1,0 +1,59 @@
+local function bid_for(game, object)
+  return object.price * (100 + game.params.premium) // 100
+end
+
+return {
+  about = "On any Start you may offer to buy another player's object, at a premium.",
+  params = { premium = 50 }, -- percent over the price
+
+  choices = {
+    offer = {
+      options = "objects",
+      prompt = "Offer to buy an object, at a premium?",
+      advice = function(game, player)
+        for _, object in ipairs(game.objects) do
+          local theirs = object.owner and object.owner ~= player
+          if theirs and object.fee >= object.price and player.cash >= 2 * bid_for(game, object) then
+            return object.id
+          end
+        end
+      end,
+      on_answer = function(game, player, option)
+        if option ~= "pass" then
+          local object = game:object(option)
+          object.owner:ask("accept", { object = object, amount = bid_for(game, object) })
+        end
+      end,
+    },
+
+    accept = {
+      options = { "no", "yes" },
+      prompt = "Sell your object for this much?",
+      advice = function(game, player, step)
+        return player.cash < step.object.fee and "yes" or "no"
+      end,
+      on_answer = function(game, player, option, step)
+        if option == "yes" then
+          game.current:pay(step.amount, player)
+          game.current:take(step.object)
+        end
+      end,
+    },
+  },
+
+  on_turn_end = function(game, player)
+    if player.square.kind ~= "start" then
+      return
+    end
+    local options = { "pass" }
+    for _, object in ipairs(game.objects) do
+      local theirs = object.owner and object.owner ~= player
+      if theirs and player.cash >= bid_for(game, object) and game:can_buy(player, object) then
+        table.insert(options, object.id)
+      end
+    end
+    if #options > 1 then
+      player:ask("offer", { options = options })
+    end
+  end,
+}
