@@ -1,5 +1,6 @@
 local RESERVE = 300
 
+---@type europoly.Bot
 return {
   about = "Spends only what leaves 300 in hand, and sells what earns least.",
 

@@ -1,3 +1,4 @@
+---@type europoly.Bot
 return {
   about = "Takes all that is offered, and sells what brings in most.",
 

@@ -21,6 +21,7 @@ local function offer_next(game, object, previous)
   end
 end
 
+---@type europoly.Rule
 return {
   about = "An object that is not bought goes to an open, ascending auction.",
   params = { opening = 50, raise = 50 },

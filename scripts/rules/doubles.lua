@@ -1,3 +1,4 @@
+---@type europoly.Rule
 return {
   about = "A double throws again; the third in a row does not move, and misses a turn.",
   params = { limit = 3 },

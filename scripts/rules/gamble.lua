@@ -1,3 +1,4 @@
+---@type europoly.Rule
 return {
   about = "On any Start you may stake some money on an extra die; a high roll doubles it.",
   params = { stake = 100, wins_from = 4 },

@@ -3,6 +3,7 @@ local function inflated(game, player, where, amount)
   return amount * (100 + rises * game.params.rate) / 100
 end
 
+---@type europoly.Rule
 return {
   about = "Entry fees and tolls rise as the rounds go by.",
   params = { rate = 10, every = 5 }, -- percent of the printed sum; rounds

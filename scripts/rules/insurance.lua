@@ -1,3 +1,4 @@
+---@type europoly.Rule
 return {
   about = "On any Start you may insure yourself against your next entry fee.",
   params = { premium = 100 },

@@ -1,3 +1,4 @@
+---@type europoly.Rule
 return {
   about = "Part of each toll goes into a pot; land on your own Start to win it.",
   params = { share = 50 },   -- percent; users change it with --set rules.jackpot.share=100

@@ -1,3 +1,4 @@
+---@type europoly.Rule
 return {
   about = "When short you may borrow from the bank, at interest. What you owe counts against your worth.",
   params = { limit = 500, interest = 20 }, -- the most that one may owe; percent, added once

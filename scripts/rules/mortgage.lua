@@ -11,6 +11,7 @@ local function offer(player, lack)
   end
 end
 
+---@type europoly.Rule
 return {
   about = "When short you may mortgage an object; it earns nothing until you redeem it on a Start.",
   params = { share = 50, interest = 10 }, -- percent of the price; percent of the sum lent

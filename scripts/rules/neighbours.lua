@@ -1,3 +1,4 @@
+---@type europoly.Rule
 return {
   about = "The entry fee rises for each neighbouring object that has the same owner.",
   params = { bonus = 50 }, -- percent, for each neighbour

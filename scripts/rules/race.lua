@@ -1,3 +1,4 @@
+---@type europoly.Rule
 return {
   about = "The first to reach a given worth wins.",
   params = { target = 2000 },

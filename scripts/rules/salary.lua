@@ -1,3 +1,4 @@
+---@type europoly.Rule
 return {
   about = "Collect a salary each time you pass your own Start.",
   params = { amount = 100 },

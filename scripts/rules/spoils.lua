@@ -1,3 +1,4 @@
+---@type europoly.Rule
 return {
   about = "A bankrupt's objects go to the player whom they could not pay.",
 

@@ -2,6 +2,7 @@ local function bid_for(game, object)
   return object.price * (100 + game.params.premium) // 100
 end
 
+---@type europoly.Rule
 return {
   about = "On any Start you may offer to buy another player's object, at a premium.",
   params = { premium = 50 }, -- percent over the price

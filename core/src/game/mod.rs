@@ -21,9 +21,11 @@ use crate::engine::{Deaf, Event, Listener, Move, Position, Roomy, Ruleset, Step,
 use crate::lua::{Intervention, Rulebook};
 use crate::nouns::{Euro, Seat};
 
-/// A seed for a game that was given none, short enough to type again.
+/// A seed for a game that was given none, short enough to type again. It comes from the system each
+/// time, because forked workers would all inherit a generator's state.
 pub fn fresh_seed() -> u64 {
-    rand::random::<u32>().into()
+    let clock = |_| std::time::UNIX_EPOCH.elapsed().unwrap_or_default().subsec_nanos();
+    rand::TryRng::try_next_u32(&mut rand::rngs::SysRng).unwrap_or_else(clock).into()
 }
 
 /// A game is its setup plus its history; everything else follows from those.

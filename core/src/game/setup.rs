@@ -10,6 +10,9 @@ use crate::engine::{HouseRules, Plain};
 use crate::lua::{Kind, Rulebook, Script, ScriptText, Vm};
 use crate::{Error, Result};
 
+/// Of a pickled setup, and of the lanes that are pickled with it.
+const PICKLE_FORMAT: u64 = 1;
+
 /// A setup as the user gives it.
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -113,26 +116,31 @@ impl Setup {
         Self { players, ..self.clone() }
     }
 
-    /// The command that plays game `number` of `seed` at the prompt, with the players moved `shift` seats on.
-    pub fn command(&self, seed: u64, number: u64, shift: usize) -> String {
+    /// The setup in the command line's words, with the players moved `shift` seats on.
+    pub fn arguments(&self, shift: usize) -> String {
         let mut players: Vec<String> = self.players.iter().map(Player::spelling).collect();
         players.rotate_right(shift % self.players.len());
-        let game = (number > 0).then(|| ["--game".into(), number.to_string()]).into_iter().flatten();
         let words = ["--players".into(), players.join(",")].into_iter().chain(self.flags.clone());
-        let words = words.chain(["--seed".into(), seed.to_string()]).chain(game);
-        words.fold("europoly play".into(), |line, word| format!("{line} {}", shell_word(&word)))
+        words.map(|word| shell_word(&word)).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The command that plays game `number` of `seed` at the prompt.
+    pub fn command(&self, seed: u64, number: u64, shift: usize) -> String {
+        let game = if number > 0 { format!(" --game {number}") } else { String::new() };
+        format!("europoly play {} --seed {seed}{game}", self.arguments(shift))
     }
 
     /// JSON from which [`Setup::from_json`] makes the same setup on any machine.
     pub fn to_json(&self) -> serde_json::Value {
-        serde_json::json!(self.pack())
+        serde_json::json!({"format": PICKLE_FORMAT, "setup": self.pack()})
     }
 
     pub fn from_json(json: &serde_json::Value) -> Result<Self> {
-        Self::unpack(
-            PackedSetup::deserialize(json).map_err(|error| Error::usage(format!("not a setup: {error}")))?,
-            "setup",
-        )
+        if json["format"] != PICKLE_FORMAT {
+            return Err(Error::usage(format!("not a setup of format {PICKLE_FORMAT}; is it from a newer Europoly?")));
+        }
+        let packed = PackedSetup::deserialize(&json["setup"]);
+        Self::unpack(packed.map_err(|error| Error::usage(format!("not a setup: {error}")))?, "setup")
     }
 
     pub(crate) fn pack(&self) -> PackedSetup {

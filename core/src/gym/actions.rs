@@ -38,9 +38,10 @@ impl Actions {
         }
     }
 
-    /// Sets the legal actions of `seat` in a mask of zeros.
+    /// Sets the legal actions of `seat`.
     #[inline]
     pub fn mask(&self, position: &Position, seat: Seat, mask: &mut [i8]) {
+        mask.fill(0);
         if position.step().decider() == Some(seat) {
             position.options().for_each(|play| mask[self.number(play)] = 1);
         }

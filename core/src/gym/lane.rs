@@ -264,7 +264,6 @@ impl<M: Memory> Lane<M> {
         row.signal.truncated = self.run.position().ending() == Some(Ending::Cap) && self.is_on(shared);
         row.signal.terminated = !row.signal.truncated;
         if shared.config.autoreset == Autoreset::SameStep {
-            row.last.fill(0.0);
             shared.spaces.observer.write(house.ruleset(), self.run.state.view(), Seat::at(self.episode.seat), row.last);
             self.deal_next(shared, house, 0)?;
         }

@@ -41,14 +41,14 @@ pub struct Config {
     pub autoreset: Autoreset,
 }
 
-/// Where a step's observations and masks go: zeros, a row for each lane.
+/// Where a step's observations and masks go, a row for each lane.
 pub struct Frame<'a> {
     pub observations: &'a mut [f32],
     pub masks: &'a mut [i8],
 }
 
-/// Given which of the setup's players, and rows of observations and masks, returns an action a row.
-pub type Policies<'a> = &'a mut dyn FnMut(usize, Vec<f32>, Vec<i8>) -> Result<Vec<i64>>;
+/// Given which of the setup's players, and so many rows of observations and masks, returns an action a row.
+pub type Policies<'a> = &'a mut dyn FnMut(usize, usize, Vec<f32>, Vec<i8>) -> Result<Vec<i64>>;
 
 /// The setup's `Human` players are the learners: the first, or all. A call that fails changes no lane.
 pub trait Lanes: Send {
@@ -65,8 +65,11 @@ pub trait Lanes: Send {
     /// With [`Autoreset::SameStep`], the last observation of the game that ended in `lane`.
     fn last_observation(&self, lane: usize) -> &[f32];
 
+    /// Writes again the observations and masks of the last step or reset.
+    fn show(&self, frame: Frame) -> Result<()>;
+
     /// What `seat` sees in `lane`, and its mask: all zero unless it is deciding.
-    fn observe(&self, lane: usize, seat: Seat) -> (Vec<f32>, Vec<i8>);
+    fn observe(&self, lane: usize, seat: usize) -> Result<(Vec<f32>, Vec<i8>)>;
 
     /// A copy of the game in `lane`.
     fn game(&self, lane: usize) -> Result<Game>;
@@ -140,6 +143,11 @@ impl<H: House> Pool<H> {
         })
     }
 
+    fn dealt(&self, lane: usize) -> Result<&Lane<H::Memory>> {
+        let lane = self.lanes.get(lane).ok_or_else(|| Error::usage(format!("there is no lane {lane}")))?;
+        if lane.episode.phase == Phase::Unseeded { Err(needs_reset()) } else { Ok(lane) }
+    }
+
     /// Starts every lane and plays until each waits for a learner. On failure all are put back.
     fn drive(&mut self, start: &Start<H>, mut frame: Frame, policies: Policies) -> Result<()> {
         let begin: &Start<H> = &|index, lane, shared, house, signal| {
@@ -195,7 +203,7 @@ impl<H: House> Pool<H> {
                 done
             }
         });
-        let Some(mut own) = jobs.next() else { return Ok(()) };
+        let Some(own) = jobs.next() else { return Ok(()) };
         if jobs.len() == 0 {
             return own();
         }
@@ -236,7 +244,7 @@ impl<H: House> Pool<H> {
                 spaces.observer.write(&spaces.ruleset, lane.run.state.view(), *seat, row);
                 spaces.actions.mask(lane.run.position(), *seat, mask);
             }
-            let actions = policies(player, observations, masks)?;
+            let actions = policies(player, waiting.len(), observations, masks)?;
             check_count(actions.len(), waiting.len(), "the policy must return")?;
             for ((_, lane), action) in waiting.iter_mut().zip(actions) {
                 let (play, _) = self.shared.read_action(lane.run.position(), action)?;
@@ -315,15 +323,24 @@ impl<H: House> Lanes for Pool<H> {
         self.last_observations.chunks(self.shared.spaces.observation_names.len()).nth(lane).unwrap_or_default()
     }
 
-    fn observe(&self, lane: usize, seat: Seat) -> (Vec<f32>, Vec<i8>) {
-        self.shared.spaces.view(self.lanes[lane].run.state.view(), seat)
+    fn show(&self, frame: Frame) -> Result<()> {
+        let spaces = &self.shared.spaces;
+        let observations = frame.observations.chunks_mut(spaces.observation_names.len());
+        for (index, (observation, mask)) in
+            observations.zip(frame.masks.chunks_mut(spaces.action_names.len())).enumerate()
+        {
+            self.dealt(index)?
+                .show(&self.shared, &mut Row { observation, mask, last: &mut [], signal: &mut Signal::default() });
+        }
+        Ok(())
+    }
+
+    fn observe(&self, lane: usize, seat: usize) -> Result<(Vec<f32>, Vec<i8>)> {
+        self.shared.spaces.view(self.dealt(lane)?.run.state.view(), seat)
     }
 
     fn game(&self, lane: usize) -> Result<Game> {
-        let lane = self.lanes.get(lane).ok_or_else(|| Error::usage(format!("there is no lane {lane}")))?;
-        if lane.episode.phase == Phase::Unseeded {
-            return Err(needs_reset());
-        }
+        let lane = self.dealt(lane)?;
         let players =
             (0..self.shared.players.len()).map(|seat| self.shared.players[lane.player_in(Seat::at(seat))].clone());
         let mut game = Game::new(self.setup.shuffled(players.collect()), lane.episode.seed, lane.episode.number)?;

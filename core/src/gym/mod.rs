@@ -17,7 +17,7 @@ pub use reward::returns;
 
 use crate::engine::{Move, Ruleset, View};
 use crate::game::Game;
-use crate::nouns::Seat;
+use crate::{Error, Result};
 use actions::Actions;
 use observation::Observer;
 
@@ -38,19 +38,20 @@ impl Spaces {
     }
 
     /// What `seat` sees of a game under this ruleset, and its mask: all zero unless it is deciding.
-    pub fn observe(&self, game: &Game, seat: Seat) -> (Vec<f32>, Vec<i8>) {
+    pub fn observe(&self, game: &Game, seat: usize) -> Result<(Vec<f32>, Vec<i8>)> {
         self.view(game.view(), seat)
     }
 
-    fn view(&self, view: View, seat: Seat) -> (Vec<f32>, Vec<i8>) {
+    fn view(&self, view: View, seat: usize) -> Result<(Vec<f32>, Vec<i8>)> {
+        let seat = self.ruleset.seats().nth(seat).ok_or_else(|| Error::usage(format!("there is no seat {seat}")))?;
         let (mut observation, mut mask) = (vec![0.0; self.observation_names.len()], vec![0; self.action_names.len()]);
         self.observer.write(&self.ruleset, view, seat, &mut observation);
         self.actions.mask(view.position, seat, &mut mask);
-        (observation, mask)
+        Ok((observation, mask))
     }
 
     /// The move that `action` stands for, and whether it had to give way to the first legal one.
-    pub fn decode(&self, game: &Game, action: i64) -> crate::Result<(Move, bool)> {
+    pub fn decode(&self, game: &Game, action: i64) -> Result<(Move, bool)> {
         self.actions.decode(game.position(), action)
     }
 }

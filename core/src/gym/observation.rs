@@ -76,8 +76,9 @@ impl Observer {
         names.0
     }
 
-    /// Writes what `me` sees into a row of zeros.
+    /// Writes what `me` sees.
     pub fn write(&self, ruleset: &Ruleset, view: View, me: Seat, mut row: &mut [f32]) {
+        row.fill(0.0);
         self.fill(ruleset, view, me, &mut row);
     }
 

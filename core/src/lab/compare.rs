@@ -64,7 +64,7 @@ fn measures(setup: &Setup, batch: &Batch) -> Vec<Measure> {
         add(format!("place_win_rate.{}", place + 1), Box::new(of));
     }
     let (bots, count) = (bots(&setup.players), ruleset.players);
-    for (name, own) in bots.iter().cloned().filter(|_| bots.len() > 1) {
+    for (name, own) in bots.iter().filter(|_| bots.len() > 1).cloned() {
         let of = move |game: &Outcome| game.won_by(|seat| own.contains(&game.player_in(seat, count)));
         add(format!("bot_win_rate.{name}"), Box::new(of));
     }
@@ -75,7 +75,24 @@ fn measures(setup: &Setup, batch: &Batch) -> Vec<Measure> {
     all
 }
 
-pub fn compare(base: &Setup, variant: &Setup, batch: &Batch, progress: Progress) -> Result<Comparison> {
+/// With `skill`, that many more games on each side measure how much skill matters.
+pub fn compare(
+    base: &Setup,
+    variant: &Setup,
+    batch: &Batch,
+    skill: Option<u64>,
+    progress: Progress,
+) -> Result<Comparison> {
+    let skill = skill.map(|games| Batch { games, rotate: true, detail: false, ..*batch });
+    skill.as_ref().map(Batch::numbers).transpose()?;
+    let mut comparison = pair_up(base, variant, batch, progress)?;
+    if let Some(batch) = skill {
+        comparison.differences.extend(measure_skill(base, variant, &batch, progress)?);
+    }
+    Ok(comparison)
+}
+
+fn pair_up(base: &Setup, variant: &Setup, batch: &Batch, progress: Progress) -> Result<Comparison> {
     let (ours, theirs) = (measures(base, batch), measures(variant, batch));
     let pairs = ours.iter().filter_map(|ours| Some((ours, theirs.iter().find(|theirs| theirs.name == ours.name)?)));
     let mut means: Vec<_> = pairs.map(|pair| (pair, [Mean::default(); 3])).collect();
@@ -108,13 +125,12 @@ pub fn compare(base: &Setup, variant: &Setup, batch: &Batch, progress: Progress)
 }
 
 /// How much skill matters on each side: the win rate of one `search` among `buyer`s, in every seat by turns.
-pub fn measure_skill(base: &Setup, variant: &Setup, batch: &Batch, progress: Progress) -> Result<Option<Difference>> {
+fn measure_skill(base: &Setup, variant: &Setup, batch: &Batch, progress: Progress) -> Result<Option<Difference>> {
     let seated = |setup: &Setup| {
         let buyers = std::iter::repeat_n(Player::Buyer, setup.players.len() - 1);
         setup.with_players([Player::Search(None)].into_iter().chain(buyers).collect())
     };
-    let batch = Batch { rotate: true, detail: false, ..*batch };
-    let differences = compare(&seated(base)?, &seated(variant)?, &batch, progress)?.differences;
+    let differences = pair_up(&seated(base)?, &seated(variant)?, batch, progress)?.differences;
     let skill = differences.into_iter().find(|difference| difference.name == "bot_win_rate.search");
     Ok(skill.map(|difference| Difference { name: "skill".into(), ..difference }))
 }

@@ -133,6 +133,28 @@ impl Tally {
     }
 }
 
+impl Report {
+    /// The main figures side by side, for a spreadsheet or a data frame.
+    pub fn row(&self) -> Vec<(String, serde_json::Value)> {
+        let (Endings { last_standing, time, cap, rule }, rounds) = (&self.endings, &self.rounds);
+        let mut row = vec![("games".into(), self.games.into()), ("seed".into(), self.seed.into())];
+        let mut estimate = |name: String, value: f64, [low, high]: [f64; 2]| {
+            row.extend(
+                [("", value), (".low", low), (".high", high)].map(|(end, at)| (format!("{name}{end}"), at.into())),
+            );
+        };
+        estimate("rounds.mean".into(), rounds.mean, rounds.interval);
+        for seat in &self.players {
+            estimate(format!("win_rate.{}", seat.colour), seat.rate.win_rate, seat.rate.interval);
+        }
+        let percentiles = [("p50", rounds.p50), ("p90", rounds.p90), ("p99", rounds.p99)];
+        row.extend(percentiles.map(|(name, round)| (format!("rounds.{name}"), round.into())));
+        let endings = [("last_standing", last_standing), ("time", time), ("cap", cap), ("rule", rule)];
+        row.extend(endings.map(|(name, &games)| (format!("endings.{name}"), games.into())));
+        row
+    }
+}
+
 impl Batch {
     /// The command that replays one of the batch's games.
     pub fn command(&self, setup: &Setup, game: u64) -> String {

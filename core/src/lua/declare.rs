@@ -16,6 +16,8 @@ use crate::{Error, Result};
 const FORMAT: i64 = 1;
 const SCOPES: [(&str, Scope); 3] =
     [("vars", Scope::Game), ("player_vars", Scope::Player), ("object_vars", Scope::Object)];
+pub(super) const CHOICE_KEYS: [&str; 4] = ["options", "prompt", "advice", "on_answer"];
+pub(super) const DIE_KEYS: [&str; 2] = ["sides", "on_result"];
 /// The steps, moves and commands, whose names a choice or a die cannot take.
 const RESERVED: [&str; 24] = [
     "order", "dice", "card", "buy", "invest", "sell", "over", "roll", "pass", "next", "auto", "board", "state", "log",
@@ -189,7 +191,7 @@ fn step_name(ruleset: &Ruleset, entry: &Entry, (count, limit): (usize, usize)) -
 
 fn choice(ruleset: &mut Ruleset, rule: RuleId, entry: &Entry) -> Result<()> {
     let name = step_name(ruleset, entry, (ruleset.choices.len(), ChoiceId::LIMIT))?;
-    entry.with_keys(&["options", "prompt", "advice", "on_answer"])?;
+    entry.with_keys(&CHOICE_KEYS)?;
     let options = options(ruleset, &entry.need("options")?)?;
     entry.need("on_answer")?.function()?;
     entry.get("advice").map(|advice| advice.function()).transpose()?;
@@ -233,7 +235,7 @@ fn options(ruleset: &Ruleset, entry: &Entry) -> Result<Vec<String>> {
 
 fn die(ruleset: &mut Ruleset, rule: RuleId, entry: &Entry) -> Result<()> {
     let name = step_name(ruleset, entry, (ruleset.dice.len(), DieId::LIMIT))?;
-    entry.with_keys(&["sides", "on_result"])?;
+    entry.with_keys(&DIE_KEYS)?;
     entry.need("on_result")?.function()?;
     let sides = entry.need("sides")?.read(|value, what| values::whole(value, what, 2..=100))? as u8;
     ruleset.dice.push(Die { rule, name, sides });

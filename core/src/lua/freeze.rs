@@ -13,14 +13,21 @@ use super::sandbox::broken;
 use super::script::Script;
 use crate::Result;
 
-pub(super) fn freeze(lua: &Lua, script: &Script, chunk: &str, library: &Table, roots: [&Table; 2]) -> Result<()> {
-    let mut seen = HashSet::new();
+pub(super) fn freeze(
+    lua: &Lua,
+    script: &Script,
+    chunk: &str,
+    library: &Table,
+    [returned, globals]: [&Table; 2],
+) -> Result<()> {
+    // The host's own values are not the script's to answer for.
+    let mut seen: HashSet<_> = globals.metatable().map(|meta| meta.to_pointer()).into_iter().collect();
     for (_, value) in entries(library).map_err(broken)? {
         let members = value.as_table().map(entries).transpose().map_err(broken)?.unwrap_or_default();
         seen.extend(members.iter().map(|(_, member)| member).chain([&value]).map(Value::to_pointer));
     }
     // Each value goes with the key under which it was found, to name the hook.
-    let mut waiting: Vec<_> = roots.iter().rev().map(|&root| (Value::Table(root.clone()), String::new())).collect();
+    let mut waiting: Vec<_> = [globals, returned].map(|root| (Value::Table(root.clone()), String::new())).into();
     while let Some((value, hook)) = waiting.pop() {
         match &value {
             Value::Table(_) | Value::Function(_) if !seen.insert(value.to_pointer()) => {}

@@ -91,11 +91,21 @@ impl Scene {
     }
 }
 
+/// A script and one of its lines.
+type Place = (Arc<Script>, usize);
+
 pub(super) struct Sandbox {
     pub lua: Lua,
     pub stage: Arc<Stage>,
     library: Table,
     scripts: Mutex<Vec<Arc<Script>>>,
+}
+
+impl Drop for Sandbox {
+    /// The gatekeepers' handles hold the stage that holds them.
+    fn drop(&mut self) {
+        lock(&self.stage.gatekeepers).clear();
+    }
 }
 
 /// For a failure of the VM itself, outside any script.
@@ -182,7 +192,7 @@ impl Sandbox {
     }
 
     /// The cause of a failed call and, if a script's line is on its trace, which; or Ctrl-C.
-    pub fn diagnose(&self, error: &mlua::Error) -> Result<(String, Option<(Arc<Script>, usize)>)> {
+    pub fn diagnose(&self, error: &mlua::Error) -> Result<(String, Option<Place>)> {
         let abort = self.stage.budget.take_abort();
         // A script that ate the memory must not starve the next call.
         self.lua.gc_collect().map_err(broken)?;

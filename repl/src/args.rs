@@ -1,0 +1,216 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand, value_parser};
+use europoly_core::Result;
+use europoly_core::edition::Setting;
+use europoly_core::game::{Options, Player, fresh_seed};
+use europoly_core::lab::{Axis, Batch};
+
+use crate::Language;
+
+/// Europoly: play the board game, write house rules for it in Lua, and see what they do to it.
+///
+/// With no command, it starts a game against a bot.
+#[derive(Parser)]
+#[command(name = "europoly", bin_name = "europoly", version, args_conflicts_with_subcommands = true)]
+pub struct Args {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub play: PlayArgs,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Play at the prompt
+    Play(PlayArgs),
+    /// Play many games between bots, and report on them
+    Simulate(LabArgs),
+    /// Play a base and a variant on the same dice, and say what changed
+    Compare(CompareArgs),
+    /// Play a batch for each value of one or two settings
+    Sweep(SweepArgs),
+    /// Play every bot against every other, two at a table
+    Tournament(BatchArgs),
+    /// Try rules, bots or editions in random games
+    Check(CheckArgs),
+    /// List the shipped house rules and bots, or print one to start from
+    Rules(RulesArgs),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Setup")]
+pub struct SetupArgs {
+    /// A count, or who sits in each seat: human, random, buyer, shrewd, search[:N], cautious, greedy or a .lua file
+    #[arg(long, value_name = "WHO,WHO|N")]
+    pub players: Option<String>,
+    /// The board and its values: standard, investor or a .toml file
+    #[arg(long, value_name = "NAME_OR_FILE", default_value = "standard")]
+    edition: String,
+    /// A house rule; repeat it for more, in the order in which they apply
+    #[arg(long, value_name = "NAME_OR_FILE")]
+    rule: Vec<String>,
+    /// An edition key by its dotted path, or rules.RULE.PARAM; repeatable
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<Setting>,
+    /// The agreed duration: after this many rounds the highest worth wins
+    #[arg(long, value_name = "N")]
+    rounds: Option<u32>,
+    /// Repeats the same dice; without it a fresh seed is drawn and reported
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+}
+
+impl SetupArgs {
+    pub fn options(&self, players: Vec<Player>) -> Options {
+        let (edition, rules, settings) = (self.edition.clone(), self.rule.clone(), self.set.clone());
+        Options { players, edition, rules, settings, rounds: self.rounds }
+    }
+
+    /// In a batch, a count seats `buyer`s.
+    pub fn for_batch(&self) -> Result<Options> {
+        Ok(self.options(Options::seat(self.players.as_deref().unwrap_or("2"), Player::Buyer, Player::Buyer)?))
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.seed.unwrap_or_else(fresh_seed)
+    }
+}
+
+/// What a saved game has settled.
+const SETTLED: [&str; 8] = ["edition", "rule", "set", "rounds", "seed", "game", "manual", "minutes"];
+
+#[derive(clap::Args)]
+pub struct PlayArgs {
+    /// Type in the dice and cards of a real board
+    #[arg(long)]
+    pub manual: bool,
+    /// The agreed duration on the clock; the round under way is then finished
+    #[arg(long, value_name = "M")]
+    pub minutes: Option<f64>,
+    /// The language of the table [default: the locale's]
+    #[arg(long)]
+    pub lang: Option<Language>,
+    /// Go on with a saved game
+    #[arg(long, value_name = "FILE", conflicts_with_all = SETTLED)]
+    pub load: Option<PathBuf>,
+    /// Go on with the last game played
+    #[arg(long, conflicts_with_all = SETTLED, conflicts_with = "load")]
+    pub resume: bool,
+    /// Which game of the seed to play, as a batch numbers them
+    #[arg(long, value_name = "I", default_value_t = 0)]
+    pub game: u64,
+    #[command(flatten)]
+    pub setup: SetupArgs,
+}
+
+#[derive(clap::Args)]
+pub struct BatchArgs {
+    /// How many games
+    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = value_parser!(u64).range(1..))]
+    games: u64,
+    /// The number of the first game, to share a run between machines
+    #[arg(long, value_name = "I", default_value_t = 0)]
+    first_game: u64,
+    /// How many threads; the result is the same for any [default: one for each core]
+    #[arg(long, value_name = "T")]
+    threads: Option<usize>,
+    /// Print one JSON object instead of tables
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub setup: SetupArgs,
+}
+
+impl BatchArgs {
+    pub fn batch(&self) -> Batch {
+        Batch { first_game: self.first_game, threads: self.threads, ..Batch::new(self.setup.seed(), self.games) }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct LabArgs {
+    /// Move the players one seat on for each game
+    #[arg(long)]
+    rotate: bool,
+    /// Also follow the lead, the money, the objects, the cards and the rules, which is slower
+    #[arg(long)]
+    detail: bool,
+    /// Write a row for each game (simulate), difference (compare) or point (sweep)
+    #[arg(long, value_name = "FILE")]
+    pub csv: Option<PathBuf>,
+    /// Write one self-contained page with plots; for simulate and compare it implies --detail
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    #[command(flatten)]
+    pub games: BatchArgs,
+}
+
+impl LabArgs {
+    pub fn batch(&self) -> Batch {
+        Batch { rotate: self.rotate, detail: self.detail, ..self.games.batch() }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct CompareArgs {
+    /// A house rule that the variant adds; repeatable
+    #[arg(long, value_name = "NAME_OR_FILE")]
+    pub with_rule: Vec<String>,
+    /// A setting that the variant adds; repeatable
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub with_set: Vec<Setting>,
+    /// The variant's edition
+    #[arg(long, value_name = "NAME_OR_FILE")]
+    pub with_edition: Option<String>,
+    /// The variant's players
+    #[arg(long, value_name = "WHO,WHO|N")]
+    pub with_players: Option<String>,
+    /// The variant's agreed duration
+    #[arg(long, value_name = "N")]
+    pub with_rounds: Option<u32>,
+    /// Also measure how much skill matters, in N games of search among buyers
+    #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "1000",
+        value_parser = value_parser!(u64).range(1..))]
+    pub skill: Option<u64>,
+    #[command(flatten)]
+    pub lab: LabArgs,
+}
+
+#[derive(clap::Args)]
+pub struct SweepArgs {
+    /// A setting and its values; give it once or twice
+    #[arg(long, value_name = "KEY=V1,V2,...", required = true)]
+    pub vary: Vec<Axis>,
+    #[command(flatten)]
+    pub lab: LabArgs,
+}
+
+#[derive(clap::Args)]
+pub struct CheckArgs {
+    /// Rules and bots (.lua), editions (.toml), or shipped ones by name
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<String>,
+    /// How many games for each file
+    #[arg(long, value_name = "N", default_value_t = 300, value_parser = value_parser!(u64).range(1..))]
+    pub games: u64,
+    /// The edition in which rules and bots are tried [default: standard and investor]
+    #[arg(long, value_name = "NAME_OR_FILE")]
+    pub edition: Option<String>,
+    /// The seed of the games
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub seed: u64,
+}
+
+#[derive(clap::Args)]
+pub struct RulesArgs {
+    /// The shipped rule, bot or edition whose source to print
+    pub name: Option<String>,
+    /// Print the API's annotations for the Lua language server
+    #[arg(long, conflicts_with = "name")]
+    pub annotations: bool,
+}

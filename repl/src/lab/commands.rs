@@ -1,0 +1,54 @@
+//! The lab at the command line.
+
+use europoly_core::Result;
+use europoly_core::game::{Options, Player, Setup};
+use europoly_core::lab::{self, Sweep};
+use serde_json::json;
+
+use super::{Files, text};
+use crate::args::{BatchArgs, CompareArgs, LabArgs, SweepArgs};
+use crate::terminal::{say, with_progress};
+
+const ENTRANTS: &str = "random,buyer,shrewd,search,cautious,greedy";
+
+fn files(args: &LabArgs) -> Result<Files> {
+    Files::open(args.csv.as_deref(), args.html.as_deref())
+}
+
+pub fn simulate(args: &LabArgs) -> Result<()> {
+    let (setup, batch) = (Setup::new(&args.games.setup.for_batch()?)?, args.batch());
+    let report = with_progress(batch.games, |progress| files(args)?.simulate(&setup, &batch, progress))?;
+    if args.games.json { say(json!(report)) } else { say(text::report(&report, &setup, &batch)) }
+}
+
+pub fn compare(args: &CompareArgs) -> Result<()> {
+    let (options, batch) = (args.lab.games.setup.for_batch()?, args.lab.batch());
+    let players = args.with_players.as_deref().map(|players| Options::seat(players, Player::Buyer, Player::Buyer));
+    let variant = Options {
+        players: players.transpose()?.unwrap_or_else(|| options.players.clone()),
+        edition: args.with_edition.clone().unwrap_or_else(|| options.edition.clone()),
+        rules: [&options.rules[..], &args.with_rule].concat(),
+        settings: [&options.settings[..], &args.with_set].concat(),
+        rounds: args.with_rounds.or(options.rounds),
+    };
+    let sides = [&Setup::new(&options)?, &Setup::new(&variant)?];
+    let games = batch.games.saturating_add(args.skill.unwrap_or(0)).saturating_mul(2);
+    let comparison = with_progress(games, |progress| files(&args.lab)?.compare(sides, &batch, args.skill, progress))?;
+    if args.lab.games.json { say(json!(comparison)) } else { say(text::comparison(&comparison, sides)) }
+}
+
+pub fn sweep(args: &SweepArgs) -> Result<()> {
+    let (sweep, batch) = (Sweep::new(&args.lab.games.setup.for_batch()?, &args.vary)?, args.lab.batch());
+    let games = batch.games.saturating_mul(sweep.points());
+    let points = with_progress(games, |progress| files(&args.lab)?.sweep(&sweep, &batch, progress))?;
+    if args.lab.games.json { say(json!({ "points": points })) } else { say(text::sweep(&points)) }
+}
+
+pub fn tournament(args: &BatchArgs) -> Result<()> {
+    let entrants = args.setup.players.as_deref().unwrap_or(ENTRANTS).split(',').map(str::parse);
+    let (options, batch) = (args.setup.options(entrants.collect::<Result<_>>()?), args.batch());
+    let pairs = options.players.len() * (options.players.len() - 1) / 2;
+    let games = batch.games.saturating_mul(pairs as u64);
+    let tournament = with_progress(games, |progress| lab::tournament(&options, &batch, progress))?;
+    if args.json { say(json!(tournament)) } else { say(text::tournament(&tournament)) }
+}

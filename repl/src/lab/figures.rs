@@ -1,0 +1,195 @@
+//! Results as tables of words and numbers, which the terminal and the page both show.
+
+use europoly_core::game::Setup;
+use europoly_core::lab::{Batch, Details, Difference, Point, Rate, Report, Tournament};
+use europoly_core::text::printable;
+use serde::Serialize;
+use serde_json::Value as Json;
+
+use super::verdict::{self, Measure};
+
+pub const PLACES: [&str; 4] = ["first", "second", "third", "fourth"];
+
+/// The first row holds the heads.
+#[derive(Serialize)]
+pub struct Figures {
+    /// An `l` or an `r` for each column.
+    pub align: String,
+    pub rows: Vec<Vec<String>>,
+}
+
+impl Figures {
+    fn new<const N: usize>(align: &str, heads: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> Self {
+        Self { align: align.into(), rows: [heads.map(String::from)].into_iter().chain(rows).map(Vec::from).collect() }
+    }
+}
+
+pub fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+/// With its thousands set apart.
+pub fn count(number: u64) -> String {
+    indicatif::HumanCount(number).to_string()
+}
+
+fn interval(rate: &Rate) -> String {
+    format!("{} to {}", percent(rate.interval[0]), percent(rate.interval[1]))
+}
+
+pub fn headline(report: &Report) -> String {
+    let first = if report.first_game > 0 { format!(" from game {}", report.first_game) } else { String::new() };
+    format!("{} games of seed {}{first}", count(report.games), report.seed)
+}
+
+/// The win rates by seat, by place in the order of play and, if they are not the seats', by bot.
+pub fn win_rates(report: &Report) -> Vec<(String, Rate)> {
+    let seats = report.players.iter().map(|seat| (format!("{} ({})", seat.colour, seat.bot), seat.rate));
+    let places = PLACES.iter().zip(&report.places).map(|(place, rate)| (format!("{place} to play"), *rate));
+    let apart =
+        report.bots.len() > 1 && (report.bots.len() < report.players.len() || report.players[0].bot == "rotating");
+    let bots = report.bots.iter().filter(|_| apart).map(|bot| {
+        (if bot.seats > 1 { format!("{} ({} seats)", bot.bot, bot.seats) } else { bot.bot.clone() }, bot.rate)
+    });
+    seats.chain(places).chain(bots).map(|(name, rate)| (printable(&name), rate)).collect()
+}
+
+pub fn wins(report: &Report) -> Figures {
+    let rows = win_rates(report).into_iter().map(|(name, rate)| [name, percent(rate.win_rate), interval(&rate)]);
+    Figures::new("lrr", ["Who", "Wins", "95% interval"], rows)
+}
+
+pub fn length(report: &Report) -> String {
+    let rounds = &report.rounds;
+    let margin = (rounds.interval[1] - rounds.interval[0]) / 2.0;
+    format!(
+        "A game lasts {:.1} ± {margin:.1} rounds; half are over by round {}, 90% by {} and 99% by {}.",
+        rounds.mean, rounds.p50, rounds.p90, rounds.p99
+    )
+}
+
+pub fn endings(report: &Report) -> Figures {
+    let counts = [report.endings.last_standing, report.endings.time, report.endings.cap, report.endings.rule];
+    let rows = ["last standing", "time", "cap (no winner)", "house rule"]
+        .into_iter()
+        .zip(counts)
+        .filter(|(_, games)| *games > 0);
+    let share = |games| format!("{:.2}%", 100.0 * games as f64 / report.games as f64);
+    Figures::new(
+        "lrr",
+        ["Ending", "Games", "Share"],
+        rows.map(|(name, games)| [name.into(), count(games), share(games)]),
+    )
+}
+
+pub fn extremes(report: &Report, setup: &Setup, batch: &Batch) -> Figures {
+    let all = &report.extremes;
+    let rows = [("shortest", &all.shortest), ("longest", &all.longest), ("greatest comeback", &all.comeback)];
+    let rows = rows.into_iter().filter_map(|(name, game)| {
+        let game = game.as_ref()?;
+        let name = game.deficit.map_or(name.into(), |behind| format!("{name} ({behind} behind)"));
+        Some([name, game.rounds.to_string(), printable(&batch.command(setup, game.game))])
+    });
+    Figures::new("lrl", ["Game", "Rounds", "Replay"], rows)
+}
+
+pub fn lead(detail: &Details) -> String {
+    let (changes, halfway) = (detail.lead_changes, &detail.halfway_leader);
+    format!(
+        "The lead changes {changes:.1} times a game, and the halfway leader wins {} ({}).",
+        percent(halfway.win_rate),
+        interval(halfway)
+    )
+}
+
+/// Money, objects, cards and house rules.
+pub fn details(detail: &Details) -> Vec<Figures> {
+    let money = detail
+        .money
+        .iter()
+        .filter(|line| line.per_game > 0.0)
+        .map(|line| [line.cause.into(), format!("{:.0}", line.per_game)]);
+    let objects = detail.objects.iter().map(|object| {
+        let gain = object.return_on_price.map_or("-".into(), |gain| format!("{gain:.2}"));
+        let [landings, purchases] = [object.landings, object.purchases].map(|mean| format!("{mean:.2}"));
+        [object.name.clone(), object.price.to_string(), landings, purchases, format!("{:.0}", object.fees), gain]
+    });
+    let cards = detail.cards.iter().map(|card| [format!("{} {}", card.deck, card.id), format!("{:.2}", card.draws)]);
+    let rules = detail
+        .rules
+        .iter()
+        .map(|used| [used.rule.clone(), used.kind.into(), used.name.clone(), format!("{:.2}", used.per_game)]);
+    let all = [
+        Figures::new("lr", ["Money", "A game"], money),
+        Figures::new("lrrrrr", ["Object", "Price", "Landings", "Purchases", "Fees", "Fees per Euro spent"], objects),
+        Figures::new("lr", ["Card", "Draws a game"], cards),
+        Figures::new("lllr", ["Rule", "Kind", "Name", "A game"], rules),
+    ];
+    all.into_iter().filter(|figures| figures.rows.len() > 1).collect()
+}
+
+pub fn differences(differences: &[Difference]) -> Figures {
+    let rows = differences.iter().filter(|difference| verdict::is_telling(difference)).map(|difference| {
+        let (measure, [low, high]) = (Measure::of(&difference.name), difference.interval);
+        let ([base, variant], mark) =
+            ([difference.base, difference.variant], if difference.is_beyond_noise() { "*" } else { "" });
+        let interval = format!("{} to {}", measure.change(low), measure.change(high));
+        [
+            measure.label(),
+            measure.level(base),
+            measure.level(variant),
+            measure.change(difference.value),
+            interval,
+            mark.into(),
+        ]
+    });
+    Figures::new("lrrrrl", ["Measure", "Base", "Variant", "Change", "95% interval", ""], rows)
+}
+
+/// A setting's value as it was typed.
+pub fn value(value: &Json) -> String {
+    printable(&value.as_str().map_or_else(|| value.to_string(), String::from))
+}
+
+pub fn sweep(points: &[Point]) -> Figures {
+    let (first, wins) =
+        (&points[0], |rate: &Rate| format!("{} ± {:.1}", percent(rate.win_rate), 100.0 * rate.margin()));
+    let colours = first.report.players.iter().map(|seat| seat.colour.clone());
+    let heads: Vec<_> = first
+        .settings
+        .keys()
+        .map(|key| printable(key))
+        .chain(["Rounds".into(), "Capped".into()])
+        .chain(colours)
+        .collect();
+    let rows = points.iter().map(|Point { settings, report }| {
+        let rounds = format!("{:.1} ± {:.1}", report.rounds.mean, report.rounds.interval[1] - report.rounds.mean);
+        let capped = percent(report.endings.cap as f64 / report.games as f64);
+        settings
+            .values()
+            .map(value)
+            .chain([rounds, capped])
+            .chain(report.players.iter().map(|seat| wins(&seat.rate)))
+            .collect()
+    });
+    Figures { align: "r".repeat(heads.len()), rows: [heads].into_iter().chain(rows).collect() }
+}
+
+/// Each row's win rate against each column.
+pub fn tournament(tournament: &Tournament) -> Figures {
+    let cell = |bot: &String, against: &String| {
+        let pairing = tournament.results.iter().find(|pairing| pairing.bot == *bot && pairing.against == *against);
+        pairing.map_or("-".into(), |pairing| {
+            format!("{:.1}±{:.1}", 100.0 * pairing.rate.win_rate, 100.0 * pairing.rate.margin())
+        })
+    };
+    let heads = ["% won".into()].into_iter().chain(tournament.bots.iter().map(|bot| printable(bot))).collect();
+    let rows = tournament
+        .bots
+        .iter()
+        .map(|bot| [printable(bot)].into_iter().chain(tournament.bots.iter().map(|other| cell(bot, other))).collect());
+    Figures {
+        align: format!("l{}", "r".repeat(tournament.bots.len())),
+        rows: [heads].into_iter().chain(rows).collect(),
+    }
+}

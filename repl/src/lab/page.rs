@@ -1,0 +1,163 @@
+//! Results as one self-contained web page. The template escapes all text but the plots.
+
+use europoly_core::game::Setup;
+use europoly_core::lab::{Batch, Comparison, Details, Point, Report};
+use europoly_core::text::printable;
+use europoly_core::{Error, Fault, Result};
+use minijinja::{Environment, context, value::Serde};
+use serde::Serialize;
+
+use super::figures::{self, Figures, headline};
+use super::plots::{self, Curve};
+use super::verdict;
+use crate::board::Ring;
+
+#[derive(Default, Serialize)]
+struct Section {
+    title: String,
+    notes: Vec<String>,
+    plot: Option<String>,
+    /// The names of the plot's series.
+    legend: Vec<String>,
+    board: Vec<Heat>,
+    tables: Vec<Figures>,
+}
+
+#[derive(Serialize)]
+struct Heat {
+    name: String,
+    share: String,
+    column: usize,
+    row: usize,
+    /// From 0 for the square least landed on to 1 for the most.
+    heat: f64,
+}
+
+fn section(title: &str, notes: impl IntoIterator<Item = String>) -> Section {
+    Section { title: title.into(), notes: notes.into_iter().collect(), ..Section::default() }
+}
+
+fn render(title: &str, subtitles: &[String], sections: &[Section]) -> Result<String> {
+    let page = context!(title, subtitles => Serde(subtitles), sections => Serde(sections), shades => plots::SHADES);
+    let rendered = Environment::new().render_named_str("page.html", include_str!("page.html"), page);
+    rendered.map_err(|error| Error::new(Fault::File, format!("the page could not be made: {error}")))
+}
+
+pub fn report(report: &Report, setup: &Setup, batch: &Batch) -> Result<String> {
+    let wins = Some(plots::rates(&[figures::win_rates(report)])?);
+    let lengths = Some(plots::lengths(&[report])?);
+    let mut sections = vec![
+        Section { plot: wins, tables: vec![figures::wins(report)], ..section("Who wins", []) },
+        Section {
+            plot: lengths,
+            tables: vec![figures::endings(report)],
+            ..section("Length", [figures::length(report)])
+        },
+    ];
+    sections.extend(detail("", report)?);
+    sections.push(Section { tables: vec![figures::extremes(report, setup, batch)], ..section("Games to replay", []) });
+    let title = &setup.rulebook.ruleset.edition.name.en;
+    render(title, &[headline(report), printable(&setup.arguments(0))], &sections)
+}
+
+fn detail(side: &str, report: &Report) -> Result<Vec<Section>> {
+    let Some(detail) = &report.detail else { return Ok(Vec::new()) };
+    let bands = "The lines are medians, and the bands hold the middle 80% of the games that are still on.".into();
+    Ok(vec![
+        Section {
+            plot: plots::worth(&detail.worth, report.games)?,
+            legend: vec!["the leader".into(), "the last player still in".into()],
+            ..section(&format!("{side}Worth over time"), [figures::lead(detail), bands])
+        },
+        Section {
+            board: heat_map(detail),
+            ..section(&format!("{side}The board"), ["Each square's share of all landings.".into()])
+        },
+        Section { tables: figures::details(detail), ..section(&format!("{side}In a mean game"), []) },
+    ])
+}
+
+fn heat_map(detail: &Details) -> Vec<Heat> {
+    let shares = detail.squares.iter().map(|square| square.share);
+    let (least, most) = (shares.clone().fold(1.0, f64::min), shares.fold(0.0, f64::max));
+    let heat = |(square, (column, row)): (&europoly_core::lab::SquareLine, _)| Heat {
+        name: square.name.clone(),
+        share: figures::percent(square.share),
+        column,
+        row,
+        heat: (square.share - least) / (most - least).max(f64::EPSILON),
+    };
+    detail.squares.iter().zip(Ring::new(detail.squares.len()).places()).map(heat).collect()
+}
+
+pub fn comparison(comparison: &Comparison, sides: [&Setup; 2]) -> Result<String> {
+    let Comparison { base, variant, differences } = comparison;
+    let legend = || vec!["base".into(), "variant".into()];
+    let mut sections = vec![
+        section("What changed", verdict::sentences(differences)),
+        Section {
+            tables: vec![figures::differences(differences)],
+            ..section("Differences", ["A star marks a change beyond noise. Shares change in points.".into()])
+        },
+        Section { plot: Some(plots::lengths(&[base, variant])?), legend: legend(), ..section("Length", []) },
+        Section {
+            plot: Some(plots::rates(&[base, variant].map(figures::win_rates))?),
+            legend: legend(),
+            ..section("Who wins", [])
+        },
+    ];
+    sections.extend(detail("Base: ", base)?.into_iter().zip(detail("Variant: ", variant)?).flat_map(<[_; 2]>::from));
+    let [first, second] = sides.map(|setup| printable(&setup.arguments(0)));
+    let subtitles =
+        [format!("{}, on the same dice", headline(base)), format!("Base: {first}"), format!("Variant: {second}")];
+    render("Europoly: a comparison", &subtitles, &sections)
+}
+
+pub fn sweep(points: &[Point]) -> Result<String> {
+    let mut sections = vec![Section { tables: vec![figures::sweep(points)], ..section("Points", []) }];
+    let percent =
+        |rate: europoly_core::lab::Rate| [rate.interval[0], rate.win_rate, rate.interval[1]].map(|share| 100.0 * share);
+    let mut add = |title: &str, unit, of: &dyn Fn(&Report) -> [f64; 3]| {
+        sweep_section(points, title, unit, of).map(|new| sections.push(new))
+    };
+    add("Length", "mean rounds", &|report| [report.rounds.interval[0], report.rounds.mean, report.rounds.interval[1]])?;
+    add("Games that reach the cap", "% of games", &|report| {
+        percent(europoly_core::lab::Rate::new(report.endings.cap as f64, report.games))
+    })?;
+    add("The first to play wins", "% of games", &|report| percent(report.places[0]))?;
+    for (seat, line) in points[0].report.players.iter().enumerate() {
+        add(&format!("{} ({}) wins", line.colour, line.bot), "% of games", &|report| {
+            percent(report.players[seat].rate)
+        })?;
+    }
+    render(
+        "Europoly: a sweep",
+        &[format!("{} at each point. Bands are 95% intervals.", headline(&points[0].report))],
+        &sections,
+    )
+}
+
+/// The first setting runs along the x axis, with a curve for each value of the second.
+fn sweep_section(points: &[Point], title: &str, unit: &str, of: &dyn Fn(&Report) -> [f64; 3]) -> Result<Section> {
+    let numeric = points.iter().all(|point| point.settings.values().next().is_some_and(|value| value.is_number()));
+    let (mut names, mut legend, mut curves) = (Vec::new(), Vec::new(), Vec::<Curve>::new());
+    let place = |list: &mut Vec<String>, name: String| {
+        list.iter().position(|known| *known == name).unwrap_or_else(|| (list.len(), list.push(name)).0)
+    };
+    for point in points {
+        let settings: Vec<_> = point.settings.iter().collect();
+        let label = settings.get(1).map(|(key, value)| printable(&format!("{key} = {}", figures::value(value))));
+        let series = place(&mut legend, label.unwrap_or_default());
+        let x = settings[0]
+            .1
+            .as_f64()
+            .filter(|_| numeric)
+            .unwrap_or_else(|| place(&mut names, figures::value(settings[0].1)) as f64);
+        curves.resize(legend.len(), Vec::new());
+        curves[series].push((x, of(&point.report)));
+    }
+    curves.iter_mut().for_each(|curve| curve.sort_by(|a, b| a.0.total_cmp(&b.0)));
+    legend.retain(|label| !label.is_empty());
+    let key = points[0].settings.keys().next().map(|key| printable(key)).unwrap_or_default();
+    Ok(Section { plot: Some(plots::curves(&key, &names, unit, &curves)?), legend, ..section(title, []) })
+}

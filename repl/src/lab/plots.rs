@@ -1,0 +1,156 @@
+//! Plots as inline SVG. Their colours are stand-ins, which the page's style sheet swaps for the theme's.
+
+use std::ops::Range;
+
+use europoly_core::lab::{Rate, Report, WorthBand};
+use europoly_core::{Error, Fault, Result};
+use plotters::coord::types::RangedCoordf64;
+use plotters::prelude::*;
+
+const SIZE: (u32, u32) = (760, 280);
+/// How many series the page has colours for.
+pub const SHADES: usize = 6;
+
+type Chart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
+type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
+
+fn shade(series: usize) -> RGBColor {
+    RGBColor(0, 0, (series % SHADES) as u8 + 1)
+}
+
+struct Axis<'a> {
+    title: &'a str,
+    range: Range<f64>,
+    /// The names of the places 0, 1 and so on, if it is not one of numbers.
+    names: &'a [String],
+}
+
+impl<'a> Axis<'a> {
+    /// Just wide enough for `values`.
+    fn over(title: &'a str, values: impl IntoIterator<Item = f64>) -> Self {
+        let (low, high) = values.into_iter().fold((f64::MAX, f64::MIN), |(low, high), at| (low.min(at), high.max(at)));
+        let margin = if high > low { (high - low) / 20.0 } else { 1.0 };
+        Self { title, range: if low == 0.0 { low } else { low - margin }..high + margin, names: &[] }
+    }
+
+    fn of_names(title: &'a str, names: &'a [String]) -> Self {
+        Self { title, range: -0.5..names.len() as f64 - 0.5, names }
+    }
+
+    fn label(&self, at: f64) -> String {
+        match self.names {
+            [] => format!("{}", (at * 1e4).round() / 1e4),
+            names => {
+                names.get(at.round() as usize).filter(|_| (at - at.round()).abs() < 1e-6).cloned().unwrap_or_default()
+            }
+        }
+    }
+
+    fn ticks(&self) -> usize {
+        if self.names.is_empty() { 8 } else { self.names.len().min(16) + 1 }
+    }
+}
+
+fn plot(x: &Axis, y: &Axis, draw: impl FnOnce(&mut Chart) -> Drawn) -> Result<String> {
+    let mut svg = String::new();
+    let frame = || -> Drawn {
+        let area = SVGBackend::with_string(&mut svg, SIZE).into_drawing_area();
+        let mut chart = ChartBuilder::on(&area)
+            .margin(12)
+            .x_label_area_size(42)
+            .y_label_area_size(if y.names.is_empty() { 64 } else { 150 })
+            .build_cartesian_2d(x.range.clone(), y.range.clone())?;
+        chart
+            .configure_mesh()
+            .max_light_lines(0)
+            .bold_line_style(BLACK.mix(0.12))
+            .label_style(("sans-serif", 15))
+            .x_desc(x.title)
+            .y_desc(y.title)
+            .x_labels(x.ticks())
+            .y_labels(y.ticks())
+            .x_label_formatter(&|&at| x.label(at))
+            .y_label_formatter(&|&at| y.label(at))
+            .draw()?;
+        draw(&mut chart)?;
+        area.present()
+    };
+    frame().map_err(|error| Error::new(Fault::File, format!("a plot could not be drawn: {error}")))?;
+    Ok(svg)
+}
+
+/// How long games last, as a share for each round, so that bins of any width compare.
+pub fn lengths(reports: &[&Report]) -> Result<String> {
+    let bars = |report: &Report| -> Vec<[f64; 3]> {
+        let bins = report.rounds.histogram.iter().filter(|bin| bin.from <= report.rounds.p99);
+        let height = |games: u64, rounds: i64| 100.0 * games as f64 / report.games as f64 / rounds as f64;
+        bins.map(|bin| [bin.from as f64 - 1.0, bin.to as f64, height(bin.games, bin.to - bin.from + 1)]).collect()
+    };
+    let series: Vec<_> = reports.iter().map(|report| bars(report)).collect();
+    let along = |part: usize| series.iter().flatten().map(move |bar| bar[part]).chain([0.0]);
+    plot(&Axis::over("rounds", along(1)), &Axis::over("% of games, for each round", along(2)), |chart| {
+        series.iter().enumerate().try_for_each(|(index, bars)| {
+            let fill = shade(index).mix(0.55).filled();
+            chart
+                .draw_series(bars.iter().map(|&[from, to, height]| Rectangle::new([(from, 0.0), (to, height)], fill)))
+                .map(drop)
+        })
+    })
+}
+
+/// Each series gives a rate for some of the same names.
+pub fn rates(series: &[Vec<(String, Rate)>]) -> Result<String> {
+    let mut names: Vec<String> = Vec::new();
+    for (name, _) in series.iter().flatten() {
+        if !names.contains(name) {
+            names.insert(0, name.clone());
+        }
+    }
+    let ends = series.iter().flatten().flat_map(|(_, rate)| rate.interval.map(|end| 100.0 * end));
+    plot(&Axis::over("% of games won", ends), &Axis::of_names("", &names), |chart| {
+        for (index, rates) in series.iter().enumerate() {
+            for (name, rate) in rates {
+                let row = names.iter().position(|other| other == name).unwrap_or(0) as f64;
+                let y = row + 0.25 * ((series.len() - 1) as f64 / 2.0 - index as f64);
+                chart.draw_series(LineSeries::new(
+                    rate.interval.map(|end| (100.0 * end, y)),
+                    shade(index).stroke_width(3),
+                ))?;
+                chart.draw_series([Circle::new((100.0 * rate.win_rate, y), 4, shade(index).filled())])?;
+            }
+        }
+        Ok(())
+    })
+}
+
+/// A line through the middle values, in a band from the low to the high ones.
+pub type Curve = Vec<(f64, [f64; 3])>;
+
+/// `names` label the x axis if its values are not numbers.
+pub fn curves(x_title: &str, names: &[String], y_title: &str, curves: &[Curve]) -> Result<String> {
+    let points = || curves.iter().flatten();
+    let x = if names.is_empty() {
+        Axis::over(x_title, points().map(|point| point.0))
+    } else {
+        Axis::of_names(x_title, names)
+    };
+    plot(&x, &Axis::over(y_title, points().flat_map(|point| point.1)), |chart| {
+        for (index, curve) in curves.iter().enumerate() {
+            let edge = |which: usize| curve.iter().map(move |(x, ys)| (*x, ys[which]));
+            chart
+                .draw_series([Polygon::new(edge(0).chain(edge(2).rev()).collect::<Vec<_>>(), shade(index).mix(0.2))])?;
+            chart.draw_series(LineSeries::new(edge(1), shade(index).filled().stroke_width(2)).point_size(3))?;
+        }
+        Ok(())
+    })
+}
+
+/// The leader's and the last player's worth, for as long as a twentieth of the games are still on.
+pub fn worth(bands: &[WorthBand], games: u64) -> Result<Option<String>> {
+    let curve = |of: fn(&WorthBand) -> [i64; 3]| -> Curve {
+        let shown = bands.iter().filter(|band| band.games * 20 >= games);
+        shown.map(|band| (band.round.into(), of(band).map(|worth| worth as f64))).collect()
+    };
+    let both = [curve(|band| band.leader), curve(|band| band.last)];
+    (!both[0].is_empty()).then(|| curves("round", &[], "worth", &both)).transpose()
+}

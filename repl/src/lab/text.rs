@@ -1,0 +1,75 @@
+//! Results for a terminal.
+
+use europoly_core::game::Setup;
+use europoly_core::lab::{Batch, Comparison, Point, Report, Tournament};
+use europoly_core::text::printable;
+
+use super::figures::{self, Figures, count, headline};
+use super::verdict;
+use crate::terminal::{BOLD, columns, styled, wrap};
+
+const BAR: f64 = 40.0;
+const MAX_BARS: usize = 12;
+
+fn table(figures: &Figures) -> String {
+    let text = columns(&figures.align, &figures.rows);
+    let (heads, rows) = text.split_once('\n').unwrap_or((&text, ""));
+    format!("{}\n{rows}", styled(BOLD, heads))
+}
+
+fn histogram(report: &Report) -> String {
+    let bins = &report.rounds.histogram;
+    let merged: Vec<_> = bins
+        .chunks(bins.len().div_ceil(MAX_BARS))
+        .map(|run| (run, run.iter().map(|bin| bin.games).sum::<u64>()))
+        .collect();
+    let most = merged.iter().map(|&(_, games)| games).max().unwrap_or(1);
+    let row = |&(run, games): &(&[europoly_core::lab::Bin], u64)| {
+        let bar = "█".repeat((BAR * games as f64 / most as f64).round() as usize);
+        vec![
+            format!("  {}-{}", run[0].from, run[run.len() - 1].to),
+            figures::percent(games as f64 / report.games as f64),
+            bar,
+        ]
+    };
+    columns("rrl", &merged.iter().map(row).collect::<Vec<_>>())
+}
+
+pub fn report(report: &Report, setup: &Setup, batch: &Batch) -> String {
+    let mut parts = vec![
+        format!("{}: {} turns and {} decisions", headline(report), count(report.turns), count(report.decisions)),
+        table(&figures::wins(report)),
+        format!("{}\n{}", wrap(&figures::length(report), 0), histogram(report)),
+        table(&figures::endings(report)),
+    ];
+    if let Some(detail) = &report.detail {
+        parts.push(wrap(&figures::lead(detail), 0));
+        parts.extend(figures::details(detail).iter().map(table));
+    }
+    parts.push(table(&figures::extremes(report, setup, batch)));
+    parts.join("\n\n")
+}
+
+pub fn comparison(comparison: &Comparison, sides: [&Setup; 2]) -> String {
+    let [base, variant] = sides.map(|setup| printable(&setup.arguments(0)));
+    let sentences: Vec<_> =
+        verdict::sentences(&comparison.differences).iter().map(|sentence| wrap(sentence, 2)).collect();
+    format!(
+        "{}, on the same dice\nBase:    {base}\nVariant: {variant}\n\n{}\n\n{}\n* beyond noise; shares change in points",
+        headline(&comparison.base),
+        sentences.join("\n"),
+        table(&figures::differences(&comparison.differences))
+    )
+}
+
+pub fn sweep(points: &[Point]) -> String {
+    format!("{} at each point, with 95% margins\n\n{}", headline(&points[0].report), table(&figures::sweep(points)))
+}
+
+pub fn tournament(tournament: &Tournament) -> String {
+    let (games, seed) = (count(tournament.games), tournament.seed);
+    format!(
+        "{games} games of seed {seed} for each pair, with 95% margins\n\n{}",
+        table(&figures::tournament(tournament))
+    )
+}

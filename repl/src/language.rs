@@ -1,0 +1,165 @@
+//! The languages of the table. All that a player reads is in the catalogues under `languages/`.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use europoly_core::edition::{Edition, Name, TileKind};
+use europoly_core::nouns::{Seat, Square};
+use europoly_core::{Error, Fault};
+use serde::Deserialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Language {
+    /// English
+    En,
+    /// Български
+    Bg,
+}
+
+#[derive(Deserialize)]
+struct Catalogue {
+    messages: BTreeMap<String, String>,
+    colours: BTreeMap<String, String>,
+    /// Commands and the words of moves, by the English that programs use.
+    #[serde(default)]
+    words: BTreeMap<String, String>,
+    /// What the shipped scripts say, by their own English.
+    #[serde(default)]
+    scripts: BTreeMap<String, String>,
+}
+
+static CATALOGUES: LazyLock<[Catalogue; 2]> = LazyLock::new(|| {
+    [include_str!("../languages/en.toml"), include_str!("../languages/bg.toml")]
+        .map(|text| toml::from_str(text).expect("the catalogues are compiled in, and tested"))
+});
+
+/// A message of the catalogue, with its `{blanks}` filled in.
+macro_rules! tr {
+    ($language:expr, $key:expr $(, $blank:ident = $value:expr)* $(,)?) => {
+        $language.fill($key, &[$((stringify!($blank), $value.to_string())),*])
+    };
+}
+pub(crate) use tr;
+
+impl std::str::FromStr for Language {
+    type Err = Error;
+
+    fn from_str(code: &str) -> Result<Self, Error> {
+        <Self as clap::ValueEnum>::from_str(code, true)
+            .map_err(|_| Error::usage(europoly_core::suggest::unknown("language", code, ["en", "bg"])))
+    }
+}
+
+impl Language {
+    pub(crate) const ALL: [Self; 2] = [Self::En, Self::Bg];
+
+    pub fn of_locale() -> Self {
+        let set = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+        let locale = ["LC_ALL", "LC_MESSAGES", "LANG"].into_iter().find_map(set).or_else(sys_locale::get_locale);
+        if locale.is_some_and(|locale| locale.starts_with("bg")) { Self::Bg } else { Self::En }
+    }
+
+    fn catalogue(self) -> &'static Catalogue {
+        &CATALOGUES[self as usize]
+    }
+
+    /// In one pass, so that braces in a value stay text.
+    pub(crate) fn fill(self, key: &str, blanks: &[(&str, String)]) -> String {
+        let template = self.catalogue().messages.get(key);
+        debug_assert!(template.is_some(), "no message {key}");
+        let mut pieces = template.map_or(key, String::as_str).split('{');
+        let mut text = pieces.next().unwrap_or_default().to_owned();
+        for (blank, rest) in pieces.filter_map(|piece| piece.split_once('}')) {
+            let value = blanks.iter().find(|(name, _)| *name == blank);
+            debug_assert!(value.is_some(), "{key} needs {blank}");
+            text.extend([value.map_or(blank, |(_, value)| value), rest]);
+        }
+        text
+    }
+
+    /// A command, or a word of a move.
+    pub(crate) fn word(self, english: &str) -> &str {
+        self.catalogue().words.get(english).map_or(english, String::as_str)
+    }
+
+    /// What a script says, translated if a shipped script says it.
+    pub(crate) fn script(self, text: &str) -> &str {
+        self.catalogue().scripts.get(text).map_or(text, String::as_str)
+    }
+
+    pub(crate) fn name(self, name: &Name) -> &str {
+        if self == Self::Bg { &name.bg } else { &name.en }
+    }
+
+    pub(crate) fn colour(self, edition: &Edition, seat: Seat) -> &str {
+        self.catalogue().colours.get(&edition[seat].id).unwrap_or(&edition[seat].id)
+    }
+
+    pub(crate) fn square(self, edition: &Edition, square: Square) -> String {
+        match edition[square].kind {
+            TileKind::Start(seat) => tr!(self, "start_of", colour = self.colour(edition, seat)),
+            _ => self.name(&edition[square].name).into(),
+        }
+    }
+
+    /// Errors that a player meets are translated; those for a script's author keep their English.
+    pub(crate) fn explain(self, error: &Error, file: &str) -> Error {
+        use std::io::ErrorKind::{NotFound, PermissionDenied, StorageFull};
+        let key = match error.fault() {
+            _ if self == Self::En => return error.clone(),
+            Fault::SaveUnreadable | Fault::File => "file_unreadable",
+            Fault::SaveEdited => "file_edited",
+            Fault::SaveNewer => "file_newer",
+            Fault::Io(NotFound) => "file_missing",
+            Fault::Io(PermissionDenied) => "file_forbidden",
+            Fault::Io(StorageFull) => "file_no_space",
+            _ => return error.clone(),
+        };
+        Error::new(error.fault(), tr!(self, key, file = file))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use europoly_core::game::{Options, Player, Setup};
+    use europoly_core::lua::SHIPPED_RULES;
+
+    use super::*;
+
+    #[test]
+    fn neither_catalogue_lacks_a_message_or_a_blank() {
+        let blanks = |text: &'static String| -> BTreeSet<&str> {
+            text.split('{').skip(1).map(|piece| piece.split_once('}').unwrap().0).collect()
+        };
+        let [en, bg] = Language::ALL.map(|language| {
+            let Catalogue { messages, colours, .. } = language.catalogue();
+            messages.iter().chain(colours).map(|(key, text)| (key, blanks(text))).collect::<Vec<_>>()
+        });
+        assert_eq!(en, bg);
+    }
+
+    #[test]
+    fn every_command_and_all_that_shipped_rules_say_is_translated() {
+        let bg = Language::Bg.catalogue();
+        for command in crate::play::COMMANDS.iter().filter(|&&command| command != "lua") {
+            assert!(bg.words.contains_key(*command), "{command}");
+        }
+        for (name, source) in SHIPPED_RULES {
+            let sentences = source.split('"').skip(1).step_by(2).filter(|text| text.contains(' '));
+            sentences.for_each(|text| assert!(bg.scripts.contains_key(text), "{text}"));
+            let options = Options { rules: vec![name.to_string()], ..Options::new(vec![Player::Buyer; 2]) };
+            let ruleset = &Setup::new(&options).unwrap().rulebook.ruleset;
+            let steps =
+                ruleset.choices.iter().map(|choice| &*choice.name).chain(ruleset.dice.iter().map(|die| &*die.name));
+            let variables = ruleset.variables.iter().map(|variable| variable.name.split_once('.').unwrap().1);
+            steps.chain(variables).chain([*name]).for_each(|word| assert!(bg.words.contains_key(word), "{word}"));
+        }
+    }
+
+    #[test]
+    fn braces_in_a_value_stay_text() {
+        assert_eq!(tr!(Language::En, "start_of", colour = "{colour}"), "{colour} Start");
+    }
+}

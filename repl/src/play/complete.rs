@@ -1,0 +1,106 @@
+//! What Tab offers.
+
+use europoly_core::game::Game;
+use europoly_core::lua::SHIPPED_RULES;
+use rustyline::completion::{Completer, FilenameCompleter, Pair};
+use rustyline::{Context, Helper, highlight::Highlighter, hint::Hinter, validate::Validator};
+
+use super::command::{CHANGES, COMMANDS, english, split};
+use super::help::TOPICS;
+use super::moves::{spell, tidy};
+use crate::language::Language;
+
+/// All that can be typed now, as whole lines.
+#[derive(Default)]
+pub struct Vocabulary {
+    /// In the table's language, and then in the other, for when nothing fits.
+    lines: [Vec<String>; 2],
+    /// The ids that Lua may name.
+    ids: Vec<String>,
+}
+
+impl Vocabulary {
+    pub fn of(game: &Game, language: Language) -> Self {
+        let other = if language == Language::En { Language::Bg } else { Language::En };
+        let ids = game.ruleset().edition.board.iter().map(|tile| tile.name.id.clone()).collect();
+        Self { lines: [language, other].map(|language| lines(game, language)), ids }
+    }
+
+    /// Where the word under way begins, and what it may become.
+    pub fn offer(&self, line: &str) -> rustyline::Result<(usize, Vec<Pair>)> {
+        let (command, rest) = split(line);
+        let in_argument = !rest.is_empty() || line.ends_with(' ');
+        let command = english(command, &COMMANDS).filter(|_| in_argument);
+        let before_word =
+            |c: char| if command == Some("lua") { !c.is_alphanumeric() && c != '_' } else { c.is_whitespace() };
+        let start = line.trim_end_matches(|c| !before_word(c)).len();
+        let (done, begun) = (tidy(&line[..start]), line[start..].to_lowercase());
+        let words_after = |lines: &Vec<String>| -> Vec<String> {
+            let rests = lines.iter().filter_map(|line| {
+                if done.is_empty() { Some(&**line) } else { line.strip_prefix(&done)?.strip_prefix(' ') }
+            });
+            let words = rests.map(|rest| rest.split_inclusive(' ').next().unwrap_or_default());
+            words.filter(|word| word.starts_with(&begun)).map(String::from).collect()
+        };
+        let mut words = match command {
+            Some("lua") => self.ids.iter().filter(|id| id.to_lowercase().starts_with(&begun)).cloned().collect(),
+            _ => self.lines.iter().map(words_after).find(|words| !words.is_empty()).unwrap_or_default(),
+        };
+        words.sort();
+        words.dedup_by(|a, b| a.trim_end() == b.trim_end());
+        let mut pairs: Vec<Pair> =
+            words.into_iter().map(|word| Pair { display: word.trim_end().into(), replacement: word }).collect();
+        let names_a_rule = command == Some("rule") && done.split(' ').count() > 1;
+        if names_a_rule || matches!(command, Some("save" | "load")) {
+            let (from, mut files) = FilenameCompleter::new().complete_path(line, line.len())?;
+            files.retain(|file| {
+                !names_a_rule || file.replacement.ends_with(".lua") || file.replacement.ends_with(['/', '\\'])
+            });
+            if from != start {
+                return Ok((from, files));
+            }
+            pairs.extend(files);
+        }
+        Ok((start, pairs))
+    }
+}
+
+fn lines(game: &Game, language: Language) -> Vec<String> {
+    let (ruleset, word) = (game.ruleset(), |english| language.word(english));
+    let takes_more = |command| if ["save", "load", "rule", "lua"].contains(&command) { " " } else { "" };
+    let mut lines: Vec<String> =
+        COMMANDS.iter().map(|&command| format!("{}{}", word(command), takes_more(command))).collect();
+    if game.manual || !game.position().step().is_chance() {
+        lines.extend(game.position().moves(ruleset).into_iter().map(|play| spell(game, play, language).to_lowercase()));
+    }
+    let objects = ruleset
+        .edition
+        .objects
+        .iter()
+        .map(|object| if language == Language::En { &object.name.id } else { &object.name.bg });
+    let topics = TOPICS.into_iter().chain(COMMANDS).map(word).map(String::from).chain(objects.map(|name| tidy(name)));
+    lines.extend(topics.map(|topic| format!("{} {topic}", word("help"))));
+    let in_force: Vec<&str> = ruleset.rules.iter().map(|rule| rule.name.as_str()).collect();
+    let to_add: Vec<&str> =
+        SHIPPED_RULES.iter().map(|&(name, _)| name).filter(|name| !in_force.contains(name)).collect();
+    for (change, names) in CHANGES.into_iter().zip([&to_add, &in_force, &in_force]) {
+        lines.extend(names.iter().map(|name| format!("{} {} {}", word("rule"), word(change), word(name))));
+    }
+    lines
+}
+
+impl Completer for Vocabulary {
+    type Candidate = Pair;
+
+    fn complete(&self, line: &str, cursor: usize, _: &Context) -> rustyline::Result<(usize, Vec<Pair>)> {
+        self.offer(&line[..cursor])
+    }
+}
+
+impl Hinter for Vocabulary {
+    type Hint = String;
+}
+
+impl Highlighter for Vocabulary {}
+impl Validator for Vocabulary {}
+impl Helper for Vocabulary {}

@@ -1,0 +1,97 @@
+//! `help`: the commands, the game's rules, the house rules in force, and the objects.
+
+use europoly_core::game::Game;
+use europoly_core::lua::SHIPPED_RULES;
+use europoly_core::nouns::{ObjectId, RuleId, numbered};
+use europoly_core::text::printable;
+use europoly_core::{Error, Result};
+
+use super::command::{COMMANDS, english};
+use super::moves::tidy;
+use super::question::terms;
+use crate::board::{player_name, variables};
+use crate::language::{Language, tr};
+use crate::terminal::{BOLD, columns, styled, wrap};
+
+pub const TOPICS: [&str; 2] = ["rules", "house"];
+
+/// How a command is typed, and what it does.
+pub fn entry(language: Language, command: &str) -> (String, String) {
+    let entry = tr!(language, &format!("help_{command}"));
+    let (usage, about) = entry.split_once('|').unwrap_or_default();
+    (usage.into(), about.into())
+}
+
+pub fn on(topic: &str, game: &Game, language: Language) -> Result<String> {
+    let (ruleset, edition, topic) = (game.ruleset(), &game.ruleset().edition, tidy(topic));
+    let object = edition
+        .objects()
+        .find(|(_, it)| [&it.name.id, &it.name.en, &it.name.bg].iter().any(|name| tidy(name) == topic));
+    let is_rule = ruleset.rules.iter().any(|rule| [&rule.name, language.word(&rule.name)].map(tidy).contains(&topic));
+    Ok(match (english(&topic, &TOPICS), english(&topic, &COMMANDS), object) {
+        _ if topic.is_empty() => {
+            let in_force = (!ruleset.rules.is_empty()).then(|| format!("\n\n{}", house(game, language)));
+            format!(
+                "{}\n{}{}",
+                tr!(language, "help_moves"),
+                commands(language, &COMMANDS),
+                in_force.unwrap_or_default()
+            )
+        }
+        (Some("rules"), ..) => {
+            let rules = tr!(language, "help_rules", cash = edition.start_cash, bonus = edition.start_bonus);
+            rules
+                .lines()
+                .map(|paragraph| wrap(paragraph, 0))
+                .chain([house(game, language)])
+                .collect::<Vec<_>>()
+                .join("\n\n")
+        }
+        (Some(_), ..) => house(game, language),
+        (_, Some(command), _) => commands(language, &[command]),
+        (.., Some((id, _))) => deed(game, id, language),
+        _ if is_rule => house(game, language),
+        _ => {
+            let topics = TOPICS.map(|topic| format!("`{} {}`", language.word("help"), language.word(topic))).join(", ");
+            return Err(Error::usage(tr!(language, "no_topic", topic = topic, topics = topics)));
+        }
+    })
+}
+
+fn commands(language: Language, names: &[&str]) -> String {
+    let entries = names.iter().map(|name| entry(language, name));
+    columns("ll", &entries.map(|(usage, about)| vec![format!("  {}", styled(BOLD, usage)), about]).collect::<Vec<_>>())
+}
+
+fn house(game: &Game, language: Language) -> String {
+    let ruleset = game.ruleset();
+    if ruleset.rules.is_empty() {
+        let shipped: Vec<_> = SHIPPED_RULES.iter().map(|(name, _)| language.word(name)).collect();
+        return wrap(&tr!(language, "help_no_house", rules = shipped.join(", ")), 0);
+    }
+    let mut lines = vec![tr!(language, "help_house")];
+    for (_, rule) in numbered::<RuleId, _>(&ruleset.rules) {
+        let params = rule.params.iter().map(|(name, value)| printable(&format!(" [{name} = {value}]")));
+        let (name, about) = (styled(BOLD, language.word(&rule.name)), language.script(&rule.about));
+        lines.push(wrap(&format!("  {name}: {about}{}", params.collect::<String>()), 4));
+    }
+    lines.extend(variables(game, language).iter().map(|variable| format!("  {variable}")));
+    lines.join("\n")
+}
+
+fn deed(game: &Game, id: ObjectId, language: Language) -> String {
+    let (edition, object) = (&game.ruleset().edition, &game.ruleset().edition[id]);
+    let held = match game.position().owner(object) {
+        Some(seat) => tr!(language, "help_owner", player = player_name(edition, seat, language)),
+        None => tr!(language, "help_free"),
+    };
+    let levels = (1..).zip(&object.levels).map(|(number, level)| {
+        format!("\n  {}", tr!(language, "help_level", level = number, cost = level.cost, fee = level.fee))
+    });
+    format!(
+        "{}: {}; {held}{}",
+        styled(BOLD, language.name(&object.name)),
+        terms(game, id, language),
+        levels.collect::<String>()
+    )
+}

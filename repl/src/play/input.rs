@@ -1,0 +1,149 @@
+//! Where lines come from: a line editor at a terminal, or a pipe.
+
+use std::collections::VecDeque;
+use std::io::{IsTerminal, stdin};
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver, Sender};
+
+use anstream::ColorChoice;
+use europoly_core::lua::Console;
+use europoly_core::{Error, Fault, Result, interrupt, text};
+use rustyline::error::ReadlineError;
+use rustyline::history::FileHistory;
+use rustyline::{CompletionType, Config, Editor};
+
+use super::command::Command;
+use super::complete::Vocabulary;
+use super::session::Session;
+use super::{autosave, question};
+use crate::language::tr;
+
+const PIPE: &str = "standard input";
+const MAX_LUA_LINES: usize = 1000;
+
+pub enum Input {
+    Keyboard(Box<Keyboard>),
+    Pipe(Pipe),
+}
+
+pub struct Keyboard {
+    editor: Editor<Vocabulary, FileHistory>,
+    history: Option<PathBuf>,
+    /// The rest of a paste.
+    pasted: VecDeque<String>,
+}
+
+/// Read on a thread of its own, so that Ctrl-C is noticed while the pipe is silent.
+pub struct Pipe {
+    request: Sender<()>,
+    lines: Receiver<Result<(usize, String)>>,
+    /// Of the line on which the last command began.
+    number: usize,
+}
+
+impl Input {
+    pub fn open() -> Result<Self> {
+        let at_terminal = stdin().is_terminal();
+        (if at_terminal { ColorChoice::Auto } else { ColorChoice::Never }).write_global();
+        Ok(if at_terminal { Self::Keyboard(Box::new(Keyboard::open()?)) } else { Self::Pipe(Pipe::open()) })
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        matches!(self, Self::Keyboard(_))
+    }
+
+    /// Names the piped line that was at fault.
+    pub fn locate(&self, error: Error) -> Error {
+        match (self, error.fault()) {
+            (_, Fault::Interrupted | Fault::Io(std::io::ErrorKind::BrokenPipe)) => error,
+            (Self::Pipe(Pipe { number: number @ 1.., .. }), _) => {
+                Error::new(Fault::File, format!("line {number}: {error}"))
+            }
+            _ => error,
+        }
+    }
+
+    /// The next command, which for Lua may be several lines; none at the end.
+    pub fn read(&mut self, session: &Session) -> Result<Option<String>> {
+        let language = session.language();
+        let unfinished = |line: &str| matches!(Command::parse(line, language), Ok(Command::Lua(code)) if Console::is_unfinished(code));
+        let mut command = String::new();
+        loop {
+            let first = command.is_empty();
+            let line = match self {
+                Self::Pipe(pipe) => pipe.read(first)?,
+                Self::Keyboard(keyboard) => match keyboard.read(session, first) {
+                    Ok(line) => Some(line),
+                    Err(ReadlineError::Eof) if first => None,
+                    Err(ReadlineError::Eof | ReadlineError::Interrupted) => {
+                        command.clear();
+                        continue;
+                    }
+                    Err(ReadlineError::Io(error)) if error.kind() == std::io::ErrorKind::InvalidData => continue,
+                    Err(error) => return Err(Error::new(Fault::File, format!("the terminal: {error}"))),
+                },
+            };
+            match line {
+                None if first => return Ok(None),
+                Some(line)
+                    if first
+                        && (line.trim_start().starts_with('#') || line.trim().is_empty() && !self.is_terminal()) =>
+                {
+                    continue;
+                }
+                Some(line) if command.lines().count() < MAX_LUA_LINES => command.extend([&line, "\n"]),
+                _ => return Err(self.locate(Error::new(Fault::Script, tr!(language, "unfinished_lua")))),
+            }
+            if !unfinished(&command) {
+                return Ok(Some(command));
+            }
+        }
+    }
+}
+
+impl Keyboard {
+    fn open() -> Result<Self> {
+        let config =
+            Config::builder().auto_add_history(true).completion_type(CompletionType::List).max_history_size(1000);
+        let editor = config.and_then(|config| Editor::with_config(config.build()));
+        let mut editor = editor.map_err(|error| Error::new(Fault::File, format!("the terminal: {error}")))?;
+        // History is a convenience: a game goes on without it.
+        let history = autosave::folder().ok().map(|folder| folder.join("history"));
+        history.as_ref().map(|file| editor.load_history(file));
+        Ok(Self { editor, history, pasted: VecDeque::new() })
+    }
+
+    fn read(&mut self, session: &Session, first: bool) -> Result<String, ReadlineError> {
+        if self.pasted.is_empty() {
+            let styled = if first { question::prompt(&session.table) } else { "...> ".into() };
+            let plain = anstream::adapter::strip_str(&styled).to_string();
+            let in_colour = anstream::AutoStream::choice(&std::io::stdout()) != ColorChoice::Never;
+            self.editor.set_helper(Some(Vocabulary::of(session.game(), session.language())));
+            let typed = self.editor.readline(&(&plain, if in_colour { &styled } else { &plain }))?;
+            self.history.as_ref().map(|file| self.editor.append_history(file));
+            self.pasted.extend(typed.lines().map(String::from));
+            // A Ctrl-C that came too late for the last command is not meant for this one.
+            interrupt::poll().ok();
+        }
+        Ok(self.pasted.pop_front().unwrap_or_default())
+    }
+}
+
+impl Pipe {
+    fn open() -> Self {
+        let ((request, requests), (sender, lines)) = (mpsc::channel(), mpsc::channel());
+        std::thread::spawn(move || {
+            requests.iter().zip(text::lines(stdin(), PIPE)).try_for_each(|((), line)| sender.send(line))
+        });
+        Self { request, lines, number: 0 }
+    }
+
+    fn read(&mut self, first: bool) -> Result<Option<String>> {
+        self.request.send(()).ok();
+        let line = interrupt::receive(&self.lines)?.transpose()?;
+        Ok(line.map(|(number, line)| {
+            self.number = if first { number } else { self.number };
+            line
+        }))
+    }
+}

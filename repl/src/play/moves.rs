@@ -1,0 +1,102 @@
+//! Moves as people type them: in either language, by id or by name, and with or without the verb.
+
+use europoly_core::engine::Move;
+use europoly_core::game::Game;
+use europoly_core::nouns::Id;
+use europoly_core::suggest::nearest;
+use europoly_core::{Error, Fault, Result};
+
+use super::command::COMMANDS;
+use crate::language::{Language, tr};
+
+/// Lower case, with single spaces.
+pub fn tidy(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+}
+
+/// A move in the table's language. In English that is the one notation.
+pub fn spell(game: &Game, play: Move, language: Language) -> String {
+    let notation = game.ruleset().spell(play);
+    let Some((verb, rest)) = notation.split_once(' ') else { return language.word(&notation).into() };
+    let named = name(game, play, language).filter(|_| language != Language::En).map(tidy);
+    format!("{} {}", language.word(verb), named.as_deref().unwrap_or(language.word(rest)))
+}
+
+/// The display name of the object or the player that a move names.
+fn name(game: &Game, play: Move, language: Language) -> Option<&str> {
+    let (ruleset, edition) = (game.ruleset(), &game.ruleset().edition);
+    let id = match play {
+        Move::Sell(object) => &edition[object].name.id,
+        Move::Answer(choice, option) => &ruleset[choice].options[option.index()],
+        _ => return None,
+    };
+    let object = edition.objects.iter().find(|object| object.name.id == *id).map(|object| language.name(&object.name));
+    object.or_else(|| ruleset.seats().find(|&seat| edition[seat].id == *id).map(|seat| language.colour(edition, seat)))
+}
+
+fn spellings(game: &Game, play: Move) -> Vec<String> {
+    let notation = game.ruleset().spell(play);
+    let (verb, rest) = notation.split_once(' ').unwrap_or((&notation, ""));
+    let words = Language::ALL.map(|language| [Some(language.word(rest)), name(game, play, language)]);
+    let with_verbs = |rest| ["", verb, Language::Bg.word(verb)].map(|verb| tidy(&format!("{verb} {rest}")));
+    let mut all: Vec<String> = words.into_iter().flatten().flatten().flat_map(with_verbs).collect();
+    let answers: &[&str] = match play {
+        Move::Buy => &["yes", "y", "да", "приватизирай"],
+        Move::Invest => &["yes", "y", "да"],
+        Move::Pass => &["no", "n", "не"],
+        _ => &[],
+    };
+    all.extend(answers.iter().map(|&answer| answer.into()));
+    all
+}
+
+/// The legal moves in a few words.
+pub fn listed(game: &Game, language: Language) -> String {
+    let legal = game.position().moves(game.ruleset());
+    let quoted = |&play: &Move| format!("`{}`", spell(game, play, language));
+    match &legal[..] {
+        [Move::Roll(_) | Move::Throw(..), ..] if !game.manual => format!("`{}`", language.word("roll")),
+        [first @ (Move::Roll(_) | Move::Throw(..)), .., last] => format!("{} … {}", quoted(first), quoted(last)),
+        _ => legal.iter().map(quoted).collect::<Vec<_>>().join(", "),
+    }
+}
+
+/// The legal move that `line` names.
+pub fn parse(game: &Game, line: &str, language: Language) -> Result<Move> {
+    let (typed, legal) = (tidy(line), game.position().moves(game.ruleset()));
+    let found =
+        game.parse(&typed).ok().or_else(|| legal.iter().copied().find(|&play| spellings(game, play).contains(&typed)));
+    match found {
+        Some(_) if game.position().step().is_chance() && !game.manual => {
+            Err(Error::new(Fault::Move, tr!(language, "dice_are_thrown", roll = language.word("roll"))))
+        }
+        Some(play) => Ok(play),
+        None => Err(refusal(game, &typed, language)),
+    }
+}
+
+/// Says what can be played if `typed` looks like a move, and otherwise what it may be a slip for.
+pub fn refusal(game: &Game, typed: &str, language: Language) -> Error {
+    let (ruleset, typed): (_, String) = (game.ruleset(), typed.chars().take(80).collect());
+    let verb = typed.split(' ').next().unwrap_or_default();
+    let choices = ruleset.choices.iter().map(|choice| choice.name.as_str());
+    let verbs = ["roll", "card", "pass", "buy", "invest", "sell"].into_iter().chain(choices);
+    let is_move = verbs.clone().any(|known| [known, Language::Bg.word(known)].map(tidy).contains(&verb.into()));
+    let decisions =
+        game.position().moves(ruleset).into_iter().filter(|play| !matches!(play, Move::Roll(_) | Move::Throw(..)));
+    let legal: Vec<String> = decisions.flat_map(|play| Language::ALL.map(|either| spell(game, play, either))).collect();
+    let words = COMMANDS.into_iter().chain(verbs).flat_map(|word| [language.word(word), word, Language::Bg.word(word)]);
+    let slip = nearest(&typed, legal.iter().map(String::as_str));
+    let message = match (game.position().step().seat(), slip.or_else(|| nearest(verb, words).filter(|_| !is_move))) {
+        (_, Some(meant)) if meant != typed && (!is_move || meant.starts_with(verb)) => {
+            tr!(language, "did_you_mean", typed = typed, meant = meant)
+        }
+        _ if !is_move => tr!(language, "unknown", typed = typed, help = language.word("help")),
+        (None, _) => tr!(language, "game_over"),
+        (Some(seat), _) => {
+            let player = language.colour(&ruleset.edition, seat);
+            tr!(language, "not_now", typed = typed, player = player, moves = listed(game, language))
+        }
+    };
+    Error::new(Fault::Move, message)
+}

@@ -1,0 +1,268 @@
+//! Carrying out the lines that people type.
+
+use std::path::Path;
+use std::time::Duration;
+
+use europoly_core::engine::Step;
+use europoly_core::game::{Game, Player};
+use europoly_core::lab::Rate;
+use europoly_core::lua::Console;
+use europoly_core::text::printable;
+use europoly_core::{Error, Fault, Result};
+
+use super::autosave::Autosave;
+use super::command::Command;
+use super::narrator::Narrator;
+use super::table::{Policy, Table};
+use super::{help, moves, question};
+use crate::board::{draw_in_colour, player_name};
+use crate::language::{Language, tr};
+use crate::terminal::{columns, complain, say, wrap};
+
+const HINT_GAMES: u32 = 20_000;
+const HINT_PATIENCE: Duration = Duration::from_millis(600);
+
+/// What the loop does after a line.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Next {
+    Read,
+    /// Says what the game now waits for, and then reads.
+    Ask,
+    Quit,
+}
+
+pub struct Session<'a> {
+    pub(super) table: Table<'a>,
+    /// The games as they were before each `undo`.
+    undone: Vec<Game>,
+    console: Option<Console>,
+    autosave: Autosave,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(game: Game, language: Language, policy: Option<Policy<'a>>, autosave: Autosave) -> Result<Self> {
+        Ok(Self { table: Table::new(game, language, policy)?, undone: Vec::new(), console: None, autosave })
+    }
+
+    pub fn game(&self) -> &Game {
+        &self.table.game
+    }
+
+    pub fn language(&self) -> Language {
+        self.table.language
+    }
+
+    fn refuse(&self, key: &str) -> Error {
+        Error::new(Fault::Move, tr!(self.language(), key))
+    }
+
+    /// Introduces the game, and plays a new one up to the first person's turn.
+    pub fn open(&mut self, at_terminal: bool) -> Result<()> {
+        if at_terminal {
+            say(draw_in_colour(self.game(), self.language())?)?;
+            say("")?;
+        }
+        self.introduce()?;
+        if at_terminal {
+            say(tr!(self.language(), "opening_help"))?;
+        }
+        if self.game().age() > 0 {
+            return Ok(());
+        }
+        self.tell_so_far(None)?;
+        let settled = if self.table.has_humans() { self.table.settle() } else { Ok(()) };
+        settled.and(self.table.finish_telling())
+    }
+
+    fn introduce(&self) -> Result<()> {
+        let (game, language, ruleset) = (self.game(), self.language(), self.game().ruleset());
+        let seated = ruleset.seats().zip(game.setup().players()).map(|(seat, player)| {
+            let who = if matches!(player, Player::Human) { tr!(language, "human") } else { player.name() };
+            format!("{} ({who})", player_name(&ruleset.edition, seat, language))
+        });
+        let (edition, players) = (language.name(&ruleset.edition.name), seated.collect::<Vec<_>>().join(", "));
+        say(wrap(&tr!(language, "opening", edition = edition, seed = game.seed(), players = players), 2))?;
+        if !ruleset.rules.is_empty() {
+            let names: Vec<_> = ruleset.rules.iter().map(|rule| language.word(&rule.name)).collect();
+            say(wrap(&tr!(language, "opening_rules", rules = names.join(", ")), 2))?;
+        }
+        let orphaned =
+            self.table.policy.is_none() && game.setup().players().iter().any(|p| matches!(p, Player::Policy));
+        if orphaned { say(tr!(language, "no_policy")) } else { Ok(()) }
+    }
+
+    pub fn ask(&self, at_terminal: bool) -> Result<()> {
+        question::ask(&self.table, at_terminal)?.iter().try_for_each(say)
+    }
+
+    pub fn close(mut self, at_terminal: bool) -> Result<Game> {
+        if self.autosave.is_current() && self.game().clock.is_some() {
+            self.save_for_resume();
+        }
+        if at_terminal && self.autosave.is_current() && self.game().position().ending().is_none() {
+            say(tr!(self.language(), "leaving"))?;
+        }
+        Ok(self.table.game)
+    }
+
+    pub fn execute(&mut self, line: &str) -> Result<Next> {
+        let (language, step) = (self.language(), self.table.step());
+        let typed_in = step.is_chance() && self.game().manual;
+        match Command::parse(line, language)? {
+            Command::Quit => return Ok(Next::Quit),
+            Command::Enter if typed_in || self.table.asks_a_human() || step.seat().is_none() => return Ok(Next::Ask),
+            Command::Roll if typed_in || !step.is_chance() => {
+                return Err(moves::refusal(self.game(), &moves::tidy(line), language));
+            }
+            Command::Enter | Command::Roll | Command::Next => return self.play_turns(1, false),
+            Command::Auto(turns) => return self.play_turns(turns.unwrap_or(u64::MAX), true),
+            Command::Move(text) => {
+                let play = moves::parse(self.game(), text, language)?;
+                return self.change(|session| session.table.play(play).and_then(|()| session.table.settle()));
+            }
+            Command::Rule(change, rule) => return self.change(|session| session.change_rule(change, &rule)),
+            Command::Lua(code) => return self.change(|session| session.evaluate(code)),
+            Command::Undo => return self.undo(),
+            Command::Redo => return self.redo(),
+            Command::Load(file) => return self.load(&file),
+            Command::Save(file) => self.save(&file),
+            Command::Board => say(draw_in_colour(self.game(), language)?),
+            Command::State => say(self.game().state()?),
+            Command::Log(lines) => self.tell_so_far(lines),
+            Command::Hint => self.hint(),
+            Command::Help(topic) => say(help::on(topic, self.game(), language)?),
+        }?;
+        Ok(Next::Read)
+    }
+
+    /// Makes whatever `work` gets done, even if it then fails, one thing to undo, and saves it.
+    fn change(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<Next> {
+        let age = self.game().age();
+        let done = work(self);
+        let changed = self.game().age() > age;
+        if changed {
+            self.table.game.mark(age);
+            self.undone.clear();
+            self.save_for_resume();
+        }
+        done.and(self.table.finish_telling())?;
+        Ok(if changed { Next::Ask } else { Next::Read })
+    }
+
+    fn save_for_resume(&mut self) {
+        self.table.read_clock();
+        let language = self.language();
+        if let Some(error) = self.autosave.write(&self.table.game) {
+            complain(
+                &tr!(language, "warning"),
+                tr!(language, "autosave_failed", why = language.explain(&error, "--resume")),
+            );
+        }
+    }
+
+    fn play_turns(&mut self, turns: u64, stand_in: bool) -> Result<Next> {
+        let (game, language) = (self.game(), self.language());
+        match self.table.step().seat() {
+            None => Err(self.refuse("game_over")),
+            Some(seat) if !stand_in && self.table.asks_a_human() => {
+                let (player, moves) = (language.colour(&game.ruleset().edition, seat), moves::listed(game, language));
+                Err(Error::new(Fault::Move, tr!(language, "decide_first", player = player, moves = moves)))
+            }
+            Some(_) => self.change(|session| session.table.play_turns(turns, stand_in)),
+        }
+    }
+
+    fn change_rule(&mut self, change: &str, rule: &str) -> Result<()> {
+        let (language, game) = (self.language(), &mut self.table.game);
+        let events = match change {
+            _ if game.position().ending().is_some() => return Err(self.refuse("game_over")),
+            "add" => game.add_rule(rule),
+            "remove" => game.remove_rule(rule),
+            _ => game.reload_rule(rule),
+        }?;
+        say(tr!(language, &format!("rule_{change}"), rule = printable(language.word(rule))))?;
+        self.table.tell(&events)?;
+        self.settle_unless_waiting()
+    }
+
+    fn evaluate(&mut self, code: &str) -> Result<()> {
+        let age = self.game().age();
+        let (lines, events) = self.table.game.evaluate(&mut self.console, code)?;
+        lines.iter().try_for_each(say)?;
+        self.table.tell(&events)?;
+        if self.game().age() > age { self.settle_unless_waiting() } else { Ok(()) }
+    }
+
+    /// A table of bots alone does not begin just because a position was set up.
+    fn settle_unless_waiting(&mut self) -> Result<()> {
+        if matches!(self.table.step(), Step::Order(_)) && !self.table.has_humans() {
+            Ok(())
+        } else {
+            self.table.settle()
+        }
+    }
+
+    fn undo(&mut self) -> Result<Next> {
+        let before = self.game().clone();
+        if !self.table.game.undo()? {
+            return Err(self.refuse("nothing_to_undo"));
+        }
+        self.undone.push(before);
+        self.save_for_resume();
+        say(tr!(self.language(), "undone")).map(|()| Next::Ask)
+    }
+
+    fn redo(&mut self) -> Result<Next> {
+        let mut later = self.undone.pop().ok_or_else(|| self.refuse("nothing_to_redo"))?;
+        later.clock = self.game().clock;
+        self.table.game = later;
+        self.save_for_resume();
+        say(tr!(self.language(), "redone")).map(|()| Next::Ask)
+    }
+
+    fn save(&mut self, file: &Path) -> Result<()> {
+        let (language, name) = (self.language(), printable(&file.display().to_string()));
+        self.table.read_clock();
+        self.game().save(file).map_err(|error| language.explain(&error, &name))?;
+        say(tr!(language, "saved", file = name))
+    }
+
+    /// The game that it replaces keeps its own file for `--resume`.
+    fn load(&mut self, file: &Path) -> Result<Next> {
+        let table = Table::new(super::load(file, self.language())?, self.language(), None)?;
+        let policy = self.table.policy.take();
+        *self = Self { table, undone: Vec::new(), console: None, autosave: Autosave::default() };
+        self.table.policy = policy;
+        self.save_for_resume();
+        self.introduce().map(|()| Next::Ask)
+    }
+
+    fn tell_so_far(&self, last: Option<u64>) -> Result<()> {
+        let mut narrator = Narrator::new(self.language());
+        self.game().recount(|game, events| narrator.hear(game, events))?;
+        narrator.end_line();
+        let lines = narrator.take_lines();
+        lines[last.map_or(0, |last| lines.len().saturating_sub(last as usize))..].iter().try_for_each(say)
+    }
+
+    fn hint(&self) -> Result<()> {
+        let (game, language) = (self.game(), self.language());
+        if self.table.step().decider().is_none() {
+            return say(tr!(language, "nothing_to_decide"));
+        }
+        let prospects = game.prospects(HINT_GAMES, HINT_PATIENCE)?;
+        let rates: Vec<Rate> = prospects.iter().map(|move_| Rate::new(move_.wins, move_.games.into())).collect();
+        let best = rates.iter().map(|rate| rate.win_rate).fold(0.0, f64::max);
+        let row = |(prospect, rate): (&europoly_core::game::Prospect, &Rate)| {
+            let note = match best - rate.win_rate {
+                0.0 => tr!(language, "hint_best"),
+                behind if behind < rate.margin() => tr!(language, "hint_close"),
+                _ => String::new(),
+            };
+            let chance = format!("{:.1}% ± {:.1}", 100.0 * rate.win_rate, 100.0 * rate.margin());
+            vec![format!("  {}", moves::spell(game, prospect.play, language)), chance, note]
+        };
+        say(tr!(language, "hint", games = prospects[0].games))?;
+        say(columns("lrl", &prospects.iter().zip(&rates).map(row).collect::<Vec<_>>()))
+    }
+}

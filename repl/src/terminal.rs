@@ -1,0 +1,71 @@
+//! Standard output and error: lines, columns, progress and Ctrl-C.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anstyle::{AnsiColor, Style};
+use europoly_core::interrupt::{self, Watcher};
+use europoly_core::lab::Progress;
+use europoly_core::text::printable;
+use europoly_core::{Error, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+use textwrap::core::display_width;
+
+pub const WIDTH: usize = 80;
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+
+static CTRL_C: AtomicBool = AtomicBool::new(false);
+
+pub fn catching_ctrl_c<T>(work: impl FnOnce() -> T) -> T {
+    // It fails only if the handler is already ours.
+    ctrlc::set_handler(|| CTRL_C.store(true, Ordering::Relaxed)).ok();
+    interrupt::watching(Watcher::Ask(|| CTRL_C.swap(false, Ordering::Relaxed)), work)
+}
+
+/// Styles are stripped on the way out unless a terminal wants them.
+pub fn styled(style: Style, text: impl Display) -> String {
+    format!("{style}{text}{style:#}")
+}
+
+pub fn say(text: impl Display) -> Result<()> {
+    writeln!(anstream::stdout(), "{text}").map_err(|error| Error::io("standard output", &error))
+}
+
+/// A message may quote anything that a user wrote, so it is cleaned here.
+pub fn complain(label: &str, message: impl Display) {
+    let label = styled(AnsiColor::Red.on_default().bold(), format!("{label}:"));
+    writeln!(anstream::stderr(), "{label} {}", printable(&message.to_string())).ok();
+}
+
+/// Folds prose at the terminal's width; the lines after the first are indented.
+pub fn wrap(text: &str, indent: usize) -> String {
+    let indent = " ".repeat(indent);
+    let whole_words =
+        textwrap::Options::new(WIDTH - 1).break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::fill(text, whole_words.subsequent_indent(&indent))
+}
+
+/// Lines up `rows`; `align` has an `l` or an `r` for each column.
+pub fn columns(align: &str, rows: &[Vec<String>]) -> String {
+    let width = |column| rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| display_width(cell)).max();
+    let widths: Vec<usize> = (0..align.len()).map(|column| width(column).unwrap_or(0)).collect();
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().zip(&widths).zip(align.chars()).map(|((cell, width), side)| {
+            let gap = " ".repeat(width - display_width(cell));
+            if side == 'l' { format!("{cell}{gap}") } else { format!("{gap}{cell}") }
+        });
+        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
+    };
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// Shows a bar on standard error while `work` goes on, if that is a terminal.
+pub fn with_progress<T>(games: u64, work: impl FnOnce(Progress) -> T) -> T {
+    let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} games, {eta} left");
+    let bar = ProgressBar::new(games).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let result = work(&mut |games| bar.inc(games));
+    bar.finish_and_clear();
+    result
+}
