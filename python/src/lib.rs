@@ -1,1 +1,35 @@
+//! The native half of the `europoly` package: conversions only, over a core that knows no Python.
 
+mod bridge;
+mod game;
+mod lab;
+mod lanes;
+mod setup;
+
+#[pyo3::pymodule]
+mod _native {
+    use std::ffi::OsString;
+
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::{
+        bridge::ScriptError,
+        game::Game,
+        lab::{Batch, compare, evaluate, merge, simulate, sweep, tally, tournament},
+        lanes::Lanes,
+        setup::{Options, Setup},
+    };
+
+    #[pymodule_export]
+    const BOUND: f32 = europoly_core::gym::BOUND;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    /// Runs the `europoly` command and returns its exit status.
+    #[pyfunction]
+    fn run(py: Python, args: Vec<OsString>) -> u8 {
+        py.detach(|| europoly_repl::run(args))
+    }
+}

@@ -19,10 +19,14 @@ const HORIZON: u32 = 12;
 const FEE_ROUNDS: u32 = 24;
 /// Standard errors by which a move must beat `shrewd`'s to replace it.
 const DOUBT: f64 = 1.0;
+/// Standard errors by which a move is clearly better or worse, so that more playouts would be wasted.
+const CLEAR: f64 = 2.5;
+/// Playouts between two looks at the results.
+const STRIDE: u32 = 24;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Search {
-    /// Playouts for each candidate move.
+    /// The most playouts for each candidate move.
     effort: u32,
     policy: Shrewd,
 }
@@ -37,16 +41,16 @@ pub struct Prospect {
 }
 
 /// How much better than `shrewd`'s move another has done.
-#[derive(Clone, Copy, Default)]
 struct Lead {
+    play: Move,
     sum: f64,
     squares: f64,
 }
 
 impl Lead {
-    /// The total lead less its doubt.
-    fn assured(self, playouts: u32) -> f64 {
-        self.sum - DOUBT * (self.squares - self.sum * self.sum / f64::from(playouts)).max(0.0).sqrt()
+    /// The total lead less so many standard errors.
+    fn less(&self, errors: f64, playouts: u32) -> f64 {
+        self.sum - errors * (self.squares - self.sum * self.sum / f64::from(playouts)).max(0.0).sqrt()
     }
 }
 
@@ -61,20 +65,25 @@ impl Search {
     pub fn decide<H: HouseRules>(&self, house: &H, state: &State<H::Memory>, luck: u64) -> Result<Move> {
         let habit = self.policy.decide(house, state.view())?;
         let others = state.position.options().filter(|&play| play != habit);
-        let last_round = state.position.round() + HORIZON;
-        let mut leads = [Lead::default(); 64];
-        for playout in 0..self.effort {
-            let streams = Streams::new(luck, playout.into());
+        let mut leads: Vec<Lead> = others.map(|play| Lead { play, sum: 0.0, squares: 0.0 }).collect();
+        let (last_round, mut played) = (state.position.round() + HORIZON, 0);
+        while played < self.effort {
+            let streams = Streams::new(luck, played.into());
             let usual = self.play_out(house, state, habit, &streams, last_round)?;
-            for (play, lead) in others.clone().zip(&mut leads) {
-                let gain = self.play_out(house, state, play, &streams, last_round)? - usual;
-                *lead = Lead { sum: lead.sum + gain, squares: lead.squares + gain * gain };
+            for lead in &mut leads {
+                let gain = self.play_out(house, state, lead.play, &streams, last_round)? - usual;
+                (lead.sum, lead.squares) = (lead.sum + gain, lead.squares + gain * gain);
             }
-            if playout % 16 == 0 {
+            played += 1;
+            if played.is_multiple_of(STRIDE) {
                 interrupt::poll()?;
+                leads.retain(|lead| lead.less(-CLEAR, played) > 0.0);
+                if leads.len() <= 1 && leads.iter().all(|lead| lead.less(CLEAR, played) > 0.0) {
+                    break;
+                }
             }
         }
-        let assured = others.zip(leads.map(|lead| lead.assured(self.effort))).filter(|&(_, lead)| lead > 0.0);
+        let assured = leads.iter().map(|lead| (lead.play, lead.less(DOUBT, played))).filter(|&(_, lead)| lead > 0.0);
         Ok(assured.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(habit, |(play, _)| play))
     }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use mlua::{Error, IntoLua, Lua, MaybeSend, Result, Table, Value};
 
 use super::sandbox::Stage;
-use super::values::{must_be, no_such};
+use super::values::{Names, must_be, no_such};
 use super::{effects, variables};
 use crate::edition::TileKind;
 use crate::engine::{Move, Position, Ruleset, Scope};
@@ -112,8 +112,8 @@ impl Handles {
         self.game.raw_set("params", variables::params(lua, self)?)?;
         self.game.raw_set("vars", variables::table(lua, self, Scope::Game, 0)?)?;
         self.seal(lua, &self.game, &GAME, "game".into(), |lua, handles, position, field| match field {
-            b"round" => Some(position.round().into_lua(lua)),
-            b"current" => Some(position.current().map(|seat| handles.player(seat)).into_lua(lua)),
+            "round" => Some(position.round().into_lua(lua)),
+            "current" => Some(position.current().map(|seat| handles.player(seat)).into_lua(lua)),
             _ => None,
         })
     }
@@ -125,14 +125,14 @@ impl Handles {
         table.raw_set("vars", variables::table(lua, self, Scope::Player, seat.index())?)?;
         self.seal(lua, table, &PLAYER, colour.clone(), move |lua, handles, position, field| {
             Some(match field {
-                b"cash" => position.cash(seat).0.into_lua(lua),
-                b"worth" => position.plain_worth(&handles.ruleset.edition, seat).0.into_lua(lua),
-                b"square" => handles.square(position.square(seat)).into_lua(lua),
-                b"eurobank" => position.eurobank(seat).into_lua(lua),
-                b"skips" => position.skips(seat).into_lua(lua),
-                b"bankrupt" => (!position.is_in(seat)).into_lua(lua),
-                b"next" => handles.player(position.after(seat)).into_lua(lua),
-                b"objects" => lua
+                "cash" => position.cash(seat).0.into_lua(lua),
+                "worth" => position.plain_worth(&handles.ruleset.edition, seat).0.into_lua(lua),
+                "square" => handles.square(position.square(seat)).into_lua(lua),
+                "eurobank" => position.eurobank(seat).into_lua(lua),
+                "skips" => position.skips(seat).into_lua(lua),
+                "bankrupt" => (!position.is_in(seat)).into_lua(lua),
+                "next" => handles.player(position.after(seat)).into_lua(lua),
+                "objects" => lua
                     .create_sequence_from(position.holdings(seat).iter().map(|id| handles.object(id)))
                     .map(Value::Table),
                 _ => return None,
@@ -150,9 +150,9 @@ impl Handles {
         self.seal(lua, table, &OBJECT, object.name.id.clone(), move |lua, handles, position, field| {
             let object = &handles.ruleset.edition[id];
             Some(match field {
-                b"fee" => position.fee(object).0.into_lua(lua),
-                b"level" => position.level(object).into_lua(lua),
-                b"owner" => position.owner(object).map(|seat| handles.player(seat)).into_lua(lua),
+                "fee" => position.fee(object).0.into_lua(lua),
+                "level" => position.level(object).into_lua(lua),
+                "owner" => position.owner(object).map(|seat| handles.player(seat)).into_lua(lua),
                 _ => return None,
             })
         })
@@ -188,12 +188,12 @@ impl Handles {
         table: &Table,
         shape: &'static Shape,
         label: String,
-        read: impl Fn(&Lua, &Self, &Position, &[u8]) -> Option<Result<Value>> + MaybeSend + 'static,
+        read: impl Fn(&Lua, &Self, &Position, &str) -> Option<Result<Value>> + MaybeSend + 'static,
     ) -> Result<()> {
-        let (meta, handles) = (meta(lua, shape)?, self.clone());
+        let (meta, fields, handles) = (meta(lua, shape)?, shape.fields(lua)?, self.clone());
         let index = move |lua: &Lua, (_, key): (Ignored, Value)| {
-            let Value::String(field) = &key else { return Err(shape.lacks(&key)) };
-            let found = read(lua, &handles, handles.stage.scene().position()?, &field.as_bytes());
+            let field = fields.get(&key).ok_or_else(|| shape.lacks(&key))?;
+            let found = read(lua, &handles, handles.stage.scene().position()?, field);
             found.unwrap_or_else(|| Err(shape.lacks(&key)))
         };
         meta.raw_set("__index", lua.create_function(index)?)?;
@@ -210,8 +210,8 @@ impl Shape {
         no_such(&format!("field of {}", self.0), key, self.1.iter().chain(self.2))
     }
 
-    fn has(&self, key: &Value) -> bool {
-        key.as_string().is_some_and(|key| self.1.iter().any(|field| key == field))
+    fn fields(&self, lua: &Lua) -> Result<Names<&'static str>> {
+        Names::new(lua, self.1.iter().map(|&field| (field, field)))
     }
 }
 
@@ -232,9 +232,8 @@ fn meta(lua: &Lua, shape: &'static Shape) -> Result<Table> {
 
 /// For a shape whose fields never change: one that is absent is nil, and any other name an error.
 fn fixed_meta(lua: &Lua, shape: &'static Shape, label: &'static str) -> Result<Table> {
-    let meta = meta(lua, shape)?;
-    let index =
-        move |_: &Lua, (_, key): (Ignored, Value)| if shape.has(&key) { Ok(()) } else { Err(shape.lacks(&key)) };
+    let (meta, fields) = (meta(lua, shape)?, shape.fields(lua)?);
+    let index = move |_: &Lua, (_, key): (Ignored, Value)| fields.get(&key).map(drop).ok_or_else(|| shape.lacks(&key));
     meta.raw_set("__index", lua.create_function(index)?)?;
     meta.raw_set("__tostring", lua.create_function(move |_, table: Table| table.raw_get::<Value>(label))?)?;
     Ok(meta)

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use mlua::{Error, Result, Value};
+use mlua::{Error, Lua, LuaString, Result, Value};
 
 use crate::engine::MAX_SUM;
 use crate::nouns::Euro;
@@ -77,4 +77,25 @@ pub(super) fn position<'a>(name: &str, what: &str, known: impl Iterator<Item = &
 /// The error for reading a field that is not there.
 pub(super) fn no_such<S: AsRef<str>>(what: &str, key: &Value, known: impl IntoIterator<Item = S>) -> Error {
     Error::runtime(unknown(what, &string(key, "").unwrap_or_else(|_| describe(key)), known))
+}
+
+/// Names that a key is looked up among. Luau keeps one copy of each string, so addresses are
+/// compared; reading the key's bytes would allocate.
+pub(super) struct Names<T>(Vec<(usize, LuaString, T)>);
+
+impl<T> Names<T> {
+    pub fn new<'a>(lua: &Lua, entries: impl IntoIterator<Item = (&'a str, T)>) -> Result<Self> {
+        let entry = |(name, item)| lua.create_string(name).map(|name| (name.to_pointer().addr(), name, item));
+        entries.into_iter().map(entry).collect::<Result<_>>().map(Self)
+    }
+
+    #[inline]
+    pub fn get(&self, key: &Value) -> Option<&T> {
+        let address = key.as_string()?.to_pointer().addr();
+        self.0.iter().find(|entry| entry.0 == address).map(|entry| &entry.2)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &LuaString> {
+        self.0.iter().map(|entry| &entry.1)
+    }
 }

@@ -6,7 +6,7 @@ use mlua::{IntoLua, Lua, Result, Table, Value};
 use serde_json::Value as Json;
 
 use super::handles::{Handles, Ignored, close};
-use super::values::{self, must_be, no_such};
+use super::values::{self, Names, must_be, no_such};
 use crate::engine::{MAX_NUMBER, Scope, Variable};
 use crate::nouns::{RuleId, numbered};
 
@@ -31,12 +31,10 @@ impl Handles {
 
 /// The variables of the game, or of one player or object.
 pub(super) fn table(lua: &Lua, handles: &Handles, scope: Scope, holder: usize) -> Result<Table> {
-    let slot = |(name, variable): (&str, &Variable)| Slot {
-        name: name.into(),
-        at: variable.slot + holder,
-        boolean: variable.boolean,
-    };
-    let slots: Arc<[Slot]> = handles.variables(scope).map(slot).collect();
+    let slots = handles.variables(scope).map(|(name, variable)| {
+        (name, Slot { name: name.into(), at: variable.slot + holder, boolean: variable.boolean })
+    });
+    let slots = Arc::new(Names::new(lua, slots)?);
     let what = ["variable in `vars`", "variable in `player_vars`", "variable in `object_vars`"][scope as usize];
     let meta = lua.create_table()?;
     meta.raw_set("__metatable", "vars")?;
@@ -63,16 +61,14 @@ pub(super) fn table(lua: &Lua, handles: &Handles, scope: Scope, holder: usize) -
     meta.raw_set("__newindex", lua.create_function(write)?)?;
 
     // The table is empty, so whoever lists it asks for its names by calling it.
-    let names = move |lua: &Lua, ()| lua.create_sequence_from(slots.iter().map(|slot| slot.name.as_str()));
+    let names = move |lua: &Lua, ()| lua.create_sequence_from(slots.names());
     meta.raw_set("__call", lua.create_function(names)?)?;
     let table = lua.create_table()?;
     close(&table, meta).map(|()| table)
 }
 
-fn find<'a>(slots: &'a [Slot], key: &Value, what: &str) -> Result<&'a Slot> {
-    let name = key.as_string().map(|name| name.as_bytes());
-    let found = name.and_then(|name| slots.iter().find(|slot| *slot.name.as_bytes() == *name));
-    found.ok_or_else(|| no_such(what, key, slots.iter().map(|slot| &slot.name)))
+fn find<'a>(slots: &'a Names<Slot>, key: &Value, what: &str) -> Result<&'a Slot> {
+    slots.get(key).ok_or_else(|| no_such(what, key, slots.names().map(|name| name.to_string_lossy())))
 }
 
 pub(super) fn params(lua: &Lua, handles: &Handles) -> Result<Table> {

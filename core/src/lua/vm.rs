@@ -1,5 +1,7 @@
 //! Lua rules as the engine's house rules.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use mlua::{Function, IntoLuaMulti, LuaString, Table, Value};
@@ -16,6 +18,8 @@ use crate::nouns::{Id, OptionId, RuleId, Seat, numbered};
 use crate::text::printable;
 use crate::{Error, Result};
 
+const KEPT_QUESTIONS: usize = 512;
+
 pub(crate) struct Vm {
     ruleset: Arc<Ruleset>,
     /// A game with no house rules needs no Lua.
@@ -25,6 +29,7 @@ pub(crate) struct Vm {
     dice: Vec<Code>,
     /// The names of causes, made once.
     causes: Vec<LuaString>,
+    questions: RefCell<HashMap<Question, Table>>,
 }
 
 struct RuleCode {
@@ -54,8 +59,8 @@ impl Vm {
         ruleset: &Arc<Ruleset>,
         scripts: &[Arc<Script>],
     ) -> Result<Self> {
-        let (rules, choices, dice, causes) = Default::default();
-        let mut vm = Self { ruleset: ruleset.clone(), sandbox: sandbox.clone(), rules, choices, dice, causes };
+        let (rules, choices, dice, causes, questions) = Default::default();
+        let mut vm = Self { ruleset: ruleset.clone(), sandbox: sandbox.clone(), rules, choices, dice, causes, questions };
         if let Some(sandbox) = &sandbox {
             for (rule, script) in numbered(scripts) {
                 vm.add(sandbox, rule, script, &sandbox.run(script)?).map_err(broken)?;
@@ -112,9 +117,21 @@ impl Vm {
         code.call((&handles.game, handles.player(question.seat), self.asked(code, handles, question)?))
     }
 
+    /// A question as its `step`. Building one costs more than the hook that reads it, so they are frozen and kept.
     fn asked(&self, code: &Code, handles: &Handles, question: Question) -> Result<Table> {
+        let mut kept = self.questions.borrow_mut();
+        if let Some(step) = kept.get(&question) {
+            return Ok(step.clone());
+        } else if kept.len() == KEPT_QUESTIONS {
+            kept.clear();
+        }
         let moves = question.options.iter().map(|option| Move::Answer(question.choice, option));
-        handles.step(&code.sandbox.lua, &Step::Choice(question), moves).map_err(|error| code.blame(&error))
+        let frozen = handles.step(&code.sandbox.lua, &Step::Choice(question), moves).and_then(|step| {
+            step.raw_get::<Table>("moves")?.set_readonly(true);
+            step.set_readonly(true);
+            Ok(step)
+        });
+        Ok(kept.entry(question).or_insert(frozen.map_err(|error| code.blame(&error))?).clone())
     }
 
     #[inline]

@@ -1,0 +1,72 @@
+"""`Europoly-v0`: one learner against bots or policies."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+import numpy as np
+
+from ._game import Game
+from ._lanes import RENDERING, Lanes, Opponents, Reward, Seat, engine_seed, one_learner
+from ._setup import Masks, Observations, Players, Setup
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class Env(gymnasium.Env[Observations, np.int64]):
+    """A step is one decision of the learner; the dice and the opponents play in between.
+
+    An illegal action gives way to the first legal one and sets `info["illegal_action"]`, unless `strict`.
+    """
+
+    metadata: dict[str, Any] = RENDERING
+
+    def __init__(
+        self,
+        opponents: Opponents | None = None,
+        *,
+        players: Players | None = None,
+        seat: Seat = 0,
+        reward: Reward = "result",
+        strict: bool = False,
+        seed: int | None = None,
+        render_mode: str | None = None,
+        **setup: Unpack[Setup],
+    ) -> None:
+        table, seat = one_learner(opponents, players, seat)
+        self._lanes = lanes = Lanes(
+            1, table, setup, seed=seed, reward=reward, strict=strict, autoreset="Disabled", seat=seat, render_mode=render_mode
+        )
+        self._native, self._policies = lanes.native, lanes.policies
+        self._seeded_from: np.random.Generator | None = None
+        self.metadata, self.render_mode = dict(RENDERING), render_mode
+        self.observation_space, self.action_space = lanes.observation_space(), lanes.action_space()
+        self.observation_names, self.action_names = lanes.observation_names, lanes.action_names
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observations, dict[str, Any]]:
+        super().reset(seed=self._lanes.first_seed if seed is None and self._np_random is None else seed)
+        # A new generator, from a seed or by assignment, begins a new sequence of games.
+        generator = self.np_random
+        fresh = None if generator is self._seeded_from else engine_seed(generator)
+        observation, _, _, _, info = self._native.reset_one(fresh, self._policies)
+        self._seeded_from = generator
+        return observation, info
+
+    def step(self, action: int | np.integer[Any]) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
+        return self._native.step_one(action, self._policies)
+
+    def action_masks(self) -> Masks:
+        mask: Masks = self._lanes.masks()[0]
+        return mask
+
+    @property
+    def game(self) -> Game:
+        """A copy of the game as it stands."""
+        return self._lanes.game(0)
+
+    def render(self) -> Any:
+        return self._lanes.render(0)

@@ -1,0 +1,186 @@
+"""One game, move by move."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._setup import Masks, Observations, Path, Players, Policies, Setup, names, options, seated
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+Events = list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Step:
+    """What a game waits for."""
+
+    kind: str
+    seat: int
+    player: str
+    moves: list[str]
+    probabilities: list[float] | None
+    """Parallel to `moves` at a chance step, and None at a decision."""
+    object: str | None
+    amount: int | None
+
+
+class Game:
+    """A game that makes no decision by itself. Chance plays itself, unless the game is `manual`."""
+
+    def __init__(
+        self,
+        players: Players = 2,
+        *,
+        seed: int | None = None,
+        game: int = 0,
+        manual: bool = False,
+        **setup: Unpack[Setup],
+    ) -> None:
+        self._game = _native.Game.deal(options(seated(players, "human", "human"), setup).load(), seed, game, manual)
+        if not manual:
+            self._game.roll_on()
+
+    @classmethod
+    def _of(cls, native: _native.Game) -> Game:
+        game = cls.__new__(cls)
+        game._game = native
+        return game
+
+    @classmethod
+    def load(cls, path: Path) -> Game:
+        """Open a saved game at exactly the step where it was saved, which from the prompt may be a throw."""
+        return cls._of(_native.Game.load(path))
+
+    def save(self, path: Path) -> None:
+        self._game.save(path)
+
+    def copy(self) -> Game:
+        """An independent game with the same past and the same dice to come."""
+        return self._of(self._game.copy())
+
+    def __copy__(self) -> Game:
+        return self.copy()
+
+    def __deepcopy__(self, memo: object) -> Game:
+        return self.copy()
+
+    @property
+    def seed(self) -> int:
+        return self._game.numbers()[0]
+
+    @property
+    def number(self) -> int:
+        """Which game of the seed this is."""
+        return self._game.numbers()[1]
+
+    @property
+    def pending(self) -> Step | None:
+        """None once the game is over."""
+        pending = self._game.pending()
+        return Step(*pending) if pending else None
+
+    def state(self) -> dict[str, Any]:
+        state: dict[str, Any] = json.loads(self._game.state())
+        return state
+
+    def log(self) -> Events:
+        """Every event so far."""
+        return _events(self._game.events())
+
+    def play(self, move: str) -> Events:
+        """Play a move and return what came of it. An illegal one raises ValueError and changes nothing."""
+        return _events(self._game.play(move))
+
+    def undo(self) -> None:
+        """Go back to before the last change; the same dice then come again."""
+        self._game.undo()
+
+    def advice(self, bot: Path = "shrewd") -> str:
+        """The bot's move, or at a chance step the game's own draw. Asking changes nothing."""
+        return self._game.advice(os.fspath(bot))
+
+    def hint(self, games: int = 2000) -> dict[str, dict[str, Any]]:
+        """Each legal move's `win_rate` and `interval`, from so many games played out after it."""
+        hint: dict[str, dict[str, Any]] = json.loads(self._game.hint(games))
+        return hint
+
+    def add_rule(self, rule: Path) -> Events:
+        return _events(self._game.change_rule("add", os.fspath(rule)))
+
+    def remove_rule(self, rule: Path) -> Events:
+        return _events(self._game.change_rule("remove", os.fspath(rule)))
+
+    def reload_rule(self, rule: Path) -> Events:
+        """Read a rule's file again. Its variables keep their values."""
+        return _events(self._game.change_rule("reload", os.fspath(rule)))
+
+    def lua(self, code: str) -> str:
+        """Run Lua against the game, as at the prompt, and return what it shows."""
+        return "\n".join(self._game.lua(code))
+
+    @property
+    def action_names(self) -> list[str]:
+        return self._game.names()[0]
+
+    @property
+    def observation_names(self) -> list[str]:
+        return self._game.names()[1]
+
+    def observe(self, seat: int) -> tuple[Observations, Masks]:
+        """What a policy in `seat` would be shown. The mask is all zero unless that seat is deciding."""
+        return self._game.observe(seat)
+
+    def board(self, lang: str = "en") -> str:
+        return self._game.board(lang)
+
+    def picture(self, lang: str = "en") -> NDArray[np.uint8]:
+        """The board as RGB pixels."""
+        return self._game.picture(lang)
+
+    def __str__(self) -> str:
+        return self.board()
+
+    def __repr__(self) -> str:
+        step = self.pending
+        return f"<europoly.Game seed={self.seed} game={self.number}: {f'{step.player} {step.kind}' if step else 'over'}>"
+
+    def _repr_png_(self) -> bytes:
+        return self._game.png()
+
+
+def _events(text: str) -> Events:
+    events: Events = json.loads(text)
+    return events
+
+
+def play(
+    players: Players | None = None,
+    *,
+    seed: int | None = None,
+    game: int = 0,
+    manual: bool = False,
+    minutes: float | None = None,
+    lang: str | None = None,
+    load: Path | None = None,
+    **setup: Unpack[Setup],
+) -> Game:
+    """Play at the prompt, where a player may be a policy, and return the game as it was left."""
+    table = seated(2 if players is None else players, "human", "shrewd")
+    if load is None:
+        native = _native.Game.deal(options(table, setup).load(), seed, game, manual)
+    elif setup or seed is not None or game or manual:
+        raise ValueError("a saved game has its own setup; with `load`, give only players, minutes and lang")
+    else:
+        native = _native.Game.load(load)
+    sys.stdout.flush()
+    return Game._of(native.at_prompt(None if players is None else names(table), lang, minutes, Policies(table) or None))

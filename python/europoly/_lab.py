@@ -1,0 +1,147 @@
+"""Batches of games. Each function returns what its command prints with `--json`."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from . import _native
+from ._setup import Path, Player, Players, Policies, Setup, listed, options, rules_of, seated, to_json
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+Result = dict[str, Any]
+
+
+def parsed(text: str) -> Result:
+    result: Result = json.loads(text)
+    return result
+
+
+def bots(players: Players) -> list[Player]:
+    return seated(players, "buyer", "buyer")
+
+
+def simulate(
+    players: Players = 2,
+    *,
+    games: int = 10_000,
+    seed: int | None = None,
+    first_game: int = 0,
+    threads: int | None = None,
+    rotate: bool = False,
+    detail: bool = False,
+    csv: Path | None = None,
+    html: Path | None = None,
+    **setup: Unpack[Setup],
+) -> Result:
+    """Play many games between bots."""
+    batch = _native.Batch(games, seed, first_game, threads, rotate, detail)
+    return parsed(_native.simulate(options(bots(players), setup).load(), batch, (csv, html)))
+
+
+def compare(
+    players: Players = 2,
+    *,
+    with_rules: Path | Sequence[Path] | None = None,
+    with_settings: Mapping[str, Any] | None = None,
+    with_edition: Path | None = None,
+    with_players: Players | None = None,
+    with_rounds: int | None = None,
+    skill: int | None = None,
+    games: int = 10_000,
+    seed: int | None = None,
+    first_game: int = 0,
+    threads: int | None = None,
+    rotate: bool = False,
+    detail: bool = False,
+    csv: Path | None = None,
+    html: Path | None = None,
+    **setup: Unpack[Setup],
+) -> Result:
+    """Play a base and a variant on the same dice. `skill` more games measure how much skill matters."""
+    changed: Setup = {
+        "edition": setup.get("edition", "standard") if with_edition is None else with_edition,
+        "rules": rules_of(setup.get("rules")) + rules_of(with_rules),
+        "settings": {**(setup.get("settings") or {}), **(with_settings or {})},
+        "rounds": setup.get("rounds") if with_rounds is None else with_rounds,
+    }
+    base = options(bots(players), setup).load()
+    variant = options(bots(players if with_players is None else with_players), changed).load()
+    batch = _native.Batch(games, seed, first_game, threads, rotate, detail)
+    return parsed(_native.compare(base, variant, batch, 1000 if skill is True else skill or None, (csv, html)))
+
+
+def sweep(
+    vary: Mapping[str, Iterable[Any]],
+    *,
+    players: Players = 2,
+    games: int = 10_000,
+    seed: int | None = None,
+    first_game: int = 0,
+    threads: int | None = None,
+    rotate: bool = False,
+    detail: bool = False,
+    csv: Path | None = None,
+    html: Path | None = None,
+    **setup: Unpack[Setup],
+) -> Result:
+    """Play a batch for each value of one or two settings, all on the same dice."""
+    axes = [(key, to_json(list(values))) for key, values in vary.items()]
+    batch = _native.Batch(games, seed, first_game, threads, rotate, detail)
+    return parsed(_native.sweep(options(bots(players), setup), axes, batch, (csv, html)))
+
+
+def tournament(
+    players: str | Sequence[Path],
+    *,
+    games: int = 10_000,
+    seed: int | None = None,
+    first_game: int = 0,
+    threads: int | None = None,
+    **setup: Unpack[Setup],
+) -> Result:
+    """Play every bot against every other, two at a table."""
+    return parsed(_native.tournament(options(listed(players), setup), _native.Batch(games, seed, first_game, threads)))
+
+
+def evaluate(
+    policy: Player,
+    opponents: Player | Sequence[Player] = ("buyer",),
+    *,
+    games: int = 20_000,
+    seed: int | None = None,
+    first_game: int = 0,
+    threads: int = 1,
+    **setup: Unpack[Setup],
+) -> Result:
+    """Play a policy in seat 0, in batches. Every game counts, even one in which it had nothing to decide."""
+    players = [policy, *listed(opponents)]
+    batch = _native.Batch(games, seed, first_game, threads)
+    return parsed(_native.evaluate(options(players, setup).load(), batch, Policies(players)))
+
+
+def rows(result: Mapping[str, Any]) -> list[Result]:
+    """A result as flat rows for `pandas.DataFrame`: one for each seat, difference, point or pairing."""
+    if "points" in result:
+        return [{**point["settings"], **_summary(point["report"])} for point in result["points"]]
+    if "differences" in result:
+        return [{"measure": name, **dict(_flat(change))} for name, change in result["differences"].items()]
+    return [dict(_flat(line)) for line in result["results" if "results" in result else "players"]]
+
+
+def _flat(line: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    for key, value in line.items():
+        yield from zip(("low", "high"), value, strict=True) if key == "interval" else [(key, value)]
+
+
+def _summary(report: Mapping[str, Any]) -> Result:
+    """The columns of `sweep --csv`."""
+    rounds, row = report["rounds"], {"games": report["games"], "seed": report["seed"]}
+    rates = [(f"win_rate.{seat['colour']}", seat["win_rate"], seat["interval"]) for seat in report["players"]]
+    for name, value, (low, high) in [("rounds.mean", rounds["mean"], rounds["interval"]), *rates]:
+        row |= {name: value, f"{name}.low": low, f"{name}.high": high}
+    row |= {f"rounds.{rank}": rounds[rank] for rank in ("p50", "p90", "p99")}
+    return row | {f"endings.{name}": games for name, games in report["endings"].items()}

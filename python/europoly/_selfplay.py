@@ -1,0 +1,68 @@
+"""Batched games in which every seat is a learner."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._game import Game
+from ._lanes import Flags, Lanes, Output, Reward, Seeds, all_learners
+from ._setup import Masks, Observations, Players, Setup
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class Turn(NamedTuple):
+    """Each field has a row for each lane."""
+
+    seats: NDArray[np.int64]
+    """Who must move."""
+    observations: Observations
+    masks: Masks
+    rewards: NDArray[np.float32]
+    """For every seat, since a seat's reward often comes on another's step."""
+    finished: Flags
+    """For every seat: whether its game ended in this step."""
+    terminated: Flags
+    truncated: Flags
+    illegal: Flags
+
+
+class SelfPlay:
+    """A lane whose game ends is dealt the next in the same step: its seat, observation and mask are the new game's."""
+
+    def __init__(
+        self,
+        num_envs: int,
+        players: Players = 2,
+        *,
+        reward: Reward = "result",
+        strict: bool = False,
+        seed: int | None = None,
+        threads: int = 1,
+        **setup: Unpack[Setup],
+    ) -> None:
+        table = all_learners(players)
+        self._lanes = lanes = Lanes(
+            num_envs, table, setup, seed=seed, reward=reward, strict=strict, autoreset="SameStep", threads=threads
+        )
+        self.num_envs, self.players = lanes.count, len(table)
+        self.single_observation_space, self.single_action_space = lanes.observation_space(), lanes.action_space()
+        self.observation_names, self.action_names = lanes.observation_names, lanes.action_names
+
+    def reset(self, seed: Seeds = None) -> Turn:
+        return self._turn(self._lanes.reset(seed))
+
+    def step(self, actions: ArrayLike) -> Turn:
+        return self._turn(self._lanes.step(actions))
+
+    def game(self, lane: int) -> Game:
+        """A copy of one lane's game as it stands."""
+        return self._lanes.game(lane)
+
+    def _turn(self, out: Output) -> Turn:
+        rewards, finished = self._lanes.native.by_seat()
+        return Turn(out.seats, out.observations, out.masks, rewards, finished, out.terminated, out.truncated, out.illegal)

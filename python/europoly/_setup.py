@@ -1,0 +1,103 @@
+"""The keywords that every function shares, on their way to the engine."""
+
+from __future__ import annotations
+
+import difflib
+import json
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from numbers import Integral
+from typing import Any, TypeAlias, TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+
+Path: TypeAlias = str | os.PathLike[str]
+Observations: TypeAlias = NDArray[np.float32]
+Masks: TypeAlias = NDArray[np.int8]
+Policy: TypeAlias = Callable[[Observations, Masks], ArrayLike]
+"""From a batch of observations `(n, size)` and masks `(n, actions)` to `n` actions."""
+Player: TypeAlias = Path | Policy
+Players: TypeAlias = int | str | Sequence[Player]
+
+
+class Setup(TypedDict, total=False):
+    edition: Path
+    rules: Path | Sequence[Path] | None
+    settings: Mapping[str, Any] | None
+    rounds: int | None
+
+
+def one_of(what: str, word: object, known: Iterable[str], error: type[Exception] = ValueError) -> None:
+    """Refuse an unknown word, with the nearest known one."""
+    known = list(known)
+    if word not in known:
+        near = difflib.get_close_matches(str(word), known, n=1)
+        hint = f"did you mean {near[0]!r}?" if near else f"choose from {', '.join(known)}"
+        raise error(f"unknown {what} {word!r}; {hint}")
+
+
+def seated(players: Players | Player, first: str, rest: str) -> list[Player]:
+    """Who sits in each seat. A count seats `first`, and `rest` in the other seats."""
+    if isinstance(players, Integral | int) or (isinstance(players, str) and players.strip().isdecimal()):
+        if not 2 <= int(players) <= 4:
+            raise ValueError(f"a game takes 2 to 4 players, not {players}")
+        return [first, *[rest] * (int(players) - 1)]
+    return listed(players)
+
+
+def listed(players: Player | Sequence[Player]) -> list[Player]:
+    if isinstance(players, str):
+        return list(players.split(","))
+    return [players] if isinstance(players, os.PathLike) or callable(players) else list(players)
+
+
+def names(players: Sequence[Player]) -> list[str | None]:
+    """The engine knows a policy as `None`."""
+    return [None if callable(player) else os.fspath(player) for player in players]
+
+
+def rules_of(rules: Path | Sequence[Path] | None) -> list[str]:
+    return [os.fspath(rule) for rule in ([rules] if isinstance(rules, str | os.PathLike) else rules or [])]
+
+
+def to_json(value: object) -> str:
+    def plain(item: object) -> object:
+        if isinstance(item, np.generic | np.ndarray):
+            return item.tolist()
+        raise TypeError(f"a setting cannot be a {type(item).__name__}")
+
+    return json.dumps(value, default=plain, allow_nan=False)
+
+
+def options(players: Sequence[Player], setup: Setup) -> _native.Options:
+    for keyword in setup:
+        one_of("keyword", keyword, ["edition", "rules", "settings", "rounds", "players", "seed"], TypeError)
+    settings = [(key, to_json(value)) for key, value in dict(setup.get("settings") or {}).items()]
+    edition = os.fspath(setup.get("edition", "standard"))
+    return _native.Options(names(players), edition, rules_of(setup.get("rules")), settings, setup.get("rounds"))
+
+
+def as_actions(actions: ArrayLike, count: int) -> NDArray[np.int64]:
+    array = np.asarray(actions)
+    if array.dtype.kind not in "iu":
+        raise TypeError(f"actions must be whole numbers, not {array.dtype}")
+    if array.size != count:
+        raise ValueError(f"there must be {count} actions, one for each lane, not {array.size}")
+    return np.ascontiguousarray(array.reshape(count), dtype=np.int64)
+
+
+class Policies:
+    """Hands the engine's flat batches to whichever of the players' policies must decide."""
+
+    def __init__(self, players: Sequence[Player]) -> None:
+        self._policies = {index: player for index, player in enumerate(players) if callable(player)}
+
+    def __bool__(self) -> bool:
+        return bool(self._policies)
+
+    def __call__(self, player: int, count: int, observations: Observations, masks: Masks) -> list[int]:
+        actions = self._policies[player](observations.reshape(count, -1), masks.reshape(count, -1))
+        return [int(action) for action in as_actions(actions, count).tolist()]

@@ -1,0 +1,137 @@
+"""Registers `europoly` with OpenSpiel, as a game with explicit chance.
+
+A game's name cannot hold commas or `=`, so lists are written `rules="jackpot;auction"` and
+`settings="start_cash:800;start_bonus:50"`. `rounds=0` is no agreed duration.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from . import _native
+from ._extras import extra
+from ._game import Game
+
+with extra("openspiel"):
+    import pyspiel
+
+__all__: list[str] = []
+
+_DEFAULTS = {"players": 2, "edition": "standard", "rules": "", "settings": "", "rounds": 0}
+# Two dice of twenty sides.
+_MOST_OUTCOMES = 400
+# Four players, each selling 32 objects at each of 8 landings; and what house rules may add to a round.
+_MOST_MOVES, _MOST_ADDED_MOVES = 1100, 10_000
+
+_TYPE = pyspiel.GameType(
+    short_name="europoly",
+    long_name="Europoly",
+    dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
+    chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
+    information=pyspiel.GameType.Information.PERFECT_INFORMATION,
+    utility=pyspiel.GameType.Utility.ZERO_SUM,
+    reward_model=pyspiel.GameType.RewardModel.TERMINAL,
+    max_num_players=4,
+    min_num_players=2,
+    provides_information_state_string=True,
+    provides_information_state_tensor=False,
+    provides_observation_string=True,
+    provides_observation_tensor=True,
+    parameter_specification=_DEFAULTS,
+)
+
+
+def _settings(text: str) -> dict[str, Any]:
+    pairs = [re.split("[:=]", setting, maxsplit=1) for setting in text.split(";") if setting]
+    if any(len(pair) != 2 for pair in pairs):
+        raise ValueError(f"settings are written KEY:VALUE;KEY:VALUE, not {text!r}")
+    return {key: json.loads(_native.Options.read_value(value)) for key, value in pairs}
+
+
+class _Game(pyspiel.Game):  # type: ignore[misc]
+    def __init__(self, params: Mapping[str, Any] | None = None) -> None:
+        given: dict[str, Any] = {**_DEFAULTS, **(params or {})}
+        rules, players = [rule for rule in re.split("[;,]", given["rules"]) if rule], given["players"]
+        settings, rounds = _settings(given["settings"]), given["rounds"] or None
+        self.start = Game(players, seed=0, manual=True, edition=given["edition"], rules=rules, settings=settings, rounds=rounds)
+        self.action_names = self.start.action_names
+        info = pyspiel.GameInfo(
+            num_distinct_actions=len(self.action_names),
+            max_chance_outcomes=_MOST_OUTCOMES,
+            num_players=players,
+            min_utility=-1 / (players - 1),
+            max_utility=1.0,
+            utility_sum=0.0,
+            max_game_length=min(self.start._game.numbers()[2] * (_MOST_MOVES + _MOST_ADDED_MOVES * bool(rules)), 10**9),
+        )
+        super().__init__(_TYPE, info, dict(params or {}))
+
+    def __reduce__(self) -> tuple[type, tuple[dict[str, Any]]]:
+        return _Game, (self.get_parameters(),)
+
+    def new_initial_state(self) -> _State:
+        return _State(self)
+
+    def make_py_observer(self, iig_obs_type: Any = None, params: object = None) -> _Observer:
+        return _Observer(len(self.start.observation_names), recall=bool(iig_obs_type and iig_obs_type.perfect_recall))
+
+
+class _State(pyspiel.State):  # type: ignore[misc]
+    """A player's actions are the gym's. A chance outcome is its place among the step's moves."""
+
+    def __init__(self, game: _Game) -> None:
+        super().__init__(game)
+        self.game = game.start.copy()
+
+    def current_player(self) -> int:
+        step = self.game.pending
+        if step is None:
+            return int(pyspiel.PlayerId.TERMINAL)
+        return step.seat if step.probabilities is None else int(pyspiel.PlayerId.CHANCE)
+
+    def _legal_actions(self, player: int) -> list[int]:
+        return [int(action) for action in np.flatnonzero(self.game.observe(player)[1])]
+
+    def chance_outcomes(self) -> list[tuple[int, float]]:
+        step = self.game.pending
+        return list(enumerate((step and step.probabilities) or []))
+
+    def _action_to_string(self, player: int, action: int) -> str:
+        step = self.game.pending
+        moves: list[str] = step.moves if step and player == pyspiel.PlayerId.CHANCE else self.get_game().action_names
+        return moves[action] if 0 <= action < len(moves) else f"action {action}"
+
+    def _apply_action(self, action: int) -> None:
+        self.game.play(self._action_to_string(self.current_player(), action))
+
+    def is_terminal(self) -> bool:
+        return self.game.pending is None
+
+    def returns(self) -> list[float]:
+        """They sum to zero, so the cap is a tie."""
+        return self.game._game.returns()
+
+    def __str__(self) -> str:
+        return json.dumps(self.game.state())
+
+
+class _Observer:
+    def __init__(self, size: int, recall: bool) -> None:
+        self._recall = recall
+        self.tensor = None if recall else np.zeros(size, np.float32)
+        self.dict = {} if recall else {"observation": self.tensor}
+
+    def set_from(self, state: _State, player: int) -> None:
+        if self.tensor is not None:
+            self.tensor[:] = state.game.observe(player)[0]
+
+    def string_from(self, state: _State, player: int) -> str:
+        return str(state.history_str() if self._recall else state)
+
+
+pyspiel.register_game(_TYPE, _Game)

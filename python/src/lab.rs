@@ -1,0 +1,111 @@
+//! Batches. Results cross as JSON, so they are the command's to the byte.
+
+use std::path::PathBuf;
+
+use europoly_core::gym;
+use europoly_core::lab::{self, Axis, Sweep, Tally};
+use europoly_repl::Files;
+use pyo3::prelude::*;
+use serde_json::json;
+
+use crate::bridge::{consult, from_json, natural, release};
+use crate::setup::{Options, Setup, seed_or_fresh};
+
+#[pyclass(frozen, module = "europoly._native")]
+pub struct Batch(lab::Batch);
+
+/// The CSV and the page.
+type Paths = (Option<PathBuf>, Option<PathBuf>);
+
+fn open((csv, html): &Paths) -> europoly_core::Result<Files> {
+    Files::open(csv.as_deref(), html.as_deref())
+}
+
+#[pymethods]
+impl Batch {
+    #[new]
+    #[pyo3(signature = (games, seed, first_game, threads, rotate = false, detail = false))]
+    fn new(
+        games: i128,
+        seed: Option<i128>,
+        first_game: i128,
+        threads: Option<i128>,
+        rotate: bool,
+        detail: bool,
+    ) -> PyResult<Self> {
+        let (games, first_game) = (natural("games", games)?, natural("first_game", first_game)?);
+        let threads = threads.map(|threads| natural("threads", threads)).transpose()?;
+        Ok(Self(lab::Batch { seed: seed_or_fresh(seed)?, first_game, games, threads, rotate, detail }))
+    }
+
+    #[getter]
+    fn seed(&self) -> u64 {
+        self.0.seed
+    }
+}
+
+#[pyfunction]
+pub fn simulate(py: Python, setup: &Setup, batch: &Batch, paths: Paths) -> PyResult<String> {
+    release(py, || Ok(json!(open(&paths)?.simulate(&setup.0, &batch.0, &mut drop)?).to_string()))
+}
+
+#[pyfunction]
+#[pyo3(signature = (base, variant, batch, skill, paths))]
+pub fn compare(
+    py: Python,
+    base: &Setup,
+    variant: &Setup,
+    batch: &Batch,
+    skill: Option<i128>,
+    paths: Paths,
+) -> PyResult<String> {
+    let skill = skill.map(|games| natural("skill", games)).transpose()?;
+    release(py, || Ok(json!(open(&paths)?.compare([&base.0, &variant.0], &batch.0, skill, &mut drop)?).to_string()))
+}
+
+/// Each axis is a key and the JSON of its values.
+#[pyfunction]
+pub fn sweep(
+    py: Python,
+    options: &Options,
+    axes: Vec<(String, String)>,
+    batch: &Batch,
+    paths: Paths,
+) -> PyResult<String> {
+    let axes = axes.into_iter().map(|(key, values)| Ok(Axis { key, values: from_json(&values)? }));
+    let axes = axes.collect::<PyResult<Vec<_>>>()?;
+    release(py, || {
+        let sweep = Sweep::new(&options.0, &axes)?;
+        Ok(json!({ "points": open(&paths)?.sweep(&sweep, &batch.0, &mut drop)? }).to_string())
+    })
+}
+
+#[pyfunction]
+pub fn tournament(py: Python, options: &Options, batch: &Batch) -> PyResult<String> {
+    release(py, || Ok(json!(lab::tournament(&options.0, &batch.0, &mut drop)?).to_string()))
+}
+
+#[pyfunction]
+pub fn evaluate(py: Python, setup: &Setup, batch: &Batch, ask: Py<PyAny>) -> PyResult<String> {
+    release(py, || {
+        let tally = gym::evaluate(&setup.0, &batch.0, &mut consult(&ask))?;
+        Ok(json!(tally.report(&setup.0, &batch.0)).to_string())
+    })
+}
+
+/// One shard's totals, for [`merge`].
+#[pyfunction]
+pub fn tally(py: Python, setup: &Setup, batch: &Batch) -> PyResult<String> {
+    release(py, || {
+        serde_json::to_string(&lab::simulate(&setup.0, &batch.0, &mut |_| Ok(()))?).map_err(europoly_core::Error::usage)
+    })
+}
+
+#[pyfunction]
+pub fn merge(setup: &Setup, batch: &Batch, tallies: Vec<String>) -> PyResult<String> {
+    let mut total = Tally::default();
+    for tally in tallies {
+        total.merge(from_json(&tally)?);
+    }
+    Ok(json!(total.report(&setup.0, &batch.0)).to_string())
+}

@@ -1,0 +1,63 @@
+use europoly_core::edition::Setting;
+use europoly_core::game::{self, Player, fresh_seed};
+use pyo3::prelude::*;
+use pyo3::types::PyType;
+
+use crate::bridge::{attend, from_json, natural};
+
+#[pyclass(frozen, module = "europoly._native")]
+pub struct Options(pub game::Options);
+
+/// A player that is `None` is a policy.
+pub fn seat(players: Vec<Option<String>>) -> PyResult<Vec<Player>> {
+    attend(|| players.iter().map(|name| name.as_deref().map_or(Ok(Player::Policy), str::parse)).collect())
+}
+
+pub fn seed_or_fresh(seed: Option<i128>) -> PyResult<u64> {
+    seed.map_or_else(|| Ok(fresh_seed()), |seed| natural("seed", seed))
+}
+
+#[pymethods]
+impl Options {
+    /// Each setting's value is JSON.
+    #[new]
+    #[pyo3(signature = (players, edition, rules, settings, rounds))]
+    fn new(
+        players: Vec<Option<String>>,
+        edition: String,
+        rules: Vec<String>,
+        settings: Vec<(String, String)>,
+        rounds: Option<i128>,
+    ) -> PyResult<Self> {
+        let setting = |(key, value): (String, String)| Ok(Setting { key, value: from_json(&value)? });
+        let settings = settings.into_iter().map(setting).collect::<PyResult<_>>()?;
+        let rounds = rounds.map(|rounds| natural("rounds", rounds)).transpose()?;
+        Ok(Self(game::Options { players: seat(players)?, edition, rules, settings, rounds }))
+    }
+
+    fn load(&self) -> PyResult<Setup> {
+        attend(|| game::Setup::new(&self.0)).map(Setup)
+    }
+
+    /// The JSON of a value as `--set` would read it.
+    #[staticmethod]
+    fn read_value(text: &str) -> String {
+        Setting::value_of(text).to_string()
+    }
+}
+
+#[pyclass(frozen, module = "europoly._native")]
+pub struct Setup(pub game::Setup);
+
+#[pymethods]
+impl Setup {
+    #[new]
+    fn new(packed: &str) -> PyResult<Self> {
+        let json = from_json(packed)?;
+        attend(|| game::Setup::from_json(&json)).map(Self)
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (String,)) {
+        (py.get_type::<Self>(), (self.0.to_json().to_string(),))
+    }
+}
