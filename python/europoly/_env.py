@@ -37,7 +37,15 @@ class Env(gymnasium.Env[Observations, np.int64]):
     ) -> None:
         table, seat = one_learner(opponents, players, seat)
         self._lanes = lanes = Lanes(
-            1, table, setup, seed=seed, reward=reward, strict=strict, autoreset="Disabled", seat=seat, render_mode=render_mode
+            1,
+            table,
+            setup,
+            seed=seed,
+            reward=reward,
+            strict=strict,
+            autoreset="Disabled",
+            seat=seat,
+            render_mode=render_mode,
         )
         self._native, self._policies = lanes.native, lanes.policies
         self._seeded_from: np.random.Generator | None = None

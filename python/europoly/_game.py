@@ -152,7 +152,9 @@ class Game:
 
     def __repr__(self) -> str:
         step = self.pending
-        return f"<europoly.Game seed={self.seed} game={self.number}: {f'{step.player} {step.kind}' if step else 'over'}>"
+        return (
+            f"<europoly.Game seed={self.seed} game={self.number}: {f'{step.player} {step.kind}' if step else 'over'}>"
+        )
 
     def _repr_png_(self) -> bytes:
         return self._game.png()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import operator
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from gymnasium import spaces
@@ -95,7 +95,7 @@ class Lanes:
         self.action_names, self.observation_names = self.native.names()
         self._dealt = False
 
-    def observation_space(self) -> spaces.Box:
+    def observation_space(self) -> spaces.Space[Any]:
         return spaces.Box(-_native.BOUND, _native.BOUND, (len(self.observation_names),), np.float32)
 
     def action_space(self) -> spaces.Discrete[np.int64]:
@@ -119,13 +119,13 @@ class Lanes:
         ]
         flags = [True] * self.count if chosen is None else np.asarray(chosen, bool).ravel().tolist()
         sheets = self._sheets()
-        output = Output(*sheets, *self.native.reset(seeds, flags, sheets, self.policies))
+        output = Output._make(sheets + self.native.reset(seeds, flags, sheets, self.policies))
         self._dealt = True
         return output
 
     def step(self, actions: ArrayLike) -> Output:
         sheets = self._sheets()
-        return Output(*sheets, *self.native.step(as_actions(actions, self.count), sheets, self.policies))
+        return Output._make(sheets + self.native.step(as_actions(actions, self.count), sheets, self.policies))
 
     def masks(self) -> Masks:
         sheets = self._sheets()

@@ -65,4 +65,6 @@ class SelfPlay:
 
     def _turn(self, out: Output) -> Turn:
         rewards, finished = self._lanes.native.by_seat()
-        return Turn(out.seats, out.observations, out.masks, rewards, finished, out.terminated, out.truncated, out.illegal)
+        return Turn(
+            out.seats, out.observations, out.masks, rewards, finished, out.terminated, out.truncated, out.illegal
+        )

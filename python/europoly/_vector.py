@@ -60,7 +60,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
         self.action_space = batch_space(self.single_action_space, num_envs)
         self.observation_names, self.action_names = lanes.observation_names, lanes.action_names
 
-    def reset(self, *, seed: Seeds = None, options: dict[str, Any] | None = None) -> tuple[Observations, dict[str, Any]]:
+    def reset(
+        self, *, seed: Seeds = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observations, dict[str, Any]]:
         """`options={"reset_mask": flags}` resets only some lanes."""
         super().reset(seed=seed if isinstance(seed, int) else None)
         output = self._lanes.reset(seed, (options or {}).get("reset_mask"))

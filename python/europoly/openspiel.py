@@ -58,7 +58,9 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
         given: dict[str, Any] = {**_DEFAULTS, **(params or {})}
         rules, players = [rule for rule in re.split("[;,]", given["rules"]) if rule], given["players"]
         settings, rounds = _settings(given["settings"]), given["rounds"] or None
-        self.start = Game(players, seed=0, manual=True, edition=given["edition"], rules=rules, settings=settings, rounds=rounds)
+        self.start = Game(
+            players, seed=0, manual=True, edition=given["edition"], rules=rules, settings=settings, rounds=rounds
+        )
         self.action_names = self.start.action_names
         info = pyspiel.GameInfo(
             num_distinct_actions=len(self.action_names),

@@ -22,10 +22,10 @@ with extra("rllib"):
 
 __all__ = ["Env", "config", "policy"]
 
-Masked = dict[str, Observations]
+Masked = dict[str, Any]
 
 
-class Env(gymnasium.Wrapper[Masked, np.int64, Observations, np.int64]):
+class Env(gymnasium.Wrapper[Any, np.int64, Any, np.int64]):
     """`Europoly-v0` with the mask in the observation. `env_config` holds its keywords, or a loaded `env` to copy."""
 
     def __init__(self, env_config: Mapping[str, Any] | None = None) -> None:

@@ -4,13 +4,12 @@ import argparse
 import time
 from collections import Counter
 
+import europoly
+import europoly.sb3
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from sb3_contrib import MaskablePPO
-
-import europoly
-import europoly.sb3
 
 LANES, STEPS_A_LANE, POINTS = 512, 32, 20
 
@@ -18,7 +17,7 @@ LANES, STEPS_A_LANE, POINTS = 512, 32, 20
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rule", action="append", default=[], help="a house rule; repeatable")
-    parser.add_argument("--steps", type=int, default=8_000_000, help="how many decisions to train on")
+    parser.add_argument("--steps", type=int, default=4_000_000, help="how many decisions to train on")
     parser.add_argument("--games", type=int, default=50_000, help="how many games to test in")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--save", metavar="FILE", help="where to keep the model")
@@ -46,7 +45,7 @@ def main() -> None:
         """Print the learning curve, from games that are neither trained on nor in the final test."""
         nonlocal due
         if model.num_timesteps >= due:
-            due += args.steps // POINTS
+            due += max(args.steps // 200, min(due, args.steps // POINTS))
             rate = europoly.evaluate(policy, games=args.games // 5, seed=1, rules=args.rule)["players"][0]["win_rate"]
             print(f"{model.num_timesteps},{time.monotonic() - started:.0f},{rate}", flush=True)
         return True

@@ -1,16 +1,11 @@
 """Train RLlib's PPO with masking on several env runners, and share a batch out over Ray. Needs europoly[rllib]."""
 
 import argparse
-import os
-
-# Before Ray is imported: a local Ray listens on loopback alone, and reports nothing.
-os.environ.update(RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED="0")
-
-import ray
 
 import europoly
 import europoly.ray
 import europoly.rllib
+import local_ray
 
 
 def main() -> None:
@@ -21,24 +16,25 @@ def main() -> None:
     parser.add_argument("--games", type=int, default=20_000, help="how many games to test in")
     args = parser.parse_args()
 
-    ray.init(address="local", num_cpus=args.runners + 1, include_dashboard=False, _node_ip_address="127.0.0.1")
     config = (
         europoly.rllib.config(opponents=["buyer"], rules=args.rule)
         .env_runners(num_env_runners=args.runners, num_envs_per_env_runner=32)
         .training(train_batch_size_per_learner=4096, minibatch_size=1024, num_epochs=2, gamma=1.0, lambda_=0.5, lr=1e-3)
         .debugging(seed=1)
     )
-    algorithm = config.build_algo()
-    for _ in range(args.iterations):
-        runners = algorithm.train()["env_runners"]
-        print(f"{runners['num_env_steps_sampled_lifetime']:.0f} steps, mean return {runners['episode_return_mean']:+.2f}")
-    learner = europoly.evaluate(europoly.rllib.policy(algorithm.get_module()), games=args.games, seed=2, rules=args.rule)
-    algorithm.stop()
-
-    shrewd = europoly.ray.simulate(["shrewd", "buyer"], games=args.games, seed=2, rules=args.rule)
+    with local_ray.started(cpus=args.runners + 1):
+        algorithm = config.build_algo()
+        for _ in range(args.iterations):
+            runners = algorithm.train()["env_runners"]
+            print(
+                f"{runners['num_env_steps_sampled_lifetime']:.0f} steps, return {runners['episode_return_mean']:+.2f}"
+            )
+        policy = europoly.rllib.policy(algorithm.get_module())
+        learner = europoly.evaluate(policy, games=args.games, seed=2, rules=args.rule)
+        algorithm.stop()
+        shrewd = europoly.ray.simulate(["shrewd", "buyer"], games=args.games, seed=2, rules=args.rule)
     for report in learner, shrewd:
         print(f"{report['players'][0]['bot']} won {report['players'][0]['win_rate']:.1%} against buyer")
-    ray.shutdown()
 
 
 if __name__ == "__main__":

@@ -2,11 +2,10 @@
 
 import argparse
 
+import europoly
 import numpy as np
 import torch
 from numpy.typing import NDArray
-
-import europoly
 
 LANES, STEPS = 512, 16
 

@@ -32,7 +32,7 @@ pub(crate) enum Bot {
 
 impl Bot {
     /// A legal move for the pending decision.
-    #[inline]
+    #[inline(always)]
     pub fn decide<H: HouseRules>(&self, house: &H, state: &State<H::Memory>, luck: u64) -> Result<Move> {
         match self {
             Self::Random => Ok(random::decide(&state.position, luck)),

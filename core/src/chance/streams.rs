@@ -49,6 +49,8 @@ fn mix(value: u64) -> u64 {
 #[derive(Clone, Debug)]
 pub(crate) struct Streams {
     dice: Stream,
+    /// Drawn a turn early, so that it is ready when the processor restarts after a mispredicted branch.
+    next_throw: u64,
     order: Stream,
     rules: Stream,
     piles: [Stream; DeckId::LIMIT],
@@ -60,8 +62,10 @@ impl Streams {
     pub fn new(seed: u64, game: u64) -> Self {
         let key = mix(mix(seed).wrapping_add(game));
         let purpose = |number: usize| key.wrapping_add(number as u64);
+        let mut dice = Stream::new(purpose(0));
         Self {
-            dice: Stream::new(purpose(0)),
+            next_throw: dice.0.next_u64(),
+            dice,
             order: Stream::new(purpose(1)),
             rules: Stream::new(purpose(2)),
             bots: mix(purpose(3)),
@@ -84,7 +88,7 @@ impl Streams {
 
     #[inline(always)]
     pub fn throw(&mut self, ruleset: &Ruleset) -> (u8, u8) {
-        let bits = self.dice.0.next_u64();
+        let bits = std::mem::replace(&mut self.next_throw, self.dice.0.next_u64());
         let face = |bits: u64, sides: u8| scale(bits as u32, sides.into()) as u8 + 1;
         (face(bits >> 32, ruleset.edition.big), face(bits, ruleset.edition.small))
     }

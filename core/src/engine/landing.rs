@@ -1,8 +1,9 @@
 //! Moving the main pawn, and what the square then does.
 
+use super::tariff::Unpaid;
 use super::{Cause, Debt, Engine, Event, Flow, GO, Hook, HouseRules, Listener, Offer, Refusal, Step, Subject, Task};
 use crate::Result;
-use crate::edition::{Destination, TileKind};
+use crate::edition::Destination;
 use crate::nouns::{Euro, Id, ObjectId, Party, Seat, Square};
 
 /// R7
@@ -88,17 +89,16 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         }
         let Landing { seat, square, .. } = landing;
         let Some(payee) = self.state.position.payees[square.index()] else {
-            return match self.ruleset.edition[square].kind {
-                TileKind::Deck(deck) => self.draw(seat, deck),
-                TileKind::Object(object) => self.offer_object(seat, object),
-                TileKind::Start(_) | TileKind::Toll(_) => GO,
+            return match self.ruleset.tariff.unpaid[square.index()] {
+                Unpaid::Deck(deck) => self.draw(seat, deck),
+                Unpaid::Object(object) => self.offer_object(seat, object),
             };
         };
         let (charge, level) =
             (&self.ruleset.tariff.charges[square.index()], self.state.position.levels[square.index()]);
         let own = payee == Party::from(seat);
-        // `&`, not `&&`: one branch that is seldom taken, rather than two that the dice decide.
-        if own & (level < charge.levels)
+        // One branch that is seldom taken, rather than two that the dice decide.
+        if level < charge.levels * u8::from(own)
             && let Cause::Fee(object) = charge.cause
         {
             return self.offer_level(seat, object);

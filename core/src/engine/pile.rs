@@ -9,11 +9,13 @@ pub(crate) struct Pile {
     seen: u64,
     /// A bit for each of the deck's slots.
     unseen: u16,
+    /// How many of those bits are set; counting them is slow on the processors that wheels are built for.
+    left: u8,
 }
 
 impl Pile {
     pub(super) fn new(deck: &Deck) -> Self {
-        Self { seen: 0, unseen: ((1u32 << deck.slots.len()) - 1) as u16 }
+        Self { seen: 0, unseen: ((1u32 << deck.slots.len()) - 1) as u16, left: deck.slots.len() as u8 }
     }
 
     /// The unseen cards in the order of their ids, each copy apart.
@@ -22,7 +24,7 @@ impl Pile {
     }
 
     pub fn unseen_count(self) -> usize {
-        self.unseen.count_ones() as usize
+        self.left.into()
     }
 
     /// The slots of the seen cards, in the order in which they will come again.
@@ -47,7 +49,7 @@ impl Pile {
         match ones(self.unseen.into()).find(|&slot| deck.slots[slot] == card) {
             Some(slot) => {
                 self.seen |= (slot as u64) << (4 * (deck.slots.len() - self.unseen_count()));
-                self.unseen &= !(1 << slot);
+                (self.unseen, self.left) = (self.unseen & !(1 << slot), self.left - 1);
             }
             None => self.seen = self.seen >> 4 | (self.seen & 15) << (4 * (deck.slots.len() - 1)),
         }

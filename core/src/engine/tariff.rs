@@ -6,7 +6,7 @@
 
 use super::Cause;
 use crate::edition::{Edition, MAX_LEVELS, TileKind};
-use crate::nouns::{Euro, Id, Party, Seat, Square};
+use crate::nouns::{DeckId, Euro, Id, ObjectId, Party, Seat, Square};
 
 /// Past the farthest that one die takes a pawn from the last square.
 const REACH: usize = 128;
@@ -16,9 +16,17 @@ pub(super) struct Tariff {
     pub charges: [Charge; Square::LIMIT],
     /// Who is paid on each square before anything is bought.
     pub payees: [Option<Party>; Square::LIMIT],
+    /// What each square is when nobody is paid on it.
+    pub unpaid: [Unpaid; Square::LIMIT],
     pub prizes: [Euro; Square::LIMIT],
     board: [Square; REACH],
     eurobank: [Square; REACH],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Unpaid {
+    Deck(DeckId),
+    Object(ObjectId),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -48,6 +56,11 @@ impl Tariff {
         let mut tariff = Self {
             charges: [Charge { by_level: [0; _], seats: u8::MAX, levels: 0, cause: Cause::Toll }; _],
             payees: [None; _],
+            unpaid: std::array::from_fn(|index| match edition.board.get(index).map(|tile| tile.kind) {
+                Some(TileKind::Object(object)) => Unpaid::Object(object),
+                Some(TileKind::Deck(deck)) => Unpaid::Deck(deck),
+                _ => Unpaid::Deck(DeckId::default()),
+            }),
             prizes: std::array::from_fn(|index| edition.eurobank.get(index).copied().unwrap_or_default()),
             board: around(edition.board.len()),
             eurobank: around(edition.eurobank.len()),

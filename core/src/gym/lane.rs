@@ -60,9 +60,6 @@ impl Shared {
 pub(super) struct Row<'a> {
     pub observation: &'a mut [f32],
     pub mask: &'a mut [i8],
-    /// The last observation of a game that ended, when the next is dealt in the same step.
-    pub last: &'a mut [f32],
-    pub signal: &'a mut Signal,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -104,6 +101,8 @@ pub(super) struct Lane<M> {
     pub work: Work,
     /// The episode and the number of decisions before the step under way, in case it fails.
     pub before: (Episode, usize),
+    /// The last observation of a game that ended, when the next was dealt in the same step.
+    pub last: Vec<f32>,
 }
 
 impl<M: Memory> Lane<M> {
@@ -114,6 +113,7 @@ impl<M: Memory> Lane<M> {
             decisions: Vec::with_capacity(128),
             work: Work::None,
             before: Default::default(),
+            last: Vec::new(),
         }
     }
 
@@ -209,6 +209,7 @@ impl<M: Memory> Lane<M> {
         &mut self,
         shared: &Shared,
         worker: &Worker<H>,
+        signal: &mut Signal,
         row: &mut Row,
     ) -> Result<()> {
         let house = &worker.house;
@@ -232,11 +233,11 @@ impl<M: Memory> Lane<M> {
                     self.episode.shares = reward::shares(house, &self.run.state)?
                 }
                 (Work::Deal(_), Some(_)) => {}
-                (_, Some(_)) => self.score(shared, house, row.signal)?,
-                (_, None) => self.end(shared, house, row)?,
+                (_, Some(_)) => self.score(shared, house, signal)?,
+                (_, None) => self.end(shared, house, signal)?,
             }
         }
-        self.show(shared, row);
+        signal.seat = self.show(shared, row);
         Ok(())
     }
 
@@ -258,28 +259,36 @@ impl<M: Memory> Lane<M> {
         Ok(())
     }
 
-    fn end<H: HouseRules<Memory = M>>(&mut self, shared: &Shared, house: &H, row: &mut Row) -> Result<()> {
-        self.score(shared, house, row.signal)?;
+    fn end<H: HouseRules<Memory = M>>(&mut self, shared: &Shared, house: &H, signal: &mut Signal) -> Result<()> {
+        self.score(shared, house, signal)?;
         self.episode.phase = Phase::Over;
-        row.signal.truncated = self.run.position().ending() == Some(Ending::Cap) && self.is_on(shared);
-        row.signal.terminated = !row.signal.truncated;
+        signal.truncated = self.run.position().ending() == Some(Ending::Cap) && self.is_on(shared);
+        signal.terminated = !signal.truncated;
         if shared.config.autoreset == Autoreset::SameStep {
-            shared.spaces.observer.write(house.ruleset(), self.run.state.view(), Seat::at(self.episode.seat), row.last);
+            self.last.resize(shared.spaces.observation_names.len(), 0.0);
+            shared.spaces.observer.write(
+                house.ruleset(),
+                self.run.state.view(),
+                Seat::at(self.episode.seat),
+                &mut self.last,
+            );
             self.deal_next(shared, house, 0)?;
         }
         Ok(())
     }
 
-    /// A finished game shows action 0 as legal, so that whoever samples by the mask has something to pick.
+    /// Writes the row, and returns whose it is. A finished game shows action 0 as legal,
+    /// so that whoever samples by the mask has something to pick.
     #[inline]
-    pub fn show(&self, shared: &Shared, row: &mut Row) {
+    pub fn show(&self, shared: &Shared, row: &mut Row) -> Seat {
         let (spaces, playing) = (&shared.spaces, self.episode.phase == Phase::Playing);
         let decider = self.run.position().step().decider().filter(|_| playing);
-        row.signal.seat = decider.unwrap_or(Seat::at(self.episode.seat));
+        let seat = decider.unwrap_or(Seat::at(self.episode.seat));
         if shared.learners > 0 {
-            spaces.observer.write(&spaces.ruleset, self.run.state.view(), row.signal.seat, row.observation);
-            spaces.actions.mask(self.run.position(), row.signal.seat, row.mask);
+            spaces.observer.write(&spaces.ruleset, self.run.state.view(), seat, row.observation);
+            spaces.actions.mask(self.run.position(), seat, row.mask);
             row.mask[0] |= i8::from(!playing);
         }
+        seat
     }
 }

@@ -3,9 +3,11 @@
 //! A change to any action, observation or reward needs a new environment id.
 
 mod actions;
+mod crew;
 mod lane;
 mod lanes;
 mod observation;
+mod pool;
 mod reward;
 
 use std::sync::Arc;

@@ -9,7 +9,7 @@ use super::{Batch, Outcome, Progress, Report, Tally};
 use crate::Result;
 use crate::engine::Ending;
 use crate::game::{Player, Setup};
-use crate::nouns::Id;
+use crate::nouns::{Id, Seat};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Comparison {
@@ -43,33 +43,43 @@ fn by_name<S: Serializer>(differences: &[Difference], serializer: S) -> Result<S
 /// Something measured in each game, in twelfths.
 struct Measure {
     name: String,
-    of: Box<dyn Fn(&Outcome) -> u64>,
+    of: Box<dyn Fn(&Outcome) -> i64>,
+}
+
+fn whole(count: u64) -> i64 {
+    (WHOLE_WIN * count) as i64
 }
 
 /// Those that both sides have are compared.
 fn measures(setup: &Setup, batch: &Batch) -> Vec<Measure> {
     let (ruleset, mut all) = (&setup.rulebook.ruleset, Vec::new());
     let mut add = |name: String, of| all.push(Measure { name, of });
-    add("rounds.mean".into(), Box::new(|game| WHOLE_WIN * u64::from(game.rounds)));
-    add("turns.mean".into(), Box::new(|game| WHOLE_WIN * game.turns));
-    add("decisions.mean".into(), Box::new(|game| WHOLE_WIN * game.decisions));
+    add("rounds.mean".into(), Box::new(|game| whole(game.rounds.into())));
+    add("turns.mean".into(), Box::new(|game| whole(game.turns)));
+    add("decisions.mean".into(), Box::new(|game| whole(game.decisions)));
     for ending in Ending::ALL {
-        add(format!("endings.{}", ending.name()), Box::new(move |game| WHOLE_WIN * u64::from(game.ending == ending)));
+        add(format!("endings.{}", ending.name()), Box::new(move |game| whole((game.ending == ending).into())));
     }
-    for own in ruleset.seats() {
-        add(format!("win_rate.{}", ruleset.edition[own].id), Box::new(move |game| game.won_by(|seat| seat == own)));
+    // An edge is a win less an equal share of it, so it does not move with the number of games that nobody wins.
+    for (kind, less) in [("win_rate", 0), ("edge", whole(1) / ruleset.players as i64)] {
+        let won = move |game: &Outcome, counts: &dyn Fn(Seat) -> bool| {
+            game.won_by(counts) as i64 - if game.winners.is_empty() { 0 } else { less }
+        };
+        for own in ruleset.seats() {
+            add(format!("{kind}.{}", ruleset.edition[own].id), Box::new(move |game| won(game, &|seat| seat == own)));
+        }
+        for place in 0..ruleset.players as u8 {
+            let of = move |game: &Outcome| won(game, &|seat| game.places[seat.index()] == place);
+            add(format!("place_{kind}.{}", place + 1), Box::new(of));
+        }
     }
-    for place in 0..ruleset.players as u8 {
-        let of = move |game: &Outcome| game.won_by(|seat| game.places[seat.index()] == place);
-        add(format!("place_win_rate.{}", place + 1), Box::new(of));
-    }
-    let (bots, count) = (bots(&setup.players), ruleset.players);
-    for (name, own) in bots.iter().filter(|_| bots.len() > 1).cloned() {
-        let of = move |game: &Outcome| game.won_by(|seat| own.contains(&game.player_in(seat, count)));
+    let (bots, count) = (Some(bots(&setup.players)).filter(|bots| bots.len() > 1), ruleset.players);
+    for (name, own) in bots.into_iter().flatten() {
+        let of = move |game: &Outcome| game.won_by(|seat| own.contains(&game.player_in(seat, count))) as i64;
         add(format!("bot_win_rate.{name}"), Box::new(of));
     }
     if batch.detail {
-        let of = |game: &Outcome| game.plot.map_or(0, |plot| WHOLE_WIN * u64::from(plot.lead_changes));
+        let of = |game: &Outcome| game.plot.map_or(0, |plot| whole(plot.lead_changes.into()));
         add("lead_changes.mean".into(), Box::new(of));
     }
     all
@@ -101,7 +111,7 @@ fn pair_up(base: &Setup, variant: &Setup, batch: &Batch, progress: Progress) -> 
         for pair in outcomes.chunks(2) {
             tallies.iter_mut().zip(pair).for_each(|(tally, outcome)| tally.add(outcome));
             for ((ours, theirs), means) in &mut means {
-                let (before, after) = ((ours.of)(&pair[0]) as i64, (theirs.of)(&pair[1]) as i64);
+                let (before, after) = ((ours.of)(&pair[0]), (theirs.of)(&pair[1]));
                 means.iter_mut().zip([before, after, after - before]).for_each(|(mean, value)| mean.add(value, 1));
             }
         }
@@ -109,13 +119,13 @@ fn pair_up(base: &Setup, variant: &Setup, batch: &Batch, progress: Progress) -> 
         Ok(())
     })?;
     tallies.iter_mut().zip(details).for_each(|(tally, detail)| tally.detail = detail);
-    let whole = |twelfths: f64| twelfths / WHOLE_WIN as f64;
+    let wholes = |twelfths: f64| twelfths / WHOLE_WIN as f64;
     let differences = means.iter().map(|((measure, _), [before, after, change])| Difference {
         name: measure.name.clone(),
-        value: whole(change.value()),
-        interval: change.interval().map(whole),
-        base: whole(before.value()),
-        variant: whole(after.value()),
+        value: wholes(change.value()),
+        interval: change.interval().map(wholes),
+        base: wholes(before.value()),
+        variant: wholes(after.value()),
     });
     Ok(Comparison {
         base: tallies[0].report(base, batch),

@@ -101,6 +101,16 @@ pub(super) struct Sandbox {
     scripts: Mutex<Vec<Arc<Script>>>,
 }
 
+/// The script's line that is running, as an error's message would begin with it.
+#[cold]
+fn running_at(lua: &Lua) -> String {
+    let place = |frame: &mlua::debug::Debug| {
+        let chunk = frame.source().short_src.filter(|chunk| chunk.starts_with(CHUNK))?;
+        Some(format!("{chunk}:{}: ", frame.current_line()?))
+    };
+    (0..).map_while(|level| lua.inspect_stack(level, place)).flatten().next().unwrap_or_default()
+}
+
 impl Drop for Sandbox {
     /// The gatekeepers' handles hold the stage that holds them.
     fn drop(&mut self) {
@@ -132,9 +142,9 @@ impl Sandbox {
         host.raw_set("random", lua.create_function(random)?)?;
         let library = lua.load(&PRELUDE[..]).set_name("=prelude").set_mode(ChunkMode::Binary).call(host)?;
         lua.set_memory_limit(MAX_MEMORY)?;
-        lua.set_interrupt(move |_| match for_budget.budget.step() {
+        lua.set_interrupt(move |lua| match for_budget.budget.step() {
             Ok(()) => Ok(VmState::Continue),
-            Err(abort) => Err(mlua::Error::runtime(abort.message())),
+            Err(abort) => Err(mlua::Error::runtime(format!("{}{}", running_at(lua), abort.message()))),
         });
         Ok(Self { lua, stage, library, scripts: Mutex::default() })
     }

@@ -60,7 +60,8 @@ impl Vm {
         scripts: &[Arc<Script>],
     ) -> Result<Self> {
         let (rules, choices, dice, causes, questions) = Default::default();
-        let mut vm = Self { ruleset: ruleset.clone(), sandbox: sandbox.clone(), rules, choices, dice, causes, questions };
+        let mut vm =
+            Self { ruleset: ruleset.clone(), sandbox: sandbox.clone(), rules, choices, dice, causes, questions };
         if let Some(sandbox) = &sandbox {
             for (rule, script) in numbered(scripts) {
                 vm.add(sandbox, rule, script, &sandbox.run(script)?).map_err(broken)?;

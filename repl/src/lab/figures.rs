@@ -1,7 +1,7 @@
 //! Results as tables of words and numbers, which the terminal and the page both show.
 
 use europoly_core::game::Setup;
-use europoly_core::lab::{Batch, Details, Difference, Point, Rate, Report, Tournament};
+use europoly_core::lab::{Batch, Comparison, Details, Point, Rate, Report, Tournament};
 use europoly_core::text::printable;
 use serde::Serialize;
 use serde_json::Value as Json;
@@ -128,8 +128,8 @@ pub fn details(detail: &Details) -> Vec<Figures> {
     all.into_iter().filter(|figures| figures.rows.len() > 1).collect()
 }
 
-pub fn differences(differences: &[Difference]) -> Figures {
-    let rows = differences.iter().filter(|difference| verdict::is_telling(difference)).map(|difference| {
+pub fn differences(comparison: &Comparison) -> Figures {
+    let rows = verdict::telling(comparison).map(|difference| {
         let (measure, [low, high]) = (Measure::of(&difference.name), difference.interval);
         let ([base, variant], mark) =
             ([difference.base, difference.variant], if difference.is_beyond_noise() { "*" } else { "" });

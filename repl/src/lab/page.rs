@@ -91,13 +91,13 @@ fn heat_map(detail: &Details) -> Vec<Heat> {
 }
 
 pub fn comparison(comparison: &Comparison, sides: [&Setup; 2]) -> Result<String> {
-    let Comparison { base, variant, differences } = comparison;
+    let Comparison { base, variant, .. } = comparison;
     let legend = || vec!["base".into(), "variant".into()];
     let mut sections = vec![
-        section("What changed", verdict::sentences(differences)),
+        section("What changed", verdict::sentences(comparison)),
         Section {
-            tables: vec![figures::differences(differences)],
-            ..section("Differences", ["A star marks a change beyond noise. Shares change in points.".into()])
+            tables: vec![figures::differences(comparison)],
+            ..section("Differences", [verdict::footnote(comparison)])
         },
         Section { plot: Some(plots::lengths(&[base, variant])?), legend: legend(), ..section("Length", []) },
         Section {

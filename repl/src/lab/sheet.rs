@@ -54,7 +54,7 @@ impl Sheet {
                 [
                     bots[game.player_in(seat, bots.len())].clone(),
                     (game.places[seat.index()] + 1).to_string(),
-                    win.to_string(),
+                    format!("{win:?}"),
                 ]
             });
             numbers.into_iter().chain([game.ending.name().into(), winners]).chain(by_seat).collect()

@@ -52,13 +52,13 @@ pub fn report(report: &Report, setup: &Setup, batch: &Batch) -> String {
 
 pub fn comparison(comparison: &Comparison, sides: [&Setup; 2]) -> String {
     let [base, variant] = sides.map(|setup| printable(&setup.arguments(0)));
-    let sentences: Vec<_> =
-        verdict::sentences(&comparison.differences).iter().map(|sentence| wrap(sentence, 2)).collect();
+    let sentences: Vec<_> = verdict::sentences(comparison).iter().map(|sentence| wrap(sentence, 2)).collect();
     format!(
-        "{}, on the same dice\nBase:    {base}\nVariant: {variant}\n\n{}\n\n{}\n* beyond noise; shares change in points",
+        "{}, on the same dice\nBase:    {base}\nVariant: {variant}\n\n{}\n\n{}\n{}",
         headline(&comparison.base),
         sentences.join("\n"),
-        table(&figures::differences(&comparison.differences))
+        table(&figures::differences(comparison)),
+        wrap(&verdict::footnote(comparison), 2)
     )
 }
 

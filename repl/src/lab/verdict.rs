@@ -1,6 +1,6 @@
 //! A comparison in plain words.
 
-use europoly_core::lab::Difference;
+use europoly_core::lab::{Comparison, Difference};
 use europoly_core::text::printable;
 
 use super::figures::{PLACES, percent};
@@ -15,18 +15,25 @@ impl<'a> Measure<'a> {
         Self(kind, of)
     }
 
+    fn who(self) -> String {
+        match self.0.starts_with("place_") {
+            true => format!("{} to play", PLACES[self.1.parse().unwrap_or(1) - 1]),
+            false => printable(self.1),
+        }
+    }
+
     pub fn label(self) -> String {
-        printable(&match self {
-            Self(kind, "mean") if !kind.ends_with("win_rate") => format!("{} a game", kind.replace('_', " ")),
-            Self("endings", ending) => format!("ended by {}", ending.replace('_', " ")),
-            Self("place_win_rate", place) => format!("{} to play wins", PLACES[place.parse().unwrap_or(1) - 1]),
-            Self("skill", _) => "search wins among buyers".into(),
-            Self(_, who) => format!("{who} wins"),
-        })
+        match self.0 {
+            "endings" => format!("ended by {}", self.1.replace('_', " ")),
+            "skill" => "search wins among buyers".into(),
+            kind if kind.ends_with("win_rate") => format!("{} wins", self.who()),
+            kind if kind.ends_with("edge") => format!("edge of {}", self.who()),
+            kind => format!("{} a game", kind.replace('_', " ")),
+        }
     }
 
     fn is_share(self) -> bool {
-        self.1 != "mean" || self.0.ends_with("win_rate")
+        !["rounds", "turns", "decisions", "lead_changes"].contains(&self.0)
     }
 
     pub fn level(self, value: f64) -> String {
@@ -39,18 +46,35 @@ impl<'a> Measure<'a> {
     }
 }
 
-/// False for an ending that neither side ever had.
-pub fn is_telling(difference: &Difference) -> bool {
-    Measure::of(&difference.name).0 != "endings" || difference.base > 0.0 || difference.variant > 0.0
+/// Whether every seat's win rate has moved for a reason that says nothing of fairness.
+fn goes_by_edges(comparison: &Comparison) -> bool {
+    let capped = comparison.differences.iter().any(|it| it.name == "endings.cap" && it.is_beyond_noise());
+    capped || comparison.base.players.len() != comparison.variant.players.len()
+}
+
+/// The differences worth a reader's time: either win rates or edges, and no ending that never came.
+pub fn telling(comparison: &Comparison) -> impl Iterator<Item = &Difference> {
+    let by_edges = goes_by_edges(comparison);
+    comparison.differences.iter().filter(move |difference| match Measure::of(&difference.name).0 {
+        "endings" => difference.base > 0.0 || difference.variant > 0.0,
+        "win_rate" | "place_win_rate" => !by_edges,
+        "edge" | "place_edge" => by_edges,
+        _ => true,
+    })
+}
+
+pub fn footnote(comparison: &Comparison) -> String {
+    let edges = " An edge is a win rate less an equal share of the games that had a winner.";
+    format!("* Beyond noise. Shares change in points.{}", if goes_by_edges(comparison) { edges } else { "" })
 }
 
 /// What changed, and then what is within noise.
-pub fn sentences(differences: &[Difference]) -> Vec<String> {
-    if differences.iter().all(|difference| difference.interval == [0.0, 0.0]) {
+pub fn sentences(comparison: &Comparison) -> Vec<String> {
+    if comparison.differences.iter().all(|difference| difference.interval == [0.0, 0.0]) {
         return vec!["Nothing changed: every measure is the same in every game.".into()];
     }
     let follows_from_others = ["turns.mean", "decisions.mean", "endings.last_standing"];
-    let told = differences.iter().filter(|it| is_telling(it) && !follows_from_others.contains(&it.name.as_str()));
+    let told = telling(comparison).filter(|it| !follows_from_others.contains(&it.name.as_str()));
     let (changed, same): (Vec<_>, Vec<_>) = told.partition(|difference| difference.is_beyond_noise());
     let mut sentences: Vec<String> = changed.into_iter().map(sentence).collect();
     let same: Vec<String> = same.iter().map(|difference| Measure::of(&difference.name).label()).collect();
@@ -70,8 +94,10 @@ fn sentence(difference: &Difference) -> String {
         Measure("endings", ending) => format!("Games end by {ending} {more} often"),
         Measure("lead_changes", _) => format!("The lead changes hands {more} often"),
         Measure("skill", _) => format!("Skill matters {more}; search wins among buyers"),
+        Measure("edge" | "place_edge", _) => format!("The {} {}", measure.label(), if up { "rises" } else { "falls" }),
         Measure("place_win_rate", _) => format!("The {} {more} often", measure.label()),
-        _ => format!("The player {} {more} often", measure.label()),
+        Measure("bot_win_rate", _) => format!("The bot {} {more} often", measure.label()),
+        _ => format!("The seat of {} {more} often", measure.label()),
     };
     format!("{claim}: {} against {}.", measure.level(difference.variant), measure.level(difference.base))
 }

@@ -80,7 +80,7 @@ pub fn refusal(game: &Game, typed: &str, language: Language) -> Error {
     let (ruleset, typed): (_, String) = (game.ruleset(), typed.chars().take(80).collect());
     let verb = typed.split(' ').next().unwrap_or_default();
     let choices = ruleset.choices.iter().map(|choice| choice.name.as_str());
-    let verbs = ["roll", "card", "pass", "buy", "invest", "sell"].into_iter().chain(choices);
+    let verbs = ["roll", "card", "pass", "buy", "invest", "sell", "yes", "no"].into_iter().chain(choices);
     let is_move = verbs.clone().any(|known| [known, Language::Bg.word(known)].map(tidy).contains(&verb.into()));
     let decisions =
         game.position().moves(ruleset).into_iter().filter(|play| !matches!(play, Move::Roll(_) | Move::Throw(..)));
