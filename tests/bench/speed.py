@@ -1,0 +1,203 @@
+"""Europoly's speed as ratios: each pair is measured back to back several times, and the median is shown."""
+
+import argparse
+import json
+import os
+import random
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache, partial
+from pathlib import Path
+
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", JAX_PLATFORMS="cpu", PYGAME_HIDE_SUPPORT_PROMPT="1")
+
+import europoly
+import gymnasium
+import numpy as np
+import peers
+
+BUILT = Path(__file__).parents[2] / "target" / "release"
+CORES = os.sched_getaffinity(0)
+SECONDS = 1.0
+Rate = Callable[[], float]
+
+
+@contextmanager
+def cores(count: int) -> Iterator[None]:
+    os.sched_setaffinity(0, sorted(CORES)[-count:])
+    yield
+    os.sched_setaffinity(0, CORES)
+
+
+def floor() -> float:
+    with cores(1):
+        return float(json.loads(subprocess.check_output([BUILT / "floor", "4", "150000"]))["turns_per_s"])
+
+
+def command(games: int, threads: int, *more: str) -> list[str]:
+    batch = f"simulate --players 4 --seed 1 --json --games {games} --threads {threads}"
+    return [str(BUILT / "europoly"), *batch.split(), *more]
+
+
+def simulate(games: int, threads: int = 1, *more: str) -> float:
+    """Turns a second on the clock, with the start of the process counted."""
+    with cores(threads):
+        started = time.perf_counter()
+        turns = json.loads(subprocess.check_output(command(games, threads, *more)))["turns"]
+        return float(turns / (time.perf_counter() - started))
+
+
+def peak_megabytes(games: int) -> float:
+    peak = 0
+    with subprocess.Popen(command(games, 2), stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            status = Path(f"/proc/{process.pid}/status").read_text().splitlines()
+            peak = max([peak, *(int(line.split()[1]) for line in status if line.startswith("VmHWM"))])
+            time.sleep(0.01)
+    return peak / 1000
+
+
+def single() -> peers.Play:
+    env = gymnasium.make("europoly:Europoly-v0")
+    _, info = env.reset(seed=0)
+    legal_in = cache(lambda mask: [action for action, legal in enumerate(mask) if legal])
+    while True:
+        steps, done = 0, False
+        while not done:
+            legal = legal_in(info["action_mask"].tobytes())
+            _, _, terminated, truncated, info = env.step(legal[int(random.random() * len(legal))])
+            steps, done = steps + 1, terminated or truncated
+        _, info = env.reset()
+        yield steps, 1
+
+
+def vector(lanes: int, threads: int = 1) -> peers.Play:
+    env = gymnasium.make_vec("europoly:Europoly-v0", num_envs=lanes, threads=threads)
+    _, info = env.reset(seed=0)
+    rng, finished = np.random.default_rng(0), 0
+    # A mask read as a number picks the row that lists its legal actions.
+    bits = 2 ** np.arange(len(env.action_names), dtype=np.float32)
+    masks = (np.arange(2 ** len(bits))[:, None] >> np.arange(len(bits))) & 1
+    legal, counts = np.argsort(-masks, axis=1, kind="stable").astype(np.int8).ravel(), masks.sum(axis=1)
+    while True:
+        steps = lanes - finished  # A lane that just finished spends this call on its reset.
+        rows = (info["action_mask"].astype(np.float32) @ bits).astype(np.intp)
+        actions = legal.take(rows * len(bits) + (rng.random(lanes) * counts.take(rows)).astype(np.intp))
+        _, _, terminated, truncated, info = env.step(actions)
+        finished = int(np.count_nonzero(terminated | truncated))
+        yield steps, finished
+
+
+def bare_open_spiel() -> peers.Play:
+    import pyspiel
+
+    game = pyspiel.load_game("pig")
+    while True:
+        state, steps = game.new_initial_state(), 0
+        while not state.is_terminal():
+            if not state.is_chance_node():
+                state.observation_tensor()
+                steps += 1
+            state.apply_action(random.choice(state.legal_actions()))
+        yield steps, 1
+
+
+def stepping(start: Callable[[], peers.Play], lanes: int = 1) -> Rate:
+    """Steps a CPU second, on one core."""
+
+    @cache
+    def warm() -> peers.Play:
+        play = start()
+        peers.run(play, 0.2, 2 * lanes)
+        return play
+
+    def rate() -> float:
+        with cores(1):
+            steps, _, cpu, _ = peers.run(warm(), SECONDS, 2 * lanes)
+        return steps / cpu
+
+    return rate
+
+
+def peer(name: str) -> Rate:
+    _, lanes, start = peers.PEERS[name]
+    return stepping(start, lanes)
+
+
+def lanes_alone(lanes: int, threads: int) -> float:
+    """Steps a second on the clock, inside `step` alone: choosing the actions is the caller's own serial work."""
+    with cores(threads):
+        env = gymnasium.make_vec("europoly:Europoly-v0", num_envs=lanes, threads=threads)
+        _, info = env.reset(seed=0)
+        rng, times = np.random.default_rng(0), []
+        while sum(times[30:]) < SECONDS / 2:
+            actions = (rng.random(info["action_mask"].shape, np.float32) * info["action_mask"]).argmax(axis=1)
+            started = time.perf_counter()
+            *_, info = env.step(actions)
+            times.append(time.perf_counter() - started)
+        return lanes / statistics.mean(times[30:])
+
+
+@cache
+def saved_game(rounds: int) -> Path:
+    game = europoly.Game(seed=1, rounds=rounds, settings={"start_cash": 1_000_000, "start_bonus": 300}, manual=True)
+    while game.pending:
+        game.play(game.advice("buyer"))
+    file = Path(tempfile.mkdtemp()) / "game.json"
+    game.save(file)
+    return file
+
+
+def loading(rounds: int) -> float:
+    """Rounds a second."""
+    file, started = saved_game(rounds), time.perf_counter()
+    europoly.Game.load(file)
+    return rounds / (time.perf_counter() - started)
+
+
+ONE, MANY = stepping(single), stepping(partial(vector, peers.LANES), peers.LANES)
+PAIRS: dict[str, tuple[Rate, Rate]] = {
+    "simulate / floor": (partial(simulate, 150_000), floor),
+    "simulate with jackpot / floor": (partial(simulate, 6_000, 1, "--rule", "jackpot"), floor),
+    "one environment / CartPole": (ONE, peer("gymnasium-cartpole")),
+    "one environment / bare OpenSpiel Pig": (ONE, stepping(bare_open_spiel)),
+    "one environment / PettingZoo tic-tac-toe": (ONE, peer("pettingzoo-tictactoe")),
+    "one environment / Catanatron": (ONE, peer("catanatron-4p")),
+    "1024 lanes / Pgx tic-tac-toe": (MANY, peer("pgx-tic_tac_toe")),
+    "1024 lanes / Pgx Kuhn poker": (MANY, peer("pgx-kuhn_poker")),
+    "1024 lanes / EnvPool CartPole": (MANY, peer("envpool-cartpole")),
+    "1024 lanes / NumPy CartPole": (MANY, peer("gymnasium-cartpole-vector")),
+    "simulate: two threads / one": (partial(simulate, 300_000, 2), partial(simulate, 300_000)),
+    "8192 lanes: two threads / one": (partial(lanes_alone, 8192, 2), partial(lanes_alone, 8192, 1)),
+    "ten times the games": (partial(simulate, 500_000), partial(simulate, 50_000)),
+    "ten times the lanes": (partial(lanes_alone, 10_240, 1), partial(lanes_alone, 1024, 1)),
+    "ten times the moves in a saved game": (partial(loading, 50_000), partial(loading, 5_000)),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="*", help="measure only the rows that hold one of these")
+    parser.add_argument("--repeats", type=int, default=7)
+    args = parser.parse_args()
+    print("| Measure | Ours, a second | Yardstick | Ratio | Range |\n|---|--:|--:|--:|--:|")
+    for name, (ours, theirs) in PAIRS.items():
+        if any(word in name for word in args.words or [""]):
+            runs = [(ours(), theirs()) for _ in range(args.repeats)]
+            # For growth, the ratio is that of the times.
+            ratios = [10 * b / a if name.startswith("ten times") else a / b for a, b in runs]
+            rates = " | ".join(f"{statistics.median(side):,.0f}" for side in zip(*runs, strict=True))
+            print(
+                f"| {name} | {rates} | {statistics.median(ratios):.3g} | {min(ratios):.3g} to {max(ratios):.3g} |",
+                flush=True,
+            )
+    if not args.words:
+        print(*(f"\nPeak memory of {games:,} games: {peak_megabytes(games):.1f} MB" for games in (100_000, 5_000_000)))
+
+
+if __name__ == "__main__":
+    main()

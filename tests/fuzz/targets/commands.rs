@@ -1,0 +1,20 @@
+//! Moves and commands at the prompt.
+#![no_main]
+
+mod shared;
+
+use std::sync::LazyLock;
+
+use europoly_core::game::{Game, Options, Player, Setup};
+
+static SETUP: LazyLock<Setup> = LazyLock::new(|| {
+    let (edition, rules) = ("investor".into(), ["auction", "mortgage", "gamble"].map(String::from).into());
+    let players = vec![Player::Human, Player::Buyer, Player::Human];
+    Setup::new(&Options { edition, rules, rounds: Some(6), ..Options::new(players) }).unwrap()
+});
+
+libfuzzer_sys::fuzz_target!(|lines: &str| {
+    let mut game = Game::new(SETUP.clone(), 1, 0).unwrap();
+    game.manual = lines.starts_with(' ');
+    shared::exercise(europoly_repl::rehearse(game, lines).unwrap());
+});

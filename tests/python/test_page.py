@@ -1,0 +1,69 @@
+"""The HTML reports, in Chromium."""
+
+import shutil
+from pathlib import Path
+
+import europoly
+import pytest
+from conftest import run, write
+from playwright.sync_api import sync_playwright
+
+NASTY = "</text></svg><script>document.title='hacked'</script><img src=//example.invalid/x>"
+BROWSER = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=BROWSER)
+
+
+def opened(browser, scheme):
+    page, heard = browser.new_page(color_scheme=scheme), []
+    page.on("request", lambda request: heard.append(request.url))
+    page.on("console", lambda message: heard.append(message.text))
+    page.goto(address := Path("page.html").resolve().as_uri())
+    assert heard == [address]
+    assert page.locator("script, img").count() == 0
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    return page
+
+
+def brightness(page, selector, quality):
+    colour = page.locator(selector).first.evaluate(f"node => getComputedStyle(node).{quality}")
+    return sum(map(int, colour.removeprefix("rgb(").removesuffix(")").split(","))) / 3
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_a_report_is_readable_and_names_stay_text(browser, scheme):
+    bot = write("<i>&amp;.lua", run("rules greedy").stdout)
+    europoly.simulate(
+        [bot, "buyer"], settings={"en": NASTY, "objects.kiosk.en": NASTY}, games=300, seed=1, html="page.html"
+    )
+    page = opened(browser, scheme)
+    assert page.title() == page.inner_text("h1") == NASTY
+    assert page.locator("svg").count() == 3
+    assert "red (<i>&amp;)" in page.locator("svg").first.text_content()
+    assert page.locator(".board div").count() == 24
+    assert NASTY in page.locator(".board div").nth(1).inner_text()
+    paper = brightness(page, "body", "backgroundColor")
+    assert (paper > 200) == (scheme == "light")
+    assert abs(paper - brightness(page, "svg text", "fill")) > 150
+    assert abs(paper - brightness(page, "svg circle", "fill")) > 100
+
+
+def test_a_comparison_and_a_sweep_have_their_plots(browser):
+    run("compare --with-rule salary --games 200 --seed 1 --html page.html")
+    page = opened(browser, "light")
+    assert "longer" in page.inner_text("section") or "times as long" in page.inner_text("section")
+    assert page.locator("svg").count() == 4
+
+    europoly.sweep({"en": [NASTY, "plain"], "start_cash": [500, 1000, 1500]}, games=50, html="page.html")
+    page = opened(browser, "dark")
+    assert page.locator("svg").first.locator("polygon").count() == 3
+    assert NASTY in page.locator("svg").first.text_content()
+
+
+def test_one_short_game_still_makes_a_page(browser):
+    run("simulate --games 1 --rounds 1 --html page.html")
+    assert "NaN" not in opened(browser, "light").content()

@@ -1,0 +1,110 @@
+"""What programs and files of earlier releases rely on. The fixtures are added to, and never edited."""
+
+import ast
+import json
+import pickle
+import re
+
+import europoly
+import gymnasium
+import numpy as np
+import pytest
+from conftest import FIXTURES, ROOT, finish, run, states
+
+FORMAT_1 = FIXTURES / "format1"
+EXPECTED = json.loads((FORMAT_1 / "expected.json").read_text(encoding="utf-8"))
+
+
+def python_surface():
+    """From the source, so that the adapters count without their frameworks."""
+    for file in sorted((ROOT / "python/europoly").glob("*.py")):
+        tree = ast.parse(file.read_text(encoding="utf-8"))
+        module = "europoly" if file.stem.startswith("_") else f"europoly.{file.stem}"
+        for node in tree.body:
+            name = getattr(node, "name", "_")
+            if name in europoly.__all__ if module == "europoly" else not name.startswith("_"):
+                yield from described(module, node)
+
+
+def described(owner, node):
+    name = f"{owner}.{node.name}"
+    yield name
+    if isinstance(node, ast.ClassDef):
+        for member in node.body:
+            if isinstance(member, ast.AnnAssign):
+                yield f"{name}.{member.target.id}"
+            elif isinstance(member, ast.FunctionDef) and (member.name == "__init__" or member.name[0] != "_"):
+                yield from described(name, member)
+    else:
+        positional, keywords = node.args.args, node.args.kwonlyargs
+        defaults = [None] * (len(positional) - len(node.args.defaults)) + node.args.defaults + node.args.kw_defaults
+        for place, (argument, default) in enumerate(zip(positional + keywords, defaults, strict=True)):
+            at = f"{place}: " if argument in positional else ""
+            yield f"{name}({at}{argument.arg}{f'={ast.unparse(default)}' if default else ''})"
+
+
+def keys(prefix, value):
+    for item in value if isinstance(value, list) else []:
+        yield from keys(prefix, item)
+    for key, item in value.items() if isinstance(value, dict) else []:
+        yield f"{prefix}.{key}"
+        yield from keys(f"{prefix}.{key}", item)
+
+
+def surface():
+    yield from python_surface()
+    for command in "play", "simulate", "compare", "sweep", "tournament", "check", "rules", "completions":
+        flags = re.findall(r"^ +(?:-\w, )?(--[\w-]+)", run(f"{command} --help").stdout, re.MULTILINE)
+        yield from (f"europoly {command} {flag}" for flag in flags)
+    yield from (
+        f"prompt {word}" for word in re.findall(r"^  (\w+) ", run("play --seed 1", "help").stdout, re.MULTILINE)
+    )
+    yield from (f"setting {key}" for key in re.findall(r"--set (\S+)", run("rules").stdout))
+    for block in run("rules --annotations").stdout.split("---@class europoly.")[1:]:
+        members = re.findall(r"^(?:---@field |function \w+:)(\w+)", block, re.MULTILINE)
+        yield from (f"lua {block.split()[0]}.{member}" for member in members)
+    batch = {"games": 20, "seed": 1}
+    yield from keys("json simulate", europoly.simulate(rules=["gamble"], detail=True, **batch))
+    yield from keys("json compare", europoly.compare(["shrewd", "buyer"], detail=True, skill=1, **batch)["differences"])
+    yield from keys("json sweep", europoly.sweep({"start_cash": [900]}, **batch))
+    yield from keys("json tournament", europoly.tournament(["shrewd", "buyer"], **batch))
+    game = europoly.Game(3, seed=1, edition="investor", rules=["auction", "gamble", "loan"])
+    yield from keys("json state", game.state() | {"objects": game.state()["objects"]["kiosk"]})
+    finish(game, "greedy")
+    for event in game.log():
+        yield from keys(f"json event {event['kind']}", event)
+
+
+def test_nothing_that_was_public_is_gone_and_all_that_is_public_is_recorded():
+    recorded, now = set((FIXTURES / "surface.txt").read_text().splitlines()), set(surface())
+    assert recorded - now == set()
+    assert now - recorded == set(), "add these lines to surface.txt"
+
+
+@pytest.mark.parametrize("name", ["table", "board"])
+def test_a_saved_game_of_format_1_opens_whole(name):
+    file = FORMAT_1 / f"{name}.save.json"
+    assert states(["play", "--load", file], "state\nundo\nstate\nredo\nauto\nstate") == EXPECTED[name]
+    assert europoly.Game.load(file).state() == EXPECTED[name][0]
+
+
+def test_an_edition_and_scripts_of_format_1_play_the_same():
+    files = {"edition": FORMAT_1 / "box.toml", "rules": [FORMAT_1 / "bribe.lua"]}
+    assert finish(europoly.Game(seed=1, **files), FORMAT_1 / "thrifty.lua") == EXPECTED["files"]
+
+
+def test_pickles_of_format_1_open():
+    game, env = pickle.loads((FORMAT_1 / "game_and_env.pickle").read_bytes())
+    assert finish(game) == EXPECTED["pickled game"]
+    env.step(1)
+    assert env.game.state() == EXPECTED["pickled env"]
+
+
+@pytest.mark.parametrize("episode", json.loads((FORMAT_1 / "episodes.json").read_text()), ids=["plain", "rules"])
+def test_europoly_v0_is_unchanged(episode):
+    env = gymnasium.make("europoly:Europoly-v0", **episode["setup"]).unwrapped
+    assert (env.action_names, env.observation_names) == (episode["action_names"], episode["observation_names"])
+    env.reset(seed=1)
+    for action, observation, reward in episode["steps"]:
+        step = env.step(action)
+        np.testing.assert_allclose([*step[0], step[1]], [*observation, reward], atol=1e-5)

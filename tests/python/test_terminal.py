@@ -1,0 +1,132 @@
+"""The prompt through a real pseudo-terminal."""
+
+import os
+import re
+import sys
+
+import pexpect
+import pytest
+from conftest import states, write
+from terminal import Terminal
+
+MANUAL = "--manual --players human,human --set rulings.turn_order=seats"
+COLOUR = re.compile(r"\x1b\[3\dm")
+
+
+def test_a_newcomer_finishes_a_game_from_what_the_screen_offers():
+    terminal = Terminal("--seed 3")
+    assert "Aquapark" in terminal.text
+    assert COLOUR.search(terminal.raw)
+    while terminal.line != "game over> ":
+        offer = re.search(r"\((.*)\)> ", terminal.line)[1]
+        above = terminal.screen.display[terminal.screen.cursor.y - 1].split()
+        move = "" if offer.startswith("Enter") else offer.split(" | ")[1] if "|" in offer else " ".join(above[:2])
+        terminal.type(move + "\r")
+    assert "wins" in terminal.text
+    assert "--seed 3" in terminal.text
+    assert "error" not in terminal.raw
+    assert terminal.leave() == 0
+
+
+def test_no_color_is_honoured(monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    terminal = Terminal("--seed 3")
+    terminal.type("auto 4\r")
+    assert not COLOUR.search(terminal.raw)
+
+
+@pytest.mark.parametrize(
+    ("typed", "completed"),
+    [
+        ("und", "undo"),
+        ("sell k", "sell kiosk"),
+        ("help aq", "help aquapark"),
+        ("rule add ja", "rule add jackpot"),
+        ("rule remove s", "rule remove salary"),
+        ("rule add my", "rule add my\\ rule.lua"),
+        ("load my\\ g", "load my\\ game.json"),
+        ("прод", "продай "),
+        ('lua game:object("sta', 'lua game:object("stadium'),
+    ],
+)
+def test_tab_completes(typed, completed):
+    write("my rule.lua", "return {}")
+    write("my game.json", "")
+    terminal = Terminal(f"{MANUAL} --rule salary")
+    terminal.type("lua red:take(game.objects[1]) red:take(game.objects[2]) red:pay(1001)\r")
+    terminal.child.send(typed + "\t!")
+    terminal.until(lambda: terminal.line.endswith("!"))
+    assert terminal.line.split("> ")[1] == completed + "!"
+
+
+def test_history_is_kept_between_runs_and_a_typo_does_not_end_the_game():
+    first = Terminal("")
+    first.type("bord\r")
+    assert "did you mean `board`" in first.text
+    assert first.leave() == 0
+    second = Terminal("")
+    second.child.send("\x1b[A!")
+    second.until(lambda: second.line.endswith("!"))
+    assert second.line.endswith("> bord!")
+
+
+def test_ctrl_c_stops_a_command_or_a_line_and_returns_to_the_prompt():
+    terminal = Terminal("--players search:1000000,search:1000000 --seed 1 --rounds 100000 --set start_cash=1000000")
+    terminal.child.send("auto\r")
+    terminal.until(lambda: "Round 1" in terminal.raw)
+    terminal.type("\x03")
+    assert "Stopped." in terminal.text
+    terminal.type("lua if true then\r")
+    assert terminal.line == "...> "
+    terminal.type("\x03")
+    terminal.type("lua 6 * 7\r")
+    assert "\n42 " in terminal.text
+
+
+def test_typed_and_pasted_lines_are_all_played():
+    terminal = Terminal(f"{MANUAL} --minutes 5")
+    assert re.match(r"[45]:\d\d Red 1000 \(roll N N\)> ", terminal.line)
+    terminal.child.send("roll 1 1\rbuy\r\x1b[200~roll 4 1\nroll 3 1\x1b[201~\r")
+    terminal.until(lambda: "Blue 900 (roll" in terminal.line)
+
+
+def test_an_author_mends_a_rule_without_leaving():
+    write("mine.lua", "return { on_land = function() error('oops') end }")
+    terminal = Terminal("--rule mine.lua --seed 3")
+    terminal.type("\r")
+    assert "mine.lua:1: in on_land: oops" in terminal.text
+    write("mine.lua", "return { on_land = function() print('mended') end }")
+    terminal.type("rule reload mine\r")
+    terminal.type("\r")
+    assert "mended" in terminal.text
+
+
+def test_two_games_at_once_each_resume_after_their_terminals_close():
+    first, second = Terminal(f"{MANUAL} --set start_cash=700"), Terminal(f"{MANUAL} --set start_cash=800")
+    for terminal in first, second, first:
+        terminal.type("roll 4 1\r")
+    first.child.close()
+    second.child.kill(9)
+    second.child.wait()
+    resumed = Terminal("play --resume")
+    assert resumed.line.startswith("Red 600 ")
+    assert [player["cash"] for player in states("play --resume", "state")[0]["players"]] == [700, 800]
+
+
+def test_a_policy_sits_at_the_prompt():
+    program = "import europoly; europoly.play(['human', lambda seen, masks: masks.argmax(1)], seed=3)"
+    terminal = Terminal(["-c", program], sys.executable)
+    terminal.type("auto 12\r")
+    assert "Blue (policy)" in re.sub(r"\x1b\[\d*m", "", terminal.raw)
+    assert "does not buy" in terminal.text
+    assert terminal.leave() == 0
+
+
+def test_a_batch_shows_progress_only_on_a_terminal():
+    child = pexpect.spawn(
+        os.path.join(os.path.dirname(sys.executable), "europoly"), ["simulate", "--games", "1000000000"], timeout=60
+    )
+    child.expect("games, ")
+    child.sendintr()
+    child.expect(pexpect.EOF)
+    assert child.wait() == 130
