@@ -19,6 +19,9 @@ pub struct Output {
 impl Output {
     /// Fails at once if `path` cannot be written.
     pub fn create(path: &Path) -> Result<Self> {
+        if path.extension().is_some_and(|kind| kind == "lua" || kind == "toml") && path.exists() {
+            return Err(Error::usage(format!("{}: a script or an edition is never written over", path.display())));
+        }
         Self::open(path).map_err(|error| Error::io(path, &error))
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{Parser, Subcommand, value_parser};
+use clap::{Parser, Subcommand};
 use europoly_core::Result;
 use europoly_core::edition::Setting;
 use europoly_core::game::{Options, Player, fresh_seed};
@@ -111,7 +111,7 @@ pub struct PlayArgs {
 #[derive(clap::Args)]
 pub struct BatchArgs {
     /// How many games
-    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = at_least_one)]
     games: u64,
     /// The number of the first game, to share a run between machines
     #[arg(long, value_name = "I", default_value_t = 0)]
@@ -175,7 +175,7 @@ pub struct CompareArgs {
     pub with_rounds: Option<u32>,
     /// Also measure how much skill matters, in N games of search among buyers
     #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "1000",
-        value_parser = value_parser!(u64).range(1..))]
+        value_parser = at_least_one)]
     pub skill: Option<u64>,
     #[command(flatten)]
     pub lab: LabArgs,
@@ -196,7 +196,7 @@ pub struct CheckArgs {
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<String>,
     /// How many games for each file
-    #[arg(long, value_name = "N", default_value_t = 300, value_parser = value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = 300, value_parser = at_least_one)]
     pub games: u64,
     /// The edition in which rules and bots are tried [default: standard and investor]
     #[arg(long, value_name = "NAME_OR_FILE")]
@@ -213,4 +213,8 @@ pub struct RulesArgs {
     /// Print the API's annotations for the Lua language server
     #[arg(long, conflicts_with = "name")]
     pub annotations: bool,
+}
+
+fn at_least_one(text: &str) -> Result<u64, &'static str> {
+    text.parse().ok().filter(|&count| count > 0).ok_or("it must be a whole number of at least 1")
 }

@@ -24,6 +24,7 @@ return {
     local owner = square.object and square.object.owner
     if owner and owner ~= player and player.vars.covered then
       player.vars.covered = false
+      game:say("The insurance covers the fee.")
       return false
     end
   end,

@@ -14,6 +14,7 @@ return {
       end
     end
     if #winners > 0 then
+      game:say("The target worth is reached.")
       game:finish(table.unpack(winners))
     end
   end,

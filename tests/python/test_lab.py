@@ -180,3 +180,13 @@ def test_ctrl_c_leaves_no_half_written_file():
         process.send_signal(signal.SIGINT)
         assert process.wait(30) == 130
     assert (os.listdir(), Path("old.html").read_text()) == (["old.html"], "mine")
+
+
+def test_an_output_never_replaces_a_script():
+    write("mine.lua", "return {}")
+    assert "never written over" in run("simulate --rule mine.lua --csv mine.lua", status=2).stderr
+    assert Path("mine.lua").read_text() == "return {}"
+
+
+def test_a_few_games_prove_nothing():
+    assert "cannot tell a change from noise" in run("compare --games 1 --seed 1 --with-rule jackpot").stdout

@@ -126,7 +126,7 @@ def test_a_game_in_bulgarian_has_no_english(monkeypatch):
 
 def test_moves_can_be_typed_in_bulgarian_by_name_or_without_the_verb():
     english = "roll 1 1\nbuy\nroll 6 1\ninsure yes\nroll 6 1\nbuy\nlua red:pay(800)\nsell kiosk\nstate"
-    bulgarian = "хвърли 1 1\nКУПИ\n6 1\nда\nхвърли 6 1\nда\nlua red:pay(800)\nпродай Будка\nсъстояние"
+    bulgarian = "хвърли 1 1\nКУПИ\n6 1\nда\nхвърли 6 1\nда\nlua red:pay(800)\nпродай Будка\nданни"
     assert states(f"{MANUAL} --rule insurance", english) == states(f"{MANUAL} --rule insurance --lang bg", bulgarian)
 
 
@@ -177,3 +177,17 @@ def test_a_closed_pipe_ends_quietly():
 
 def test_shell_completions():
     assert "--with-rule" in run("completions bash").stdout
+
+
+def test_a_real_board_takes_dice_and_cards_as_people_type_them():
+    exact = states(MANUAL, "roll 2 1\ncard taxi\nbuy\nroll 4 3\nstate")
+    assert states(MANUAL, "2,1\n4\nbuy Aquapark\n4+3\nstate") == exact
+    assert "`roll 1 1` … `roll 6 6`" in run(MANUAL, "7 1", status=1).stderr
+    assert "card_return=shuffle" in run(MANUAL, "2 1\nlottery\n2 1\nlottery", status=1).stderr
+
+
+def test_an_answer_is_told_with_its_stake_and_help_knows_decks_and_rules():
+    told = run(f"{MANUAL} --rule auction", "3 1\npass\nyes\nhelp police\nhelp salary").stdout
+    assert "Blue chooses bid: yes (Airport, 50)." in told
+    assert "Speeding fine" in told
+    assert "Collect a salary" in told

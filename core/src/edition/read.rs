@@ -10,7 +10,7 @@ use crate::nouns::{DeckId, Euro, Id, ObjectId, Seat, Square, numbered};
 use crate::suggest::{nearest, unknown};
 use crate::text::{WORD, is_word, printable};
 
-const KEYS: [&str; 14] = [
+pub(super) const KEYS: [&str; 14] = [
     "format",
     "extends",
     "en",

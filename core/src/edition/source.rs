@@ -9,6 +9,7 @@ use serde_json::{Value as Json, json};
 
 use super::Edition;
 use super::decks::EFFECTS;
+use super::read::KEYS;
 use super::tree::{Node, Origin, Value};
 use crate::suggest::unknown;
 use crate::{Error, Fault, Result, text};
@@ -79,6 +80,7 @@ impl Edition {
         let mut tree = find(name_or_file, Path::new(""), 0, None)?;
         for setting in settings.iter().filter(|setting| setting.for_rule().is_none()) {
             let overlay = setting.overlay()?;
+            overlay.with_keys(&KEYS).map_err(|error| error.noting("a rule's parameter is rules.RULE.PARAM"))?;
             check_format(&overlay)?;
             merge(&mut tree, overlay, &mut Vec::new());
         }

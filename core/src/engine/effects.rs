@@ -92,7 +92,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
 
     pub(super) fn answer(&mut self, question: Question, option: OptionId) -> Result<Flow> {
         let Question { seat, choice, .. } = question;
-        self.tell(Event::Answered { seat, choice, option });
+        self.tell(Event::Answered(question, option));
         let call = Hook::OnAnswer.of(seat, Subject::Answer(question, option));
         self.react_next(call, Set::only(self.ruleset[choice].rule), false)
     }

@@ -1,7 +1,7 @@
 //! What happens, as data: the prompt words it, the lab counts it and Python hands it on.
 
-use super::{Debt, Ending, Hook, Offer};
-use crate::nouns::{CardId, ChoiceId, DieId, Euro, ObjectId, OptionId, Party, RuleId, Seat, Set, Square};
+use super::{Debt, Ending, Hook, Offer, Question};
+use crate::nouns::{CardId, DieId, Euro, ObjectId, OptionId, Party, RuleId, Seat, Set, Square};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {
@@ -57,11 +57,7 @@ pub enum Event {
     },
     Short(Debt),
     Bankrupt(Seat),
-    Answered {
-        seat: Seat,
-        choice: ChoiceId,
-        option: OptionId,
-    },
+    Answered(Question, OptionId),
     RolledDie {
         seat: Seat,
         die: DieId,

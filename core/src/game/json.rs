@@ -4,7 +4,7 @@ use serde_json::{Value as Json, json};
 
 use super::Game;
 use crate::Result;
-use crate::engine::{Cause, Event, Memory, Offer, Ruleset, Scope};
+use crate::engine::{Cause, Event, Memory, Offer, Question, Ruleset, Scope};
 use crate::nouns::{Id, ObjectId, Party, Seat};
 
 impl Game {
@@ -110,7 +110,7 @@ impl Event {
             Self::Detained { seat, turns } => of("skip", seat, json!({"turns": turns})),
             Self::Short(debt) => of("short", debt.debtor, json!({"amount": debt.amount, "to": party(debt.creditor)})),
             Self::Bankrupt(seat) => of("bankrupt", seat, Json::Null),
-            Self::Answered { seat, choice, option } => of(
+            Self::Answered(Question { seat, choice, .. }, option) => of(
                 "answer",
                 seat,
                 json!({"choice": ruleset[choice].name, "option": ruleset[choice].options[option.index()]}),

@@ -28,11 +28,16 @@ pub struct Difference {
     pub interval: [f64; 2],
     pub base: f64,
     pub variant: f64,
+    #[serde(skip)]
+    games: u64,
 }
 
 impl Difference {
+    /// With fewer, an interval from the normal curve is too narrow to trust.
+    pub const FEWEST_GAMES: u64 = 30;
+
     pub fn is_beyond_noise(&self) -> bool {
-        self.interval[0] > 0.0 || self.interval[1] < 0.0
+        self.games >= Self::FEWEST_GAMES && (self.interval[0] > 0.0 || self.interval[1] < 0.0)
     }
 }
 
@@ -126,6 +131,7 @@ fn pair_up(base: &Setup, variant: &Setup, batch: &Batch, progress: Progress) -> 
         interval: change.interval().map(wholes),
         base: wholes(before.value()),
         variant: wholes(after.value()),
+        games: batch.games,
     });
     Ok(Comparison {
         base: tallies[0].report(base, batch),

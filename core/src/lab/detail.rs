@@ -6,7 +6,7 @@ use super::Rate;
 use super::stats::{Counts, add_each, merge_counts, percentile};
 use super::story::Worths;
 use super::tally::Tally;
-use crate::engine::{Cause, Event, Hook, HookKind, Listener, Ruleset};
+use crate::engine::{Cause, Event, Hook, HookKind, Listener, Question, Ruleset};
 use crate::nouns::{Id, OptionId, RuleId, numbered};
 
 /// The rounds at whose end worth is sampled; close together where most games are still on.
@@ -39,7 +39,7 @@ impl Listener for Detail {
             Event::Moved { square, .. } => self.landings[square.index()] += 1,
             Event::Bought(offer) => self.purchases[offer.object.index()] += 1,
             Event::Drew { card, .. } => self.cards[card.index()] += 1,
-            Event::Answered { choice, option, .. } => {
+            Event::Answered(Question { choice, .. }, option) => {
                 self.options[choice.index() * OptionId::LIMIT + option.index()] += 1
             }
             Event::RolledDie { die, .. } => self.dice[die.index()] += 1,

@@ -228,8 +228,8 @@ impl Sandbox {
             }
             None if message.contains("stack overflow") => "the script recursed too deeply (stack overflow)".into(),
             None if message.contains("readonly table") => {
-                "a global, a top-level table or one of the game's own cannot \
-                be changed, because it would outlast the call; keep state in `vars`"
+                "a global, a top-level table or one of the game's own cannot be changed, because it would outlast \
+                the call; keep state in `vars`, or use a `local`, or a copy from table.clone"
                     .into()
             }
             None => message.chars().take(MAX_LINE).collect(),

@@ -43,7 +43,12 @@ impl Script {
         let source = match shipped.iter().find(|(name, _)| *name == name_or_file) {
             Some((_, source)) => source.replace("\r\n", "\n"),
             None if text::is_word(name_or_file) && !path.exists() => {
-                return Err(Error::new(Fault::File, unknown(what, name_or_file, shipped.iter().map(|(name, _)| name))));
+                let file = Some(format!("{name_or_file}.lua")).filter(|file| Path::new(file).exists());
+                let known = shipped.iter().map(|(name, _)| *name).chain(file.as_deref());
+                return Err(Error::new(Fault::File, unknown(what, name_or_file, known)));
+            }
+            None if name_or_file.contains(',') && !path.exists() => {
+                return Err(Error::usage(format!("there is no file `{name_or_file}`; give each {what} by itself")));
             }
             None => text::read(path, text::MIB)?,
         };

@@ -94,7 +94,7 @@ pub fn variables(game: &Game, language: Language) -> Vec<String> {
             let (rule, name) = name.rsplit_once('.').unwrap_or_default();
             let holder = if scope == Scope::Game { language.word(rule) } else { holder };
             let value = if value == true { tr!(language, "yes") } else { value.to_string() };
-            shown.push(format!("{holder} {}: {value}", language.word(name)));
+            shown.push(format!("{} ({holder}): {value}", language.word(name)));
         }
     }
     shown

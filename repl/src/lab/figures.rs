@@ -39,7 +39,8 @@ fn interval(rate: &Rate) -> String {
 
 pub fn headline(report: &Report) -> String {
     let first = if report.first_game > 0 { format!(" from game {}", report.first_game) } else { String::new() };
-    format!("{} games of seed {}{first}", count(report.games), report.seed)
+    let games = if report.games == 1 { "1 game".into() } else { format!("{} games", count(report.games)) };
+    format!("{games} of seed {}{first}", report.seed)
 }
 
 /// The win rates by seat, by place in the order of play and, if they are not the seats', by bot.
@@ -154,7 +155,7 @@ pub fn value(value: &Json) -> String {
 pub fn sweep(points: &[Point]) -> Figures {
     let (first, wins) =
         (&points[0], |rate: &Rate| format!("{} ± {:.1}", percent(rate.win_rate), 100.0 * rate.margin()));
-    let colours = first.report.players.iter().map(|seat| seat.colour.clone());
+    let colours = first.report.players.iter().map(|seat| printable(&format!("{} ({})", seat.colour, seat.bot)));
     let heads: Vec<_> = first
         .settings
         .keys()

@@ -1,7 +1,7 @@
 //! Results as one self-contained web page. The template escapes all text but the plots.
 
 use europoly_core::game::Setup;
-use europoly_core::lab::{Batch, Comparison, Details, Point, Report};
+use europoly_core::lab::{Batch, Comparison, Details, Point, Rate, Report, SquareLine};
 use europoly_core::text::printable;
 use europoly_core::{Error, Fault, Result};
 use minijinja::{Environment, context, value::Serde};
@@ -57,7 +57,11 @@ pub fn report(report: &Report, setup: &Setup, batch: &Batch) -> Result<String> {
     sections.extend(detail("", report)?);
     sections.push(Section { tables: vec![figures::extremes(report, setup, batch)], ..section("Games to replay", []) });
     let title = &setup.rulebook.ruleset.edition.name.en;
-    render(title, &[headline(report), printable(&setup.arguments(0))], &sections)
+    render(
+        title,
+        &[headline(report), printable(&setup.arguments(0)) + if batch.rotate { " --rotate" } else { "" }],
+        &sections,
+    )
 }
 
 fn detail(side: &str, report: &Report) -> Result<Vec<Section>> {
@@ -80,7 +84,7 @@ fn detail(side: &str, report: &Report) -> Result<Vec<Section>> {
 fn heat_map(detail: &Details) -> Vec<Heat> {
     let shares = detail.squares.iter().map(|square| square.share);
     let (least, most) = (shares.clone().fold(1.0, f64::min), shares.fold(0.0, f64::max));
-    let heat = |(square, (column, row)): (&europoly_core::lab::SquareLine, _)| Heat {
+    let heat = |(square, (column, row)): (&SquareLine, _)| Heat {
         name: square.name.clone(),
         share: figures::percent(square.share),
         column,
@@ -115,15 +119,16 @@ pub fn comparison(comparison: &Comparison, sides: [&Setup; 2]) -> Result<String>
 
 pub fn sweep(points: &[Point]) -> Result<String> {
     let mut sections = vec![Section { tables: vec![figures::sweep(points)], ..section("Points", []) }];
-    let percent =
-        |rate: europoly_core::lab::Rate| [rate.interval[0], rate.win_rate, rate.interval[1]].map(|share| 100.0 * share);
+    let percent = |rate: Rate| [rate.interval[0], rate.win_rate, rate.interval[1]].map(|share| 100.0 * share);
     let mut add = |title: &str, unit, of: &dyn Fn(&Report) -> [f64; 3]| {
         sweep_section(points, title, unit, of).map(|new| sections.push(new))
     };
     add("Length", "mean rounds", &|report| [report.rounds.interval[0], report.rounds.mean, report.rounds.interval[1]])?;
-    add("Games that reach the cap", "% of games", &|report| {
-        percent(europoly_core::lab::Rate::new(report.endings.cap as f64, report.games))
-    })?;
+    if points.iter().any(|point| point.report.endings.cap > 0) {
+        add("Games that reach the cap", "% of games", &|report| {
+            percent(Rate::new(report.endings.cap as f64, report.games))
+        })?;
+    }
     add("The first to play wins", "% of games", &|report| percent(report.places[0]))?;
     for (seat, line) in points[0].report.players.iter().enumerate() {
         add(&format!("{} ({}) wins", line.colour, line.bot), "% of games", &|report| {

@@ -1,7 +1,7 @@
 //! Results for a terminal.
 
 use europoly_core::game::Setup;
-use europoly_core::lab::{Batch, Comparison, Point, Report, Tournament};
+use europoly_core::lab::{Batch, Bin, Comparison, Point, Report, Tournament};
 use europoly_core::text::printable;
 
 use super::figures::{self, Figures, count, headline};
@@ -24,7 +24,7 @@ fn histogram(report: &Report) -> String {
         .map(|run| (run, run.iter().map(|bin| bin.games).sum::<u64>()))
         .collect();
     let most = merged.iter().map(|&(_, games)| games).max().unwrap_or(1);
-    let row = |&(run, games): &(&[europoly_core::lab::Bin], u64)| {
+    let row = |&(run, games): &(&[Bin], u64)| {
         let bar = "█".repeat((BAR * games as f64 / most as f64).round() as usize);
         vec![
             format!("  {}-{}", run[0].from, run[run.len() - 1].to),

@@ -73,6 +73,9 @@ pub fn sentences(comparison: &Comparison) -> Vec<String> {
     if comparison.differences.iter().all(|difference| difference.interval == [0.0, 0.0]) {
         return vec!["Nothing changed: every measure is the same in every game.".into()];
     }
+    if comparison.base.games < Difference::FEWEST_GAMES {
+        return vec![format!("Fewer than {} games cannot tell a change from noise.", Difference::FEWEST_GAMES)];
+    }
     let follows_from_others = ["turns.mean", "decisions.mean", "endings.last_standing"];
     let told = telling(comparison).filter(|it| !follows_from_others.contains(&it.name.as_str()));
     let (changed, same): (Vec<_>, Vec<_>) = told.partition(|difference| difference.is_beyond_noise());

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use europoly_core::lua::SHIPPED_RULES;
 use europoly_core::{Error, Result};
 
 use crate::language::{Language, tr};
@@ -54,6 +55,7 @@ impl<'a> Command<'a> {
                 "" => Self::Enter,
                 "exit" => Self::Quit,
                 "?" => Self::Help(rest),
+                _ if rest.is_empty() && english(word, &["rules"]).is_some() => Self::Help(word),
                 _ => Self::Move(line),
             });
         };
@@ -98,7 +100,11 @@ fn path(typed: &str) -> PathBuf {
     }
 }
 
+/// The shipped rule that a word names, in either language.
+pub fn shipped_rule(word: &str) -> Option<&'static str> {
+    english(word, &SHIPPED_RULES.iter().map(|&(name, _)| name).collect::<Vec<_>>())
+}
+
 fn rule_name(typed: &str) -> String {
-    let shipped: Vec<_> = europoly_core::lua::SHIPPED_RULES.iter().map(|&(name, _)| name).collect();
-    english(typed, &shipped).map_or_else(|| path(typed).display().to_string(), String::from)
+    shipped_rule(typed).map_or_else(|| path(typed).display().to_string(), String::from)
 }

@@ -1,12 +1,13 @@
 //! `help`: the commands, the game's rules, the house rules in force, and the objects.
 
+use europoly_core::edition::Name;
 use europoly_core::game::Game;
-use europoly_core::lua::SHIPPED_RULES;
-use europoly_core::nouns::{ObjectId, RuleId, numbered};
+use europoly_core::lua::{Kind, SHIPPED_RULES, Script};
+use europoly_core::nouns::ObjectId;
 use europoly_core::text::printable;
 use europoly_core::{Error, Result};
 
-use super::command::{COMMANDS, english};
+use super::command::{COMMANDS, english, shipped_rule};
 use super::moves::tidy;
 use super::question::terms;
 use crate::board::{player_name, variables};
@@ -24,9 +25,8 @@ pub fn entry(language: Language, command: &str) -> (String, String) {
 
 pub fn on(topic: &str, game: &Game, language: Language) -> Result<String> {
     let (ruleset, edition, topic) = (game.ruleset(), &game.ruleset().edition, tidy(topic));
-    let object = edition
-        .objects()
-        .find(|(_, it)| [&it.name.id, &it.name.en, &it.name.bg].iter().any(|name| tidy(name) == topic));
+    let is_called = |name: &Name| [&name.id, &name.en, &name.bg].iter().any(|name| tidy(name) == topic);
+    let object = edition.objects().find(|(_, object)| is_called(&object.name));
     let is_rule = ruleset.rules.iter().any(|rule| [&rule.name, language.word(&rule.name)].map(tidy).contains(&topic));
     Ok(match (english(&topic, &TOPICS), english(&topic, &COMMANDS), object) {
         _ if topic.is_empty() => {
@@ -51,10 +51,17 @@ pub fn on(topic: &str, game: &Game, language: Language) -> Result<String> {
         (_, Some(command), _) => commands(language, &[command]),
         (.., Some((id, _))) => deed(game, id, language),
         _ if is_rule => house(game, language),
-        _ => {
-            let topics = TOPICS.map(|topic| format!("`{} {}`", language.word("help"), language.word(topic))).join(", ");
-            return Err(Error::usage(tr!(language, "no_topic", topic = topic, topics = topics)));
-        }
+        _ => match (edition.decks.iter().find(|deck| is_called(&deck.name)), shipped_rule(&topic)) {
+            (Some(deck), _) => {
+                deck.slots.iter().map(|&card| language.name(&edition[card].name)).collect::<Vec<_>>().join("\n")
+            }
+            (_, Some(rule)) => wrap(language.script(&Script::find(Kind::Rule, rule)?.describe()?.1), 0),
+            _ => {
+                let topics =
+                    TOPICS.map(|topic| format!("`{} {}`", language.word("help"), language.word(topic))).join(", ");
+                return Err(Error::usage(tr!(language, "no_topic", topic = topic, topics = topics)));
+            }
+        },
     })
 }
 
@@ -70,7 +77,7 @@ fn house(game: &Game, language: Language) -> String {
         return wrap(&tr!(language, "help_no_house", rules = shipped.join(", ")), 0);
     }
     let mut lines = vec![tr!(language, "help_house")];
-    for (_, rule) in numbered::<RuleId, _>(&ruleset.rules) {
+    for rule in &ruleset.rules {
         let params = rule.params.iter().map(|(name, value)| printable(&format!(" [{name} = {value}]")));
         let (name, about) = (styled(BOLD, language.word(&rule.name)), language.script(&rule.about));
         lines.push(wrap(&format!("  {name}: {about}{}", params.collect::<String>()), 4));

@@ -19,7 +19,7 @@ use europoly_core::{Error, Fault, Result};
 
 use crate::args::PlayArgs;
 use crate::language::{Language, tr};
-use crate::terminal::{complain, say};
+use crate::terminal::{complain, say, wrap};
 use autosave::Autosave;
 #[cfg(test)]
 pub(crate) use command::COMMANDS;
@@ -75,7 +75,10 @@ fn converse(mut session: Session) -> Result<Game> {
             Err(error) if !at_terminal => return Err(input.locate(error)),
             Err(error) if error.fault() == Fault::Interrupted => say(tr!(language, "stopped")).map(|()| Next::Ask)?,
             Err(error) => {
-                complain(&tr!(language, "error"), error);
+                complain(&tr!(language, "error"), &error);
+                if session.game().rulebook().scripts.iter().any(|rule| error.to_string().starts_with(rule.origin())) {
+                    say(wrap(&tr!(language, "mend_it"), 0))?;
+                }
                 Next::Read
             }
         };

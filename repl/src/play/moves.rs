@@ -1,8 +1,8 @@
 //! Moves as people type them: in either language, by id or by name, and with or without the verb.
 
-use europoly_core::engine::Move;
+use europoly_core::engine::{Move, Step};
 use europoly_core::game::Game;
-use europoly_core::nouns::Id;
+use europoly_core::nouns::{DeckId, Id};
 use europoly_core::suggest::nearest;
 use europoly_core::{Error, Fault, Result};
 
@@ -38,7 +38,7 @@ fn spellings(game: &Game, play: Move) -> Vec<String> {
     let notation = game.ruleset().spell(play);
     let (verb, rest) = notation.split_once(' ').unwrap_or((&notation, ""));
     let words = Language::ALL.map(|language| [Some(language.word(rest)), name(game, play, language)]);
-    let with_verbs = |rest| ["", verb, Language::Bg.word(verb)].map(|verb| tidy(&format!("{verb} {rest}")));
+    let with_verbs = |rest: &str| ["", verb, Language::Bg.word(verb)].map(|verb| tidy(&format!("{verb} {rest}")));
     let mut all: Vec<String> = words.into_iter().flatten().flatten().flat_map(with_verbs).collect();
     let answers: &[&str] = match play {
         Move::Buy => &["yes", "y", "да", "приватизирай"],
@@ -46,6 +46,11 @@ fn spellings(game: &Game, play: Move) -> Vec<String> {
         Move::Pass => &["no", "n", "не"],
         _ => &[],
     };
+    let edition = &game.ruleset().edition;
+    if let (Move::Buy | Move::Invest, (Some(object), _)) = (play, game.position().step().stake()) {
+        let name = &edition[object].name;
+        all.extend([&name.id, &name.en, &name.bg].into_iter().flat_map(|name| with_verbs(name).into_iter().skip(1)));
+    }
     all.extend(answers.iter().map(|&answer| answer.into()));
     all
 }
@@ -63,10 +68,19 @@ pub fn listed(game: &Game, language: Language) -> String {
 
 /// The legal move that `line` names.
 pub fn parse(game: &Game, line: &str, language: Language) -> Result<Move> {
-    let (typed, legal) = (tidy(line), game.position().moves(game.ruleset()));
-    let found =
-        game.parse(&typed).ok().or_else(|| legal.iter().copied().find(|&play| spellings(game, play).contains(&typed)));
-    match found {
+    let (step, legal) = (*game.position().step(), game.position().moves(game.ruleset()));
+    let typed = if matches!(step, Step::Dice(_)) { tidy(&line.replace([',', '+'], " ")) } else { tidy(line) };
+    let spelt = || legal.iter().copied().find(|&play| spellings(game, play).contains(&typed));
+    // The menu numbers the cards, whose ids would need another keyboard.
+    let numbered =
+        || legal.get(typed.parse::<usize>().ok()?.checked_sub(1)?).copied().filter(|_| matches!(step, Step::Card(..)));
+    let was_seen = |deck: DeckId| {
+        game.ruleset().edition[deck].slots.iter().any(|&card| spellings(game, Move::Card(card)).contains(&typed))
+    };
+    match game.parse(&typed).ok().or_else(spelt).or_else(numbered) {
+        None if matches!(step, Step::Card(_, deck) if was_seen(deck)) => {
+            Err(Error::new(Fault::Move, tr!(language, "card_was_seen")))
+        }
         Some(_) if game.position().step().is_chance() && !game.manual => {
             Err(Error::new(Fault::Move, tr!(language, "dice_are_thrown", roll = language.word("roll"))))
         }
@@ -81,7 +95,9 @@ pub fn refusal(game: &Game, typed: &str, language: Language) -> Error {
     let verb = typed.split(' ').next().unwrap_or_default();
     let choices = ruleset.choices.iter().map(|choice| choice.name.as_str());
     let verbs = ["roll", "card", "pass", "buy", "invest", "sell", "yes", "no"].into_iter().chain(choices);
-    let is_move = verbs.clone().any(|known| [known, Language::Bg.word(known)].map(tidy).contains(&verb.into()));
+    let is_move = verb.starts_with(|c: char| c.is_ascii_digit())
+        || ["y", "n"].contains(&verb)
+        || verbs.clone().any(|known| [known, Language::Bg.word(known)].map(tidy).contains(&verb.into()));
     let decisions =
         game.position().moves(ruleset).into_iter().filter(|play| !matches!(play, Move::Roll(_) | Move::Throw(..)));
     let legal: Vec<String> = decisions.flat_map(|play| Language::ALL.map(|either| spell(game, play, either))).collect();

@@ -127,8 +127,13 @@ impl Narrator {
             Event::Detained { seat, turns: turns @ 2.. } => (seat, tr!(language, "detained_many", turns = turns)),
             Event::Short(debt) => (debt.debtor, tr!(language, "short", amount = debt.amount)),
             Event::Bankrupt(seat) => (seat, tr!(language, "bankrupt")),
-            Event::Answered { seat, choice, option } => {
-                (seat, tr!(language, "answers", answer = moves::spell(game, Move::Answer(choice, option), language)))
+            Event::Answered(question, option) => {
+                let spelt = moves::spell(game, Move::Answer(question.choice, option), language);
+                let (choice, answer) = spelt.split_once(' ').unwrap_or_default();
+                let object = question.object.map(|id| language.name(&edition[id].name).to_owned());
+                let stake: Vec<_> = object.into_iter().chain(question.amount.map(|sum| sum.to_string())).collect();
+                let stake = if stake.is_empty() { String::new() } else { format!(" ({})", stake.join(", ")) };
+                (question.seat, tr!(language, "answers", choice = choice, answer = answer) + &stake)
             }
             Event::RolledDie { seat, die, face } => {
                 (seat, tr!(language, "rolls_die", face = face, die = language.word(&ruleset[die].name)))

@@ -107,9 +107,12 @@ fn menu(game: &Game, language: Language) -> Option<String> {
         _ => None,
     };
     let legal = game.position().moves(ruleset);
-    let row = |&play| vec![format!("  {}", moves::spell(game, play, language)), about(play).unwrap_or_default()];
+    let row = |(number, &play)| {
+        let number = if matches!(play, Move::Card(_)) { format!("{number}  ") } else { String::new() };
+        vec![format!("  {number}{}", moves::spell(game, play, language)), about(play).unwrap_or_default()]
+    };
     let plain = legal.len() == 2 && legal.iter().all(|&play| about(play).is_none());
-    (!plain).then(|| columns("ll", &legal.iter().map(row).collect::<Vec<_>>()))
+    (!plain).then(|| columns("ll", &(1..).zip(&legal).map(row).collect::<Vec<_>>()))
 }
 
 /// Whose move it is, their cash, the time left, and what can be typed.
@@ -140,7 +143,10 @@ pub fn prompt(table: &Table) -> String {
 fn standings(game: &Game, ending: Ending, language: Language, at_terminal: bool) -> Result<Vec<String>> {
     let (position, ruleset) = (game.position(), game.ruleset());
     let name = |seat: Seat| player_name(&ruleset.edition, seat, language);
-    let winners = position.winners().iter().map(name).collect::<Vec<_>>().join(&format!(" {} ", tr!(language, "and")));
+    let mut winners: Vec<String> = position.winners().iter().map(name).collect();
+    let last = winners.pop().unwrap_or_default();
+    let winners =
+        if winners.is_empty() { last } else { format!("{} {} {last}", winners.join(", "), tr!(language, "and")) };
     let verdict = tr!(language, &format!("end_{}", ending.name()), winners = winners, rounds = position.round());
     let mut ranked = ruleset.seats().map(|seat| Ok((seat, game.worth(seat)?))).collect::<Result<Vec<_>>>()?;
     ranked.sort_by_key(|&(seat, worth)| Reverse((position.winners().contains(seat), position.is_in(seat), worth)));
@@ -152,7 +158,10 @@ fn standings(game: &Game, ending: Ending, language: Language, at_terminal: bool)
     let mut lines = vec![String::new(), wrap(&verdict, 2), columns("lrrl", &rows)];
     if !game.manual {
         let again = printable(&game.setup().command(game.seed(), game.number(), 0));
-        lines.extend([tr!(language, "end_seed", seed = game.seed()), format!("  {again}")]);
+        lines.extend([
+            tr!(language, "end_seed", seed = game.seed()),
+            format!("  {again}{}", if language == Language::Bg { " --lang bg" } else { "" }),
+        ]);
     }
     let [log, undo, quit] = ["log", "undo", "quit"].map(|command| language.word(command));
     lines.extend(at_terminal.then(|| tr!(language, "ask_over", log = log, undo = undo, quit = quit)));

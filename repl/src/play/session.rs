@@ -179,7 +179,13 @@ impl<'a> Session<'a> {
             "add" => game.add_rule(rule),
             "remove" => game.remove_rule(rule),
             _ => game.reload_rule(rule),
-        }?;
+        };
+        let events = events.map_err(|error| match error.fault() {
+            Fault::Usage if change != "add" && language != Language::En => {
+                Error::usage(tr!(language, "no_such_rule", rule = rule))
+            }
+            _ => error,
+        })?;
         say(tr!(language, &format!("rule_{change}"), rule = printable(language.word(rule))))?;
         self.table.tell(&events)?;
         self.settle_unless_waiting()
