@@ -28,6 +28,8 @@ pub enum Fault {
     SaveEdited,
     /// A saved game from a later release.
     SaveNewer,
+    /// A function that the caller handed in, such as a policy. The caller knows the cause.
+    Callback,
     /// The user pressed Ctrl-C.
     Interrupted,
 }

@@ -67,7 +67,7 @@ pub fn numbered<I: Id, T>(items: &[T]) -> impl Iterator<Item = (I, &T)> + Clone 
 pub struct Set<I>(u64, PhantomData<I>);
 
 impl<I: Id> Set<I> {
-    pub const EMPTY: Self = Self(0, PhantomData);
+    pub(crate) const EMPTY: Self = Self(0, PhantomData);
 
     /// The first `count` ids.
     pub(crate) fn first(count: usize) -> Self {

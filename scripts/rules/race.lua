@@ -1,6 +1,6 @@
 ---@type europoly.Rule
 return {
-  about = "The first to reach a given worth wins.",
+  about = "The first to reach a given worth, in cash and prices, wins.",
   params = { target = 2000 },
 
   -- A fee can take someone over the line outside their own turn, so everyone is looked at.

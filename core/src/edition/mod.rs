@@ -127,7 +127,7 @@ pub enum CardEffect {
 
 impl CardEffect {
     /// The effect's key in an edition, and its number if it has one.
-    pub fn parts(self) -> (&'static str, Option<i64>) {
+    pub(crate) fn parts(self) -> (&'static str, Option<i64>) {
         match self {
             Self::Collect(sum) => ("collect", Some(sum.0)),
             Self::Pay(sum) => ("pay", Some(sum.0)),

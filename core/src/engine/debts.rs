@@ -52,6 +52,11 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         }
         // R11
         if means < debt.amount {
+            // While the last rival is being ruined, a house rule's debt cannot take the win away (S12).
+            let position = &self.state.position;
+            if H::ANY && position.still_in.iter().all(|other| other == seat || !position.is_solvent(other)) {
+                return GO;
+            }
             self.state.position.player(seat).ruined = true;
             return self
                 .react_then(Hook::OnRuin.of(seat, Subject::Creditor(debt.creditor.seat())), Task::SellAll(debt));

@@ -1,6 +1,8 @@
 //! What house rules can make happen, and their own choices and dice.
 
-use super::{Cause, Debt, Ending, Engine, Event, Flow, GO, Hook, HouseRules, Listener, Question, Step, Subject};
+use super::{
+    Cause, Debt, Ending, Engine, Event, Flow, GO, Hook, HouseRules, Listener, Memory, Question, Step, Subject, Task,
+};
 use crate::Result;
 use crate::edition::Destination;
 use crate::nouns::{DeckId, DieId, Euro, ObjectId, OptionId, Party, RuleId, Seat, Set};
@@ -39,8 +41,9 @@ impl Effect {
         }
     }
 
+    /// An object that is taken may be sold again.
     pub(super) fn adds_a_move(self) -> bool {
-        matches!(self, Self::Draw(..) | Self::ExtraTurn(_) | Self::Ask(_) | Self::Roll(..))
+        matches!(self, Self::Take(..) | Self::Draw(..) | Self::ExtraTurn(_) | Self::Ask(_) | Self::Roll(..))
     }
 }
 
@@ -75,11 +78,22 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
                 None => self.wait(Step::Choice(question)),
             },
             Effect::Roll(seat, die) => self.wait(Step::Die(seat, die)),
-            Effect::Finish(named) => {
-                let winners: Set<Seat> = named.iter().filter(|&seat| still_in.contains(seat)).collect();
-                if winners.is_empty() { GO } else { self.finish(Ending::Rule, winners) }
-            }
+            Effect::Finish(named) => self.finish_by_rule(rule, named),
         }
+    }
+
+    /// A ruined player cannot win, and is bankrupt before the game ends.
+    fn finish_by_rule(&mut self, rule: Option<RuleId>, named: Set<Seat>) -> Result<Flow> {
+        let winners: Set<Seat> = named.iter().filter(|&seat| self.state.position.is_solvent(seat)).collect();
+        if winners.is_empty() {
+            return GO;
+        }
+        let ruin = self.state.memory.agenda().tasks().iter_mut().rfind(|task| matches!(task, Task::SellAll(_)));
+        let Some(ruin) = ruin.map(|task| std::mem::replace(task, Task::Nothing)) else {
+            return self.finish(Ending::Rule, winners);
+        };
+        self.later(Task::Effect(rule, Effect::Finish(winners)));
+        self.resume(ruin)
     }
 
     fn hand(&mut self, object: ObjectId, owner: Option<Seat>) -> Result<Flow> {

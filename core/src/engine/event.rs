@@ -89,7 +89,8 @@ pub enum Cause {
 }
 
 impl Cause {
-    pub const NAMES: [&str; 9] = ["start", "prize", "fee", "toll", "card", "purchase", "investment", "sale", "rule"];
+    pub(crate) const NAMES: [&str; 9] =
+        ["start", "prize", "fee", "toll", "card", "purchase", "investment", "sale", "rule"];
 
     pub(crate) fn index(self) -> usize {
         match self {

@@ -110,7 +110,7 @@ impl Position {
     }
 
     /// The order of play; empty during the roll-off.
-    pub fn order(&self) -> &[Seat] {
+    pub(crate) fn order(&self) -> &[Seat] {
         if self.roll_off.is_settled() { self.seating() } else { &[] }
     }
 
@@ -136,7 +136,7 @@ impl Position {
     }
 
     /// Whose turn it is.
-    pub fn current(&self) -> Option<Seat> {
+    pub(crate) fn current(&self) -> Option<Seat> {
         self.current
     }
 
@@ -147,6 +147,11 @@ impl Position {
     #[inline]
     pub fn is_in(&self, seat: Seat) -> bool {
         self.still_in.contains(seat)
+    }
+
+    /// Still in, and not on the way out (R11).
+    pub(super) fn is_solvent(&self, seat: Seat) -> bool {
+        self.is_in(seat) && !self.players[seat.index()].ruined
     }
 
     #[inline]

@@ -130,7 +130,7 @@ impl Ruleset {
         self.slots
     }
 
-    pub fn variables_of(&self, scope: Scope) -> impl Iterator<Item = &Variable> {
+    pub(crate) fn variables_of(&self, scope: Scope) -> impl Iterator<Item = &Variable> {
         self.variables.iter().filter(move |variable| variable.scope == scope)
     }
 }

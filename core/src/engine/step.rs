@@ -69,7 +69,7 @@ pub enum Ending {
 }
 
 impl Ending {
-    pub const ALL: [Self; 4] = [Self::LastStanding, Self::Time, Self::Cap, Self::Rule];
+    pub(crate) const ALL: [Self; 4] = [Self::LastStanding, Self::Time, Self::Cap, Self::Rule];
 
     pub fn name(self) -> &'static str {
         ["last_standing", "time", "cap", "rule"][self as usize]

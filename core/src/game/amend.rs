@@ -50,6 +50,7 @@ impl Game {
     fn find_rule(&self, name_or_file: &str) -> Result<usize> {
         let (names, stem) = (self.rulebook.scripts.iter().map(|script| script.name()), Script::name_of(name_or_file));
         let found = names.clone().position(|name| name == name_or_file || name == stem);
+        let found = found.or_else(|| names.clone().position(|name| name.to_lowercase() == stem.to_lowercase()));
         found.ok_or_else(|| Error::usage(unknown("rule in play", &stem, names)))
     }
 

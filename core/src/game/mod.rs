@@ -131,7 +131,7 @@ impl Game {
     }
 
     /// What the game's own dice or piles give, if the pending step is one of chance.
-    pub fn chance(&self) -> Option<Move> {
+    pub(crate) fn chance(&self) -> Option<Move> {
         self.run.streams.clone().draw(self.ruleset(), self.position())
     }
 

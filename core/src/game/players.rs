@@ -69,7 +69,7 @@ impl Player {
     }
 
     /// What to type to get this player again.
-    pub fn spelling(&self) -> String {
+    pub(crate) fn spelling(&self) -> String {
         if let Self::Script(script) = self { script.origin().into() } else { self.name() }
     }
 

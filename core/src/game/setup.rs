@@ -104,7 +104,7 @@ impl Setup {
     }
 
     /// The same game with as many other players.
-    pub fn with_players(&self, players: Vec<Player>) -> Result<Self> {
+    pub(crate) fn with_players(&self, players: Vec<Player>) -> Result<Self> {
         if players.len() != self.players.len() {
             return Err(Error::usage(format!("this game has {} players, not {}", self.players.len(), players.len())));
         }

@@ -21,6 +21,8 @@ pub(super) struct Detail {
     landings: Vec<u64>,
     purchases: Vec<u64>,
     spent: Vec<i128>,
+    /// How often a house rule gave each object to a player, at a cost that only the rule knows.
+    handed: Vec<u64>,
     fees: Vec<i128>,
     cards: Vec<u64>,
     /// By rule and then by hook.
@@ -38,6 +40,7 @@ impl Listener for Detail {
         match event {
             Event::Moved { square, .. } => self.landings[square.index()] += 1,
             Event::Bought(offer) => self.purchases[offer.object.index()] += 1,
+            Event::Handed { object, owner: Some(_) } => self.handed[object.index()] += 1,
             Event::Drew { card, .. } => self.cards[card.index()] += 1,
             Event::Answered(Question { choice, .. }, option) => {
                 self.options[choice.index() * OptionId::LIMIT + option.index()] += 1
@@ -70,6 +73,7 @@ impl Detail {
             landings: vec![0; edition.board.len()],
             purchases: vec![0; objects],
             spent: vec![0; objects],
+            handed: vec![0; objects],
             fees: vec![0; objects],
             cards: vec![0; edition.cards.len()],
             hooks: vec![0; ruleset.rules.len() * Hook::ALL.len()],
@@ -101,6 +105,7 @@ impl Detail {
         add_each(&mut sum.landings, &more.landings);
         add_each(&mut sum.purchases, &more.purchases);
         add_each(&mut sum.spent, &more.spent);
+        add_each(&mut sum.handed, &more.handed);
         add_each(&mut sum.fees, &more.fees);
         add_each(&mut sum.cards, &more.cards);
         add_each(&mut sum.hooks, &more.hooks);
@@ -147,7 +152,7 @@ impl Detail {
             landings: self.landings[object.square.index()] as f64 / games,
             purchases: self.purchases[id.index()] as f64 / games,
             fees: self.fees[id.index()] as f64 / games,
-            return_on_price: (self.spent[id.index()] > 0)
+            return_on_price: (self.spent[id.index()] > 0 && self.handed[id.index()] == 0)
                 .then(|| self.fees[id.index()] as f64 / self.spent[id.index()] as f64),
         });
         let cards = edition.cards.iter().zip(&self.cards).map(|(card, &draws)| CardLine {
@@ -220,7 +225,7 @@ pub struct ObjectLine {
     pub landings: f64,
     pub purchases: f64,
     pub fees: f64,
-    /// Fees earned for each Euro paid to the bank for it and its levels.
+    /// Fees earned for each Euro paid to the bank for it and its levels, if that is known.
     pub return_on_price: Option<f64>,
 }
 

@@ -19,7 +19,8 @@ pub(super) struct Analysis {
 
 #[derive(Debug)]
 struct Function {
-    line: usize,
+    /// From its first word to its parameters. Luau says that it is defined on one of these.
+    lines: (usize, usize),
     /// How many scopes lie outside it.
     depth: usize,
     /// The outer locals that it, or a function within it, assigns, and where.
@@ -29,8 +30,8 @@ struct Function {
 impl Analysis {
     /// The line on which the function defined at `line` assigns the outer local `name`.
     pub fn assignment(&self, line: usize, name: &str) -> Option<usize> {
-        let later = &self.functions[self.functions.partition_point(|function| function.line < line)..];
-        let candidates = later.iter().take_while(|function| function.line == later[0].line);
+        let later = &self.functions[self.functions.partition_point(|function| function.lines.1 < line)..];
+        let candidates = later.iter().take_while(|function| function.lines.0 <= line);
         candidates.flat_map(|function| &function.assigns).find(|(assigned, _)| assigned == name).map(|&(_, line)| line)
     }
 }
@@ -60,6 +61,8 @@ struct Reader {
     /// The functions that enclose the present place.
     within: Vec<usize>,
     insertions: Vec<(usize, &'static str)>,
+    /// Of the function whose body comes next: its first line, and whether it is a method.
+    opening: (usize, bool),
 }
 
 fn line_of(node: &impl Node) -> usize {
@@ -116,8 +119,12 @@ impl Visitor for Reader {
     fn visit_function_body(&mut self, body: &ast::FunctionBody) {
         self.within.push(self.analysis.functions.len());
         let line = line_of(body.parameters_parentheses().tokens().0);
-        self.analysis.functions.push(Function { line, depth: self.scopes.len(), assigns: Vec::new() });
-        self.scopes.push(Vec::new());
+        self.analysis.functions.push(Function {
+            lines: (self.opening.0, line),
+            depth: self.scopes.len(),
+            assigns: Vec::new(),
+        });
+        self.scopes.push(self.opening.1.then(|| "self".into()).into_iter().collect());
         self.declare(body.parameters().iter().filter_map(|parameter| match parameter {
             ast::Parameter::Name(name) => Some(name),
             _ => None,
@@ -152,10 +159,18 @@ impl Visitor for Reader {
     }
 
     fn visit_local_function(&mut self, local: &ast::LocalFunction) {
+        self.opening = (line_of(local), false);
         self.declare([local.name()]);
     }
 
+    fn visit_expression(&mut self, expression: &ast::Expression) {
+        if let ast::Expression::Function(_) = expression {
+            self.opening = (line_of(expression), false);
+        }
+    }
+
     fn visit_function_declaration(&mut self, declaration: &ast::FunctionDeclaration) {
+        self.opening = (line_of(declaration), declaration.name().method_name().is_some());
         let path: Vec<_> = declaration.name().names().iter().chain(declaration.name().method_name()).collect();
         match path[..] {
             [name] => self.assign(name),

@@ -44,6 +44,13 @@ local function ordered_pairs(items)
   if type(items) ~= "table" then
     error(`pairs needs a table, not {type(items)}`, 0)
   end
+  if getmetatable(items) == "vars" then
+    local variables = items
+    items = {}
+    for _, name in variables() do
+      items[name] = variables[name]
+    end
+  end
   local keys, sorted, at = {}, true, 0
   for key in next, items do
     table.insert(keys, key)
@@ -141,6 +148,20 @@ local function steady_tostring(value)
     return (string.gsub(text, ": 0x%x+$", ""))
   end
   return text
+end
+
+-- Interpolated strings go through this too.
+local format = string.format
+
+function string.format(pattern, ...)
+  local values = table.pack(...)
+  for index = 1, values.n do
+    local kind = type(values[index])
+    if kind == "table" or kind == "function" then
+      values[index] = steady_tostring(values[index])
+    end
+  end
+  return format(pattern, table.unpack(values, 1, values.n))
 end
 
 table.freeze(getmetatable(""))

@@ -1,5 +1,6 @@
 //! One Luau VM with no way out, and the errors that come from it.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use mlua::chunk::ChunkMode;
@@ -15,6 +16,8 @@ use crate::suggest::nearest;
 use crate::{Error, Fault, Result, interrupt, text};
 
 const MAX_MEMORY: usize = 16 << 20;
+/// The most garbage that a call may inherit, so that what it can use does not depend on earlier games.
+const MAX_GARBAGE: usize = 1 << 20;
 const MAX_LINES: usize = 100;
 const MAX_LINE: usize = 1000;
 /// Chunks are named by this and a number, which is how an error is traced to its file.
@@ -99,6 +102,8 @@ pub(super) struct Sandbox {
     pub stage: Arc<Stage>,
     library: Table,
     scripts: Mutex<Vec<Arc<Script>>>,
+    /// The memory in use after the last full collection.
+    settled: AtomicUsize,
 }
 
 /// The script's line that is running, as an error's message would begin with it.
@@ -146,7 +151,7 @@ impl Sandbox {
             Ok(()) => Ok(VmState::Continue),
             Err(abort) => Err(mlua::Error::runtime(format!("{}{}", running_at(lua), abort.message()))),
         });
-        Ok(Self { lua, stage, library, scripts: Mutex::default() })
+        Ok(Self { lua, stage, library, scripts: Mutex::default(), settled: AtomicUsize::new(0) })
     }
 
     /// Fresh globals: the library, and an error for any other name.
@@ -198,14 +203,24 @@ impl Sandbox {
         scene.outbox.effects.clear();
         scene.outbox.said.clear();
         drop(scene);
+        if self.lua.used_memory() > self.settled.load(Relaxed) + MAX_GARBAGE {
+            self.collect()?;
+        }
         self.stage.budget.renew()
+    }
+
+    #[cold]
+    fn collect(&self) -> Result<()> {
+        self.lua.gc_collect().map_err(broken)?;
+        self.settled.store(self.lua.used_memory(), Relaxed);
+        Ok(())
     }
 
     /// The cause of a failed call and, if a script's line is on its trace, which; or Ctrl-C.
     pub fn diagnose(&self, error: &mlua::Error) -> Result<(String, Option<Place>)> {
         let abort = self.stage.budget.take_abort();
         // A script that ate the memory must not starve the next call.
-        self.lua.gc_collect().map_err(broken)?;
+        self.collect()?;
         if abort == Some(Abort::Interrupted) {
             return Err(interrupt::interrupted());
         }
