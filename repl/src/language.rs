@@ -113,6 +113,7 @@ impl Language {
             Fault::Io(NotFound) => "file_missing",
             Fault::Io(PermissionDenied) => "file_forbidden",
             Fault::Io(StorageFull) => "file_no_space",
+            Fault::Io(_) | Fault::Usage => "file_failed",
             _ => return error.clone(),
         };
         Error::new(error.fault(), tr!(self, key, file = file))
@@ -154,7 +155,11 @@ mod tests {
             let steps =
                 ruleset.choices.iter().map(|choice| &*choice.name).chain(ruleset.dice.iter().map(|die| &*die.name));
             let variables = ruleset.variables.iter().map(|variable| variable.name.split_once('.').unwrap().1);
-            steps.chain(variables).chain([*name]).for_each(|word| assert!(bg.words.contains_key(word), "{word}"));
+            steps
+                .chain(variables)
+                .chain(ruleset.rules[0].params.keys().map(String::as_str))
+                .chain([*name])
+                .for_each(|word| assert!(bg.words.contains_key(word), "{word}"));
         }
     }
 

@@ -18,7 +18,7 @@ use args::{Args, Command};
 pub use board::{Picture, draw_board};
 pub use lab::Files;
 pub use language::Language;
-#[cfg(fuzzing)]
+#[cfg(feature = "fuzz")]
 pub use play::rehearse;
 pub use play::{Policy, duration, play};
 

@@ -24,7 +24,9 @@ pub struct Files {
 
 impl Files {
     pub fn open(csv: Option<&Path>, html: Option<&Path>) -> Result<Self> {
-        if csv.is_some() && csv == html {
+        if let (Some(csv), Some(html)) = (csv, html)
+            && std::path::absolute(csv).ok() == std::path::absolute(html).ok()
+        {
             return Err(Error::usage("the CSV and the page cannot be the same file"));
         }
         Ok(Self {

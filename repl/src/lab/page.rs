@@ -144,7 +144,13 @@ pub fn sweep(points: &[Point]) -> Result<String> {
 
 /// The first setting runs along the x axis, with a curve for each value of the second.
 fn sweep_section(points: &[Point], title: &str, unit: &str, of: &dyn Fn(&Report) -> [f64; 3]) -> Result<Section> {
-    let numeric = points.iter().all(|point| point.settings.values().next().is_some_and(|value| value.is_number()));
+    let numeric = points.iter().all(|point| {
+        point
+            .settings
+            .values()
+            .next()
+            .is_some_and(|value| value.as_f64().is_some_and(|at| at == 0.0 || (1e-4..1e12).contains(&at.abs())))
+    });
     let (mut names, mut legend, mut curves) = (Vec::new(), Vec::new(), Vec::<Curve>::new());
     let place = |list: &mut Vec<String>, name: String| {
         list.iter().position(|known| *known == name).unwrap_or_else(|| (list.len(), list.push(name)).0)

@@ -1,10 +1,12 @@
 //! The game kept after every change, for `--resume`.
 //!
 //! Each game has a file of its own, and holds a lock beside it for as long as it is being played,
-//! so two games at once never write to one file.
+//! so two games at once never write to one file. The lock file is empty unless its game is spare:
+//! finished, or played through a pipe. Spare games never push the others out.
 
 use std::cmp::Reverse;
 use std::fs::{self, File};
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -13,12 +15,10 @@ use europoly_core::text::printable;
 use europoly_core::{Error, Fault, Result};
 
 use crate::language::{Language, tr};
-use crate::terminal::say;
+use crate::terminal::{complain, say};
 
-/// How many games are kept.
+/// How many games are kept of each kind: those that people may come back to, and the rest.
 const KEPT: usize = 100;
-/// How many of them are looked through for one that is unfinished.
-const RECENT: usize = 5;
 const A_DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// It takes a file at the first change, so a game that is only looked at hides no other from `--resume`.
@@ -26,13 +26,13 @@ const A_DAY: Duration = Duration::from_secs(24 * 60 * 60);
 pub struct Autosave {
     claim: Option<Claim>,
     failing: bool,
-    #[cfg(fuzzing)]
+    #[cfg(feature = "fuzz")]
     off: bool,
 }
 
 struct Claim {
     file: PathBuf,
-    _lock: File,
+    lock: File,
 }
 
 /// Where history and games are kept.
@@ -61,13 +61,26 @@ fn games(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     files(folder, "game-", ".json").into_iter().map(|(_, file)| file)
 }
 
+fn is_spare(game: &Path) -> bool {
+    fs::metadata(game.with_extension("lock")).is_ok_and(|lock| lock.len() > 0)
+}
+
 impl Claim {
     /// None if another process is playing that game.
     fn of(file: PathBuf) -> Result<Option<Self>> {
         let name = file.with_extension("lock");
-        let lock = File::create(&name).map_err(|error| Error::io(&name, &error))?;
+        let lock = File::options().append(true).create(true).open(&name).map_err(|error| Error::io(&name, &error))?;
         let taken = matches!(lock.try_lock(), Err(fs::TryLockError::WouldBlock));
-        Ok((!taken).then_some(Self { file, _lock: lock }))
+        Ok((!taken).then_some(Self { file, lock }))
+    }
+
+    fn write(&self, game: &Game) -> Result<()> {
+        let spare = game.position().ending().is_some() || !std::io::stdin().is_terminal();
+        game.save(&self.file)?;
+        // The file system's own stamps are too coarse to tell which of two games was written last.
+        let stamped =
+            File::options().write(true).open(&self.file).and_then(|file| file.set_modified(SystemTime::now()));
+        stamped.and_then(|()| self.lock.set_len(spare.into())).map_err(|error| Error::io(&self.file, &error))
     }
 
     fn fresh() -> Result<Self> {
@@ -84,7 +97,9 @@ impl Claim {
 
 /// Forgets the oldest games, and the drafts that a kill left behind.
 fn tidy_up(folder: &Path) {
-    for old in games(folder).skip(KEPT - 1).filter_map(|file| Claim::of(file).ok()?) {
+    let (spare, wanted): (Vec<_>, Vec<_>) = games(folder).partition(|file| is_spare(file));
+    let oldest = [spare, wanted].into_iter().flat_map(|kind| kind.into_iter().skip(KEPT - 1));
+    for old in oldest.filter_map(|file| Claim::of(file).ok()?) {
         fs::remove_file(&old.file).and_then(|()| fs::remove_file(old.file.with_extension("lock"))).ok();
     }
     for (written, draft) in files(folder, ".europoly-", "") {
@@ -95,21 +110,27 @@ fn tidy_up(folder: &Path) {
 }
 
 impl Autosave {
-    /// The last game written that nobody is playing now.
+    /// The last game written that opens, and that nobody is playing now.
     pub fn resume(language: Language) -> Result<(Game, Self)> {
-        let mut free = games(&folder()?).filter_map(|file| Claim::of(file).transpose());
-        let claim = free.next().ok_or_else(|| Error::new(Fault::File, tr!(language, "nothing_to_resume")))??;
-        let game = super::load(&claim.file, language)?;
-        let unfinished = |other: &Claim| Game::load(&other.file).is_ok_and(|game| game.position().ending().is_none());
-        if game.position().ending().is_some()
-            && let Some(other) = free.take(RECENT).flatten().find(unfinished)
-        {
-            say(tr!(language, "other_unfinished", file = printable(&other.file.display().to_string())))?;
+        let mut free = games(&folder()?).filter_map(|file| Claim::of(file).ok()?);
+        while let Some(claim) = free.next() {
+            match super::load(&claim.file, language) {
+                Err(error) if error.fault() == Fault::Interrupted => return Err(error),
+                Err(error) => complain(&tr!(language, "warning"), error),
+                Ok(game) => {
+                    if is_spare(&claim.file)
+                        && let Some(other) = free.find(|other| !is_spare(&other.file))
+                    {
+                        say(tr!(language, "other_unfinished", file = printable(&other.file.display().to_string())))?;
+                    }
+                    return Ok((game, Self { claim: Some(claim), ..Self::default() }));
+                }
+            }
         }
-        Ok((game, Self { claim: Some(claim), ..Self::default() }))
+        Err(Error::new(Fault::File, tr!(language, "nothing_to_resume")))
     }
 
-    #[cfg(fuzzing)]
+    #[cfg(feature = "fuzz")]
     pub fn off() -> Self {
         Self { off: true, ..Self::default() }
     }
@@ -121,12 +142,12 @@ impl Autosave {
 
     /// Returns the error to warn of: the first of a run of failures.
     pub fn write(&mut self, game: &Game) -> Option<Error> {
-        #[cfg(fuzzing)]
+        #[cfg(feature = "fuzz")]
         if self.off {
             return None;
         }
         let claim = self.claim.take().map_or_else(Claim::fresh, Ok);
-        let failure = claim.and_then(|claim| game.save(&self.claim.insert(claim).file)).err();
+        let failure = claim.and_then(|claim| self.claim.insert(claim).write(game)).err();
         let was_failing = std::mem::replace(&mut self.failing, failure.is_some());
         failure.filter(|_| !was_failing)
     }

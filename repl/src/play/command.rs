@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use europoly_core::lua::SHIPPED_RULES;
+use europoly_core::suggest::nearest;
 use europoly_core::{Error, Result};
 
 use crate::language::{Language, tr};
@@ -80,6 +81,11 @@ impl<'a> Command<'a> {
             ("lua", code) => Self::Lua(code),
             ("rule", _) => match (english(split(rest).0, &CHANGES), split(rest).1) {
                 (Some(change), rule) if !rule.is_empty() => Self::Rule(change, rule_name(rule)),
+                (None, _) => {
+                    let meant = nearest(split(rest).0, CHANGES.map(|change| language.word(change)));
+                    let guess = meant.map(|meant| format!("; {}", tr!(language, "perhaps", meant = meant)));
+                    return Err(Error::usage(format!("{}{}", usage(), guess.unwrap_or_default())));
+                }
                 _ => return Err(usage()),
             },
             _ => return Err(usage()),

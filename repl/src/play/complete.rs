@@ -53,6 +53,7 @@ impl Vocabulary {
         let names_a_rule = command == Some("rule") && done.split(' ').count() > 1;
         if names_a_rule || matches!(command, Some("save" | "load")) {
             let (from, mut files) = FilenameCompleter::new().complete_path(line, line.len())?;
+            files.retain(|file| !file.replacement.contains(char::is_control));
             files.retain(|file| {
                 !names_a_rule || file.replacement.ends_with(".lua") || file.replacement.ends_with(['/', '\\'])
             });

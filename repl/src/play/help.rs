@@ -4,6 +4,7 @@ use europoly_core::edition::Name;
 use europoly_core::game::Game;
 use europoly_core::lua::{Kind, SHIPPED_RULES, Script};
 use europoly_core::nouns::ObjectId;
+use europoly_core::suggest::nearest;
 use europoly_core::text::printable;
 use europoly_core::{Error, Result};
 
@@ -59,6 +60,10 @@ pub fn on(topic: &str, game: &Game, language: Language) -> Result<String> {
             _ => {
                 let topics =
                     TOPICS.map(|topic| format!("`{} {}`", language.word("help"), language.word(topic))).join(", ");
+                let words = TOPICS.into_iter().chain(COMMANDS).map(|word| language.word(word));
+                let known = words.chain(edition.objects.iter().map(|object| language.name(&object.name)));
+                let topics =
+                    nearest(&topic, known).map_or(topics, |meant| format!("`{} {meant}`", language.word("help")));
                 return Err(Error::usage(tr!(language, "no_topic", topic = topic, topics = topics)));
             }
         },
@@ -78,7 +83,8 @@ fn house(game: &Game, language: Language) -> String {
     }
     let mut lines = vec![tr!(language, "help_house")];
     for rule in &ruleset.rules {
-        let params = rule.params.iter().map(|(name, value)| printable(&format!(" [{name} = {value}]")));
+        let params =
+            rule.params.iter().map(|(name, value)| printable(&format!(" [{} = {value}]", language.word(name))));
         let (name, about) = (styled(BOLD, language.word(&rule.name)), language.script(&rule.about));
         lines.push(wrap(&format!("  {name}: {about}{}", params.collect::<String>()), 4));
     }

@@ -55,7 +55,7 @@ impl Input {
     /// Names the piped line that was at fault.
     pub fn locate(&self, error: Error) -> Error {
         match (self, error.fault()) {
-            (_, Fault::Interrupted | Fault::Io(std::io::ErrorKind::BrokenPipe)) => error,
+            (_, Fault::Interrupted) => error,
             (Self::Pipe(Pipe { number: number @ 1.., .. }), _) => {
                 Error::new(Fault::File, format!("line {number}: {error}"))
             }
@@ -80,6 +80,9 @@ impl Input {
                         continue;
                     }
                     Err(ReadlineError::Io(error)) if error.kind() == std::io::ErrorKind::InvalidData => continue,
+                    Err(ReadlineError::Io(error)) => return Err(Error::io("the terminal", &error)),
+                    #[cfg(unix)]
+                    Err(ReadlineError::Errno(number)) => return Err(Error::io("the terminal", &number.into())),
                     Err(error) => return Err(Error::new(Fault::File, format!("the terminal: {error}"))),
                 },
             };

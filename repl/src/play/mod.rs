@@ -11,6 +11,7 @@ mod question;
 mod session;
 mod table;
 
+use std::io::ErrorKind;
 use std::path::Path;
 use std::time::Duration;
 
@@ -72,6 +73,9 @@ fn converse(mut session: Session) -> Result<Game> {
     loop {
         let next = match outcome {
             Ok(next) => next,
+            Err(error) if matches!(error.fault(), Fault::Callback | Fault::Io(ErrorKind::BrokenPipe)) => {
+                return Err(error);
+            }
             Err(error) if !at_terminal => return Err(input.locate(error)),
             Err(error) if error.fault() == Fault::Interrupted => say(tr!(language, "stopped")).map(|()| Next::Ask)?,
             Err(error) => {
@@ -93,7 +97,7 @@ fn converse(mut session: Session) -> Result<Game> {
 }
 
 /// Types lines at a fresh table, but for those that name files.
-#[cfg(fuzzing)]
+#[cfg(feature = "fuzz")]
 pub fn rehearse(game: Game, lines: &str) -> Result<Game> {
     use command::Command::{Load, Rule, Save};
     let mut session = Session::new(game, Language::Bg, None, Autosave::off())?;

@@ -181,10 +181,13 @@ impl<'a> Session<'a> {
             _ => game.reload_rule(rule),
         };
         let events = events.map_err(|error| match error.fault() {
-            Fault::Usage if change != "add" && language != Language::En => {
-                Error::usage(tr!(language, "no_such_rule", rule = rule))
-            }
-            _ => error,
+            _ if language == Language::En => error,
+            Fault::Script | Fault::Interrupted => error,
+            Fault::Io(_) => language.explain(&error, rule),
+            fault => Error::new(
+                fault,
+                tr!(language, if change == "add" { "cannot_add_rule" } else { "no_such_rule" }, rule = rule),
+            ),
         })?;
         say(tr!(language, &format!("rule_{change}"), rule = printable(language.word(rule))))?;
         self.table.tell(&events)?;
