@@ -8,7 +8,7 @@ import gymnasium
 import numpy as np
 
 from ._game import Game
-from ._lanes import RENDERING, Lanes, Opponents, Reward, Seat, engine_seed, one_learner
+from ._lanes import RENDERING, Lanes, Opponents, Reward, Seat, engine_seed, one_learner, whole
 from ._setup import Masks, Observations, Players, Setup
 
 if TYPE_CHECKING:
@@ -56,11 +56,16 @@ class Env(gymnasium.Env[Observations, np.int64]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
-        super().reset(seed=self._lanes.first_seed if seed is None and self._np_random is None else seed)
+        before = self._np_random, self._np_random_seed
+        super().reset(seed=whole(self._lanes.first_seed if seed is None and self._np_random is None else seed))
         # A new generator, from a seed or by assignment, begins a new sequence of games.
         generator = self.np_random
         fresh = None if generator is self._seeded_from else engine_seed(generator)
-        observation, _, _, _, info = self._native.reset_one(fresh, self._policies)
+        try:
+            observation, _, _, _, info = self._native.reset_one(fresh, self._policies)
+        except BaseException:
+            self._np_random, self._np_random_seed = before
+            raise
         self._seeded_from = generator
         return observation, info
 

@@ -111,6 +111,8 @@ class Game:
 
     def hint(self, games: int = 2000) -> dict[str, dict[str, Any]]:
         """Each legal move's `win_rate` and `interval`, from so many games played out after it."""
+        if games < 1:
+            raise ValueError(f"a hint needs at least one game, not {games}")
         hint: dict[str, dict[str, Any]] = json.loads(self._game.hint(games))
         return hint
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from . import _native
+from ._lanes import one_learner
 from ._setup import Path, Player, Players, Policies, Setup, listed, options, rules_of, seated, to_json
 
 if TYPE_CHECKING:
@@ -21,7 +22,10 @@ def parsed(text: str) -> Result:
 
 
 def bots(players: Players) -> list[Player]:
-    return seated(players, "buyer", "buyer")
+    table = seated(players, "buyer", "buyer")
+    if any(callable(player) for player in table):
+        raise TypeError("a batch takes bots; to play a policy, use europoly.evaluate")
+    return table
 
 
 def simulate(
@@ -89,6 +93,9 @@ def sweep(
     **setup: Unpack[Setup],
 ) -> Result:
     """Play a batch for each value of one or two settings, all on the same dice."""
+    for key, values in vary.items():
+        if isinstance(values, str) or not isinstance(values, Iterable):
+            raise TypeError(f"the values of {key} must be a list, not {values!r}")
     axes = [(key, to_json(list(values))) for key, values in vary.items()]
     batch = _native.Batch(games, seed, first_game, threads, rotate, detail)
     return parsed(_native.sweep(options(bots(players), setup), axes, batch, (csv, html)))
@@ -109,18 +116,23 @@ def tournament(
 
 def evaluate(
     policy: Player,
-    opponents: Player | Sequence[Player] = ("buyer",),
+    opponents: Player | Sequence[Player] | None = None,
     *,
+    players: int | None = None,
+    seat: int = 0,
     games: int = 20_000,
     seed: int | None = None,
     first_game: int = 0,
     threads: int = 1,
     **setup: Unpack[Setup],
 ) -> Result:
-    """Play a policy in seat 0, in batches. Every game counts, even one in which it had nothing to decide."""
-    players = [policy, *listed(opponents)]
+    """Play a policy in `seat`, in batches. Every game counts, even one in which it had nothing to decide."""
+    table = one_learner(opponents, players, 0)[0][1:]
+    if not 0 <= seat <= len(table):
+        raise ValueError(f"the seats are 0 to {len(table)}, not {seat}")
+    table.insert(seat, policy)
     batch = _native.Batch(games, seed, first_game, threads)
-    return parsed(_native.evaluate(options(players, setup).load(), batch, Policies(players)))
+    return parsed(_native.evaluate(options(table, setup).load(), batch, Policies(table)))
 
 
 def rows(result: Mapping[str, Any]) -> list[Result]:

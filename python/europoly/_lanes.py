@@ -36,21 +36,27 @@ class Output(NamedTuple):
     seats: NDArray[np.int64]
 
 
+def whole(seed: int | None) -> int | None:
+    """Gymnasium takes no NumPy integer for a seed."""
+    return None if seed is None else operator.index(seed)
+
+
 def engine_seed(generator: np.random.Generator) -> int:
     return int(generator.integers(2**63))
 
 
 def one_learner(opponents: Opponents | None, players: Players | None, seat: Seat) -> tuple[list[Player], Seat]:
     """The learner and then its opponents, and its seat, from either way of naming them."""
-    if players is None:
-        return ["human", *listed("buyer" if opponents is None else opponents)], seat
-    table = seated(players, "human", "buyer")
+    table = seated(2 if players is None else players, "human", "buyer")
     if opponents is not None:
-        if len(listed(opponents)) != len(table) - 1:
-            raise ValueError(f"{len(table)} players need {len(table) - 1} opponents, not {len(listed(opponents))}")
-        return ["human", *listed(opponents)], seat
+        others = listed(opponents)
+        if players is not None and table != seated(len(others) + 1, "human", "buyer"):
+            raise ValueError("`players` and `opponents` disagree; give only one of them")
+        table = ["human", *others]
     if table.count("human") != 1:
-        raise ValueError("`players` must name the learner's seat as 'human', once; or give `opponents`")
+        raise ValueError("there is one learner, called 'human' in `players`; for more, use SelfPlay or PettingZoo")
+    if table[0] != "human" and seat not in (0, table.index("human")):
+        raise ValueError("`players` and `seat` disagree; give `opponents` with `seat`")
     return ["human", *(player for player in table if player != "human")], table.index("human") or seat
 
 
@@ -79,8 +85,8 @@ class Lanes:
         one_of("reward", reward, ["result", "dense"])
         if render_mode is not None:
             one_of("render_mode", render_mode, ["ansi", "rgb_array"])
-        if isinstance(seat, str):
-            one_of("seat", seat, ["random"])
+        if isinstance(seat, str) and seat != "random":
+            raise ValueError(f"a seat is a number from 0, or 'random', not {seat!r}")
         config = {
             "lanes": _natural("num_envs", count),
             "threads": _natural("threads", threads),
@@ -114,7 +120,7 @@ class Lanes:
         if isinstance(seed, int | np.integer):
             seed = range(int(seed), int(seed) + self.count)
         seeds = [
-            None if one is None and self._dealt else engine_seed(seeding.np_random(one and int(one))[0])
+            None if one is None and self._dealt else engine_seed(seeding.np_random(whole(one))[0])
             for one in ([None] * self.count if seed is None else seed)
         ]
         flags = [True] * self.count if chosen is None else np.asarray(chosen, bool).ravel().tolist()

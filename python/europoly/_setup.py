@@ -5,7 +5,8 @@ from __future__ import annotations
 import difflib
 import json
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Mapping, Sequence, Set
 from numbers import Integral
 from typing import Any, TypeAlias, TypedDict
 
@@ -30,13 +31,16 @@ class Setup(TypedDict, total=False):
     rounds: int | None
 
 
-def one_of(what: str, word: object, known: Iterable[str], error: type[Exception] = ValueError) -> None:
-    """Refuse an unknown word, with the nearest known one."""
-    known = list(known)
+# Of all the functions, to suggest for a slip.
+_KEYWORDS = (
+    "players opponents seat seed game games first_game threads rotate detail csv html reward strict manual "
+    "render_mode autoreset_mode with_rules with_settings with_edition with_players with_rounds skill"
+)
+
+
+def one_of(what: str, word: object, known: Sequence[str]) -> None:
     if word not in known:
-        near = difflib.get_close_matches(str(word), known, n=1)
-        hint = f"did you mean {near[0]!r}?" if near else f"choose from {', '.join(known)}"
-        raise error(f"unknown {what} {word!r}; {hint}")
+        raise ValueError(f"unknown {what} {word!r}; choose from {', '.join(known)}")
 
 
 def seated(players: Players | Player, first: str, rest: str) -> list[Player]:
@@ -51,15 +55,21 @@ def seated(players: Players | Player, first: str, rest: str) -> list[Player]:
 def listed(players: Player | Sequence[Player]) -> list[Player]:
     if isinstance(players, str):
         return list(players.split(","))
-    return [players] if isinstance(players, os.PathLike) or callable(players) else list(players)
+    return list(players) if isinstance(players, Sequence) else [players]
 
 
 def names(players: Sequence[Player]) -> list[str | None]:
     """The engine knows a policy as `None`."""
+    for player in players:
+        if not (callable(player) or isinstance(player, str | os.PathLike)):
+            kind = type(player).__name__
+            raise TypeError(f"a player is a bot's name, a Lua file or a function of (observations, masks), not {kind}")
     return [None if callable(player) else os.fspath(player) for player in players]
 
 
 def rules_of(rules: Path | Sequence[Path] | None) -> list[str]:
+    if isinstance(rules, Set):
+        raise TypeError("the order of rules matters, so give a list and not a set")
     return [os.fspath(rule) for rule in ([rules] if isinstance(rules, str | os.PathLike) else rules or [])]
 
 
@@ -73,9 +83,13 @@ def to_json(value: object) -> str:
 
 
 def options(players: Sequence[Player], setup: Setup) -> _native.Options:
-    for keyword in setup:
-        one_of("keyword", keyword, ["edition", "rules", "settings", "rounds", "players", "seed"], TypeError)
-    settings = [(key, to_json(value)) for key, value in dict(setup.get("settings") or {}).items()]
+    for keyword in setup.keys() - Setup.__annotations__:
+        near = difflib.get_close_matches(keyword, {*Setup.__annotations__, *_KEYWORDS.split()} - {keyword}, 1, 0.7)
+        raise TypeError(f"unknown keyword {keyword!r}" + (f"; did you mean {near[0]!r}?" if near else ""))
+    given = setup.get("settings") or {}
+    if not isinstance(given, Mapping):
+        raise TypeError("settings are a dict, such as {'start_cash': 1200}")
+    settings = [(key, to_json(value)) for key, value in given.items()]
     edition = os.fspath(setup.get("edition", "standard"))
     return _native.Options(names(players), edition, rules_of(setup.get("rules")), settings, setup.get("rounds"))
 
@@ -85,7 +99,7 @@ def as_actions(actions: ArrayLike, count: int) -> NDArray[np.int64]:
     if array.dtype.kind not in "iu":
         raise TypeError(f"actions must be whole numbers, not {array.dtype}")
     if array.size != count:
-        raise ValueError(f"there must be {count} actions, one for each lane, not {array.size}")
+        raise ValueError(f"there must be {count} actions, one for each lane, not an array of shape {array.shape}")
     return np.ascontiguousarray(array.reshape(count), dtype=np.int64)
 
 
@@ -99,5 +113,8 @@ class Policies:
         return bool(self._policies)
 
     def __call__(self, player: int, count: int, observations: Observations, masks: Masks) -> list[int]:
-        actions = self._policies[player](observations.reshape(count, -1), masks.reshape(count, -1))
-        return [int(action) for action in as_actions(actions, count).tolist()]
+        masks = masks.reshape(count, -1)
+        actions = as_actions(self._policies[player](observations.reshape(count, -1), masks.copy()), count)
+        if not masks[np.arange(count), actions % masks.shape[1]].all():
+            warnings.warn("a policy chose an illegal action; the first legal one is played instead", stacklevel=1)
+        return [int(action) for action in actions.tolist()]

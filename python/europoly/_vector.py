@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._game import Game
 from ._lanes import RENDERING, Flags, Lanes, Opponents, Output, Reward, Seat, Seeds, one_learner
-from ._setup import Masks, Observations, Players, Setup
+from ._setup import Masks, Observations, Players, Setup, one_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -39,6 +39,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
         **setup: Unpack[Setup],
     ) -> None:
         table, seat = one_learner(opponents, players, seat)
+        if isinstance(autoreset_mode, str):
+            one_of("autoreset_mode", autoreset_mode, [mode.value for mode in AutoresetMode])
         mode = AutoresetMode(autoreset_mode)
         self._lanes = lanes = Lanes(
             num_envs,
@@ -66,6 +68,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
         """`options={"reset_mask": flags}` resets only some lanes."""
         super().reset(seed=seed if isinstance(seed, int) else None)
         output = self._lanes.reset(seed, (options or {}).get("reset_mask"))
+        self._seats = output.seats.copy()
         return output.observations, self._info(output)
 
     def step(self, actions: ArrayLike) -> tuple[Observations, NDArray[np.float64], Flags, Flags, dict[str, Any]]:
@@ -75,8 +78,12 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
             last = np.full(self.num_envs, None, object)
             for lane in np.flatnonzero(ended).tolist():
                 last[lane] = self._lanes.native.last_observation(lane)
-            final = {"illegal_action": output.illegal & ended, "_illegal_action": ended.copy()}
+            masks = np.zeros_like(output.masks)
+            masks[ended, 0] = 1
+            final = {"action_mask": masks, "illegal_action": output.illegal & ended, "seat": self._seats * ended}
+            final |= {f"_{key}": ended.copy() for key in final}
             info |= {"final_obs": last, "_final_obs": ended, "final_info": final, "_final_info": ended.copy()}
+            self._seats = output.seats.copy()
         return output.observations, output.rewards, output.terminated, output.truncated, info
 
     def _info(self, output: Output) -> dict[str, Any]:

@@ -7,8 +7,7 @@ A game's name cannot hold commas or `=`, so lists are written `rules="jackpot;au
 from __future__ import annotations
 
 import json
-import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -46,19 +45,25 @@ _TYPE = pyspiel.GameType(
 )
 
 
+def _nameable(key: str, value: Any) -> Any:
+    return value.replace(",", ";").replace("=", ":") if key in ("rules", "settings") else value
+
+
 def _settings(text: str) -> dict[str, Any]:
-    pairs = [re.split("[:=]", setting, maxsplit=1) for setting in text.split(";") if setting]
+    pairs = [setting.split(":", 1) for setting in text.split(";") if setting]
     if any(len(pair) != 2 for pair in pairs):
         raise ValueError(f"settings are written KEY:VALUE;KEY:VALUE, not {text!r}")
     return {key: json.loads(_native.Options.read_value(value)) for key, value in pairs}
 
 
 class _Game(pyspiel.Game):  # type: ignore[misc]
-    def __init__(self, params: Mapping[str, Any] | None = None) -> None:
-        given: dict[str, Any] = {**_DEFAULTS, **(params or {})}
-        rules, players = [rule for rule in re.split("[;,]", given["rules"]) if rule], given["players"]
+    def __init__(self, params: Mapping[str, Any] | None = None, start: Game | None = None) -> None:
+        # Written with commas or `=`, they would not survive in the game's name.
+        params = {key: _nameable(key, value) for key, value in (params or {}).items()}
+        given: dict[str, Any] = {**_DEFAULTS, **params}
+        rules, players = [rule for rule in given["rules"].split(";") if rule], given["players"]
         settings, rounds = _settings(given["settings"]), given["rounds"] or None
-        self.start = Game(
+        self.start = start or Game(
             players, seed=0, manual=True, edition=given["edition"], rules=rules, settings=settings, rounds=rounds
         )
         self.action_names = self.start.action_names
@@ -71,10 +76,10 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
             utility_sum=0.0,
             max_game_length=min(self.start._game.numbers()[2] * (_MOST_MOVES + _MOST_ADDED_MOVES * bool(rules)), 10**9),
         )
-        super().__init__(_TYPE, info, dict(params or {}))
+        super().__init__(_TYPE, info, params)
 
-    def __reduce__(self) -> tuple[type, tuple[dict[str, Any]]]:
-        return _Game, (self.get_parameters(),)
+    def __reduce__(self) -> tuple[type, tuple[dict[str, Any], Game]]:
+        return _Game, (self.get_parameters(), self.start)
 
     def new_initial_state(self) -> _State:
         return _State(self)
@@ -86,9 +91,14 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
 class _State(pyspiel.State):  # type: ignore[misc]
     """A player's actions are the gym's. A chance outcome is its place among the step's moves."""
 
-    def __init__(self, game: _Game) -> None:
+    def __init__(self, game: _Game, history: Sequence[int] = ()) -> None:
         super().__init__(game)
         self.game = game.start.copy()
+        for action in history:
+            self.apply_action(action)
+
+    def __reduce__(self) -> tuple[type, tuple[_Game, list[int]]]:
+        return _State, (self.get_game(), self.history())
 
     def current_player(self) -> int:
         step = self.game.pending

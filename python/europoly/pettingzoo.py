@@ -10,7 +10,7 @@ from gymnasium import spaces
 from ._extras import extra
 from ._game import Game
 from ._lanes import RENDERING, Lanes, Reward, all_learners
-from ._setup import Players, Setup
+from ._setup import Players, Setup, one_of
 
 with extra("pettingzoo"):
     from pettingzoo import AECEnv
@@ -74,6 +74,7 @@ class raw_env(AECEnv):  # type: ignore[misc]
         self._skip_agent_selection = None
 
     def observe(self, agent: str) -> dict[str, Any]:
+        one_of("agent", agent, self.possible_agents)
         observation, mask = self._lanes.native.observe(0, self.possible_agents.index(agent))
         return {"observation": observation, "action_mask": mask}
 

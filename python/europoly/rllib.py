@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, SupportsFloat
 
 import gymnasium
@@ -57,11 +58,11 @@ def config(**keywords: Any) -> PPOConfig:
 
 def policy(module: Any) -> Policy:
     """A trained module, from `algorithm.get_module()`, as a policy for `evaluate`, `play` or `opponents`."""
+    return partial(_act, module)
 
-    def act(observations: Observations, masks: Masks) -> ArrayLike:
-        seen = {"action_mask": torch.from_numpy(masks).float(), "observations": torch.from_numpy(observations)}
-        with torch.no_grad():
-            actions: ArrayLike = module.forward_inference({"obs": seen})["action_dist_inputs"].argmax(dim=1).numpy()
-        return actions
 
-    return act
+def _act(module: Any, observations: Observations, masks: Masks) -> ArrayLike:
+    seen = {"action_mask": torch.from_numpy(masks).float(), "observations": torch.from_numpy(observations)}
+    with torch.no_grad():
+        actions: ArrayLike = module.forward_inference({"obs": seen})["action_dist_inputs"].argmax(dim=1).numpy()
+    return actions

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -111,10 +112,12 @@ class VecEnv(vec_env.VecEnv):  # type: ignore[misc]
 
 
 def policy(model: Any, deterministic: bool = True) -> Policy:
-    """A MaskablePPO model as a policy for `evaluate`, `play` or `opponents`."""
+    """A MaskablePPO model as a policy for `evaluate`, `play` or `opponents`, with its `VecNormalize` if it has one."""
+    return partial(_act, model, deterministic)
 
-    def act(observations: Observations, masks: Masks) -> ArrayLike:
-        actions: ArrayLike = model.predict(observations, action_masks=masks, deterministic=deterministic)[0]
-        return actions
 
-    return act
+def _act(model: Any, deterministic: bool, observations: Observations, masks: Masks) -> ArrayLike:
+    if normaliser := model.get_vec_normalize_env():
+        observations = normaliser.normalize_obs(observations)
+    actions: ArrayLike = model.predict(observations, action_masks=masks, deterministic=deterministic)[0]
+    return actions

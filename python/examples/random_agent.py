@@ -11,7 +11,8 @@ def main() -> None:
     parser.add_argument("--rule", action="append", default=[], help="a house rule; repeatable")
     args = parser.parse_args()
 
-    env = gymnasium.make("europoly:Europoly-v0", opponents=["buyer"], rules=args.rule, seed=1)
+    env = gymnasium.make("europoly:Europoly-v0", opponents=["buyer"], rules=args.rule)
+    env.reset(seed=1)
     env.action_space.seed(1)
     wins = 0
     for _ in range(args.games):

@@ -9,14 +9,19 @@ use numpy::PyArray1;
 use pyo3::exceptions::{PyKeyboardInterrupt, PyValueError};
 use pyo3::prelude::*;
 
-pyo3::create_exception!(europoly, ScriptError, PyValueError, "A Lua rule or bot failed. The game is as it was.");
+pyo3::create_exception!(
+    europoly,
+    ScriptError,
+    PyValueError,
+    "A Lua rule or bot failed. The game stays at the step, decision or chance, that set it off."
+);
 pyo3::import_exception!(gymnasium.error, ResetNeeded);
 
 /// Looking for signals takes the GIL, which another thread may be slow to give up.
 const BETWEEN_LOOKS: Duration = Duration::from_millis(50);
 
 thread_local! {
-    /// What Python raised while the core was at work, which the core knows only as an interruption.
+    /// What Python raised while the core was at work, to be raised again when the core returns.
     static RAISED: RefCell<Option<PyErr>> = const { RefCell::new(None) };
     static LOOKED: Cell<Option<Instant>> = const { Cell::new(None) };
 }
@@ -24,7 +29,7 @@ thread_local! {
 pub fn raise(error: Error) -> PyErr {
     let message = error.to_string();
     match error.fault() {
-        Fault::Interrupted => RAISED.take().unwrap_or_else(|| PyKeyboardInterrupt::new_err(())),
+        Fault::Interrupted | Fault::Callback => RAISED.take().unwrap_or_else(|| PyKeyboardInterrupt::new_err(())),
         Fault::Script => ScriptError::new_err(message),
         Fault::NeedsReset => ResetNeeded::new_err(message),
         Fault::Io(kind) => std::io::Error::new(kind, message).into(),
@@ -34,8 +39,10 @@ pub fn raise(error: Error) -> PyErr {
 
 fn call_back<T>(work: impl FnOnce(Python) -> PyResult<T>) -> Result<T, Error> {
     Python::attach(work).map_err(|raised| {
+        let by_ctrl_c = Python::attach(|py| raised.is_instance_of::<PyKeyboardInterrupt>(py));
+        let error = if by_ctrl_c { interrupt::interrupted() } else { Error::new(Fault::Callback, &raised) };
         RAISED.set(Some(raised));
-        interrupt::interrupted()
+        error
     })
 }
 

@@ -169,9 +169,9 @@ impl Game {
         })
     }
 
-    fn hint(&self, games: i128) -> PyResult<String> {
+    fn hint(&self, py: Python, games: i128) -> PyResult<String> {
         let games: u32 = natural("games", games)?;
-        let prospects = attend(|| self.game.prospects(games, Duration::from_secs(u32::MAX.into())))?;
+        let prospects = release(py, || self.game.prospects(games, Duration::from_secs(u32::MAX.into())))?;
         let rate =
             |it: &game::Prospect| (self.game.ruleset().spell(it.play), json!(Rate::new(it.wins, it.games.into())));
         Ok(prospects.iter().map(rate).collect::<Json>().to_string())

@@ -196,6 +196,10 @@ def main() -> None:
                 flush=True,
             )
     if not args.words:
+        search = "simulate --players search,buyer --games 1000 --threads 1 --seed 1"
+        started = time.perf_counter()
+        subprocess.check_output([BUILT / "europoly", *search.split()])
+        print(f"\nA thousand games of search against buyer, on one thread: {time.perf_counter() - started:.1f} s")
         print(*(f"\nPeak memory of {games:,} games: {peak_megabytes(games):.1f} MB" for games in (100_000, 5_000_000)))
 
 

@@ -49,12 +49,12 @@ def test_the_native_vec_env_equals_sb3s_own(cap):
 
 def test_maskable_ppo_learns_and_uses_a_new_decision():
     output = example("maskable_ppo", "--steps 150000 --games 5000 --rule insurance")
-    assert won(output) > 50
-    assert "insure " in output
+    assert won(output) > 60
+    assert "insure yes" in output
 
 
 def test_self_play_learns():
-    assert won(example("self_play", "--updates 60 --games 5000")) > 48
+    assert won(example("self_play", "--updates 100 --games 10000")) > 53
 
 
 def test_rllib_trains_on_several_runners():

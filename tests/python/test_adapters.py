@@ -96,3 +96,16 @@ def test_open_spiels_mcts_bot_plays():
             decisions += 1
     assert decisions > 0
     assert sorted(state.returns()) in ([-1, 1], [0, 0])
+
+
+def test_an_open_spiel_state_pickles_with_its_scripts(tmp_path):
+    (tmp_path / "tax.lua").write_text("return { toll = function() return 130 end }")
+    state = pyspiel.load_game(
+        "europoly", {"rules": "tax.lua,jackpot", "settings": "start_cash=800"}
+    ).new_initial_state()
+    for action in 5, 0, 18:
+        state.apply_action(action)
+    stored = pickle.dumps(state)
+    (tmp_path / "tax.lua").unlink()
+    assert '"cash": 670' in str(state)
+    assert (str(pickle.loads(stored)), pickle.loads(stored).history()) == (str(state), [5, 0, 18])

@@ -103,6 +103,7 @@ LONG_CALLS = {
     "simulate": lambda: europoly.simulate(games=10**12),
     "scripted": lambda: europoly.compare(with_rules=["auction"], games=10**12),
     "evaluate": lambda: europoly.evaluate("shrewd", games=10**12),
+    "hint": lambda: europoly.Game(seed=1).hint(10**9),
     "lanes": lambda: many_slow_lanes(1),
     "threaded lanes": lambda: many_slow_lanes(2),
 }
@@ -111,9 +112,13 @@ LONG_CALLS = {
 @pytest.mark.parametrize("call", LONG_CALLS.values(), ids=LONG_CALLS)
 def test_a_long_call_releases_the_gil_and_ctrl_c_stops_it(call):
     """The signal is sent by another Python thread, which could not run if the call held the GIL."""
-    threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
-    with pytest.raises(KeyboardInterrupt):
-        call()
+    timer = threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT))
+    timer.start()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            call()
+    finally:
+        timer.cancel()
 
 
 def python(program):

@@ -7,7 +7,7 @@ import europoly
 import gymnasium
 import numpy as np
 import pytest
-from conftest import write
+from conftest import SEATS, write
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode
 
@@ -186,6 +186,7 @@ def test_lanes_equal_single_environments_in_every_autoreset_mode(setup, mode):
         assert info.keys() == their_info.keys()
         same(info["action_mask"], their_info["action_mask"])
         same(list(info.get("final_obs", [])), list(their_info.get("final_obs", [])))
+        same(info.get("final_info"), their_info.get("final_info"))
         ended = step[2] | step[3]
         endings += ended.sum()
         if mode is AutoresetMode.DISABLED and ended.any():
@@ -229,3 +230,35 @@ def test_rendering_is_what_record_video_accepts(tmp_path):
     episode(env, 1)
     env.close()
     assert next((tmp_path / "videos").glob("*.mp4")).stat().st_size > 1000
+
+
+def test_keywords_that_disagree_are_refused():
+    assert gymnasium.make(ID, players=["shrewd", "human"]).reset(seed=1)[1]["seat"] == 1
+    for keywords in {"seat": "random"}, {"opponents": ["random"]}:
+        with pytest.raises(ValueError, match="disagree"):
+            gymnasium.make(ID, players=["shrewd", "human"], **keywords)
+    with pytest.raises(ValueError, match="one learner"):
+        gymnasium.make(ID, opponents=["human"])
+    with pytest.raises(TypeError, match="did you mean 'opponents'"):
+        gymnasium.make(ID, opponent="buyer")
+    with pytest.raises(TypeError, match="not a set"):
+        gymnasium.make(ID, rules={"loan", "trade"})
+
+
+def test_evaluate_takes_a_table_and_a_seat_and_warns_of_illegal_actions():
+    report = europoly.evaluate(last_legal, players=3, seat=2, games=10)
+    assert [seat["bot"] for seat in report["players"]] == ["buyer", "buyer", "policy"]
+    with pytest.warns(UserWarning, match="illegal action"):
+        europoly.evaluate(lambda observations, masks: np.full(len(masks), 2), games=10)
+
+
+def test_a_failed_reset_leaves_the_sequence_alone():
+    failing = []
+    opponent = lambda observations, masks: 1 / 0 if failing else last_legal(observations, masks)  # noqa: E731
+    env, twin = (gymnasium.make(ID, opponents=[opponent] * 3, seat=3, settings=SEATS) for _ in range(2))
+    same(env.reset(seed=1), twin.reset(seed=np.int64(1)))
+    failing.append(True)
+    with pytest.raises(ZeroDivisionError):
+        env.reset(seed=99)
+    failing.clear()
+    same(episode(env), episode(twin))

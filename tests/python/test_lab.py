@@ -190,3 +190,16 @@ def test_an_output_never_replaces_a_script():
 
 def test_a_few_games_prove_nothing():
     assert "cannot tell a change from noise" in run("compare --games 1 --seed 1 --with-rule jackpot").stdout
+
+
+def test_an_object_that_a_rule_hands_over_has_no_return_on_its_price():
+    objects = europoly.simulate(["random", "random"], rules=["auction"], games=100, seed=1, detail=True)["detail"][
+        "objects"
+    ]
+    assert {line["return_on_price"] for line in objects} == {None}
+
+
+def test_a_sweep_of_huge_values_still_makes_its_page():
+    write("f.lua", "return { params = { x = 1.5 } }")
+    run("sweep --rule f.lua --vary rules.f.x=1e308,-1e308 --games 2 --html s.html")
+    assert "1e+308" in Path("s.html").read_text()

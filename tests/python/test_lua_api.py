@@ -214,3 +214,18 @@ def test_check_reports_idle_hooks_caps_and_an_error_that_replays():
     assert "late.lua:2: in on_sell: not the hotel" in error
     replay = error.split("replay it with: europoly ")[1].split(")")[0]
     assert "late.lua:2: in on_sell: not the hotel" in run(replay, "auto", status=1).stderr
+
+
+@pytest.mark.parametrize("deed", ["p.next:pay(5000)", "g:finish(p)", "g:finish(p.next)"])
+def test_a_ruined_player_is_bankrupt_whatever_a_rule_does(deed):
+    state = played(table(f"on_ruin = function(g, p) {deed} end"), "lua red:pay(5000)").state()
+    assert (state["winners"], [player["bankrupt"] for player in state["players"]]) == (["blue"], [True, False])
+
+
+def test_variables_can_be_listed_and_no_address_shows():
+    code = "for k, v in pairs(g.vars) do print(k, v) end print(`{g.players}`)"
+    assert said(table(f"vars = {{ b = 2, a = false }}, on_setup = function(g) {code} end")) == [
+        "a false",
+        "b 2",
+        "table",
+    ]

@@ -113,6 +113,12 @@ def test_a_round_that_never_ends_is_stopped_and_names_its_game():
             "`vars`",
         ),
         ("local words = ('a b'):gmatch('%a')\nreturn { on_turn = function() words() end }", 2, "remember its place"),
+        (
+            "local T = {} function T:new()\n return function() self = 1 end end return { on_turn = T:new() }",
+            2,
+            "`vars`",
+        ),
+        ("local n local a = function() end local f = function\n() n = 1 end return { on_turn = f }", 2, "`vars`"),
         ("\nwhile true do end", 2, LOOP),
         ("return {\n on_lnad = function() end }", 2, "did you mean `on_land`"),
         ("return {\n on_land = 5 }", 2, "must be a function"),
@@ -128,7 +134,7 @@ def test_a_round_that_never_ends_is_stopped_and_names_its_game():
         ("return 5", 1, "must return a table"),
         ("return " + "(" * 100_000, 1, ""),
     ],
-    ids=range(17),
+    ids=range(19),
 )
 def test_a_mistake_at_loading(source, line, cause):
     with pytest.raises(europoly.ScriptError, match=rf"^bad\.lua:{line}: .*{cause}"):
@@ -179,3 +185,14 @@ def test_a_failing_hook_changes_no_lane(threads):
     with pytest.raises(europoly.ScriptError, match=f"seed {env.game(first).seed}, game"):
         env.step(np.ones(300, int))
     assert [env.game(lane).state() for lane in range(300)] == before
+
+
+def test_sales_that_never_end_are_stopped():
+    rule = write("back.lua", "return { on_sell = function(g, p, o) p:pay(o.price) p:take(o) end }")
+    with pytest.raises(europoly.ScriptError, match=r"in on_sell: (the round never ends|more than 10000 effects)"):
+        europoly.simulate(rules=[rule], games=5, seed=1)
+
+
+def test_one_games_garbage_is_not_held_against_the_next():
+    rule = write("big.lua", "return { on_setup = function() local t = table.create(500000, 0) end }")
+    assert europoly.simulate(rules=[rule], games=40, seed=1, threads=1) == europoly.simulate(games=40, seed=1)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import europoly
 import pytest
-from conftest import COMMAND, expect_snapshot, run, states, write
+from conftest import COMMAND, expect_snapshot, run, states
 
 MANUAL = "play --manual --players human,human --set rulings.turn_order=seats"
 BOTS = "play --players buyer,shrewd --seed 1"
@@ -29,6 +29,9 @@ def test_a_pipe_has_no_prompt_or_colour_and_stops_at_the_first_bad_line():
         (MANUAL, "roll 2 1\ncard taxy", "did you mean `card taxi`"),
         ("play --seed 1", "roll 6 6", "--manual"),
         (BOTS, "bord", "did you mean `board`"),
+        (BOTS, "help kisok", "`help Kiosk`"),
+        (BOTS, "rule ad jackpot", "did you mean `add`"),
+        (f"{BOTS} --lang bg", "правило махни търг", "не е в сила"),
         (BOTS, "auto ten", "auto [N]"),
         (BOTS, "undo", "nothing to undo"),
         (BOTS, "auto\nnext", "the game is over"),
@@ -70,8 +73,12 @@ def test_undo_and_redo_go_over_whole_commands_dice_and_all():
 
 def test_the_log_tells_the_game_as_it_was_told():
     told, again = run(f"{BOTS} --rule auction", "auto 30\nstate\nlog").stdout.split('{"round"')
-    assert told.endswith(again.split("\n", 1)[1])
-    assert len(run(BOTS, "auto 6\nstate\nlog 2").stdout.split("}\n")[1].splitlines()) < 5
+    log = again.split("\n", 1)[1]
+    assert told.endswith(log)
+    assert log.count("throws") == 30
+    last = run(f"{BOTS} --rule auction", "auto 30\nstate\nlog 2").stdout.split("}}\n")[-1]
+    assert log.endswith(last)
+    assert sum(not line.startswith(" ") for line in last.splitlines()) == 2
 
 
 def test_hint_gives_each_move_a_chance_with_its_margin():
@@ -156,13 +163,6 @@ def test_any_edition_gets_a_whole_ring_in_80_columns(squares):
         len({width for width, line in zip(widths, board.splitlines(), strict=True) if line.startswith(tuple("┌│├└"))})
         == 1
     )
-
-
-def test_control_characters_never_reach_the_terminal():
-    write("e.toml", 'extends = "standard"\nobjects.kiosk.en = "\\u001b]0;x\\u0007K"')
-    write("r.lua", "return { about = '\\27[2J', on_land = function() print('\\27[2J\\r') error('\\27[2J\\7') end }")
-    done = run(f"{MANUAL} --edition e.toml --rule r.lua", "board\nhelp\nlua '\\27[2J'\nroll 1 1", status=1)
-    assert all(letter.isprintable() or letter == "\n" for letter in done.stdout + done.stderr)
 
 
 def test_a_closed_pipe_ends_quietly():

@@ -70,7 +70,8 @@ def test_resume_finds_the_last_game_that_was_played_with_its_undo():
     run("play --seed 2", "board")
     assert states("play --resume", "state\nundo\nstate") == [after, before]
     run("play --seed 3", "auto")
-    assert "An earlier game is unfinished" in run("play --resume").stdout
+    max(Path("home").glob("*.json")).write_text("{")
+    assert states("play --resume", "state") == [before]
 
 
 def test_after_a_kill_at_any_moment_the_last_good_game_opens():

@@ -3,10 +3,11 @@
 import os
 import re
 import sys
+from pathlib import Path
 
 import pexpect
 import pytest
-from conftest import states, write
+from conftest import COMMAND, run, states, write
 from terminal import Terminal
 
 MANUAL = "--manual --players human,human --set rulings.turn_order=seats"
@@ -122,7 +123,7 @@ def test_a_policy_sits_at_the_prompt():
     assert terminal.leave() == 0
 
 
-def test_a_batch_shows_progress_only_on_a_terminal():
+def test_a_batch_shows_progress_on_a_terminal_and_the_wheels_command_stops_at_ctrl_c():
     child = pexpect.spawn(
         os.path.join(os.path.dirname(sys.executable), "europoly"), ["simulate", "--games", "1000000000"], timeout=60
     )
@@ -130,3 +131,38 @@ def test_a_batch_shows_progress_only_on_a_terminal():
     child.sendintr()
     child.expect(pexpect.EOF)
     assert child.wait() == 130
+
+
+def test_control_characters_never_reach_the_terminal():
+    write("e.toml", 'extends = "standard"\nobjects.kiosk.en = "\\u001b]0;x\\u0007K"')
+    hooks = r"on_land = function() print('\27]0;') end, on_buy = function() error('\27]0;') end"
+    code = rf"return {{ about = '\27]0;', {hooks} }}"
+    for name in "r.lua", "r\x1b]0;.lua":
+        write(name, code)
+    terminal = Terminal(f"{MANUAL} --edition e.toml --rule r.lua")
+    for line in "help", r"lua '\27]0;'", "roll 1 1", "buy", "rule add r\t\t\x15":
+        terminal.type(line + "\r")
+    assert terminal.raw.count("]0;") > 5
+    assert "\x1b]" not in terminal.raw
+
+
+def test_a_policys_exception_comes_out_of_the_prompt():
+    child = pexpect.spawn(sys.executable, ["-c", "import europoly; europoly.play(['human', lambda *_: 1 / 0], seed=3)"])
+    child.expect("> ")
+    child.sendline("auto")
+    child.expect("Traceback.*ZeroDivisionError")
+
+
+def test_a_closed_pipe_is_quiet_at_a_terminal_too():
+    assert pexpect.run(f"sh -c '{COMMAND} --seed 1 | true'", timeout=60) == b""
+
+
+def test_piped_games_never_push_out_one_left_at_a_terminal():
+    terminal = Terminal(MANUAL)
+    terminal.type("roll 4 1\r")
+    terminal.leave()
+    for _ in range(105):
+        run("play --players buyer,buyer", "next")
+    assert len(list(Path("home").glob("*.json"))) == 101
+    file = run("play --resume").stdout.split("An earlier game is unfinished: europoly play --load ")[1].splitlines()[0]
+    assert states(["play", "--load", file], "state")[0]["players"][0]["cash"] == 900
