@@ -56,17 +56,18 @@ class Env(gymnasium.Env[Observations, np.int64]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
+        if seed is None and self._np_random is self._seeded_from is not None:
+            observation, _, _, _, info = self._native.reset_one(None, self._policies)
+            return observation, info
+        # A new generator, from a seed or by assignment, begins a new sequence of games.
         before = self._np_random, self._np_random_seed
         super().reset(seed=whole(self._lanes.first_seed if seed is None and self._np_random is None else seed))
-        # A new generator, from a seed or by assignment, begins a new sequence of games.
-        generator = self.np_random
-        fresh = None if generator is self._seeded_from else engine_seed(generator)
         try:
-            observation, _, _, _, info = self._native.reset_one(fresh, self._policies)
+            observation, _, _, _, info = self._native.reset_one(engine_seed(self.np_random), self._policies)
         except BaseException:
             self._np_random, self._np_random_seed = before
             raise
-        self._seeded_from = generator
+        self._seeded_from = self.np_random
         return observation, info
 
     def step(self, action: int | np.integer[Any]) -> tuple[Observations, float, bool, bool, dict[str, Any]]:

@@ -75,7 +75,7 @@ impl Game {
             moves: moves.collect(),
             undo: self.marks.clone(),
         });
-        saved["checksum"] = checksum(&saved).into();
+        saved["checksum"] = checksum(&mut saved.clone()).into();
         format!("{saved:#}\n")
     }
 
@@ -114,13 +114,14 @@ fn verified(text: &str, file: &str) -> Result<Saved> {
         unreadable(format!(":{}", error.line()), why)
     })?;
     let stated = json.as_object_mut().and_then(|saved| saved.remove("checksum"));
+    let sound = stated == Some(checksum(&mut json).into());
     match json.get("format").and_then(Json::as_u64) {
         None => Err(unreadable(String::new(), "this is not a saved game: it has no `format`")),
         Some(format) if format > FORMAT => {
             let why = format!("the game was saved in format {format}, which is newer than {FORMAT}; upgrade Europoly");
             Err(Error::new(Fault::SaveNewer, format!("{file}: {why}")))
         }
-        _ if stated != Some(checksum(&json).into()) => Err(Error::new(
+        _ if !sound => Err(Error::new(
             Fault::SaveEdited,
             format!("{file}: the saved game was edited; its checksum does not match"),
         )),
@@ -129,8 +130,7 @@ fn verified(text: &str, file: &str) -> Result<Saved> {
 }
 
 /// CRC-32 of the compact JSON with sorted keys, so that reformatting a file is not editing it.
-fn checksum(saved: &Json) -> String {
-    let mut canonical = saved.clone();
-    canonical.sort_all_objects();
-    format!("{:08x}", crc32fast::hash(canonical.to_string().as_bytes()))
+fn checksum(saved: &mut Json) -> String {
+    saved.sort_all_objects();
+    format!("{:08x}", crc32fast::hash(saved.to_string().as_bytes()))
 }

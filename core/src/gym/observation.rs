@@ -183,8 +183,8 @@ impl Observer {
             // Where each card that has been seen lies in its pile, from 1 / size at the top to 1 at the bottom.
             let (depths, pile, step) =
                 (sheet.next(deck.slots.len(), name), position.pile(id), 1.0 / deck.slots.len() as f32);
-            for (above, slot) in (pile.unseen_count()..).zip(pile.seen(deck)) {
-                depths[slot] = ((above + 1) as f32 * step).min(1.0);
+            for (depth, (slot, is_seen)) in (pile.unseen_count() as i32 + 1..).zip(pile.seen(deck)) {
+                depths[slot] += (depth * i32::from(is_seen)) as f32 * step;
             }
         }
     }

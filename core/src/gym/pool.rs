@@ -94,7 +94,9 @@ impl<H: House> Pool<H> {
             if first > 0 && failure.is_none() {
                 *failure = interrupt::poll().err().map(|error| (first, error));
             }
-            for (offset, (lane, signal)) in lanes.iter_mut().zip(signals).enumerate() {
+            for (offset, signal) in signals.iter_mut().enumerate().take(lanes.len()) {
+                lanes.get(offset + 1).inspect(|next| next.prefetch());
+                let lane = &mut lanes[offset];
                 if start.is_some() {
                     lane.begin();
                     *signal = Signal::default();
