@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use mlua::Value;
 
+use super::blame::Code;
 use super::declare::Entry;
 use super::handles::Handles;
-use super::sandbox::{Code, Sandbox, broken};
+use super::sandbox::{Sandbox, broken};
 use super::{Rulebook, Script, Vm, values};
 use crate::Result;
 use crate::bots::{Strategy, advised};

@@ -5,6 +5,7 @@
 //! VM can serve any number of games, lanes and playouts, in any order.
 
 mod analysis;
+mod blame;
 mod bot;
 mod budget;
 mod console;

@@ -1,27 +1,26 @@
-//! One Luau VM with no way out, and the errors that come from it.
+//! One Luau VM with no way out.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use mlua::chunk::ChunkMode;
-use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, LuaOptions, LuaString, StdLib, Table, Value, VmState};
+use mlua::{Function, Lua, LuaOptions, LuaString, StdLib, Table, Value, VmState};
 
-use super::budget::{Abort, Budget};
+use super::blame::{CHUNK, running_at};
+use super::budget::Budget;
 use super::handles::Handles;
 use super::script::{Script, bytecode};
 use super::{freeze, values};
 use crate::chance::Stream;
 use crate::engine::{Outbox, Position, View};
 use crate::suggest::nearest;
-use crate::{Error, Fault, Result, interrupt, text};
+use crate::{Error, Fault, Result, text};
 
-const MAX_MEMORY: usize = 16 << 20;
+pub(super) const MAX_MEMORY: usize = 16 << 20;
 /// The most garbage that a call may inherit, so that what it can use does not depend on earlier games.
 const MAX_GARBAGE: usize = 1 << 20;
 const MAX_LINES: usize = 100;
-const MAX_LINE: usize = 1000;
-/// Chunks are named by this and a number, which is how an error is traced to its file.
-const CHUNK: &str = "script#";
+pub(super) const MAX_LINE: usize = 1000;
 const WITHHELD: [&str; 14] = [
     "os",
     "io",
@@ -50,7 +49,7 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 #[derive(Default)]
 pub(super) struct Stage {
     scene: Mutex<Scene>,
-    budget: Budget,
+    pub budget: Budget,
     /// Each rule's `can_buy`, for `game:can_buy`.
     pub gatekeepers: Mutex<Vec<(Function, Arc<Handles>)>>,
 }
@@ -94,26 +93,14 @@ impl Scene {
     }
 }
 
-/// A script and one of its lines.
-type Place = (Arc<Script>, usize);
-
 pub(super) struct Sandbox {
     pub lua: Lua,
     pub stage: Arc<Stage>,
     library: Table,
-    scripts: Mutex<Vec<Arc<Script>>>,
+    /// In the order of their chunks' numbers.
+    pub scripts: Mutex<Vec<Arc<Script>>>,
     /// The memory in use after the last full collection.
     settled: AtomicUsize,
-}
-
-/// The script's line that is running, as an error's message would begin with it.
-#[cold]
-fn running_at(lua: &Lua) -> String {
-    let place = |frame: &mlua::debug::Debug| {
-        let chunk = frame.source().short_src.filter(|chunk| chunk.starts_with(CHUNK))?;
-        Some(format!("{chunk}:{}: ", frame.current_line()?))
-    };
-    (0..).map_while(|level| lua.inspect_stack(level, place)).flatten().next().unwrap_or_default()
 }
 
 impl Drop for Sandbox {
@@ -210,76 +197,9 @@ impl Sandbox {
     }
 
     #[cold]
-    fn collect(&self) -> Result<()> {
+    pub fn collect(&self) -> Result<()> {
         self.lua.gc_collect().map_err(broken)?;
         self.settled.store(self.lua.used_memory(), Relaxed);
         Ok(())
-    }
-
-    /// The cause of a failed call and, if a script's line is on its trace, which; or Ctrl-C.
-    pub fn diagnose(&self, error: &mlua::Error) -> Result<(String, Option<Place>)> {
-        let abort = self.stage.budget.take_abort();
-        // A script that ate the memory must not starve the next call.
-        self.collect()?;
-        if abort == Some(Abort::Interrupted) {
-            return Err(interrupt::interrupted());
-        }
-        let (mut cause, mut trace) = (error, String::new());
-        while let mlua::Error::CallbackError { traceback, cause: inner } = cause {
-            (cause, trace) = (inner, format!("{traceback}\n{trace}"));
-        }
-        let full = if let mlua::Error::RuntimeError(text) = cause { text.clone() } else { cause.to_string() };
-        let place = format!("{full}\n{trace}").split(CHUNK).skip(1).find_map(|rest| {
-            let mut numbers = rest.split(|c: char| !c.is_ascii_digit()).map(|digits| digits.parse::<usize>().ok());
-            Some((lock(&self.scripts).get(numbers.next()??)?.clone(), numbers.next()??))
-        });
-        let message = full.split("\nstack traceback:").next().unwrap_or_default();
-        let placed = [CHUNK, "prelude:", "lua:"].iter().any(|chunk| message.starts_with(chunk));
-        let message = message.split_once(": ").filter(|_| placed).map_or(message, |(_, rest)| rest);
-        let message = match abort {
-            Some(abort) => abort.message(),
-            None if message.contains("not enough memory") => {
-                format!("scripts may use {} MiB of memory", MAX_MEMORY >> 20)
-            }
-            None if message.contains("stack overflow") => "the script recursed too deeply (stack overflow)".into(),
-            None if message.contains("readonly table") => {
-                "a global, a top-level table or one of the game's own cannot be changed, because it would outlast \
-                the call; keep state in `vars`, or use a `local`, or a copy from table.clone"
-                    .into()
-            }
-            None => message.chars().take(MAX_LINE).collect(),
-        };
-        Ok((message, place))
-    }
-
-    #[cold]
-    fn explain(&self, error: &mlua::Error, script: &Arc<Script>, line: Option<usize>, hook: Option<&str>) -> Error {
-        let hook = hook.map(|hook| format!("in {hook}: ")).unwrap_or_default();
-        match self.diagnose(error) {
-            Ok((message, Some((script, line)))) => script.text.error(Some(line), format!("{hook}{message}")),
-            Ok((message, None)) => script.text.error(line, format!("{hook}{message}")),
-            Err(error) => error,
-        }
-    }
-}
-
-/// One function of a script, with what it takes to blame it.
-#[derive(Clone)]
-pub(super) struct Code {
-    pub sandbox: Arc<Sandbox>,
-    pub script: Arc<Script>,
-    pub function: Function,
-    pub name: String,
-}
-
-impl Code {
-    #[inline]
-    pub fn call<R: FromLuaMulti>(&self, arguments: impl IntoLuaMulti) -> Result<R> {
-        self.function.call(arguments).map_err(|error| self.blame(&error))
-    }
-
-    #[cold]
-    pub fn blame(&self, error: &mlua::Error) -> Error {
-        self.sandbox.explain(error, &self.script, self.function.info().line_defined, Some(&self.name))
     }
 }

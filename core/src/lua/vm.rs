@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use mlua::{Function, IntoLuaMulti, LuaString, Table, Value};
 
+use super::blame::Code;
 use super::handles::Handles;
-use super::sandbox::{Code, Sandbox, broken, lock};
+use super::sandbox::{Sandbox, broken, lock};
 use super::{Script, values};
 use crate::edition::MAX_STEPS;
 use crate::engine::{

@@ -4,6 +4,7 @@ mod autosave;
 mod command;
 mod complete;
 mod help;
+mod hint;
 mod input;
 mod moves;
 mod narrator;

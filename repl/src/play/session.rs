@@ -1,11 +1,9 @@
 //! Carrying out the lines that people type.
 
 use std::path::Path;
-use std::time::Duration;
 
 use europoly_core::engine::Step;
 use europoly_core::game::{Game, Player};
-use europoly_core::lab::Rate;
 use europoly_core::lua::Console;
 use europoly_core::text::printable;
 use europoly_core::{Error, Fault, Result};
@@ -14,13 +12,10 @@ use super::autosave::Autosave;
 use super::command::Command;
 use super::narrator::Narrator;
 use super::table::{Policy, Table};
-use super::{help, moves, question};
+use super::{help, hint, moves, question};
 use crate::board::{draw_in_colour, player_name};
 use crate::language::{Language, tr};
-use crate::terminal::{columns, complain, say, wrap};
-
-const HINT_GAMES: u32 = 20_000;
-const HINT_PATIENCE: Duration = Duration::from_millis(600);
+use crate::terminal::{complain, say, wrap};
 
 /// What the loop does after a line.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -129,7 +124,7 @@ impl<'a> Session<'a> {
             Command::Board => say(draw_in_colour(self.game(), language)?),
             Command::State => say(self.game().state()?),
             Command::Log(lines) => self.tell_so_far(lines),
-            Command::Hint => self.hint(),
+            Command::Hint => say(hint::of(self.game(), language)?),
             Command::Help(topic) => say(help::on(topic, self.game(), language)?),
         }?;
         Ok(Next::Read)
@@ -252,26 +247,5 @@ impl<'a> Session<'a> {
         narrator.end_line();
         let lines = narrator.take_lines();
         lines[last.map_or(0, |last| lines.len().saturating_sub(last as usize))..].iter().try_for_each(say)
-    }
-
-    fn hint(&self) -> Result<()> {
-        let (game, language) = (self.game(), self.language());
-        if self.table.step().decider().is_none() {
-            return say(tr!(language, "nothing_to_decide"));
-        }
-        let prospects = game.prospects(HINT_GAMES, HINT_PATIENCE)?;
-        let rates: Vec<Rate> = prospects.iter().map(|move_| Rate::new(move_.wins, move_.games.into())).collect();
-        let best = rates.iter().map(|rate| rate.win_rate).fold(0.0, f64::max);
-        let row = |(prospect, rate): (&europoly_core::game::Prospect, &Rate)| {
-            let note = match best - rate.win_rate {
-                0.0 => tr!(language, "hint_best"),
-                behind if behind < rate.margin() => tr!(language, "hint_close"),
-                _ => String::new(),
-            };
-            let chance = format!("{:.1}% ± {:.1}", 100.0 * rate.win_rate, 100.0 * rate.margin());
-            vec![format!("  {}", moves::spell(game, prospect.play, language)), chance, note]
-        };
-        say(tr!(language, "hint", games = prospects[0].games))?;
-        say(columns("lrl", &prospects.iter().zip(&rates).map(row).collect::<Vec<_>>()))
     }
 }
