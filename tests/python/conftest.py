@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -9,6 +10,9 @@ ROOT = Path(__file__).parents[2]
 FIXTURES = ROOT / "tests" / "fixtures"
 COMMAND = str(Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "debug" / "europoly")
 SEATS = {"rulings.turn_order": "seats"}
+
+# A background job inherits Ctrl-C as ignored, and would pass that on to the programs under test.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
