@@ -154,7 +154,7 @@ def test_a_policys_exception_comes_out_of_the_prompt():
 
 
 def test_a_closed_pipe_is_quiet_at_a_terminal_too():
-    assert pexpect.run(f"sh -c '{COMMAND} --seed 1 | true'", timeout=60) == b""
+    assert pexpect.run(f"sh -c '(sleep 1; {COMMAND} --seed 1) | true'", timeout=60) == b""
 
 
 def test_piped_games_never_push_out_one_left_at_a_terminal():
