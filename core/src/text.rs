@@ -55,6 +55,11 @@ pub fn printable(text: &str) -> String {
     spaced.filter(|&c| !c.is_control() && !reorders(c)).collect()
 }
 
+/// Lower case, with single spaces: the form in which typed words are compared.
+pub fn tidy(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+}
+
 /// Whether `word` can be an id, and so a word of a move.
 pub(crate) fn is_word(word: &str) -> bool {
     (1..=32).contains(&word.chars().count()) && word.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-')

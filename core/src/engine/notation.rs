@@ -3,6 +3,7 @@
 use super::{Move, Position, Ruleset, Step};
 use crate::nouns::Id;
 use crate::suggest::nearest;
+use crate::text::tidy;
 use crate::{Error, Fault, Result};
 
 impl Ruleset {
@@ -37,7 +38,7 @@ impl Ruleset {
 impl Position {
     /// The legal move that `text` names, whatever its letter case and spacing.
     pub fn parse(&self, ruleset: &Ruleset, text: &str) -> Result<Move> {
-        let typed = text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+        let typed = tidy(text);
         let throw = typed.strip_prefix("roll ").and_then(|faces| faces.split_once(' '));
         let throw = throw.and_then(|(big, small)| Some(Move::Throw(big.parse().ok()?, small.parse().ok()?)));
         let named = || self.moves(ruleset).into_iter().find(|&play| ruleset.spell(play).to_lowercase() == typed);

@@ -2,12 +2,13 @@
 
 use europoly_core::game::Game;
 use europoly_core::lua::SHIPPED_RULES;
+use europoly_core::text::tidy;
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
 use rustyline::{Context, Helper, highlight::Highlighter, hint::Hinter, validate::Validator};
 
 use super::command::{CHANGES, COMMANDS, english, split};
 use super::help::TOPICS;
-use super::moves::{spell, tidy};
+use super::moves::spell;
 use crate::language::Language;
 
 /// All that can be typed now, as whole lines.

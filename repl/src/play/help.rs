@@ -5,11 +5,10 @@ use europoly_core::game::Game;
 use europoly_core::lua::{Kind, SHIPPED_RULES, Script};
 use europoly_core::nouns::ObjectId;
 use europoly_core::suggest::nearest;
-use europoly_core::text::printable;
+use europoly_core::text::{printable, tidy};
 use europoly_core::{Error, Result};
 
 use super::command::{COMMANDS, english, shipped_rule};
-use super::moves::tidy;
 use super::question::terms;
 use crate::board::{player_name, variables};
 use crate::language::{Language, tr};

@@ -4,15 +4,11 @@ use europoly_core::engine::{Move, Step};
 use europoly_core::game::Game;
 use europoly_core::nouns::{DeckId, Id};
 use europoly_core::suggest::nearest;
+use europoly_core::text::tidy;
 use europoly_core::{Error, Fault, Result};
 
 use super::command::COMMANDS;
 use crate::language::{Language, tr};
-
-/// Lower case, with single spaces.
-pub fn tidy(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
-}
 
 /// A move in the table's language. In English that is the one notation.
 pub fn spell(game: &Game, play: Move, language: Language) -> String {
@@ -81,7 +77,7 @@ pub fn parse(game: &Game, line: &str, language: Language) -> Result<Move> {
         None if matches!(step, Step::Card(_, deck) if was_seen(deck)) => {
             Err(Error::new(Fault::Move, tr!(language, "card_was_seen")))
         }
-        Some(_) if game.position().step().is_chance() && !game.manual => {
+        Some(_) if step.is_chance() && !game.manual => {
             Err(Error::new(Fault::Move, tr!(language, "dice_are_thrown", roll = language.word("roll"))))
         }
         Some(play) => Ok(play),

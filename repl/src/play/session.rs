@@ -5,7 +5,7 @@ use std::path::Path;
 use europoly_core::engine::Step;
 use europoly_core::game::{Game, Player};
 use europoly_core::lua::Console;
-use europoly_core::text::printable;
+use europoly_core::text::{printable, tidy};
 use europoly_core::{Error, Fault, Result};
 
 use super::autosave::Autosave;
@@ -107,7 +107,7 @@ impl<'a> Session<'a> {
             Command::Quit => return Ok(Next::Quit),
             Command::Enter if typed_in || self.table.asks_a_human() || step.seat().is_none() => return Ok(Next::Ask),
             Command::Roll if typed_in || !step.is_chance() => {
-                return Err(moves::refusal(self.game(), &moves::tidy(line), language));
+                return Err(moves::refusal(self.game(), &tidy(line), language));
             }
             Command::Enter | Command::Roll | Command::Next => return self.play_turns(1, false),
             Command::Auto(turns) => return self.play_turns(turns.unwrap_or(u64::MAX), true),
