@@ -1,21 +1,60 @@
 //! Europoly's engine, and everything over it that needs neither a terminal nor Python.
 //!
-//! The modules depend one way: `edition <- engine <- chance <- bots <- game <- lab, gym`.
-//! `lua` plugs into the engine's and the bots' traits, and they know nothing of it.
+//! [`Options`] load into a [`Setup`]. From it comes a [`Game`] to play move by move, or a [`Batch`] of many.
+//!
+//! ```
+//! use europoly_core::{Adviser, Batch, Game, Options, Player, Setup};
+//!
+//! let options = Options { rules: vec!["auction".into()], ..Options::new(vec![Player::Shrewd, Player::Buyer]) };
+//! let setup = Setup::new(&options)?;
+//!
+//! let mut game = Game::new(setup.clone(), 7, 0)?;
+//! let mut shrewd = Adviser::new(Player::Shrewd, &game)?;
+//! while game.position().ending().is_none() {
+//!     game.play(shrewd.advise(&game)?)?;
+//! }
+//! assert_eq!(game.position().winners().len(), 1);
+//!
+//! let report = Batch::new(7, 200).report(&setup)?;
+//! assert_eq!(report.endings.last_standing + report.endings.cap, 200);
+//! # Ok::<(), europoly_core::Error>(())
+//! ```
 
 mod bots;
 mod chance;
-pub mod edition;
-pub mod engine;
+mod document;
 mod error;
-pub mod game;
-pub mod gym;
-pub mod interrupt;
-pub mod lab;
-pub mod lua;
-pub mod nouns;
-pub mod output;
-pub mod suggest;
-pub mod text;
+mod features;
+mod parallel;
 
-pub use error::{Error, Fault, Result};
+// Public for the command and the Python binding.
+#[doc(hidden)]
+pub mod edition;
+#[doc(hidden)]
+pub mod engine;
+#[doc(hidden)]
+pub mod game;
+#[doc(hidden)]
+pub mod gym;
+#[doc(hidden)]
+pub mod interrupt;
+#[doc(hidden)]
+pub mod lab;
+#[doc(hidden)]
+pub mod lua;
+#[doc(hidden)]
+pub mod nouns;
+#[doc(hidden)]
+pub mod output;
+#[doc(hidden)]
+pub mod suggest;
+#[doc(hidden)]
+pub mod text;
+#[doc(hidden)]
+pub mod words;
+
+pub use engine::{Event, Move, Position, Ruleset, Step};
+pub use error::{Error, ErrorKind, Fault, Place, Result};
+pub use game::{Adviser, Game, Options, Player, Setup};
+pub use lab::{Batch, Report};
+pub use nouns::{Euro, Seat};

@@ -1,9 +1,9 @@
 //! The game's nouns as small types.
 
-use std::fmt;
-use std::iter::Sum;
 use std::marker::PhantomData;
-use std::ops::{Add, AddAssign, Mul, Neg, Sub, SubAssign};
+use std::ops::Mul;
+
+use derive_more::{Add, AddAssign, Display, From, Into, Neg, Sub, SubAssign, Sum};
 
 /// A numbered thing of which a game has at most `LIMIT`.
 pub trait Id: Copy {
@@ -21,14 +21,12 @@ macro_rules! ids {
         impl Id for $name {
             const LIMIT: usize = $limit;
 
-            #[inline]
             fn at(index: usize) -> Self {
                 debug_assert!(index < $limit);
                 Self(index as u8)
             }
 
             // The mask changes nothing, but lets the compiler drop bounds checks.
-            #[inline]
             fn index(self) -> usize {
                 usize::from(self.0) & (usize::next_power_of_two($limit) - 1)
             }
@@ -57,9 +55,28 @@ ids! {
     DieId < 64;
 }
 
+/// Lets a type be indexed by the ids of what it lists.
+macro_rules! lookups {
+    ($owner:ty: $($id:ty => $field:ident: $item:ty),*) => {$(
+        impl std::ops::Index<$id> for $owner {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$field[id.index()]
+            }
+        }
+    )*};
+}
+pub(crate) use lookups;
+
 /// Each of `items` with its id.
 pub fn numbered<I: Id, T>(items: &[T]) -> impl Iterator<Item = (I, &T)> + Clone {
     items.iter().enumerate().map(|(index, item)| (I::at(index), item))
+}
+
+/// The id of the first of `items` that is `wanted`.
+pub(crate) fn find<I: Id, T>(items: &[T], wanted: impl Fn(&T) -> bool) -> Option<I> {
+    items.iter().position(wanted).map(I::at)
 }
 
 /// A set of ids, which iterates from the lowest.
@@ -139,14 +156,12 @@ pub enum Party {
 }
 
 impl Party {
-    #[inline]
     pub fn seat(self) -> Option<Seat> {
         (self != Self::Bank).then_some(Seat(self as u8))
     }
 }
 
 impl From<Seat> for Party {
-    #[inline]
     fn from(seat: Seat) -> Self {
         match seat.index() {
             0 => Self::First,
@@ -158,61 +173,17 @@ impl From<Seat> for Party {
 }
 
 /// A sum of money.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)] // A number,
+#[derive(Add, AddAssign, Sub, SubAssign, Neg, Sum, Display, From, Into)] // and its arithmetic.
 pub struct Euro(pub i64);
 
 impl Euro {
     pub const ZERO: Self = Self(0);
 }
 
-impl fmt::Display for Euro {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
-impl Add for Euro {
-    type Output = Self;
-    fn add(self, other: Self) -> Self {
-        Self(self.0 + other.0)
-    }
-}
-
-impl Sub for Euro {
-    type Output = Self;
-    fn sub(self, other: Self) -> Self {
-        Self(self.0 - other.0)
-    }
-}
-
-impl Neg for Euro {
-    type Output = Self;
-    fn neg(self) -> Self {
-        Self(-self.0)
-    }
-}
-
 impl Mul<i64> for Euro {
     type Output = Self;
     fn mul(self, times: i64) -> Self {
         Self(self.0 * times)
-    }
-}
-
-impl AddAssign for Euro {
-    fn add_assign(&mut self, other: Self) {
-        self.0 += other.0;
-    }
-}
-
-impl SubAssign for Euro {
-    fn sub_assign(&mut self, other: Self) {
-        self.0 -= other.0;
-    }
-}
-
-impl Sum for Euro {
-    fn sum<I: Iterator<Item = Self>>(sums: I) -> Self {
-        sums.fold(Self::ZERO, Add::add)
     }
 }

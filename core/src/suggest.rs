@@ -1,5 +1,7 @@
 //! The nearest right name for a wrong one.
 
+use std::fmt;
+
 /// Longer than any name; it bounds the quadratic comparison.
 const LONGEST: usize = 80;
 
@@ -17,14 +19,34 @@ pub fn nearest<S: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = S
     close.min_by_key(|(edits, _)| *edits).map(|(_, name)| name)
 }
 
-/// "unknown WHAT `word`", followed by the nearest name or else by the choices.
-pub fn unknown<S: AsRef<str>>(what: &str, word: &str, known: impl IntoIterator<Item = S>) -> String {
-    let known: Vec<S> = known.into_iter().collect();
-    let known: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
-    let shown: String = word.chars().take(LONGEST).collect();
-    match nearest(word, &known) {
-        Some(name) => format!("unknown {what} `{shown}`; did you mean `{name}`?"),
-        None if known.is_empty() => format!("unknown {what} `{shown}`; there are none"),
-        None => format!("unknown {what} `{shown}`; choose from {}", known.join(", ")),
+/// A word that is none of those known.
+#[derive(Clone, Debug)]
+pub struct Unknown {
+    /// What it should have named.
+    pub what: String,
+    pub word: String,
+    pub known: Vec<String>,
+}
+
+impl Unknown {
+    pub fn new<S: AsRef<str>>(what: &str, word: &str, known: impl IntoIterator<Item = S>) -> Self {
+        let known = known.into_iter().map(|name| name.as_ref().into()).collect();
+        Self { what: what.into(), word: word.chars().take(LONGEST).collect(), known }
     }
+}
+
+impl fmt::Display for Unknown {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "unknown {} `{}`; ", self.what, self.word)?;
+        match nearest(&self.word, &self.known) {
+            Some(name) => write!(f, "did you mean `{name}`?"),
+            None if self.known.is_empty() => write!(f, "there are none"),
+            None => write!(f, "choose from {}", self.known.join(", ")),
+        }
+    }
+}
+
+#[doc(hidden)]
+pub fn unknown<S: AsRef<str>>(what: &str, word: &str, known: impl IntoIterator<Item = S>) -> String {
+    Unknown::new(what, word, known).to_string()
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::{Error, Fault, Result};
+use crate::{Error, Fault, Place, Result};
 
 pub(crate) const MIB: u64 = 1 << 20;
 
@@ -20,7 +20,7 @@ pub(crate) fn read(path: &Path, limit: u64) -> Result<String> {
             _ => decoded(file).take(limit + 1).read_to_end(&mut bytes).map(|size| size as u64),
         })
         .map_err(|error| Error::io(path, &error))
-        .and_then(|size| if size > limit { Err(too_long(&name, "file", limit)) } else { Ok(()) })?;
+        .and_then(|size| if size > limit { Err(too_long(Place::new(&name, None), "file", limit)) } else { Ok(()) })?;
     clean(bytes, &name, 1)
 }
 
@@ -37,7 +37,7 @@ pub fn lines(source: impl Read, name: &str) -> impl Iterator<Item = Result<(usiz
         let mut bytes = Vec::new();
         let text = match source.by_ref().take(MIB + 1).read_until(b'\n', &mut bytes) {
             Ok(0) => return None,
-            Ok(size) if size as u64 > MIB => Err(too_long(&format!("{name}:{number}"), "line", MIB)),
+            Ok(size) if size as u64 > MIB => Err(too_long(Place::new(name, Some(number)), "line", MIB)),
             Ok(_) => clean(bytes, name, number),
             Err(error) => Err(Error::io(name, &error)),
         };
@@ -65,8 +65,6 @@ pub(crate) fn is_word(word: &str) -> bool {
     (1..=32).contains(&word.chars().count()) && word.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-')
 }
 
-pub(crate) const WORD: &str = "1 to 32 letters, digits, `_` or `-`";
-
 /// Drops a byte-order mark, and turns UTF-16 that has one into UTF-8.
 fn decoded(source: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source)
@@ -77,11 +75,11 @@ fn clean(bytes: Vec<u8>, name: &str, first_line: usize) -> Result<String> {
     let good = valid.split('\0').next().unwrap_or_default();
     if good.len() < bytes.len() {
         let line = first_line + good.matches('\n').count();
-        return Err(Error::new(Fault::File, format!("{name}:{line}: this is not UTF-8 text; save it as UTF-8")));
+        return Err(Place::new(name, Some(line)).error(Fault::File, "this is not UTF-8 text; save it as UTF-8"));
     }
     Ok(good.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
-fn too_long(name: &str, what: &str, limit: u64) -> Error {
-    Error::new(Fault::File, format!("{name}: the {what} is over the limit of {} MiB", limit / MIB))
+fn too_long(at: Place, what: &str, limit: u64) -> Error {
+    at.error(Fault::File, format!("the {what} is over the limit of {} MiB", limit / MIB))
 }

@@ -35,18 +35,8 @@ class Env(gymnasium.Env[Observations, np.int64]):
         render_mode: str | None = None,
         **setup: Unpack[Setup],
     ) -> None:
-        table, seat = one_learner(opponents, players, seat)
-        self._lanes = lanes = Lanes(
-            1,
-            table,
-            setup,
-            seed=seed,
-            reward=reward,
-            strict=strict,
-            autoreset="Disabled",
-            seat=seat,
-            render_mode=render_mode,
-        )
+        seating = one_learner(opponents, players, seat)
+        self._lanes = lanes = Lanes(1, seating, setup, "Disabled", seed, reward, strict, render_mode=render_mode)
         self._native, self._policies = lanes.native, lanes.policies
         self._seeded_from: np.random.Generator | None = None
         self.metadata, self.render_mode = dict(RENDERING), render_mode

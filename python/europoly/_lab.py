@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._lanes import one_learner
-from ._setup import Path, Player, Players, Policies, Setup, listed, options, rules_of, seated, to_json
+from ._setup import Path, Player, Players, Policies, Setup, listed, options, seated, to_json
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -67,15 +67,18 @@ def compare(
 ) -> Result:
     """Play a base and a variant on the same dice. `skill` more games measure how much skill matters."""
     changed: Setup = {
-        "edition": setup.get("edition", "standard") if with_edition is None else with_edition,
-        "rules": rules_of(setup.get("rules")) + rules_of(with_rules),
-        "settings": {**(setup.get("settings") or {}), **(with_settings or {})},
-        "rounds": setup.get("rounds") if with_rounds is None else with_rounds,
+        "edition": with_edition or "",
+        "rules": with_rules,
+        "settings": with_settings,
+        "rounds": with_rounds,
     }
-    base = options(bots(players), setup).load()
-    variant = options(bots(players if with_players is None else with_players), changed).load()
+    given, changes = (
+        options(bots(players), setup),
+        options(bots(players if with_players is None else with_players), changed),
+    )
+    base, variant = given.load(), given.varied(changes, with_edition is not None).load()
     batch = _native.Batch(games, seed, first_game, threads, rotate, detail)
-    return parsed(_native.compare(base, variant, batch, 1000 if skill is True else skill or None, (csv, html)))
+    return parsed(_native.compare((base, variant), batch, 1000 if skill is True else skill or None, (csv, html)))
 
 
 def sweep(
@@ -96,7 +99,7 @@ def sweep(
     for key, values in vary.items():
         if isinstance(values, str) or not isinstance(values, Iterable):
             raise TypeError(f"the values of {key} must be a list, not {values!r}")
-    axes = [(key, to_json(list(values))) for key, values in vary.items()]
+    axes = to_json([(key, list(values)) for key, values in vary.items()])
     batch = _native.Batch(games, seed, first_game, threads, rotate, detail)
     return parsed(_native.sweep(options(bots(players), setup), axes, batch, (csv, html)))
 
@@ -138,7 +141,7 @@ def evaluate(
 def rows(result: Mapping[str, Any]) -> list[Result]:
     """A result as flat rows for `pandas.DataFrame`: one for each seat, difference, point or pairing."""
     if "points" in result:
-        return [{**point["settings"], **_summary(point["report"])} for point in result["points"]]
+        return [{**point["settings"], **parsed(_native.row(to_json(point["report"])))} for point in result["points"]]
     if "differences" in result:
         return [{"measure": name, **dict(_flat(change))} for name, change in result["differences"].items()]
     return [dict(_flat(line)) for line in result["results" if "results" in result else "players"]]
@@ -147,13 +150,3 @@ def rows(result: Mapping[str, Any]) -> list[Result]:
 def _flat(line: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     for key, value in line.items():
         yield from zip(("low", "high"), value, strict=True) if key == "interval" else [(key, value)]
-
-
-def _summary(report: Mapping[str, Any]) -> Result:
-    """The columns of `sweep --csv`."""
-    rounds, row = report["rounds"], {"games": report["games"], "seed": report["seed"]}
-    rates = [(f"win_rate.{seat['colour']}", seat["win_rate"], seat["interval"]) for seat in report["players"]]
-    for name, value, (low, high) in [("rounds.mean", rounds["mean"], rounds["interval"]), *rates]:
-        row |= {name: value, f"{name}.low": low, f"{name}.high": high}
-    row |= {f"rounds.{rank}": rounds[rank] for rank in ("p50", "p90", "p99")}
-    return row | {f"endings.{name}": games for name, games in report["endings"].items()}

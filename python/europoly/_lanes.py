@@ -60,28 +60,27 @@ def one_learner(opponents: Opponents | None, players: Players | None, seat: Seat
     return ["human", *(player for player in table if player != "human")], table.index("human") or seat
 
 
-def all_learners(players: Players) -> list[Player]:
+def all_learners(players: Players) -> tuple[list[Player], Seat]:
     table = seated(players, "human", "human")
     if any(player != "human" for player in table):
         raise ValueError("every seat is a learner here, so `players` is a count")
-    return table
+    return table, 0
 
 
 class Lanes:
     def __init__(
         self,
         count: int,
-        players: Sequence[Player],
+        seating: tuple[Sequence[Player], Seat],
         setup: Setup,
-        *,
+        autoreset: str,
         seed: int | None,
         reward: Reward,
         strict: bool,
-        autoreset: str,
-        seat: Seat = 0,
         threads: int = 1,
         render_mode: str | None = None,
     ) -> None:
+        players, seat = seating
         one_of("reward", reward, ["result", "dense"])
         if render_mode is not None:
             one_of("render_mode", render_mode, ["ansi", "rgb_array"])
@@ -107,7 +106,7 @@ class Lanes:
     def action_space(self) -> spaces.Discrete[np.int64]:
         return spaces.Discrete(len(self.action_names))
 
-    def _sheets(self) -> tuple[Observations, Masks]:
+    def _arrays(self) -> tuple[Observations, Masks]:
         return (
             np.empty((self.count, len(self.observation_names)), np.float32),
             np.empty((self.count, len(self.action_names)), np.int8),
@@ -124,19 +123,19 @@ class Lanes:
             for one in ([None] * self.count if seed is None else seed)
         ]
         flags = [True] * self.count if chosen is None else np.asarray(chosen, bool).ravel().tolist()
-        sheets = self._sheets()
-        output = Output._make(sheets + self.native.reset(seeds, flags, sheets, self.policies))
+        arrays = self._arrays()
+        output = Output._make(arrays + self.native.reset(seeds, flags, arrays, self.policies))
         self._dealt = True
         return output
 
     def step(self, actions: ArrayLike) -> Output:
-        sheets = self._sheets()
-        return Output._make(sheets + self.native.step(as_actions(actions, self.count), sheets, self.policies))
+        arrays = self._arrays()
+        return Output._make(arrays + self.native.step(as_actions(actions, self.count), arrays, self.policies))
 
     def masks(self) -> Masks:
-        sheets = self._sheets()
-        self.native.show(sheets)
-        return sheets[1]
+        arrays = self._arrays()
+        self.native.show(arrays)
+        return arrays[1]
 
     def game(self, lane: int) -> Game:
         return Game._of(self.native.game(_natural("lane", lane)))

@@ -45,11 +45,9 @@ class SelfPlay:
         threads: int = 1,
         **setup: Unpack[Setup],
     ) -> None:
-        table = all_learners(players)
-        self._lanes = lanes = Lanes(
-            num_envs, table, setup, seed=seed, reward=reward, strict=strict, autoreset="SameStep", threads=threads
-        )
-        self.num_envs, self.players = lanes.count, len(table)
+        seating = all_learners(players)
+        self._lanes = lanes = Lanes(num_envs, seating, setup, "SameStep", seed, reward, strict, threads)
+        self.num_envs, self.players = lanes.count, len(seating[0])
         self.single_observation_space, self.single_action_space = lanes.observation_space(), lanes.action_space()
         self.observation_names, self.action_names = lanes.observation_names, lanes.action_names
 

@@ -46,9 +46,7 @@ def one_of(what: str, word: object, known: Sequence[str]) -> None:
 def seated(players: Players | Player, first: str, rest: str) -> list[Player]:
     """Who sits in each seat. A count seats `first`, and `rest` in the other seats."""
     if isinstance(players, Integral | int) or (isinstance(players, str) and players.strip().isdecimal()):
-        if not 2 <= int(players) <= 4:
-            raise ValueError(f"a game takes 2 to 4 players, not {players}")
-        return [first, *[rest] * (int(players) - 1)]
+        return [*_native.Options.count(int(players), first, rest)]
     return listed(players)
 
 

@@ -38,22 +38,11 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
         render_mode: str | None = None,
         **setup: Unpack[Setup],
     ) -> None:
-        table, seat = one_learner(opponents, players, seat)
+        seating = one_learner(opponents, players, seat)
         if isinstance(autoreset_mode, str):
             one_of("autoreset_mode", autoreset_mode, [mode.value for mode in AutoresetMode])
         mode = AutoresetMode(autoreset_mode)
-        self._lanes = lanes = Lanes(
-            num_envs,
-            table,
-            setup,
-            seed=seed,
-            reward=reward,
-            strict=strict,
-            autoreset=mode.value,
-            seat=seat,
-            threads=threads,
-            render_mode=render_mode,
-        )
+        self._lanes = lanes = Lanes(num_envs, seating, setup, mode.value, seed, reward, strict, threads, render_mode)
         self._same_step = mode is AutoresetMode.SAME_STEP
         self.num_envs, self.render_mode = lanes.count, render_mode
         self.metadata = {**RENDERING, "autoreset_mode": mode}

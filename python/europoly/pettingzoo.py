@@ -43,13 +43,11 @@ class raw_env(AECEnv):  # type: ignore[misc]
         **setup: Unpack[Setup],
     ) -> None:
         super().__init__()
-        table = all_learners(players)
-        self._lanes = lanes = Lanes(
-            1, table, setup, seed=seed, reward=reward, strict=strict, autoreset="Disabled", render_mode=render_mode
-        )
+        seating = all_learners(players)
+        self._lanes = lanes = Lanes(1, seating, setup, "Disabled", seed, reward, strict, render_mode=render_mode)
         self.render_mode = render_mode
         self.observation_names, self.action_names = lanes.observation_names, lanes.action_names
-        self.possible_agents = [f"player_{seat}" for seat in range(len(table))]
+        self.possible_agents = [f"player_{seat}" for seat in range(len(seating[0]))]
         self.action_spaces = {agent: lanes.action_space() for agent in self.possible_agents}
         self.observation_spaces = {
             agent: spaces.Dict(

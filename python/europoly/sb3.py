@@ -41,19 +41,8 @@ class VecEnv(vec_env.VecEnv):  # type: ignore[misc]
         render_mode: str | None = None,
         **setup: Unpack[Setup],
     ) -> None:
-        table, seat = one_learner(opponents, players, seat)
-        self._lanes = lanes = Lanes(
-            num_envs,
-            table,
-            setup,
-            seed=seed,
-            reward=reward,
-            strict=strict,
-            autoreset="SameStep",
-            seat=seat,
-            threads=threads,
-            render_mode=render_mode,
-        )
+        seating = one_learner(opponents, players, seat)
+        self._lanes = lanes = Lanes(num_envs, seating, setup, "SameStep", seed, reward, strict, threads, render_mode)
         self.num_envs, self.render_mode = lanes.count, render_mode
         self.observation_names, self.action_names = lanes.observation_names, lanes.action_names
         super().__init__(lanes.count, lanes.observation_space(), lanes.action_space())

@@ -10,6 +10,7 @@ use europoly_core::gym::{self, Spaces};
 use europoly_core::lab::Rate;
 use europoly_core::lua::Console;
 use europoly_core::nouns::{Id, Seat};
+use europoly_core::words::{RuleChange, Word};
 use europoly_core::{Error, Result};
 use europoly_repl::{Language, Picture};
 use numpy::{PyArray1, PyArray3, PyArrayMethods};
@@ -52,15 +53,15 @@ impl Game {
     /// Makes a change and lets chance follow it, as one thing to undo.
     fn change(&mut self, work: impl FnOnce(&mut game::Game, &mut Kept) -> Result<Vec<Event>>) -> PyResult<String> {
         let (game, kept) = (&mut self.game, self.kept.get_mut().unwrap_or_else(PoisonError::into_inner));
-        let age = game.age();
+        let before = game.history_len();
         let events = attend(|| {
             let mut events = work(game, kept)?;
-            if !game.manual && game.age() > age {
+            if !game.manual && game.history_len() > before {
                 game.roll_on(&mut events)?;
             }
             Ok(events)
         });
-        game.mark(age);
+        game.mark(before);
         Ok(events?.iter().map(|event| event.to_json(game.ruleset())).collect::<Json>().to_string())
     }
 }
@@ -106,7 +107,7 @@ impl Game {
     fn pending(&self) -> Option<Pending> {
         let (ruleset, position) = (self.game.ruleset(), self.game.position());
         let (step, seat) = (position.step(), position.step().seat()?);
-        let moves = position.moves(ruleset).into_iter().map(|play| ruleset.spell(play)).collect();
+        let moves = position.legal_moves(ruleset).into_iter().map(|play| ruleset.spell(play)).collect();
         let odds = step.is_chance().then(|| position.odds(ruleset).into_iter().map(|(_, odds)| odds).collect());
         let (object, amount) = step.stake();
         let (colour, object) = (ruleset.edition[seat].id.clone(), object.map(|id| ruleset.edition[id].name.id.clone()));
@@ -120,7 +121,7 @@ impl Game {
     fn events(&self) -> PyResult<String> {
         let mut all = Vec::new();
         attend(|| {
-            self.game.recount(|game, events| all.extend(events.iter().map(|event| event.to_json(game.ruleset()))))
+            self.game.replay(|game, events| all.extend(events.iter().map(|event| event.to_json(game.ruleset()))))
         })?;
         Ok(Json::from(all).to_string())
     }
@@ -134,11 +135,7 @@ impl Game {
     }
 
     fn change_rule(&mut self, change: &str, rule: &str) -> PyResult<String> {
-        self.change(|game, _| match change {
-            "add" => game.add_rule(rule),
-            "remove" => game.remove_rule(rule),
-            _ => game.reload_rule(rule),
-        })
+        self.change(|game, _| game.change_rule(RuleChange::find("change", change).map_err(Error::usage)?, rule))
     }
 
     fn lua(&mut self, code: &str) -> PyResult<Vec<String>> {

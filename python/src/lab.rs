@@ -50,30 +50,23 @@ pub fn simulate(py: Python, setup: &Setup, batch: &Batch, paths: Paths) -> PyRes
 }
 
 #[pyfunction]
-#[pyo3(signature = (base, variant, batch, skill, paths))]
+#[pyo3(signature = (sides, batch, skill, paths))]
 pub fn compare(
     py: Python,
-    base: &Setup,
-    variant: &Setup,
+    sides: [Py<Setup>; 2],
     batch: &Batch,
     skill: Option<i128>,
     paths: Paths,
 ) -> PyResult<String> {
+    let sides = sides.each_ref().map(|side| &side.get().0);
     let skill = skill.map(|games| natural("skill", games)).transpose()?;
-    release(py, || Ok(json!(open(&paths)?.compare([&base.0, &variant.0], &batch.0, skill, &mut drop)?).to_string()))
+    release(py, || Ok(json!(open(&paths)?.compare(sides, &batch.0, skill, &mut drop)?).to_string()))
 }
 
-/// Each axis is a key and the JSON of its values.
+/// `axes` is the JSON of each key with its values.
 #[pyfunction]
-pub fn sweep(
-    py: Python,
-    options: &Options,
-    axes: Vec<(String, String)>,
-    batch: &Batch,
-    paths: Paths,
-) -> PyResult<String> {
-    let axes = axes.into_iter().map(|(key, values)| Ok(Axis { key, values: from_json(&values)? }));
-    let axes = axes.collect::<PyResult<Vec<_>>>()?;
+pub fn sweep(py: Python, options: &Options, axes: &str, batch: &Batch, paths: Paths) -> PyResult<String> {
+    let axes = Vec::from_iter(from_json::<Vec<_>>(axes)?.into_iter().map(|(key, values)| Axis { key, values }));
     release(py, || {
         let sweep = Sweep::new(&options.0, &axes)?;
         Ok(json!({ "points": open(&paths)?.sweep(&sweep, &batch.0, &mut drop)? }).to_string())
@@ -108,4 +101,9 @@ pub fn merge(setup: &Setup, batch: &Batch, tallies: Vec<String>) -> PyResult<Str
         total.merge(from_json(&tally)?);
     }
     Ok(json!(total.report(&setup.0, &batch.0)).to_string())
+}
+
+#[pyfunction]
+pub fn row(report: &str) -> PyResult<String> {
+    Ok(serde_json::Value::from_iter(lab::row(&from_json(report)?)).to_string())
 }

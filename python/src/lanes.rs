@@ -17,7 +17,7 @@ type Column<'py, T> = Bound<'py, PyArray1<T>>;
 /// Rewards, terminated, truncated, illegal and seats.
 type Signals<'py> = (Column<'py, f64>, Column<'py, bool>, Column<'py, bool>, Column<'py, bool>, Column<'py, i64>);
 /// The observations and masks to fill. NumPy makes them, as it can without clearing them first.
-type Sheets<'py> = (PyReadwriteArray2<'py, f32>, PyReadwriteArray2<'py, i8>);
+type Arrays<'py> = (PyReadwriteArray2<'py, f32>, PyReadwriteArray2<'py, i8>);
 /// Rewards and whose game has ended, by lane and seat.
 type BySeat<'py> = (Bound<'py, PyArray2<f32>>, Bound<'py, PyArray2<bool>>);
 type Transition<'py> = (Column<'py, f32>, f64, bool, bool, Bound<'py, PyDict>);
@@ -37,7 +37,7 @@ impl Lanes {
         &mut **self.lanes.get_mut().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn frame<'a>(&mut self, (observations, masks): &'a mut Sheets) -> PyResult<Frame<'a>> {
+    fn frame<'a>(&mut self, (observations, masks): &'a mut Arrays) -> PyResult<Frame<'a>> {
         let (frame, count) = (
             Frame { observations: observations.as_slice_mut()?, masks: masks.as_slice_mut()? },
             self.lanes().signals().len(),
@@ -66,11 +66,11 @@ impl Lanes {
 
     fn drive<'py>(
         &mut self,
-        mut sheets: Sheets<'py>,
+        mut arrays: Arrays<'py>,
         ask: &Py<PyAny>,
         work: impl FnOnce(&mut dyn gym::Lanes, Frame, Policies) -> Result<()> + Send,
     ) -> PyResult<Signals<'py>> {
-        let (py, frame, lanes) = (sheets.0.py(), self.frame(&mut sheets)?, self.lanes());
+        let (py, frame, lanes) = (arrays.0.py(), self.frame(&mut arrays)?, self.lanes());
         release(py, || work(&mut *lanes, frame, &mut consult(ask)))?;
         let signals = lanes.signals();
         Ok((
@@ -117,20 +117,20 @@ impl Lanes {
         &mut self,
         seeds: Vec<Option<u64>>,
         chosen: Vec<bool>,
-        sheets: Sheets<'py>,
+        arrays: Arrays<'py>,
         ask: Py<PyAny>,
     ) -> PyResult<Signals<'py>> {
-        self.drive(sheets, &ask, |lanes, frame, policies| lanes.reset(&seeds, &chosen, frame, policies))
+        self.drive(arrays, &ask, |lanes, frame, policies| lanes.reset(&seeds, &chosen, frame, policies))
     }
 
     fn step<'py>(
         &mut self,
         actions: PyReadonlyArray1<i64>,
-        sheets: Sheets<'py>,
+        arrays: Arrays<'py>,
         ask: Py<PyAny>,
     ) -> PyResult<Signals<'py>> {
         let actions = actions.as_slice()?;
-        self.drive(sheets, &ask, |lanes, frame, policies| lanes.step(actions, frame, policies))
+        self.drive(arrays, &ask, |lanes, frame, policies| lanes.step(actions, frame, policies))
     }
 
     fn step_one<'py>(&mut self, action: i64, ask: &Bound<'py, PyAny>) -> PyResult<Transition<'py>> {
@@ -142,8 +142,8 @@ impl Lanes {
         self.one(ask, |lanes, frame, policies| lanes.reset(&[seed], &[true], frame, policies))
     }
 
-    fn show(&mut self, mut sheets: Sheets) -> PyResult<()> {
-        let frame = self.frame(&mut sheets)?;
+    fn show(&mut self, mut arrays: Arrays) -> PyResult<()> {
+        let frame = self.frame(&mut arrays)?;
         attend(|| self.lanes().show(frame))
     }
 

@@ -16,7 +16,7 @@ mod _native {
     use crate::{
         bridge::ScriptError,
         game::Game,
-        lab::{Batch, compare, evaluate, merge, simulate, sweep, tally, tournament},
+        lab::{Batch, compare, evaluate, merge, row, simulate, sweep, tally, tournament},
         lanes::Lanes,
         setup::{Options, Setup},
     };

@@ -1,9 +1,9 @@
 use europoly_core::edition::Setting;
-use europoly_core::game::{self, Player, fresh_seed};
+use europoly_core::game::{self, Player, Variant, fresh_seed};
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
-use crate::bridge::{attend, from_json, natural};
+use crate::bridge::{attend, from_json, natural, raise};
 
 #[pyclass(frozen, module = "europoly._native")]
 pub struct Options(pub game::Options);
@@ -33,6 +33,24 @@ impl Options {
         let settings = settings.into_iter().map(setting).collect::<PyResult<_>>()?;
         let rounds = rounds.map(|rounds| natural("rounds", rounds)).transpose()?;
         Ok(Self(game::Options { players: seat(players)?, edition, rules, settings, rounds }))
+    }
+
+    /// These options, with the variant's in their place or after them.
+    fn varied(&self, variant: &Self, edition: bool) -> Self {
+        let game::Options { players, edition: name, rules, settings, rounds } = variant.0.clone();
+        Self(self.0.varied(Variant {
+            players: Some(players),
+            edition: edition.then_some(name),
+            rules,
+            settings,
+            rounds,
+        }))
+    }
+
+    /// Who sits in each seat, when only their number is given.
+    #[staticmethod]
+    fn count(count: i128, first: String, rest: String) -> PyResult<Vec<String>> {
+        game::Options::count(count, first, rest).map_err(raise)
     }
 
     fn load(&self) -> PyResult<Setup> {

@@ -8,7 +8,7 @@ use europoly_core::edition::Setting;
 use europoly_core::game::{Options, Player, fresh_seed};
 use europoly_core::lab::{Axis, Batch};
 
-use crate::Language;
+use crate::language::Language;
 
 /// Europoly: play the board game, write house rules for it in Lua, and see what they do to it.
 ///

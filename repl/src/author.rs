@@ -3,7 +3,7 @@
 use europoly_core::edition::{Edition, SHIPPED_EDITIONS};
 use europoly_core::game::{Options, Player, Setup};
 use europoly_core::lua::{ANNOTATIONS, Kind, SHIPPED_BOTS, SHIPPED_RULES, Script};
-use europoly_core::suggest::unknown;
+use europoly_core::suggest::Unknown;
 use europoly_core::text::printable;
 use europoly_core::{Error, Fault, Result, lab};
 
@@ -16,7 +16,7 @@ pub fn rules(args: &RulesArgs) -> Result<()> {
         _ if args.annotations => say(ANNOTATIONS.trim_end()),
         Some(name) => match shipped.clone().find(|(known, _)| known == name) {
             Some((_, source)) => say(source.trim_end()),
-            None => Err(Error::usage(unknown("rule", name, shipped.map(|(name, _)| name)))),
+            None => Err(Error::of(Fault::Usage, Unknown::new("rule", name, shipped.map(|(name, _)| name)))),
         },
         None => list(),
     }

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use europoly_core::edition::{Edition, Name, TileKind};
 use europoly_core::nouns::{Seat, Square};
+use europoly_core::suggest::Unknown;
+use europoly_core::words::{Command, Word};
 use europoly_core::{Error, Fault};
 use serde::Deserialize;
 
@@ -33,10 +35,12 @@ static CATALOGUES: LazyLock<[Catalogue; 2]> = LazyLock::new(|| {
         .map(|text| toml::from_str(text).expect("the catalogues are compiled in, and tested"))
 });
 
-/// A message of the catalogue, with its `{blanks}` filled in.
+/// A message of the catalogue, with its `{blanks}` filled in: from `blank = value`, or a variable of that name.
 macro_rules! tr {
-    ($language:expr, $key:expr $(, $blank:ident = $value:expr)* $(,)?) => {
-        $language.fill($key, &[$((stringify!($blank), $value.to_string())),*])
+    (@ $blank:ident) => { $blank };
+    (@ $blank:ident $value:expr) => { $value };
+    ($language:expr, $key:expr $(, $blank:ident $(= $value:expr)?)* $(,)?) => {
+        $language.fill($key, &[$((stringify!($blank), tr!(@ $blank $($value)?).to_string())),*])
     };
 }
 pub(crate) use tr;
@@ -46,7 +50,7 @@ impl std::str::FromStr for Language {
 
     fn from_str(code: &str) -> Result<Self, Error> {
         <Self as clap::ValueEnum>::from_str(code, true)
-            .map_err(|_| Error::usage(europoly_core::suggest::unknown("language", code, ["en", "bg"])))
+            .map_err(|_| Error::of(Fault::Usage, Unknown::new("language", code, ["en", "bg"])))
     }
 }
 
@@ -80,6 +84,25 @@ impl Language {
     /// A command, or a word of a move.
     pub(crate) fn word(self, english: &str) -> &str {
         self.catalogue().words.get(english).map_or(english, String::as_str)
+    }
+
+    pub(crate) fn spell(self, word: impl Word) -> &'static str {
+        self.word(word.word())
+    }
+
+    /// Which of a set of words `typed` is, in either language.
+    pub(crate) fn read<W: Word>(typed: &str) -> Option<W> {
+        W::ALL.iter().copied().find(|known| Self::means(typed, known.word()))
+    }
+
+    pub(crate) fn means(typed: &str, english: &str) -> bool {
+        Self::ALL.iter().any(|language| language.word(english).to_lowercase() == typed.to_lowercase())
+    }
+
+    /// How a command is typed, and what it does.
+    pub(crate) fn help(self, command: Command) -> (String, String) {
+        let entry = tr!(self, &format!("help_{}", command.word()));
+        entry.split_once('|').map_or_else(Default::default, |(usage, about)| (usage.into(), about.into()))
     }
 
     /// What a script says, translated if a shipped script says it.
@@ -144,8 +167,9 @@ mod tests {
     #[test]
     fn every_command_and_all_that_shipped_rules_say_is_translated() {
         let bg = Language::Bg.catalogue();
-        for command in crate::play::COMMANDS.iter().filter(|&&command| command != "lua") {
-            assert!(bg.words.contains_key(*command), "{command}");
+        for &command in Command::ALL {
+            assert!(bg.words.contains_key(command.word()) || command == Command::Lua, "{command:?}");
+            assert!(Language::Bg.help(command).0.starts_with(Language::Bg.spell(command)));
         }
         for (name, source) in SHIPPED_RULES {
             let sentences = source.split('"').skip(1).step_by(2).filter(|text| text.contains(' '));

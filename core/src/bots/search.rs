@@ -9,7 +9,7 @@ use std::time::Instant;
 use super::Shrewd;
 use crate::chance::{Run, Streams};
 use crate::edition::Edition;
-use crate::engine::{Deaf, HouseRules, Move, State};
+use crate::engine::{HouseRules, Move, NoEvents, State};
 use crate::nouns::{Euro, Id, Seat};
 use crate::{Result, interrupt};
 
@@ -23,6 +23,9 @@ const DOUBT: f64 = 1.0;
 const CLEAR: f64 = 2.5;
 /// Playouts between two looks at the results.
 const STRIDE: u32 = 24;
+
+/// The rules, and the state to look ahead from.
+type Now<'a, H> = (&'a H, &'a State<<H as HouseRules>::Storage>);
 
 #[derive(Clone, Copy)]
 pub(crate) struct Search {
@@ -62,16 +65,16 @@ impl Search {
     }
 
     #[inline(never)]
-    pub fn decide<H: HouseRules>(&self, house: &H, state: &State<H::Memory>, luck: u64) -> Result<Move> {
+    pub fn decide<H: HouseRules>(&self, house: &H, state: &State<H::Storage>, bot_seed: u64) -> Result<Move> {
         let habit = self.policy.decide(house, state.view())?;
-        let others = state.position.options().filter(|&play| play != habit);
+        let others = state.position.legal_decisions().filter(|&play| play != habit);
         let mut leads: Vec<Lead> = others.map(|play| Lead { play, sum: 0.0, squares: 0.0 }).collect();
         let (last_round, mut played) = (state.position.round() + HORIZON, 0);
         while played < self.effort {
-            let streams = Streams::new(luck, played.into());
-            let usual = self.play_out(house, state, habit, &streams, last_round)?;
+            let streams = Streams::new(bot_seed, played.into());
+            let usual = self.play_out((house, state), habit, &streams, last_round)?;
             for lead in &mut leads {
-                let gain = self.play_out(house, state, lead.play, &streams, last_round)? - usual;
+                let gain = self.play_out((house, state), lead.play, &streams, last_round)? - usual;
                 (lead.sum, lead.squares) = (lead.sum + gain, lead.squares + gain * gain);
             }
             played += 1;
@@ -88,19 +91,13 @@ impl Search {
     }
 
     /// Plays whole games after each legal move, until the effort is spent or the deadline is past.
-    pub fn prospects<H: HouseRules>(
-        &self,
-        house: &H,
-        state: &State<H::Memory>,
-        luck: u64,
-        deadline: Instant,
-    ) -> Result<Vec<Prospect>> {
-        let mut prospects: Vec<_> =
-            state.position.options().map(|play| Prospect { play, wins: 0.0, games: 0 }).collect();
+    pub fn prospects<H: HouseRules>(&self, from: Now<H>, bot_seed: u64, deadline: Instant) -> Result<Vec<Prospect>> {
+        let mut prospects =
+            Vec::from_iter(from.1.position.legal_decisions().map(|play| Prospect { play, wins: 0.0, games: 0 }));
         for playout in 0..self.effort {
-            let streams = Streams::new(luck, playout.into());
+            let streams = Streams::new(bot_seed, playout.into());
             for prospect in &mut prospects {
-                prospect.wins += self.play_out(house, state, prospect.play, &streams, u32::MAX)?;
+                prospect.wins += self.play_out(from, prospect.play, &streams, u32::MAX)?;
                 prospect.games += 1;
             }
             interrupt::poll()?;
@@ -114,17 +111,16 @@ impl Search {
     /// The deciding player's share of the win after `first`.
     fn play_out<H: HouseRules>(
         &self,
-        house: &H,
-        state: &State<H::Memory>,
+        (house, state): Now<H>,
         first: Move,
         streams: &Streams,
-        last_round: u32,
+        last: u32,
     ) -> Result<f64> {
         let me = state.position.step().decider().unwrap_or_default();
-        let mut run = Run::resume(*state, streams.clone());
-        run.decide(house, first, &mut Deaf)?;
-        while run.roll_on(house, &mut Deaf, |at| at.round() > last_round || !at.is_in(me))?.is_some() {
-            run.decide(house, self.policy.decide(house, run.state.view())?, &mut Deaf)?;
+        let mut run = Run::resume(state.clone(), streams.clone());
+        run.decide(house, first, &mut NoEvents)?;
+        while run.roll_on(house, &mut NoEvents, |at| at.round() > last || !at.is_in(me))?.is_some() {
+            run.decide(house, self.policy.decide(house, run.state.view())?, &mut NoEvents)?;
         }
         let position = run.position();
         Ok(match position.ending() {
@@ -136,14 +132,14 @@ impl Search {
 }
 
 /// A guess at the chance of winning: each player's worth and fees to come, squared, as a share.
-fn guess<H: HouseRules>(house: &H, state: &State<H::Memory>, me: Seat) -> Result<f64> {
+fn guess<H: HouseRules>(house: &H, state: &State<H::Storage>, me: Seat) -> Result<f64> {
     let (edition, position) = (&house.ruleset().edition, &state.position);
     let rounds = FEE_ROUNDS.min(position.last_round() - position.round());
     let visits = f64::from(rounds) * position.still_in().len() as f64 / edition.board.len() as f64;
     let mut weights = [0.0; Seat::LIMIT];
     for seat in position.still_in().iter() {
         let fees: Euro = position.holdings(seat).iter().map(|object| position.fee(&edition[object])).sum();
-        let strength = (state.worth(house, seat)?.0 as f64 + visits * fees.0 as f64).max(1.0);
+        let strength = (state.view().worth(house, seat)?.0 as f64 + visits * fees.0 as f64).max(1.0);
         weights[seat.index()] = strength * strength;
     }
     Ok(weights[me.index()] / weights.iter().sum::<f64>())

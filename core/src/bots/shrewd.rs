@@ -27,7 +27,6 @@ impl Shrewd {
         Self { good_yield: GOOD_YIELD * fees / prices, reserve: Euro((RESERVE * mean_price) as i64) }
     }
 
-    #[inline]
     pub fn decide(&self, house: &impl HouseRules, view: View) -> Result<Move> {
         let (edition, position) = (&house.ruleset().edition, view.position);
         Ok(match *position.step() {

@@ -2,12 +2,12 @@
 
 use super::Streams;
 use crate::Result;
-use crate::engine::{HouseRules, Listener, Memory, Move, Position, State, Step};
+use crate::engine::{HouseRules, Listener, Move, Position, State, Step, Storage};
 use crate::nouns::Seat;
 
-#[derive(Clone, Debug)]
-pub(crate) struct Run<M> {
-    pub state: State<M>,
+#[derive(Clone)]
+pub(crate) struct Run<S> {
+    pub state: State<S>,
     pub streams: Streams,
     /// Throws of both dice.
     pub turns: u64,
@@ -15,73 +15,55 @@ pub(crate) struct Run<M> {
     pub decisions: u64,
 }
 
-impl<M: Memory> Run<M> {
-    pub fn new<H: HouseRules<Memory = M>>(
-        house: &H,
-        seed: u64,
-        game: u64,
-        listener: &mut impl Listener,
-    ) -> Result<Self> {
-        Ok(Self::resume(State::new(house, listener)?, Streams::new(seed, game)))
+impl<S: Storage> Run<S> {
+    pub fn new(house: &impl HouseRules<Storage = S>, seed: u64, game: u64, to: &mut impl Listener) -> Result<Self> {
+        Ok(Self::resume(State::new(house, to)?, Streams::new(seed, game)))
     }
 
-    pub fn resume(state: State<M>, streams: Streams) -> Self {
+    pub fn resume(state: State<S>, streams: Streams) -> Self {
         Self { state, streams, turns: 0, decisions: 0 }
     }
 
-    #[inline]
     pub fn position(&self) -> &Position {
         &self.state.position
     }
 
     /// The key of the stream that a bot may use for the pending decision.
-    #[inline]
-    pub fn luck(&self) -> u64 {
-        self.streams.luck(self.decisions)
+    pub fn bot_seed(&self) -> u64 {
+        self.streams.bot_seed(self.decisions)
     }
 
     /// Plays a legal move of any kind. A chance step uses up its draw even if the move is another.
-    pub fn play<H: HouseRules<Memory = M>>(
-        &mut self,
-        house: &H,
-        play: Move,
-        listener: &mut impl Listener,
-    ) -> Result<()> {
+    pub fn play(&mut self, house: &impl HouseRules<Storage = S>, play: Move, to: &mut impl Listener) -> Result<()> {
         match self.streams.draw(house.ruleset(), &self.state.position) {
             Some(drawn) => self.turns += u64::from(matches!(drawn, Move::Throw(..))),
             None => self.decisions += 1,
         }
-        self.state.play(house, play, listener)
+        self.state.play(house, play, to)
     }
 
     /// Plays a legal move of the pending decision.
-    #[inline]
-    pub fn decide<H: HouseRules<Memory = M>>(
-        &mut self,
-        house: &H,
-        play: Move,
-        listener: &mut impl Listener,
-    ) -> Result<()> {
+    pub fn decide(&mut self, house: &impl HouseRules<Storage = S>, play: Move, to: &mut impl Listener) -> Result<()> {
         self.decisions += 1;
-        self.state.play(house, play, listener)
+        self.state.play(house, play, to)
     }
 
     /// Lets chance play, and returns the player who must then decide; nobody if the game is over,
     /// or as soon as `stop` says so.
     #[inline]
-    pub fn roll_on<H: HouseRules<Memory = M>>(
+    pub fn roll_on(
         &mut self,
-        house: &H,
-        listener: &mut impl Listener,
+        house: &impl HouseRules<Storage = S>,
+        to: &mut impl Listener,
         mut stop: impl FnMut(&Position) -> bool,
     ) -> Result<Option<Seat>> {
         let ruleset = house.ruleset();
         while !stop(&self.state.position) {
             if let Step::Dice(seat) = *self.state.position.step() {
                 self.turns += 1;
-                self.state.throw(house, seat, self.streams.throw(ruleset), listener)?;
+                self.state.throw(house, (seat, self.streams.throw(ruleset)), to)?;
             } else if let Some(drawn) = self.streams.draw(ruleset, &self.state.position) {
-                self.state.play(house, drawn, listener)?;
+                self.state.play(house, drawn, to)?;
             } else {
                 return Ok(self.state.position.step().decider());
             }

@@ -13,13 +13,11 @@ use crate::nouns::{DeckId, Id};
 pub(crate) struct Stream(SplitMix64);
 
 impl Stream {
-    #[inline]
     pub fn new(key: u64) -> Self {
         Self(SplitMix64::seed_from_u64(mix(key)))
     }
 
     /// A number below `bound`. The bias is under `bound / 2^32`.
-    #[inline]
     pub fn below(&mut self, bound: usize) -> usize {
         scale((self.0.next_u64() >> 32) as u32, bound)
     }
@@ -29,18 +27,15 @@ impl Stream {
         (self.0.next_u64() >> 11) as f64 / (1u64 << 53) as f64
     }
 
-    #[inline]
     fn face(&mut self, sides: u8) -> u8 {
         self.below(sides.into()) as u8 + 1
     }
 }
 
-#[inline]
 fn scale(bits: u32, bound: usize) -> usize {
     ((u64::from(bits) * bound as u64) >> 32) as usize
 }
 
-#[inline]
 fn mix(value: u64) -> u64 {
     SplitMix64::seed_from_u64(value).next_u64()
 }
@@ -76,8 +71,7 @@ impl Streams {
 
     /// The key of a bot's stream for the game's `decision`th decision. Bots keep no stream between
     /// decisions, so asking for advice changes nothing and a saved game needs only its moves.
-    #[inline]
-    pub fn luck(&self, decision: u64) -> u64 {
+    pub fn bot_seed(&self, decision: u64) -> u64 {
         self.bots.wrapping_add(decision)
     }
 

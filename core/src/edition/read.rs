@@ -6,28 +6,13 @@ use super::decks::{DeckDraft, read_deck};
 use super::tree::Node;
 use super::{Colour, Edition, Level, MAX_LEVELS, MAX_ROUNDS, Name, Object, Rulings, Tile, TileKind};
 use crate::Result;
+use crate::document::Document;
 use crate::nouns::{DeckId, Euro, Id, ObjectId, Seat, Square, numbered};
-use crate::suggest::{nearest, unknown};
-use crate::text::{WORD, is_word, printable};
+use crate::suggest::Unknown;
 
-pub(super) const KEYS: [&str; 14] = [
-    "format",
-    "extends",
-    "en",
-    "bg",
-    "start_cash",
-    "start_bonus",
-    "dice",
-    "colours",
-    "board",
-    "eurobank",
-    "rulings",
-    "objects",
-    "tolls",
-    "decks",
-];
+const KEYS: &str =
+    "format extends en bg start_cash start_bonus dice colours board eurobank rulings objects tolls decks";
 const RESERVED: [&str; 2] = ["home", "pass"];
-pub(super) const MAX_AMOUNT: i64 = 1_000_000;
 
 /// Something that the board may name.
 enum Piece<'a> {
@@ -39,21 +24,22 @@ enum Piece<'a> {
 
 impl Edition {
     pub(super) fn read(tree: &Node) -> Result<Self> {
-        tree.with_keys(&KEYS)?;
+        check_top_keys(tree)?;
         if let Some(late) = tree.get("extends") {
             return Err(late.error("`extends` belongs in a file; name the edition instead"));
         }
-        let dice = tree.need("dice")?.with_keys(&["big", "small"])?;
+        let dice = tree.need("dice")?;
+        dice.check_keys(&["big", "small"])?;
         let prizes = tree.need("eurobank")?.list(1..=Square::LIMIT, "squares")?;
         let mut edition = Self {
-            name: name(tree, "Europoly")?,
-            start_cash: amount(tree.need("start_cash")?)?,
-            start_bonus: amount(tree.need("start_bonus")?)?,
+            name: tree.name("Europoly")?,
+            start_cash: tree.need("start_cash")?.amount()?,
+            start_bonus: tree.need("start_bonus")?.amount()?,
             big: dice.need("big")?.integer(2..=20)? as u8,
             small: dice.need("small")?.integer(2..=20)? as u8,
             colours: Vec::new(),
             board: Vec::new(),
-            eurobank: prizes.iter().map(amount).collect::<Result<_>>()?,
+            eurobank: prizes.iter().map(Node::amount).collect::<Result<_>>()?,
             objects: Vec::new(),
             decks: Vec::new(),
             cards: Vec::new(),
@@ -79,7 +65,7 @@ impl Edition {
         let mut decks: Vec<&DeckDraft> = Vec::new();
         for (square, &id) in numbered::<Square, _>(&ids) {
             let node = &squares[square.index()];
-            let piece = pieces.get(id).ok_or_else(|| node.error(unknown("id on the board", id, pieces.keys())))?;
+            let piece = pieces.get(id).ok_or_else(|| node.error(Unknown::new("id on the board", id, pieces.keys())))?;
             if matches!(piece, Piece::Colour | Piece::Object(_)) && ids[..square.index()].contains(&id) {
                 return Err(
                     node.error(format!("`{id}` is on the board twice; a colour or an object stands there once"))
@@ -119,11 +105,15 @@ impl Edition {
     }
 }
 
+pub(super) fn check_top_keys(tree: &Node) -> Result<()> {
+    tree.check_keys(&Vec::from_iter(KEYS.split(' ')))
+}
+
 fn pieces<'a>(tree: &'a Node, colours: &'a [Node]) -> Result<BTreeMap<&'a str, Piece<'a>>> {
     let mut pieces = BTreeMap::new();
     let mut taken = BTreeMap::new();
     let mut add = |id: &'a str, node: &Node, piece| {
-        check_id(id, node)?;
+        node.check_word("an id", id)?;
         if RESERVED.contains(&id.to_lowercase().as_str()) {
             return Err(node.error(format!("`{id}` has a meaning of its own and cannot be an id")));
         }
@@ -139,7 +129,7 @@ fn pieces<'a>(tree: &'a Node, colours: &'a [Node]) -> Result<BTreeMap<&'a str, P
     let readers: [(&str, Reader<'a, Piece<'a>>); 3] =
         [("objects", object), ("tolls", toll), ("decks", |node| read_deck(node).map(Piece::Deck))];
     for (key, read) in readers {
-        for (node, piece) in tree.optional(key, |table| read_entries(table, read))?.unwrap_or_default() {
+        for (node, piece) in tree.optional(key, |table| table.read_each(read))?.unwrap_or_default() {
             add(&node.key, node, piece)?;
         }
     }
@@ -148,46 +138,31 @@ fn pieces<'a>(tree: &'a Node, colours: &'a [Node]) -> Result<BTreeMap<&'a str, P
 
 type Reader<'a, T> = fn(&'a Node) -> Result<T>;
 
-/// Reads each entry of a table of ids. A faulty one may be a misspelt change to its neighbour.
-pub(super) fn read_entries<'a, T>(table: &'a Node, read: Reader<'a, T>) -> Result<Vec<(&'a Node, T)>> {
-    let entries = table.entries()?;
-    let read_one = |node: &'a Node| {
-        read(node).map(|item| (node, item)).map_err(|error| {
-            let older = entries.values().filter(|other| other.origin.source != node.origin.source);
-            match nearest(&node.key, older.map(|other| &other.key)).filter(|_| error.to_string().contains("missing")) {
-                Some(meant) => error.noting(format!("did you mean `{meant}`?")),
-                None => error,
-            }
-        })
-    };
-    entries.values().map(read_one).collect()
-}
-
 fn object(node: &Node) -> Result<Piece<'_>> {
-    node.with_keys(&["price", "fee", "levels", "en", "bg"])?;
+    node.check_keys(&["price", "fee", "levels", "en", "bg"])?;
     let level = |node: &Node| {
-        node.with_keys(&["cost", "fee"])?;
-        Ok(Level { cost: amount(node.need("cost")?)?, fee: amount(node.need("fee")?)? })
+        node.check_keys(&["cost", "fee"])?;
+        Ok(Level { cost: node.need("cost")?.amount()?, fee: node.need("fee")?.amount()? })
     };
     let levels = node.optional("levels", |list| list.list(0..=MAX_LEVELS, "levels"))?.unwrap_or_default();
     Ok(Piece::Object(Object {
-        name: name(node, &node.key)?,
+        name: node.name(&node.key)?,
         square: Square::default(),
-        price: amount(node.need("price")?)?,
-        fee: amount(node.need("fee")?)?,
+        price: node.need("price")?.amount()?,
+        fee: node.need("fee")?.amount()?,
         levels: levels.iter().map(level).collect::<Result<_>>()?,
     }))
 }
 
 fn toll(node: &Node) -> Result<Piece<'_>> {
-    node.with_keys(&["fee", "en", "bg"])?;
-    Ok(Piece::Toll(name(node, &node.key)?, amount(node.need("fee")?)?))
+    node.check_keys(&["fee", "en", "bg"])?;
+    Ok(Piece::Toll(node.name(&node.key)?, node.need("fee")?.amount()?))
 }
 
 fn rulings(tree: &Node) -> Result<Rulings> {
     let keys = ["turn_order", "eurobank_first", "start_pays", "card_return", "cap"];
-    let table = tree.optional("rulings", |node| node.with_keys(&keys))?;
-    let given = |key| table.and_then(|table| table.get(key));
+    tree.optional("rulings", |table| table.check_keys(&keys))?;
+    let given = |key| tree.get("rulings")?.get(key);
     let second = |key, words| given(key).map_or(Ok(false), |node| node.either(words));
     Ok(Rulings {
         roll_off: !second("turn_order", ["roll", "seats"])?,
@@ -196,18 +171,4 @@ fn rulings(tree: &Node) -> Result<Rulings> {
         reshuffle: second("card_return", ["bottom", "shuffle"])?,
         cap: given("cap").map_or(Ok(1000), |node| node.integer(1..=MAX_ROUNDS.into()))? as u32,
     })
-}
-
-pub(super) fn check_id(id: &str, node: &Node) -> Result<()> {
-    if is_word(id) { Ok(()) } else { Err(node.error(format!("an id is {WORD}, and `{}` is not", printable(id)))) }
-}
-
-pub(super) fn amount(node: &Node) -> Result<Euro> {
-    node.integer(0..=MAX_AMOUNT).map(Euro)
-}
-
-/// A missing display name is the other language's, else the id.
-pub(super) fn name(node: &Node, id: &str) -> Result<Name> {
-    let (en, bg) = (node.optional("en", Node::string)?, node.optional("bg", Node::string)?);
-    Ok(Name { id: id.into(), en: printable(en.or(bg).unwrap_or(id)), bg: printable(bg.or(en).unwrap_or(id)) })
 }

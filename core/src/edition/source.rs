@@ -7,12 +7,13 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::Edition;
-use super::decks::EFFECTS;
-use super::read::KEYS;
-use super::tree::{Node, Origin, Value};
-use crate::suggest::unknown;
-use crate::{Error, Fault, Result, text};
+use super::read::check_top_keys;
+use super::tree::{Node, ROOT, Value};
+use super::{Edition, EffectKey};
+use crate::document::Document;
+use crate::suggest::Unknown;
+use crate::words::Word;
+use crate::{Error, ErrorKind, Fault, Place, Result, text};
 
 pub const SHIPPED_EDITIONS: [(&str, &str); 2] = [
     ("standard", include_str!("../../editions/standard.toml")),
@@ -42,13 +43,16 @@ impl Setting {
         self.key.strip_prefix("rules.")
     }
 
+    pub(crate) fn place(&self) -> Place {
+        Place::new(format!("setting {}", self.key), None)
+    }
+
     fn overlay(&self) -> Result<Node> {
-        let origin = Origin { source: format!("setting {}", self.key).into(), line: None, fault: Fault::Usage };
         if self.key.split('.').count() > MAX_PATH {
-            return Err(origin.error("no key of an edition lies that deep"));
+            return Err(self.place().error(Fault::Usage, "no key of an edition lies that deep"));
         }
         let nested = self.key.rsplit('.').fold(self.value.clone(), |inner, key| json!({ key.trim(): inner }));
-        Ok(Node::from_json("the edition", &nested, &origin))
+        Ok(Node::from_json(ROOT, &nested, &self.place(), Fault::Usage))
     }
 }
 
@@ -80,7 +84,7 @@ impl Edition {
         let mut tree = find(name_or_file, Path::new(""), 0, None)?;
         for setting in settings.iter().filter(|setting| setting.for_rule().is_none()) {
             let overlay = setting.overlay()?;
-            overlay.with_keys(&KEYS).map_err(|error| error.noting("a rule's parameter is rules.RULE.PARAM"))?;
+            check_top_keys(&overlay).map_err(|error| error.noting("a rule's parameter is rules.RULE.PARAM"))?;
             check_format(&overlay)?;
             merge(&mut tree, overlay, &mut Vec::new());
         }
@@ -94,8 +98,7 @@ impl Edition {
 
     /// Reads back [`Edition::source`].
     pub(crate) fn from_source(source: &Json, file: &str) -> Result<Self> {
-        let origin = Origin { source: file.into(), line: None, fault: Fault::File };
-        Self::read(&Node::from_json("the edition", source, &origin))
+        Self::read(&Node::from_json(ROOT, source, &Place::new(file, None), Fault::File))
     }
 }
 
@@ -105,11 +108,11 @@ fn find(name: &str, folder: &Path, depth: usize, asked_at: Option<&Node>) -> Res
     }
     let path = folder.join(name);
     if !path.exists() {
-        let message = match text::is_word(name) {
-            true => unknown("edition", name, SHIPPED_EDITIONS.map(|(name, _)| name)),
-            false => format!("there is no edition file {}", path.display()),
+        let kind: ErrorKind = match text::is_word(name) {
+            true => Unknown::new("edition", name, SHIPPED_EDITIONS.map(|(name, _)| name)).into(),
+            false => format!("there is no edition file {}", path.display()).into(),
         };
-        return Err(asked_at.map_or_else(|| Error::new(Fault::File, &message), |node| node.error(&message)));
+        return Err(asked_at.map_or_else(|| Error::of(Fault::File, kind.clone()), |node| node.error(kind.clone())));
     }
     let text = text::read(&path, text::MIB)?;
     extended(&text, &path.display().to_string(), path.parent().unwrap_or(folder), depth)
@@ -119,11 +122,11 @@ fn extended(text: &str, file: &str, folder: &Path, depth: usize) -> Result<Node>
     let mut tree = Node::from_toml(text, file)?;
     check_format(&tree)?;
     let Value::Table(table) = &mut tree.value else { return Ok(tree) };
-    let Some(parent) = table.remove("extends") else { return Ok(tree) };
+    let Some(parent) = &table.remove("extends") else { return Ok(tree) };
     if depth == MAX_EXTENDS {
         return Err(parent.error(format!("`extends` goes more than {MAX_EXTENDS} deep, or round in a circle")));
     }
-    let mut base = find(parent.string()?, folder, depth + 1, Some(&parent))?;
+    let mut base = find(parent.string()?, folder, depth + 1, Some(parent))?;
     merge(&mut base, tree, &mut Vec::new());
     Ok(base)
 }
@@ -144,10 +147,10 @@ fn merge(base: &mut Node, overlay: Node, path: &mut Vec<String>) {
         (_, value) => return *base = Node { value, ..overlay },
     };
     // Whoever touched a table last answers for what is wrong with it as a whole.
-    base.origin = overlay.origin;
+    (base.at, base.fault) = (overlay.at, overlay.fault);
     let is_card = matches!(path.as_slice(), [decks, _, cards, _] if decks == "decks" && cards == "cards");
-    if is_card && EFFECTS.iter().any(|&effect| new.contains_key(effect)) {
-        old.retain(|key, _| !EFFECTS.contains(&key.as_str()));
+    if is_card && EffectKey::words().any(|effect| new.contains_key(effect)) {
+        old.retain(|key, _| EffectKey::words().all(|effect| effect != key));
     }
     for (key, node) in new {
         match old.get_mut(&key) {

@@ -1,36 +1,28 @@
 //! A document whose every value remembers where it was written, even after merging.
 
 use std::collections::BTreeMap;
-use std::fmt::Display;
-use std::ops::{Range, RangeInclusive};
-use std::sync::Arc;
+use std::ops::RangeInclusive;
 
 use serde_json::Value as Json;
 use toml::de::{DeTable, DeValue};
 
-use crate::suggest::unknown;
-use crate::{Error, Fault, Result};
+use super::Name;
+use crate::document::Document;
+use crate::nouns::Euro;
+use crate::suggest::{Unknown, nearest};
+use crate::text::printable;
+use crate::{Error, ErrorKind, Fault, Place, Result};
 
-#[derive(Clone, Debug)]
-pub(super) struct Origin {
-    /// A file's name, or the setting as typed.
-    pub source: Arc<str>,
-    pub line: Option<usize>,
-    pub fault: Fault,
-}
-
-impl Origin {
-    pub fn error(&self, message: impl Display) -> Error {
-        let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
-        Error::new(self.fault, format!("{}{line}: {message}", self.source))
-    }
-}
+pub(super) const MAX_AMOUNT: i64 = 1_000_000;
+pub(super) const ROOT: &str = "the edition";
 
 #[derive(Clone, Debug)]
 pub(super) struct Node {
     /// The key that it stands under, for messages.
     pub key: String,
-    pub origin: Origin,
+    pub at: Place,
+    /// Whose fault it is if it is wrong: a file's, or a setting's.
+    pub fault: Fault,
     pub value: Value,
 }
 
@@ -41,29 +33,28 @@ pub(super) enum Value {
     Table(BTreeMap<String, Node>),
 }
 
+impl Value {
+    fn table(entries: impl Iterator<Item = Node>) -> Self {
+        Self::Table(entries.map(|node| (node.key.clone(), node)).collect())
+    }
+}
+
 impl Node {
     pub fn from_toml(text: &str, file: &str) -> Result<Self> {
-        let source: Arc<str> = file.into();
         let breaks: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
-        let origin = |span: Range<usize>| Origin {
-            source: source.clone(),
-            line: Some(breaks.partition_point(|&at| at < span.start) + 1),
-            fault: Fault::File,
-        };
-        let table =
-            DeTable::parse(text).map_err(|error| origin(error.span().unwrap_or(0..0)).error(error.message()))?;
-        Ok(Self::convert("the edition", 0..0, &DeValue::Table(table.into_inner()), &origin))
+        let place = |byte: usize| Place::new(file, Some(breaks.partition_point(|&at| at < byte) + 1));
+        let table = DeTable::parse(text)
+            .map_err(|error| place(error.span().map_or(0, |span| span.start)).error(Fault::File, error.message()))?;
+        Ok(Self::convert(ROOT, 0, &DeValue::Table(table.into_inner()), &place))
     }
 
-    fn convert(key: &str, span: Range<usize>, value: &DeValue, origin: &dyn Fn(Range<usize>) -> Origin) -> Self {
+    fn convert(key: &str, byte: usize, value: &DeValue, place: &dyn Fn(usize) -> Place) -> Self {
         let value = match value {
-            DeValue::Table(table) => {
-                let entries =
-                    table.iter().map(|(key, item)| Self::convert(key.get_ref(), key.span(), item.get_ref(), origin));
-                Value::Table(entries.map(|node| (node.key.clone(), node)).collect())
-            }
+            DeValue::Table(table) => Value::table(
+                table.iter().map(|(key, item)| Self::convert(key.get_ref(), key.span().start, item.get_ref(), place)),
+            ),
             DeValue::Array(items) => {
-                Value::List(items.iter().map(|item| Self::convert(key, item.span(), item.get_ref(), origin)).collect())
+                Value::List(items.iter().map(|it| Self::convert(key, it.span().start, it.get_ref(), place)).collect())
             }
             DeValue::String(text) => Value::Plain(text.as_ref().into()),
             DeValue::Boolean(flag) => Value::Plain((*flag).into()),
@@ -71,18 +62,16 @@ impl Node {
             DeValue::Float(number) => Value::Plain(number.as_str().parse::<f64>().ok().into()),
             DeValue::Datetime(_) => Value::Plain(Json::Null),
         };
-        Self { key: key.into(), origin: origin(span), value }
+        Self { key: key.into(), at: place(byte), fault: Fault::File, value }
     }
 
-    pub fn from_json(key: &str, json: &Json, origin: &Origin) -> Self {
+    pub fn from_json(key: &str, json: &Json, at: &Place, fault: Fault) -> Self {
         let value = match json {
-            Json::Object(table) => Value::Table(
-                table.iter().map(|(key, item)| (key.clone(), Self::from_json(key, item, origin))).collect(),
-            ),
-            Json::Array(items) => Value::List(items.iter().map(|item| Self::from_json(key, item, origin)).collect()),
+            Json::Object(table) => Value::table(table.iter().map(|(key, item)| Self::from_json(key, item, at, fault))),
+            Json::Array(items) => Value::List(items.iter().map(|item| Self::from_json(key, item, at, fault)).collect()),
             plain => Value::Plain(plain.clone()),
         };
-        Self { key: key.into(), origin: origin.clone(), value }
+        Self { key: key.into(), at: at.clone(), fault, value }
     }
 
     pub fn to_json(&self) -> Json {
@@ -93,20 +82,6 @@ impl Node {
         }
     }
 
-    pub fn error(&self, message: impl Display) -> Error {
-        self.origin.error(message)
-    }
-
-    fn must_be(&self, wanted: impl Display) -> Error {
-        let found = match &self.value {
-            Value::Plain(Json::Null) => String::new(),
-            Value::Plain(plain) => format!(", not {}", plain.to_string().chars().take(40).collect::<String>()),
-            Value::List(_) => ", not a list".into(),
-            Value::Table(_) => ", not a table".into(),
-        };
-        self.error(format!("`{}` must be {wanted}{found}", self.key))
-    }
-
     fn plain(&self) -> Option<&Json> {
         if let Value::Plain(plain) = &self.value { Some(plain) } else { None }
     }
@@ -114,6 +89,10 @@ impl Node {
     pub fn integer(&self, range: RangeInclusive<i64>) -> Result<i64> {
         let number = self.plain().and_then(Json::as_i64).filter(|number| range.contains(number));
         number.ok_or_else(|| self.must_be(format!("a whole number from {} to {}", range.start(), range.end())))
+    }
+
+    pub fn amount(&self) -> Result<Euro> {
+        self.integer(0..=MAX_AMOUNT).map(Euro)
     }
 
     pub fn boolean(&self) -> Result<bool> {
@@ -129,7 +108,7 @@ impl Node {
         let word = self.string()?;
         match words.contains(&word) {
             true => Ok(word == words[1]),
-            false => Err(self.error(unknown(&format!("`{}` value", self.key), word, words))),
+            false => Err(self.error(Unknown::new(&format!("`{}` value", self.key), word, words))),
         }
     }
 
@@ -142,28 +121,50 @@ impl Node {
         Ok(items)
     }
 
-    pub fn entries(&self) -> Result<&BTreeMap<String, Self>> {
-        if let Value::Table(table) = &self.value { Ok(table) } else { Err(self.must_be("a table")) }
+    /// This table's display names. A missing one is the other language's, else `id`.
+    pub fn name(&self, id: &str) -> Result<Name> {
+        let (en, bg) = (self.optional("en", Self::string)?, self.optional("bg", Self::string)?);
+        Ok(Name { id: id.into(), en: printable(en.or(bg).unwrap_or(id)), bg: printable(bg.or(en).unwrap_or(id)) })
     }
 
-    /// Checks that this is a table with no keys but `known`.
-    pub fn with_keys(&self, known: &[&str]) -> Result<&Self> {
-        match self.entries()?.values().find(|entry| !known.contains(&entry.key.as_str())) {
-            Some(stranger) => Err(stranger.error(unknown("key", &stranger.key, known))),
-            None => Ok(self),
+    /// Reads each entry of a table of ids. One that lacks a key may be a misspelt change to its neighbour.
+    pub fn read_each<'a, T>(&'a self, read: fn(&'a Self) -> Result<T>) -> Result<Vec<(&'a Self, T)>> {
+        let entries = self.entries()?;
+        let read_one = |&node: &&'a Self| {
+            read(node).map(|item| (node, item)).map_err(|error| {
+                let older = entries.iter().filter(|other| other.at.source != node.at.source);
+                match (error.kind(), nearest(&node.key, older.map(|other| &other.key))) {
+                    (ErrorKind::Missing { .. }, Some(meant)) => error.noting(format!("did you mean `{meant}`?")),
+                    _ => error,
+                }
+            })
+        };
+        entries.iter().map(read_one).collect()
+    }
+}
+
+impl Document for &Node {
+    fn key(&self) -> &str {
+        &self.key
+    }
+
+    fn error(&self, kind: impl Into<ErrorKind>) -> Error {
+        self.at.clone().error(self.fault, kind)
+    }
+
+    fn described(&self) -> Option<String> {
+        match &self.value {
+            Value::Plain(plain) => (!plain.is_null()).then(|| plain.to_string().chars().take(40).collect()),
+            Value::List(_) => Some("a list".into()),
+            Value::Table(_) => Some("a table".into()),
         }
     }
 
-    pub fn get(&self, key: &str) -> Option<&Self> {
-        self.entries().ok()?.get(key)
+    fn get(&self, key: &str) -> Option<Self> {
+        if let Value::Table(table) = &self.value { table.get(key) } else { None }
     }
 
-    pub fn need(&self, key: &str) -> Result<&Self> {
-        self.get(key).ok_or_else(|| self.error(format!("`{key}` is missing from {}", self.key)))
-    }
-
-    /// Reads `key` if it is there.
-    pub fn optional<'a, T>(&'a self, key: &str, read: impl FnOnce(&'a Self) -> Result<T>) -> Result<Option<T>> {
-        self.get(key).map(read).transpose()
+    fn entries(&self) -> Result<Vec<Self>> {
+        if let Value::Table(table) = &self.value { Ok(table.values().collect()) } else { Err(self.must_be("a table")) }
     }
 }

@@ -1,147 +1,61 @@
-//! Work that a move leaves behind, and where a state keeps it.
+//! The pieces of a turn at which it can pause, for a decision or for house rules.
 
-use std::fmt::Debug;
-use std::hash::{Hash, Hasher};
+use super::{Debt, Effect, Reaction};
+use crate::nouns::{CardId, DeckId, Euro, ObjectId, RuleId, Seat, Set, Square};
 
-use super::cards::EachDebts;
-use super::landing::Landing;
-use super::{Call, Debt, Effect};
-use crate::nouns::{CardId, DeckId, ObjectId, RuleId, Seat, Set, Square};
-
+/// The most tasks that may wait on the agenda once a house rule has added its effects.
 pub(crate) const MAX_WAITING: usize = 128;
-pub(super) const MAX_SLOTS: usize = 256;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// Each is done by the engine's method of the same name.
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum Task {
     RollOff,
-    BeginRound,
-    NextTurn,
-    NextInOrder,
+    BeginRound(u32),
+    NextTurn(),
+    NextInOrder(),
     AwaitThrow(Seat),
-    MovePawns {
-        seat: Seat,
-        big: u8,
-        small: u8,
-    },
-    Prize(Seat),
-    Cross {
-        landing: Landing,
-        next: Square,
-        left: u16,
-    },
+    MovePawns(Seat, u8, u8),
+    PayPrize(Seat),
+    Arrive(Journey),
     Act(Landing),
     OfferObject(Seat, ObjectId),
     OfferLevel(Seat, ObjectId),
     Draw(Seat, DeckId),
-    Obey {
-        seat: Seat,
-        card: CardId,
-        held: u8,
-    },
+    /// With the number of objects held when the card was drawn (R9).
+    Obey(Seat, CardId, u8),
     WithEach(EachDebts),
     Raise(Debt),
     SellAll(Debt),
     Leave(Debt),
-    /// Calls `rules` in turn. With a `gate`, a `false` from one cancels the task beneath this.
-    React {
-        call: Call,
-        rules: Set<RuleId>,
-        gate: bool,
-    },
-    Effect(Option<RuleId>, Effect),
+    React(Reaction, Set<RuleId>),
+    Apply(Option<RuleId>, Effect),
+    /// What is left of a task that was called off.
     Nothing,
 }
 
-/// A stack of tasks; `S` is an array of them.
+/// A pawn's arrival. It lapses if a house rule moves the pawn again before the square acts.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Agenda<S> {
-    len: usize,
-    tasks: S,
+pub(crate) struct Landing {
+    pub seat: Seat,
+    pub square: Square,
+    /// Which of the pawn's landings in this turn it is.
+    pub number: u8,
 }
 
-impl<S: AsMut<[Task]> + AsRef<[Task]>> Agenda<S> {
-    #[inline(always)]
-    pub(super) fn push(&mut self, task: Task) {
-        self.tasks.as_mut()[self.len] = task;
-        self.len += 1;
-    }
-
-    #[inline(always)]
-    pub(super) fn pop(&mut self) -> Option<Task> {
-        self.len = self.len.checked_sub(1)?;
-        Some(self.tasks.as_ref()[self.len])
-    }
-
-    pub(super) fn clear(&mut self) {
-        self.len = 0;
-    }
-
-    /// From the last to be done to the next.
-    pub(super) fn tasks(&mut self) -> &mut [Task] {
-        &mut self.tasks.as_mut()[..self.len]
-    }
+/// The way to a landing: the square last passed, and how many more house rules are to be told of.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Journey {
+    pub landing: Landing,
+    pub passed: Square,
+    pub to_pass: u16,
 }
 
-impl<const N: usize> Default for Agenda<[Task; N]> {
-    fn default() -> Self {
-        Self { len: 0, tasks: [Task::Nothing; N] }
-    }
-}
-
-impl<const N: usize> PartialEq for Agenda<[Task; N]> {
-    fn eq(&self, other: &Self) -> bool {
-        self.tasks[..self.len] == other.tasks[..other.len]
-    }
-}
-
-impl<const N: usize> Eq for Agenda<[Task; N]> {}
-
-impl<const N: usize> Hash for Agenda<[Task; N]> {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.tasks[..self.len].hash(hasher);
-    }
-}
-
-/// The part of a state whose size depends on whether there are house rules.
-pub(crate) trait Memory: Copy + Debug + Default + Eq + Hash + Send + Sync + 'static {
-    type Tasks: AsMut<[Task]> + AsRef<[Task]>;
-
-    fn agenda(&mut self) -> &mut Agenda<Self::Tasks>;
-    fn vars(&self) -> &[i64];
-    fn vars_mut(&mut self) -> &mut [i64];
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Room<const TASKS: usize, const SLOTS: usize> {
-    agenda: Agenda<[Task; TASKS]>,
-    vars: [i64; SLOTS],
-}
-
-/// The plain game leaves at most a late prize, the rest of an "each" card and a debt.
-pub(crate) type Snug = Room<3, 0>;
-
-/// The margin is for the engine's own tasks, which house rules' limits do not count on.
-pub(crate) type Roomy = Room<{ MAX_WAITING + 16 }, MAX_SLOTS>;
-
-impl<const TASKS: usize, const SLOTS: usize> Default for Room<TASKS, SLOTS> {
-    fn default() -> Self {
-        Self { agenda: Agenda::default(), vars: [0; SLOTS] }
-    }
-}
-
-impl<const TASKS: usize, const SLOTS: usize> Memory for Room<TASKS, SLOTS> {
-    type Tasks = [Task; TASKS];
-
-    #[inline(always)]
-    fn agenda(&mut self) -> &mut Agenda<Self::Tasks> {
-        &mut self.agenda
-    }
-
-    fn vars(&self) -> &[i64] {
-        &self.vars
-    }
-
-    fn vars_mut(&mut self) -> &mut [i64] {
-        &mut self.vars
-    }
+/// What is left of a "pay each" or "collect from each".
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct EachDebts {
+    pub drawer: Seat,
+    /// The place in the order of play of the last player dealt with.
+    pub place: u8,
+    pub collect: bool,
+    pub amount: Euro,
 }

@@ -9,7 +9,7 @@ impl Position {
         let ensure = |holds: bool, broken| if holds { Ok(()) } else { Err(broken) };
         let edition = &ruleset.edition;
         ensure(self.accounts.iter().copied().sum::<Euro>() == Euro::ZERO, "money is not conserved")?;
-        ensure((1..=self.last_round).contains(&self.round), "the round is out of range")?;
+        ensure((1..=self.last_round()).contains(&self.round()), "the round is out of range")?;
         for seat in ruleset.seats() {
             let empty_handed = self.cash(seat) == Euro::ZERO && self.holdings(seat).is_empty();
             ensure(self.cash(seat) >= Euro::ZERO, "cash is negative")?;
@@ -34,7 +34,7 @@ impl Position {
             }
             step => {
                 ensure(self.still_in.len() > 1, "the game goes on with one player")?;
-                ensure(step.is_chance() || self.options().count() > 1, "a decision has fewer than two moves")?;
+                ensure(step.is_chance() || self.legal_decisions().count() > 1, "a decision has fewer than two moves")?;
                 ensure(step.decider().is_none_or(|seat| self.is_in(seat)), "a bankrupt player is asked")
             }
         }

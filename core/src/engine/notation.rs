@@ -4,32 +4,34 @@ use super::{Move, Position, Ruleset, Step};
 use crate::nouns::Id;
 use crate::suggest::nearest;
 use crate::text::tidy;
+use crate::words::{StepKind, Verb, Word};
 use crate::{Error, Fault, Result};
 
 impl Ruleset {
     pub fn kind_of(&self, step: &Step) -> &str {
-        match *step {
-            Step::Order(_) => "order",
-            Step::Dice(_) => "dice",
-            Step::Card(..) => "card",
-            Step::Die(_, die) => &self[die].name,
-            Step::Buy(_) => "buy",
-            Step::Invest(_) => "invest",
-            Step::Sell(_) => "sell",
-            Step::Choice(question) => &self[question.choice].name,
-            Step::Over(_) => "over",
-        }
+        let kind = match *step {
+            Step::Order(_) => StepKind::Order,
+            Step::Dice(_) => StepKind::Dice,
+            Step::Card(..) => StepKind::Card,
+            Step::Buy(_) => StepKind::Buy,
+            Step::Invest(_) => StepKind::Invest,
+            Step::Sell(_) => StepKind::Sell,
+            Step::Over(_) => StepKind::Over,
+            Step::Die(_, die) => return &self[die].name,
+            Step::Choice(question) => return &self[question.choice].name,
+        };
+        kind.word()
     }
 
     pub fn spell(&self, play: Move) -> String {
         match play {
-            Move::Roll(face) => format!("roll {face}"),
-            Move::Throw(big, small) => format!("roll {big} {small}"),
-            Move::Card(card) => format!("card {}", self.edition[card].name.id),
-            Move::Pass => "pass".into(),
-            Move::Buy => "buy".into(),
-            Move::Invest => "invest".into(),
-            Move::Sell(object) => format!("sell {}", self.edition[object].name.id),
+            Move::Roll(face) => format!("{} {face}", Verb::Roll.word()),
+            Move::Throw(big, small) => format!("{} {big} {small}", Verb::Roll.word()),
+            Move::Card(card) => format!("{} {}", Verb::Card.word(), self.edition[card].name.id),
+            Move::Pass => Verb::Pass.word().into(),
+            Move::Buy => Verb::Buy.word().into(),
+            Move::Invest => Verb::Invest.word().into(),
+            Move::Sell(object) => format!("{} {}", Verb::Sell.word(), self.edition[object].name.id),
             Move::Answer(choice, option) => format!("{} {}", self[choice].name, self[choice].options[option.index()]),
         }
     }
@@ -41,8 +43,8 @@ impl Position {
         let typed = tidy(text);
         let throw = typed.strip_prefix("roll ").and_then(|faces| faces.split_once(' '));
         let throw = throw.and_then(|(big, small)| Some(Move::Throw(big.parse().ok()?, small.parse().ok()?)));
-        let named = || self.moves(ruleset).into_iter().find(|&play| ruleset.spell(play).to_lowercase() == typed);
-        throw.filter(|&play| self.allows(ruleset, play)).or_else(named).ok_or_else(|| self.refuse(ruleset, &typed))
+        let named = || self.legal_moves(ruleset).into_iter().find(|&play| ruleset.spell(play).to_lowercase() == typed);
+        throw.filter(|&play| self.is_legal(ruleset, play)).or_else(named).ok_or_else(|| self.refuse(ruleset, &typed))
     }
 
     /// Says why `typed` cannot be played now, and what can.
@@ -51,7 +53,7 @@ impl Position {
         let Some(seat) = self.step.seat() else {
             return Error::new(Fault::Move, format!("`{typed}` cannot be played: the game is over"));
         };
-        let legal: Vec<String> = self.moves(ruleset).into_iter().map(|play| ruleset.spell(play)).collect();
+        let legal: Vec<String> = self.legal_moves(ruleset).into_iter().map(|play| ruleset.spell(play)).collect();
         let (choices, guess) = match &legal[..] {
             [first, .., last] if first.starts_with("roll ") => (format!("{first} … {last}"), None),
             _ => (legal.join(", "), nearest(&typed, &legal)),

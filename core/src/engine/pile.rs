@@ -29,7 +29,6 @@ impl Pile {
 
     /// For each place from the top of the seen cards, the slot that lies there, and whether one does.
     /// The length is the deck's, so that a loop over it is never mispredicted.
-    #[inline]
     pub fn seen(self, deck: &Deck) -> impl Iterator<Item = (usize, bool)> + use<> {
         let seen = deck.slots.len() - self.unseen_count();
         (0..deck.slots.len()).map(move |place| ((self.seen >> (4 * place) & 15) as usize, place < seen))

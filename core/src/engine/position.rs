@@ -1,7 +1,8 @@
 //! All that can be seen on the table.
 
-use super::order::RollOff;
 use super::pile::Pile;
+use super::rota::Rota;
+use super::tariff::{Site, Tariff};
 use super::{Ending, Ruleset, Step};
 use crate::edition::{Edition, Object};
 use crate::nouns::{DeckId, Euro, Id, ObjectId, Party, Seat, Set, Square, numbered};
@@ -12,27 +13,13 @@ pub struct Position {
     /// By [`Party`]. The bank's begins at nothing and may go below (R17), so they always sum to 0.
     pub(super) accounts: [Euro; 5],
     pub(super) players: [Player; Seat::LIMIT],
-    /// Who is paid on each square: nobody on a deck or a free object.
-    pub(super) payees: [Option<Party>; Square::LIMIT],
+    /// By square. The bank owns the Starts and the tolls; nobody owns a deck or a free object.
+    pub(super) owners: [Option<Party>; Square::LIMIT],
     pub(super) levels: [u8; Square::LIMIT],
     pub(super) piles: [Pile; DeckId::LIMIT],
     pub(super) still_in: Set<Seat>,
     pub(super) winners: Set<Seat>,
-    pub(super) order: [Seat; Seat::LIMIT],
-    pub(super) roll_off: RollOff,
-    /// How many places of the order have had their turn this round.
-    pub(super) played: u8,
-    pub(super) seats: u8,
-    pub(super) current: Option<Seat>,
-    pub(super) round: u32,
-    pub(super) last_round: u32,
-    /// Whether the last round is agreed (S13) rather than the cap (R16).
-    pub(super) timed: bool,
-    /// How often each pawn has moved this turn (R7).
-    pub(super) landings: [u8; Seat::LIMIT],
-    /// What house rules have spent of their limits: effects since the last move, and moves this round.
-    pub(super) effects: u16,
-    pub(super) added_moves: u16,
+    pub(super) rota: Rota,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -41,6 +28,8 @@ pub(super) struct Player {
     pub skips: u32,
     pub square: Square,
     pub eurobank: Square,
+    /// How often the pawn has moved this turn (R7).
+    pub landings: u8,
     pub extra_turns: u8,
     /// Found hopeless (R11) but not yet out.
     pub ruined: bool,
@@ -54,22 +43,12 @@ impl Position {
             step: Step::Order(Seat::at(0)),
             accounts: [Euro::ZERO; _],
             players: Default::default(),
-            payees: ruleset.tariff.payees,
+            owners: ruleset.tariff.owners,
             levels: [0; _],
             piles: Default::default(),
             still_in: Set::first(ruleset.players),
             winners: Set::EMPTY,
-            order: std::array::from_fn(Seat::at),
-            roll_off: RollOff::new(if edition.rulings.roll_off { ruleset.players } else { 1 }),
-            played: 0,
-            seats: ruleset.players as u8,
-            current: None,
-            round: 1,
-            last_round: ruleset.rounds.unwrap_or(edition.rulings.cap),
-            timed: ruleset.rounds.is_some(),
-            landings: [0; _],
-            effects: 0,
-            added_moves: 0,
+            rota: Rota::new(ruleset.players, edition.rulings.roll_off, ruleset.rounds, edition.rulings.cap),
         };
         for seat in ruleset.seats() {
             position.players[seat.index()].square = edition[seat].home;
@@ -81,12 +60,10 @@ impl Position {
         position
     }
 
-    #[inline]
     pub fn step(&self) -> &Step {
         &self.step
     }
 
-    #[inline]
     pub fn ending(&self) -> Option<Ending> {
         if let Step::Over(ending) = self.step { Some(ending) } else { None }
     }
@@ -96,32 +73,31 @@ impl Position {
     }
 
     pub fn round(&self) -> u32 {
-        self.round
+        self.rota.round
     }
 
     /// The agreed last round, or the cap.
     pub fn last_round(&self) -> u32 {
-        self.last_round
+        self.rota.last_round
     }
 
     /// Whether the last round is agreed (S13) rather than the cap (R16).
     pub fn is_timed(&self) -> bool {
-        self.timed
+        self.rota.timed
     }
 
     /// The order of play; empty during the roll-off.
     pub(crate) fn order(&self) -> &[Seat] {
-        if self.roll_off.is_settled() { self.seating() } else { &[] }
+        if self.rota.is_ordered() { self.seating() } else { &[] }
     }
 
     /// The order of play as far as it is known.
-    #[inline]
     fn seating(&self) -> &[Seat] {
-        &self.order[..usize::from(self.seats)]
+        &self.rota.order[..usize::from(self.rota.seats)]
     }
 
     pub(crate) fn place(&self, seat: Seat) -> usize {
-        self.order.iter().take_while(|&&other| other != seat).count()
+        self.rota.order.iter().take_while(|&&other| other != seat).count()
     }
 
     /// Everyone in order of play, bankrupt or not, beginning with `seat`.
@@ -137,14 +113,13 @@ impl Position {
 
     /// Whose turn it is.
     pub(crate) fn current(&self) -> Option<Seat> {
-        self.current
+        self.rota.current
     }
 
     pub fn still_in(&self) -> Set<Seat> {
         self.still_in
     }
 
-    #[inline]
     pub fn is_in(&self, seat: Seat) -> bool {
         self.still_in.contains(seat)
     }
@@ -154,7 +129,6 @@ impl Position {
         self.is_in(seat) && !self.players[seat.index()].ruined
     }
 
-    #[inline]
     pub fn cash(&self, seat: Seat) -> Euro {
         self.accounts[seat.index()]
     }
@@ -175,17 +149,14 @@ impl Position {
         self.players[seat.index()].extra_turns
     }
 
-    #[inline]
     pub fn holdings(&self, seat: Seat) -> Set<ObjectId> {
         self.players[seat.index()].holdings
     }
 
-    #[inline]
     pub fn owner(&self, object: &Object) -> Option<Seat> {
-        self.payees[object.square.index()].and_then(Party::seat)
+        self.owners[object.square.index()].and_then(Party::seat)
     }
 
-    #[inline]
     pub fn level(&self, object: &Object) -> u8 {
         self.levels[object.square.index()]
     }
@@ -200,23 +171,25 @@ impl Position {
         self.cash(seat) + self.holdings(seat).iter().map(|object| edition[object].price).sum()
     }
 
+    /// What `seat` finds on `square`.
+    pub(super) fn site(&self, tariff: &Tariff, seat: Seat, square: Square) -> Site {
+        tariff.site(seat, square, self.owners[square.index()], self.levels[square.index()])
+    }
+
     pub(crate) fn pile(&self, deck: DeckId) -> Pile {
         self.piles[deck.index()]
     }
 
-    #[inline(always)]
     pub(super) fn player(&mut self, seat: Seat) -> &mut Player {
         &mut self.players[seat.index()]
     }
 
-    #[inline(always)]
     pub(super) fn transfer(&mut self, from: Party, to: Party, amount: Euro) {
         self.accounts[from as usize] -= amount;
         self.accounts[to as usize] += amount;
     }
 
     /// Gives an object to `owner`, or frees it and clears its level (R18). Returns who had it.
-    #[inline]
     pub(super) fn set_owner(&mut self, edition: &Edition, id: ObjectId, owner: Option<Seat>) -> Option<Seat> {
         let (object, old) = (&edition[id], self.owner(&edition[id]));
         if let Some(old) = old {
@@ -226,7 +199,7 @@ impl Position {
             Some(owner) => self.player(owner).holdings.insert(id),
             None => self.levels[object.square.index()] = 0,
         }
-        self.payees[object.square.index()] = owner.map(Party::from);
+        self.owners[object.square.index()] = owner.map(Party::from);
         old
     }
 }

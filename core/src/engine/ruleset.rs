@@ -1,15 +1,16 @@
 //! An edition, the size of the table, and what the house rules declare: immutable and shared.
 
-use std::ops::Index;
-
 use serde_json::{Map, Value as Json};
 
 use super::Hook;
-use super::agenda::MAX_SLOTS;
 use super::tariff::Tariff;
 use crate::edition::{Edition, MAX_ROUNDS};
-use crate::nouns::{ChoiceId, DieId, Id, RuleId, Seat, Set};
+use crate::nouns::{ChoiceId, DieId, Id, RuleId, Seat, Set, Square, lookups};
+use crate::words::Word;
 use crate::{Error, Result};
+
+/// How many values the house rules' variables may hold.
+pub(super) const MAX_SLOTS: usize = 256;
 
 #[derive(Clone, Debug)]
 pub struct Ruleset {
@@ -76,15 +77,16 @@ impl Ruleset {
         if let Some(rounds) = rounds.filter(|rounds| !(1..=MAX_ROUNDS).contains(rounds)) {
             return Err(Error::usage(format!("a game lasts 1 to {MAX_ROUNDS} rounds, not {rounds}")));
         }
+        let (tariff, (rules, variables, choices, dice)) = (Tariff::new(&edition), Default::default());
         Ok(Self {
-            tariff: Tariff::new(&edition),
             edition,
             players,
             rounds,
-            rules: Vec::new(),
-            variables: Vec::new(),
-            choices: Vec::new(),
-            dice: Vec::new(),
+            rules,
+            variables,
+            choices,
+            dice,
+            tariff,
             defining: [Set::EMPTY; _],
             slots: 0,
         })
@@ -94,11 +96,15 @@ impl Ruleset {
         (0..self.players).map(Seat::at)
     }
 
+    /// The square of the main track that is `steps` ahead of `from`.
+    pub(crate) fn ahead(&self, from: Square, steps: i64) -> Square {
+        self.tariff.board.ahead(from, steps)
+    }
+
     pub(crate) fn define(&mut self, rule: RuleId, hook: Hook) {
         self.defining[hook as usize].insert(rule);
     }
 
-    #[inline]
     pub(crate) fn defining(&self, hook: Hook) -> Set<RuleId> {
         self.defining[hook as usize]
     }
@@ -143,23 +149,4 @@ impl Variable {
     }
 }
 
-impl Index<RuleId> for Ruleset {
-    type Output = Rule;
-    fn index(&self, id: RuleId) -> &Rule {
-        &self.rules[id.index()]
-    }
-}
-
-impl Index<ChoiceId> for Ruleset {
-    type Output = Choice;
-    fn index(&self, id: ChoiceId) -> &Choice {
-        &self.choices[id.index()]
-    }
-}
-
-impl Index<DieId> for Ruleset {
-    type Output = Die;
-    fn index(&self, id: DieId) -> &Die {
-        &self.dice[id.index()]
-    }
-}
+lookups!(Ruleset: RuleId => rules: Rule, ChoiceId => choices: Choice, DieId => dice: Die);

@@ -1,94 +1,101 @@
-//! The state, and the moves that change it.
+//! All that there is to a game at one moment.
 
-use super::{
-    Deaf, Engine, Hook, HouseRules, Listener, Memory, Move, Position, Refusal, Ruleset, Step, Subject, View, hooks,
-};
-use crate::Result;
-use crate::nouns::{Euro, Seat};
+use arrayvec::ArrayVec;
 
-/// Plain data: no heap and no random generator, so look-ahead, undo and lanes just copy it.
+use super::agenda::{MAX_WAITING, Task};
+use super::ruleset::MAX_SLOTS;
+use super::{Position, Ruleset};
+
+/// Plain data: no heap and no random generator, so look-ahead, undo and lanes just clone it.
 ///
 /// A method that fails leaves it half changed. Whoever means to go on keeps a copy.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct State<M> {
+#[derive(Clone, Debug)]
+pub(crate) struct State<S> {
     pub position: Position,
-    pub memory: M,
+    pub storage: S,
 }
 
-impl<M: Memory> State<M> {
+/// All that a hook or a bot may read.
+#[derive(Clone, Copy)]
+pub(crate) struct View<'a> {
+    pub position: &'a Position,
+    pub vars: &'a [i64],
+}
+
+impl<S: Storage> State<S> {
     /// The table laid (S1), before anything has happened.
     pub fn blank(ruleset: &Ruleset) -> Self {
-        let mut state = Self { position: Position::new(ruleset), memory: M::default() };
+        let mut state = Self { position: Position::new(ruleset), storage: S::default() };
         for variable in &ruleset.variables {
-            state.memory.vars_mut()[variable.slot..][..ruleset.holders(variable.scope)].fill(variable.first);
+            state.storage.vars_mut()[variable.slot..][..ruleset.holders(variable.scope)].fill(variable.first);
         }
         state
     }
 
-    pub fn new<H: HouseRules<Memory = M>>(house: &H, listener: &mut impl Listener) -> Result<Self> {
-        let mut state = Self::blank(house.ruleset());
-        let mut engine = Engine::new(house, &mut state, listener);
-        let flow = engine.roll_off()?;
-        engine.settle(flow)?;
-        Ok(state)
-    }
-
-    /// Applies a legal move, and all that follows from it up to the next step.
-    #[inline(never)]
-    pub fn play<H: HouseRules<Memory = M>>(
-        &mut self,
-        house: &H,
-        play: Move,
-        listener: &mut impl Listener,
-    ) -> Result<()> {
-        debug_assert!(self.position.allows(house.ruleset(), play));
-        self.position.effects = 0;
-        let step = self.position.step;
-        let mut engine = Engine::new(house, self, listener);
-        let flow = match (step, play) {
-            (Step::Order(seat), Move::Roll(face)) => engine.roll_for_order(seat, face),
-            (Step::Dice(seat), Move::Throw(big, small)) => engine.throw(seat, big, small),
-            (Step::Card(seat, _), Move::Card(card)) => engine.take_card(seat, card),
-            (Step::Die(seat, die), Move::Roll(face)) => engine.roll_die(seat, die, face),
-            (Step::Buy(offer), Move::Buy) => engine.buy(offer),
-            (Step::Buy(offer), Move::Pass) => engine.decline(offer.seat, offer.object, Refusal::Pass),
-            (Step::Invest(offer), Move::Invest) => engine.invest(offer),
-            (Step::Invest(_), Move::Pass) => super::GO,
-            (Step::Sell(debt), Move::Sell(object)) => engine.sell_towards(debt, object),
-            (Step::Choice(question), Move::Answer(_, option)) => engine.answer(question, option),
-            _ => return Err(self.position.refuse(house.ruleset(), &house.ruleset().spell(play))),
-        }?;
-        engine.settle(flow)
-    }
-
-    /// [`State::play`] for the pending throw of `seat`, inlined into the caller's loop.
-    #[inline(always)]
-    pub fn throw<H: HouseRules<Memory = M>>(
-        &mut self,
-        house: &H,
-        seat: Seat,
-        (big, small): (u8, u8),
-        listener: &mut impl Listener,
-    ) -> Result<()> {
-        if H::ANY {
-            self.position.effects = 0;
-        }
-        let mut engine = Engine::new(house, self, listener);
-        let flow = engine.throw(seat, big, small)?;
-        engine.settle(flow)
-    }
-
-    #[inline(always)]
     pub fn view(&self) -> View<'_> {
-        View { position: &self.position, vars: self.memory.vars() }
+        View { position: &self.position, vars: self.storage.vars() }
+    }
+}
+
+/// What is not on the table: the agenda, which is a stack of tasks, and what house rules remember and have spent.
+pub(crate) trait Storage: Clone + Default + Send + Sync + 'static {
+    fn push(&mut self, task: Task);
+    fn pop(&mut self) -> Option<Task>;
+    /// From the last to be done to the next.
+    fn agenda(&mut self) -> &mut [Task];
+    fn vars(&self) -> &[i64];
+    fn vars_mut(&mut self) -> &mut [i64];
+    fn spent(&mut self) -> &mut Spent;
+}
+
+/// Of the house rules' limits: effects since the last move, and moves added to this round.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Spent {
+    pub effects: u16,
+    pub moves: u16,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Room<const TASKS: usize, const SLOTS: usize> {
+    agenda: ArrayVec<Task, TASKS>,
+    vars: [i64; SLOTS],
+    spent: Spent,
+}
+
+/// The plain game leaves at most a late prize, the rest of an "each" card and a debt.
+pub(crate) type PlainStorage = Room<3, 0>;
+
+/// The margin is for the engine's own tasks, which house rules' limits do not count on.
+pub(crate) type RuleStorage = Room<{ MAX_WAITING + 16 }, MAX_SLOTS>;
+
+impl<const TASKS: usize, const SLOTS: usize> Default for Room<TASKS, SLOTS> {
+    fn default() -> Self {
+        Self { agenda: ArrayVec::new(), vars: [0; SLOTS], spent: Spent::default() }
+    }
+}
+
+impl<const TASKS: usize, const SLOTS: usize> Storage for Room<TASKS, SLOTS> {
+    fn push(&mut self, task: Task) {
+        self.agenda.push(task);
     }
 
-    /// The score of S13, as the house rules count it.
-    pub fn worth<H: HouseRules<Memory = M>>(&self, house: &H, seat: Seat) -> Result<Euro> {
-        if !self.position.is_in(seat) {
-            return Ok(Euro::ZERO);
-        }
-        let plain = self.position.plain_worth(&house.ruleset().edition, seat);
-        hooks::adjust(house, Hook::Worth.of(seat, Subject::None), plain.0, self.view(), &mut Deaf).map(Euro)
+    fn pop(&mut self) -> Option<Task> {
+        self.agenda.pop()
+    }
+
+    fn agenda(&mut self) -> &mut [Task] {
+        &mut self.agenda
+    }
+
+    fn vars(&self) -> &[i64] {
+        &self.vars
+    }
+
+    fn vars_mut(&mut self) -> &mut [i64] {
+        &mut self.vars
+    }
+
+    fn spent(&mut self) -> &mut Spent {
+        &mut self.spent
     }
 }

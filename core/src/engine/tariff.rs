@@ -1,81 +1,78 @@
-//! The edition's board as flat tables.
+//! The edition's board as flat tables, which is where a turn gets its speed.
 //!
-//! Most turns are one transfer of money chosen by a die. A branch on the kind of square would be
-//! mispredicted half the time, so a Start, a toll and an owned object are all one thing here: a
-//! charge, which is negative when the bank pays.
+//! Most turns are one transfer of money chosen by a die. A branch on the kind of square would be mispredicted half
+//! the time, so a Start, a toll and an owned object are all one thing here: a charge, negative when the bank pays.
 
-use super::Cause;
+use super::{Cause, Debt};
 use crate::edition::{Edition, MAX_LEVELS, TileKind};
 use crate::nouns::{DeckId, Euro, Id, ObjectId, Party, Seat, Square};
 
-/// Past the farthest that one die takes a pawn from the last square.
-const REACH: usize = 128;
-
 #[derive(Clone, Debug)]
 pub(super) struct Tariff {
-    pub charges: [Charge; Square::LIMIT],
-    /// Who is paid on each square before anything is bought.
-    pub payees: [Option<Party>; Square::LIMIT],
-    /// What each square is when nobody is paid on it.
-    pub unpaid: [Unpaid; Square::LIMIT],
+    /// Who owns each square before anything is bought.
+    pub owners: [Option<Party>; Square::LIMIT],
     pub prizes: [Euro; Square::LIMIT],
-    board: [Square; REACH],
-    eurobank: [Square; REACH],
+    pub board: Track,
+    pub eurobank: Track,
+    charges: [Charge; Square::LIMIT],
+    /// What each square is while nobody owns it.
+    kinds: [TileKind; Square::LIMIT],
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Unpaid {
+/// What a player finds on landing. `OwnObject` has a level still to come. A charge that is `waived` is 0, whatever
+/// house rules would say.
+pub(super) enum Site {
+    FreeObject(ObjectId),
+    OwnObject(ObjectId),
     Deck(DeckId),
-    Object(ObjectId),
+    Charge { debt: Debt, waived: bool },
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Charge {
+struct Charge {
     by_level: [i32; (MAX_LEVELS + 1).next_power_of_two()],
     /// A bit for each seat that the square concerns.
     seats: u8,
-    pub levels: u8,
-    pub cause: Cause,
+    levels: u8,
+    cause: Cause,
 }
 
-impl Charge {
-    #[inline(always)]
-    pub fn concerns(&self, seat: Seat) -> bool {
-        self.seats >> seat.index() & 1 == 1
+/// A loop of squares (R2), unrolled so that a throw needs no division.
+#[derive(Clone, Debug)]
+pub(super) struct Track {
+    unrolled: [Square; Square::LIMIT + u8::MAX as usize],
+    length: i64,
+}
+
+impl Track {
+    fn new(length: usize) -> Self {
+        Self { unrolled: std::array::from_fn(|index| Square::at(index % length)), length: length as i64 }
     }
 
-    #[inline(always)]
-    pub fn at(&self, level: u8) -> Euro {
-        Euro(self.by_level[usize::from(level) % self.by_level.len()].into())
+    pub fn ahead(&self, from: Square, steps: i64) -> Square {
+        let steps = u8::try_from(steps).unwrap_or_else(|_| steps.rem_euclid(self.length) as u8);
+        self.unrolled[from.index() + usize::from(steps)]
     }
 }
 
 impl Tariff {
     pub fn new(edition: &Edition) -> Self {
-        let around = |length: usize| std::array::from_fn(|index| Square::at(index % length));
         let mut tariff = Self {
-            charges: [Charge { by_level: [0; _], seats: u8::MAX, levels: 0, cause: Cause::Toll }; _],
-            payees: [None; _],
-            unpaid: std::array::from_fn(|index| match edition.board.get(index).map(|tile| tile.kind) {
-                Some(TileKind::Object(object)) => Unpaid::Object(object),
-                Some(TileKind::Deck(deck)) => Unpaid::Deck(deck),
-                _ => Unpaid::Deck(DeckId::default()),
-            }),
+            owners: [None; _],
             prizes: std::array::from_fn(|index| edition.eurobank.get(index).copied().unwrap_or_default()),
-            board: around(edition.board.len()),
-            eurobank: around(edition.eurobank.len()),
+            board: Track::new(edition.board.len()),
+            eurobank: Track::new(edition.eurobank.len()),
+            charges: [Charge { by_level: [0; _], seats: u8::MAX, levels: 0, cause: Cause::Toll }; _],
+            kinds: std::array::from_fn(|index| edition.board[index % edition.board.len()].kind),
         };
-        for ((tile, charge), payee) in edition.board.iter().zip(&mut tariff.charges).zip(&mut tariff.payees) {
+        for ((tile, charge), owner) in edition.board.iter().zip(&mut tariff.charges).zip(&mut tariff.owners) {
             match tile.kind {
-                // S8, R3
                 TileKind::Start(seat) => {
                     (charge.by_level[0], charge.cause) = (-edition.start_bonus.0 as i32, Cause::Start);
                     charge.seats = if edition.rulings.own_start_only { 1 << seat.index() } else { u8::MAX };
-                    *payee = Some(Party::Bank);
+                    *owner = Some(Party::Bank);
                 }
-                // S7
-                TileKind::Toll(fee) => (charge.by_level[0], *payee) = (fee.0 as i32, Some(Party::Bank)),
-                // S5, R18
+                TileKind::Toll(fee) => (charge.by_level[0], *owner) = (fee.0 as i32, Some(Party::Bank)),
                 TileKind::Object(id) => {
                     (charge.levels, charge.cause) = (edition[id].levels.len() as u8, Cause::Fee(id));
                     for level in 0..=charge.levels {
@@ -88,13 +85,23 @@ impl Tariff {
         tariff
     }
 
+    /// It multiplies by booleans, to have one branch that is seldom taken rather than three that the dice decide.
     #[inline(always)]
-    pub fn on_board(&self, from: Square, face: u8) -> Square {
-        self.board[(from.index() + usize::from(face)) % REACH]
-    }
-
-    #[inline(always)]
-    pub fn on_eurobank(&self, from: Square, face: u8) -> Square {
-        self.eurobank[(from.index() + usize::from(face)) % REACH]
+    pub fn site(&self, seat: Seat, square: Square, owner: Option<Party>, level: u8) -> Site {
+        let (creditor, charge) = match (owner, &self.kinds[square.index()]) {
+            (None, &TileKind::Deck(deck)) => return Site::Deck(deck),
+            (None, &TileKind::Object(object)) => return Site::FreeObject(object),
+            (owner, _) => (owner.unwrap_or(Party::Bank), &self.charges[square.index()]),
+        };
+        let own = creditor == Party::from(seat);
+        if level < charge.levels * u8::from(own)
+            && let Cause::Fee(object) = charge.cause
+        {
+            return Site::OwnObject(object);
+        }
+        // R3, R5
+        let waived = own | (charge.seats >> seat.index() & 1 == 0);
+        let amount = Euro(charge.by_level[usize::from(level) % charge.by_level.len()].into()) * i64::from(!waived);
+        Site::Charge { debt: Debt { debtor: seat, creditor, amount, cause: charge.cause }, waived }
     }
 }

@@ -4,7 +4,7 @@ use serde_json::{Value as Json, json};
 
 use super::Game;
 use crate::Result;
-use crate::engine::{Cause, Event, Memory, Offer, Question, Ruleset, Scope};
+use crate::engine::{Cause, Event, Offer, Question, Ruleset, Scope};
 use crate::nouns::{Id, ObjectId, Party, Seat};
 
 impl Game {
@@ -28,7 +28,7 @@ impl Game {
             (object.name.id.clone(), json!({"owner": owner, "level": position.level(object), "vars": vars}))
         });
         let pending = position.step().seat().map(|seat| {
-            let moves: Vec<_> = position.moves(ruleset).into_iter().map(|play| ruleset.spell(play)).collect();
+            let moves: Vec<_> = position.legal_moves(ruleset).into_iter().map(|play| ruleset.spell(play)).collect();
             let mut pending = json!({"kind": ruleset.kind_of(position.step()), "player": colour(seat), "moves": moves});
             let (object, amount) = position.step().stake();
             object.inspect(|&id| pending["object"] = json!(ruleset.edition[id].name.id));
@@ -49,7 +49,7 @@ impl Game {
 
     /// The house rules' variables of one holder: a seat's or an object's index, or 0 for the game.
     pub fn vars(&self, scope: Scope, holder: usize) -> serde_json::Map<String, Json> {
-        let values = self.run.state.memory.vars();
+        let values = self.view().vars;
         self.ruleset()
             .variables_of(scope)
             .map(|variable| (variable.name.clone(), variable.json(values, holder)))

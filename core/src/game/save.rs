@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
 use super::setup::PackedSetup;
-use super::{Entry, Game, Setup};
-use crate::engine::Deaf;
+use super::{Game, Setup, play::Entry};
+use crate::engine::NoEvents;
 use crate::lua::{Script, ScriptText};
 use crate::output::Output;
-use crate::{Error, Fault, Result, interrupt, text};
+use crate::{Fault, Place, Result, interrupt, text};
 
 const FORMAT: u64 = 1;
 const MAX_SIZE: u64 = 64 * text::MIB;
@@ -44,7 +44,7 @@ impl Game {
     pub fn save(&self, path: &Path) -> Result<()> {
         let text = self.to_text();
         if text.len() as u64 > MAX_SIZE {
-            return Err(Error::new(Fault::File, format!("{}: the game is over the limit of 64 MiB", path.display())));
+            return Err(Place::new(path.display(), None).error(Fault::File, "the game is over the limit of 64 MiB"));
         }
         Output::create(path)?.finish_with(&text)
     }
@@ -55,7 +55,7 @@ impl Game {
 
     /// The contents of a saved game.
     pub fn to_text(&self) -> String {
-        let mut ruleset = &self.setup.rulebook.ruleset;
+        let mut ruleset = &self.setup().rulebook.ruleset;
         let moves = self.history.iter().map(|entry| match entry {
             Entry::Move(play) => SavedEntry::Move(ruleset.spell(*play)),
             Entry::Lua(asked) => SavedEntry::Lua { lua: asked.code.clone() },
@@ -67,11 +67,11 @@ impl Game {
         });
         let mut saved = json!(Saved {
             format: FORMAT,
-            seed: self.seed,
-            game: self.number,
+            seed: self.seed(),
+            game: self.number(),
             manual: self.manual,
             seconds_left: self.clock.map(|left| left.as_secs()),
-            setup: self.setup.pack(),
+            setup: self.setup().pack(),
             moves: moves.collect(),
             undo: self.marks.clone(),
         });
@@ -87,19 +87,21 @@ impl Game {
         let mut console = None;
         for (index, entry) in saved.moves.into_iter().enumerate() {
             let replayed = match entry {
-                SavedEntry::Move(text) => game.parse(&text).and_then(|play| game.apply(Entry::Move(play), &mut Deaf)),
+                SavedEntry::Move(text) => {
+                    game.parse(&text).and_then(|play| game.apply(Entry::Move(play), &mut NoEvents))
+                }
                 SavedEntry::Lua { lua } => game.evaluate(&mut console, &lua).map(drop),
                 SavedEntry::Rules { rules } => {
                     let scripts = rules.into_iter().map(Script::compile).collect::<Result<_>>();
-                    scripts.and_then(|scripts| game.change_rules(scripts)).map(drop)
+                    scripts.and_then(|scripts| game.set_rules(scripts)).map(drop)
                 }
                 SavedEntry::TimeUp { .. } => game.call_time().map(drop),
             };
             replayed.map_err(|error| error.noting(format!("at move {} of {file}", index + 1)))?;
             interrupt::poll()?;
         }
-        if !saved.undo.is_sorted() || saved.undo.last().is_some_and(|&mark| mark > game.age()) {
-            return Err(Error::new(Fault::SaveEdited, format!("{file}: `undo` does not fit the moves")));
+        if !saved.undo.is_sorted() || saved.undo.last().is_some_and(|&mark| mark > game.history_len()) {
+            return Err(Place::new(file, None).error(Fault::SaveEdited, "`undo` does not fit the moves"));
         }
         game.marks = saved.undo;
         Ok(game)
@@ -107,25 +109,21 @@ impl Game {
 }
 
 fn verified(text: &str, file: &str) -> Result<Saved> {
-    let unreadable = |place: String, why: &str| Error::new(Fault::SaveUnreadable, format!("{file}{place}: {why}"));
     let mut json: Json = serde_json::from_str(text).map_err(|error| {
         let why =
             if error.is_eof() { "the saved game is cut short" } else { "this is not a saved game, or it is damaged" };
-        unreadable(format!(":{}", error.line()), why)
+        Place::new(file, Some(error.line())).error(Fault::SaveUnreadable, why)
     })?;
     let stated = json.as_object_mut().and_then(|saved| saved.remove("checksum"));
-    let sound = stated == Some(checksum(&mut json).into());
+    let (sound, at) = (stated == Some(checksum(&mut json).into()), Place::new(file, None));
     match json.get("format").and_then(Json::as_u64) {
-        None => Err(unreadable(String::new(), "this is not a saved game: it has no `format`")),
+        None => Err(at.error(Fault::SaveUnreadable, "this is not a saved game: it has no `format`")),
         Some(format) if format > FORMAT => {
             let why = format!("the game was saved in format {format}, which is newer than {FORMAT}; upgrade Europoly");
-            Err(Error::new(Fault::SaveNewer, format!("{file}: {why}")))
+            Err(at.error(Fault::SaveNewer, why))
         }
-        _ if !sound => Err(Error::new(
-            Fault::SaveEdited,
-            format!("{file}: the saved game was edited; its checksum does not match"),
-        )),
-        _ => Saved::deserialize(json).map_err(|error| unreadable(String::new(), &error.to_string())),
+        _ if !sound => Err(at.error(Fault::SaveEdited, "the saved game was edited; its checksum does not match")),
+        _ => Saved::deserialize(json).map_err(|error| at.error(Fault::SaveUnreadable, error.to_string())),
     }
 }
 

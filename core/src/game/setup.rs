@@ -1,57 +1,16 @@
-//! From the options that every door takes to a validated setup.
+//! A validated setup.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Player;
+use super::{Options, Player};
 use crate::edition::{Edition, Setting};
-use crate::engine::{HouseRules, Plain};
-use crate::lua::{Kind, Rulebook, Script, ScriptText, Vm};
+use crate::lua::{Kind, Rulebook, Script, ScriptText};
 use crate::{Error, Result};
 
 /// Of a pickled setup, and of the lanes that are pickled with it.
 const PICKLE_FORMAT: u64 = 1;
-
-/// A setup as the user gives it.
-#[derive(Clone, Debug)]
-pub struct Options {
-    pub players: Vec<Player>,
-    pub edition: String,
-    pub rules: Vec<String>,
-    pub settings: Vec<Setting>,
-    pub rounds: Option<u32>,
-}
-
-impl Options {
-    /// The standard game.
-    pub fn new(players: Vec<Player>) -> Self {
-        Self { players, edition: "standard".into(), rules: Vec::new(), settings: Vec::new(), rounds: None }
-    }
-
-    /// Reads `human,buyer` or a count. A count seats `first`, and `rest` in the other seats.
-    pub fn seat(players: &str, first: Player, rest: Player) -> Result<Vec<Player>> {
-        match players.trim().parse::<i128>() {
-            Ok(count @ 2..=4) => Ok([first].into_iter().chain(std::iter::repeat(rest)).take(count as usize).collect()),
-            Ok(count) => Err(Error::usage(format!("a game takes 2 to 4 players, not {count}"))),
-            Err(_) => players.split(',').map(str::parse).collect(),
-        }
-    }
-
-    fn flags(&self) -> Vec<String> {
-        let edition = (self.edition != "standard").then(|| ("--edition", self.edition.clone()));
-        let rules = self.rules.iter().map(|rule| ("--rule", rule.clone()));
-        let settings = self.settings.iter().map(|setting| ("--set", setting.to_string()));
-        let rounds = self.rounds.map(|rounds| ("--rounds", rounds.to_string()));
-        edition
-            .into_iter()
-            .chain(rules)
-            .chain(settings)
-            .chain(rounds)
-            .flat_map(|(flag, value)| [flag.into(), value])
-            .collect()
-    }
-}
 
 /// All that a game needs but its seed. It is loaded once, so it never reads a file again.
 #[derive(Clone)]
@@ -176,21 +135,4 @@ impl Setup {
 fn shell_word(word: &str) -> String {
     let bare = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_=,.:/".contains(c));
     if bare { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
-}
-
-/// House rules that a worker can make for itself: [`Plain`] if the rulebook has no scripts, else [`Vm`].
-pub(crate) trait House: HouseRules + Sized + 'static {
-    fn open(rulebook: &Rulebook) -> Result<Self>;
-}
-
-impl House for Plain {
-    fn open(rulebook: &Rulebook) -> Result<Self> {
-        Ok(Self(rulebook.ruleset.clone()))
-    }
-}
-
-impl House for Vm {
-    fn open(rulebook: &Rulebook) -> Result<Self> {
-        Self::new(&rulebook.ruleset, &rulebook.scripts)
-    }
 }

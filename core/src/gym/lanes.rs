@@ -1,18 +1,12 @@
-//! Many lanes stepped at once.
+//! What a caller sees of many games stepped at once, each in a lane of its own.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use super::pool::Pool;
-use super::{Signal, Spaces};
-use crate::engine::Plain;
-use crate::game::{Game, Player, Setup};
-use crate::lab::{Batch, Tally};
-use crate::lua::Vm;
-use crate::{Error, Result};
-
-/// Games that `evaluate` keeps going at once.
-const EVALUATED_AT_ONCE: u64 = 8192;
+use super::Spaces;
+use crate::Result;
+use crate::game::Game;
+use crate::nouns::{Id, Seat, Set};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Autoreset {
@@ -32,6 +26,21 @@ pub struct Config {
     /// Refuse an illegal action, rather than play the first legal one.
     pub strict: bool,
     pub autoreset: Autoreset,
+}
+
+/// What one step of one lane gave, beside its observation and mask.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Signal {
+    /// Whose observation it is.
+    pub seat: Seat,
+    /// For the learner whose step it was, if there is only one.
+    pub reward: f32,
+    pub rewards: [f32; Seat::LIMIT],
+    /// The learners whose game ended in this step.
+    pub finished: Set<Seat>,
+    pub terminated: bool,
+    pub truncated: bool,
+    pub illegal: bool,
 }
 
 /// Where a step's observations and masks go, a row for each lane.
@@ -71,24 +80,4 @@ pub trait Lanes: Send {
     fn store(&self) -> Json;
 
     fn restore(&mut self, stored: &Json) -> Result<()>;
-}
-
-pub fn open_lanes(setup: &Setup, config: Config) -> Result<Box<dyn Lanes>> {
-    Ok(match setup.rulebook.scripts.is_empty() {
-        true => Box::new(Pool::<Plain>::new(setup, config)?),
-        false => Box::new(Pool::<Vm>::new(setup, config)?),
-    })
-}
-
-/// Plays a batch in which some players are policies. Every game counts, even one with no decision in it.
-pub fn evaluate(setup: &Setup, batch: &Batch, policies: Policies) -> Result<Tally> {
-    if setup.players.iter().any(|player| matches!(player, Player::Human)) {
-        return Err(Error::usage("a bot or a policy is needed here, and `human` is neither"));
-    }
-    let (lanes, threads) = (batch.games.clamp(1, EVALUATED_AT_ONCE) as usize, batch.threads.unwrap_or(1));
-    let config = Config { lanes, threads, seat: Some(0), dense: false, strict: false, autoreset: Autoreset::Disabled };
-    match setup.rulebook.scripts.is_empty() {
-        true => Pool::<Plain>::new(setup, config)?.evaluate(batch, policies),
-        false => Pool::<Vm>::new(setup, config)?.evaluate(batch, policies),
-    }
 }

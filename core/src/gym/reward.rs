@@ -23,10 +23,10 @@ pub fn returns(position: &Position, players: usize) -> Vec<f64> {
 }
 
 /// Each player's share of all worth, whose change is the dense reward.
-pub(super) fn shares<H: HouseRules>(house: &H, state: &State<H::Memory>) -> Result<[f32; Seat::LIMIT]> {
+pub(super) fn shares<H: HouseRules>(house: &H, state: &State<H::Storage>) -> Result<[f32; Seat::LIMIT]> {
     let (still_in, mut worths) = (state.position.still_in(), [0.0; Seat::LIMIT]);
     for seat in still_in.iter() {
-        worths[seat.index()] = state.worth(house, seat)?.0.max(0) as f64;
+        worths[seat.index()] = state.view().worth(house, seat)?.0.max(0) as f64;
     }
     if worths == [0.0; Seat::LIMIT] {
         still_in.iter().for_each(|seat| worths[seat.index()] = 1.0);

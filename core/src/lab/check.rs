@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use super::detail::Detail;
-use super::table::with_replay;
+use super::worker::with_replay;
 use crate::bots::{Bot, advised};
 use crate::chance::Run;
 use crate::engine::{Ending, HouseRules, Step};
-use crate::game::{House, Setup};
-use crate::lua::Vm;
+use crate::game::Setup;
+use crate::lua::{FromRulebook, Vm};
 use crate::nouns::Id;
 use crate::{Error, Fault, Result, interrupt};
 
@@ -43,9 +43,8 @@ pub fn check(setup: &Setup, seed: u64, games: Range<u64>) -> Result<Checkup> {
 fn play(vm: &Vm, bots: &[Bot], seed: u64, number: u64, detail: &mut Detail) -> Result<Ending> {
     let mut run = Run::new(vm, seed, number, detail)?;
     loop {
-        run.position()
-            .verify(vm.ruleset())
-            .map_err(|broken| Error::new(Fault::File, format!("a bug in Europoly: {broken}")))?;
+        let bug = |broken| Error::new(Fault::File, format!("a bug in Europoly: {broken}"));
+        run.position().verify(vm.ruleset()).map_err(bug)?;
         let step = *run.position().step();
         if let Step::Choice(question) = step {
             vm.prompt(question, run.state.view())?;
@@ -54,9 +53,9 @@ fn play(vm: &Vm, bots: &[Bot], seed: u64, number: u64, detail: &mut Detail) -> R
         let play = match (step, step.decider()) {
             (Step::Over(ending), _) => return Ok(ending),
             (_, Some(seat)) => {
-                run.state.worth(vm, seat)?;
+                run.state.view().worth(vm, seat)?;
                 detail.asked_worth(vm.ruleset());
-                Some(bots[seat.index()].decide(vm, &run.state, run.luck())?)
+                Some(bots[seat.index()].decide(vm, &run.state, run.bot_seed())?)
             }
             _ => run.streams.clone().draw(vm.ruleset(), run.position()),
         };

@@ -6,6 +6,7 @@ use super::stats::{Counts, add_each, merge_counts};
 use super::story::Worths;
 use crate::engine::{Cause, Event, Hook, Listener, Question, Ruleset};
 use crate::nouns::{Id, OptionId, RuleId};
+use crate::words::Word;
 
 /// The rounds at whose end worth is sampled; close together where most games are still on.
 pub(super) const CHECKPOINTS: [u32; 34] = [
@@ -33,8 +34,7 @@ pub(super) struct Detail {
 }
 
 impl Listener for Detail {
-    #[inline]
-    fn hear(&mut self, event: Event) {
+    fn on_event(&mut self, event: Event) {
         match event {
             Event::Moved { square, .. } => self.landings[square.index()] += 1,
             Event::Bought(offer) => self.purchases[offer.object.index()] += 1,
@@ -58,7 +58,7 @@ impl Listener for Detail {
         }
     }
 
-    fn hook_ran(&mut self, rule: RuleId, hook: Hook) {
+    fn on_hook(&mut self, rule: RuleId, hook: Hook) {
         self.hooks[rule.index() * Hook::ALL.len() + hook as usize] += 1;
     }
 }
@@ -94,21 +94,22 @@ impl Detail {
 
     /// Counts the `worth` hooks that a driver asked itself.
     pub fn asked_worth(&mut self, ruleset: &Ruleset) {
-        ruleset.defining(Hook::Worth).iter().for_each(|rule| self.hook_ran(rule, Hook::Worth));
+        ruleset.defining(Hook::Worth).iter().for_each(|rule| self.on_hook(rule, Hook::Worth));
     }
 
-    pub fn merge(total: &mut Option<Self>, more: Option<Self>) {
-        let (Some(sum), Some(more)) = (total.as_mut(), &more) else { return *total = total.take().or(more) };
-        add_each(&mut sum.money, &more.money);
-        add_each(&mut sum.landings, &more.landings);
-        add_each(&mut sum.purchases, &more.purchases);
-        add_each(&mut sum.spent, &more.spent);
-        add_each(&mut sum.handed, &more.handed);
-        add_each(&mut sum.fees, &more.fees);
-        add_each(&mut sum.cards, &more.cards);
-        add_each(&mut sum.hooks, &more.hooks);
-        add_each(&mut sum.options, &more.options);
-        add_each(&mut sum.dice, &more.dice);
-        sum.worth.iter_mut().flatten().zip(more.worth.iter().flatten()).for_each(|(sum, more)| merge_counts(sum, more));
+    pub fn merged(mut self, more: Self) -> Self {
+        add_each(&mut self.money, &more.money);
+        add_each(&mut self.landings, &more.landings);
+        add_each(&mut self.purchases, &more.purchases);
+        add_each(&mut self.spent, &more.spent);
+        add_each(&mut self.handed, &more.handed);
+        add_each(&mut self.fees, &more.fees);
+        add_each(&mut self.cards, &more.cards);
+        add_each(&mut self.hooks, &more.hooks);
+        add_each(&mut self.options, &more.options);
+        add_each(&mut self.dice, &more.dice);
+        let bands = self.worth.iter_mut().flatten().zip(more.worth.iter().flatten());
+        bands.for_each(|(sum, more)| merge_counts(sum, more));
+        self
     }
 }

@@ -6,8 +6,10 @@ use super::Rate;
 use super::detail::{CHECKPOINTS, Detail};
 use super::stats::{Counts, percentile};
 use super::tally::Tally;
-use crate::engine::{Cause, Hook, HookKind, Ruleset};
+use crate::edition::Tile;
+use crate::engine::{Cause, Hook, Ruleset};
 use crate::nouns::{Id, OptionId, RuleId, numbered};
+use crate::words::Word;
 
 impl Detail {
     /// How often each hook, option and die of the house rules came up.
@@ -17,18 +19,14 @@ impl Detail {
             let mut note = |kind, name: String, count: u64| {
                 usage.push(Usage { rule: rule.name.clone(), kind, name, count, per_game: count as f64 / games as f64 });
             };
-            for &hook in
-                Hook::ALL.iter().filter(|&&hook| hook.kind() != HookKind::Own && ruleset.defining(hook).contains(id))
-            {
-                note("hook", hook.name().into(), self.hooks[id.index() * Hook::ALL.len() + hook as usize]);
+            for &hook in Hook::ALL.iter().filter(|&&hook| !hook.is_own() && ruleset.defining(hook).contains(id)) {
+                note("hook", hook.word().into(), self.hooks[id.index() * Hook::ALL.len() + hook as usize]);
             }
             let choices = ruleset.choices.iter().zip(self.options.chunks(OptionId::LIMIT));
             for (choice, counts) in choices.filter(|(choice, _)| choice.rule == id) {
-                choice
-                    .options
-                    .iter()
-                    .zip(counts)
-                    .for_each(|(option, &n)| note("option", format!("{} {option}", choice.name), n));
+                for (option, &count) in choice.options.iter().zip(counts) {
+                    note("option", format!("{} {option}", choice.name), count);
+                }
             }
             for (die, &count) in ruleset.dice.iter().zip(&self.dice).filter(|(die, _)| die.rule == id) {
                 note("die", die.name.clone(), count);
@@ -40,7 +38,13 @@ impl Detail {
     pub fn report(&self, ruleset: &Ruleset, tally: &Tally) -> Details {
         let (edition, games) = (&ruleset.edition, tally.games as f64);
         let all_landings = self.landings.iter().sum::<u64>().max(1) as f64;
-        let squares = edition.board.iter().zip(&self.landings);
+        let money =
+            Cause::NAMES.iter().zip(self.money).map(|(&cause, sum)| MoneyLine { cause, per_game: sum as f64 / games });
+        let squares = edition.board.iter().zip(&self.landings).map(|(Tile { name, .. }, &landings)| SquareLine {
+            id: name.id.clone(),
+            name: name.en.clone(),
+            share: landings as f64 / all_landings,
+        });
         let objects = edition.objects().map(|(id, object)| ObjectLine {
             id: object.name.id.clone(),
             name: object.name.en.clone(),
@@ -66,18 +70,8 @@ impl Detail {
         Details {
             lead_changes: tally.lead_changes as f64 / games,
             halfway_leader: Rate::of_twelfths(tally.halfway[1], tally.halfway[0]),
-            money: Cause::NAMES
-                .iter()
-                .zip(self.money)
-                .map(|(&cause, sum)| MoneyLine { cause, per_game: sum as f64 / games })
-                .collect(),
-            squares: squares
-                .map(|(tile, &landings)| SquareLine {
-                    id: tile.name.id.clone(),
-                    name: tile.name.en.clone(),
-                    share: landings as f64 / all_landings,
-                })
-                .collect(),
+            money: money.collect(),
+            squares: squares.collect(),
             objects: objects.collect(),
             cards: cards.collect(),
             rules: self.usage(ruleset, tally.games),

@@ -1,7 +1,7 @@
 //! How one game went.
 
 use crate::chance::Run;
-use crate::engine::{Ending, Memory};
+use crate::engine::{Ending, Storage};
 use crate::nouns::{Id, Seat, Set};
 
 /// Wins are counted in twelfths, so that a win shared by two, three or four stays a whole number.
@@ -33,7 +33,7 @@ pub(super) struct Plot {
 }
 
 impl Outcome {
-    pub(crate) fn of<M: Memory>(game: u64, run: &Run<M>) -> Self {
+    pub(crate) fn of<S: Storage>(game: u64, run: &Run<S>) -> Self {
         let position = run.position();
         Self {
             game,

@@ -1,12 +1,15 @@
 //! A tally as users read it: the object that `simulate --json` prints.
 
 use serde::Serialize;
+use serde_json::{Value as Json, json};
 
 use super::stats::{Counts, Mean, percentile};
 use super::tally::{Best, Tally};
 use super::{Batch, Details, Rate};
+use crate::engine::Ending;
 use crate::game::{Player, Setup};
 use crate::nouns::Id;
+use crate::words::Word;
 
 const MAX_BINS: i64 = 24;
 
@@ -135,31 +138,23 @@ impl Tally {
 
 impl Report {
     /// The main figures side by side, for a spreadsheet or a data frame.
-    pub fn row(&self) -> Vec<(String, serde_json::Value)> {
-        let (Endings { last_standing, time, cap, rule }, rounds) = (&self.endings, &self.rounds);
-        let mut row = vec![("games".into(), self.games.into()), ("seed".into(), self.seed.into())];
-        let mut estimate = |name: String, value: f64, [low, high]: [f64; 2]| {
-            row.extend(
-                [("", value), (".low", low), (".high", high)].map(|(end, at)| (format!("{name}{end}"), at.into())),
-            );
-        };
-        estimate("rounds.mean".into(), rounds.mean, rounds.interval);
-        for seat in &self.players {
-            estimate(format!("win_rate.{}", seat.colour), seat.rate.win_rate, seat.rate.interval);
-        }
-        let percentiles = [("p50", rounds.p50), ("p90", rounds.p90), ("p99", rounds.p99)];
-        row.extend(percentiles.map(|(name, round)| (format!("rounds.{name}"), round.into())));
-        let endings = [("last_standing", last_standing), ("time", time), ("cap", cap), ("rule", rule)];
-        row.extend(endings.map(|(name, &games)| (format!("endings.{name}"), games.into())));
-        row
+    pub fn row(&self) -> Vec<(String, Json)> {
+        row(&json!(self))
     }
 }
 
-impl Batch {
-    /// The command that replays one of the batch's games.
-    pub fn command(&self, setup: &Setup, game: u64) -> String {
-        setup.command(self.seed, game, self.shift(game, setup.players.len()))
+/// [`Report::row`] from a report's JSON, which is how Python holds one.
+pub fn row(report: &Json) -> Vec<(String, Json)> {
+    let (rounds, mut row) = (&report["rounds"], Vec::from(["games", "seed"].map(|key| (key.into(), &report[key]))));
+    let seats = report["players"].as_array().into_iter().flatten();
+    let rates = seats.map(|seat| (format!("win_rate.{}", seat["colour"].as_str().unwrap_or("")), seat, "win_rate"));
+    for (name, of, key) in [("rounds.mean".into(), rounds, "mean")].into_iter().chain(rates) {
+        let ends = [("", &of[key]), (".low", &of["interval"][0]), (".high", &of["interval"][1])];
+        row.extend(ends.map(|(end, value)| (format!("{name}{end}"), value)));
     }
+    row.extend(["p50", "p90", "p99"].map(|rank| (format!("rounds.{rank}"), &rounds[rank])));
+    row.extend(Ending::words().map(|ending| (format!("endings.{ending}"), &report["endings"][ending])));
+    row.into_iter().map(|(name, value)| (name, value.clone())).collect()
 }
 
 /// Each different bot's name, and which of `players` it is. Two files of one stem go by their paths.
@@ -191,12 +186,6 @@ fn rounds(counts: &Counts) -> Rounds {
         to: pair[1],
         games: counts.range(pair[0] + 1..=pair[1]).map(|(_, n)| n).sum(),
     };
-    Rounds {
-        mean: mean.value(),
-        interval: mean.interval(),
-        p50,
-        p90,
-        p99,
-        histogram: edges.windows(2).map(bin).collect(),
-    }
+    let histogram = edges.windows(2).map(bin).collect();
+    Rounds { mean: mean.value(), interval: mean.interval(), p50, p90, p99, histogram }
 }

@@ -5,9 +5,9 @@ use std::str::FromStr;
 use serde::Serialize;
 use serde_json::{Map, Value as Json};
 
-use super::{Batch, Progress, Report, counting, simulate};
+use super::{Batch, Progress, Report};
 use crate::edition::Setting;
-use crate::game::{Options, Setup};
+use crate::game::{Options, Setup, Variant};
 use crate::{Error, Result};
 
 const MAX_POINTS: usize = 1000;
@@ -59,7 +59,7 @@ impl Sweep {
             points = points.iter().flat_map(|point| values.iter().map(move |value| with(point, value))).collect();
         }
         let load = |point: Vec<Setting>| {
-            let setup = Setup::new(&Options { settings: [&options.settings[..], &point].concat(), ..options.clone() })?;
+            let setup = Setup::new(&options.varied(Variant { settings: point.clone(), ..Variant::default() }))?;
             Ok((point, setup))
         };
         points.into_iter().map(load).collect::<Result<_>>().map(Self)
@@ -73,7 +73,7 @@ impl Sweep {
     pub fn run(&self, batch: &Batch, progress: Progress) -> Result<Vec<Point>> {
         let play = |(point, setup): &(Vec<Setting>, Setup)| {
             let settings = point.iter().map(|setting| (setting.key.clone(), setting.value.clone())).collect();
-            Ok(Point { settings, report: simulate(setup, batch, &mut counting(progress))?.report(setup, batch) })
+            Ok(Point { settings, report: batch.report_with(setup, progress)? })
         };
         self.0.iter().map(play).collect()
     }

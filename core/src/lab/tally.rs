@@ -81,6 +81,6 @@ impl Tally {
         self.comeback.consider(other.comeback.0);
         self.lead_changes += other.lead_changes;
         add_each(&mut self.halfway, &other.halfway);
-        Detail::merge(&mut self.detail, other.detail);
+        self.detail = self.detail.take().into_iter().chain(other.detail).reduce(Detail::merged);
     }
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::report::bots;
-use super::{Batch, Progress, Rate, counting, simulate};
+use super::{Batch, Progress, Rate};
 use crate::game::{Options, Setup};
 use crate::{Error, Result};
 
@@ -42,7 +42,7 @@ pub fn tournament(options: &Options, batch: &Batch, progress: Progress) -> Resul
     }
     let (batch, mut results) = (Batch { rotate: true, detail: false, ..*batch }, Vec::new());
     for (names, setup) in tables {
-        let report = simulate(&setup, &batch, &mut counting(progress))?.report(&setup, &batch);
+        let report = batch.report_with(&setup, progress)?;
         let pairing = |side: usize| Pairing {
             bot: names[side].clone(),
             against: names[1 - side].clone(),
@@ -50,10 +50,6 @@ pub fn tournament(options: &Options, batch: &Batch, progress: Progress) -> Resul
         };
         results.extend([0, 1].map(pairing));
     }
-    Ok(Tournament {
-        games: batch.games,
-        seed: batch.seed,
-        bots: entrants.into_iter().map(|(name, _)| name).collect(),
-        results,
-    })
+    let bots = entrants.into_iter().map(|(name, _)| name).collect();
+    Ok(Tournament { games: batch.games, seed: batch.seed, bots, results })
 }

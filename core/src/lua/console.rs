@@ -5,12 +5,13 @@ use std::sync::Arc;
 use mlua::chunk::ChunkMode;
 use mlua::{MultiValue, Table};
 
-use super::handles::Handles;
-use super::sandbox::{Sandbox, broken};
-use super::script::{SyntaxError, bytecode, on_a_deep_stack};
-use super::{Rulebook, Vm, replay, show};
+use super::api::{handles::Handles, replay, show};
+use super::load::compile::{SyntaxError, bytecode, on_a_deep_stack};
+use super::runtime::sandbox::Sandbox;
+use super::values::broken;
+use super::{Rulebook, Vm};
 use crate::engine::{Effect, View};
-use crate::{Error, Fault, Result};
+use crate::{Fault, Place, Result};
 
 /// Its globals last from one line to the next; they are the user's scratch pad, not part of the game.
 pub struct Console {
@@ -33,8 +34,8 @@ impl Console {
     pub(crate) fn new(rulebook: &Arc<Rulebook>) -> Result<Self> {
         let (sandbox, ruleset) = (Sandbox::new()?, &rulebook.ruleset);
         // Loaded for `game:can_buy`.
-        Vm::within(Some(sandbox.clone()), ruleset, &rulebook.scripts)?;
-        let handles = Handles::new(&sandbox.lua, &sandbox.stage, ruleset, None).map_err(broken)?;
+        Vm::new(Some(sandbox.clone()), ruleset, &rulebook.scripts)?;
+        let handles = Handles::new(&sandbox, ruleset, None).map_err(broken)?;
         let globals = sandbox.globals().map_err(broken)?;
         for seat in ruleset.seats() {
             globals.raw_set(ruleset.edition[seat].id.as_str(), handles.player(seat)).map_err(broken)?;
@@ -45,33 +46,29 @@ impl Console {
 
     /// Whether `code` stops short, so that the prompt should ask for another line.
     pub fn is_unfinished(code: &str) -> bool {
-        let stops_short =
-            |code: &str| on_a_deep_stack(|| bytecode(code)).is_err_and(|(_, why)| why.contains("got <eof>"));
+        let stops_short = |code: &str| on_a_deep_stack(|| bytecode(code)).is_err_and(|error| error.stops_short);
         compile(code).is_err() && (stops_short(code) || stops_short(&format!("return {code}")))
     }
 
     /// Returns what the code printed and gave, line by line, and what it asked of the game.
-    pub(crate) fn evaluate(&self, code: &str, view: View, luck: u64) -> Result<(Vec<String>, Option<Intervention>)> {
-        let fail = |message: String| Error::new(Fault::Script, format!("lua: {message}"));
-        let bytecode = compile(code).map_err(|(_, message)| fail(message))?;
+    pub(crate) fn evaluate(
+        &self,
+        code: &str,
+        view: View,
+        bot_seed: u64,
+    ) -> Result<(Vec<String>, Option<Intervention>)> {
+        let at = Place::new("lua", None);
+        let bytecode = compile(code).map_err(|error| at.clone().error(Fault::Script, error.message))?;
         let chunk = self.sandbox.lua.load(&bytecode[..]).set_name("=lua").set_mode(ChunkMode::Binary);
-        self.sandbox.show(view, self.handles.ruleset.slots(), true, Some(luck))?;
+        self.sandbox.show(view, self.handles.ruleset.slots(), true, Some(bot_seed))?;
         let values = chunk.set_environment(self.globals.clone()).call::<MultiValue>(());
         let shown = values.and_then(|values| values.iter().map(show::show).collect::<mlua::Result<Vec<_>>>());
-        let shown = match shown {
-            Ok(shown) => shown.join("\n"),
-            Err(error) => {
-                let (message, place) = self.sandbox.diagnose(&error)?;
-                return Err(
-                    place.map_or_else(|| fail(message.clone()), |(at, line)| at.text.error(Some(line), &message))
-                );
-            }
-        };
-        let mut scene = self.sandbox.stage.scene();
-        let lines = scene.outbox.said.drain(..).chain(shown.lines().map(String::from)).collect();
+        let shown = shown.map_err(|error| self.sandbox.explain(&error, at))?.join("\n");
+        let mut context = self.sandbox.host.context();
+        let lines = context.outbox.said.drain(..).chain(shown.lines().map(String::from)).collect();
         let writes: Vec<_> =
-            scene.vars.iter().copied().enumerate().filter(|&(at, value)| view.vars[at] != value).collect();
-        let effects = scene.outbox.effects.clone();
+            context.vars.iter().copied().enumerate().filter(|&(at, value)| view.vars[at] != value).collect();
+        let effects = context.outbox.effects.clone();
         let code = replay::code(&self.handles.ruleset, &writes, &effects);
         Ok((lines, (!code.is_empty()).then_some(Intervention { writes, effects, code })))
     }

@@ -4,14 +4,15 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use serde_json::Value as Json;
 
-use super::declare::declare_rule;
-use super::sandbox::{Sandbox, lock};
+use super::load::declare::declare_rule;
+use super::runtime::sandbox::Sandbox;
 use super::{Script, Vm};
 use crate::edition::{Edition, Setting};
-use crate::engine::Ruleset;
+use crate::engine::{HouseRules, Plain, Ruleset};
 use crate::nouns::{Id, RuleId};
-use crate::suggest::unknown;
-use crate::{Error, Result};
+use crate::parallel::lock;
+use crate::suggest::Unknown;
+use crate::{Error, ErrorKind, Fault, Result};
 
 pub struct Rulebook {
     pub ruleset: Arc<Ruleset>,
@@ -43,10 +44,10 @@ impl Rulebook {
         }
         let settings: Vec<Setting> = settings.iter().filter(|setting| setting.for_rule().is_some()).cloned().collect();
         for setting in &settings {
-            set_param(&mut ruleset, setting).map_err(|why| Error::usage(format!("setting {}: {why}", setting.key)))?;
+            set_param(&mut ruleset, setting).map_err(|why| setting.place().error(Fault::Usage, why))?;
         }
         let ruleset = Arc::new(ruleset);
-        let vm = Mutex::new(Vm::new(&ruleset, &scripts)?);
+        let vm = Mutex::new(Vm::new(None, &ruleset, &scripts)?);
         Ok(Arc::new(Self { ruleset, scripts, settings, vm }))
     }
 
@@ -69,24 +70,41 @@ impl Rulebook {
     }
 }
 
-fn set_param(ruleset: &mut Ruleset, setting: &Setting) -> Result<(), String> {
+fn set_param(ruleset: &mut Ruleset, setting: &Setting) -> Result<(), ErrorKind> {
     let path = setting.for_rule().and_then(|path| path.rsplit_once('.'));
     let (name, param) = path.ok_or("a rule's parameter is set as rules.RULE.PARAM")?;
     let Some(rule) = ruleset.rules.iter_mut().find(|rule| rule.name == name) else {
         return Err(match ruleset.rules.is_empty() {
-            true => format!("the rule {name} is not in play; add it to the rules"),
-            false => unknown("rule in play", name, ruleset.rules.iter().map(|rule| &rule.name)),
+            true => format!("the rule {name} is not in play; add it to the rules").into(),
+            false => Unknown::new("rule in play", name, ruleset.rules.iter().map(|rule| &rule.name)).into(),
         });
     };
     let known: Vec<String> = rule.params.keys().cloned().collect();
-    let slot = rule.params.get_mut(param).ok_or_else(|| unknown("parameter", param, known))?;
+    let slot = rule.params.get_mut(param).ok_or_else(|| Unknown::new("parameter", param, known))?;
     *slot = match (&*slot, &setting.value) {
         (Json::Number(_), new @ Json::Number(_)) | (Json::Bool(_), new @ Json::Bool(_)) => new.clone(),
         (Json::String(_), new @ Json::String(_)) => new.clone(),
         (Json::String(_), new @ (Json::Number(_) | Json::Bool(_))) => new.to_string().into(),
-        (Json::Number(_), new) => return Err(format!("`{param}` must be a number, not {new}")),
-        (Json::Bool(_), new) => return Err(format!("`{param}` must be true or false, not {new}")),
-        (_, new) => return Err(format!("`{param}` must be a string, not {new}")),
+        (Json::Number(_), new) => return Err(format!("`{param}` must be a number, not {new}").into()),
+        (Json::Bool(_), new) => return Err(format!("`{param}` must be true or false, not {new}").into()),
+        (_, new) => return Err(format!("`{param}` must be a string, not {new}").into()),
     };
     Ok(())
+}
+
+/// House rules that a worker can make for itself: [`Plain`] if the rulebook has no scripts, else [`Vm`].
+pub(crate) trait FromRulebook: HouseRules + Sized {
+    fn open(rulebook: &Rulebook) -> Result<Self>;
+}
+
+impl FromRulebook for Plain {
+    fn open(rulebook: &Rulebook) -> Result<Self> {
+        Ok(Self(rulebook.ruleset.clone()))
+    }
+}
+
+impl FromRulebook for Vm {
+    fn open(rulebook: &Rulebook) -> Result<Self> {
+        Self::new(None, &rulebook.ruleset, &rulebook.scripts)
+    }
 }

@@ -6,7 +6,12 @@ use mlua::{Error, Lua, LuaString, Result, Value};
 
 use crate::engine::MAX_SUM;
 use crate::nouns::Euro;
-use crate::suggest::unknown;
+use crate::suggest::Unknown;
+
+/// For a failure of the VM itself, outside any script.
+pub(super) fn broken(error: Error) -> crate::Error {
+    crate::Error::new(crate::Fault::Script, format!("Lua could not be set up: {error}"))
+}
 
 /// A value as an error message names it.
 pub(super) fn describe(value: &Value) -> String {
@@ -71,12 +76,12 @@ pub(super) fn word(value: &Value) -> Result<String> {
 
 /// Where `name` stands among `known`.
 pub(super) fn position<'a>(name: &str, what: &str, known: impl Iterator<Item = &'a str> + Clone) -> Result<usize> {
-    known.clone().position(|other| other == name).ok_or_else(|| Error::runtime(unknown(what, name, known)))
+    known.clone().position(|other| other == name).ok_or_else(|| Error::runtime(Unknown::new(what, name, known)))
 }
 
 /// The error for reading a field that is not there.
 pub(super) fn no_such<S: AsRef<str>>(what: &str, key: &Value, known: impl IntoIterator<Item = S>) -> Error {
-    Error::runtime(unknown(what, &string(key, "").unwrap_or_else(|_| describe(key)), known))
+    Error::runtime(Unknown::new(what, &string(key, "").unwrap_or_else(|_| describe(key)), known))
 }
 
 /// Names that a key is looked up among. Luau keeps one copy of each string, so addresses are
@@ -89,7 +94,6 @@ impl<T> Names<T> {
         entries.into_iter().map(entry).collect::<Result<_>>().map(Self)
     }
 
-    #[inline]
     pub fn get(&self, key: &Value) -> Option<&T> {
         let address = key.as_string()?.to_pointer().addr();
         self.0.iter().find(|entry| entry.0 == address).map(|entry| &entry.2)

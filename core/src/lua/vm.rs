@@ -4,30 +4,31 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use mlua::{Function, IntoLuaMulti, LuaString, Table, Value};
+use mlua::Either::{self, Left, Right};
+use mlua::{IntoLua, Lua, LuaString, Table, Value};
 
-use super::blame::Code;
-use super::handles::Handles;
-use super::sandbox::{Sandbox, broken, lock};
-use super::{Script, values};
+use super::Script;
+use super::api::handles::Handles;
+use super::runtime::{code::Code, sandbox::Sandbox};
+use super::values::{self, broken};
+use crate::Result;
 use crate::edition::MAX_STEPS;
 use crate::engine::{
-    Call, Cause, Hook, HouseRules, MAX_NUMBER, MAX_SUM, Move, Outbox, Position, Question, Roomy, Ruleset, Step,
-    Subject, View,
+    Accept, Argument, Arguments, Cause, Figure, Hook, HouseRules, MAX_NUMBER, MAX_SUM, Move, Permission,
 };
-use crate::nouns::{Id, OptionId, RuleId, Seat, numbered};
+use crate::engine::{Outbox, Position, Question, Reaction, RuleStorage, Ruleset, Step, View};
+use crate::nouns::{Euro, Id, OptionId, RuleId, numbered};
+use crate::parallel::lock;
 use crate::text::printable;
-use crate::{Error, Result};
+use crate::words::Word;
 
 const KEPT_QUESTIONS: usize = 512;
 
 pub(crate) struct Vm {
     ruleset: Arc<Ruleset>,
-    /// A game with no house rules needs no Lua.
-    sandbox: Option<Arc<Sandbox>>,
     rules: Vec<RuleCode>,
     choices: Vec<ChoiceCode>,
-    dice: Vec<Code>,
+    dice: Vec<Option<Code>>,
     /// The names of causes, made once.
     causes: Vec<LuaString>,
     questions: RefCell<HashMap<Question, Table>>,
@@ -49,41 +50,32 @@ struct ChoiceCode {
 }
 
 impl Vm {
-    pub fn new(ruleset: &Arc<Ruleset>, scripts: &[Arc<Script>]) -> Result<Self> {
-        let sandbox = (!scripts.is_empty()).then(Sandbox::new).transpose()?;
-        Self::within(sandbox, ruleset, scripts)
-    }
-
-    /// Loads the rules into a sandbox that a bot or the prompt will share.
-    pub(super) fn within(
-        sandbox: Option<Arc<Sandbox>>,
+    /// Loads the rules into the sandbox of a bot or the prompt, or else, if there are any, into one of their own.
+    pub(super) fn new(
+        mut sandbox: Option<Arc<Sandbox>>,
         ruleset: &Arc<Ruleset>,
         scripts: &[Arc<Script>],
     ) -> Result<Self> {
         let (rules, choices, dice, causes, questions) = Default::default();
-        let mut vm =
-            Self { ruleset: ruleset.clone(), sandbox: sandbox.clone(), rules, choices, dice, causes, questions };
-        if let Some(sandbox) = &sandbox {
-            for (rule, script) in numbered(scripts) {
-                vm.add(sandbox, rule, script, &sandbox.run(script)?).map_err(broken)?;
-            }
-            let causes = Cause::NAMES.iter().map(|name| sandbox.lua.create_string(name));
-            vm.causes = causes.collect::<mlua::Result<_>>().map_err(broken)?;
+        let mut vm = Self { ruleset: ruleset.clone(), rules, choices, dice, causes, questions };
+        for (rule, script) in numbered(scripts) {
+            let sandbox = &*sandbox.insert(sandbox.clone().map_or_else(Sandbox::new, Ok)?);
+            vm.add(sandbox, rule, script, &sandbox.run(script)?).map_err(broken)?;
         }
         Ok(vm)
     }
 
-    fn add(&mut self, sandbox: &Arc<Sandbox>, rule: RuleId, script: &Arc<Script>, table: &Table) -> mlua::Result<()> {
-        let code = |table: &Table, key: &str, prefix: &str| {
-            let function = table.raw_get::<Function>(key).ok()?;
-            Some(Code { sandbox: sandbox.clone(), script: script.clone(), function, name: format!("{prefix}{key}") })
-        };
-        let handles = Handles::new(&sandbox.lua, &sandbox.stage, &self.ruleset, Some(rule))?;
-        let hooks: Vec<_> = Hook::ALL.iter().map(|hook| code(table, hook.name(), "")).collect();
-        if let Some(can_buy) = &hooks[Hook::CanBuy as usize] {
-            lock(&sandbox.stage.gatekeepers).push((can_buy.function.clone(), handles.clone()));
+    fn add(&mut self, sandbox: &Arc<Sandbox>, rule: RuleId, script: &Script, table: &Table) -> mlua::Result<()> {
+        let code = |table: &Table, prefix: &str, key| Code::find(sandbox, script, table, prefix, key);
+        self.causes = Cause::NAMES.iter().map(|name| sandbox.lua.create_string(name)).collect::<mlua::Result<_>>()?;
+        let handles = Handles::new(sandbox, &self.ruleset, Some(rule))?;
+        if let Some(Code { function, .. }) = code(table, "", Hook::CanBuy.word()) {
+            let it = handles.clone();
+            lock(&sandbox.host.gatekeepers).push(Arc::new(move |seat, object| {
+                function.call((&it.game, it.player(seat), it.object(object))).map(|answer| lets(&answer))
+            }));
         }
-        self.rules.push(RuleCode { handles, hooks });
+        self.rules.push(RuleCode { handles, hooks: Hook::words().map(|hook| code(table, "", hook)).collect() });
         for choice in self.ruleset.choices.iter().filter(|choice| choice.rule == rule) {
             let entry: Table = table.raw_get::<Table>("choices")?.raw_get(choice.name.as_str())?;
             let options = match entry.raw_get("options")? {
@@ -91,14 +83,14 @@ impl Vm {
                 _ => sandbox.lua.create_sequence_from(choice.options.iter().map(String::as_str))?,
             };
             let [prompt, advice, on_answer] =
-                ["prompt", "advice", "on_answer"].map(|key| code(&entry, key, &format!("{}.", choice.name)));
+                ["prompt", "advice", Hook::OnAnswer.word()].map(|key| code(&entry, &format!("{}.", choice.name), key));
             let options = options.sequence_values().collect::<mlua::Result<_>>()?;
             let wording = entry.raw_get::<LuaString>("prompt").ok().map(|text| printable(&text.to_string_lossy()));
             self.choices.push(ChoiceCode { options, wording, prompt, advice, on_answer });
         }
         for die in self.ruleset.dice.iter().filter(|die| die.rule == rule) {
             let entry: Table = table.raw_get::<Table>("dice")?.raw_get(die.name.as_str())?;
-            self.dice.extend(code(&entry, "on_result", &format!("{}.", die.name)));
+            self.dice.push(code(&entry, &format!("{}.", die.name), Hook::OnResult.word()));
         }
         Ok(())
     }
@@ -107,20 +99,63 @@ impl Vm {
     pub fn prompt(&self, question: Question, view: View) -> Result<Option<String>> {
         let choice = &self.choices[question.choice.index()];
         let Some(code) = &choice.prompt else { return Ok(choice.wording.clone()) };
-        let text =
-            values::string(&self.consult(code, question, view)?, "the prompt").map_err(|error| code.blame(&error))?;
-        Ok(Some(printable(&text)))
+        let text = values::string(&self.consult(code, question, view)?, "the prompt");
+        text.map(|text| Some(printable(&text))).map_err(|error| code.blame(error))
     }
 
     /// Calls a choice's `prompt` or `advice`.
     fn consult(&self, code: &Code, question: Question, view: View) -> Result<Value> {
-        let handles = &self.rules[self.ruleset[question.choice].rule.index()].handles;
-        code.sandbox.show(view, self.ruleset.slots(), false, None)?;
-        code.call((&handles.game, handles.player(question.seat), self.asked(code, handles, question)?))
+        let arguments = [question.seat.into(), question.into()].into_iter().collect();
+        self.call(code, self.ruleset[question.choice].rule, arguments, view, false)
     }
 
-    /// A question as its `step`. Building one costs more than the hook that reads it, so they are frozen and kept.
-    fn asked(&self, code: &Code, handles: &Handles, question: Question) -> Result<Table> {
+    fn hook(&self, rule: RuleId, hook: Hook) -> Option<&Code> {
+        self.rules[rule.index()].hooks[hook as usize].as_ref()
+    }
+
+    fn reaction(&self, rule: RuleId, reaction: Reaction) -> Option<&Code> {
+        match reaction {
+            Reaction::OnAnswer(_, (choice, _), _) => self.choices[choice.index()].on_answer.as_ref(),
+            Reaction::OnResult(_, (die, _)) => self.dice[die.index()].as_ref(),
+            _ => self.hook(rule, reaction.hook()),
+        }
+    }
+
+    #[inline(always)]
+    fn call(&self, code: &Code, rule: RuleId, arguments: Arguments, view: View, writable: bool) -> Result<Value> {
+        code.sandbox.show(view, self.ruleset.slots(), writable, None)?;
+        let handles = &*self.rules[rule.index()].handles;
+        let (game, lua) = (&handles.game, &code.sandbox.lua);
+        let pass = |argument| self.value(lua, handles, argument).map_err(|error| code.blame(error));
+        // As tuples, which mlua passes without allocating.
+        match &arguments[..] {
+            [] => code.call(game),
+            [a] => code.call((game, pass(a)?)),
+            [a, b] => code.call((game, pass(a)?, pass(b)?)),
+            [a, b, c] => code.call((game, pass(a)?, pass(b)?, pass(c)?)),
+            [a, b, c, d, ..] => code.call((game, pass(a)?, pass(b)?, pass(c)?, pass(d)?)),
+        }
+    }
+
+    #[inline(always)]
+    fn value<'a>(&'a self, lua: &Lua, handles: &'a Handles, argument: &Argument) -> mlua::Result<Passed<'a>> {
+        Ok(match *argument {
+            Argument::Player(seat) | Argument::PlayerOrNobody(Some(seat)) => Left(handles.player(seat)),
+            Argument::PlayerOrNobody(None) => Right(Left(Value::Nil)),
+            Argument::Object(id) => Left(handles.object(id)),
+            Argument::Square(square) => Left(handles.square(square)),
+            Argument::Card(card) => Left(&handles.cards[card.index()]),
+            Argument::Number(number) | Argument::Sum(Euro(number)) => Right(Left(Value::Number(number as f64))),
+            Argument::Face(face) => Right(Left(Value::Number(face.into()))),
+            Argument::Cause(cause) => Right(Right(&self.causes[cause.index()])),
+            Argument::Refusal(why) => Right(Left(why.name().into_lua(lua)?)),
+            Argument::Option(choice, it) => Right(Left(self.choices[choice.index()].options[it.index()].clone())),
+            Argument::Question(question) => Right(Left(Value::Table(self.step(lua, handles, question)?))),
+        })
+    }
+
+    /// Building a `step` costs more than the hook that reads it, so they are frozen and kept.
+    fn step(&self, lua: &Lua, handles: &Handles, question: Question) -> mlua::Result<Table> {
         let mut kept = self.questions.borrow_mut();
         if let Some(step) = kept.get(&question) {
             return Ok(step.clone());
@@ -128,94 +163,66 @@ impl Vm {
             kept.clear();
         }
         let moves = question.options.iter().map(|option| Move::Answer(question.choice, option));
-        let frozen = handles.step(&code.sandbox.lua, &Step::Choice(question), moves).and_then(|step| {
-            step.raw_get::<Table>("moves")?.set_readonly(true);
-            step.set_readonly(true);
-            Ok(step)
-        });
-        Ok(kept.entry(question).or_insert(frozen.map_err(|error| code.blame(&error))?).clone())
-    }
-
-    #[inline]
-    fn code(&self, rule: RuleId, call: Call) -> Option<&Code> {
-        match call.subject {
-            Subject::Answer(question, _) => self.choices[question.choice.index()].on_answer.as_ref(),
-            Subject::Face(die, _) => self.dice.get(die.index()),
-            _ => self.rules[rule.index()].hooks[call.hook as usize].as_ref(),
-        }
-    }
-
-    /// Calls a hook with the arguments that `call` names, and then `last`.
-    #[inline]
-    fn invoke(&self, code: &Code, rule: RuleId, call: Call, last: impl IntoLuaMulti) -> Result<Value> {
-        let handles = &*self.rules[rule.index()].handles;
-        let maybe = |seat: Option<Seat>| seat.map(|seat| handles.player(seat));
-        let (game, player) = (&handles.game, maybe(call.seat));
-        match call.subject {
-            Subject::None if player.is_none() => code.call(game),
-            Subject::None => code.call((game, player, last)),
-            Subject::Object(id) => code.call((game, player, handles.object(id), last)),
-            Subject::Square(square) => code.call((game, player, handles.square(square), last)),
-            Subject::Card(card) => code.call((game, player, &handles.cards[card.index()], last)),
-            Subject::Throw(big, small) => code.call((game, player, big, small, last)),
-            Subject::Declined(id, why) => code.call((game, player, handles.object(id), why.name())),
-            Subject::OldOwner(id, owner) => code.call((game, handles.object(id), maybe(owner))),
-            Subject::Debt(debt) => {
-                code.call((game, player, debt.amount.0, &self.causes[debt.cause.index()], maybe(debt.creditor.seat())))
-            }
-            Subject::Creditor(creditor) => code.call((game, player, maybe(creditor))),
-            Subject::Answer(question, option) => {
-                let option = &self.choices[question.choice.index()].options[option.index()];
-                code.call((game, player, option, self.asked(code, handles, question)?))
-            }
-            Subject::Face(_, face) => code.call((game, player, face)),
-        }
+        let step = handles.step(lua, &Step::Choice(question), &Vec::from_iter(moves), None)?;
+        step.raw_get::<Table>("moves")?.set_readonly(true);
+        step.set_readonly(true);
+        Ok(kept.entry(question).or_insert(step).clone())
     }
 }
 
+/// An argument in whichever form reaches Lua with no copy.
+type Passed<'a> = Either<&'a Table, Either<Value, &'a LuaString>>;
+
+/// Only `false` forbids.
+fn lets(answer: &Value) -> bool {
+    answer.as_boolean() != Some(false)
+}
+
+fn deliver(code: &Code, accept: impl Accept) -> Result<()> {
+    let accepted = accept(&mut code.sandbox.host.context().outbox);
+    accepted.map_err(|limit| code.blame(mlua::Error::runtime(limit)))
+}
+
 impl HouseRules for Vm {
-    type Memory = Roomy;
+    type Storage = RuleStorage;
     const ANY: bool = true;
 
-    #[inline]
     fn ruleset(&self) -> &Ruleset {
         &self.ruleset
     }
 
-    fn allows(&self, rule: RuleId, call: Call, view: View) -> Result<bool> {
-        let Some(code) = self.code(rule, call) else { return Ok(true) };
-        code.sandbox.show(view, self.ruleset.slots(), false, None)?;
-        Ok(self.invoke(code, rule, call, ())?.as_boolean() != Some(false))
+    fn permits(&self, rule: RuleId, permission: Permission, view: View, accept: impl Accept) -> Result<bool> {
+        let Some(code) = self.hook(rule, permission.hook()) else { return Ok(true) };
+        let answer = self.call(code, rule, permission.arguments(), view, false)?;
+        deliver(code, accept).map(|()| lets(&answer))
     }
 
-    fn adjust(&self, rule: RuleId, call: Call, value: i64, view: View) -> Result<i64> {
-        let Some(code) = self.code(rule, call) else { return Ok(value) };
-        code.sandbox.show(view, self.ruleset.slots(), false, None)?;
-        let range = match call.hook {
-            Hook::Steps => -MAX_STEPS..=MAX_STEPS,
-            Hook::Worth => -4 * MAX_NUMBER..=4 * MAX_NUMBER,
+    fn adjust(&self, rule: RuleId, figure: Figure, value: i64, view: View, accept: impl Accept) -> Result<i64> {
+        let Some(code) = self.hook(rule, figure.hook()) else { return Ok(value) };
+        let range = match figure {
+            Figure::Steps(..) => -MAX_STEPS..=MAX_STEPS,
+            Figure::Worth(_) => -4 * MAX_NUMBER..=4 * MAX_NUMBER,
             _ => 0..=MAX_SUM,
         };
-        match self.invoke(code, rule, call, value)? {
-            Value::Nil => Ok(value),
-            returned => values::rounded(&returned, "what it returns", range).map_err(|error| code.blame(&error)),
-        }
+        let mut arguments = figure.arguments();
+        arguments.push(value.into());
+        let value = match self.call(code, rule, arguments, view, false)? {
+            Value::Nil => value,
+            returned => values::rounded(&returned, "what it returns", range).map_err(|error| code.blame(error))?,
+        };
+        deliver(code, accept).map(|()| value)
     }
 
-    fn react(&self, rule: RuleId, call: Call, position: &Position, vars: &mut [i64]) -> Result<bool> {
-        let Some(code) = self.code(rule, call) else { return Ok(true) };
-        let slots = self.ruleset.slots();
-        code.sandbox.show(View { position, vars }, slots, true, None)?;
-        let returned = self.invoke(code, rule, call, ())?;
-        vars[..slots].copy_from_slice(&code.sandbox.stage.scene().vars);
-        Ok(returned.as_boolean() != Some(false))
+    fn react(&self, rule: RuleId, reaction: Reaction, position: &Position, vars: &mut [i64]) -> Result<bool> {
+        let Some(code) = self.reaction(rule, reaction) else { return Ok(true) };
+        let answer = self.call(code, rule, reaction.arguments(), View { position, vars }, true)?;
+        vars[..self.ruleset.slots()].copy_from_slice(&code.sandbox.host.context().vars);
+        Ok(lets(&answer))
     }
 
-    #[inline]
-    fn empty_outbox(&self, take: impl FnOnce(&mut Outbox) -> Result<()>) -> Result<()> {
-        let Some(sandbox) = &self.sandbox else { return Ok(()) };
-        let outbox = &mut sandbox.stage.scene().outbox;
-        if outbox.effects.is_empty() && outbox.said.is_empty() { Ok(()) } else { take(outbox) }
+    fn hand_over(&self, rule: RuleId, reaction: Reaction, accept: impl Accept) -> Result<()> {
+        let Some(code) = self.reaction(rule, reaction) else { return Ok(()) };
+        deliver(code, |it: &mut Outbox| if it.effects.is_empty() && it.said.is_empty() { Ok(()) } else { accept(it) })
     }
 
     fn advice(&self, question: Question, view: View) -> Result<Option<OptionId>> {
@@ -223,12 +230,7 @@ impl HouseRules for Vm {
         let handles = &self.rules[self.ruleset[question.choice].rule.index()].handles;
         match self.consult(code, question, view)? {
             Value::Nil => Ok(None),
-            option => handles.option(question.choice, &option).map(Some).map_err(|error| code.blame(&error)),
+            option => handles.option(question.choice, &option).map(Some).map_err(|error| code.blame(error)),
         }
-    }
-
-    fn blame(&self, rule: RuleId, call: Call, message: &str) -> Error {
-        let error = mlua::Error::runtime(message);
-        self.code(rule, call).map_or_else(|| broken(error.clone()), |code| code.blame(&error))
     }
 }

@@ -1,4 +1,5 @@
 mod golden;
 mod properties;
+mod released;
 mod scenarios;
 mod tables;

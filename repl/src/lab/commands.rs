@@ -1,7 +1,7 @@
 //! The lab at the command line.
 
 use europoly_core::Result;
-use europoly_core::game::{Options, Player, Setup};
+use europoly_core::game::{Options, Player, Setup, Variant};
 use europoly_core::lab::{self, Sweep};
 use serde_json::json;
 
@@ -24,13 +24,9 @@ pub fn simulate(args: &LabArgs) -> Result<()> {
 pub fn compare(args: &CompareArgs) -> Result<()> {
     let (options, batch) = (args.lab.games.setup.for_batch()?, args.lab.batch());
     let players = args.with_players.as_deref().map(|players| Options::seat(players, Player::Buyer, Player::Buyer));
-    let variant = Options {
-        players: players.transpose()?.unwrap_or_else(|| options.players.clone()),
-        edition: args.with_edition.clone().unwrap_or_else(|| options.edition.clone()),
-        rules: [&options.rules[..], &args.with_rule].concat(),
-        settings: [&options.settings[..], &args.with_set].concat(),
-        rounds: args.with_rounds.or(options.rounds),
-    };
+    let (edition, rules, settings) = (args.with_edition.clone(), args.with_rule.clone(), args.with_set.clone());
+    let variant =
+        options.varied(Variant { players: players.transpose()?, edition, rules, settings, rounds: args.with_rounds });
     let sides = [&Setup::new(&options)?, &Setup::new(&variant)?];
     let games = batch.games.saturating_add(args.skill.unwrap_or(0)).saturating_mul(2);
     let comparison = with_progress(games, |progress| files(&args.lab)?.compare(sides, &batch, args.skill, progress))?;

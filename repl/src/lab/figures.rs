@@ -6,9 +6,7 @@ use europoly_core::text::printable;
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use super::verdict::{self, Measure};
-
-pub const PLACES: [&str; 4] = ["first", "second", "third", "fourth"];
+use super::verdict::{self, PLACES, change, label, level, percent};
 
 /// The first row holds the heads.
 #[derive(Serialize)]
@@ -22,10 +20,6 @@ impl Figures {
     fn new<const N: usize>(align: &str, heads: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> Self {
         Self { align: align.into(), rows: [heads.map(String::from)].into_iter().chain(rows).map(Vec::from).collect() }
     }
-}
-
-pub fn percent(share: f64) -> String {
-    format!("{:.1}%", 100.0 * share)
 }
 
 /// With its thousands set apart.
@@ -71,16 +65,9 @@ pub fn length(report: &Report) -> String {
 
 pub fn endings(report: &Report) -> Figures {
     let counts = [report.endings.last_standing, report.endings.time, report.endings.cap, report.endings.rule];
-    let rows = ["last standing", "time", "cap (no winner)", "house rule"]
-        .into_iter()
-        .zip(counts)
-        .filter(|(_, games)| *games > 0);
+    let rows = ["last standing", "time", "cap (no winner)", "house rule"].into_iter().zip(counts).filter(|it| it.1 > 0);
     let share = |games| format!("{:.2}%", 100.0 * games as f64 / report.games as f64);
-    Figures::new(
-        "lrr",
-        ["Ending", "Games", "Share"],
-        rows.map(|(name, games)| [name.into(), count(games), share(games)]),
-    )
+    Figures::new("lrr", ["Ending", "Games", "Share"], rows.map(|(name, n)| [name.into(), count(n), share(n)]))
 }
 
 pub fn extremes(report: &Report, setup: &Setup, batch: &Batch) -> Figures {
@@ -105,21 +92,16 @@ pub fn lead(detail: &Details) -> String {
 
 /// Money, objects, cards and house rules.
 pub fn details(detail: &Details) -> Vec<Figures> {
-    let money = detail
-        .money
-        .iter()
-        .filter(|line| line.per_game > 0.0)
-        .map(|line| [line.cause.into(), format!("{:.0}", line.per_game)]);
+    let money = detail.money.iter().filter(|line| line.per_game > 0.0);
+    let money = money.map(|line| [line.cause.into(), format!("{:.0}", line.per_game)]);
     let objects = detail.objects.iter().map(|object| {
         let gain = object.return_on_price.map_or("-".into(), |gain| format!("{gain:.2}"));
         let [landings, purchases] = [object.landings, object.purchases].map(|mean| format!("{mean:.2}"));
         [object.name.clone(), object.price.to_string(), landings, purchases, format!("{:.0}", object.fees), gain]
     });
     let cards = detail.cards.iter().map(|card| [format!("{} {}", card.deck, card.id), format!("{:.2}", card.draws)]);
-    let rules = detail
-        .rules
-        .iter()
-        .map(|used| [used.rule.clone(), used.kind.into(), used.name.clone(), format!("{:.2}", used.per_game)]);
+    let rules = detail.rules.iter();
+    let rules = rules.map(|it| [it.rule.clone(), it.kind.into(), it.name.clone(), format!("{:.2}", it.per_game)]);
     let all = [
         Figures::new("lr", ["Money", "A game"], money),
         Figures::new("lrrrrr", ["Object", "Price", "Landings", "Purchases", "Fees", "Fees per Euro spent"], objects),
@@ -130,19 +112,11 @@ pub fn details(detail: &Details) -> Vec<Figures> {
 }
 
 pub fn differences(comparison: &Comparison) -> Figures {
-    let rows = verdict::telling(comparison).map(|difference| {
-        let (measure, [low, high]) = (Measure::of(&difference.name), difference.interval);
-        let ([base, variant], mark) =
-            ([difference.base, difference.variant], if difference.is_beyond_noise() { "*" } else { "" });
-        let interval = format!("{} to {}", measure.change(low), measure.change(high));
-        [
-            measure.label(),
-            measure.level(base),
-            measure.level(variant),
-            measure.change(difference.value),
-            interval,
-            mark.into(),
-        ]
+    let rows = verdict::telling(comparison).map(|it| {
+        let (measure, mark) = (&it.measure, if it.is_beyond_noise() { "*" } else { "" });
+        let [base, variant] = [it.base, it.variant].map(|value| level(measure, value));
+        let interval = it.interval.map(|end| change(measure, end)).join(" to ");
+        [label(measure), base, variant, change(measure, it.value), interval, mark.into()]
     });
     Figures::new("lrrrrl", ["Measure", "Base", "Variant", "Change", "95% interval", ""], rows)
 }
@@ -156,22 +130,13 @@ pub fn sweep(points: &[Point]) -> Figures {
     let (first, wins) =
         (&points[0], |rate: &Rate| format!("{} ± {:.1}", percent(rate.win_rate), 100.0 * rate.margin()));
     let colours = first.report.players.iter().map(|seat| printable(&format!("{} ({})", seat.colour, seat.bot)));
-    let heads: Vec<_> = first
-        .settings
-        .keys()
-        .map(|key| printable(key))
-        .chain(["Rounds".into(), "Capped".into()])
-        .chain(colours)
-        .collect();
+    let keys = first.settings.keys().map(|key| printable(key));
+    let heads = Vec::from_iter(keys.chain(["Rounds".into(), "Capped".into()]).chain(colours));
     let rows = points.iter().map(|Point { settings, report }| {
         let rounds = format!("{:.1} ± {:.1}", report.rounds.mean, report.rounds.interval[1] - report.rounds.mean);
         let capped = percent(report.endings.cap as f64 / report.games as f64);
-        settings
-            .values()
-            .map(value)
-            .chain([rounds, capped])
-            .chain(report.players.iter().map(|seat| wins(&seat.rate)))
-            .collect()
+        let rates = report.players.iter().map(|seat| wins(&seat.rate));
+        settings.values().map(value).chain([rounds, capped]).chain(rates).collect()
     });
     Figures { align: "r".repeat(heads.len()), rows: [heads].into_iter().chain(rows).collect() }
 }
@@ -184,13 +149,8 @@ pub fn tournament(tournament: &Tournament) -> Figures {
             format!("{:.1}±{:.1}", 100.0 * pairing.rate.win_rate, 100.0 * pairing.rate.margin())
         })
     };
-    let heads = ["% won".into()].into_iter().chain(tournament.bots.iter().map(|bot| printable(bot))).collect();
-    let rows = tournament
-        .bots
-        .iter()
-        .map(|bot| [printable(bot)].into_iter().chain(tournament.bots.iter().map(|other| cell(bot, other))).collect());
-    Figures {
-        align: format!("l{}", "r".repeat(tournament.bots.len())),
-        rows: [heads].into_iter().chain(rows).collect(),
-    }
+    let bots = || tournament.bots.iter();
+    let heads = ["% won".into()].into_iter().chain(bots().map(|bot| printable(bot))).collect();
+    let rows = bots().map(|bot| [printable(bot)].into_iter().chain(bots().map(|other| cell(bot, other))).collect());
+    Figures { align: format!("l{}", "r".repeat(bots().len())), rows: [heads].into_iter().chain(rows).collect() }
 }

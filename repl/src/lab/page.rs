@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::figures::{self, Figures, headline};
 use super::plots::{self, Curve};
 use super::verdict;
-use crate::board::Ring;
+use crate::render::Ring;
 
 #[derive(Default, Serialize)]
 struct Section {
@@ -37,6 +37,16 @@ fn section(title: &str, notes: impl IntoIterator<Item = String>) -> Section {
     Section { title: title.into(), notes: notes.into_iter().collect(), ..Section::default() }
 }
 
+impl Section {
+    fn plot(self, plot: impl Into<Option<String>>, legend: &[&str]) -> Self {
+        Self { plot: plot.into(), legend: legend.iter().map(|&name| name.into()).collect(), ..self }
+    }
+
+    fn table(self, table: Figures) -> Self {
+        Self { tables: vec![table], ..self }
+    }
+}
+
 fn render(title: &str, subtitles: &[String], sections: &[Section]) -> Result<String> {
     let page = context!(title, subtitles => Serde(subtitles), sections => Serde(sections), shades => plots::SHADES);
     let rendered = Environment::new().render_named_str("page.html", include_str!("page.html"), page);
@@ -44,39 +54,25 @@ fn render(title: &str, subtitles: &[String], sections: &[Section]) -> Result<Str
 }
 
 pub fn report(report: &Report, setup: &Setup, batch: &Batch) -> Result<String> {
-    let wins = Some(plots::rates(&[figures::win_rates(report)])?);
-    let lengths = Some(plots::lengths(&[report])?);
+    let (wins, lengths) = (plots::rates(&[figures::win_rates(report)])?, plots::lengths(&[report])?);
     let mut sections = vec![
-        Section { plot: wins, tables: vec![figures::wins(report)], ..section("Who wins", []) },
-        Section {
-            plot: lengths,
-            tables: vec![figures::endings(report)],
-            ..section("Length", [figures::length(report)])
-        },
+        section("Who wins", []).plot(wins, &[]).table(figures::wins(report)),
+        section("Length", [figures::length(report)]).plot(lengths, &[]).table(figures::endings(report)),
     ];
     sections.extend(detail("", report)?);
-    sections.push(Section { tables: vec![figures::extremes(report, setup, batch)], ..section("Games to replay", []) });
-    let title = &setup.rulebook.ruleset.edition.name.en;
-    render(
-        title,
-        &[headline(report), printable(&setup.arguments(0)) + if batch.rotate { " --rotate" } else { "" }],
-        &sections,
-    )
+    sections.push(section("Games to replay", []).table(figures::extremes(report, setup, batch)));
+    let arguments = printable(&setup.arguments(0)) + if batch.rotate { " --rotate" } else { "" };
+    render(&setup.rulebook.ruleset.edition.name.en, &[headline(report), arguments], &sections)
 }
 
 fn detail(side: &str, report: &Report) -> Result<Vec<Section>> {
     let Some(detail) = &report.detail else { return Ok(Vec::new()) };
     let bands = "The lines are medians, and the bands hold the middle 80% of the games that are still on.".into();
+    let worth = section(&format!("{side}Worth over time"), [figures::lead(detail), bands]);
+    let board = section(&format!("{side}The board"), ["Each square's share of all landings.".into()]);
     Ok(vec![
-        Section {
-            plot: plots::worth(&detail.worth, report.games)?,
-            legend: vec!["the leader".into(), "the last player still in".into()],
-            ..section(&format!("{side}Worth over time"), [figures::lead(detail), bands])
-        },
-        Section {
-            board: heat_map(detail),
-            ..section(&format!("{side}The board"), ["Each square's share of all landings.".into()])
-        },
+        worth.plot(plots::worth(&detail.worth, report.games)?, &["the leader", "the last player still in"]),
+        Section { board: heat_map(detail), ..board },
         Section { tables: figures::details(detail), ..section(&format!("{side}In a mean game"), []) },
     ])
 }
@@ -86,7 +82,7 @@ fn heat_map(detail: &Details) -> Vec<Heat> {
     let (least, most) = (shares.clone().fold(1.0, f64::min), shares.fold(0.0, f64::max));
     let heat = |(square, (column, row)): (&SquareLine, _)| Heat {
         name: square.name.clone(),
-        share: figures::percent(square.share),
+        share: verdict::percent(square.share),
         column,
         row,
         heat: (square.share - least) / (most - least).max(f64::EPSILON),
@@ -96,19 +92,11 @@ fn heat_map(detail: &Details) -> Vec<Heat> {
 
 pub fn comparison(comparison: &Comparison, sides: [&Setup; 2]) -> Result<String> {
     let Comparison { base, variant, .. } = comparison;
-    let legend = || vec!["base".into(), "variant".into()];
     let mut sections = vec![
         section("What changed", verdict::sentences(comparison)),
-        Section {
-            tables: vec![figures::differences(comparison)],
-            ..section("Differences", [verdict::footnote(comparison)])
-        },
-        Section { plot: Some(plots::lengths(&[base, variant])?), legend: legend(), ..section("Length", []) },
-        Section {
-            plot: Some(plots::rates(&[base, variant].map(figures::win_rates))?),
-            legend: legend(),
-            ..section("Who wins", [])
-        },
+        section("Differences", [verdict::footnote(comparison)]).table(figures::differences(comparison)),
+        section("Length", []).plot(plots::lengths(&[base, variant])?, &["base", "variant"]),
+        section("Who wins", []).plot(plots::rates(&[base, variant].map(figures::win_rates))?, &["base", "variant"]),
     ];
     sections.extend(detail("Base: ", base)?.into_iter().zip(detail("Variant: ", variant)?).flat_map(<[_; 2]>::from));
     let [first, second] = sides.map(|setup| printable(&setup.arguments(0)));
@@ -118,7 +106,7 @@ pub fn comparison(comparison: &Comparison, sides: [&Setup; 2]) -> Result<String>
 }
 
 pub fn sweep(points: &[Point]) -> Result<String> {
-    let mut sections = vec![Section { tables: vec![figures::sweep(points)], ..section("Points", []) }];
+    let mut sections = vec![section("Points", []).table(figures::sweep(points))];
     let percent = |rate: Rate| [rate.interval[0], rate.win_rate, rate.interval[1]].map(|share| 100.0 * share);
     let mut add = |title: &str, unit, of: &dyn Fn(&Report) -> [f64; 3]| {
         sweep_section(points, title, unit, of).map(|new| sections.push(new))
@@ -135,22 +123,14 @@ pub fn sweep(points: &[Point]) -> Result<String> {
             percent(report.players[seat].rate)
         })?;
     }
-    render(
-        "Europoly: a sweep",
-        &[format!("{} at each point. Bands are 95% intervals.", headline(&points[0].report))],
-        &sections,
-    )
+    let subtitle = format!("{} at each point. Bands are 95% intervals.", headline(&points[0].report));
+    render("Europoly: a sweep", &[subtitle], &sections)
 }
 
 /// The first setting runs along the x axis, with a curve for each value of the second.
 fn sweep_section(points: &[Point], title: &str, unit: &str, of: &dyn Fn(&Report) -> [f64; 3]) -> Result<Section> {
-    let numeric = points.iter().all(|point| {
-        point
-            .settings
-            .values()
-            .next()
-            .is_some_and(|value| value.as_f64().is_some_and(|at| at == 0.0 || (1e-4..1e12).contains(&at.abs())))
-    });
+    let plottable = |at: f64| at == 0.0 || (1e-4..1e12).contains(&at.abs());
+    let numeric = points.iter().all(|it| it.settings.values().next().and_then(|at| at.as_f64()).is_some_and(plottable));
     let (mut names, mut legend, mut curves) = (Vec::new(), Vec::new(), Vec::<Curve>::new());
     let place = |list: &mut Vec<String>, name: String| {
         list.iter().position(|known| *known == name).unwrap_or_else(|| (list.len(), list.push(name)).0)
@@ -159,11 +139,8 @@ fn sweep_section(points: &[Point], title: &str, unit: &str, of: &dyn Fn(&Report)
         let settings: Vec<_> = point.settings.iter().collect();
         let label = settings.get(1).map(|(key, value)| printable(&format!("{key} = {}", figures::value(value))));
         let series = place(&mut legend, label.unwrap_or_default());
-        let x = settings[0]
-            .1
-            .as_f64()
-            .filter(|_| numeric)
-            .unwrap_or_else(|| place(&mut names, figures::value(settings[0].1)) as f64);
+        let x = settings[0].1.as_f64().filter(|_| numeric);
+        let x = x.unwrap_or_else(|| place(&mut names, figures::value(settings[0].1)) as f64);
         curves.resize(legend.len(), Vec::new());
         curves[series].push((x, of(&point.report)));
     }

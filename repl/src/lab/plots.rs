@@ -1,4 +1,4 @@
-//! Plots as inline SVG. Their colours are stand-ins, which the page's style sheet swaps for the theme's.
+//! Plots as inline SVG. Their colours are stand-ins, which the page's style csv swaps for the theme's.
 
 use std::ops::Range;
 

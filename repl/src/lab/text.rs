@@ -19,18 +19,13 @@ fn table(figures: &Figures) -> String {
 
 fn histogram(report: &Report) -> String {
     let bins = &report.rounds.histogram;
-    let merged: Vec<_> = bins
-        .chunks(bins.len().div_ceil(MAX_BARS))
-        .map(|run| (run, run.iter().map(|bin| bin.games).sum::<u64>()))
-        .collect();
+    let runs = bins.chunks(bins.len().div_ceil(MAX_BARS));
+    let merged = Vec::from_iter(runs.map(|run| (run, run.iter().map(|bin| bin.games).sum::<u64>())));
     let most = merged.iter().map(|&(_, games)| games).max().unwrap_or(1);
     let row = |&(run, games): &(&[Bin], u64)| {
         let bar = "█".repeat((BAR * games as f64 / most as f64).round() as usize);
-        vec![
-            format!("  {}-{}", run[0].from, run[run.len() - 1].to),
-            figures::percent(games as f64 / report.games as f64),
-            bar,
-        ]
+        let share = verdict::percent(games as f64 / report.games as f64);
+        vec![format!("  {}-{}", run[0].from, run[run.len() - 1].to), share, bar]
     };
     columns("rrl", &merged.iter().map(row).collect::<Vec<_>>())
 }

@@ -1,64 +1,59 @@
 //! A comparison in plain words.
 
-use europoly_core::lab::{Comparison, Difference};
+use europoly_core::engine::Ending;
+use europoly_core::lab::{Comparison, Difference, Measure, Who};
 use europoly_core::text::printable;
 
-use super::figures::{PLACES, percent};
+pub const PLACES: [&str; 4] = ["first", "second", "third", "fourth"];
 
-/// A difference's name, taken apart at its dot.
-#[derive(Clone, Copy)]
-pub struct Measure<'a>(&'a str, &'a str);
+pub fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
 
-impl<'a> Measure<'a> {
-    pub fn of(name: &'a str) -> Self {
-        let (kind, of) = name.split_once('.').unwrap_or((name, ""));
-        Self(kind, of)
+pub fn label(measure: &Measure) -> String {
+    let named = |who: &Who| match who {
+        Who::Colour(name) | Who::Bot(name) => printable(name),
+        Who::Place(place) => format!("{} to play", PLACES[usize::from(*place)]),
+    };
+    match measure {
+        Measure::Rounds => "rounds a game".into(),
+        Measure::Turns => "turns a game".into(),
+        Measure::Decisions => "decisions a game".into(),
+        Measure::LeadChanges => "lead changes a game".into(),
+        Measure::Ending(ending) => format!("ended by {}", ending.name().replace('_', " ")),
+        Measure::WinRate(who) => format!("{} wins", named(who)),
+        Measure::Edge(who) => format!("edge of {}", named(who)),
+        Measure::Skill => "search wins among buyers".into(),
     }
+}
 
-    fn who(self) -> String {
-        match self.0.starts_with("place_") {
-            true => format!("{} to play", PLACES[self.1.parse().unwrap_or(1) - 1]),
-            false => printable(self.1),
-        }
-    }
+fn is_share(measure: &Measure) -> bool {
+    !matches!(measure, Measure::Rounds | Measure::Turns | Measure::Decisions | Measure::LeadChanges)
+}
 
-    pub fn label(self) -> String {
-        match self.0 {
-            "endings" => format!("ended by {}", self.1.replace('_', " ")),
-            "skill" => "search wins among buyers".into(),
-            kind if kind.ends_with("win_rate") => format!("{} wins", self.who()),
-            kind if kind.ends_with("edge") => format!("edge of {}", self.who()),
-            kind => format!("{} a game", kind.replace('_', " ")),
-        }
-    }
+pub fn level(measure: &Measure, value: f64) -> String {
+    if is_share(measure) { percent(value) } else { format!("{value:.1}") }
+}
 
-    fn is_share(self) -> bool {
-        !["rounds", "turns", "decisions", "lead_changes"].contains(&self.0)
-    }
-
-    pub fn level(self, value: f64) -> String {
-        if self.is_share() { percent(value) } else { format!("{value:.1}") }
-    }
-
-    /// A share's is in points.
-    pub fn change(self, value: f64) -> String {
-        format!("{:+.2}", if self.is_share() { 100.0 * value } else { value })
-    }
+/// A share's is in points.
+pub fn change(measure: &Measure, value: f64) -> String {
+    format!("{:+.2}", if is_share(measure) { 100.0 * value } else { value })
 }
 
 /// Whether every seat's win rate has moved for a reason that says nothing of fairness.
 fn goes_by_edges(comparison: &Comparison) -> bool {
-    let capped = comparison.differences.iter().any(|it| it.name == "endings.cap" && it.is_beyond_noise());
+    let capped =
+        comparison.differences.iter().any(|it| it.measure == Measure::Ending(Ending::Cap) && it.is_beyond_noise());
     capped || comparison.base.players.len() != comparison.variant.players.len()
 }
 
 /// The differences worth a reader's time: either win rates or edges, and no ending that never came.
 pub fn telling(comparison: &Comparison) -> impl Iterator<Item = &Difference> {
     let by_edges = goes_by_edges(comparison);
-    comparison.differences.iter().filter(move |difference| match Measure::of(&difference.name).0 {
-        "endings" => difference.base > 0.0 || difference.variant > 0.0,
-        "win_rate" | "place_win_rate" => !by_edges,
-        "edge" | "place_edge" => by_edges,
+    comparison.differences.iter().filter(move |difference| match difference.measure {
+        Measure::Ending(_) => difference.base > 0.0 || difference.variant > 0.0,
+        Measure::WinRate(Who::Colour(_) | Who::Place(_)) => !by_edges,
+        Measure::Edge(_) => by_edges,
         _ => true,
     })
 }
@@ -76,31 +71,31 @@ pub fn sentences(comparison: &Comparison) -> Vec<String> {
     if comparison.base.games < Difference::FEWEST_GAMES {
         return vec![format!("Fewer than {} games cannot tell a change from noise.", Difference::FEWEST_GAMES)];
     }
-    let follows_from_others = ["turns.mean", "decisions.mean", "endings.last_standing"];
-    let told = telling(comparison).filter(|it| !follows_from_others.contains(&it.name.as_str()));
+    let follows_from_others = [Measure::Turns, Measure::Decisions, Measure::Ending(Ending::LastStanding)];
+    let told = telling(comparison).filter(|it| !follows_from_others.contains(&it.measure));
     let (changed, same): (Vec<_>, Vec<_>) = told.partition(|difference| difference.is_beyond_noise());
     let mut sentences: Vec<String> = changed.into_iter().map(sentence).collect();
-    let same: Vec<String> = same.iter().map(|difference| Measure::of(&difference.name).label()).collect();
+    let same: Vec<String> = same.iter().map(|difference| label(&difference.measure)).collect();
     sentences.extend((!same.is_empty()).then(|| format!("Within noise: {}.", same.join(", "))));
     sentences
 }
 
 fn sentence(difference: &Difference) -> String {
-    let (measure, up) = (Measure::of(&difference.name), difference.value > 0.0);
+    let (measure, up) = (&difference.measure, difference.value > 0.0);
     let (more, ratio) = (if up { "more" } else { "less" }, difference.variant / difference.base);
     let claim = match measure {
-        Measure("rounds", _) if ratio >= 1.5 => format!("Games last {ratio:.1} times as long, in rounds"),
-        Measure("rounds", _) => {
+        Measure::Rounds if ratio >= 1.5 => format!("Games last {ratio:.1} times as long, in rounds"),
+        Measure::Rounds => {
             format!("Games are {} {}, in rounds", percent((ratio - 1.0).abs()), if up { "longer" } else { "shorter" })
         }
-        Measure("endings", "cap") => format!("Games reach the cap, with no winner, {more} often"),
-        Measure("endings", ending) => format!("Games end by {ending} {more} often"),
-        Measure("lead_changes", _) => format!("The lead changes hands {more} often"),
-        Measure("skill", _) => format!("Skill matters {more}; search wins among buyers"),
-        Measure("edge" | "place_edge", _) => format!("The {} {}", measure.label(), if up { "rises" } else { "falls" }),
-        Measure("place_win_rate", _) => format!("The {} {more} often", measure.label()),
-        Measure("bot_win_rate", _) => format!("The bot {} {more} often", measure.label()),
-        _ => format!("The seat of {} {more} often", measure.label()),
+        Measure::Ending(Ending::Cap) => format!("Games reach the cap, with no winner, {more} often"),
+        Measure::Ending(ending) => format!("Games end by {} {more} often", ending.name()),
+        Measure::LeadChanges => format!("The lead changes hands {more} often"),
+        Measure::Skill => format!("Skill matters {more}; search wins among buyers"),
+        Measure::Edge(_) => format!("The {} {}", label(measure), if up { "rises" } else { "falls" }),
+        Measure::WinRate(Who::Place(_)) => format!("The {} {more} often", label(measure)),
+        Measure::WinRate(Who::Bot(_)) => format!("The bot {} {more} often", label(measure)),
+        _ => format!("The seat of {} {more} often", label(measure)),
     };
-    format!("{claim}: {} against {}.", measure.level(difference.variant), measure.level(difference.base))
+    format!("{claim}: {} against {}.", level(measure, difference.variant), level(measure, difference.base))
 }

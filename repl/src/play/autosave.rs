@@ -45,6 +45,10 @@ pub fn folder() -> Result<PathBuf> {
     Ok(folder)
 }
 
+pub fn load(file: &Path, language: Language) -> Result<Game> {
+    Game::load(file).map_err(|error| language.explain(&error, &file.display().to_string()))
+}
+
 /// The files whose names begin so, from the last written.
 fn files(folder: &Path, prefix: &str, suffix: &str) -> Vec<(SystemTime, PathBuf)> {
     let named = |entry: &fs::DirEntry| {
@@ -103,7 +107,7 @@ fn tidy_up(folder: &Path) {
         fs::remove_file(&old.file).and_then(|()| fs::remove_file(old.file.with_extension("lock"))).ok();
     }
     for (written, draft) in files(folder, ".europoly-", "") {
-        if written.elapsed().is_ok_and(|age| age > A_DAY) {
+        if written.elapsed().is_ok_and(|before| before > A_DAY) {
             fs::remove_file(draft).ok();
         }
     }
@@ -114,7 +118,7 @@ impl Autosave {
     pub fn resume(language: Language) -> Result<(Game, Self)> {
         let mut free = games(&folder()?).filter_map(|file| Claim::of(file).ok()?);
         while let Some(claim) = free.next() {
-            match super::load(&claim.file, language) {
+            match load(&claim.file, language) {
                 Err(error) if error.fault() == Fault::Interrupted => return Err(error),
                 Err(error) => complain(&tr!(language, "warning"), error),
                 Ok(game) => {

@@ -3,13 +3,13 @@
 use europoly_core::game::Game;
 use europoly_core::lua::SHIPPED_RULES;
 use europoly_core::text::tidy;
+use europoly_core::words::{Command, RuleChange, Topic, Word};
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
 use rustyline::{Context, Helper, highlight::Highlighter, hint::Hinter, validate::Validator};
 
-use super::command::{CHANGES, COMMANDS, english, split};
-use super::help::TOPICS;
-use super::moves::spell;
+use super::line::{Takes, split};
 use crate::language::Language;
+use crate::render::spell;
 
 /// All that can be typed now, as whole lines.
 #[derive(Default)]
@@ -31,9 +31,9 @@ impl Vocabulary {
     pub fn offer(&self, line: &str) -> rustyline::Result<(usize, Vec<Pair>)> {
         let (command, rest) = split(line);
         let in_argument = !rest.is_empty() || line.ends_with(' ');
-        let command = english(command, &COMMANDS).filter(|_| in_argument);
+        let takes = Language::read(command).map(Takes::of).filter(|_| in_argument);
         let before_word =
-            |c: char| if command == Some("lua") { !c.is_alphanumeric() && c != '_' } else { c.is_whitespace() };
+            |c: char| if takes == Some(Takes::Code) { !c.is_alphanumeric() && c != '_' } else { c.is_whitespace() };
         let start = line.trim_end_matches(|c| !before_word(c)).len();
         let (done, begun) = (tidy(&line[..start]), line[start..].to_lowercase());
         let words_after = |lines: &Vec<String>| -> Vec<String> {
@@ -43,16 +43,16 @@ impl Vocabulary {
             let words = rests.map(|rest| rest.split_inclusive(' ').next().unwrap_or_default());
             words.filter(|word| word.starts_with(&begun)).map(String::from).collect()
         };
-        let mut words = match command {
-            Some("lua") => self.ids.iter().filter(|id| id.to_lowercase().starts_with(&begun)).cloned().collect(),
+        let mut words = match takes {
+            Some(Takes::Code) => self.ids.iter().filter(|id| id.to_lowercase().starts_with(&begun)).cloned().collect(),
             _ => self.lines.iter().map(words_after).find(|words| !words.is_empty()).unwrap_or_default(),
         };
         words.sort();
         words.dedup_by(|a, b| a.trim_end() == b.trim_end());
         let mut pairs: Vec<Pair> =
             words.into_iter().map(|word| Pair { display: word.trim_end().into(), replacement: word }).collect();
-        let names_a_rule = command == Some("rule") && done.split(' ').count() > 1;
-        if names_a_rule || matches!(command, Some("save" | "load")) {
+        let names_a_rule = takes == Some(Takes::Rule) && done.split(' ').count() > 1;
+        if names_a_rule || takes == Some(Takes::File) {
             let (from, mut files) = FilenameCompleter::new().complete_path(line, line.len())?;
             files.retain(|file| !file.replacement.contains(char::is_control));
             files.retain(|file| {
@@ -68,25 +68,25 @@ impl Vocabulary {
 }
 
 fn lines(game: &Game, language: Language) -> Vec<String> {
-    let (ruleset, word) = (game.ruleset(), |english| language.word(english));
-    let takes_more = |command| if ["save", "load", "rule", "lua"].contains(&command) { " " } else { "" };
+    let (ruleset, objects) = (game.ruleset(), game.ruleset().edition.objects.iter());
+    let takes_more = |command| if Takes::of(command).is_needed() { " " } else { "" };
     let mut lines: Vec<String> =
-        COMMANDS.iter().map(|&command| format!("{}{}", word(command), takes_more(command))).collect();
+        Command::ALL.iter().map(|&it| format!("{}{}", language.spell(it), takes_more(it))).collect();
     if game.manual || !game.position().step().is_chance() {
-        lines.extend(game.position().moves(ruleset).into_iter().map(|play| spell(game, play, language).to_lowercase()));
+        lines.extend(
+            game.position().legal_moves(ruleset).into_iter().map(|play| spell(game, play, language).to_lowercase()),
+        );
     }
-    let objects = ruleset
-        .edition
-        .objects
-        .iter()
-        .map(|object| if language == Language::En { &object.name.id } else { &object.name.bg });
-    let topics = TOPICS.into_iter().chain(COMMANDS).map(word).map(String::from).chain(objects.map(|name| tidy(name)));
-    lines.extend(topics.map(|topic| format!("{} {topic}", word("help"))));
+    let objects = objects.map(|object| if language == Language::En { &object.name.id } else { &object.name.bg });
+    let topics =
+        Topic::words().chain(Command::words()).map(|it| language.word(it).into()).chain(objects.map(|name| tidy(name)));
+    lines.extend(topics.map(|topic| format!("{} {topic}", language.spell(Command::Help))));
     let in_force: Vec<&str> = ruleset.rules.iter().map(|rule| rule.name.as_str()).collect();
     let to_add: Vec<&str> =
         SHIPPED_RULES.iter().map(|&(name, _)| name).filter(|name| !in_force.contains(name)).collect();
-    for (change, names) in CHANGES.into_iter().zip([&to_add, &in_force, &in_force]) {
-        lines.extend(names.iter().map(|name| format!("{} {} {}", word("rule"), word(change), word(name))));
+    for &change in RuleChange::ALL {
+        let line = |name: &&str| [language.spell(Command::Rule), language.spell(change), language.word(name)].join(" ");
+        lines.extend(if change == RuleChange::Add { &to_add } else { &in_force }.iter().map(line));
     }
     lines
 }

@@ -6,71 +6,49 @@ use europoly_core::lua::{Kind, SHIPPED_RULES, Script};
 use europoly_core::nouns::ObjectId;
 use europoly_core::suggest::nearest;
 use europoly_core::text::{printable, tidy};
+use europoly_core::words::{Command, Topic, Word};
 use europoly_core::{Error, Result};
 
-use super::command::{COMMANDS, english, shipped_rule};
-use super::question::terms;
-use crate::board::{player_name, variables};
+use super::line::shipped_rule;
 use crate::language::{Language, tr};
+use crate::render::{player_name, terms, variables};
 use crate::terminal::{BOLD, columns, styled, wrap};
-
-pub const TOPICS: [&str; 2] = ["rules", "house"];
-
-/// How a command is typed, and what it does.
-pub fn entry(language: Language, command: &str) -> (String, String) {
-    let entry = tr!(language, &format!("help_{command}"));
-    let (usage, about) = entry.split_once('|').unwrap_or_default();
-    (usage.into(), about.into())
-}
 
 pub fn on(topic: &str, game: &Game, language: Language) -> Result<String> {
     let (ruleset, edition, topic) = (game.ruleset(), &game.ruleset().edition, tidy(topic));
     let is_called = |name: &Name| [&name.id, &name.en, &name.bg].iter().any(|name| tidy(name) == topic);
     let object = edition.objects().find(|(_, object)| is_called(&object.name));
     let is_rule = ruleset.rules.iter().any(|rule| [&rule.name, language.word(&rule.name)].map(tidy).contains(&topic));
-    Ok(match (english(&topic, &TOPICS), english(&topic, &COMMANDS), object) {
+    let deck = edition.decks.iter().find(|deck| is_called(&deck.name));
+    Ok(match (Language::read(&topic), Language::read(&topic), object, deck, shipped_rule(&topic)) {
         _ if topic.is_empty() => {
-            let in_force = (!ruleset.rules.is_empty()).then(|| format!("\n\n{}", house(game, language)));
-            format!(
-                "{}\n{}{}",
-                tr!(language, "help_moves"),
-                commands(language, &COMMANDS),
-                in_force.unwrap_or_default()
-            )
+            let in_force = if ruleset.rules.is_empty() { "".into() } else { format!("\n\n{}", house(game, language)) };
+            format!("{}\n{}{in_force}", tr!(language, "help_moves"), commands(language, Command::ALL))
         }
-        (Some("rules"), ..) => {
+        (Some(Topic::Rules), ..) => {
             let rules = tr!(language, "help_rules", cash = edition.start_cash, bonus = edition.start_bonus);
-            rules
-                .lines()
-                .map(|paragraph| wrap(paragraph, 0))
-                .chain([house(game, language)])
-                .collect::<Vec<_>>()
+            Vec::from_iter(rules.lines().map(|paragraph| wrap(paragraph, 0)).chain([house(game, language)]))
                 .join("\n\n")
         }
-        (Some(_), ..) => house(game, language),
-        (_, Some(command), _) => commands(language, &[command]),
-        (.., Some((id, _))) => deed(game, id, language),
+        (Some(Topic::House), ..) => house(game, language),
+        (_, Some(command), ..) => commands(language, &[command]),
+        (_, _, Some((id, _)), ..) => deed(game, id, language),
         _ if is_rule => house(game, language),
-        _ => match (edition.decks.iter().find(|deck| is_called(&deck.name)), shipped_rule(&topic)) {
-            (Some(deck), _) => {
-                deck.slots.iter().map(|&card| language.name(&edition[card].name)).collect::<Vec<_>>().join("\n")
-            }
-            (_, Some(rule)) => wrap(language.script(&Script::find(Kind::Rule, rule)?.describe()?.1), 0),
-            _ => {
-                let topics =
-                    TOPICS.map(|topic| format!("`{} {}`", language.word("help"), language.word(topic))).join(", ");
-                let words = TOPICS.into_iter().chain(COMMANDS).map(|word| language.word(word));
-                let known = words.chain(edition.objects.iter().map(|object| language.name(&object.name)));
-                let topics =
-                    nearest(&topic, known).map_or(topics, |meant| format!("`{} {meant}`", language.word("help")));
-                return Err(Error::usage(tr!(language, "no_topic", topic = topic, topics = topics)));
-            }
-        },
+        (.., Some(deck), _) => Vec::from_iter(deck.slots.iter().map(|&it| language.name(&edition[it].name))).join("\n"),
+        (.., Some(rule)) => wrap(language.script(&Script::find(Kind::Rule, rule)?.describe()?.1), 0),
+        _ => {
+            let typed = |topic: &str| format!("`{} {topic}`", language.spell(Command::Help));
+            let words = Topic::words().chain(Command::words()).map(|word| language.word(word) as &str);
+            let known = words.chain(edition.objects.iter().map(|object| language.name(&object.name)));
+            let all = Vec::from_iter(Topic::words().map(|topic| typed(language.word(topic)))).join(", ");
+            let topics = nearest(&topic, known).map_or(all, typed);
+            return Err(Error::usage(tr!(language, "no_topic", topic, topics)));
+        }
     })
 }
 
-fn commands(language: Language, names: &[&str]) -> String {
-    let entries = names.iter().map(|name| entry(language, name));
+fn commands(language: Language, all: &[Command]) -> String {
+    let entries = all.iter().map(|&command| language.help(command));
     columns("ll", &entries.map(|(usage, about)| vec![format!("  {}", styled(BOLD, usage)), about]).collect::<Vec<_>>())
 }
 

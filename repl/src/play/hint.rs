@@ -6,8 +6,8 @@ use europoly_core::Result;
 use europoly_core::game::{Game, Prospect};
 use europoly_core::lab::Rate;
 
-use super::moves;
 use crate::language::{Language, tr};
+use crate::render::spell;
 use crate::terminal::columns;
 
 const GAMES: u32 = 20_000;
@@ -28,7 +28,7 @@ pub fn of(game: &Game, language: Language) -> Result<String> {
             _ => String::new(),
         };
         let chance = format!("{:.1}% ± {:.1}", 100.0 * rate.win_rate, 100.0 * rate.margin());
-        vec![format!("  {}", moves::spell(game, prospect.play, language)), chance, note]
+        vec![format!("  {}", spell(game, prospect.play, language)), chance, note]
     };
     let rows: Vec<_> = prospects.iter().map(row).collect();
     Ok(format!("{}\n{}", tr!(language, "hint", games = prospects[0].games), columns("lrl", &rows)))

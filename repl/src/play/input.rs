@@ -7,13 +7,14 @@ use std::sync::mpsc::{self, Receiver, Sender};
 
 use anstream::ColorChoice;
 use europoly_core::lua::Console;
+use europoly_core::words::Command;
 use europoly_core::{Error, Fault, Result, interrupt, text};
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Editor};
 
-use super::command::Command;
 use super::complete::Vocabulary;
+use super::line::Line;
 use super::session::Session;
 use super::{autosave, question};
 use crate::language::tr;
@@ -66,7 +67,8 @@ impl Input {
     /// The next command, which for Lua may be several lines; none at the end.
     pub fn read(&mut self, session: &Session) -> Result<Option<String>> {
         let language = session.language();
-        let unfinished = |line: &str| matches!(Command::parse(line, language), Ok(Command::Lua(code)) if Console::is_unfinished(code));
+        let unfinished =
+            |line: &str| matches!(Line::of(line), Line::Command(Command::Lua, code) if Console::is_unfinished(code));
         let mut command = String::new();
         loop {
             let first = command.is_empty();
@@ -88,12 +90,8 @@ impl Input {
             };
             match line {
                 None if first => return Ok(None),
-                Some(line)
-                    if first
-                        && (line.trim_start().starts_with('#') || line.trim().is_empty() && !self.is_terminal()) =>
-                {
-                    continue;
-                }
+                Some(line) if first && line.trim_start().starts_with('#') => continue,
+                Some(line) if first && line.trim().is_empty() && !self.is_terminal() => continue,
                 Some(line) if command.lines().count() < MAX_LUA_LINES => command.extend([&line, "\n"]),
                 _ => return Err(self.locate(Error::new(Fault::Script, tr!(language, "unfinished_lua")))),
             }

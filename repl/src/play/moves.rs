@@ -2,38 +2,19 @@
 
 use europoly_core::engine::{Move, Step};
 use europoly_core::game::Game;
-use europoly_core::nouns::{DeckId, Id};
+use europoly_core::nouns::DeckId;
 use europoly_core::suggest::nearest;
 use europoly_core::text::tidy;
+use europoly_core::words::{Command, Verb, Word};
 use europoly_core::{Error, Fault, Result};
 
-use super::command::COMMANDS;
 use crate::language::{Language, tr};
-
-/// A move in the table's language. In English that is the one notation.
-pub fn spell(game: &Game, play: Move, language: Language) -> String {
-    let notation = game.ruleset().spell(play);
-    let Some((verb, rest)) = notation.split_once(' ') else { return language.word(&notation).into() };
-    let named = name(game, play, language).filter(|_| language != Language::En).map(tidy);
-    format!("{} {}", language.word(verb), named.as_deref().unwrap_or(language.word(rest)))
-}
-
-/// The display name of the object or the player that a move names.
-fn name(game: &Game, play: Move, language: Language) -> Option<&str> {
-    let (ruleset, edition) = (game.ruleset(), &game.ruleset().edition);
-    let id = match play {
-        Move::Sell(object) => &edition[object].name.id,
-        Move::Answer(choice, option) => &ruleset[choice].options[option.index()],
-        _ => return None,
-    };
-    let object = edition.objects.iter().find(|object| object.name.id == *id).map(|object| language.name(&object.name));
-    object.or_else(|| ruleset.seats().find(|&seat| edition[seat].id == *id).map(|seat| language.colour(edition, seat)))
-}
+use crate::render::{move_name, spell};
 
 fn spellings(game: &Game, play: Move) -> Vec<String> {
     let notation = game.ruleset().spell(play);
     let (verb, rest) = notation.split_once(' ').unwrap_or((&notation, ""));
-    let words = Language::ALL.map(|language| [Some(language.word(rest)), name(game, play, language)]);
+    let words = Language::ALL.map(|language| [Some(language.word(rest)), move_name(game, play, language)]);
     let with_verbs = |rest: &str| ["", verb, Language::Bg.word(verb)].map(|verb| tidy(&format!("{verb} {rest}")));
     let mut all: Vec<String> = words.into_iter().flatten().flatten().flat_map(with_verbs).collect();
     let answers: &[&str] = match play {
@@ -53,10 +34,10 @@ fn spellings(game: &Game, play: Move) -> Vec<String> {
 
 /// The legal moves in a few words.
 pub fn listed(game: &Game, language: Language) -> String {
-    let legal = game.position().moves(game.ruleset());
+    let legal = game.position().legal_moves(game.ruleset());
     let quoted = |&play: &Move| format!("`{}`", spell(game, play, language));
     match &legal[..] {
-        [Move::Roll(_) | Move::Throw(..), ..] if !game.manual => format!("`{}`", language.word("roll")),
+        [Move::Roll(_) | Move::Throw(..), ..] if !game.manual => format!("`{}`", language.spell(Verb::Roll)),
         [first @ (Move::Roll(_) | Move::Throw(..)), .., last] => format!("{} … {}", quoted(first), quoted(last)),
         _ => legal.iter().map(quoted).collect::<Vec<_>>().join(", "),
     }
@@ -64,7 +45,7 @@ pub fn listed(game: &Game, language: Language) -> String {
 
 /// The legal move that `line` names.
 pub fn parse(game: &Game, line: &str, language: Language) -> Result<Move> {
-    let (step, legal) = (*game.position().step(), game.position().moves(game.ruleset()));
+    let (step, legal) = (*game.position().step(), game.position().legal_moves(game.ruleset()));
     let typed = if matches!(step, Step::Dice(_)) { tidy(&line.replace([',', '+'], " ")) } else { tidy(line) };
     let spelt = || legal.iter().copied().find(|&play| spellings(game, play).contains(&typed));
     // The menu numbers the cards, whose ids would need another keyboard.
@@ -78,7 +59,7 @@ pub fn parse(game: &Game, line: &str, language: Language) -> Result<Move> {
             Err(Error::new(Fault::Move, tr!(language, "card_was_seen")))
         }
         Some(_) if step.is_chance() && !game.manual => {
-            Err(Error::new(Fault::Move, tr!(language, "dice_are_thrown", roll = language.word("roll"))))
+            Err(Error::new(Fault::Move, tr!(language, "dice_are_thrown", roll = language.spell(Verb::Roll))))
         }
         Some(play) => Ok(play),
         None => Err(refusal(game, &typed, language)),
@@ -90,24 +71,30 @@ pub fn refusal(game: &Game, typed: &str, language: Language) -> Error {
     let (ruleset, typed): (_, String) = (game.ruleset(), typed.chars().take(80).collect());
     let verb = typed.split(' ').next().unwrap_or_default();
     let choices = ruleset.choices.iter().map(|choice| choice.name.as_str());
-    let verbs = ["roll", "card", "pass", "buy", "invest", "sell", "yes", "no"].into_iter().chain(choices);
+    let verbs = Verb::words().chain(["yes", "no"]).map(|verb| verb as &str).chain(choices);
     let is_move = verb.starts_with(|c: char| c.is_ascii_digit())
         || ["y", "n"].contains(&verb)
-        || verbs.clone().any(|known| [known, Language::Bg.word(known)].map(tidy).contains(&verb.into()));
-    let decisions =
-        game.position().moves(ruleset).into_iter().filter(|play| !matches!(play, Move::Roll(_) | Move::Throw(..)));
+        || verbs.clone().any(|known| Language::means(verb, known));
+    let decisions = game
+        .position()
+        .legal_moves(ruleset)
+        .into_iter()
+        .filter(|play| !matches!(play, Move::Roll(_) | Move::Throw(..)));
     let legal: Vec<String> = decisions.flat_map(|play| Language::ALL.map(|either| spell(game, play, either))).collect();
-    let words = COMMANDS.into_iter().chain(verbs).flat_map(|word| [language.word(word), word, Language::Bg.word(word)]);
+    let words = Command::words()
+        .map(|word| word as &str)
+        .chain(verbs)
+        .flat_map(|word| [language.word(word), word, Language::Bg.word(word)]);
     let slip = nearest(&typed, legal.iter().map(String::as_str));
     let message = match (game.position().step().seat(), slip.or_else(|| nearest(verb, words).filter(|_| !is_move))) {
         (_, Some(meant)) if meant != typed && (!is_move || meant.starts_with(verb)) => {
-            tr!(language, "did_you_mean", typed = typed, meant = meant)
+            tr!(language, "did_you_mean", typed, meant)
         }
-        _ if !is_move => tr!(language, "unknown", typed = typed, help = language.word("help")),
+        _ if !is_move => tr!(language, "unknown", typed, help = language.spell(Command::Help)),
         (None, _) => tr!(language, "game_over"),
         (Some(seat), _) => {
             let player = language.colour(&ruleset.edition, seat);
-            tr!(language, "not_now", typed = typed, player = player, moves = listed(game, language))
+            tr!(language, "not_now", typed, player, moves = listed(game, language))
         }
     };
     Error::new(Fault::Move, message)

@@ -3,74 +3,55 @@
 use std::cmp::Reverse;
 
 use europoly_core::Result;
-use europoly_core::engine::{Ending, Move, Question, Step};
+use europoly_core::engine::{Ending, Move, Offer, Question, Step};
 use europoly_core::game::Game;
-use europoly_core::nouns::{Id, ObjectId, Seat};
+use europoly_core::nouns::{Id, Seat};
 use europoly_core::text::printable;
+use europoly_core::words::Command;
 
-use super::moves;
-use super::narrator::party_name;
 use super::table::Table;
-use crate::board::player_name;
 use crate::language::{Language, tr};
+use crate::render::{party_name, player_name, spell, terms};
 use crate::terminal::{columns, wrap};
 
 /// The lines that put the pending step to the table. A pipe is not told how to use a keyboard.
 pub fn ask(table: &Table, at_terminal: bool) -> Result<Vec<String>> {
     let (game, language, position) = (&table.game, table.language, table.game.position());
-    let (ruleset, edition, roll) = (game.ruleset(), &game.ruleset().edition, language.word("roll"));
+    let (ruleset, edition, roll) = (game.ruleset(), &game.ruleset().edition, language.spell(Command::Roll));
     let seat = table.step().seat().unwrap_or_default();
     let (player, cash) = (player_name(edition, seat, language), position.cash(seat));
     let question = match table.step() {
         Step::Over(ending) => return standings(game, ending, language, at_terminal),
         step if step.is_chance() && !at_terminal => return Ok(Vec::new()),
-        Step::Order(_) if game.manual => tr!(language, "ask_order", player = player, roll = roll),
-        Step::Dice(_) if game.manual => tr!(language, "ask_faces", player = player, roll = roll),
+        Step::Order(_) if game.manual => tr!(language, "ask_order", player, roll),
+        Step::Dice(_) if game.manual => tr!(language, "ask_faces", player, roll),
         Step::Die(_, die) if game.manual => {
             let (die, sides) = (language.word(&ruleset[die].name), ruleset[die].sides);
-            tr!(language, "ask_die", player = player, die = die, roll = roll, sides = sides)
+            tr!(language, "ask_die", player, die, roll, sides)
         }
         Step::Card(_, deck) if game.manual => {
-            tr!(language, "ask_card", player = player, deck = language.name(&edition[deck].name))
+            tr!(language, "ask_card", player, deck = language.name(&edition[deck].name))
         }
-        _ if !table.is_human(seat) => tr!(language, "ask_bots", auto = language.word("auto")),
-        Step::Buy(offer) => {
-            let (object, fee) = (language.name(&edition[offer.object].name), edition[offer.object].fee);
-            tr!(
-                language,
-                "ask_buy",
-                player = player,
-                object = object,
-                price = offer.price,
-                fee = fee,
-                left = cash - offer.price
-            )
+        _ if !table.is_human(seat) => tr!(language, "ask_bots", auto = language.spell(Command::Auto)),
+        Step::Buy(Offer { object, price, .. }) => {
+            let (object, fee, left) = (language.name(&edition[object].name), edition[object].fee, cash - price);
+            tr!(language, "ask_buy", player, object, price, fee, left)
         }
-        Step::Invest(offer) => {
-            let (object, price) = (&edition[offer.object], offer.price);
-            let (fee, next, object) =
-                (position.fee(object), object.fee_at(position.level(object) + 1), language.name(&object.name));
-            tr!(
-                language,
-                "ask_invest",
-                player = player,
-                object = object,
-                price = price,
-                fee = fee,
-                next = next,
-                left = cash - price
-            )
+        Step::Invest(Offer { object, price, .. }) => {
+            let (deed, object) = (&edition[object], language.name(&edition[object].name));
+            let (fee, next) = (position.fee(deed), deed.fee_at(position.level(deed) + 1));
+            tr!(language, "ask_invest", player, object, price, fee, next, left = cash - price)
         }
         Step::Sell(debt) => {
             let creditor = party_name(game, debt.creditor, language);
-            tr!(language, "ask_sell", player = player, creditor = creditor, amount = debt.amount, cash = cash)
+            tr!(language, "ask_sell", player, creditor, amount = debt.amount, cash)
         }
         Step::Choice(question) => {
-            tr!(language, "ask_choice", player = player, question = wording(game, question, language)?)
+            tr!(language, "ask_choice", player, question = wording(game, question, language)?)
         }
         // The prompt itself says so after the first round.
         _ if position.round() > 1 => return Ok(Vec::new()),
-        _ => tr!(language, "ask_throw", player = player),
+        _ => tr!(language, "ask_throw", player),
     };
     let offered = table.asks_a_human() || game.manual && matches!(table.step(), Step::Card(..));
     Ok([wrap(&question, 2)].into_iter().chain(offered.then(|| menu(game, language)).flatten()).collect())
@@ -89,11 +70,6 @@ fn wording(game: &Game, question: Question, language: Language) -> Result<String
     })
 }
 
-pub fn terms(game: &Game, id: ObjectId, language: Language) -> String {
-    let object = &game.ruleset().edition[id];
-    tr!(language, "object_terms", price = object.price, fee = game.position().fee(object))
-}
-
 /// The legal moves, one to a line, unless they are so few and plain that the prompt shows them.
 fn menu(game: &Game, language: Language) -> Option<String> {
     let (ruleset, edition) = (game.ruleset(), &game.ruleset().edition);
@@ -106,10 +82,10 @@ fn menu(game: &Game, language: Language) -> Option<String> {
         }
         _ => None,
     };
-    let legal = game.position().moves(ruleset);
+    let legal = game.position().legal_moves(ruleset);
     let row = |(number, &play)| {
         let number = if matches!(play, Move::Card(_)) { format!("{number}  ") } else { String::new() };
-        vec![format!("  {number}{}", moves::spell(game, play, language)), about(play).unwrap_or_default()]
+        vec![format!("  {number}{}", spell(game, play, language)), about(play).unwrap_or_default()]
     };
     let plain = legal.len() == 2 && legal.iter().all(|&play| about(play).is_none());
     (!plain).then(|| columns("ll", &(1..).zip(&legal).map(row).collect::<Vec<_>>()))
@@ -123,16 +99,16 @@ pub fn prompt(table: &Table) -> String {
         0 => format!("{} ", tr!(language, "prompt_last_round")),
         seconds => format!("{}:{:02} ", seconds / 60, seconds % 60),
     });
-    let (roll, legal) = (language.word("roll"), position.moves(game.ruleset()));
+    let (roll, legal) = (language.spell(Command::Roll), position.legal_moves(game.ruleset()));
     let offer = match (table.step(), &legal[..]) {
         (Step::Dice(_), _) if game.manual => format!("{roll} N N"),
         (Step::Order(_) | Step::Die(..), _) if game.manual => format!("{roll} N"),
         (step, _) if !(table.is_human(seat) || game.manual && step.is_chance()) => {
-            format!("Enter: {}", language.word("next"))
+            format!("Enter: {}", language.spell(Command::Next))
         }
         (step, _) if step.is_chance() && !game.manual => format!("Enter: {roll}"),
         (_, &[first, second]) => {
-            format!("{} | {}", moves::spell(game, first, language), moves::spell(game, second, language))
+            format!("{} | {}", spell(game, first, language), spell(game, second, language))
         }
         (step, _) => format!("{} …", language.word(game.ruleset().kind_of(&step))),
     };
@@ -147,7 +123,7 @@ fn standings(game: &Game, ending: Ending, language: Language, at_terminal: bool)
     let last = winners.pop().unwrap_or_default();
     let winners =
         if winners.is_empty() { last } else { format!("{} {} {last}", winners.join(", "), tr!(language, "and")) };
-    let verdict = tr!(language, &format!("end_{}", ending.name()), winners = winners, rounds = position.round());
+    let verdict = tr!(language, &format!("end_{}", ending.name()), winners, rounds = position.round());
     let mut ranked = ruleset.seats().map(|seat| Ok((seat, game.worth(seat)?))).collect::<Result<Vec<_>>>()?;
     ranked.sort_by_key(|&(seat, worth)| Reverse((position.winners().contains(seat), position.is_in(seat), worth)));
     let mut rows = vec![vec![String::new(), tr!(language, "board_cash"), tr!(language, "board_worth")]];
@@ -163,7 +139,7 @@ fn standings(game: &Game, ending: Ending, language: Language, at_terminal: bool)
             format!("  {again}{}", if language == Language::Bg { " --lang bg" } else { "" }),
         ]);
     }
-    let [log, undo, quit] = ["log", "undo", "quit"].map(|command| language.word(command));
-    lines.extend(at_terminal.then(|| tr!(language, "ask_over", log = log, undo = undo, quit = quit)));
+    let [log, undo, quit] = [Command::Log, Command::Undo, Command::Quit].map(|command| language.spell(command));
+    lines.extend(at_terminal.then(|| tr!(language, "ask_over", log, undo, quit)));
     Ok(lines)
 }

@@ -6,15 +6,15 @@ use europoly_core::engine::Step;
 use europoly_core::game::{Game, Player};
 use europoly_core::lua::Console;
 use europoly_core::text::{printable, tidy};
+use europoly_core::words::{Command, RuleChange, Word};
 use europoly_core::{Error, Fault, Result};
 
-use super::autosave::Autosave;
-use super::command::Command;
-use super::narrator::Narrator;
+use super::autosave::{Autosave, load};
+use super::line::{Line, Takes, path, rule_change, usage};
 use super::table::{Policy, Table};
 use super::{help, hint, moves, question};
-use crate::board::{draw_in_colour, player_name};
 use crate::language::{Language, tr};
+use crate::render::{Narrator, draw_in_colour, player_name};
 use crate::terminal::{complain, say, wrap};
 
 /// What the loop does after a line.
@@ -61,7 +61,7 @@ impl<'a> Session<'a> {
         if at_terminal {
             say(tr!(self.language(), "opening_help"))?;
         }
-        if self.game().age() > 0 {
+        if self.game().history_len() > 0 {
             return Ok(());
         }
         self.tell_so_far(None)?;
@@ -76,7 +76,7 @@ impl<'a> Session<'a> {
             format!("{} ({who})", player_name(&ruleset.edition, seat, language))
         });
         let (edition, players) = (language.name(&ruleset.edition.name), seated.collect::<Vec<_>>().join(", "));
-        say(wrap(&tr!(language, "opening", edition = edition, seed = game.seed(), players = players), 2))?;
+        say(wrap(&tr!(language, "opening", edition, seed = game.seed(), players), 2))?;
         if !ruleset.rules.is_empty() {
             let names: Vec<_> = ruleset.rules.iter().map(|rule| language.word(&rule.name)).collect();
             say(wrap(&tr!(language, "opening_rules", rules = names.join(", ")), 2))?;
@@ -103,40 +103,43 @@ impl<'a> Session<'a> {
     pub fn execute(&mut self, line: &str) -> Result<Next> {
         let (language, step) = (self.language(), self.table.step());
         let typed_in = step.is_chance() && self.game().manual;
-        match Command::parse(line, language)? {
-            Command::Quit => return Ok(Next::Quit),
-            Command::Enter if typed_in || self.table.asks_a_human() || step.seat().is_none() => return Ok(Next::Ask),
-            Command::Roll if typed_in || !step.is_chance() => {
-                return Err(moves::refusal(self.game(), &tidy(line), language));
-            }
-            Command::Enter | Command::Roll | Command::Next => return self.play_turns(1, false),
-            Command::Auto(turns) => return self.play_turns(turns.unwrap_or(u64::MAX), true),
-            Command::Move(text) => {
+        let (command, rest) = match Line::of(line) {
+            Line::Enter if typed_in || self.table.asks_a_human() || step.seat().is_none() => return Ok(Next::Ask),
+            Line::Enter => (Command::Next, ""),
+            Line::Command(command, rest) if Takes::of(command).fits(rest) => (command, rest),
+            Line::Command(command, _) => return Err(Error::usage(usage(command, language))),
+            Line::Move(text) => {
                 let play = moves::parse(self.game(), text, language)?;
                 return self.change(|session| session.table.play(play).and_then(|()| session.table.settle()));
             }
-            Command::Rule(change, rule) => return self.change(|session| session.change_rule(change, &rule)),
-            Command::Lua(code) => return self.change(|session| session.evaluate(code)),
+        };
+        match command {
+            Command::Roll if typed_in || !step.is_chance() => Err(moves::refusal(self.game(), &tidy(line), language)),
+            Command::Roll | Command::Next => return self.play_turns(1, false),
+            Command::Auto => return self.play_turns(rest.parse().unwrap_or(u64::MAX), true),
+            Command::Rule => return self.change(|session| session.change_rule(rest)),
+            Command::Lua => return self.change(|session| session.evaluate(rest)),
             Command::Undo => return self.undo(),
             Command::Redo => return self.redo(),
-            Command::Load(file) => return self.load(&file),
-            Command::Save(file) => self.save(&file),
+            Command::Load => return self.load(&path(rest)),
+            Command::Quit => return Ok(Next::Quit),
+            Command::Save => self.save(&path(rest)),
             Command::Board => say(draw_in_colour(self.game(), language)?),
             Command::State => say(self.game().state()?),
-            Command::Log(lines) => self.tell_so_far(lines),
+            Command::Log => self.tell_so_far(rest.parse().ok()),
             Command::Hint => say(hint::of(self.game(), language)?),
-            Command::Help(topic) => say(help::on(topic, self.game(), language)?),
+            Command::Help => say(help::on(rest, self.game(), language)?),
         }?;
         Ok(Next::Read)
     }
 
     /// Makes whatever `work` gets done, even if it then fails, one thing to undo, and saves it.
     fn change(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<Next> {
-        let age = self.game().age();
+        let before = self.game().history_len();
         let done = work(self);
-        let changed = self.game().age() > age;
+        let changed = self.game().history_len() > before;
         if changed {
-            self.table.game.mark(age);
+            self.table.game.mark(before);
             self.undone.clear();
             self.save_for_resume();
         }
@@ -161,40 +164,37 @@ impl<'a> Session<'a> {
             None => Err(self.refuse("game_over")),
             Some(seat) if !stand_in && self.table.asks_a_human() => {
                 let (player, moves) = (language.colour(&game.ruleset().edition, seat), moves::listed(game, language));
-                Err(Error::new(Fault::Move, tr!(language, "decide_first", player = player, moves = moves)))
+                Err(Error::new(Fault::Move, tr!(language, "decide_first", player, moves)))
             }
             Some(_) => self.change(|session| session.table.play_turns(turns, stand_in)),
         }
     }
 
-    fn change_rule(&mut self, change: &str, rule: &str) -> Result<()> {
-        let (language, game) = (self.language(), &mut self.table.game);
-        let events = match change {
-            _ if game.position().ending().is_some() => return Err(self.refuse("game_over")),
-            "add" => game.add_rule(rule),
-            "remove" => game.remove_rule(rule),
-            _ => game.reload_rule(rule),
-        };
-        let events = events.map_err(|error| match error.fault() {
-            _ if language == Language::En => error,
-            Fault::Script | Fault::Interrupted => error,
+    fn change_rule(&mut self, typed: &str) -> Result<()> {
+        let language = self.language();
+        let (change, rule) = &rule_change(typed, language)?;
+        if self.game().position().ending().is_some() {
+            return Err(self.refuse("game_over"));
+        }
+        let key = if *change == RuleChange::Add { "cannot_add_rule" } else { "no_such_rule" };
+        let events = self.table.game.change_rule(*change, rule).map_err(|error| match error.fault() {
+            Fault::Usage | Fault::File if language != Language::En => {
+                Error::new(error.fault(), tr!(language, key, rule))
+            }
             Fault::Io(_) => language.explain(&error, rule),
-            fault => Error::new(
-                fault,
-                tr!(language, if change == "add" { "cannot_add_rule" } else { "no_such_rule" }, rule = rule),
-            ),
+            _ => error,
         })?;
-        say(tr!(language, &format!("rule_{change}"), rule = printable(language.word(rule))))?;
+        say(tr!(language, &format!("rule_{}", change.word()), rule = printable(language.word(rule))))?;
         self.table.tell(&events)?;
         self.settle_unless_waiting()
     }
 
     fn evaluate(&mut self, code: &str) -> Result<()> {
-        let age = self.game().age();
+        let before = self.game().history_len();
         let (lines, events) = self.table.game.evaluate(&mut self.console, code)?;
         lines.iter().try_for_each(say)?;
         self.table.tell(&events)?;
-        if self.game().age() > age { self.settle_unless_waiting() } else { Ok(()) }
+        if self.game().history_len() > before { self.settle_unless_waiting() } else { Ok(()) }
     }
 
     /// A table of bots alone does not begin just because a position was set up.
@@ -233,7 +233,7 @@ impl<'a> Session<'a> {
 
     /// The game that it replaces keeps its own file for `--resume`.
     fn load(&mut self, file: &Path) -> Result<Next> {
-        let table = Table::new(super::load(file, self.language())?, self.language(), None)?;
+        let table = Table::new(load(file, self.language())?, self.language(), None)?;
         let policy = self.table.policy.take();
         *self = Self { table, undone: Vec::new(), console: None, autosave: Autosave::default() };
         self.table.policy = policy;
@@ -243,7 +243,7 @@ impl<'a> Session<'a> {
 
     fn tell_so_far(&self, last: Option<u64>) -> Result<()> {
         let mut narrator = Narrator::new(self.language());
-        self.game().recount(|game, events| narrator.hear(game, events))?;
+        self.game().replay(|game, events| narrator.narrate(game, events))?;
         narrator.end_line();
         let lines = narrator.take_lines();
         lines[last.map_or(0, |last| lines.len().saturating_sub(last as usize))..].iter().try_for_each(say)

@@ -7,8 +7,8 @@ use europoly_core::game::{Adviser, Game, Player};
 use europoly_core::nouns::{Id, Seat};
 use europoly_core::{Result, interrupt};
 
-use super::narrator::Narrator;
 use crate::language::{Language, tr};
+use crate::render::Narrator;
 use crate::terminal::say;
 
 /// Decides for the seats of [`Player::Policy`].
@@ -73,7 +73,7 @@ impl<'a> Table<'a> {
 
     /// Prints the lines that these events complete.
     pub fn tell(&mut self, events: &[Event]) -> Result<()> {
-        self.narrator.hear(&self.game, events);
+        self.narrator.narrate(&self.game, events);
         self.narrator.take_lines().iter().try_for_each(say)
     }
 

@@ -1,0 +1,36 @@
+//! Any bot.
+
+use super::{Search, Shrewd, simple};
+use crate::Result;
+use crate::engine::{HouseRules, Move, State, View};
+
+/// A bot from outside this module.
+pub(crate) trait Strategy: Send {
+    /// A legal move for the pending decision. `bot_seed` is the key of a random stream for it.
+    fn decide(&self, view: View, bot_seed: u64) -> Result<Move>;
+
+    /// What it printed while making its last decision.
+    fn remarks(&self) -> Vec<String>;
+}
+
+pub(crate) enum Bot {
+    Random,
+    Buyer,
+    Shrewd(Shrewd),
+    Search(Search),
+    Other(Box<dyn Strategy>),
+}
+
+impl Bot {
+    /// A legal move for the pending decision.
+    #[inline(always)]
+    pub fn decide<H: HouseRules>(&self, house: &H, state: &State<H::Storage>, bot_seed: u64) -> Result<Move> {
+        match self {
+            Self::Random => Ok(simple::random(&state.position, bot_seed)),
+            Self::Buyer => simple::buyer(house, state.view()),
+            Self::Shrewd(shrewd) => shrewd.decide(house, state.view()),
+            Self::Search(search) => search.decide(house, state, bot_seed),
+            Self::Other(strategy) => strategy.decide(state.view(), bot_seed),
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! An edition as the game uses it.
+
+use crate::nouns::{CardId, DeckId, Euro, Id, ObjectId, Seat, Set, Square, lookups, numbered};
+use crate::suggest::Unknown;
+use crate::words::words;
+
+pub(crate) const MAX_ROUNDS: u32 = 100_000;
+pub(crate) const MAX_STEPS: i64 = 1_000;
+pub(crate) const MAX_LEVELS: usize = 4;
+
+#[derive(Clone, Debug)]
+pub struct Edition {
+    pub name: Name,
+    pub start_cash: Euro,
+    pub start_bonus: Euro,
+    /// Sides of the big die.
+    pub big: u8,
+    /// Sides of the small die.
+    pub small: u8,
+    pub colours: Vec<Colour>,
+    pub board: Vec<Tile>,
+    /// The prize on each Eurobank square.
+    pub eurobank: Vec<Euro>,
+    pub objects: Vec<Object>,
+    pub decks: Vec<Deck>,
+    pub cards: Vec<Card>,
+    pub rulings: Rulings,
+    /// The merged file that this was read from, which a saved game carries.
+    pub(crate) source: serde_json::Value,
+}
+
+/// An id and how it is shown in each language.
+#[derive(Clone, Debug)]
+pub struct Name {
+    pub id: String,
+    pub en: String,
+    pub bg: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Colour {
+    pub id: String,
+    pub home: Square,
+}
+
+/// What stands on a square.
+#[derive(Clone, Debug)]
+pub struct Tile {
+    pub name: Name,
+    pub kind: TileKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TileKind {
+    Start(Seat),
+    Object(ObjectId),
+    Toll(Euro),
+    Deck(DeckId),
+}
+
+impl TileKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Start(_) => "start",
+            Self::Object(_) => "object",
+            Self::Toll(_) => "toll",
+            Self::Deck(_) => "deck",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Object {
+    pub name: Name,
+    pub square: Square,
+    pub price: Euro,
+    pub fee: Euro,
+    pub levels: Vec<Level>,
+}
+
+impl Object {
+    /// The entry fee after `level` investments (R18).
+    pub fn fee_at(&self, level: u8) -> Euro {
+        level.checked_sub(1).map_or(self.fee, |last| self.levels[usize::from(last)].fee)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Level {
+    pub cost: Euro,
+    pub fee: Euro,
+}
+
+#[derive(Clone, Debug)]
+pub struct Deck {
+    pub name: Name,
+    /// Every card of the pile in the order of their ids, copies side by side.
+    pub slots: Vec<CardId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Card {
+    pub name: Name,
+    pub deck: DeckId,
+    pub effect: CardEffect,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CardEffect {
+    Collect(Euro),
+    Pay(Euro),
+    CollectEach(Euro),
+    PayEach(Euro),
+    PayPerObject(Euro),
+    Move(i32),
+    GoTo(Destination),
+    Skip(u32),
+}
+
+words! {
+    /// A card's effect as an edition and a script name it.
+    pub(crate) enum EffectKey {
+        Collect "collect", Pay "pay", CollectEach "collect_each", PayEach "pay_each", PayPerObject "pay_per_object",
+        Move "move", GoTo "go_to", Skip "skip",
+    }
+}
+
+impl CardEffect {
+    /// Its key, and its number if it has one.
+    pub(crate) fn parts(self) -> (EffectKey, Option<i64>) {
+        match self {
+            Self::Collect(sum) => (EffectKey::Collect, Some(sum.0)),
+            Self::Pay(sum) => (EffectKey::Pay, Some(sum.0)),
+            Self::CollectEach(sum) => (EffectKey::CollectEach, Some(sum.0)),
+            Self::PayEach(sum) => (EffectKey::PayEach, Some(sum.0)),
+            Self::PayPerObject(sum) => (EffectKey::PayPerObject, Some(sum.0)),
+            Self::Move(steps) => (EffectKey::Move, Some(steps.into())),
+            Self::GoTo(_) => (EffectKey::GoTo, None),
+            Self::Skip(turns) => (EffectKey::Skip, Some(turns.into())),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Destination {
+    Home,
+    /// The next of these squares ahead.
+    Next(Set<Square>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Rulings {
+    /// R1: a roll-off, rather than seat order.
+    pub roll_off: bool,
+    /// R2
+    pub eurobank_first: bool,
+    /// R3: only one's own Start pays.
+    pub own_start_only: bool,
+    /// R6: every draw is from the whole pile.
+    pub reshuffle: bool,
+    /// R16
+    pub cap: u32,
+}
+
+impl Edition {
+    pub fn objects(&self) -> impl Iterator<Item = (ObjectId, &Object)> + Clone {
+        numbered(&self.objects)
+    }
+
+    /// What `go_to` means by `id`.
+    pub(crate) fn destination(board: &[Tile], id: &str) -> Result<Destination, Unknown> {
+        let squares: Set<Square> = numbered(board).filter(|(_, tile)| tile.name.id == id).map(|(at, _)| at).collect();
+        match id {
+            "home" => Ok(Destination::Home),
+            _ if !squares.is_empty() => Ok(Destination::Next(squares)),
+            _ => Err(Unknown::new("square", id, board.iter().map(|tile| &*tile.name.id).chain(["home"]))),
+        }
+    }
+}
+
+lookups!(Edition: Seat => colours: Colour, Square => board: Tile, ObjectId => objects: Object);
+lookups!(Edition: DeckId => decks: Deck, CardId => cards: Card);

@@ -1,0 +1,72 @@
+//! Carrying out house rules' effects, choices and dice.
+
+use crate::Result;
+use crate::engine::agenda::Task;
+use crate::engine::machine::{Engine, Next};
+use crate::engine::{Cause, Debt, Effect, Ending, Event, HouseRules, Listener, Question, Reaction, Step, Storage};
+use crate::nouns::{DieId, ObjectId, OptionId, Party, RuleId, Seat, Set};
+
+impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
+    pub fn apply(&mut self, rule: Option<RuleId>, effect: Effect) -> Result<Next> {
+        let cause = Cause::Rule(rule);
+        match effect {
+            Effect::Collect(debtor, sum) => self.owe(Debt { debtor, creditor: Party::Bank, amount: -sum, cause }),
+            Effect::Pay(debtor, amount, creditor) => match creditor.seat() {
+                Some(seat) if seat == debtor || !self.position.is_in(seat) => Ok(Next::Agenda),
+                _ => self.owe(Debt { debtor, creditor, amount, cause }),
+            },
+            Effect::Move(seat, steps) => self.walk(seat, steps),
+            Effect::GoTo(seat, destination) => self.jump(seat, destination),
+            Effect::Draw(seat, deck) => self.draw(seat, deck),
+            Effect::Skip(seat, turns) => self.detain(seat, turns),
+            Effect::ExtraTurn(seat) => {
+                let player = self.position.player(seat);
+                player.extra_turns = player.extra_turns.saturating_add(1);
+                Ok(Next::Agenda)
+            }
+            Effect::Take(seat, object) => self.hand(object, Some(seat)),
+            Effect::Release(object) => self.hand(object, None),
+            // R12
+            Effect::Ask(question) => match question.options.single() {
+                Some(option) => self.answer(question, option),
+                None => self.wait_for(Step::Choice(question)),
+            },
+            Effect::Roll(seat, die) => self.wait_for(Step::Die(seat, die)),
+            Effect::Finish(named) => self.finish_by_rule(rule, named),
+        }
+    }
+
+    /// A ruined player cannot win, and is bankrupt before the game ends.
+    fn finish_by_rule(&mut self, rule: Option<RuleId>, named: Set<Seat>) -> Result<Next> {
+        let winners: Set<Seat> = named.iter().filter(|&seat| self.position.is_solvent(seat)).collect();
+        if winners.is_empty() {
+            return Ok(Next::Agenda);
+        }
+        let ruin = self.storage.agenda().iter_mut().rfind(|task| matches!(task, Task::SellAll(_)));
+        let Some(ruin) = ruin.map(|task| std::mem::replace(task, Task::Nothing)) else {
+            return self.finish(Ending::Rule, winners);
+        };
+        self.later(Task::Apply(rule, Effect::Finish(winners)));
+        self.later(ruin);
+        Ok(Next::Agenda)
+    }
+
+    fn hand(&mut self, object: ObjectId, owner: Option<Seat>) -> Result<Next> {
+        if self.position.owner(&self.ruleset.edition[object]) == owner {
+            return Ok(Next::Agenda);
+        }
+        self.emit(Event::Handed { object, owner });
+        self.change_owner(object, owner)
+    }
+
+    pub fn answer(&mut self, question @ Question { seat, choice, .. }: Question, option: OptionId) -> Result<Next> {
+        self.emit(Event::Answered(question, option));
+        let reaction = Reaction::OnAnswer(seat, (choice, option), question);
+        self.react(reaction, Set::only(self.ruleset[choice].rule))
+    }
+
+    pub fn roll_die(&mut self, seat: Seat, die: DieId, face: u8) -> Result<Next> {
+        self.emit(Event::RolledDie { seat, die, face });
+        self.react(Reaction::OnResult(seat, (die, face)), Set::only(self.ruleset[die].rule))
+    }
+}

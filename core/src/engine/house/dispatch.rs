@@ -1,0 +1,132 @@
+//! Calling house rules, rule by rule, within the engine's limits.
+
+use crate::Result;
+use crate::engine::agenda::{MAX_WAITING, Task};
+use crate::engine::machine::{Engine, Next};
+use crate::engine::{Event, Figure, HouseRules, Listener, MAX_NUMBER, NoEvents, Outbox, Permission, Position};
+use crate::engine::{Reaction, Storage, View};
+use crate::nouns::{Euro, RuleId, Seat, Set};
+
+const MAX_EFFECTS: u16 = 10_000;
+const MAX_ADDED_MOVES: u16 = 10_000;
+
+/// `after!(reaction, self.method(…))`: the rules react, and then the method is called. If there are any to react, the
+/// call waits on the agenda meanwhile, as the [`Task`] of its name.
+macro_rules! after {
+    ($reaction:expr, $engine:ident.$method:ident($($argument:expr),*)) => {
+        if $engine.house.defining($reaction.hook()).is_empty() {
+            $engine.$method($($argument),*)
+        } else {
+            $engine.later(pastey::paste!($crate::engine::agenda::Task::[<$method:camel>])($($argument),*));
+            $engine.notify($reaction)
+        }
+    };
+}
+/// It is `unless_vetoed` where the hook [may call the method off](super::hook::Hook::may_veto).
+pub(crate) use {after, after as unless_vetoed};
+
+impl View<'_> {
+    /// Passes `value` through each rule that defines the hook.
+    #[inline(always)]
+    fn adjust(self, house: &impl HouseRules, figure: Figure, mut value: i64, to: &mut impl Listener) -> Result<i64> {
+        for rule in house.defining(figure.hook()).iter() {
+            to.on_hook(rule, figure.hook());
+            let accept = |outbox: &mut Outbox| check_accounts(self.position).and(pass_on(Some(rule), outbox, to));
+            value = house.adjust(rule, figure, value, self, accept)?;
+        }
+        Ok(value)
+    }
+
+    /// The score of S13, as the house rules count it.
+    pub(crate) fn worth(self, house: &impl HouseRules, seat: Seat) -> Result<Euro> {
+        if !self.position.is_in(seat) {
+            return Ok(Euro::ZERO);
+        }
+        let plain = self.position.plain_worth(&house.ruleset().edition, seat);
+        self.adjust(house, Figure::Worth(seat), plain.0, &mut NoEvents).map(Euro)
+    }
+}
+
+/// Even a hook that only reads may print.
+fn pass_on(rule: Option<RuleId>, outbox: &mut Outbox, listener: &mut impl Listener) -> Result<(), String> {
+    outbox.said.drain(..).for_each(|text| listener.on_event(Event::Said { rule, text }));
+    Ok(())
+}
+
+fn check_accounts(position: &Position) -> Result<(), String> {
+    match position.accounts.iter().all(|account| account.0.abs() <= MAX_NUMBER) {
+        true => Ok(()),
+        false => Err(format!("a player's cash has passed the limit of {MAX_NUMBER}")),
+    }
+}
+
+impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
+    /// Whether no rule forbids it.
+    #[inline(always)]
+    pub fn permits(&mut self, permission: Permission) -> Result<bool> {
+        let (view, mut permitted) = (View { position: self.position, vars: self.storage.vars() }, true);
+        for rule in self.house.defining(permission.hook()).iter() {
+            self.listener.on_hook(rule, permission.hook());
+            let accept = |outbox: &mut Outbox| pass_on(Some(rule), outbox, self.listener);
+            permitted &= self.house.permits(rule, permission, view, accept)?;
+        }
+        Ok(permitted)
+    }
+
+    /// `value` as the rules would have it.
+    #[inline(always)]
+    pub fn adjust<N: From<i64> + Into<i64>>(&mut self, figure: Figure, value: N) -> Result<N> {
+        let view = View { position: self.position, vars: self.storage.vars() };
+        view.adjust(self.house, figure, value.into(), self.listener).map(N::from)
+    }
+
+    /// Has the rules react before all that is now on the agenda.
+    #[inline(always)]
+    pub fn notify(&mut self, reaction: Reaction) -> Result<Next> {
+        let rules = self.house.defining(reaction.hook());
+        if !rules.is_empty() {
+            self.later(Task::React(reaction, rules));
+        }
+        Ok(Next::Agenda)
+    }
+
+    /// Runs the first of `rules`. Its effects settle before the next one's hook runs.
+    pub fn react(&mut self, reaction: Reaction, mut rules: Set<RuleId>) -> Result<Next> {
+        let Some(rule) = rules.iter().next() else { return Ok(Next::Agenda) };
+        if let Reaction::OnShort(debtor, amount, ..) = reaction
+            && (!self.position.is_in(debtor) || self.position.cash(debtor) >= amount)
+        {
+            return Ok(Next::Agenda);
+        }
+        self.listener.on_hook(rule, reaction.hook());
+        if !self.house.react(rule, reaction, self.position, self.storage.vars_mut())? && reaction.hook().may_veto() {
+            self.storage.pop();
+            self.later(Task::Nothing);
+        }
+        rules.remove(rule);
+        if !rules.is_empty() {
+            self.later(Task::React(reaction, rules));
+        }
+        self.house.hand_over(rule, reaction, |outbox: &mut Outbox| self.accept(Some(rule), outbox))?;
+        Ok(Next::Agenda)
+    }
+
+    /// Puts the effects that a script called for on the agenda, or names the limit that they break.
+    pub fn accept(&mut self, rule: Option<RuleId>, outbox: &mut Outbox) -> Result<(), String> {
+        pass_on(rule, outbox, self.listener)?;
+        if self.storage.agenda().len() + outbox.effects.len() > MAX_WAITING {
+            return Err(format!("more than {MAX_WAITING} effects are waiting at once; do they set each other off?"));
+        }
+        for effect in outbox.effects.drain(..).rev() {
+            self.storage.spent().effects += 1;
+            self.storage.spent().moves += u16::from(effect.adds_a_move());
+            self.later(Task::Apply(rule, effect));
+        }
+        if self.storage.spent().moves > MAX_ADDED_MOVES {
+            return Err(format!("the round never ends: rules added more than {MAX_ADDED_MOVES} moves to it"));
+        } else if self.storage.spent().effects > MAX_EFFECTS {
+            return Err(format!("more than {MAX_EFFECTS} effects between two moves; do they set each other off?"));
+        }
+        check_accounts(self.position)
+    }
+}

@@ -1,0 +1,49 @@
+//! What house rules can make happen. A new effect is a variant here; the compiler then points at the rest.
+
+use crate::edition::Destination;
+use crate::engine::Question;
+use crate::nouns::{DeckId, DieId, Euro, ObjectId, Party, Seat, Set};
+
+/// What a hook asks for.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Outbox {
+    pub effects: Vec<Effect>,
+    pub said: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Effect {
+    Collect(Seat, Euro),
+    Pay(Seat, Euro, Party),
+    Move(Seat, i64),
+    GoTo(Seat, Destination),
+    Draw(Seat, DeckId),
+    Skip(Seat, u32),
+    ExtraTurn(Seat),
+    Take(Seat, ObjectId),
+    Release(ObjectId),
+    Ask(Question),
+    Roll(Seat, DieId),
+    Finish(Set<Seat>),
+}
+
+impl Effect {
+    /// The player that it happens to.
+    pub fn seat(self) -> Option<Seat> {
+        match self {
+            Self::Collect(seat, _) | Self::Pay(seat, ..) | Self::Take(seat, _) | Self::Draw(seat, _) => Some(seat),
+            Self::Move(seat, _) | Self::GoTo(seat, _) | Self::Skip(seat, _) | Self::ExtraTurn(seat) => Some(seat),
+            Self::Ask(Question { seat, .. }) | Self::Roll(seat, _) => Some(seat),
+            Self::Release(_) | Self::Finish(_) => None,
+        }
+    }
+
+    /// An object that is taken may be sold again.
+    pub fn adds_a_move(self) -> bool {
+        match self {
+            Self::Take(..) | Self::Draw(..) | Self::ExtraTurn(_) | Self::Ask(_) | Self::Roll(..) => true,
+            Self::Collect(..) | Self::Pay(..) | Self::Move(..) | Self::GoTo(..) | Self::Skip(..) => false,
+            Self::Release(_) | Self::Finish(_) => false,
+        }
+    }
+}

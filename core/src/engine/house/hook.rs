@@ -1,0 +1,117 @@
+//! The points at which house rules are consulted. A new hook is a row here, and a call where it comes up.
+
+use arrayvec::ArrayVec;
+use derive_more::From;
+
+use crate::engine::{Cause, Question, Refusal};
+use crate::nouns::{CardId, ChoiceId, DieId, Euro, ObjectId, OptionId, Seat, Square};
+use crate::words::words;
+
+/// Makes [`Hook`], and for each kind of hook an enum whose variants hold their arguments.
+macro_rules! hooks {
+    ($($(#[$doc:meta])* $kind:ident { $($hook:ident $word:literal ($($name:ident: $type:ty),*),)* })*) => {
+        words! { pub(crate) enum Hook { $($($hook $word,)*)* } }
+        $(
+            $(#[$doc])*
+            #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+            #[allow(clippy::enum_variant_names)]
+            pub(crate) enum $kind { $($hook($($type),*),)* }
+
+            impl $kind {
+                #[inline(always)]
+                pub fn hook(self) -> Hook {
+                    match self { $(Self::$hook(..) => Hook::$hook,)* }
+                }
+
+                #[inline(always)]
+                pub fn arguments(self) -> Arguments {
+                    let mut all = Arguments::new();
+                    match self { $(Self::$hook($($name),*) => { $(all.push($name.into());)* })* }
+                    all
+                }
+            }
+        )*
+    };
+}
+
+hooks! {
+    /// May forbid, and only reads.
+    Permission {
+        CanBuy "can_buy" (player: Seat, object: ObjectId),
+        CanInvest "can_invest" (player: Seat, object: ObjectId),
+    }
+    /// May change a number, which it is given last, and only reads.
+    Figure {
+        Price "price" (player: Seat, object: ObjectId),
+        Fee "fee" (player: Seat, object: ObjectId),
+        SalePrice "sale_price" (player: Seat, object: ObjectId),
+        Toll "toll" (player: Seat, square: Square),
+        StartBonus "start_bonus" (player: Seat, square: Square),
+        Prize "prize" (player: Seat),
+        CardAmount "card_amount" (player: Seat, card: CardId),
+        Steps "steps" (player: Seat, big: u8, small: u8),
+        Worth "worth" (player: Seat),
+    }
+    /// May write variables and call effects.
+    Reaction {
+        OnSetup "on_setup" (),
+        OnRound "on_round" (),
+        OnTurn "on_turn" (player: Seat),
+        OnTurnEnd "on_turn_end" (player: Seat),
+        OnRoll "on_roll" (player: Seat, big: u8, small: u8),
+        OnPass "on_pass" (player: Seat, square: Square),
+        OnLand "on_land" (player: Seat, square: Square),
+        OnCard "on_card" (player: Seat, card: CardId),
+        OnBuy "on_buy" (player: Seat, object: ObjectId),
+        OnInvest "on_invest" (player: Seat, object: ObjectId),
+        OnSell "on_sell" (player: Seat, object: ObjectId),
+        OnDecline "on_decline" (player: Seat, object: ObjectId, why: Refusal),
+        OnOwner "on_owner" (object: ObjectId, old_owner: Option<Seat>),
+        OnPay "on_pay" (player: Seat, amount: Euro, why: Cause, creditor: Option<Seat>),
+        OnShort "on_short" (player: Seat, amount: Euro, why: Cause, creditor: Option<Seat>),
+        OnRuin "on_ruin" (player: Seat, creditor: Option<Seat>),
+        OnBankrupt "on_bankrupt" (player: Seat, creditor: Option<Seat>),
+        OnAnswer "on_answer" (player: Seat, option: (ChoiceId, OptionId), step: Question),
+        OnResult "on_result" (player: Seat, face: OwnFace),
+    }
+}
+
+/// What a hook is given after the game.
+pub(crate) type Arguments = ArrayVec<Argument, 4>;
+
+#[derive(Clone, Copy, From)]
+pub(crate) enum Argument {
+    Player(Seat),
+    PlayerOrNobody(Option<Seat>),
+    Object(ObjectId),
+    Square(Square),
+    Card(CardId),
+    Number(i64),
+    Sum(Euro),
+    Face(u8),
+    Cause(Cause),
+    Refusal(Refusal),
+    Option(ChoiceId, OptionId),
+    Question(Question),
+}
+
+/// The face of a rule's own die. The hook is not told which, for it belongs to that die.
+type OwnFace = (DieId, u8);
+
+impl From<OwnFace> for Argument {
+    fn from((_, face): OwnFace) -> Self {
+        Self::Face(face)
+    }
+}
+
+impl Hook {
+    /// Whether it belongs to one of a rule's choices or dice, rather than to the rule.
+    pub fn is_own(self) -> bool {
+        matches!(self, Self::OnAnswer | Self::OnResult)
+    }
+
+    /// Whether a `false` from it calls off what was about to happen.
+    pub fn may_veto(self) -> bool {
+        matches!(self, Self::OnRoll | Self::OnLand | Self::OnCard)
+    }
+}

@@ -1,0 +1,70 @@
+//! What the engine asks of house rules.
+
+use std::sync::Arc;
+
+use crate::Result;
+use crate::engine::state::PlainStorage;
+use crate::engine::{Figure, Hook, Outbox, Permission, Position, Question, Reaction, Ruleset, Storage, View};
+use crate::nouns::{OptionId, RuleId, Set};
+
+/// The largest sum that a rule may name.
+pub(crate) const MAX_SUM: i64 = 1_000_000_000_000;
+/// The largest variable or account. Lua's numbers are exact up to here.
+pub(crate) const MAX_NUMBER: i64 = 1_000_000_000_000_000;
+
+/// Takes what a hook has asked for, or names the limit that it breaks, for which the hook is then blamed.
+pub(crate) trait Accept: FnOnce(&mut Outbox) -> Result<(), String> {}
+
+impl<F: FnOnce(&mut Outbox) -> Result<(), String>> Accept for F {}
+
+/// A set of house rules. The defaults do nothing.
+pub(crate) trait HouseRules: Send + 'static {
+    type Storage: Storage;
+
+    /// False lets the compiler remove every trace of house rules from the turn.
+    const ANY: bool;
+
+    fn ruleset(&self) -> &Ruleset;
+
+    /// The rules that define `hook`.
+    #[inline(always)]
+    fn defining(&self, hook: Hook) -> Set<RuleId> {
+        if Self::ANY { self.ruleset().defining(hook) } else { Set::EMPTY }
+    }
+
+    fn permits(&self, _: RuleId, _: Permission, _: View, _: impl Accept) -> Result<bool> {
+        Ok(true)
+    }
+
+    fn adjust(&self, _: RuleId, _: Figure, value: i64, _: View, _: impl Accept) -> Result<i64> {
+        Ok(value)
+    }
+
+    /// Runs a reacting hook, which may write the variables, and returns whether it lets the game go on as it would.
+    fn react(&self, _: RuleId, _: Reaction, _: &Position, _vars: &mut [i64]) -> Result<bool> {
+        Ok(true)
+    }
+
+    /// Hands over what that hook asked for, if anything.
+    fn hand_over(&self, _: RuleId, _: Reaction, _: impl Accept) -> Result<()> {
+        Ok(())
+    }
+
+    /// What the rule's author would answer.
+    fn advice(&self, _: Question, _: View) -> Result<Option<OptionId>> {
+        Ok(None)
+    }
+}
+
+/// The game as the sheet has it.
+pub(crate) struct Plain(pub Arc<Ruleset>);
+
+impl HouseRules for Plain {
+    type Storage = PlainStorage;
+    const ANY: bool = false;
+
+    #[inline(always)]
+    fn ruleset(&self) -> &Ruleset {
+        &self.0
+    }
+}

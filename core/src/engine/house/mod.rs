@@ -1,0 +1,7 @@
+//! Where house rules come in. The engine knows nothing of how they are written.
+
+mod apply;
+pub mod dispatch;
+pub mod effect;
+pub mod hook;
+pub mod house_rules;

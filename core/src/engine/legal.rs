@@ -1,0 +1,65 @@
+//! Which moves are legal.
+
+use super::{Move, Position, Ruleset, Step};
+use crate::nouns::{Id, ObjectId, OptionId, ones};
+
+impl Position {
+    /// The moves of the pending decision, in their fixed order; none at a chance step.
+    pub(crate) fn legal_decisions(&self) -> impl Iterator<Item = Move> + Clone + use<> {
+        let step = self.step;
+        let offered = match step {
+            Step::Buy(_) | Step::Invest(_) => 0b11,
+            Step::Sell(debt) => self.holdings(debt.debtor).bits(),
+            Step::Choice(question) => question.options.bits(),
+            _ => 0,
+        };
+        ones(offered).map(move |index| match step {
+            Step::Sell(_) => Move::Sell(ObjectId::at(index)),
+            Step::Choice(question) => Move::Answer(question.choice, OptionId::at(index)),
+            _ if index == 0 => Move::Pass,
+            Step::Buy(_) => Move::Buy,
+            _ => Move::Invest,
+        })
+    }
+
+    /// The outcomes of the pending chance step with their probabilities; none at a decision.
+    pub fn odds(&self, ruleset: &Ruleset) -> Vec<(Move, f64)> {
+        let edition = &ruleset.edition;
+        let faces = |sides: u8| (1..=sides).map(Move::Roll).collect();
+        let equally_likely: Vec<Move> = match self.step {
+            Step::Order(_) => faces(edition.big),
+            Step::Die(_, die) => faces(ruleset[die].sides),
+            Step::Dice(_) => (1..=edition.big)
+                .flat_map(|big| (1..=edition.small).map(move |small| Move::Throw(big, small)))
+                .collect(),
+            Step::Card(_, deck) => self.pile(deck).unseen(&edition[deck]).map(Move::Card).collect(),
+            _ => Vec::new(),
+        };
+        let total = equally_likely.len() as f64;
+        equally_likely.chunk_by(Move::eq).map(|same| (same[0], same.len() as f64 / total)).collect()
+    }
+
+    /// Every legal move, in the fixed order.
+    pub fn legal_moves(&self, ruleset: &Ruleset) -> Vec<Move> {
+        self.odds(ruleset).into_iter().map(|(outcome, _)| outcome).chain(self.legal_decisions()).collect()
+    }
+
+    pub(crate) fn is_legal(&self, ruleset: &Ruleset, play: Move) -> bool {
+        let (edition, on) = (&ruleset.edition, |face: u8, sides: u8| (1..=sides).contains(&face));
+        match (&self.step, play) {
+            (Step::Buy(_), Move::Pass | Move::Buy) | (Step::Invest(_), Move::Pass | Move::Invest) => true,
+            (Step::Sell(debt), Move::Sell(object)) => self.holdings(debt.debtor).contains(object),
+            (Step::Choice(asked), Move::Answer(choice, it)) => asked.choice == choice && asked.options.contains(it),
+            (Step::Order(_), Move::Roll(face)) => on(face, edition.big),
+            (&Step::Die(_, die), Move::Roll(face)) => on(face, ruleset[die].sides),
+            (Step::Dice(_), Move::Throw(big, small)) => on(big, edition.big) && on(small, edition.small),
+            (&Step::Card(_, deck), Move::Card(card)) => self.pile(deck).unseen(&edition[deck]).any(|it| it == card),
+            _ => false,
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn moves(&self, ruleset: &Ruleset) -> Vec<Move> {
+        self.legal_moves(ruleset)
+    }
+}

@@ -1,0 +1,45 @@
+//! A state in the middle of a move, which is what the rules are methods of.
+
+use super::agenda::Task;
+use super::{Event, HouseRules, Listener, Position, Ruleset, State, Step, Storage};
+use crate::Result;
+
+/// Each method does one thing, puts on the agenda whatever must come later, and ends by calling what comes first.
+/// So any of them can stop for a decision, and the usual turn with no house rules never touches the agenda.
+pub(super) struct Engine<'a, H: HouseRules, L> {
+    pub ruleset: &'a Ruleset,
+    pub house: &'a H,
+    pub position: &'a mut Position,
+    pub storage: &'a mut H::Storage,
+    pub listener: &'a mut L,
+}
+
+/// What a method leaves to come next.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Next {
+    /// Whatever was put on the agenda last, or else the end of the turn.
+    Agenda,
+    /// A move, for the step that is now pending.
+    Move,
+}
+
+impl<'a, H: HouseRules, L: Listener> Engine<'a, H, L> {
+    pub fn new(house: &'a H, State { position, storage }: &'a mut State<H::Storage>, listener: &'a mut L) -> Self {
+        Self { ruleset: house.ruleset(), house, position, storage, listener }
+    }
+
+    /// Puts `task` on the agenda, to come before all that is there.
+    pub fn later(&mut self, task: Task) {
+        self.storage.push(task);
+    }
+
+    pub fn wait_for(&mut self, step: Step) -> Result<Next> {
+        self.position.step = step;
+        Ok(Next::Move)
+    }
+
+    #[inline(always)]
+    pub fn emit(&mut self, event: Event) {
+        self.listener.on_event(event);
+    }
+}

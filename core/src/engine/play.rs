@@ -1,0 +1,115 @@
+//! Playing a move: the rule that it calls for, and then task after task until another move is needed.
+
+use super::agenda::{Journey, Task};
+use super::machine::{Engine, Next};
+use super::{Debt, HouseRules, Listener, Move, Refusal, State, Step, Storage};
+use crate::Result;
+use crate::nouns::{Id, Seat};
+
+impl<S: Storage> State<S> {
+    pub fn new(house: &impl HouseRules<Storage = S>, listener: &mut impl Listener) -> Result<Self> {
+        let mut state = Self::blank(house.ruleset());
+        state.storage.push(Task::RollOff);
+        Engine::new(house, &mut state, listener).settle(Next::Agenda)?;
+        Ok(state)
+    }
+
+    /// Applies a legal move, and all that follows from it up to the next step.
+    #[inline(never)]
+    pub fn play(&mut self, house: &impl HouseRules<Storage = S>, play: Move, to: &mut impl Listener) -> Result<()> {
+        debug_assert!(self.position.is_legal(house.ruleset(), play));
+        self.storage.spent().effects = 0;
+        let mut engine = Engine::new(house, self, to);
+        let next = match (engine.position.step, play) {
+            (Step::Order(seat), Move::Roll(face)) => engine.roll_for_order(seat, face),
+            (Step::Dice(seat), Move::Throw(big, small)) => engine.throw(seat, big, small),
+            (Step::Card(seat, _), Move::Card(card)) => engine.take_card(seat, card),
+            (Step::Die(seat, die), Move::Roll(face)) => engine.roll_die(seat, die, face),
+            (Step::Buy(offer), Move::Buy) => engine.buy(offer),
+            (Step::Buy(offer), Move::Pass) => engine.decline(offer.seat, offer.object, Refusal::Pass),
+            (Step::Invest(offer), Move::Invest) => engine.invest(offer),
+            (Step::Invest(_), Move::Pass) => Ok(Next::Agenda),
+            (Step::Sell(debt), Move::Sell(object)) => engine.sell_towards(debt, object),
+            (Step::Choice(question), Move::Answer(_, option)) => engine.answer(question, option),
+            _ => return Err(self.position.refuse(house.ruleset(), &house.ruleset().spell(play))),
+        };
+        engine.settle(next?)
+    }
+
+    /// [`State::play`] for the pending throw of `seat`, inlined into the caller's loop.
+    #[inline(always)]
+    pub fn throw<H: HouseRules<Storage = S>>(
+        &mut self,
+        house: &H,
+        (seat, (big, small)): (Seat, (u8, u8)),
+        to: &mut impl Listener,
+    ) -> Result<()> {
+        if H::ANY {
+            self.storage.spent().effects = 0;
+        }
+        let mut engine = Engine::new(house, self, to);
+        engine.throw(seat, big, small).and_then(|next| engine.settle(next))
+    }
+}
+
+impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
+    /// Works through the agenda, and on into the next turn, until a move is needed.
+    #[inline(always)]
+    pub(super) fn settle(&mut self, mut next: Next) -> Result<()> {
+        while next == Next::Agenda {
+            next = match self.storage.pop() {
+                Some(task) => self.resume(task)?,
+                None => self.end_turn()?,
+            };
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn resume(&mut self, task: Task) -> Result<Next> {
+        match task {
+            _ if H::ANY && self.has_lapsed(&task) => Ok(Next::Agenda),
+            Task::RollOff => self.roll_off(),
+            Task::BeginRound(round) => self.begin_round(round),
+            Task::NextTurn() => self.next_turn(),
+            Task::NextInOrder() => self.next_in_order(),
+            Task::AwaitThrow(seat) => self.await_throw(seat),
+            Task::MovePawns(seat, big, small) => self.move_pawns(seat, big, small),
+            Task::PayPrize(seat) => self.pay_prize(seat),
+            Task::Arrive(journey) => self.arrive(journey),
+            Task::Act(landing) => self.act(landing),
+            Task::OfferObject(seat, object) => self.offer_object(seat, object),
+            Task::OfferLevel(seat, object) => self.offer_level(seat, object),
+            Task::Draw(seat, deck) => self.draw(seat, deck),
+            Task::Obey(seat, card, held) => self.obey(seat, card, held),
+            Task::WithEach(rest) => self.with_each(rest),
+            Task::Raise(debt) => self.raise(debt),
+            Task::SellAll(debt) => self.sell_all(debt),
+            Task::Leave(debt) => self.leave(debt),
+            Task::React(reaction, rules) => self.react(reaction, rules),
+            Task::Apply(rule, effect) => self.apply(rule, effect),
+            Task::Nothing => Ok(Next::Agenda),
+        }
+    }
+
+    /// Whether house rules have overtaken a task while it waited: by ruining a player, moving a pawn or taking an
+    /// object.
+    fn has_lapsed(&self, task: &Task) -> bool {
+        let (position, edition) = (&*self.position, &self.ruleset.edition);
+        let is_out = |seat| !position.is_in(seat);
+        match *task {
+            Task::AwaitThrow(seat) | Task::MovePawns(seat, ..) | Task::Draw(seat, _) | Task::Obey(seat, ..) => {
+                is_out(seat)
+            }
+            Task::Act(landing) | Task::Arrive(Journey { landing, .. }) => {
+                is_out(landing.seat) || position.players[landing.seat.index()].landings != landing.number
+            }
+            Task::OfferObject(seat, object) => is_out(seat) || position.owner(&edition[object]).is_some(),
+            Task::OfferLevel(seat, object) => position.owner(&edition[object]) != Some(seat),
+            Task::Raise(Debt { debtor, creditor, .. }) => is_out(debtor) || creditor.seat().is_some_and(is_out),
+            // The last debt's `on_pay` runs when the game is already won (R15).
+            Task::Apply(_, effect) => position.still_in.len() == 1 || effect.seat().is_some_and(is_out),
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Who plays when: the order of play, the round, and the last one.
+
+use std::cmp::Reverse;
+
+use crate::nouns::{Id, Seat};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Rota {
+    pub order: [Seat; Seat::LIMIT],
+    pub seats: u8,
+    /// How many places of the order have had their turn this round.
+    pub played: u8,
+    /// Whose turn it is.
+    pub current: Option<Seat>,
+    pub round: u32,
+    pub last_round: u32,
+    /// Whether the last round is agreed (S13) rather than the cap (R16).
+    pub timed: bool,
+    /// In the roll-off: bit `i` is set while places `i` and `i + 1` are tied.
+    ties: u8,
+    /// In the roll-off, by seat; 0 for one who has yet to roll.
+    pub faces: [u8; Seat::LIMIT],
+}
+
+impl Rota {
+    pub fn new(seats: usize, roll_off: bool, rounds: Option<u32>, cap: u32) -> Self {
+        let (order, seats, ties) = (std::array::from_fn(Seat::at), seats as u8, (u8::from(roll_off) << (seats - 1)));
+        let (last_round, timed, ties) = (rounds.unwrap_or(cap), rounds.is_some(), ties.saturating_sub(1));
+        Self { order, seats, played: 0, current: None, round: 1, last_round, timed, ties, faces: [0; _] }
+    }
+
+    pub fn is_ordered(&self) -> bool {
+        self.ties == 0
+    }
+
+    /// R1: ranks those who have rolled, the highest tie first, and returns who must roll next.
+    pub fn next_to_roll(&mut self) -> Option<Seat> {
+        while !self.is_ordered() {
+            let first = self.ties.trailing_zeros() as usize;
+            let (last, faces) = (first + (self.ties >> first).trailing_ones() as usize, self.faces);
+            if let Some(&seat) = self.order[first..=last].iter().find(|seat| faces[seat.index()] == 0) {
+                return Some(seat);
+            }
+            self.order[first..=last].sort_unstable_by_key(|&seat| (Reverse(faces[seat.index()]), seat));
+            for place in first..last {
+                if faces[self.order[place].index()] != faces[self.order[place + 1].index()] {
+                    self.ties &= !(1 << place);
+                }
+            }
+            self.faces = [0; _];
+        }
+        None
+    }
+
+    /// The next in the order of play, until the round is over.
+    pub fn next_in_round(&mut self) -> Option<Seat> {
+        let seat = (self.played != self.seats).then(|| self.order[usize::from(self.played) % Seat::LIMIT])?;
+        self.played += 1;
+        Some(seat)
+    }
+}

@@ -1,0 +1,43 @@
+//! The end of the game (S12, S13, R15, R16).
+
+use crate::Result;
+use crate::engine::machine::{Engine, Next};
+use crate::engine::{Debt, Ending, Event, Figure, HouseRules, Listener, Reaction, Step, Storage};
+use crate::nouns::{Euro, Seat, Set};
+
+impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
+    /// S12: when all but one are bankrupt, that one wins.
+    pub fn leave(&mut self, debt: Debt) -> Result<Next> {
+        match self.position.still_in.len() {
+            1 => self.finish(Ending::LastStanding, self.position.still_in),
+            _ => self.notify(Reaction::OnBankrupt(debt.debtor, debt.creditor.seat())),
+        }
+    }
+
+    /// S13: when the agreed duration runs out, the highest worth wins. At the cap nobody does (R16).
+    #[cold]
+    pub fn run_out(&mut self) -> Result<Next> {
+        if !self.position.is_timed() {
+            return self.finish(Ending::Cap, Set::EMPTY);
+        }
+        let (mut highest, mut winners) = (Euro(i64::MIN), Set::EMPTY);
+        for seat in self.position.still_in.iter() {
+            let worth = self.adjust(Figure::Worth(seat), self.position.plain_worth(&self.ruleset.edition, seat))?;
+            if worth > highest {
+                (highest, winners) = (worth, Set::EMPTY);
+            }
+            if worth == highest {
+                winners.insert(seat);
+            }
+        }
+        self.finish(Ending::Time, winners)
+    }
+
+    /// R15: whatever was still to do is dropped.
+    pub fn finish(&mut self, ending: Ending, winners: Set<Seat>) -> Result<Next> {
+        while self.storage.pop().is_some() {}
+        (self.position.winners, self.position.rota.current) = (winners, None);
+        self.emit(Event::Ended { ending, winners });
+        self.wait_for(Step::Over(ending))
+    }
+}

@@ -1,0 +1,9 @@
+//! The rule sheet and its rulings, and nothing else.
+
+mod cards;
+mod debts;
+mod ending;
+mod order;
+mod pawns;
+mod rounds;
+mod turn;

@@ -1,0 +1,23 @@
+//! The roll-off for the order of play (S2, R1).
+
+use crate::Result;
+use crate::engine::house::dispatch::after;
+use crate::engine::machine::{Engine, Next};
+use crate::engine::{Event, HouseRules, Listener, Reaction, Step};
+use crate::nouns::{Id, Seat};
+
+impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
+    pub fn roll_off(&mut self) -> Result<Next> {
+        if let Some(seat) = self.position.rota.next_to_roll() {
+            return self.wait_for(Step::Order(seat));
+        }
+        self.emit(Event::Ordered(self.position.rota.order));
+        after!(Reaction::OnSetup(), self.begin_round(1))
+    }
+
+    pub fn roll_for_order(&mut self, seat: Seat, face: u8) -> Result<Next> {
+        self.emit(Event::RolledForOrder { seat, face });
+        self.position.rota.faces[seat.index()] = face;
+        self.roll_off()
+    }
+}

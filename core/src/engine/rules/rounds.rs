@@ -1,0 +1,84 @@
+//! From the end of one turn to the next player's throw (R13, R14).
+
+use crate::Result;
+use crate::engine::house::dispatch::after;
+use crate::engine::machine::{Engine, Next};
+use crate::engine::state::Spent;
+use crate::engine::{Event, Hook, HouseRules, Listener, Reaction, Step, Storage};
+use crate::nouns::Seat;
+
+impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
+    #[inline(always)]
+    pub fn end_turn(&mut self) -> Result<Next> {
+        match self.position.current() {
+            Some(seat) => after!(Reaction::OnTurnEnd(seat), self.next_turn()),
+            None => self.next_turn(),
+        }
+    }
+
+    /// An extra turn from a house rule comes before the next player's, unless its player has a turn to miss.
+    #[inline(always)]
+    pub fn next_turn(&mut self) -> Result<Next> {
+        for seat in self.position.rota.order.into_iter().filter(|_| H::ANY) {
+            let may_play = self.position.is_in(seat) && self.position.skips(seat) == 0;
+            let owed = std::mem::take(&mut self.position.player(seat).extra_turns);
+            if may_play && owed > 0 {
+                self.position.player(seat).extra_turns = owed - 1;
+                self.emit(Event::ExtraTurn(seat));
+                return self.begin_turn(seat);
+            }
+        }
+        self.next_in_order()
+    }
+
+    /// R14: a round is one turn, played or missed (R13), for each player still in.
+    #[inline(always)]
+    pub fn next_in_order(&mut self) -> Result<Next> {
+        loop {
+            match self.position.rota.next_in_round() {
+                Some(seat) if !self.position.is_in(seat) => {}
+                Some(seat) if self.position.skips(seat) > 0 => {
+                    self.position.player(seat).skips -= 1;
+                    self.emit(Event::Missed(seat));
+                }
+                Some(seat) => {
+                    self.emit(Event::Turn(seat));
+                    return self.begin_turn(seat);
+                }
+                None if self.position.round() >= self.position.last_round() => return self.run_out(),
+                None if self.house.defining(Hook::OnRound).is_empty() => self.open_round(self.position.round() + 1),
+                None => return self.begin_round(self.position.round() + 1),
+            }
+        }
+    }
+
+    pub fn begin_round(&mut self, round: u32) -> Result<Next> {
+        self.open_round(round);
+        after!(Reaction::OnRound(), self.next_in_order())
+    }
+
+    #[inline(always)]
+    fn open_round(&mut self, round: u32) {
+        (self.position.rota.round, self.position.rota.played) = (round, 0);
+        if H::ANY {
+            self.hand_dice_to(None);
+            *self.storage.spent() = Spent::default();
+        }
+        self.emit(Event::Round(round));
+    }
+
+    #[inline(always)]
+    fn begin_turn(&mut self, seat: Seat) -> Result<Next> {
+        self.hand_dice_to(Some(seat));
+        after!(Reaction::OnTurn(seat), self.await_throw(seat))
+    }
+
+    pub fn await_throw(&mut self, seat: Seat) -> Result<Next> {
+        self.wait_for(Step::Dice(seat))
+    }
+
+    fn hand_dice_to(&mut self, seat: Option<Seat>) {
+        self.position.rota.current = seat;
+        self.position.players.iter_mut().for_each(|player| player.landings = 0);
+    }
+}

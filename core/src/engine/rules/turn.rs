@@ -1,0 +1,166 @@
+//! A turn: S3 to S9, in the order of the rule sheet.
+//!
+//! House rules come in at three kinds of place. `permits` lets them forbid and `adjust` lets them change a number;
+//! `unless_vetoed` and `notify` let them react. With no house rules, these do nothing.
+
+use crate::Result;
+use crate::engine::agenda::{Journey, Landing, Task};
+use crate::engine::house::dispatch::unless_vetoed;
+use crate::engine::machine::{Engine, Next};
+use crate::engine::tariff::Site;
+use crate::engine::{Cause, Debt, Event, Figure, HouseRules, Listener, Offer, Permission, Reaction, Refusal, Step};
+use crate::nouns::{CardId, DeckId, Euro, Id, ObjectId, Party, Seat, Square};
+
+/// R7
+const MAX_LANDINGS: u8 = 8;
+
+impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
+    /// S3: the player throws both dice together.
+    #[inline(always)]
+    pub fn throw(&mut self, seat: Seat, big: u8, small: u8) -> Result<Next> {
+        self.emit(Event::Threw { seat, big, small });
+        unless_vetoed!(Reaction::OnRoll(seat, big, small), self.move_pawns(seat, big, small))
+    }
+
+    /// S3: the big die moves the main pawn, and the small die the Eurobank pawn. R2 says which is paid first.
+    #[inline(always)]
+    pub fn move_pawns(&mut self, seat: Seat, big: u8, small: u8) -> Result<Next> {
+        let steps = self.adjust(Figure::Steps(seat, big, small), big.into())?;
+        self.move_eurobank_pawn(seat, small);
+        let journey = self.move_main_pawn(seat, steps);
+        if self.ruleset.edition.rulings.eurobank_first {
+            self.pay_prize(seat)?;
+        } else {
+            self.later(Task::PayPrize(seat));
+        }
+        self.arrive(journey)
+    }
+
+    /// The main pawn passes the squares on its way, and lands. After too many landings in a turn, nothing comes of it.
+    #[inline(always)]
+    pub fn arrive(&mut self, Journey { landing, passed, to_pass }: Journey) -> Result<Next> {
+        if to_pass > 0 {
+            let passed = self.ruleset.ahead(passed, 1);
+            self.later(Task::Arrive(Journey { landing, passed, to_pass: to_pass - 1 }));
+            return self.notify(Reaction::OnPass(landing.seat, passed));
+        } else if landing.number > MAX_LANDINGS {
+            return Ok(Next::Agenda);
+        }
+        unless_vetoed!(Reaction::OnLand(landing.seat, landing.square), self.act(landing))
+    }
+
+    /// The square acts.
+    #[inline(always)]
+    pub fn act(&mut self, Landing { seat, square, .. }: Landing) -> Result<Next> {
+        match self.position.site(&self.ruleset.tariff, seat, square) {
+            Site::FreeObject(object) => self.offer_object(seat, object),
+            Site::OwnObject(object) => self.offer_level(seat, object),
+            Site::Deck(deck) => self.draw(seat, deck),
+            Site::Charge { debt, waived } => {
+                let amount = match debt.cause {
+                    _ if waived => debt.amount,
+                    Cause::Fee(object) => self.entry_fee(seat, object, debt.amount)?,
+                    Cause::Toll => self.toll(seat, square, debt.amount)?,
+                    _ => -self.start_bonus(seat, square, -debt.amount)?,
+                };
+                self.owe(Debt { amount, ..debt })
+            }
+        }
+    }
+
+    /// S4: whoever lands on a free object may buy it. One who has less than its price is not asked (R4).
+    #[inline]
+    pub fn offer_object(&mut self, seat: Seat, object: ObjectId) -> Result<Next> {
+        if !self.permits(Permission::CanBuy(seat, object))? {
+            return self.decline(seat, object, Refusal::Rule);
+        }
+        let price = self.adjust(Figure::Price(seat, object), self.ruleset.edition[object].price)?;
+        if self.position.cash(seat) < price {
+            return self.decline(seat, object, Refusal::Cash);
+        }
+        self.wait_for(Step::Buy(Offer { seat, object, price }))
+    }
+
+    /// S4: they buy it from the bank.
+    pub fn buy(&mut self, offer @ Offer { seat, object, price }: Offer) -> Result<Next> {
+        self.emit(Event::Bought(offer));
+        self.transfer(seat.into(), Party::Bank, price, Cause::Purchase(object));
+        self.notify(Reaction::OnBuy(seat, object))?;
+        self.change_owner(object, Some(seat))
+    }
+
+    /// S4: or they do not, and it stays free (R4).
+    pub fn decline(&mut self, seat: Seat, object: ObjectId, why: Refusal) -> Result<Next> {
+        self.emit(Event::Declined { seat, object, why });
+        self.notify(Reaction::OnDecline(seat, object, why))
+    }
+
+    /// S5: whoever lands on another player's object pays its entry fee, to the owner. One's own is waived (R5).
+    fn entry_fee(&mut self, seat: Seat, object: ObjectId, fee: Euro) -> Result<Euro> {
+        self.adjust(Figure::Fee(seat, object), fee)
+    }
+
+    /// S6: on Chance, Police or Bank the player draws a card. One that is certain needs no move (R12).
+    #[inline]
+    pub fn draw(&mut self, seat: Seat, deck: DeckId) -> Result<Next> {
+        match self.position.pile(deck).certain(&self.ruleset.edition[deck]) {
+            Some(card) => self.take_card(seat, card),
+            None => self.wait_for(Step::Card(seat, deck)),
+        }
+    }
+
+    /// S6: they return it to the pile (R6) and do what it says, which is in `cards.rs`.
+    #[inline(always)]
+    pub fn take_card(&mut self, seat: Seat, card: CardId) -> Result<Next> {
+        let (edition, held) = (&self.ruleset.edition, self.position.holdings(seat).len() as u8);
+        if !edition.rulings.reshuffle {
+            self.position.piles[edition[card].deck.index()].turn_over(&edition[edition[card].deck], card);
+        }
+        self.emit(Event::Drew { seat, card });
+        unless_vetoed!(Reaction::OnCard(seat, card), self.obey(seat, card, held))
+    }
+
+    /// S7: on Zoo, Circus or Cinema the player pays the bank.
+    fn toll(&mut self, seat: Seat, square: Square, toll: Euro) -> Result<Euro> {
+        self.adjust(Figure::Toll(seat, square), toll)
+    }
+
+    /// S8: on landing on a Start the bank pays the player. R3 says whose Starts count.
+    fn start_bonus(&mut self, seat: Seat, square: Square, bonus: Euro) -> Result<Euro> {
+        self.adjust(Figure::StartBonus(seat, square), bonus)
+    }
+
+    /// S9: a winning Eurobank square pays its sum, and any other nothing.
+    #[inline(always)]
+    pub fn pay_prize(&mut self, seat: Seat) -> Result<Next> {
+        if self.position.is_in(seat) {
+            let listed = self.ruleset.tariff.prizes[self.position.eurobank(seat)];
+            let prize = if H::ANY && listed > Euro::ZERO { self.adjust(Figure::Prize(seat), listed)? } else { listed };
+            self.transfer(Party::Bank, seat.into(), prize, Cause::Prize);
+        }
+        Ok(Next::Agenda)
+    }
+
+    /// R18, which the sheet lacks: on their own object a player may pay for its next level, if they can afford it.
+    #[inline(never)]
+    pub fn offer_level(&mut self, seat: Seat, object: ObjectId) -> Result<Next> {
+        let deed = &self.ruleset.edition[object];
+        match deed.levels.get(usize::from(self.position.level(deed))).map(|level| level.cost) {
+            Some(price)
+                if price <= self.position.cash(seat) && self.permits(Permission::CanInvest(seat, object))? =>
+            {
+                self.wait_for(Step::Invest(Offer { seat, object, price }))
+            }
+            _ => Ok(Next::Agenda),
+        }
+    }
+
+    /// R18: they do.
+    pub fn invest(&mut self, offer @ Offer { seat, object, price }: Offer) -> Result<Next> {
+        let deed = &self.ruleset.edition[object];
+        self.position.levels[deed.square.index()] += 1;
+        self.emit(Event::Invested { offer, level: self.position.level(deed) });
+        self.transfer(seat.into(), Party::Bank, price, Cause::Investment(object));
+        self.notify(Reaction::OnInvest(seat, object))
+    }
+}

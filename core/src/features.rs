@@ -1,0 +1,192 @@
+//! A position as numbers, as one seat sees it: the gym's observation, which bots may use too.
+//! One function both writes and names the entries.
+
+use crate::engine::{Position, Ruleset, Scope, Step, View};
+use crate::nouns::{DeckId, Euro, Id, Seat, numbered};
+
+/// No entry is further than this from 0.
+pub const BOUND: f32 = 64.0;
+
+/// The kinds of decision before the house rules' own.
+const KINDS: [&str; 3] = ["buy", "invest", "sell"];
+
+pub(crate) struct Observer {
+    /// One over the starting cash, or over the highest price if that is more.
+    per_euro: f32,
+    has_levels: bool,
+}
+
+/// Where the entries go. Names are made only by whoever wants them.
+trait Entries {
+    /// The next `count` entries, all zero so far.
+    fn next(&mut self, count: usize, name: impl Fn(usize) -> String) -> &mut [f32];
+
+    #[inline(always)]
+    fn put(&mut self, value: f32, name: impl Fn() -> String) {
+        self.next(1, |_| name())[0] = value;
+    }
+
+    #[inline(always)]
+    fn one_hot(&mut self, count: usize, hot: Option<usize>, name: impl Fn(usize) -> String) {
+        let entries = self.next(count, name);
+        if let Some(hot) = hot {
+            entries[hot] = 1.0;
+        }
+    }
+}
+
+impl Entries for &mut [f32] {
+    #[inline(always)]
+    fn next(&mut self, count: usize, _: impl Fn(usize) -> String) -> &mut [f32] {
+        let (entries, rest) = std::mem::take(self).split_at_mut(count);
+        *self = rest;
+        entries
+    }
+}
+
+#[derive(Default)]
+struct Names(Vec<String>, Vec<f32>);
+
+impl Entries for Names {
+    fn next(&mut self, count: usize, name: impl Fn(usize) -> String) -> &mut [f32] {
+        self.0.extend((0..count).map(name));
+        self.1.resize(count, 0.0);
+        &mut self.1
+    }
+}
+
+/// A variable may be a flag, an index or a sum, so it is shown on a scale where 0 is 0 and 1 is 1.
+fn squashed(value: i64) -> f32 {
+    let value = value as f32;
+    if value == 0.0 { 0.0 } else { (value.abs() + 1.0).log2().copysign(value) }
+}
+
+impl Observer {
+    pub fn new(ruleset: &Ruleset) -> Self {
+        let edition = &ruleset.edition;
+        let unit = edition.objects.iter().map(|object| object.price).chain([edition.start_cash, Euro(1)]).max();
+        Self {
+            per_euro: 1.0 / unit.unwrap_or(Euro(1)).0 as f32,
+            has_levels: edition.objects.iter().any(|object| !object.levels.is_empty()),
+        }
+    }
+
+    pub fn names(&self, ruleset: &Ruleset) -> Vec<String> {
+        let (position, vars, mut names) = (Position::new(ruleset), vec![0; ruleset.slots()], Names::default());
+        self.fill(ruleset, View { position: &position, vars: &vars }, Seat::at(0), &mut names);
+        names.0
+    }
+
+    /// Writes what `me` sees.
+    pub fn write(&self, ruleset: &Ruleset, view: View, me: Seat, mut row: &mut [f32]) {
+        row.fill(0.0);
+        self.fill(ruleset, view, me, &mut row);
+    }
+
+    #[inline(always)]
+    fn money(&self, sum: Euro) -> f32 {
+        (sum.0 as f32 * self.per_euro).min(BOUND)
+    }
+
+    #[inline(always)]
+    fn fill(&self, ruleset: &Ruleset, view: View, me: Seat, out: &mut impl Entries) {
+        let position = view.position;
+        self.decision(ruleset, position, me, out);
+        out.put(position.round() as f32 / position.last_round() as f32, || "round".into());
+        out.put(squashed((position.last_round() - position.round()).into()) / 10.0, || "rounds_left".into());
+        out.put(position.place(me) as f32 / ruleset.players as f32, || "place".into());
+        for (rank, seat) in position.from(me).enumerate() {
+            self.player(ruleset, view, seat, rank, out);
+        }
+        self.board(ruleset, view, out);
+        for variable in ruleset.variables_of(Scope::Game) {
+            out.put(squashed(view.vars[variable.slot]), || variable.name.clone());
+        }
+    }
+
+    /// What is being decided, if it is for `me` to decide.
+    #[inline(always)]
+    fn decision(&self, ruleset: &Ruleset, position: &Position, me: Seat, out: &mut impl Entries) {
+        let step = Some(position.step()).filter(|step| step.decider() == Some(me));
+        let kind = step.map(|step| match step {
+            Step::Buy(_) => 0,
+            Step::Invest(_) => 1,
+            Step::Choice(question) => KINDS.len() + question.choice.index(),
+            _ => 2,
+        });
+        let kind_name =
+            |kind: usize| KINDS.get(kind).copied().unwrap_or_else(|| &ruleset.choices[kind - KINDS.len()].name);
+        out.one_hot(KINDS.len() + ruleset.choices.len(), kind, |kind| format!("step.{}", kind_name(kind)));
+
+        let (edition, (id, amount)) = (&ruleset.edition, step.map_or((None, None), Step::stake));
+        let object = id.map(|id| &edition[id]);
+        let (price, fee) = object.map_or((Euro::ZERO, Euro::ZERO), |object| (object.price, position.fee(object)));
+        out.one_hot(edition.objects.len(), id.map(Id::index), |id| {
+            format!("stake.object.{}", edition.objects[id].name.id)
+        });
+        out.put(self.money(amount.unwrap_or_default()), || "stake.amount".into());
+        out.put(self.money(price), || "stake.price".into());
+        out.put(self.money(fee), || "stake.fee".into());
+    }
+
+    /// `rank` 0 is the observer, and the others follow in order of play.
+    #[inline(always)]
+    fn player(&self, ruleset: &Ruleset, view: View, seat: Seat, rank: usize, out: &mut impl Entries) {
+        let (edition, position) = (&ruleset.edition, view.position);
+        let name = |what: &str| if rank == 0 { what.into() } else { format!("opponent{rank}.{what}") };
+        let owned = out.next(edition.objects.len(), |id| name(&format!("owns.{}", edition.objects[id].name.id)));
+        let (mut worth, mut fees) = (position.cash(seat), Euro::ZERO);
+        for id in position.holdings(seat).iter() {
+            owned[id.index()] = 1.0;
+            (worth, fees) = (worth + edition[id].price, fees + position.fee(&edition[id]));
+        }
+        let is_creditor = matches!(position.step(), Step::Sell(debt) if debt.creditor == seat.into());
+        out.put(self.money(position.cash(seat)), || name("cash"));
+        out.put(self.money(worth), || name("worth"));
+        out.put(self.money(fees), || name("fees"));
+        out.put(f32::from(!position.is_in(seat)), || name("bankrupt"));
+        out.put(f32::from(position.current() == Some(seat)), || name("current"));
+        out.put(f32::from(is_creditor), || name("creditor"));
+        out.put((position.skips(seat) as f32).min(BOUND), || name("skips"));
+        out.put(seat.index() as f32 / ruleset.players as f32, || name("seat"));
+        out.put(position.eurobank(seat) as f32 / edition.eurobank.len() as f32, || name("eurobank"));
+        out.one_hot(edition.board.len(), Some(position.square(seat).index()), |square| {
+            name(&format!("square.{square}"))
+        });
+        if !ruleset.rules.is_empty() {
+            out.put(f32::from(position.extra_turns(seat)).min(BOUND), || name("extra_turns"));
+        }
+        for variable in ruleset.variables_of(Scope::Player) {
+            out.put(squashed(view.vars[variable.slot + seat.index()]), || name(&variable.name));
+        }
+    }
+
+    /// The objects' levels and variables, and what the players have seen of the piles.
+    #[inline(always)]
+    fn board(&self, ruleset: &Ruleset, view: View, out: &mut impl Entries) {
+        let (edition, position) = (&ruleset.edition, view.position);
+        for (_, object) in edition.objects().filter(|_| self.has_levels) {
+            out.put(position.level(object).into(), || format!("level.{}", object.name.id));
+        }
+        for variable in ruleset.variables_of(Scope::Object) {
+            for (id, object) in edition.objects() {
+                out.put(squashed(view.vars[variable.slot + id.index()]), || {
+                    format!("{}.{}", variable.name, object.name.id)
+                });
+            }
+        }
+        for (id, deck) in numbered::<DeckId, _>(&edition.decks) {
+            let card_id = |slot: usize| &edition[deck.slots[slot]].name.id;
+            let name = |slot: usize| match deck.slots[..slot].iter().filter(|&&card| card == deck.slots[slot]).count() {
+                0 => format!("seen.{}.{}", deck.name.id, card_id(slot)),
+                earlier => format!("seen.{}.{}.{}", deck.name.id, card_id(slot), earlier + 1),
+            };
+            // Where each card that has been seen lies in its pile, from 1 / size at the top to 1 at the bottom.
+            let (depths, pile, step) =
+                (out.next(deck.slots.len(), name), position.pile(id), 1.0 / deck.slots.len() as f32);
+            for (depth, (slot, is_seen)) in (pile.unseen_count() as i32 + 1..).zip(pile.seen(deck)) {
+                depths[slot] += (depth * i32::from(is_seen)) as f32 * step;
+            }
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! A game in play: its setup, its streams, its history, and undo.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::{Player, Setup};
+use crate::Result;
+use crate::bots::{Prospect, Search};
+use crate::chance::Run;
+use crate::engine::{Event, Listener, Move, NoEvents, Position, RuleStorage, Ruleset, Step, View};
+use crate::lua::{Intervention, Rulebook};
+use crate::nouns::{Euro, Seat};
+
+/// A seed for a game that was given none, short enough to type again. It comes from the system each
+/// time, because forked workers would all inherit a generator's state.
+pub fn fresh_seed() -> u64 {
+    let clock = |_| std::time::UNIX_EPOCH.elapsed().unwrap_or_default().subsec_nanos();
+    rand::TryRng::try_next_u32(&mut rand::rngs::SysRng).unwrap_or_else(clock).into()
+}
+
+/// A game is its setup plus its history; everything else follows from those.
+#[derive(Clone)]
+pub struct Game {
+    setup: Setup,
+    seed: u64,
+    number: u64,
+    /// Dice and cards are typed in rather than drawn.
+    pub manual: bool,
+    /// What is left of the agreed minutes. Whoever keeps the time calls [`Game::call_time`].
+    pub clock: Option<Duration>,
+    /// The rules in force, which may no longer be the setup's.
+    pub(super) rulebook: Arc<Rulebook>,
+    pub(super) run: Run<RuleStorage>,
+    pub(super) history: Vec<Entry>,
+    /// The lengths of the history to which `undo` goes back.
+    pub(super) marks: Vec<usize>,
+}
+
+#[derive(Clone)]
+pub(super) enum Entry {
+    Move(Move),
+    Lua(Arc<Intervention>),
+    Rules(Arc<Rulebook>),
+    TimeUp,
+}
+
+impl Game {
+    /// Game `number` of `seed`, before its first move.
+    pub fn new(setup: Setup, seed: u64, number: u64) -> Result<Self> {
+        Self::begin(setup, seed, number, &mut NoEvents)
+    }
+
+    fn begin(setup: Setup, seed: u64, number: u64, listener: &mut impl Listener) -> Result<Self> {
+        let rulebook = setup.rulebook.clone();
+        let run = Run::new(&*rulebook.vm(), seed, number, listener)?;
+        let (history, marks) = Default::default();
+        Ok(Self { setup, seed, number, manual: false, clock: None, rulebook, run, history, marks })
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    pub fn number(&self) -> u64 {
+        self.number
+    }
+
+    /// The setup that the game began with.
+    pub fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    /// Seats other players, as many as before.
+    pub fn reseat(&mut self, players: Vec<Player>) -> Result<()> {
+        self.setup = self.setup.with_players(players)?;
+        Ok(())
+    }
+
+    pub fn rulebook(&self) -> &Arc<Rulebook> {
+        &self.rulebook
+    }
+
+    pub fn ruleset(&self) -> &Ruleset {
+        &self.rulebook.ruleset
+    }
+
+    pub fn position(&self) -> &Position {
+        self.run.position()
+    }
+
+    pub(crate) fn view(&self) -> View<'_> {
+        self.run.state.view()
+    }
+
+    /// Throws of both dice so far.
+    pub fn turns(&self) -> u64 {
+        self.run.turns
+    }
+
+    /// How many moves and other changes the game has had.
+    pub fn history_len(&self) -> usize {
+        self.history.len()
+    }
+
+    /// The score of S13, as the house rules count it.
+    pub fn worth(&self, seat: Seat) -> Result<Euro> {
+        self.view().worth(&*self.rulebook.vm(), seat)
+    }
+
+    /// The words in which a house rule puts the pending question, if it has any.
+    pub fn prompt(&self) -> Result<Option<String>> {
+        match *self.position().step() {
+            Step::Choice(question) => self.rulebook.vm().prompt(question, self.view()),
+            _ => Ok(None),
+        }
+    }
+
+    /// The legal move that `text` names.
+    pub fn parse(&self, text: &str) -> Result<Move> {
+        self.position().parse(self.ruleset(), text)
+    }
+
+    /// What the game's own dice or piles give, if the pending step is one of chance.
+    pub(crate) fn chance(&self) -> Option<Move> {
+        self.run.streams.clone().draw(self.ruleset(), self.position())
+    }
+
+    /// Plays one move. If it is illegal, or sets off a hook that fails, nothing changes.
+    pub fn play(&mut self, play: Move) -> Result<Vec<Event>> {
+        if !self.position().is_legal(self.ruleset(), play) {
+            return Err(self.position().refuse(self.ruleset(), &self.ruleset().spell(play)));
+        }
+        self.record(Entry::Move(play))
+    }
+
+    /// Lets chance play up to a decision or the end.
+    pub fn roll_on(&mut self, events: &mut Vec<Event>) -> Result<()> {
+        while let Some(drawn) = self.chance() {
+            events.extend(self.record(Entry::Move(drawn))?);
+            crate::interrupt::poll()?;
+        }
+        Ok(())
+    }
+
+    /// Each legal move's chance of winning if `shrewd` plays on for everyone, from up to `games` games.
+    pub fn prospects(&self, games: u32, patience: Duration) -> Result<Vec<Prospect>> {
+        let search = Search::new(&self.ruleset().edition, games);
+        search.prospects((&*self.rulebook.vm(), &self.run.state), self.run.bot_seed(), Instant::now() + patience)
+    }
+
+    /// Makes all that has happened since the game had this [`Game::history_len`] one thing to undo.
+    pub fn mark(&mut self, len: usize) {
+        if len < self.history_len() {
+            self.marks.push(len);
+        }
+    }
+
+    /// Goes back to the last mark, streams and all; false if there is none.
+    pub fn undo(&mut self) -> Result<bool> {
+        let Some((&len, marks)) = self.marks.split_last() else { return Ok(false) };
+        let mut earlier = Self::new(self.setup.clone(), self.seed, self.number)?;
+        for entry in &self.history[..len] {
+            earlier.apply(entry.clone(), &mut NoEvents)?;
+        }
+        *self = Self { manual: self.manual, clock: self.clock, marks: marks.to_vec(), ..earlier };
+        Ok(true)
+    }
+
+    /// Tells the whole game again: the events of each change, with the game as it then stood.
+    pub fn replay(&self, mut show: impl FnMut(&Self, &[Event])) -> Result<()> {
+        let mut events = Vec::new();
+        let mut game = Self::begin(self.setup.clone(), self.seed, self.number, &mut events)?;
+        show(&game, &events);
+        for entry in &self.history {
+            events.clear();
+            game.apply(entry.clone(), &mut events)?;
+            show(&game, &events);
+        }
+        Ok(())
+    }
+
+    #[doc(hidden)]
+    pub fn age(&self) -> usize {
+        self.history_len()
+    }
+
+    #[doc(hidden)]
+    pub fn recount(&self, show: impl FnMut(&Self, &[Event])) -> Result<()> {
+        self.replay(show)
+    }
+
+    /// Applies `entry` whole or not at all.
+    pub(super) fn record(&mut self, entry: Entry) -> Result<Vec<Event>> {
+        let (before, mut events) = (self.run.clone(), Vec::new());
+        self.apply(entry, &mut events).inspect_err(|_| self.run = before)?;
+        Ok(events)
+    }
+
+    pub(super) fn apply(&mut self, entry: Entry, listener: &mut impl Listener) -> Result<()> {
+        match &entry {
+            Entry::Move(play) => self.run.play(&*self.rulebook.vm(), *play, listener)?,
+            Entry::Lua(asked) => {
+                self.run.state.intervene(&*self.rulebook.vm(), &asked.writes, &asked.effects, listener)?
+            }
+            Entry::Rules(rulebook) => {
+                self.run.state.adopt(&self.rulebook.ruleset, &*rulebook.vm(), listener)?;
+                self.rulebook = rulebook.clone();
+            }
+            Entry::TimeUp => self.run.state.call_time(),
+        }
+        self.history.push(entry);
+        Ok(())
+    }
+}

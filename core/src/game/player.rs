@@ -1,0 +1,91 @@
+//! Who can sit in a seat.
+
+use std::str::FromStr;
+use std::sync::Arc;
+
+use crate::bots::{Bot, Search, Shrewd};
+use crate::lua::{Kind, LuaBot, Rulebook, SHIPPED_BOTS, Script};
+use crate::suggest::Unknown;
+use crate::text::is_word;
+use crate::{Error, Fault, Result};
+
+const MAX_EFFORT: u32 = 1_000_000;
+
+#[derive(Clone, Debug)]
+pub enum Player {
+    Human,
+    /// A caller's own function from observations to actions.
+    Policy,
+    Random,
+    Buyer,
+    Shrewd,
+    Search(Option<u32>),
+    Script(Arc<Script>),
+}
+
+impl FromStr for Player {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let (text, word) = (text.trim(), text.trim().to_lowercase());
+        let shipped = SHIPPED_BOTS.iter().map(|&(name, _)| name);
+        Ok(match word.as_str() {
+            "human" => Self::Human,
+            "random" => Self::Random,
+            "buyer" => Self::Buyer,
+            "shrewd" => Self::Shrewd,
+            "search" => Self::Search(None),
+            _ if word.starts_with("search:") => {
+                let effort = word["search:".len()..].parse().ok().filter(|effort| (1..=MAX_EFFORT).contains(effort));
+                let wrong =
+                    || Error::usage(format!("the effort in `{text}` must be a whole number from 1 to {MAX_EFFORT}"));
+                Self::Search(Some(effort.ok_or_else(wrong)?))
+            }
+            _ if shipped.clone().any(|name| name == word) => Self::Script(Script::find(Kind::Bot, &word)?),
+            _ if is_word(text) || text.is_empty() => {
+                let known = ["human", "random", "buyer", "shrewd", "search"].into_iter().chain(shipped);
+                return Err(Error::of(Fault::Usage, Unknown::new("bot", text, known)));
+            }
+            _ => Self::Script(Script::find(Kind::Bot, text)?),
+        })
+    }
+}
+
+impl Player {
+    /// The name that reports show.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Human => "human".into(),
+            Self::Policy => "policy".into(),
+            Self::Random => "random".into(),
+            Self::Buyer => "buyer".into(),
+            Self::Shrewd => "shrewd".into(),
+            Self::Search(None) => "search".into(),
+            Self::Search(Some(effort)) => format!("search:{effort}"),
+            Self::Script(script) => script.name().into(),
+        }
+    }
+
+    /// What to type to get this player again.
+    pub(crate) fn spelling(&self) -> String {
+        if let Self::Script(script) = self { script.origin().into() } else { self.name() }
+    }
+
+    /// The bot that plays for this player, if one does.
+    pub(crate) fn bot(&self, rulebook: &Rulebook) -> Result<Option<Bot>> {
+        let edition = &rulebook.ruleset.edition;
+        Ok(Some(match self {
+            Self::Human | Self::Policy => return Ok(None),
+            Self::Random => Bot::Random,
+            Self::Buyer => Bot::Buyer,
+            Self::Shrewd => Bot::Shrewd(Shrewd::new(edition)),
+            Self::Search(effort) => Bot::Search(Search::new(edition, effort.unwrap_or(Search::DEFAULT_EFFORT))),
+            Self::Script(script) => Bot::Other(Box::new(LuaBot::new(script, rulebook)?)),
+        }))
+    }
+
+    pub(crate) fn need_bot(&self, rulebook: &Rulebook) -> Result<Bot> {
+        self.bot(rulebook)?
+            .ok_or_else(|| Error::usage(format!("a bot is needed here, and `{}` is not one", self.name())))
+    }
+}

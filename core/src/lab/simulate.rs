@@ -1,0 +1,65 @@
+//! Playing a batch, in constant memory and in a fixed order.
+
+use std::ops::Range;
+
+use super::detail::Detail;
+use super::worker::{Worker, open_worker};
+use super::{Batch, Outcome, Progress, Report, Tally};
+use crate::game::Setup;
+use crate::parallel::{check_threads, share_out};
+use crate::{Result, interrupt};
+
+const MAX_BLOCK: u64 = 2048;
+
+/// Plays a batch, and hands each game's outcome to `each` in the order of their numbers.
+pub fn simulate(setup: &Setup, batch: &Batch, each: &mut dyn FnMut(&[Outcome]) -> Result<()>) -> Result<Tally> {
+    let mut tally = Tally::default();
+    let mut details = batch.run(&[setup], &mut |outcomes| {
+        outcomes.iter().for_each(|outcome| tally.add(outcome));
+        each(outcomes)
+    })?;
+    Ok(Tally { detail: details.pop().flatten(), ..tally })
+}
+
+impl Batch {
+    /// Plays the batch.
+    pub fn report(&self, setup: &Setup) -> Result<Report> {
+        self.report_with(setup, &mut drop)
+    }
+
+    pub(super) fn report_with(&self, setup: &Setup, progress: Progress) -> Result<Report> {
+        let tally = simulate(setup, self, &mut |outcomes| {
+            progress(outcomes.len() as u64);
+            Ok(())
+        })?;
+        Ok(tally.report(setup, self))
+    }
+
+    /// Plays each game under each of `setups`. `absorb` gets the outcomes by game and then by setup.
+    pub(super) fn run(
+        &self,
+        setups: &[&Setup],
+        absorb: &mut dyn FnMut(&[Outcome]) -> Result<()>,
+    ) -> Result<Vec<Option<Detail>>> {
+        let (numbers, cores) = (self.numbers()?, || std::thread::available_parallelism().map_or(1, usize::from));
+        let threads = check_threads(self.threads.unwrap_or_else(cores))?.min(self.games as usize);
+        let open = |_| setups.iter().map(|setup| open_worker(setup, self)).collect();
+        let mut workers: Vec<Vec<Box<dyn Worker>>> = (0..threads).map(open).collect::<Result<_>>()?;
+        let size = (self.games / (64 * threads as u64)).clamp(1, MAX_BLOCK);
+        let blocks = numbers.clone().step_by(size as usize).map(|at| at..at.saturating_add(size).min(numbers.end));
+        share_out(&mut workers, blocks, |own, block| play_block(own, block), |outcomes| absorb(&outcomes))?;
+        let merged = |side: usize| workers.iter().filter_map(|own| own[side].detail()).reduce(Detail::merged);
+        Ok((0..setups.len()).map(merged).collect())
+    }
+}
+
+fn play_block(workers: &mut [Box<dyn Worker>], block: Range<u64>) -> Result<Vec<Outcome>> {
+    let mut outcomes = Vec::with_capacity(workers.len() * (block.end - block.start) as usize);
+    for number in block {
+        interrupt::poll()?;
+        for worker in &mut *workers {
+            outcomes.push(worker.play(number)?);
+        }
+    }
+    Ok(outcomes)
+}

@@ -1,0 +1,89 @@
+//! `vars` and `params` as a script sees them.
+
+use std::sync::Arc;
+
+use mlua::{IntoLua, Lua, Result, Value};
+use serde_json::Value as Json;
+
+use super::handles::{Handles, Ignored, close};
+use crate::engine::{MAX_NUMBER, Scope};
+use crate::lua::values::{self, Names, must_be, no_such};
+use crate::nouns::{RuleId, numbered};
+
+struct Slot {
+    name: String,
+    at: usize,
+    boolean: bool,
+}
+
+impl Handles {
+    /// A rule knows its own variables and parameters by their own names; anyone else knows all as `RULE.NAME`.
+    fn known_as<'a>(&self, rule: RuleId, full_name: &'a str) -> Option<&'a str> {
+        self.rule.map_or(Some(full_name), |own| (own == rule).then(|| &full_name[self.ruleset[rule].name.len() + 1..]))
+    }
+
+    /// The variables of the game, or of one player or object.
+    pub(super) fn vars(&self, lua: &Lua, scope: Scope, holder: usize) -> Result<Value> {
+        let slots = self.ruleset.variables_of(scope).filter_map(|variable| {
+            let name = self.known_as(variable.rule, &variable.name)?;
+            Some((name, Slot { name: name.into(), at: variable.slot + holder, boolean: variable.boolean }))
+        });
+        let slots = Arc::new(Names::new(lua, slots)?);
+        let what = ["variable in `vars`", "variable in `player_vars`", "variable in `object_vars`"][scope as usize];
+        let meta = lua.create_table()?;
+        meta.raw_set("__metatable", "vars")?;
+
+        let (known, host) = (slots.clone(), self.host.clone());
+        let read = move |_: &Lua, (_, key): (Ignored, Value)| {
+            let slot = find(&known, &key, what)?;
+            let value = host.context().vars[slot.at];
+            Ok(if slot.boolean { Value::Boolean(value != 0) } else { Value::Number(value as f64) })
+        };
+        meta.raw_set("__index", lua.create_function(read)?)?;
+
+        let (known, host) = (slots.clone(), self.host.clone());
+        let write = move |_: &Lua, (_, key, value): (Ignored, Value, Value)| {
+            let (slot, mut context) = (find(&known, &key, what)?, host.context());
+            context.may("write a variable")?;
+            context.vars[slot.at] = match (slot.boolean, &value) {
+                (true, Value::Boolean(flag)) => (*flag).into(),
+                (true, _) => return Err(must_be(&slot.name, "true or false", &value)),
+                (false, _) => values::whole(&value, &slot.name, -MAX_NUMBER..=MAX_NUMBER)?,
+            };
+            Ok(())
+        };
+        meta.raw_set("__newindex", lua.create_function(write)?)?;
+
+        // The table is empty, so whoever lists it asks for its names by calling it.
+        let names = move |lua: &Lua, ()| lua.create_sequence_from(slots.names());
+        meta.raw_set("__call", lua.create_function(names)?)?;
+        let table = lua.create_table()?;
+        close(&table, meta).map(|()| Value::Table(table))
+    }
+
+    pub(super) fn params(&self, lua: &Lua) -> Result<Value> {
+        let (table, mut names) = (lua.create_table()?, Vec::new());
+        for (id, rule) in numbered::<RuleId, _>(&self.ruleset.rules) {
+            for (name, value) in &rule.params {
+                let Some(name) = self.known_as(id, &format!("{}.{name}", rule.name)).map(String::from) else {
+                    continue;
+                };
+                let value = match value {
+                    Json::Bool(flag) => Value::Boolean(*flag),
+                    Json::String(text) => text.as_str().into_lua(lua)?,
+                    number => number.as_f64().into_lua(lua)?,
+                };
+                table.raw_set(name.as_str(), value)?;
+                names.push(name);
+            }
+        }
+        let missing = move |_: &Lua, (_, key): (Ignored, Value)| Err::<(), _>(no_such("parameter", &key, &names));
+        let meta = lua.create_table_from([("__index", lua.create_function(missing)?)])?;
+        meta.raw_set("__metatable", "params")?;
+        close(&table, meta).map(|()| Value::Table(table))
+    }
+}
+
+fn find<'a>(slots: &'a Names<Slot>, key: &Value, what: &str) -> Result<&'a Slot> {
+    slots.get(key).ok_or_else(|| no_such(what, key, slots.names().map(|name| name.to_string_lossy())))
+}

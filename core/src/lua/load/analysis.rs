@@ -1,0 +1,195 @@
+//! What a script's text says that its running cannot: where keys stand, and which functions
+//! assign to variables from outside themselves.
+
+use full_moon::ast;
+use full_moon::node::Node;
+use full_moon::tokenizer::TokenReference;
+use full_moon::visitors::Visitor;
+
+use super::compile::SyntaxError;
+
+#[derive(Debug, Default)]
+pub struct Analysis {
+    /// The line of the top-level `return`.
+    pub return_line: usize,
+    /// Each key that the script writes, with its line, in order.
+    pub keys: Vec<(String, usize)>,
+    functions: Vec<Function>,
+}
+
+#[derive(Debug)]
+struct Function {
+    /// From its first word to its parameters. Luau says that it is defined on one of these.
+    lines: (usize, usize),
+    /// How many scopes lie outside it.
+    depth: usize,
+    /// The outer locals that it, or a function within it, assigns, and where.
+    assigns: Vec<(String, usize)>,
+}
+
+impl Analysis {
+    /// The line on which the function defined at `line` assigns the outer local `name`.
+    pub fn assignment(&self, line: usize, name: &str) -> Option<usize> {
+        let later = &self.functions[self.functions.partition_point(|function| function.lines.1 < line)..];
+        let candidates = later.iter().take_while(|function| function.lines.0 <= line);
+        candidates.flat_map(|function| &function.assigns).find(|(assigned, _)| assigned == name).map(|&(_, line)| line)
+    }
+}
+
+/// Also returns the source with each `for … in X` turned into `for … in __each(X)`: Luau can loop
+/// over a bare table, in an order that depends on addresses, and no library function sees it.
+pub fn analyse(source: &str) -> Result<(String, Analysis), SyntaxError> {
+    let tree = full_moon::parse(source).map_err(|errors| {
+        errors.first().map_or(SyntaxError::new(1, ""), |it| SyntaxError::new(it.range().0.line(), it.error_message()))
+    })?;
+    let mut reader = Reader::default();
+    reader.visit_ast(&tree);
+    reader.analysis.return_line = tree.nodes().last_stmt().map_or(1, line_of);
+    reader.insertions.sort_unstable();
+    let (mut guarded, mut copied) = (String::new(), 0);
+    for (at, insertion) in reader.insertions {
+        guarded.extend([&source[copied..at], insertion]);
+        copied = at;
+    }
+    Ok((guarded + &source[copied..], reader.analysis))
+}
+
+#[derive(Default)]
+struct Reader {
+    analysis: Analysis,
+    scopes: Vec<Vec<String>>,
+    /// The functions that enclose the present place.
+    within: Vec<usize>,
+    insertions: Vec<(usize, &'static str)>,
+    /// Of the function whose body comes next: its first line, and whether it is a method.
+    opening: (usize, bool),
+}
+
+fn line_of(node: &impl Node) -> usize {
+    node.start_position().map_or(1, |position| position.line())
+}
+
+fn word(name: &TokenReference) -> String {
+    name.token().to_string()
+}
+
+impl Reader {
+    fn declare<'a>(&mut self, names: impl IntoIterator<Item = &'a TokenReference>) {
+        if let Some(scope) = self.scopes.last_mut() {
+            scope.extend(names.into_iter().map(word));
+        }
+    }
+
+    fn assign(&mut self, name: &TokenReference) {
+        let Some(declared) = self.scopes.iter().rposition(|scope| scope.contains(&word(name))) else { return };
+        for &index in &self.within {
+            let function = &mut self.analysis.functions[index];
+            if declared < function.depth {
+                function.assigns.push((word(name), line_of(name)));
+            }
+        }
+    }
+
+    fn assign_to(&mut self, target: &ast::Var) {
+        match target {
+            ast::Var::Name(name) => self.assign(name),
+            ast::Var::Expression(path) => {
+                if let Some(ast::Suffix::Index(ast::Index::Dot { name, .. })) = path.suffixes().last() {
+                    self.note_key(name);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn note_key(&mut self, key: &TokenReference) {
+        self.analysis.keys.push((word(key), line_of(key)));
+    }
+}
+
+impl Visitor for Reader {
+    fn visit_block(&mut self, _: &ast::Block) {
+        self.scopes.push(Vec::new());
+    }
+
+    fn visit_block_end(&mut self, _: &ast::Block) {
+        self.scopes.pop();
+    }
+
+    fn visit_function_body(&mut self, body: &ast::FunctionBody) {
+        self.within.push(self.analysis.functions.len());
+        let line = line_of(body.parameters_parentheses().tokens().0);
+        self.analysis.functions.push(Function {
+            lines: (self.opening.0, line),
+            depth: self.scopes.len(),
+            assigns: Vec::new(),
+        });
+        self.scopes.push(self.opening.1.then(|| "self".into()).into_iter().collect());
+        self.declare(body.parameters().iter().filter_map(|parameter| match parameter {
+            ast::Parameter::Name(name) => Some(name),
+            _ => None,
+        }));
+    }
+
+    fn visit_function_body_end(&mut self, _: &ast::FunctionBody) {
+        self.scopes.pop();
+        self.within.pop();
+    }
+
+    fn visit_numeric_for(&mut self, repeat: &ast::NumericFor) {
+        self.scopes.push(vec![word(repeat.index_variable())]);
+    }
+
+    fn visit_numeric_for_end(&mut self, _: &ast::NumericFor) {
+        self.scopes.pop();
+    }
+
+    fn visit_generic_for(&mut self, repeat: &ast::GenericFor) {
+        self.scopes.push(repeat.names().iter().map(word).collect());
+        self.insertions.push((repeat.in_token().token().end_position().bytes(), " __each("));
+        self.insertions.push((repeat.do_token().token().start_position().bytes(), ") "));
+    }
+
+    fn visit_generic_for_end(&mut self, _: &ast::GenericFor) {
+        self.scopes.pop();
+    }
+
+    fn visit_local_assignment_end(&mut self, local: &ast::LocalAssignment) {
+        self.declare(local.names());
+    }
+
+    fn visit_local_function(&mut self, local: &ast::LocalFunction) {
+        self.opening = (line_of(local), false);
+        self.declare([local.name()]);
+    }
+
+    fn visit_expression(&mut self, expression: &ast::Expression) {
+        if let ast::Expression::Function(_) = expression {
+            self.opening = (line_of(expression), false);
+        }
+    }
+
+    fn visit_function_declaration(&mut self, declaration: &ast::FunctionDeclaration) {
+        self.opening = (line_of(declaration), declaration.name().method_name().is_some());
+        let path: Vec<_> = declaration.name().names().iter().chain(declaration.name().method_name()).collect();
+        match path[..] {
+            [name] => self.assign(name),
+            [.., key] => self.note_key(key),
+            [] => {}
+        }
+    }
+
+    fn visit_assignment(&mut self, assignment: &ast::Assignment) {
+        assignment.variables().iter().for_each(|target| self.assign_to(target));
+    }
+
+    fn visit_compound_assignment(&mut self, assignment: &ast::CompoundAssignment) {
+        self.assign_to(assignment.lhs());
+    }
+
+    fn visit_field(&mut self, field: &ast::Field) {
+        if let ast::Field::NameKey { key, .. } = field {
+            self.note_key(key);
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! A value in a script's table, with the keys that lead to it.
+
+use mlua::{Table, Value};
+
+use crate::document::Document;
+use crate::lua::{Script, values};
+use crate::text::printable;
+use crate::{Error, ErrorKind, Result};
+
+const FORMAT: i64 = 1;
+
+pub struct Entry<'a> {
+    script: &'a Script,
+    pub path: Vec<String>,
+    pub value: Value,
+}
+
+impl<'a> Entry<'a> {
+    /// The table of a script that may have `keys` beside `format` and `about`.
+    pub fn root(script: &'a Script, table: &Table, keys: &[&str]) -> Result<Self> {
+        let root = Self { script, path: Vec::new(), value: Value::Table(table.clone()) };
+        if let Some(format) = root.get("format")
+            && format.read(|value, what| values::whole(value, what, 1..=u16::MAX.into()))? > FORMAT
+        {
+            return Err(format.error(format!("this script is of a newer format than {FORMAT}; upgrade Europoly")));
+        }
+        root.check_keys(&[keys, &["format", "about"]].concat()).map(|()| root)
+    }
+
+    pub fn read<T>(&self, read: impl FnOnce(&Value, &str) -> mlua::Result<T>) -> Result<T> {
+        read(&self.value, &format!("`{}`", self.key())).map_err(|error| match error {
+            mlua::Error::RuntimeError(message) => self.error(message),
+            other => self.error(other.to_string()),
+        })
+    }
+
+    fn child(&self, key: &str, value: Value) -> Self {
+        Self { script: self.script, path: [&self.path[..], &[key.into()]].concat(), value }
+    }
+
+    /// The entries of the table at `key`, each named by a word.
+    pub fn named(&self, key: &str) -> Result<Vec<Self>> {
+        let entries = self.optional(key, |table| table.entries())?.unwrap_or_default();
+        entries.iter().try_for_each(|entry| entry.check_word("a name", entry.key())).map(|()| entries)
+    }
+
+    pub fn function(&self) -> Result<()> {
+        if self.value.is_function() { Ok(()) } else { Err(self.must_be("a function")) }
+    }
+
+    pub fn about(&self) -> Result<String> {
+        Ok(printable(&self.optional("about", |about| about.read(values::string))?.unwrap_or_default()))
+    }
+}
+
+impl Document for Entry<'_> {
+    fn key(&self) -> &str {
+        self.path.last().map_or("the script", String::as_str)
+    }
+
+    fn error(&self, kind: impl Into<ErrorKind>) -> Error {
+        let path: Vec<&str> = self.path.iter().map(String::as_str).collect();
+        self.script.text.error(Some(self.script.line_of(&path)), kind)
+    }
+
+    fn described(&self) -> Option<String> {
+        Some(values::describe(&self.value))
+    }
+
+    fn get(&self, key: &str) -> Option<Self> {
+        let value: Value = self.value.as_table()?.raw_get(key).ok()?;
+        (!value.is_nil()).then(|| self.child(key, value))
+    }
+
+    fn entries(&self) -> Result<Vec<Self>> {
+        let (table, mut entries) = (self.value.as_table().ok_or_else(|| self.must_be("a table"))?, Vec::new());
+        for (key, value) in table.pairs::<Value, Value>().flatten() {
+            let unnamed = || self.error(format!("{} takes NAME = VALUE entries", self.key()));
+            entries.push(self.child(&key.as_string().ok_or_else(unnamed)?.to_string_lossy(), value));
+        }
+        entries.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(entries)
+    }
+}

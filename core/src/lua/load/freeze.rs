@@ -1,0 +1,97 @@
+//! Making sure that a loaded script can remember nothing.
+//!
+//! Whatever can be reached once the top level has run was made by the top level, and so outlasts
+//! every call. Its tables are frozen. Its variables cannot be, so a function among them that
+//! assigns to one is refused.
+
+use std::collections::HashSet;
+use std::ffi::{CStr, c_int};
+
+use mlua::{Function, Lua, Table, Value};
+
+use crate::lua::Script;
+use crate::lua::values::broken;
+use crate::{Fault, Place, Result};
+
+pub fn freeze(
+    lua: &Lua,
+    script: &Script,
+    chunk: &str,
+    library: &Table,
+    [returned, globals]: [&Table; 2],
+) -> Result<()> {
+    // The host's own values are not the script's to answer for.
+    let mut seen: HashSet<_> = globals.metatable().map(|meta| meta.to_pointer()).into_iter().collect();
+    for (_, value) in entries(library).map_err(broken)? {
+        let members = value.as_table().map(entries).transpose().map_err(broken)?.unwrap_or_default();
+        seen.extend(members.iter().map(|(_, member)| member).chain([&value]).map(Value::to_pointer));
+    }
+    // Each value goes with the key under which it was found, to name the hook.
+    let mut waiting: Vec<_> = [globals, returned].map(|root| (Value::Table(root.clone()), String::new())).into();
+    while let Some((value, hook)) = waiting.pop() {
+        match &value {
+            Value::Table(_) | Value::Function(_) if !seen.insert(value.to_pointer()) => {}
+            Value::Table(table) => {
+                table.set_readonly(true);
+                waiting.extend(table.metatable().map(|meta| (Value::Table(meta), hook.clone())));
+                for (key, item) in entries(table).map_err(broken)? {
+                    let named = key.as_string().filter(|_| item.is_function()).map(|name| name.to_string_lossy());
+                    waiting.extend([(key, hook.clone()), (item, named.unwrap_or_else(|| hook.clone()))]);
+                }
+            }
+            Value::Function(function) => {
+                let (info, at) =
+                    (function.info(), |line| Place { hook: Some(hook.clone()), ..script.text.place(Some(line)) });
+                for (name, upvalue) in upvalues(lua, function).map_err(broken)? {
+                    if info.source.as_deref() != Some(chunk) {
+                        let message = "an iterator made at the top level would remember its place";
+                        return Err(at(script.line_of(&[&hook])).error(Fault::Script, message));
+                    }
+                    if let Some(line) = script.analysis.assignment(info.line_defined.unwrap_or(0), &name) {
+                        let message = format!(
+                            "`{name}` is made when the script loads, so assigning to it would carry over \
+                             to other calls and other games; keep state in `vars`"
+                        );
+                        return Err(at(line).error(Fault::Script, message));
+                    }
+                    waiting.push((upvalue, hook.clone()));
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// The entries of `table` that may lead to a table or a function.
+fn entries(table: &Table) -> mlua::Result<Vec<(Value, Value)>> {
+    let (mut found, leads_on) = (Vec::new(), |value: &Value| value.is_table() || value.is_function());
+    table.for_each(|key: Value, item: Value| {
+        found.extend((leads_on(&key) || leads_on(&item)).then_some((key, item)));
+        Ok(())
+    })?;
+    Ok(found)
+}
+
+/// The names and values of a function's upvalues.
+///
+/// Neither mlua nor Luau's `debug` library can read them. The safe way to keep state out of them is
+/// to load the script again for every call, which takes some 40 times as long as the call itself.
+#[allow(unsafe_code)]
+fn upvalues(lua: &Lua, function: &Function) -> mlua::Result<Vec<(String, Value)>> {
+    let mut found = Vec::new();
+    for index in 1..=c_int::from(u8::MAX) {
+        let mut name = None;
+        // SAFETY: the stack holds just `function`, with room to spare. `lua_getupvalue` pushes one
+        // value and returns a C string that the function keeps alive, or pushes none and returns null.
+        let (_, value): (Value, Value) = unsafe {
+            lua.exec_raw(function, |state| {
+                let text = mlua::ffi::lua_getupvalue(state, 1, index);
+                name = (!text.is_null()).then(|| CStr::from_ptr(text).to_string_lossy().into_owned());
+            })
+        }?;
+        let Some(name) = name else { break };
+        found.push((name, value));
+    }
+    Ok(found)
+}

@@ -1,0 +1,7 @@
+//! From a script's text to what it declares.
+
+pub mod analysis;
+pub mod compile;
+pub mod declare;
+pub mod entry;
+pub mod freeze;

@@ -1,0 +1,33 @@
+//! One function of a script, with what it takes to blame it.
+
+use std::sync::Arc;
+
+use mlua::{Function, IntoLuaMulti, Table, Value};
+
+use super::sandbox::Sandbox;
+use crate::lua::Script;
+use crate::{Error, Place, Result};
+
+pub struct Code {
+    pub sandbox: Arc<Sandbox>,
+    pub function: Function,
+    at: Place,
+}
+
+impl Code {
+    /// The function at `key` of one of the script's tables, whose name for errors begins with `prefix`.
+    pub fn find(sandbox: &Arc<Sandbox>, script: &Script, table: &Table, prefix: &str, key: &str) -> Option<Self> {
+        let function: Function = table.raw_get(key).ok()?;
+        let at = Place { hook: Some(format!("{prefix}{key}")), ..script.text.place(function.info().line_defined) };
+        Some(Self { sandbox: sandbox.clone(), function, at })
+    }
+
+    pub fn call(&self, arguments: impl IntoLuaMulti) -> Result<Value> {
+        self.function.call(arguments).map_err(|error| self.blame(error))
+    }
+
+    #[cold]
+    pub fn blame(&self, error: mlua::Error) -> Error {
+        self.sandbox.explain(&error, self.at.clone())
+    }
+}

@@ -1,0 +1,145 @@
+//! One Luau VM with no way out.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock, Mutex};
+
+use mlua::chunk::ChunkMode;
+use mlua::{Lua, LuaOptions, LuaString, StdLib, Table, Value, VmState};
+
+use super::blame::{CHUNK, Diagnosis, MAX_MEMORY, diagnose, running_at};
+use super::budget::Abort;
+use super::host::Host;
+use crate::chance::Stream;
+use crate::engine::View;
+use crate::lua::Script;
+use crate::lua::load::{compile::bytecode, freeze::freeze};
+use crate::lua::values::{self, broken};
+use crate::parallel::lock;
+use crate::suggest::nearest;
+use crate::{Error, Fault, Place, Result, interrupt};
+
+/// The most garbage that a call may inherit, so that what it can use does not depend on earlier games.
+const MAX_GARBAGE: usize = 1 << 20;
+/// Globals that plain Lua has.
+const WITHHELD: &str =
+    "os io require load loadstring loadfile dofile debug coroutine package getfenv setfenv collectgarbage _G";
+
+static PRELUDE: LazyLock<Vec<u8>> = LazyLock::new(|| bytecode(include_str!("prelude.lua")).unwrap_or_default());
+
+pub struct Sandbox {
+    pub lua: Lua,
+    pub host: Arc<Host>,
+    library: Table,
+    /// In the order of their chunks' numbers.
+    scripts: Mutex<Vec<Arc<Script>>>,
+    /// The memory in use after the last full collection.
+    settled: AtomicUsize,
+}
+
+impl Drop for Sandbox {
+    /// The gatekeepers hold the host that holds them.
+    fn drop(&mut self) {
+        lock(&self.host.gatekeepers).clear();
+    }
+}
+
+impl Sandbox {
+    pub fn new() -> Result<Arc<Self>> {
+        Self::build().map(Arc::new).map_err(broken)
+    }
+
+    fn build() -> mlua::Result<Self> {
+        let libraries = StdLib::MATH | StdLib::STRING | StdLib::TABLE | StdLib::BIT | StdLib::UTF8;
+        let (lua, host) = (Lua::new_with(libraries, LuaOptions::new())?, Arc::new(Host::default()));
+        let callbacks = lua.create_table()?;
+        let [for_abort, for_say, for_random, for_budget] = [(); 4].map(|()| host.clone());
+        callbacks.raw_set("is_aborted", lua.create_function(move |_, ()| Ok(for_abort.budget.is_aborted()))?)?;
+        callbacks.raw_set("say", lua.create_function(move |_, line: LuaString| for_say.context().say(&line))?)?;
+        let random = move |_: &Lua, ()| {
+            let refusal = "math.random works only in a bot's `decide`; a rule declares `dice` and calls player:roll";
+            for_random.context().bot_seed.as_mut().map(Stream::fraction).ok_or_else(|| mlua::Error::runtime(refusal))
+        };
+        callbacks.raw_set("random", lua.create_function(random)?)?;
+        let library = lua.load(&PRELUDE[..]).set_name("=prelude").set_mode(ChunkMode::Binary).call(callbacks)?;
+        lua.set_memory_limit(MAX_MEMORY)?;
+        lua.set_interrupt(move |lua| match for_budget.budget.step() {
+            Ok(()) => Ok(VmState::Continue),
+            Err(abort) => Err(mlua::Error::runtime(format!("{}{}", running_at(lua), abort.message()))),
+        });
+        Ok(Self { lua, host, library, scripts: Mutex::default(), settled: AtomicUsize::new(0) })
+    }
+
+    /// Fresh globals: the library, and an error for any other name.
+    pub fn globals(&self) -> mlua::Result<Table> {
+        let globals = self.lua.create_table()?;
+        self.library.for_each(|name: Value, value: Value| globals.raw_set(name, value))?;
+        let missing = |_: &Lua, (globals, name): (Table, String)| -> mlua::Result<()> {
+            let known = globals.pairs::<String, Value>().flatten().map(|(name, _)| name);
+            Err(mlua::Error::runtime(match nearest(&name, known.collect::<std::collections::BTreeSet<_>>()) {
+                _ if WITHHELD.split(' ').any(|withheld| withheld == name) => {
+                    format!("`{name}` is not available: scripts see only the game")
+                }
+                Some(meant) => format!("unknown name `{name}`; did you mean `{meant}`?"),
+                None => format!("unknown name `{name}`; what a rule remembers belongs in `vars`"),
+            }))
+        };
+        globals.set_metatable(Some(self.lua.create_table_from([("__index", self.lua.create_function(missing)?)])?))?;
+        Ok(globals)
+    }
+
+    /// Runs a script's top level, freezes all that it made, and returns its table.
+    pub fn run(&self, script: &Arc<Script>) -> Result<Table> {
+        let name = format!("={CHUNK}{}", lock(&self.scripts).len());
+        lock(&self.scripts).push(script.clone());
+        let globals = self.globals().map_err(broken)?;
+        let chunk = self.lua.load(&script.bytecode[..]).set_name(&name).set_mode(ChunkMode::Binary);
+        self.host.budget.renew()?;
+        let returned = chunk.set_environment(globals.clone()).call::<Value>(());
+        self.host.context().outbox.said.clear();
+        match returned.map_err(|error| self.explain(&error, script.text.place(Some(1))))? {
+            Value::Table(table) => freeze(&self.lua, script, &name, &self.library, [&table, &globals]).map(|()| table),
+            other => {
+                let message = format!("a script must return a table, not {}", values::describe(&other));
+                Err(script.text.error(Some(script.line_of(&[])), message))
+            }
+        }
+    }
+
+    /// Shows the game to the next call.
+    #[inline]
+    pub fn show(&self, view: View, slots: usize, writable: bool, bot_seed: Option<u64>) -> Result<()> {
+        let mut context = self.host.context();
+        context.position = Some(*view.position);
+        context.vars.clear();
+        context.vars.extend_from_slice(&view.vars[..slots]);
+        (context.writable, context.bot_seed) = (writable, bot_seed.map(Stream::new));
+        context.outbox.effects.clear();
+        context.outbox.said.clear();
+        drop(context);
+        if self.lua.used_memory() > self.settled.load(Relaxed) + MAX_GARBAGE {
+            self.collect()?;
+        }
+        self.host.budget.renew()
+    }
+
+    /// A failed call as an error, at the script's line that is on its trace, or else `at`.
+    #[cold]
+    pub fn explain(&self, error: &mlua::Error, at: Place) -> Error {
+        let abort = self.host.budget.take_abort();
+        // A script that ate the memory must not starve the next call.
+        self.collect().ok();
+        let Diagnosis { message, line } = diagnose(error, abort);
+        match line.and_then(|(chunk, line)| Some(lock(&self.scripts).get(chunk)?.text.place(Some(line)))) {
+            _ if abort == Some(Abort::Interrupted) => interrupt::interrupted(),
+            Some(traced) => Place { hook: at.hook, ..traced }.error(Fault::Script, message),
+            None => at.error(Fault::Script, message),
+        }
+    }
+
+    #[cold]
+    fn collect(&self) -> Result<()> {
+        self.lua.gc_collect().map_err(broken)?;
+        self.settled.store(self.lua.used_memory(), Relaxed);
+        Ok(())
+    }
+}

@@ -1,0 +1,97 @@
+//! Sharing jobs out among threads: the one scheduler, for batches and for lanes.
+//!
+//! The threads last for one call, so there is no pool for a forked child to wait on.
+
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+
+use crate::interrupt::{self, Watcher};
+use crate::{Error, Fault, Result};
+
+const MAX_THREADS: usize = 1024;
+/// Results that may wait for an earlier one, for each thread: enough that a slow job keeps nobody idle.
+const AHEAD: usize = 8;
+
+pub(crate) fn check_threads(threads: usize) -> Result<usize> {
+    match threads {
+        1..=MAX_THREADS => Ok(threads),
+        _ => Err(Error::usage(format!("threads must be from 1 to {MAX_THREADS}, not {threads}"))),
+    }
+}
+
+/// No lock of ours guards anything that a panic could leave half done.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+struct Queue<I, R> {
+    /// None once the call is over.
+    jobs: Option<I>,
+    /// For each job that was taken, from the oldest: where its result will come.
+    under_way: VecDeque<Receiver<R>>,
+}
+
+impl<I: Iterator, R> Queue<I, R> {
+    fn take(&mut self) -> Option<(I::Item, SyncSender<R>)> {
+        let (job, (sender, receiver)) = (self.jobs.as_mut()?.next()?, sync_channel(1));
+        self.under_way.push_back(receiver);
+        Some((job, sender))
+    }
+}
+
+/// Has each worker, the first on this thread, take `jobs` until none is left. `absorb` gets the results on this
+/// thread and in order, so memory stays bounded and the error is the earliest job's, whichever thread met it.
+pub(crate) fn share_out<W: Send, J, R: Send>(
+    workers: &mut [W],
+    mut jobs: impl Iterator<Item = J> + Send,
+    work: impl Fn(&mut W, J) -> Result<R> + Sync,
+    mut absorb: impl FnMut(R) -> Result<()>,
+) -> Result<()> {
+    let (most, (own, helpers)) = (AHEAD * workers.len(), workers.split_at_mut(1));
+    if helpers.is_empty() {
+        return jobs.try_for_each(|job| absorb(work(&mut own[0], job)?));
+    }
+    let queue = Mutex::new(Queue { jobs: Some(jobs), under_way: VecDeque::new() });
+    let (room, stop) = (Condvar::new(), Arc::new(AtomicBool::new(false)));
+    let help = |worker: &mut W| {
+        let wait_for_room = || room.wait_while(lock(&queue), |queue| queue.under_way.len() >= most).ok()?.take();
+        while let Some((job, result)) = wait_for_room() {
+            result.send(work(worker, job)).ok();
+        }
+    };
+    // While the oldest result is not in, this thread takes jobs too.
+    let mut lead = || loop {
+        let mut queue = lock(&queue);
+        if let Some(result) = queue.under_way.front().and_then(|oldest| oldest.try_recv().ok()) {
+            queue.under_way.pop_front();
+            drop(queue);
+            room.notify_one();
+            absorb(result?)?;
+        } else if let Some((job, result)) = (queue.under_way.len() < most).then(|| queue.take()).flatten() {
+            drop(queue);
+            match work(&mut own[0], job) {
+                Err(error) if error.fault() == Fault::Interrupted => return Err(error),
+                done => drop(result.send(done)),
+            }
+        } else {
+            let Some(oldest) = queue.under_way.pop_front() else { return Ok(()) };
+            drop(queue);
+            room.notify_one();
+            absorb(interrupt::receive(&oldest)?.ok_or_else(interrupt::interrupted)??)?;
+        }
+    };
+    std::thread::scope(|scope| {
+        for helper in helpers {
+            // If a thread cannot be had, the others do its part.
+            let shift = || interrupt::watching(Watcher::Flag(stop.clone()), || help(helper));
+            std::thread::Builder::new().spawn_scoped(scope, shift).ok();
+        }
+        let done = lead();
+        stop.store(true, Relaxed);
+        *lock(&queue) = Queue { jobs: None, under_way: VecDeque::new() };
+        room.notify_all();
+        done
+    })
+}

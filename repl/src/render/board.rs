@@ -1,0 +1,30 @@
+//! The whole board: its squares, and the panel inside or below them.
+
+use europoly_core::nouns::{Id, Square};
+use europoly_core::{Game, Result};
+
+use super::canvas::{Canvas, Ink};
+use super::squares::{Drawing, MAX_COLUMNS, Ring, TALL, WIDE};
+use crate::language::{Language, tr};
+
+/// The board in 80 columns, as plain text.
+pub fn draw_board(game: &Game, language: Language) -> Result<String> {
+    Ok(anstream::adapter::strip_str(&draw_in_colour(game, language)?).to_string())
+}
+
+pub fn draw_in_colour(game: &Game, language: Language) -> Result<String> {
+    Ok(draw(game, language)?.to_ansi())
+}
+
+pub fn draw(game: &Game, language: Language) -> Result<Canvas> {
+    let (mut drawing, squares) = (Drawing::new(game, language), game.ruleset().edition.board.len());
+    let ring = Ring::new(squares);
+    for (index, (column, row)) in ring.places().enumerate() {
+        drawing.square((index < squares).then(|| Square::at(index)), column * WIDE, row * TALL);
+    }
+    let below = drawing.canvas.rows.len();
+    drawing.canvas.write((0, below), &tr!(language, "board_legend", mark = drawing.marks[0]), Ink::Faint);
+    let fits_inside = ring.columns == MAX_COLUMNS && drawing.panel_height() + 2 < (ring.rows - 2) * TALL;
+    drawing.panel(if fits_inside { (WIDE + 2, TALL + 2) } else { (0, below + 2) })?;
+    Ok(drawing.canvas)
+}

@@ -1,0 +1,13 @@
+//! The game put into words and pictures. Nothing here prints: it returns text or pixels, for whoever shows them.
+
+mod board;
+mod canvas;
+mod names;
+mod narrator;
+mod panel;
+mod picture;
+mod squares;
+
+pub use board::{draw_board, draw_in_colour};
+pub use names::{move_name, party_name, player_name, spell, terms, variables};
+pub use {narrator::Narrator, picture::Picture, squares::Ring};

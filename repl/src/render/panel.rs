@@ -1,0 +1,83 @@
+//! What stands beside the squares: the players' accounts, the Eurobank track and the rules' variables.
+
+use europoly_core::Result;
+use europoly_core::nouns::{Euro, Id, Seat};
+
+use super::canvas::{Ink, fit};
+use super::names::variables;
+use super::squares::{Drawing, short};
+use crate::language::tr;
+use crate::terminal::columns;
+
+/// The room inside the widest ring.
+const ROOM: usize = 52;
+const TRACK_STEP: usize = 6;
+const TRACK_ROW: usize = 8;
+
+impl Drawing<'_> {
+    /// The same all through a game, so that a video's frames are of one size.
+    pub(super) fn panel_height(&self) -> usize {
+        let (ruleset, track) = (self.game.ruleset(), self.edition.eurobank.len().div_ceil(TRACK_ROW));
+        let variables = if ruleset.variables.is_empty() { 0 } else { 3 };
+        3 + ruleset.players + 2 + 2 * track + variables
+    }
+
+    pub(super) fn panel(&mut self, (x, top): (usize, usize)) -> Result<()> {
+        let (language, position) = (self.language, self.position);
+        let key = if position.is_timed() { "board_round_of" } else { "board_round" };
+        let round = tr!(language, key, round = position.round(), last = position.last_round());
+        self.canvas.write((x, top), &format!("{}, {round}", fit(language.name(&self.edition.name), 28)), Ink::Strong);
+        let y = self.accounts((x, top + 2))?;
+        let y = self.eurobank((x, y + 1));
+        let notes = variables(self.game, language).join(", ");
+        let lines = textwrap::wrap(&notes, ROOM);
+        for (index, line) in
+            [lines[0].to_string(), lines[1..].join(" ")].iter().enumerate().filter(|_| !notes.is_empty())
+        {
+            self.canvas.write((x, y + 1 + index), &fit(line, ROOM), Ink::Plain);
+        }
+        self.canvas.row(top + self.panel_height() - 1);
+        Ok(())
+    }
+
+    /// Returns the row below the table.
+    fn accounts(&mut self, (x, y): (usize, usize)) -> Result<usize> {
+        let (language, position, seats) = (self.language, self.position, self.game.ruleset().seats());
+        let heads = ["board_cash", "board_worth", "board_objects"].map(|key| tr!(language, key));
+        let mut rows = vec![[String::new()].into_iter().chain(heads).collect()];
+        for seat in seats.clone() {
+            let turn = if position.step().seat() == Some(seat) { ">" } else { " " };
+            let note = match position.skips(seat) {
+                _ if !position.is_in(seat) => tr!(language, "board_bankrupt"),
+                0 => String::new(),
+                turns => tr!(language, "board_skips", turns),
+            };
+            rows.push(vec![
+                format!("{turn} {} {}", self.marks[seat.index()], fit(language.colour(self.edition, seat), 10)),
+                position.cash(seat).to_string(),
+                self.game.worth(seat)?.to_string(),
+                position.holdings(seat).len().to_string(),
+                note,
+            ]);
+        }
+        let inks = [Ink::Faint].into_iter().chain(seats.map(|seat| Ink::of(self.edition, seat)));
+        for (offset, (line, ink)) in columns("lrrrl", &rows).lines().zip(inks).enumerate() {
+            self.canvas.write((x, y + offset), &fit(line, ROOM), ink);
+        }
+        Ok(y + rows.len())
+    }
+
+    /// Returns the row below the track.
+    fn eurobank(&mut self, (left, top): (usize, usize)) -> usize {
+        let (position, prizes) = (self.position, &self.edition.eurobank);
+        self.canvas.write((left, top), &tr!(self.language, "board_eurobank"), Ink::Strong);
+        for (index, &prize) in prizes.iter().enumerate() {
+            let (x, y) = (left + index % TRACK_ROW * TRACK_STEP, top + 1 + index / TRACK_ROW * 2);
+            let (label, ink) = if prize == Euro::ZERO { ("·".into(), Ink::Faint) } else { (short(prize), Ink::Plain) };
+            self.canvas.write((x, y), &label, ink);
+            let here: Vec<Seat> = position.still_in().iter().filter(|&seat| position.eurobank(seat) == index).collect();
+            self.pawns(&here, (x, y + 1));
+        }
+        top + 1 + prizes.len().div_ceil(TRACK_ROW) * 2
+    }
+}
