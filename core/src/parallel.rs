@@ -88,10 +88,34 @@ pub(crate) fn share_out<W: Send, J, R: Send>(
             let shift = || interrupt::watching(Watcher::Flag(stop.clone()), || help(helper));
             std::thread::Builder::new().spawn_scoped(scope, shift).ok();
         }
-        let done = lead();
-        stop.store(true, Relaxed);
-        *lock(&queue) = Queue { jobs: None, under_way: VecDeque::new() };
-        room.notify_all();
-        done
+        // However this thread leaves, a panic included, the helpers must not wait for it.
+        let _dismiss = scopeguard::guard((), |()| {
+            stop.store(true, Relaxed);
+            *lock(&queue) = Queue { jobs: None, under_way: VecDeque::new() };
+            room.notify_all();
+        });
+        lead()
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn results_come_in_order_up_to_the_earliest_error() {
+        let (work, mut got) = (|_: &mut (), job| if job % 70 == 69 { Err(Error::usage(job)) } else { Ok(job) }, vec![]);
+        let absorb = |job| {
+            got.push(job);
+            Ok(())
+        };
+        assert_eq!(share_out(&mut [(); 4], 0..1000, work, absorb).unwrap_err().to_string(), "69");
+        assert_eq!(got, Vec::from_iter(0..69));
+    }
+
+    #[test]
+    #[should_panic(expected = "mine")]
+    fn a_panic_comes_through() {
+        share_out(&mut [(); 2], 0..1000, |(), job| Ok(job), |_| panic!("mine")).ok();
+    }
 }

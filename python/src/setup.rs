@@ -37,14 +37,13 @@ impl Options {
 
     /// These options, with the variant's in their place or after them.
     fn varied(&self, variant: &Self, edition: bool) -> Self {
-        let game::Options { players, edition: name, rules, settings, rounds } = variant.0.clone();
-        Self(self.0.varied(Variant {
-            players: Some(players),
-            edition: edition.then_some(name),
-            rules,
-            settings,
-            rounds,
-        }))
+        let game::Options { players, edition: name, rules, mut settings, rounds } = variant.0.clone();
+        // They are dicts here, so a key that both have is replaced where it stands.
+        let mut base = self.0.clone();
+        settings.retain(|new| {
+            base.settings.iter_mut().find(|old| old.key == new.key).map(|old| *old = new.clone()).is_none()
+        });
+        Self(base.varied(Variant { players: Some(players), edition: edition.then_some(name), rules, settings, rounds }))
     }
 
     /// Who sits in each seat, when only their number is given.

@@ -27,7 +27,8 @@ pub(crate) enum Task {
     Raise(Debt),
     SellAll(Debt),
     Leave(Debt),
-    React(Reaction, Set<RuleId>),
+    /// With whether the rules may veto the task beneath.
+    React(Reaction, Set<RuleId>, bool),
     Apply(Option<RuleId>, Effect),
     /// What is left of a task that was called off.
     Nothing,

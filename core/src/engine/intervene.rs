@@ -51,7 +51,7 @@ impl<S: Storage> State<S> {
         if !self.position.order().is_empty() {
             let is_new = |&rule: &RuleId| old.rules.iter().all(|was| was.name != new[rule].name);
             let rules = new.defining(Hook::OnSetup).iter().filter(is_new).collect();
-            self.storage.push(Task::React(Reaction::OnSetup(), rules));
+            self.storage.push(Task::React(Reaction::OnSetup(), rules, false));
         }
         Engine::new(house, self, to).settle(Next::Agenda)
     }
@@ -86,7 +86,7 @@ struct Renumbering<'a> {
 impl Renumbering<'_> {
     fn task(&self, mut task: Task) -> Option<Task> {
         match &mut task {
-            Task::React(reaction, rules) => {
+            Task::React(reaction, rules, _) => {
                 let defining = self.new.defining(reaction.hook());
                 *rules =
                     rules.iter().filter_map(|rule| self.rule(rule)).filter(|&rule| defining.contains(rule)).collect();

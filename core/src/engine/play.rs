@@ -86,7 +86,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
             Task::Raise(debt) => self.raise(debt),
             Task::SellAll(debt) => self.sell_all(debt),
             Task::Leave(debt) => self.leave(debt),
-            Task::React(reaction, rules) => self.react(reaction, rules),
+            Task::React(reaction, rules, may_veto) => self.react(reaction, rules, may_veto),
             Task::Apply(rule, effect) => self.apply(rule, effect),
             Task::Nothing => Ok(Next::Agenda),
         }

@@ -102,6 +102,7 @@ impl<H: FromRulebook> VecEnv<H> {
             }
         }
         if done.is_err() {
+            self.signals.fill(Signal::default());
             for lane in self.lanes.iter_mut().filter(|lane| lane.before.0 == self.calls) {
                 lane.episode = lane.before.1;
                 lane.decisions.truncate(lane.before.2);

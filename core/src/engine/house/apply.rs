@@ -62,11 +62,11 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     pub fn answer(&mut self, question @ Question { seat, choice, .. }: Question, option: OptionId) -> Result<Next> {
         self.emit(Event::Answered(question, option));
         let reaction = Reaction::OnAnswer(seat, (choice, option), question);
-        self.react(reaction, Set::only(self.ruleset[choice].rule))
+        self.react(reaction, Set::only(self.ruleset[choice].rule), false)
     }
 
     pub fn roll_die(&mut self, seat: Seat, die: DieId, face: u8) -> Result<Next> {
         self.emit(Event::RolledDie { seat, die, face });
-        self.react(Reaction::OnResult(seat, (die, face)), Set::only(self.ruleset[die].rule))
+        self.react(Reaction::OnResult(seat, (die, face)), Set::only(self.ruleset[die].rule), false)
     }
 }

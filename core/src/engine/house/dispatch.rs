@@ -13,17 +13,23 @@ const MAX_ADDED_MOVES: u16 = 10_000;
 /// `after!(reaction, self.method(…))`: the rules react, and then the method is called. If there are any to react, the
 /// call waits on the agenda meanwhile, as the [`Task`] of its name.
 macro_rules! after {
-    ($reaction:expr, $engine:ident.$method:ident($($argument:expr),*)) => {
-        if $engine.house.defining($reaction.hook()).is_empty() {
-            $engine.$method($($argument),*)
-        } else {
-            $engine.later(pastey::paste!($crate::engine::agenda::Task::[<$method:camel>])($($argument),*));
-            $engine.notify($reaction)
+    (@ $may_veto:literal, $reaction:expr, $engine:ident.$method:ident($($argument:expr),*)) => {
+        match $engine.house.defining($reaction.hook()) {
+            rules if rules.is_empty() => $engine.$method($($argument),*),
+            rules => {
+                $engine.later(pastey::paste!($crate::engine::agenda::Task::[<$method:camel>])($($argument),*));
+                $engine.react($reaction, rules, $may_veto)
+            }
         }
     };
+    ($reaction:expr, $($call:tt)*) => { $crate::engine::house::dispatch::after!(@ false, $reaction, $($call)*) };
 }
-/// It is `unless_vetoed` where the hook [may call the method off](super::hook::Hook::may_veto).
-pub(crate) use {after, after as unless_vetoed};
+
+/// [`after!`], but a `false` from a rule calls the method off.
+macro_rules! unless_vetoed {
+    ($reaction:expr, $($call:tt)*) => { $crate::engine::house::dispatch::after!(@ true, $reaction, $($call)*) };
+}
+pub(crate) use {after, unless_vetoed};
 
 impl View<'_> {
     /// Passes `value` through each rule that defines the hook.
@@ -80,18 +86,25 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         view.adjust(self.house, figure, value.into(), self.listener).map(N::from)
     }
 
+    /// [`Engine::adjust`] for a sum that is often nothing, which the rules are then not asked about.
+    #[inline(always)]
+    pub fn adjust_if_any(&mut self, figure: Figure, sum: Euro) -> Result<Euro> {
+        if H::ANY && sum > Euro::ZERO { self.adjust(figure, sum) } else { Ok(sum) }
+    }
+
     /// Has the rules react before all that is now on the agenda.
     #[inline(always)]
     pub fn notify(&mut self, reaction: Reaction) -> Result<Next> {
         let rules = self.house.defining(reaction.hook());
         if !rules.is_empty() {
-            self.later(Task::React(reaction, rules));
+            self.later(Task::React(reaction, rules, false));
         }
         Ok(Next::Agenda)
     }
 
-    /// Runs the first of `rules`. Its effects settle before the next one's hook runs.
-    pub fn react(&mut self, reaction: Reaction, mut rules: Set<RuleId>) -> Result<Next> {
+    /// Runs the first of `rules`. Its effects settle before the next one's hook runs. A veto is of the task on top.
+    #[inline(never)]
+    pub fn react(&mut self, reaction: Reaction, mut rules: Set<RuleId>, may_veto: bool) -> Result<Next> {
         let Some(rule) = rules.iter().next() else { return Ok(Next::Agenda) };
         if let Reaction::OnShort(debtor, amount, ..) = reaction
             && (!self.position.is_in(debtor) || self.position.cash(debtor) >= amount)
@@ -99,13 +112,13 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
             return Ok(Next::Agenda);
         }
         self.listener.on_hook(rule, reaction.hook());
-        if !self.house.react(rule, reaction, self.position, self.storage.vars_mut())? && reaction.hook().may_veto() {
+        if !self.house.react(rule, reaction, self.position, self.storage.vars_mut())? && may_veto {
             self.storage.pop();
             self.later(Task::Nothing);
         }
         rules.remove(rule);
         if !rules.is_empty() {
-            self.later(Task::React(reaction, rules));
+            self.later(Task::React(reaction, rules, may_veto));
         }
         self.house.hand_over(rule, reaction, |outbox: &mut Outbox| self.accept(Some(rule), outbox))?;
         Ok(Next::Agenda)

@@ -109,9 +109,4 @@ impl Hook {
     pub fn is_own(self) -> bool {
         matches!(self, Self::OnAnswer | Self::OnResult)
     }
-
-    /// Whether a `false` from it calls off what was about to happen.
-    pub fn may_veto(self) -> bool {
-        matches!(self, Self::OnRoll | Self::OnLand | Self::OnCard)
-    }
 }

@@ -1,7 +1,8 @@
 //! A turn: S3 to S9, in the order of the rule sheet.
 //!
-//! House rules come in at three kinds of place. `permits` lets them forbid and `adjust` lets them change a number;
-//! `unless_vetoed` and `notify` let them react. With no house rules, these do nothing.
+//! House rules come in at three kinds of place. `permits` lets them forbid, `adjust` lets them change a number, and
+//! `notify` lets them react. `unless_vetoed!(hook, call)` makes the call, unless a rule says no. Without house rules
+//! all is permitted, no number changes, and nothing is vetoed.
 
 use crate::Result;
 use crate::engine::agenda::{Journey, Landing, Task};
@@ -36,7 +37,8 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         self.arrive(journey)
     }
 
-    /// The main pawn passes the squares on its way, and lands. After too many landings in a turn, nothing comes of it.
+    /// The main pawn lands, once any house rule that asks has been told of each square passed. After too many
+    /// landings in a turn, nothing comes of it (R7).
     #[inline(always)]
     pub fn arrive(&mut self, Journey { landing, passed, to_pass }: Journey) -> Result<Next> {
         if to_pass > 0 {
@@ -49,19 +51,20 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         unless_vetoed!(Reaction::OnLand(landing.seat, landing.square), self.act(landing))
     }
 
-    /// The square acts.
+    /// The square acts. The edition's sum for it is a debt, which is negative when the bank pays. It is waived on
+    /// one's own object (R5), and on a Start that does not count (R3).
     #[inline(always)]
     pub fn act(&mut self, Landing { seat, square, .. }: Landing) -> Result<Next> {
         match self.position.site(&self.ruleset.tariff, seat, square) {
-            Site::FreeObject(object) => self.offer_object(seat, object),
-            Site::OwnObject(object) => self.offer_level(seat, object),
-            Site::Deck(deck) => self.draw(seat, deck),
+            Site::FreeObject(object) => self.offer_object(seat, object), // S4
+            Site::OwnObject(object) => self.offer_level(seat, object),   // R18
+            Site::Deck(deck) => self.draw(seat, deck),                   // S6
             Site::Charge { debt, waived } => {
                 let amount = match debt.cause {
-                    _ if waived => debt.amount,
-                    Cause::Fee(object) => self.entry_fee(seat, object, debt.amount)?,
-                    Cause::Toll => self.toll(seat, square, debt.amount)?,
-                    _ => -self.start_bonus(seat, square, -debt.amount)?,
+                    Cause::Fee(object) if !waived => self.entry_fee(seat, object, debt.amount)?, // S5
+                    Cause::Toll => self.toll(seat, square, debt.amount)?,                        // S7
+                    Cause::Start if !waived => -self.start_bonus(seat, square, -debt.amount)?,   // S8
+                    _ => debt.amount,
                 };
                 self.owe(Debt { amount, ..debt })
             }
@@ -95,7 +98,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         self.notify(Reaction::OnDecline(seat, object, why))
     }
 
-    /// S5: whoever lands on another player's object pays its entry fee, to the owner. One's own is waived (R5).
+    /// S5: whoever lands on another player's object pays its entry fee, to the owner.
     fn entry_fee(&mut self, seat: Seat, object: ObjectId, fee: Euro) -> Result<Euro> {
         self.adjust(Figure::Fee(seat, object), fee)
     }
@@ -125,7 +128,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         self.adjust(Figure::Toll(seat, square), toll)
     }
 
-    /// S8: on landing on a Start the bank pays the player. R3 says whose Starts count.
+    /// S8: on landing on a Start the bank pays the player.
     fn start_bonus(&mut self, seat: Seat, square: Square, bonus: Euro) -> Result<Euro> {
         self.adjust(Figure::StartBonus(seat, square), bonus)
     }
@@ -135,7 +138,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     pub fn pay_prize(&mut self, seat: Seat) -> Result<Next> {
         if self.position.is_in(seat) {
             let listed = self.ruleset.tariff.prizes[self.position.eurobank(seat)];
-            let prize = if H::ANY && listed > Euro::ZERO { self.adjust(Figure::Prize(seat), listed)? } else { listed };
+            let prize = self.adjust_if_any(Figure::Prize(seat), listed)?;
             self.transfer(Party::Bank, seat.into(), prize, Cause::Prize);
         }
         Ok(Next::Agenda)
