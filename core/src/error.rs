@@ -3,8 +3,10 @@
 use std::path::Path;
 use std::{fmt, io};
 
-use derive_more::{Display, From};
+use derive_more::From;
 
+use crate::phrase;
+use crate::phrase::{Phrase, Translate};
 use crate::suggest::Unknown;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -38,26 +40,25 @@ pub enum Fault {
 }
 
 /// What went wrong.
-#[derive(Clone, Debug, Display, From)]
+#[derive(Clone, Debug, From)]
 #[non_exhaustive]
 pub enum ErrorKind {
     #[from]
     Unknown(Unknown),
-    #[display("{what} is missing from {from}{}", one_of.as_ref().map(|it| format!(": one of {it}")).unwrap_or_default())]
-    Missing { what: String, from: String, one_of: Option<String> },
-    #[display("the game is over")]
+    Missing(Phrase),
     GameOver,
     /// What no program needs to tell apart.
-    #[from(String, &str)]
-    Other(String),
+    #[from(Phrase, String, &str)]
+    Other(Phrase),
 }
 
 /// Where it went wrong.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Place {
-    /// A file's name, or a setting as it was typed.
+    /// A file's name, or a setting's key.
     pub source: String,
+    pub is_setting: bool,
     pub line: Option<usize>,
     /// The script's function that was running.
     pub hook: Option<String>,
@@ -65,7 +66,7 @@ pub struct Place {
 
 impl Place {
     pub(crate) fn new(source: impl fmt::Display, line: Option<usize>) -> Self {
-        Self { source: source.to_string(), line, hook: None }
+        Self { source: source.to_string(), line, ..Self::default() }
     }
 
     pub(crate) fn error(self, fault: Fault, kind: impl Into<ErrorKind>) -> Error {
@@ -82,7 +83,7 @@ struct Parts {
     fault: Fault,
     kind: ErrorKind,
     at: Option<Place>,
-    notes: Vec<String>,
+    notes: Vec<Phrase>,
 }
 
 impl Error {
@@ -100,7 +101,14 @@ impl Error {
     }
 
     pub fn io(path: impl AsRef<Path>, error: &io::Error) -> Self {
-        Place::new(path.as_ref().display(), None).error(Fault::Io(error.kind()), error.to_string())
+        let why = match error.kind() {
+            io::ErrorKind::NotFound => phrase!("there is no such file or folder"),
+            io::ErrorKind::PermissionDenied => phrase!("permission denied"),
+            io::ErrorKind::StorageFull => phrase!("there is no space left"),
+            io::ErrorKind::IsADirectory => phrase!("this is a folder"),
+            _ => phrase!("it cannot be read or written: {}", error),
+        };
+        Place::new(path.as_ref().display(), None).error(Fault::Io(error.kind()), why)
     }
 
     pub fn fault(&self) -> Fault {
@@ -116,20 +124,33 @@ impl Error {
     }
 
     /// Adds a remark after the message.
-    pub(crate) fn noting(mut self, remark: impl fmt::Display) -> Self {
-        self.0.notes.extend((self.0.fault != Fault::Interrupted).then(|| remark.to_string()));
+    pub(crate) fn noting(mut self, remark: impl Into<Phrase>) -> Self {
+        self.0.notes.extend((self.0.fault != Fault::Interrupted).then(|| remark.into()));
         self
+    }
+
+    /// The whole message, in whichever language `translate` gives.
+    #[doc(hidden)]
+    pub fn worded(&self, translate: Translate) -> String {
+        let mut phrase = match self.kind() {
+            ErrorKind::Unknown(unknown) => unknown.phrase(),
+            ErrorKind::GameOver => phrase!("the game is over"),
+            ErrorKind::Missing(phrase) | ErrorKind::Other(phrase) => phrase.clone(),
+        };
+        let mut text = String::new();
+        if let Some(Place { source, line, hook, is_setting }) = self.at() {
+            let source = if *is_setting { phrase!("setting {}", source) } else { source.into() };
+            text = format!("{}{}: ", source.worded(translate), line.map(|line| format!(":{line}")).unwrap_or_default());
+            phrase = hook.iter().fold(phrase, |phrase, hook| phrase!("in {}: {}", hook, phrase));
+        }
+        text += &phrase.worded(translate);
+        self.0.notes.iter().fold(text, |text, note| format!("{text} ({})", note.worded(translate)))
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(Place { source, line, hook }) = self.at() {
-            write!(f, "{source}{}: ", line.map(|line| format!(":{line}")).unwrap_or_default())?;
-            hook.iter().try_for_each(|hook| write!(f, "in {hook}: "))?;
-        }
-        write!(f, "{}", self.kind())?;
-        self.0.notes.iter().try_for_each(|note| write!(f, " ({note})"))
+        f.write_str(&self.worded(&|_| None))
     }
 }
 

@@ -47,6 +47,8 @@ pub mod nouns;
 #[doc(hidden)]
 pub mod output;
 #[doc(hidden)]
+pub mod phrase;
+#[doc(hidden)]
 pub mod suggest;
 #[doc(hidden)]
 pub mod text;

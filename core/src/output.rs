@@ -1,60 +1,114 @@
-//! Files that appear whole or not at all.
+//! The one way to write a file. It appears whole or not at all; a device, a pipe or `-` is written through.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::TempPath;
+use same_file::Handle;
 
-use crate::{Error, Result};
+use crate::{Error, Fault, Place, Result, phrase, text};
 
-/// A file being written beside its destination. Dropped unfinished, it leaves nothing behind.
+const MAX_LINKS: usize = 40;
+/// How a draft is named in the moment before it takes its place.
+pub const DRAFT: &str = ".europoly-";
+
+/// Its draft has no name, so however the program ends, an unfinished one leaves nothing behind.
 pub struct Output {
     path: PathBuf,
-    file: BufWriter<File>,
-    /// The draft and the file that it replaces. A device or a pipe has none: it is written directly.
-    draft: Option<(TempPath, PathBuf)>,
+    /// Where `path` leads, through every link.
+    target: PathBuf,
+    sink: Sink,
+}
+
+enum Sink {
+    Draft(BufWriter<File>),
+    Through(Box<dyn Write + Send + Sync>),
 }
 
 impl Output {
-    /// Fails at once if `path` cannot be written.
+    /// For a report. It fails at once if `path` cannot be written, or holds a script, an edition or a saved game.
     pub fn create(path: &Path) -> Result<Self> {
-        if path.extension().is_some_and(|kind| kind == "lua" || kind == "toml") && path.exists() {
-            return Err(Error::usage(format!("{}: a script or an edition is never written over", path.display())));
+        let output = Self::open(path).map_err(|error| Error::io(path, &error))?;
+        let is_source = |file: &Path| {
+            file.extension().is_some_and(|it| ["lua", "toml"].iter().any(|kind| it.eq_ignore_ascii_case(kind)))
+        };
+        if output.replaces_something() && (is_source(path) || is_source(&output.target)) {
+            return Err(output.refuse(phrase!("a script or an edition is never written over")));
+        } else if output.replaces_something() && holds_a_game(path) {
+            return Err(output.refuse(phrase!("a saved game is replaced only by another")));
         }
-        Self::open(path).map_err(|error| Error::io(path, &error))
+        Ok(output)
+    }
+
+    /// For a saved game, which replaces nothing but another.
+    pub(crate) fn for_game(path: &Path) -> Result<Self> {
+        match Self::open(path).map_err(|error| Error::io(path, &error))? {
+            output if output.replaces_something() && !holds_a_game(path) => {
+                Err(output.refuse(phrase!("this is not a saved game, so it is not written over")))
+            }
+            output => Ok(output),
+        }
     }
 
     fn open(path: &Path) -> io::Result<Self> {
-        let existing = fs::metadata(path).ok();
-        if existing.as_ref().is_some_and(|found| !found.is_file()) {
-            let file = BufWriter::new(File::options().write(true).open(path)?);
-            return Ok(Self { path: path.into(), file, draft: None });
+        let through = |stream: Box<dyn Write + Send + Sync>, target| {
+            Ok(Self { path: path.into(), target, sink: Sink::Through(stream) })
+        };
+        if path == Path::new("-") {
+            return through(Box::new(io::stdout()), PathBuf::new());
         }
-        // A link is written through, not replaced.
-        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        let folder = target.parent().unwrap_or(Path::new("."));
-        let draft = tempfile::Builder::new().prefix(".europoly-").make_in(folder, |name| File::create_new(name));
-        let (file, draft) = draft?.into_parts();
-        if let Some(found) = existing {
-            if found.permissions().readonly() {
-                return Err(io::ErrorKind::PermissionDenied.into());
-            }
-            file.set_permissions(found.permissions())?;
+        let (target, existing) = (follow(path)?, fs::metadata(path).ok());
+        // Through the program's own stream, so that neither writes over the other.
+        if is_stream(path, Handle::stdout()) {
+            return through(Box::new(io::stdout()), PathBuf::new());
+        } else if is_stream(path, Handle::stderr()) {
+            return through(Box::new(io::stderr()), target);
+        } else if existing.as_ref().is_some_and(|found| !found.is_file()) || is_descriptor(&target) {
+            return through(Box::new(BufWriter::new(File::options().append(true).open(path)?)), target);
+        } else if existing.is_some_and(|found| found.permissions().readonly()) {
+            return Err(io::ErrorKind::PermissionDenied.into());
         }
-        Ok(Self { path: path.into(), file: BufWriter::new(file), draft: Some((draft, target)) })
+        let draft = tempfile::tempfile_in(target.parent().unwrap_or(&target))?;
+        Ok(Self { path: path.into(), target, sink: Sink::Draft(BufWriter::new(draft)) })
+    }
+
+    fn replaces_something(&self) -> bool {
+        matches!(self.sink, Sink::Draft(_)) && fs::metadata(&self.target).is_ok_and(|found| found.len() > 0)
+    }
+
+    fn refuse(&self, why: phrase::Phrase) -> Error {
+        Place::new(self.path.display(), None).error(Fault::Usage, why)
+    }
+
+    /// Fails if it would replace one of these files, under any spelling.
+    pub fn spare<'a>(&self, mut files: impl Iterator<Item = &'a Path>) -> Result<()> {
+        match self.replaces_something() && files.any(|file| is_same(file, &self.target)) {
+            true => Err(self.refuse(phrase!("a script or an edition is never written over"))),
+            false => Ok(()),
+        }
+    }
+
+    /// Whether both would write to one place. Letter case is ignored where file systems usually ignore it.
+    pub fn clashes_with(&self, other: &Self) -> bool {
+        let folded = |it: &Self| it.target.to_string_lossy().to_lowercase();
+        let blind = cfg!(any(windows, target_os = "macos")) && folded(self) == folded(other);
+        self.target == other.target || blind || is_same(&self.target, &other.target)
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        self.file.write_all(bytes).map_err(|error| Error::io(&self.path, &error))
+        let sink: &mut dyn Write = match &mut self.sink {
+            Sink::Draft(draft) => draft,
+            Sink::Through(stream) => stream,
+        };
+        sink.write_all(bytes).map_err(|error| Error::io(&self.path, &error))
     }
 
     /// Puts the file in its place.
-    pub fn finish(mut self) -> Result<()> {
-        let done = self.file.flush().and_then(|()| match self.draft {
-            Some((draft, target)) => self.file.get_ref().sync_data().and_then(|()| Ok(draft.persist(target)?)),
-            None => Ok(()),
-        });
+    pub fn finish(self) -> Result<()> {
+        let done = match self.sink {
+            Sink::Through(mut stream) => stream.flush(),
+            Sink::Draft(draft) => draft.into_inner().map_err(io::Error::from).and_then(|it| place(&it, &self.target)),
+        };
         done.map_err(|error| Error::io(&self.path, &error))
     }
 
@@ -63,4 +117,74 @@ impl Output {
         self.write(text.as_bytes())?;
         self.finish()
     }
+}
+
+/// Even one that is reformatted or cut short.
+fn holds_a_game(path: &Path) -> bool {
+    let is_game = |text: String| {
+        text.trim_start().starts_with('{') && ["\"format\"", "\"manual\""].iter().all(|key| text.contains(key))
+    };
+    text::read(path, text::MAX_SAVE).is_ok_and(is_game)
+}
+
+/// Only files are compared, since opening a pipe could wait for ever.
+fn is_same(a: &Path, b: &Path) -> bool {
+    a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
+}
+
+#[cfg(unix)]
+fn is_stream(path: &Path, stream: io::Result<Handle>) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    fs::metadata(path).is_ok_and(|it| stream.is_ok_and(|stream| (it.dev(), it.ino()) == (stream.dev(), stream.ino())))
+}
+
+#[cfg(not(unix))]
+fn is_stream(path: &Path, stream: io::Result<Handle>) -> bool {
+    path.is_file() && Handle::from_path(path).is_ok_and(|it| stream.is_ok_and(|stream| it == stream))
+}
+
+/// A name for something that is already open, such as `/dev/fd/3`.
+fn is_descriptor(path: &Path) -> bool {
+    path.starts_with("/dev/fd") || path.starts_with("/proc") && path.parent().is_some_and(|it| it.ends_with("fd"))
+}
+
+/// The one spelling of where `path` leads, whether or not a file is there yet.
+fn follow(path: &Path) -> io::Result<PathBuf> {
+    if path.as_os_str().to_string_lossy().ends_with(std::path::is_separator) || path.is_dir() {
+        return Err(io::ErrorKind::IsADirectory.into());
+    }
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MAX_LINKS {
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return Ok(path) };
+        let folder = fs::canonicalize(folder)?;
+        match (folder.join(name), fs::read_link(&path)) {
+            (link, Ok(next)) if !is_descriptor(&link) => path = folder.join(next),
+            (file, _) => return Ok(file),
+        }
+    }
+    Err(io::Error::other("its links go round in a circle"))
+}
+
+/// Gives the draft a name beside `target`, and renames it over that.
+fn place(mut draft: &File, target: &Path) -> io::Result<()> {
+    let (folder, permissions) =
+        (target.parent().unwrap_or(target), fs::metadata(target).map(|old| old.permissions()).ok());
+    let seal = |file: &File| permissions.clone().map_or(Ok(()), |it| file.set_permissions(it)).and(file.sync_data());
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(DRAFT);
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{AtFlags, CWD, linkat};
+        let open = format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(draft));
+        seal(draft)?;
+        if let Ok(named) = builder.make_in(folder, |name| Ok(linkat(CWD, &open, CWD, name, AtFlags::SYMLINK_FOLLOW)?)) {
+            return Ok(named.into_temp_path().persist(target)?);
+        }
+    }
+    // Where a file with no name cannot be given one, it is copied.
+    let mut copy = builder.make_in(folder, |name| File::create_new(name))?;
+    draft.rewind()?;
+    io::copy(&mut draft, copy.as_file_mut())?;
+    seal(copy.as_file())?;
+    Ok(copy.into_temp_path().persist(target)?)
 }

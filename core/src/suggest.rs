@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use crate::phrase;
+use crate::phrase::Phrase;
+
 /// Longer than any name; it bounds the quadratic comparison.
 const LONGEST: usize = 80;
 
@@ -23,26 +26,30 @@ pub fn nearest<S: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = S
 #[derive(Clone, Debug)]
 pub struct Unknown {
     /// What it should have named.
-    pub what: String,
+    pub what: Phrase,
     pub word: String,
     pub known: Vec<String>,
 }
 
 impl Unknown {
-    pub fn new<S: AsRef<str>>(what: &str, word: &str, known: impl IntoIterator<Item = S>) -> Self {
+    pub fn new<S: AsRef<str>>(what: impl Into<Phrase>, word: &str, known: impl IntoIterator<Item = S>) -> Self {
         let known = known.into_iter().map(|name| name.as_ref().into()).collect();
         Self { what: what.into(), word: word.chars().take(LONGEST).collect(), known }
+    }
+
+    pub(crate) fn phrase(&self) -> Phrase {
+        let help = match nearest(&self.word, &self.known) {
+            Some(name) => phrase!("did you mean `{}`?", name),
+            None if self.known.is_empty() => phrase!("there are none"),
+            None => phrase!("choose from {}", self.known.join(", ")),
+        };
+        phrase!("unknown {} `{}`; {}", self.what.clone(), &self.word, help)
     }
 }
 
 impl fmt::Display for Unknown {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "unknown {} `{}`; ", self.what, self.word)?;
-        match nearest(&self.word, &self.known) {
-            Some(name) => write!(f, "did you mean `{name}`?"),
-            None if self.known.is_empty() => write!(f, "there are none"),
-            None => write!(f, "choose from {}", self.known.join(", ")),
-        }
+        f.write_str(&self.phrase().worded(&|_| None))
     }
 }
 

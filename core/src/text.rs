@@ -6,9 +6,13 @@ use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::{Error, Fault, Place, Result};
+use crate::phrase::Phrase;
+use crate::{Error, Fault, Place, Result, phrase};
 
 pub(crate) const MIB: u64 = 1 << 20;
+pub(crate) const MAX_SAVE: u64 = 64 * MIB;
+/// The characters of a name, a sentence or a line of the log that are shown.
+pub const MAX_LINE: usize = 1000;
 
 /// Reads a file of at most `limit` bytes as UTF-8 with `\n` line ends.
 pub(crate) fn read(path: &Path, limit: u64) -> Result<String> {
@@ -20,7 +24,9 @@ pub(crate) fn read(path: &Path, limit: u64) -> Result<String> {
             _ => decoded(file).take(limit + 1).read_to_end(&mut bytes).map(|size| size as u64),
         })
         .map_err(|error| Error::io(path, &error))
-        .and_then(|size| if size > limit { Err(too_long(Place::new(&name, None), "file", limit)) } else { Ok(()) })?;
+        .and_then(|size| {
+            if size > limit { Err(too_long(Place::new(&name, None), phrase!("the file"), limit)) } else { Ok(()) }
+        })?;
     clean(bytes, &name, 1)
 }
 
@@ -37,7 +43,7 @@ pub fn lines(source: impl Read, name: &str) -> impl Iterator<Item = Result<(usiz
         let mut bytes = Vec::new();
         let text = match source.by_ref().take(MIB + 1).read_until(b'\n', &mut bytes) {
             Ok(0) => return None,
-            Ok(size) if size as u64 > MIB => Err(too_long(Place::new(name, Some(number)), "line", MIB)),
+            Ok(size) if size as u64 > MIB => Err(too_long(Place::new(name, Some(number)), phrase!("the line"), MIB)),
             Ok(_) => clean(bytes, name, number),
             Err(error) => Err(Error::io(name, &error)),
         };
@@ -53,6 +59,46 @@ pub fn printable(text: &str) -> String {
     let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let spaced = text.chars().map(|c| if c.is_whitespace() { ' ' } else { c });
     spaced.filter(|&c| !c.is_control() && !reorders(c)).collect()
+}
+
+/// [`printable`], and cut to `most` characters.
+pub fn shortened(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some(_) => printable(&text.chars().take(most - 1).chain(['…']).collect::<String>()),
+        None => printable(text),
+    }
+}
+
+/// Parses code that may have been pasted from a web page. If it fails as it stands, it is tried without a Markdown
+/// fence and with plain spaces, and an error on a line with a typographer's sign names that.
+pub(crate) fn as_meant<T>(text: &str, parse: impl Fn(&str) -> Result<T>) -> Result<T> {
+    let first = match parse(text) {
+        Err(error) if !text.is_ascii() || text.contains("```") || text.contains("~~~") => error,
+        parsed => return parsed,
+    };
+    let unfenced = text.split('\n').map(|line| match line.trim_start().get(..3) {
+        Some("```" | "~~~") => "",
+        _ => line,
+    });
+    let plain = |c: char| match c {
+        '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\u{ad}' => None,
+        _ => Some(if c.is_whitespace() && !c.is_ascii() { ' ' } else { c }),
+    };
+    let mended: String = Vec::from_iter(unfenced).join("\n").chars().filter_map(plain).collect();
+    (if mended == text { Err(first) } else { parse(&mended) }).map_err(|error| {
+        let line = error.at().and_then(|at| mended.lines().nth(at.line?.checked_sub(1)?)).unwrap_or_default();
+        // Within plain quotes, such a sign is meant.
+        match line.split(['"', '\'']).step_by(2).flat_map(str::chars).find(|c| "“”„‘’«»–—−…".contains(*c))
+        {
+            Some(sign) => error.noting(phrase!("`{}` is a typographer's sign; type the plain one in its place", sign)),
+            None => error,
+        }
+    })
+}
+
+/// The shipped file of this name. Other letter case will do, unless the user has a file so named, at `path`.
+pub(crate) fn shipped<'a>(all: &'a [(&str, &str)], name: &str, path: &Path) -> Option<(&'a str, &'a str)> {
+    all.iter().copied().find(|(known, _)| *known == name || known.eq_ignore_ascii_case(name) && !path.exists())
 }
 
 /// Lower case, with single spaces: the form in which typed words are compared.
@@ -75,11 +121,13 @@ fn clean(bytes: Vec<u8>, name: &str, first_line: usize) -> Result<String> {
     let good = valid.split('\0').next().unwrap_or_default();
     if good.len() < bytes.len() {
         let line = first_line + good.matches('\n').count();
-        return Err(Place::new(name, Some(line)).error(Fault::File, "this is not UTF-8 text; save it as UTF-8"));
+        return Err(
+            Place::new(name, Some(line)).error(Fault::File, phrase!("this is not UTF-8 text; save it as UTF-8"))
+        );
     }
     Ok(good.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
-fn too_long(at: Place, what: &str, limit: u64) -> Error {
-    at.error(Fault::File, format!("the {what} is over the limit of {} MiB", limit / MIB))
+fn too_long(at: Place, what: Phrase, limit: u64) -> Error {
+    at.error(Fault::File, phrase!("{} is over the limit of {} MiB", what, limit / MIB))
 }

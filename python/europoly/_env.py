@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import gymnasium
 import numpy as np
+from typing_extensions import Unpack
 
 from ._game import Game
-from ._lanes import RENDERING, Lanes, Opponents, Reward, Seat, engine_seed, one_learner, whole
-from ._setup import Masks, Observations, Players, Setup
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
+from ._lanes import RENDERING, TICKETS, Lanes, Opponents, Reward, Seat, engine_seed, one_call, one_learner, whole
+from ._setup import Masks, Observations, Players, Setup, check_keywords, check_options
 
 
 class Env(gymnasium.Env[Observations, np.int64]):
@@ -35,6 +33,8 @@ class Env(gymnasium.Env[Observations, np.int64]):
         render_mode: str | None = None,
         **setup: Unpack[Setup],
     ) -> None:
+        check_keywords(Env, setup)
+        super().reset(seed=whole(seed))
         seating = one_learner(opponents, players, seat)
         self._lanes = lanes = Lanes(1, seating, setup, "Disabled", seed, reward, strict, render_mode=render_mode)
         self._native, self._policies = lanes.native, lanes.policies
@@ -43,17 +43,20 @@ class Env(gymnasium.Env[Observations, np.int64]):
         self.observation_space, self.action_space = lanes.observation_space(), lanes.action_space()
         self.observation_names, self.action_names = lanes.observation_names, lanes.action_names
 
+    @one_call
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
+        check_options(options)
         if seed is None and self._np_random is self._seeded_from is not None:
-            observation, _, _, _, info = self._native.reset_one(None, self._policies)
+            observation, _, _, _, info = self._native.reset_one(None, self._policies, self._lanes.ticket)
             return observation, info
         # A new generator, from a seed or by assignment, begins a new sequence of games.
-        before = self._np_random, self._np_random_seed
-        super().reset(seed=whole(self._lanes.first_seed if seed is None and self._np_random is None else seed))
+        before, assigned = (self._np_random, self._np_random_seed), self._np_random_seed == -1
+        super().reset(seed=whole(self._lanes.first_seed if seed is None and not assigned else seed))
         try:
-            observation, _, _, _, info = self._native.reset_one(engine_seed(self.np_random), self._policies)
+            first = engine_seed(self.np_random)
+            observation, _, _, _, info = self._native.reset_one(first, self._policies, self._lanes.ticket)
         except BaseException:
             self._np_random, self._np_random_seed = before
             raise
@@ -61,7 +64,13 @@ class Env(gymnasium.Env[Observations, np.int64]):
         return observation, info
 
     def step(self, action: int | np.integer[Any]) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
-        return self._native.step_one(action, self._policies)
+        # This is `one_call` for a step that is all in the engine, and too short to bear a wrapper.
+        ticket = next(TICKETS)
+        try:
+            return self._native.step_one(action, self._policies, ticket)
+        except KeyboardInterrupt:
+            self._native.take_back(ticket)
+            raise
 
     def action_masks(self) -> Masks:
         mask: Masks = self._lanes.masks()[0]

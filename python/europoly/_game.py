@@ -6,16 +6,14 @@ import json
 import os
 import sys
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from typing_extensions import Unpack
 
 from . import _native
-from ._setup import Masks, Observations, Path, Players, Policies, Setup, names, options, seated
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
+from ._setup import Masks, Observations, Path, Players, Policies, Setup, check_keywords, names, options, seated
 
 Events = list[dict[str, Any]]
 
@@ -46,6 +44,7 @@ class Game:
         manual: bool = False,
         **setup: Unpack[Setup],
     ) -> None:
+        check_keywords(Game, setup)
         self._game = _native.Game.deal(options(seated(players, "human", "human"), setup).load(), seed, game, manual)
         if not manual:
             self._game.roll_on()
@@ -179,6 +178,7 @@ def play(
     **setup: Unpack[Setup],
 ) -> Game:
     """Play at the prompt, where a player may be a policy, and return the game as it was left."""
+    check_keywords(play, setup)
     table = seated(2 if players is None else players, "human", "shrewd")
     if load is None:
         native = _native.Game.deal(options(table, setup).load(), seed, game, manual)

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from typing_extensions import Unpack
 
 from . import _native
-from ._lanes import one_learner
-from ._setup import Path, Player, Players, Policies, Setup, listed, options, seated, to_json
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
+from ._lanes import Seat, one_learner
+from ._setup import Path, Player, Players, Policies, Setup, check_keywords, listed, options, seated, to_json
 
 Result = dict[str, Any]
 
@@ -42,6 +41,7 @@ def simulate(
     **setup: Unpack[Setup],
 ) -> Result:
     """Play many games between bots."""
+    check_keywords(simulate, setup)
     batch = _native.Batch(games, seed, first_game, threads, rotate, detail)
     return parsed(_native.simulate(options(bots(players), setup).load(), batch, (csv, html)))
 
@@ -66,6 +66,7 @@ def compare(
     **setup: Unpack[Setup],
 ) -> Result:
     """Play a base and a variant on the same dice. `skill` more games measure how much skill matters."""
+    check_keywords(compare, setup)
     changed: Setup = {
         "edition": with_edition or "",
         "rules": with_rules,
@@ -96,6 +97,7 @@ def sweep(
     **setup: Unpack[Setup],
 ) -> Result:
     """Play a batch for each value of one or two settings, all on the same dice."""
+    check_keywords(sweep, setup)
     for key, values in vary.items():
         if isinstance(values, str) or not isinstance(values, Iterable):
             raise TypeError(f"the values of {key} must be a list, not {values!r}")
@@ -114,6 +116,7 @@ def tournament(
     **setup: Unpack[Setup],
 ) -> Result:
     """Play every bot against every other, two at a table."""
+    check_keywords(tournament, setup)
     return parsed(_native.tournament(options(listed(players), setup), _native.Batch(games, seed, first_game, threads)))
 
 
@@ -122,7 +125,7 @@ def evaluate(
     opponents: Player | Sequence[Player] | None = None,
     *,
     players: int | None = None,
-    seat: int = 0,
+    seat: Seat = 0,
     games: int = 20_000,
     seed: int | None = None,
     first_game: int = 0,
@@ -130,11 +133,12 @@ def evaluate(
     **setup: Unpack[Setup],
 ) -> Result:
     """Play a policy in `seat`, in batches. Every game counts, even one in which it had nothing to decide."""
+    check_keywords(evaluate, setup)
     table = one_learner(opponents, players, 0)[0][1:]
-    if not 0 <= seat <= len(table):
-        raise ValueError(f"the seats are 0 to {len(table)}, not {seat}")
-    table.insert(seat, policy)
-    batch = _native.Batch(games, seed, first_game, threads)
+    if seat != "random" and (isinstance(seat, str) or not 0 <= seat <= len(table)):
+        raise ValueError(f"the seats are 0 to {len(table)}, or 'random', not {seat!r}")
+    table.insert(0 if seat == "random" else seat, policy)
+    batch = _native.Batch(games, seed, first_game, threads, seat == "random")
     return parsed(_native.evaluate(options(table, setup).load(), batch, Policies(table)))
 
 

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import functools
+import itertools
 import json
 import operator
-from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple, TypeAlias
+import os
+import threading
+import weakref
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar, cast
 
 import numpy as np
 from gymnasium import spaces
@@ -22,8 +27,17 @@ Reward: TypeAlias = Literal["result", "dense"]
 Opponents: TypeAlias = Player | Sequence[Player]
 Seeds: TypeAlias = int | Sequence[int | None] | None
 Frame: TypeAlias = str | NDArray[np.uint8]
+Method = TypeVar("Method", bound=Callable[..., object])
 
 RENDERING = {"render_modes": ["ansi", "rgb_array"], "render_fps": 2}
+TICKETS = itertools.count(1)
+"""Numbers for steps and resets, by which one can be taken back."""
+
+# Apart from the lanes, so that those pickle.
+_locks: weakref.WeakKeyDictionary[Lanes, threading.RLock] = weakref.WeakKeyDictionary()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_locks.clear)
+    os.register_at_fork(after_in_child=_native.forked)
 
 
 class Output(NamedTuple):
@@ -67,7 +81,27 @@ def all_learners(players: Players) -> tuple[list[Player], Seat]:
     return table, 0
 
 
+def one_call(method: Method) -> Method:
+    """Make a `step` or `reset` one call: threads take turns, and if Ctrl-C loses its result, no lane has changed."""
+
+    @functools.wraps(method)
+    def call(self: Any, *args: object, **keywords: object) -> object:
+        lanes: Lanes = self._lanes
+        lock, ticket = _locks.get(lanes) or _locks.setdefault(lanes, threading.RLock()), next(TICKETS)
+        try:
+            with lock:
+                lanes.ticket = ticket
+                return method(self, *args, **keywords)
+        except KeyboardInterrupt:
+            lanes.native.take_back(ticket)
+            raise
+
+    return cast(Method, call)
+
+
 class Lanes:
+    ticket = 0
+
     def __init__(
         self,
         count: int,
@@ -79,6 +113,7 @@ class Lanes:
         strict: bool,
         threads: int = 1,
         render_mode: str | None = None,
+        max_steps: int | None = None,
     ) -> None:
         players, seat = seating
         one_of("reward", reward, ["result", "dense"])
@@ -87,15 +122,16 @@ class Lanes:
         if isinstance(seat, str) and seat != "random":
             raise ValueError(f"a seat is a number from 0, or 'random', not {seat!r}")
         config = {
-            "lanes": _natural("num_envs", count),
-            "threads": _natural("threads", threads),
-            "seat": None if seat == "random" else _natural("seat", seat),
+            "lanes": _within("num_envs", count, 1, 2**20),
+            "threads": _within("threads", threads, 1, 1024),
+            "seat": None if seat == "random" else _within("seat", seat, 0, len(players) - 1),
             "dense": reward == "dense",
             "strict": bool(strict),
             "autoreset": autoreset,
+            "max_steps": None if max_steps is None else _within("max_episode_steps", max_steps, 1, 2**63),
         }
         self.native = _native.Lanes(options(players, setup).load(), json.dumps(config))
-        self.policies = Policies(players)
+        self.policies = Policies(players, strict)
         self.count, self.first_seed, self.render_mode = int(count), seed, render_mode
         self.action_names, self.observation_names = self.native.names()
         self._dealt = False
@@ -124,21 +160,21 @@ class Lanes:
         ]
         flags = [True] * self.count if chosen is None else np.asarray(chosen, bool).ravel().tolist()
         arrays = self._arrays()
-        output = Output._make(arrays + self.native.reset(seeds, flags, arrays, self.policies))
+        output = Output._make(arrays + self.native.reset(seeds, flags, arrays, self.policies, self.ticket))
         self._dealt = True
         return output
 
     def step(self, actions: ArrayLike) -> Output:
         arrays = self._arrays()
-        return Output._make(arrays + self.native.step(as_actions(actions, self.count), arrays, self.policies))
+        return Output._make(
+            arrays + self.native.step(as_actions(actions, self.count), arrays, self.policies, self.ticket)
+        )
 
     def masks(self) -> Masks:
-        arrays = self._arrays()
-        self.native.show(arrays)
-        return arrays[1]
+        return self.native.masks()
 
     def game(self, lane: int) -> Game:
-        return Game._of(self.native.game(_natural("lane", lane)))
+        return Game._of(self.native.game(lane))
 
     def render(self, lane: int) -> Frame | None:
         if self.render_mode is None:
@@ -146,7 +182,7 @@ class Lanes:
         return self.game(lane).board() if self.render_mode == "ansi" else self.game(lane).picture()
 
 
-def _natural(name: str, value: int) -> int:
-    if operator.index(value) < 0:
-        raise ValueError(f"{name} cannot be negative: {value}")
+def _within(name: str, value: int, least: int, most: int) -> int:
+    if not least <= operator.index(value) <= most:
+        raise ValueError(f"{name} must be from {least} to {most}, not {value}")
     return int(value)

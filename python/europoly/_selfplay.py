@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from typing_extensions import Unpack
 
 from ._game import Game
-from ._lanes import Flags, Lanes, Output, Reward, Seeds, all_learners
-from ._setup import Masks, Observations, Players, Setup
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
+from ._lanes import Flags, Lanes, Output, Reward, Seeds, all_learners, one_call
+from ._setup import Masks, Observations, Players, Setup, check_keywords
 
 
 class Turn(NamedTuple):
@@ -45,15 +43,18 @@ class SelfPlay:
         threads: int = 1,
         **setup: Unpack[Setup],
     ) -> None:
+        check_keywords(SelfPlay, setup)
         seating = all_learners(players)
         self._lanes = lanes = Lanes(num_envs, seating, setup, "SameStep", seed, reward, strict, threads)
         self.num_envs, self.players = lanes.count, len(seating[0])
         self.single_observation_space, self.single_action_space = lanes.observation_space(), lanes.action_space()
         self.observation_names, self.action_names = lanes.observation_names, lanes.action_names
 
+    @one_call
     def reset(self, seed: Seeds = None) -> Turn:
         return self._turn(self._lanes.reset(seed))
 
+    @one_call
     def step(self, actions: ArrayLike) -> Turn:
         return self._turn(self._lanes.step(actions))
 

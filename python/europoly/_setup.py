@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import inspect
 import json
 import os
 import warnings
@@ -31,11 +32,17 @@ class Setup(TypedDict, total=False):
     rounds: int | None
 
 
-# Of all the functions, to suggest for a slip.
-_KEYWORDS = (
-    "players opponents seat seed game games first_game threads rotate detail csv html reward strict manual "
-    "render_mode autoreset_mode with_rules with_settings with_edition with_players with_rounds skill"
-)
+def check_keywords(function: Callable[..., object], setup: Mapping[str, object]) -> None:
+    """Refuse what `function` took as a setup keyword and is none, in Python's own words, which TorchRL looks for."""
+    for keyword in sorted(setup.keys() - Setup.__annotations__):
+        own = inspect.signature(function).parameters.keys() - {"setup"} | Setup.__annotations__.keys()
+        near = "".join(f"; did you mean {it!r}?" for it in difflib.get_close_matches(keyword, own, 1, 0.7))
+        raise TypeError(f"{function.__name__}() got an unexpected keyword argument {keyword!r}{near}")
+
+
+def check_options(options: Mapping[str, object] | None, *known: str) -> None:
+    for option in sorted((options or {}).keys() - known):
+        raise ValueError(f"unknown option {option!r} of reset; it takes {', '.join(known) or 'none'}")
 
 
 def one_of(what: str, word: object, known: Sequence[str]) -> None:
@@ -81,9 +88,6 @@ def to_json(value: object) -> str:
 
 
 def options(players: Sequence[Player], setup: Setup) -> _native.Options:
-    for keyword in setup.keys() - Setup.__annotations__:
-        near = difflib.get_close_matches(keyword, {*Setup.__annotations__, *_KEYWORDS.split()} - {keyword}, 1, 0.7)
-        raise TypeError(f"unknown keyword {keyword!r}" + (f"; did you mean {near[0]!r}?" if near else ""))
     given = setup.get("settings") or {}
     if not isinstance(given, Mapping):
         raise TypeError("settings are a dict, such as {'start_cash': 1200}")
@@ -104,7 +108,10 @@ def as_actions(actions: ArrayLike, count: int) -> NDArray[np.int64]:
 class Policies:
     """Hands the engine's flat batches to whichever of the players' policies must decide."""
 
-    def __init__(self, players: Sequence[Player]) -> None:
+    _strict = False
+
+    def __init__(self, players: Sequence[Player], strict: bool = False) -> None:
+        self._strict = strict
         self._policies = {index: player for index, player in enumerate(players) if callable(player)}
 
     def __bool__(self) -> bool:
@@ -113,6 +120,7 @@ class Policies:
     def __call__(self, player: int, count: int, observations: Observations, masks: Masks) -> list[int]:
         masks = masks.reshape(count, -1)
         actions = as_actions(self._policies[player](observations.reshape(count, -1), masks.copy()), count)
-        if not masks[np.arange(count), actions % masks.shape[1]].all():
+        plays_on = not self._strict and ((actions >= 0) & (actions < masks.shape[1])).all()
+        if plays_on and not masks[np.arange(count), actions].all():
             warnings.warn("a policy chose an illegal action; the first legal one is played instead", stacklevel=1)
         return [int(action) for action in actions.tolist()]

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
+from typing_extensions import Unpack
 
 from ._game import Game
-from ._lanes import RENDERING, Flags, Lanes, Opponents, Output, Reward, Seat, Seeds, one_learner
-from ._setup import Masks, Observations, Players, Setup, one_of
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
+from ._lanes import RENDERING, Flags, Lanes, Opponents, Reward, Seat, Seeds, one_call, one_learner, whole
+from ._setup import Masks, Observations, Players, Setup, check_keywords, check_options, one_of
 
 
 class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
@@ -36,13 +34,19 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
         threads: int = 1,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
+        max_episode_steps: int | None = None,
         **setup: Unpack[Setup],
     ) -> None:
+        check_keywords(VectorEnv, setup)
+        super().reset(seed=whole(seed))
         seating = one_learner(opponents, players, seat)
         if isinstance(autoreset_mode, str):
             one_of("autoreset_mode", autoreset_mode, [mode.value for mode in AutoresetMode])
-        mode = AutoresetMode(autoreset_mode)
-        self._lanes = lanes = Lanes(num_envs, seating, setup, mode.value, seed, reward, strict, threads, render_mode)
+        # To `gymnasium.make`, -1 is no limit.
+        mode, max_steps = AutoresetMode(autoreset_mode), None if max_episode_steps == -1 else max_episode_steps
+        self._lanes = lanes = Lanes(
+            num_envs, seating, setup, mode.value, seed, reward, strict, threads, render_mode, max_steps
+        )
         self._same_step = mode is AutoresetMode.SAME_STEP
         self.num_envs, self.render_mode = lanes.count, render_mode
         self.metadata = {**RENDERING, "autoreset_mode": mode}
@@ -51,40 +55,37 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
         self.action_space = batch_space(self.single_action_space, num_envs)
         self.observation_names, self.action_names = lanes.observation_names, lanes.action_names
 
+    @property
+    def autoreset_mode(self) -> AutoresetMode:
+        mode: AutoresetMode = self.metadata["autoreset_mode"]
+        return mode
+
+    @one_call
     def reset(
         self, *, seed: Seeds = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
         """`options={"reset_mask": flags}` resets only some lanes."""
-        super().reset(seed=seed if isinstance(seed, int) else None)
-        output = self._lanes.reset(seed, (options or {}).get("reset_mask"))
+        check_options(options, "reset_mask")
+        super().reset(seed=int(seed) if isinstance(seed, int | np.integer) else None)
+        chosen = (options or {}).get("reset_mask")
+        output = self._lanes.reset(seed, chosen)
+        info = _info(output.masks, output.illegal, output.seats, None if chosen is None else np.ravel(chosen) != 0)
         self._seats = output.seats.copy()
-        return output.observations, self._info(output)
+        return output.observations, info
 
+    @one_call
     def step(self, actions: ArrayLike) -> tuple[Observations, NDArray[np.float64], Flags, Flags, dict[str, Any]]:
         output = self._lanes.step(actions)
-        info = self._info(output)
+        info = _info(output.masks, output.illegal, output.seats)
         if self._same_step and (ended := output.terminated | output.truncated).any():
-            last = np.full(self.num_envs, None, object)
+            last, masks = np.full(self.num_envs, None, object), np.zeros_like(output.masks)
             for lane in np.flatnonzero(ended).tolist():
-                last[lane] = self._lanes.native.last_observation(lane)
-            masks = np.zeros_like(output.masks)
-            masks[ended, 0] = 1
-            final = {"action_mask": masks, "illegal_action": output.illegal & ended, "seat": self._seats * ended}
-            final |= {f"_{key}": ended.copy() for key in final}
+                last[lane], masks[lane] = self._lanes.native.last(lane)
+            final = _info(masks, output.illegal, self._seats, ended)
             info |= {"final_obs": last, "_final_obs": ended, "final_info": final, "_final_info": ended.copy()}
+            info["illegal_action"] = output.illegal & ~ended
             self._seats = output.seats.copy()
         return output.observations, output.rewards, output.terminated, output.truncated, info
-
-    def _info(self, output: Output) -> dict[str, Any]:
-        present = np.ones((3, self.num_envs), bool)
-        return {
-            "action_mask": output.masks,
-            "_action_mask": present[0],
-            "illegal_action": output.illegal,
-            "_illegal_action": present[1],
-            "seat": output.seats,
-            "_seat": present[2],
-        }
 
     def action_masks(self) -> Masks:
         return self._lanes.masks()
@@ -95,3 +96,18 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
 
     def render(self) -> Any:
         return tuple(map(self._lanes.render, range(self.num_envs))) if self.render_mode else None
+
+
+def _info(masks: Masks, illegal: Flags, seats: NDArray[np.int64], lanes: Flags | None = None) -> dict[str, Any]:
+    """As Gymnasium's vectors gather their environments' infos: of all lanes or only of these, with flags for which."""
+    present = np.ones((3, len(seats)), bool)
+    if lanes is not None:
+        present, masks, illegal, seats = present & lanes, masks * lanes[:, None], illegal & lanes, seats * lanes
+    return {
+        "action_mask": masks,
+        "_action_mask": present[0],
+        "illegal_action": illegal,
+        "_illegal_action": present[1],
+        "seat": seats,
+        "_seat": present[2],
+    }

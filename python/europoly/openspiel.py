@@ -22,8 +22,8 @@ with extra("openspiel"):
 __all__: list[str] = []
 
 _DEFAULTS = {"players": 2, "edition": "standard", "rules": "", "settings": "", "rounds": 0}
-# Two dice of twenty sides.
-_MOST_OUTCOMES = 400
+# An outcome's number is the same at every step. A lower one is read as a place among the step's moves.
+_FIRST_OUTCOME = 400
 # Four players, each selling 32 objects at each of 8 landings; and what house rules may add to a round.
 _MOST_MOVES, _MOST_ADDED_MOVES = 1100, 10_000
 
@@ -38,7 +38,7 @@ _TYPE = pyspiel.GameType(
     max_num_players=4,
     min_num_players=2,
     provides_information_state_string=True,
-    provides_information_state_tensor=False,
+    provides_information_state_tensor=True,
     provides_observation_string=True,
     provides_observation_tensor=True,
     parameter_specification=_DEFAULTS,
@@ -67,9 +67,12 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
             players, seed=0, manual=True, edition=given["edition"], rules=rules, settings=settings, rounds=rounds
         )
         self.action_names = self.start.action_names
+        self.outcomes = {
+            move: _FIRST_OUTCOME + at for at, move in enumerate(dict.fromkeys(self.start._game.outcomes()))
+        }
         info = pyspiel.GameInfo(
             num_distinct_actions=len(self.action_names),
-            max_chance_outcomes=_MOST_OUTCOMES,
+            max_chance_outcomes=_FIRST_OUTCOME + len(self.outcomes),
             num_players=players,
             min_utility=-1 / (players - 1),
             max_utility=1.0,
@@ -85,11 +88,14 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
         return _State(self)
 
     def make_py_observer(self, iig_obs_type: Any = None, params: object = None) -> _Observer:
-        return _Observer(len(self.start.observation_names), recall=bool(iig_obs_type and iig_obs_type.perfect_recall))
+        if params:
+            raise ValueError(f"the observer takes no parameters, not {params}")
+        public, recall = (iig_obs_type.public_info, iig_obs_type.perfect_recall) if iig_obs_type else (True, False)
+        return _Observer(len(self.start.observation_names) * public, recall)
 
 
 class _State(pyspiel.State):  # type: ignore[misc]
-    """A player's actions are the gym's. A chance outcome is its place among the step's moves."""
+    """A player's actions are the gym's."""
 
     def __init__(self, game: _Game, history: Sequence[int] = ()) -> None:
         super().__init__(game)
@@ -111,12 +117,20 @@ class _State(pyspiel.State):  # type: ignore[misc]
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
         step = self.game.pending
-        return list(enumerate((step and step.probabilities) or []))
+        if step is None or step.probabilities is None:
+            return []
+        outcomes = self.get_game().outcomes
+        return sorted((outcomes[move], odds) for move, odds in zip(step.moves, step.probabilities, strict=True))
 
     def _action_to_string(self, player: int, action: int) -> str:
-        step = self.game.pending
-        moves: list[str] = step.moves if step and player == pyspiel.PlayerId.CHANCE else self.get_game().action_names
-        return moves[action] if 0 <= action < len(moves) else f"action {action}"
+        game, place = self.get_game(), action
+        if player != pyspiel.PlayerId.CHANCE:
+            moves: list[str] = game.action_names
+        elif action >= _FIRST_OUTCOME:
+            moves, place = list(game.outcomes), action - _FIRST_OUTCOME
+        else:
+            moves = step.moves if (step := self.game.pending) else []
+        return moves[place] if 0 <= place < len(moves) else f"action {action}"
 
     def _apply_action(self, action: int) -> None:
         self.game.play(self._action_to_string(self.current_player(), action))
@@ -129,21 +143,23 @@ class _State(pyspiel.State):  # type: ignore[misc]
         return self.game._game.returns()
 
     def __str__(self) -> str:
-        return json.dumps(self.game.state())
+        """The fingerprint stands for what the state leaves out: the roll-off, the piles, and what waits."""
+        return json.dumps(self.game.state() | {"fingerprint": f"{self.game._game.fingerprint():016x}"})
 
 
 class _Observer:
+    """All is public, so an observer of private things alone has size 0 and sees nothing."""
+
     def __init__(self, size: int, recall: bool) -> None:
-        self._recall = recall
-        self.tensor = None if recall else np.zeros(size, np.float32)
-        self.dict = {} if recall else {"observation": self.tensor}
+        self._recall, self.tensor = recall, np.zeros(size, np.float32)
+        self.dict = {"observation": self.tensor} if size else {}
 
     def set_from(self, state: _State, player: int) -> None:
-        if self.tensor is not None:
+        if self.tensor.size:
             self.tensor[:] = state.game.observe(player)[0]
 
     def string_from(self, state: _State, player: int) -> str:
-        return str(state.history_str() if self._recall else state)
+        return str(state.history_str() if self._recall else state) if self.tensor.size else ""
 
 
 pyspiel.register_game(_TYPE, _Game)

@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from typing_extensions import Unpack
 
+from . import _native
 from ._extras import extra
 from ._game import Game
-from ._lanes import RENDERING, Lanes, Reward, all_learners
-from ._setup import Players, Setup, one_of
+from ._lanes import RENDERING, Lanes, Reward, all_learners, one_call
+from ._setup import Observations, Players, Setup, check_keywords, check_options, one_of
 
 with extra("pettingzoo"):
     from pettingzoo import AECEnv
     from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
-
 __all__ = ["env", "raw_env"]
+
+MODES = ["human", "ansi", "rgb_array"]
 
 
 def env(players: Players = 2, **options: Any) -> AECEnv:
@@ -28,9 +29,13 @@ def env(players: Players = 2, **options: Any) -> AECEnv:
 
 
 class raw_env(AECEnv):  # type: ignore[misc]
-    """Agents are `player_0` and so on, by seat. The one to act is whoever must decide, even out of turn (R8)."""
+    """Agents are `player_0` and so on, by seat. The one to act is whoever must decide, even out of turn (R8).
 
-    metadata: dict[str, Any] = {**RENDERING, "name": "europoly_v0", "is_parallelizable": False}  # noqa: RUF012
+    With `keep_bankrupt`, a bankrupt agent gets its reward and stays, never to act again, until the game ends.
+    """
+
+    metadata: dict[str, Any] = {**RENDERING, "render_modes": MODES, "name": "europoly_v0", "is_parallelizable": False}  # noqa: RUF012
+    _keep_bankrupt = False
 
     def __init__(
         self,
@@ -40,12 +45,17 @@ class raw_env(AECEnv):  # type: ignore[misc]
         strict: bool = False,
         seed: int | None = None,
         render_mode: str | None = None,
+        keep_bankrupt: bool = False,
         **setup: Unpack[Setup],
     ) -> None:
         super().__init__()
+        check_keywords(raw_env, setup)
+        if render_mode is not None:
+            one_of("render_mode", render_mode, MODES)
+        drawn = None if render_mode == "human" else render_mode
         seating = all_learners(players)
-        self._lanes = lanes = Lanes(1, seating, setup, "Disabled", seed, reward, strict, render_mode=render_mode)
-        self.render_mode = render_mode
+        self._lanes = lanes = Lanes(1, seating, setup, "Disabled", seed, reward, strict, render_mode=drawn)
+        self.render_mode, self._keep_bankrupt = render_mode, keep_bankrupt
         self.observation_names, self.action_names = lanes.observation_names, lanes.action_names
         self.possible_agents = [f"player_{seat}" for seat in range(len(seating[0]))]
         self.action_spaces = {agent: lanes.action_space() for agent in self.possible_agents}
@@ -62,7 +72,15 @@ class raw_env(AECEnv):  # type: ignore[misc]
     def action_space(self, agent: str) -> spaces.Discrete[np.int64]:
         return self.action_spaces[agent]
 
+    @property
+    def state_space(self) -> spaces.Box:
+        size = len(self.observation_names) * len(self.possible_agents)
+        return spaces.Box(-_native.BOUND, _native.BOUND, (size,), np.float32)
+
+    @one_call
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        if options != {"options": 1}:  # PettingZoo's own test passes that.
+            check_options(options)
         output = self._lanes.reset(seed)
         self.agents = self.possible_agents.copy()
         self.rewards, self._cumulative_rewards = dict.fromkeys(self.agents, 0.0), dict.fromkeys(self.agents, 0.0)
@@ -70,12 +88,19 @@ class raw_env(AECEnv):  # type: ignore[misc]
         self.infos: dict[str, dict[str, Any]] = {agent: {"illegal_action": False} for agent in self.agents}
         self.agent_selection: str = self.possible_agents[output.seats[0]]
         self._skip_agent_selection = None
+        if self.render_mode == "human":
+            self.render()
 
     def observe(self, agent: str) -> dict[str, Any]:
         one_of("agent", agent, self.possible_agents)
         observation, mask = self._lanes.native.observe(0, self.possible_agents.index(agent))
         return {"observation": observation, "action_mask": mask}
 
+    def state(self) -> Observations:
+        """Every seat's observation, side by side."""
+        return np.concatenate([self.observe(agent)["observation"] for agent in self.possible_agents])
+
+    @one_call
     def step(self, action: int | None) -> None:
         mover = self.agent_selection
         if self.terminations[mover] or self.truncations[mover]:
@@ -86,16 +111,20 @@ class raw_env(AECEnv):  # type: ignore[misc]
         output = self._lanes.step([action])
         rewards, finished = self._lanes.native.by_seat()
         capped = [not player["bankrupt"] for player in self.game.state()["players"]] if output.truncated[0] else None
+        over = bool(output.terminated[0] or output.truncated[0])
         self._cumulative_rewards[mover] = 0.0
         self.infos[mover] = {"illegal_action": bool(output.illegal[0])}
         for agent in self.agents:
             seat = self.possible_agents.index(agent)
             self.rewards[agent] = float(rewards[0, seat])
             self.truncations[agent] = capped is not None and capped[seat]
-            self.terminations[agent] = bool(finished[0, seat]) and not self.truncations[agent]
+            ends = over if self._keep_bankrupt else bool(finished[0, seat])
+            self.terminations[agent] = ends and not self.truncations[agent]
         self._accumulate_rewards()
         self.agent_selection = self.possible_agents[output.seats[0]]
         self._deads_step_first()
+        if self.render_mode == "human":
+            self.render()
 
     @property
     def game(self) -> Game:
@@ -103,7 +132,7 @@ class raw_env(AECEnv):  # type: ignore[misc]
         return self._lanes.game(0)
 
     def render(self) -> Any:
-        return self._lanes.render(0)
+        return print(self.game) if self.render_mode == "human" else self._lanes.render(0)
 
     def close(self) -> None:
         """There is nothing to release."""

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from itertools import pairwise
-from typing import TYPE_CHECKING
+
+from typing_extensions import Unpack
 
 from . import _native
 from ._extras import extra
 from ._lab import Result, bots, parsed
-from ._setup import Players, Setup, options
+from ._setup import Players, Setup, check_keywords, options
 
 with extra("ray"):
     import ray
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
 
 __all__ = ["simulate"]
 
@@ -35,6 +33,7 @@ def simulate(
     **setup: Unpack[Setup],
 ) -> Result:
     """Exactly the report of `europoly.simulate`, from `shards` one-core tasks: four for each core unless given."""
+    check_keywords(simulate, setup)
     if not ray.is_initialized():
         raise RuntimeError("call ray.init() first")
     shards = 4 * int(ray.cluster_resources().get("CPU", 1)) if shards is None else shards

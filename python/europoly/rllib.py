@@ -27,16 +27,33 @@ Masked = dict[str, Any]
 
 
 class Env(gymnasium.Wrapper[Any, np.int64, Any, np.int64]):
-    """`Europoly-v0` with the mask in the observation. `env_config` holds its keywords, or a loaded `env` to copy."""
+    """`Europoly-v0` with the mask in the observation. `env_config` holds its keywords, or a loaded `env` to copy.
+
+    RLlib gives neighbouring runners overlapping seeds, so a seed is mixed with the runner's and the copy's numbers.
+    """
+
+    _place = (0, 0)
 
     def __init__(self, env_config: Mapping[str, Any] | None = None) -> None:
         keywords = dict(env_config or {})
-        super().__init__(copy.deepcopy(keywords["env"]) if "env" in keywords else _env.Env(**keywords))
+        loaded, loaded_with = keywords.pop("env", None), keywords.pop("env_keywords", None)
+        if loaded is not None and keywords and loaded_with is None:
+            raise ValueError(f"a loaded `env` cannot take {', '.join(keywords)}; give all as keywords instead")
+        self._place = getattr(env_config, "worker_index", 0), getattr(env_config, "vector_index", 0)
+        if keywords.get("seed") is not None:
+            keywords["seed"] = self._own(keywords["seed"])
+        copies = loaded is not None and not keywords
+        super().__init__(copy.deepcopy(loaded) if copies else _env.Env(**(loaded_with or {}) | keywords))
         masks = gymnasium.spaces.Box(0.0, 1.0, (len(self.get_wrapper_attr("action_names")),), np.float32)
         self.observation_space = gymnasium.spaces.Dict(action_mask=masks, observations=self.env.observation_space)
 
+    def _own(self, seed: int) -> int:
+        return (
+            int(np.random.SeedSequence(seed, spawn_key=self._place).generate_state(1)[0]) if any(self._place) else seed
+        )
+
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Masked, dict[str, Any]]:
-        observation, info = self.env.reset(seed=seed, options=options)
+        observation, info = self.env.reset(seed=None if seed is None else self._own(seed), options=options)
         return _masked(observation, info), info
 
     def step(self, action: np.int64) -> tuple[Masked, SupportsFloat, bool, bool, dict[str, Any]]:
@@ -53,7 +70,8 @@ def config(**keywords: Any) -> PPOConfig:
     if "seed" in keywords:
         raise ValueError("every env runner would play the same games; seed the run with .debugging(seed=...)")
     module = RLModuleSpec(module_class=ActionMaskingTorchRLModule)
-    return PPOConfig().environment(Env, env_config={"env": _env.Env(**keywords)}).rl_module(rl_module_spec=module)
+    env_config = {"env": _env.Env(**keywords), "env_keywords": keywords}
+    return PPOConfig().environment(Env, env_config=env_config).rl_module(rl_module_spec=module)
 
 
 def policy(module: Any) -> Policy:

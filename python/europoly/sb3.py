@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from functools import partial
-from typing import TYPE_CHECKING, Any
+import os
+import pickle
+import warnings
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from typing_extensions import Unpack
 
 from ._extras import extra
 from ._game import Game
-from ._lanes import RENDERING, Flags, Lanes, Opponents, Reward, Seat, one_learner
-from ._setup import Masks, Observations, Players, Policy, Setup
+from ._lanes import RENDERING, Flags, Lanes, Opponents, Reward, Seat, one_call, one_learner
+from ._setup import Masks, Observations, Players, Policy, Setup, check_keywords, check_options
 
 with extra("sb3"):
     from stable_baselines3.common import vec_env
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
 
 __all__ = ["VecEnv", "policy"]
 
@@ -41,6 +43,7 @@ class VecEnv(vec_env.VecEnv):  # type: ignore[misc]
         render_mode: str | None = None,
         **setup: Unpack[Setup],
     ) -> None:
+        check_keywords(VecEnv, setup)
         seating = one_learner(opponents, players, seat)
         self._lanes = lanes = Lanes(num_envs, seating, setup, "SameStep", seed, reward, strict, threads, render_mode)
         self.num_envs, self.render_mode = lanes.count, render_mode
@@ -48,24 +51,33 @@ class VecEnv(vec_env.VecEnv):  # type: ignore[misc]
         super().__init__(lanes.count, lanes.observation_space(), lanes.action_space())
         self.metadata = dict(RENDERING)
 
+    @one_call
     def reset(self) -> Observations:
+        for options in self._options:
+            check_options(options)
         output = self._lanes.reset(self._seeds if any(seed is not None for seed in self._seeds) else None)
         self._reset_seeds()
         self._reset_options()
+        self.reset_infos = [
+            _info(mask, False, seat) for mask, seat in zip(output.masks, output.seats.tolist(), strict=True)
+        ]
         return output.observations
 
     def step_async(self, actions: ArrayLike) -> None:
         self._actions = actions
 
+    @one_call
     def step_wait(self) -> tuple[Observations, NDArray[np.float32], Flags, list[dict[str, Any]]]:
         output = self._lanes.step(self._actions)
         ended = output.terminated | output.truncated
-        infos = [
-            {"TimeLimit.truncated": truncated, "illegal_action": illegal}
-            for truncated, illegal in zip(output.truncated.tolist(), output.illegal.tolist(), strict=True)
-        ]
+        lanes = zip(
+            output.masks, output.illegal.tolist(), output.seats.tolist(), output.truncated.tolist(), strict=True
+        )
+        infos = [{**_info(mask, illegal, seat), "TimeLimit.truncated": cut} for mask, illegal, seat, cut in lanes]
         for lane in np.flatnonzero(ended).tolist():
-            infos[lane]["terminal_observation"] = self._lanes.native.last_observation(lane)
+            info, dealt = infos[lane], _info(output.masks[lane], False, infos[lane]["seat"])
+            info["terminal_observation"], info["action_mask"] = self._lanes.native.last(lane)
+            info["seat"], self.reset_infos[lane] = self.reset_infos[lane].get("seat", info["seat"]), dealt
         return output.observations, output.rewards.astype(np.float32), ended, infos
 
     def action_masks(self) -> Masks:
@@ -81,13 +93,21 @@ class VecEnv(vec_env.VecEnv):  # type: ignore[misc]
     def close(self) -> None:
         """There is nothing to release."""
 
-    # The lanes are not objects of their own, so each has the attributes of the whole.
+    # The lanes are not objects of their own, so each has the attributes of the whole, and those that were set for it.
+
+    @cached_property
+    def _attributes(self) -> list[dict[str, Any]]:
+        return [{} for _ in range(self.num_envs)]
 
     def get_attr(self, attr_name: str, indices: Indices = None) -> list[Any]:
-        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+        lanes = (self._attributes[lane] for lane in self._get_indices(indices))
+        return [own[attr_name] if attr_name in own else getattr(self, attr_name) for own in lanes]
 
     def set_attr(self, attr_name: str, value: object, indices: Indices = None) -> None:
-        setattr(self, attr_name, value)
+        for lane in self._get_indices(indices):
+            self._attributes[lane][attr_name] = value
+        if indices is None:
+            setattr(self, attr_name, value)
 
     def env_method(self, method_name: str, *args: object, indices: Indices = None, **kwargs: object) -> list[Any]:
         if method_name == "action_masks":
@@ -100,13 +120,32 @@ class VecEnv(vec_env.VecEnv):  # type: ignore[misc]
         return [False for _ in self._get_indices(indices)]
 
 
-def policy(model: Any, deterministic: bool = True) -> Policy:
-    """A MaskablePPO model as a policy for `evaluate`, `play` or `opponents`, with its `VecNormalize` if it has one."""
-    return partial(_act, model, deterministic)
+def _info(mask: Masks, illegal: bool, seat: int) -> dict[str, Any]:
+    return {"action_mask": mask, "illegal_action": illegal, "seat": seat}
 
 
-def _act(model: Any, deterministic: bool, observations: Observations, masks: Masks) -> ArrayLike:
-    if normaliser := model.get_vec_normalize_env():
+def policy(model: Any, deterministic: bool = True, normalize: Any = None) -> Policy:
+    """A MaskablePPO model as a policy for `evaluate`, `play` or `opponents`.
+
+    `normalize` is the `VecNormalize` that it was trained under, or the file that was saved to. A model that is still
+    attached to its own needs none.
+    """
+    if isinstance(normalize, str | os.PathLike):
+        normalize = pickle.loads(Path(normalize).read_bytes())
+    if normalize is None and model.get_vec_normalize_env() is None and _saw_normalized(model):
+        advice = "give its statistics: policy(model, normalize='vec_normalize.pkl')"
+        warnings.warn(f"this model was trained under VecNormalize, and plays worse without it; {advice}", stacklevel=2)
+    return partial(_act, model, deterministic, normalize=normalize)
+
+
+def _saw_normalized(model: Any) -> bool:
+    """A saved model keeps its last observations, whose first entry is 0 or 1 unless it was normalized."""
+    last = model._last_obs
+    return model._last_original_obs is not None and (last is None or not np.isin(last[:, 0], (0, 1)).all())
+
+
+def _act(model: Any, deterministic: bool, observations: Observations, masks: Masks, normalize: Any = None) -> ArrayLike:
+    if normaliser := normalize or model.get_vec_normalize_env():
         observations = normaliser.normalize_obs(observations)
     actions: ArrayLike = model.predict(observations, action_masks=masks, deterministic=deterministic)[0]
     return actions

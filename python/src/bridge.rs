@@ -74,6 +74,12 @@ pub fn consult(ask: &Py<PyAny>) -> impl FnMut(usize, usize, Vec<f32>, Vec<i8>) -
     }
 }
 
+pub fn warn(py: Python, warnings: &[Error]) -> PyResult<()> {
+    let warn =
+        |warning: &Error| py.import("warnings")?.call_method1("warn", (warning.to_string(), py.None(), 2)).map(drop);
+    warnings.iter().try_for_each(warn)
+}
+
 /// A count or a seed, with an error that names it.
 pub fn natural<T: TryFrom<i128>>(name: &str, value: i128) -> PyResult<T> {
     let why = if value < 0 { "cannot be negative" } else { "is too large" };

@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use europoly_core::engine::{Event, Move};
@@ -20,49 +20,58 @@ use serde_json::{Value as Json, json};
 
 use crate::bridge::{attend, consult, natural, release};
 use crate::setup::{Setup, seat, seed_or_fresh};
+use crate::turns::Turns;
 
 pub type Seen<'py> = (Bound<'py, PyArray1<f32>>, Bound<'py, PyArray1<i8>>);
 /// Kind, seat, colour, moves, probabilities, object and amount.
 type Pending = (String, usize, String, Vec<String>, Option<Vec<f64>>, Option<String>, Option<i64>);
 
-#[pyclass(module = "europoly._native")]
-pub struct Game {
+#[pyclass(frozen, module = "europoly._native")]
+pub struct Game(Turns<Kept>);
+
+struct Kept {
     game: game::Game,
     spaces: Option<Arc<Spaces>>,
-    /// The lock is never taken: it only makes the class `Sync`.
-    kept: Mutex<Kept>,
-}
-
-#[derive(Default)]
-struct Kept {
     advisers: HashMap<String, Adviser>,
     console: Option<Console>,
 }
 
-impl Game {
-    pub fn of(game: game::Game) -> Self {
-        Self { game, spaces: None, kept: Mutex::default() }
-    }
-
+impl Kept {
     fn spaces(&mut self) -> Arc<Spaces> {
         let ruleset = &self.game.rulebook().ruleset;
         let kept = self.spaces.take().filter(|spaces| Arc::ptr_eq(&spaces.ruleset, ruleset));
         self.spaces.insert(kept.unwrap_or_else(|| Arc::new(Spaces::new(ruleset)))).clone()
     }
+}
+
+impl Game {
+    pub fn of(game: game::Game) -> Self {
+        Self(Turns::new(Kept { game, spaces: None, advisers: HashMap::new(), console: None }))
+    }
+
+    /// Short work, in this thread's turn.
+    fn with<T>(&self, py: Python, work: impl FnOnce(&mut Kept) -> Result<T>) -> PyResult<T> {
+        let mut kept = self.0.take(py)?;
+        attend(|| work(&mut kept))
+    }
+
+    /// Long work that only reads, on a copy and without the GIL, so that it keeps nobody waiting.
+    fn aside<T: Send>(&self, py: Python, work: impl FnOnce(game::Game) -> Result<T> + Send) -> PyResult<T> {
+        let game = self.0.take(py)?.game.clone();
+        release(py, || work(game))
+    }
 
     /// Makes a change and lets chance follow it, as one thing to undo.
-    fn change(&mut self, work: impl FnOnce(&mut game::Game, &mut Kept) -> Result<Vec<Event>>) -> PyResult<String> {
-        let (game, kept) = (&mut self.game, self.kept.get_mut().unwrap_or_else(PoisonError::into_inner));
-        let before = game.history_len();
-        let events = attend(|| {
-            let mut events = work(game, kept)?;
-            if !game.manual && game.history_len() > before {
-                game.roll_on(&mut events)?;
-            }
-            Ok(events)
-        });
-        game.mark(before);
-        Ok(events?.iter().map(|event| event.to_json(game.ruleset())).collect::<Json>().to_string())
+    fn change(&self, py: Python, work: impl FnOnce(&mut Kept) -> Result<Vec<Event>>) -> PyResult<String> {
+        self.with(py, |kept| {
+            let before = kept.game.history_len();
+            let (events, game) = (work(kept), &mut kept.game);
+            let rolls_on = !game.manual && game.history_len() > before;
+            let events = events
+                .and_then(|mut events| if rolls_on { game.roll_on(&mut events).map(|()| events) } else { Ok(events) });
+            game.mark(before);
+            Ok(events?.iter().map(|event| event.to_json(game.ruleset())).collect::<Json>().to_string())
+        })
     }
 }
 
@@ -73,8 +82,8 @@ impl Game {
         attend(|| game::Game::from_text(text, "pickle")).map(Self::of)
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (String,)) {
-        (py.get_type::<Self>(), (self.game.to_text(),))
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyType>, (String,))> {
+        Ok((py.get_type::<Self>(), (self.with(py, |kept| Ok(kept.game.to_text()))?,)))
     }
 
     #[staticmethod]
@@ -91,71 +100,78 @@ impl Game {
         release(py, || game::Game::load(&path)).map(Self::of)
     }
 
-    fn save(&self, path: PathBuf) -> PyResult<()> {
-        attend(|| self.game.save(&path))
+    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        self.aside(py, |game| game.save(&path))
     }
 
-    fn copy(&self) -> Self {
-        Self { spaces: self.spaces.clone(), ..Self::of(self.game.clone()) }
+    fn copy(&self, py: Python) -> PyResult<Self> {
+        let copy = |it: &mut Kept| {
+            Ok(Kept { game: it.game.clone(), spaces: it.spaces.clone(), advisers: HashMap::new(), console: None })
+        };
+        self.with(py, copy).map(|kept| Self(Turns::new(kept)))
     }
 
     /// The seed, the game's number, and the last round.
-    fn numbers(&self) -> (u64, u64, u32) {
-        (self.game.seed(), self.game.number(), self.game.position().last_round())
+    fn numbers(&self, py: Python) -> PyResult<(u64, u64, u32)> {
+        self.with(py, |Kept { game, .. }| Ok((game.seed(), game.number(), game.position().last_round())))
     }
 
-    fn pending(&self) -> Option<Pending> {
-        let (ruleset, position) = (self.game.ruleset(), self.game.position());
-        let (step, seat) = (position.step(), position.step().seat()?);
-        let moves = position.legal_moves(ruleset).into_iter().map(|play| ruleset.spell(play)).collect();
-        let odds = step.is_chance().then(|| position.odds(ruleset).into_iter().map(|(_, odds)| odds).collect());
-        let (object, amount) = step.stake();
-        let (colour, object) = (ruleset.edition[seat].id.clone(), object.map(|id| ruleset.edition[id].name.id.clone()));
-        Some((ruleset.kind_of(step).into(), seat.index(), colour, moves, odds, object, amount.map(|sum| sum.0)))
+    fn pending(&self, py: Python) -> PyResult<Option<Pending>> {
+        self.with(py, |kept| Ok(pending(&kept.game)))
     }
 
-    fn state(&self) -> PyResult<String> {
-        attend(|| self.game.state()).map(|state| state.to_string())
+    fn state(&self, py: Python) -> PyResult<String> {
+        self.with(py, |kept| Ok(kept.game.state()?.to_string()))
     }
 
-    fn events(&self) -> PyResult<String> {
-        let mut all = Vec::new();
-        attend(|| {
-            self.game.replay(|game, events| all.extend(events.iter().map(|event| event.to_json(game.ruleset()))))
-        })?;
-        Ok(Json::from(all).to_string())
+    fn fingerprint(&self, py: Python) -> PyResult<u64> {
+        self.with(py, |kept| Ok(kept.game.fingerprint()))
     }
 
-    fn roll_on(&mut self) -> PyResult<()> {
-        attend(|| self.game.roll_on(&mut Vec::new()))
+    /// Every move that chance can ever make in this game.
+    fn outcomes(&self, py: Python) -> PyResult<Vec<String>> {
+        self.with(py, |kept| Ok(Vec::from_iter(kept.game.ruleset().outcomes().map(|it| kept.game.ruleset().spell(it)))))
     }
 
-    fn play(&mut self, text: &str) -> PyResult<String> {
-        self.change(|game, _| game.play(game.parse(text)?))
+    fn events(&self, py: Python) -> PyResult<String> {
+        self.aside(py, |game| {
+            let mut all = Vec::new();
+            game.replay(|game, events| all.extend(events.iter().map(|event| event.to_json(game.ruleset()))))?;
+            Ok(Json::from(all).to_string())
+        })
     }
 
-    fn change_rule(&mut self, change: &str, rule: &str) -> PyResult<String> {
-        self.change(|game, _| game.change_rule(RuleChange::find("change", change).map_err(Error::usage)?, rule))
+    fn roll_on(&self, py: Python) -> PyResult<()> {
+        self.with(py, |kept| kept.game.roll_on(&mut Vec::new()))
     }
 
-    fn lua(&mut self, code: &str) -> PyResult<Vec<String>> {
+    fn play(&self, py: Python, text: &str) -> PyResult<String> {
+        self.change(py, |Kept { game, .. }| game.play(game.parse(text)?))
+    }
+
+    fn change_rule(&self, py: Python, change: &str, rule: &str) -> PyResult<String> {
+        self.change(py, |kept| kept.game.change_rule(RuleChange::find("change", change).map_err(Error::usage)?, rule))
+    }
+
+    fn lua(&self, py: Python, code: &str) -> PyResult<Vec<String>> {
         let mut printed = Vec::new();
-        self.change(|game, kept| {
-            let (lines, events) = game.evaluate(&mut kept.console, code)?;
+        self.change(py, |kept| {
+            let (lines, events) = kept.game.evaluate(&mut kept.console, code)?;
             printed = lines;
             Ok(events)
         })?;
         Ok(printed)
     }
 
-    fn undo(&mut self) -> PyResult<()> {
-        attend(|| if self.game.undo()? { Ok(()) } else { Err(Error::usage("there is nothing to undo")) })
+    fn undo(&self, py: Python) -> PyResult<()> {
+        self.with(py, |kept| if kept.game.undo()? { Ok(()) } else { Err(Error::usage("there is nothing to undo")) })
     }
 
-    fn advice(&mut self, bot: String) -> PyResult<String> {
-        let (game, kept) = (&self.game, self.kept.get_mut().unwrap_or_else(PoisonError::into_inner));
-        attend(|| {
-            let adviser = match kept.advisers.entry(bot) {
+    fn advice(&self, py: Python, bot: String) -> PyResult<String> {
+        let Kept { game, advisers, .. } = &mut **self.0.take(py)?;
+        let looks_ahead = bot.trim().to_lowercase().starts_with("search");
+        let advise = || {
+            let adviser = match advisers.entry(bot) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(new) => {
                     let adviser = Adviser::new(new.key().parse()?, game)?;
@@ -163,44 +179,51 @@ impl Game {
                 }
             };
             adviser.advise(game).map(|play| game.ruleset().spell(play))
-        })
+        };
+        if looks_ahead { release(py, advise) } else { attend(advise) }
     }
 
     fn hint(&self, py: Python, games: i128) -> PyResult<String> {
         let games: u32 = natural("games", games)?;
-        let prospects = release(py, || self.game.prospects(games, Duration::from_secs(u32::MAX.into())))?;
-        let rate =
-            |it: &game::Prospect| (self.game.ruleset().spell(it.play), json!(Rate::new(it.wins, it.games.into())));
-        Ok(prospects.iter().map(rate).collect::<Json>().to_string())
+        self.aside(py, |game| {
+            let rate =
+                |it: &game::Prospect| (game.ruleset().spell(it.play), json!(Rate::new(it.wins, it.games.into())));
+            Ok(game
+                .prospects(games, Duration::from_secs(u32::MAX.into()))?
+                .iter()
+                .map(rate)
+                .collect::<Json>()
+                .to_string())
+        })
     }
 
     /// The names of the actions and of the observation's entries.
-    fn names(&mut self) -> (Vec<String>, Vec<String>) {
-        let spaces = self.spaces();
-        (spaces.action_names.clone(), spaces.observation_names.clone())
+    fn names(&self, py: Python) -> PyResult<(Vec<String>, Vec<String>)> {
+        let spaces = self.0.take(py)?.spaces();
+        Ok((spaces.action_names.clone(), spaces.observation_names.clone()))
     }
 
-    fn observe<'py>(&mut self, py: Python<'py>, seat: i128) -> PyResult<Seen<'py>> {
-        let (spaces, seat) = (self.spaces(), natural("seat", seat)?);
-        let (observation, mask) = attend(|| spaces.observe(&self.game, seat))?;
+    fn observe<'py>(&self, py: Python<'py>, seat: i128) -> PyResult<Seen<'py>> {
+        let seat = natural("seat", seat)?;
+        let (observation, mask) = self.with(py, |kept| kept.spaces().observe(&kept.game, seat))?;
         Ok((PyArray1::from_vec(py, observation), PyArray1::from_vec(py, mask)))
     }
 
-    fn returns(&self) -> Vec<f64> {
-        gym::returns(self.game.position(), self.game.ruleset().players)
+    fn returns(&self, py: Python) -> PyResult<Vec<f64>> {
+        self.with(py, |Kept { game, .. }| Ok(gym::returns(game.position(), game.ruleset().players)))
     }
 
-    fn board(&self, language: &str) -> PyResult<String> {
-        attend(|| europoly_repl::draw_board(&self.game, language.parse()?))
+    fn board(&self, py: Python, language: &str) -> PyResult<String> {
+        self.with(py, |kept| europoly_repl::draw_board(&kept.game, language.parse()?))
     }
 
     fn picture<'py>(&self, py: Python<'py>, language: &str) -> PyResult<Bound<'py, PyArray3<u8>>> {
-        let Picture { width, height, pixels } = attend(|| Picture::of(&self.game, language.parse()?))?;
+        let Picture { width, height, pixels } = self.aside(py, |game| Picture::of(&game, language.parse()?))?;
         PyArray1::from_vec(py, pixels).reshape([height, width, 3])
     }
 
-    fn png(&self) -> PyResult<Vec<u8>> {
-        attend(|| Picture::of(&self.game, Language::En)?.to_png())
+    fn png(&self, py: Python) -> PyResult<Vec<u8>> {
+        self.aside(py, |game| Picture::of(&game, Language::En)?.to_png())
     }
 
     /// Plays a copy at the prompt, with these players if any are given, and returns it as it was left.
@@ -213,8 +236,8 @@ impl Game {
         minutes: Option<f64>,
         ask: Option<Py<PyAny>>,
     ) -> PyResult<Self> {
-        let (mut game, players) = (self.game.clone(), players.map(seat).transpose()?);
-        let left = release(py, || {
+        let players = players.map(seat).transpose()?;
+        let left = self.aside(py, |mut game| {
             players.map(|players| game.reseat(players)).transpose()?;
             game.clock = minutes.map(europoly_repl::duration).transpose()?.or(game.clock);
             let mut policy = ask.map(|ask| move |game: &game::Game, seat: Seat| decide(&ask, game, seat));
@@ -223,6 +246,16 @@ impl Game {
         });
         left.map(Self::of)
     }
+}
+
+fn pending(game: &game::Game) -> Option<Pending> {
+    let (ruleset, position) = (game.ruleset(), game.position());
+    let (step, seat) = (position.step(), position.step().seat()?);
+    let moves = position.legal_moves(ruleset).into_iter().map(|play| ruleset.spell(play)).collect();
+    let odds = step.is_chance().then(|| position.odds(ruleset).into_iter().map(|(_, odds)| odds).collect());
+    let (object, amount) = step.stake();
+    let (colour, object) = (ruleset.edition[seat].id.clone(), object.map(|id| ruleset.edition[id].name.id.clone()));
+    Some((ruleset.kind_of(step).into(), seat.index(), colour, moves, odds, object, amount.map(|sum| sum.0)))
 }
 
 fn decide(ask: &Py<PyAny>, game: &game::Game, seat: Seat) -> Result<Move> {

@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
+use europoly_core::edition::Edition;
 use europoly_core::gym;
 use europoly_core::lab::{self, Axis, Sweep, Tally};
 use europoly_repl::Files;
 use pyo3::prelude::*;
 use serde_json::json;
 
-use crate::bridge::{consult, from_json, natural, release};
+use crate::bridge::{consult, from_json, natural, release, warn};
 use crate::setup::{Options, Setup, seed_or_fresh};
 
 #[pyclass(frozen, module = "europoly._native")]
@@ -67,14 +68,14 @@ pub fn compare(
 #[pyfunction]
 pub fn sweep(py: Python, options: &Options, axes: &str, batch: &Batch, paths: Paths) -> PyResult<String> {
     let axes = Vec::from_iter(from_json::<Vec<_>>(axes)?.into_iter().map(|(key, values)| Axis { key, values }));
-    release(py, || {
-        let sweep = Sweep::new(&options.0, &axes)?;
-        Ok(json!({ "points": open(&paths)?.sweep(&sweep, &batch.0, &mut drop)? }).to_string())
-    })
+    let sweep = release(py, || Sweep::new(&options.0, &axes))?;
+    sweep.setups().take(1).try_for_each(|setup| warn(py, setup.warnings()))?;
+    release(py, || Ok(json!({ "points": open(&paths)?.sweep(&sweep, &batch.0, &mut drop)? }).to_string()))
 }
 
 #[pyfunction]
 pub fn tournament(py: Python, options: &Options, batch: &Batch) -> PyResult<String> {
+    warn(py, &release(py, || Edition::load(&options.0.edition, &options.0.settings))?.warnings)?;
     release(py, || Ok(json!(lab::tournament(&options.0, &batch.0, &mut drop)?).to_string()))
 }
 

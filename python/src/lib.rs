@@ -5,6 +5,7 @@ mod game;
 mod lab;
 mod lanes;
 mod setup;
+mod turns;
 
 #[pyo3::pymodule]
 mod _native {
@@ -19,6 +20,7 @@ mod _native {
         lab::{Batch, compare, evaluate, merge, row, simulate, sweep, tally, tournament},
         lanes::Lanes,
         setup::{Options, Setup},
+        turns::forked,
     };
 
     #[pymodule_export]

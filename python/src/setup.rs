@@ -3,7 +3,7 @@ use europoly_core::game::{self, Player, Variant, fresh_seed};
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
-use crate::bridge::{attend, from_json, natural, raise};
+use crate::bridge::{attend, from_json, natural, raise, release, warn};
 
 #[pyclass(frozen, module = "europoly._native")]
 pub struct Options(pub game::Options);
@@ -52,8 +52,9 @@ impl Options {
         game::Options::count(count, first, rest).map_err(raise)
     }
 
-    fn load(&self) -> PyResult<Setup> {
-        attend(|| game::Setup::new(&self.0)).map(Setup)
+    fn load(&self, py: Python) -> PyResult<Setup> {
+        let setup = release(py, || game::Setup::new(&self.0))?;
+        warn(py, setup.warnings()).map(|()| Setup(setup))
     }
 
     /// The JSON of a value as `--set` would read it.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 use europoly_core::Result;
 use europoly_core::edition::Setting;
-use europoly_core::game::{Options, Player, fresh_seed};
+use europoly_core::game::{Options, Player, Variant, fresh_seed};
 use europoly_core::lab::{Axis, Batch};
 
 use crate::language::Language;
@@ -35,6 +35,8 @@ pub enum Command {
     /// Play every bot against every other, two at a table
     Tournament(BatchArgs),
     /// Try rules, bots or editions in random games
+    ///
+    /// Unless the setup says otherwise, they are tried in both shipped editions, at tables of every size, with seed 1.
     Check(CheckArgs),
     /// List the shipped house rules and bots, or print one to start from
     Rules(RulesArgs),
@@ -48,9 +50,9 @@ pub struct SetupArgs {
     /// A count, or who sits in each seat: human, random, buyer, shrewd, search[:N], cautious, greedy or a .lua file
     #[arg(long, value_name = "WHO,WHO|N")]
     pub players: Option<String>,
-    /// The board and its values: standard, investor or a .toml file
-    #[arg(long, value_name = "NAME_OR_FILE", default_value = "standard")]
-    edition: String,
+    /// The board and its values: standard, investor or a .toml file [default: standard]
+    #[arg(long, value_name = "NAME_OR_FILE")]
+    pub edition: Option<String>,
     /// A house rule; repeat it for more, in the order in which they apply
     #[arg(long, value_name = "NAME_OR_FILE")]
     rule: Vec<String>,
@@ -62,13 +64,13 @@ pub struct SetupArgs {
     rounds: Option<u32>,
     /// Repeats the same dice; without it a fresh seed is drawn and reported
     #[arg(long, value_name = "N")]
-    seed: Option<u64>,
+    pub seed: Option<u64>,
 }
 
 impl SetupArgs {
     pub fn options(&self, players: Vec<Player>) -> Options {
         let (edition, rules, settings) = (self.edition.clone(), self.rule.clone(), self.set.clone());
-        Options { players, edition, rules, settings, rounds: self.rounds }
+        Options::new(players).varied(Variant { players: None, edition, rules, settings, rounds: self.rounds })
     }
 
     /// In a batch, a count seats `buyer`s.
@@ -98,7 +100,7 @@ pub struct PlayArgs {
     /// Go on with a saved game
     #[arg(long, value_name = "FILE", conflicts_with_all = SETTLED)]
     pub load: Option<PathBuf>,
-    /// Go on with the last game played
+    /// Go on with the last game left unfinished at a terminal
     #[arg(long, conflicts_with_all = SETTLED, conflicts_with = "load")]
     pub resume: bool,
     /// Which game of the seed to play, as a batch numbers them
@@ -140,7 +142,7 @@ pub struct LabArgs {
     /// Also follow the lead, the money, the objects, the cards and the rules, which is slower
     #[arg(long)]
     detail: bool,
-    /// Write a row for each game (simulate), difference (compare) or point (sweep)
+    /// Write a row for each game (simulate), difference (compare) or point (sweep); - is standard output
     #[arg(long, value_name = "FILE")]
     pub csv: Option<PathBuf>,
     /// Write one self-contained page with plots; for simulate and compare it implies --detail
@@ -198,12 +200,8 @@ pub struct CheckArgs {
     /// How many games for each file
     #[arg(long, value_name = "N", default_value_t = 300, value_parser = at_least_one)]
     pub games: u64,
-    /// The edition in which rules and bots are tried [default: standard and investor]
-    #[arg(long, value_name = "NAME_OR_FILE")]
-    pub edition: Option<String>,
-    /// The seed of the games
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    pub seed: u64,
+    #[command(flatten)]
+    pub setup: SetupArgs,
 }
 
 #[derive(clap::Args)]

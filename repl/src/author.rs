@@ -40,18 +40,27 @@ fn list() -> Result<()> {
     say("\nTo start from one: europoly rules jackpot > mine.lua")
 }
 
-/// What is tried, in whichever editions and at tables of every size.
-#[derive(Default)]
+/// What is tried, in whichever editions.
+#[derive(Clone, Default)]
 struct Trial {
     editions: Vec<String>,
     rules: Vec<String>,
     bot: Option<Player>,
 }
 
+fn is_among(shipped: &[(&str, &str)], file: &str) -> bool {
+    shipped.iter().any(|(name, _)| name.eq_ignore_ascii_case(file))
+}
+
+fn is_edition(file: &str) -> bool {
+    file.to_lowercase().ends_with(".toml") || is_among(&SHIPPED_EDITIONS, file)
+}
+
+/// Editions are tried first, and then each script in those of them that are sound, and then the rules together.
 pub fn check(args: &CheckArgs) -> Result<()> {
-    let editions =
-        args.edition.clone().map_or_else(|| SHIPPED_EDITIONS.map(|(name, _)| name.into()).into(), |one| vec![one]);
-    let (mut sound_rules, mut failures) = (Vec::new(), 0);
+    let (editions, scripts): (Vec<_>, Vec<_>) = args.files.iter().partition(|file| is_edition(file));
+    let (mut sound, mut failures) =
+        (Trial { editions: args.setup.edition.iter().cloned().collect(), ..Trial::default() }, 0);
     let mut judge = |label: &str, findings: Result<Vec<String>>| match findings {
         Ok(findings) => say(format!("{}: {}", printable(label), findings.join("\n  "))).map(|()| true),
         Err(error) if error.fault() == Fault::Interrupted => Err(error),
@@ -61,14 +70,24 @@ pub fn check(args: &CheckArgs) -> Result<()> {
             Ok(false)
         }
     };
-    for file in &args.files {
-        let trial = Trial::of(file, &editions);
-        if judge(file, trial.as_ref().map_err(Error::clone).and_then(|trial| trial.run(args)))? {
-            sound_rules.extend(trial?.rules);
+    for file in &editions {
+        if judge(file, Trial { editions: vec![file.to_string()], ..Trial::default() }.run(args))? {
+            sound.editions.push(file.to_string());
         }
     }
-    if sound_rules.len() > 1 {
-        judge("the rules together", Trial { editions, rules: sound_rules, bot: None }.run(args))?;
+    if sound.editions.is_empty() && !editions.is_empty() && !scripts.is_empty() {
+        say("The scripts are not tried until their edition is sound.")?;
+    } else if sound.editions.is_empty() {
+        sound.editions = SHIPPED_EDITIONS.map(|(name, _)| name.into()).into();
+    }
+    for file in scripts.iter().filter(|_| !sound.editions.is_empty()) {
+        let trial = Trial::of_script(file, &sound.editions);
+        if judge(file, trial.clone().and_then(|trial| trial.run(args)))? {
+            sound.rules.extend(trial?.rules);
+        }
+    }
+    if sound.rules.len() > 1 {
+        judge("the rules together", sound.run(args))?;
     }
     match failures {
         0 => Ok(()),
@@ -78,26 +97,38 @@ pub fn check(args: &CheckArgs) -> Result<()> {
 }
 
 impl Trial {
-    fn of(file: &str, editions: &[String]) -> Result<Self> {
-        let among = |shipped: &[(&str, &str)]| shipped.iter().any(|(name, _)| *name == file);
-        if file.to_lowercase().ends_with(".toml") || among(&SHIPPED_EDITIONS) {
-            return Ok(Self { editions: vec![file.into()], ..Self::default() });
-        }
-        let script = Script::find(if among(SHIPPED_BOTS) { Kind::Bot } else { Kind::Rule }, file)?;
+    fn of_script(file: &str, editions: &[String]) -> Result<Self> {
+        let script = Script::find(if is_among(SHIPPED_BOTS, file) { Kind::Bot } else { Kind::Rule }, file)?;
         Ok(match script.describe()?.0 {
             Kind::Rule => Self { editions: editions.into(), rules: vec![file.into()], bot: None },
             Kind::Bot => Self { editions: editions.into(), rules: Vec::new(), bot: Some(Player::Script(script)) },
         })
     }
 
-    fn setups(&self) -> Result<Vec<Setup>> {
-        let mut setups = Vec::new();
-        for edition in &self.editions {
-            for count in 2..=Edition::load(edition, &[])?.colours.len() {
-                let mut players = vec![Player::Random; count];
-                players[0] = self.bot.clone().unwrap_or(Player::Random);
-                let (edition, rules) = (edition.clone(), self.rules.clone());
-                setups.push(Setup::new(&Options { edition, rules, ..Options::new(players) })?);
+    /// In each edition, the table that was asked for or one of every size. A bot takes the first seat.
+    fn setups(&self, args: &CheckArgs) -> Result<Vec<Setup>> {
+        let (mut given, mut setups) = (args.setup.options(Vec::new()), Vec::new());
+        // A parameter of a rule that is tried in its own turn is left for then.
+        let elsewhere = args
+            .files
+            .iter()
+            .filter(|file| !is_edition(file) && !self.rules.contains(file) && !given.rules.contains(file));
+        let elsewhere = Vec::from_iter(elsewhere.map(|file| format!("rules.{}.", Script::name_of(file))));
+        given.settings.retain(|setting| !elsewhere.iter().any(|prefix| setting.key.starts_with(prefix)));
+        given.rules =
+            given.rules.into_iter().filter(|rule| !self.rules.contains(rule)).chain(self.rules.clone()).collect();
+        for name in &self.editions {
+            let edition = Edition::load(name, &given.settings)?;
+            let tables = match &args.setup.players {
+                Some(players) => vec![Options::seat(players, Player::Random, Player::Random)?],
+                None => (2..=edition.colours.len()).map(|count| vec![Player::Random; count]).collect(),
+            };
+            for mut players in tables {
+                self.bot.iter().for_each(|bot| players[0] = bot.clone());
+                setups.push(Setup::of_edition(
+                    edition.clone(),
+                    &Options { players, edition: name.clone(), ..given.clone() },
+                )?);
             }
         }
         Ok(setups)
@@ -105,20 +136,21 @@ impl Trial {
 
     /// What its author should know, if nothing failed.
     fn run(&self, args: &CheckArgs) -> Result<Vec<String>> {
-        let setups = self.setups()?;
+        let (setups, seed) = (self.setups(args)?, args.setup.seed.unwrap_or(1));
         let edge = |table: usize| (u128::from(args.games) * table as u128 / setups.len() as u128) as u64;
         let (mut capped, mut never_ran) = (Vec::new(), None::<Vec<String>>);
         for (table, setup) in setups.iter().enumerate() {
-            let checkup = lab::check(setup, args.seed, edge(table)..edge(table + 1))?;
+            let checkup = lab::check(setup, seed, edge(table)..edge(table + 1))?;
             capped.extend(checkup.capped.iter().map(|&game| (setup, game)));
             never_ran.get_or_insert_with(|| checkup.never_ran.clone()).retain(|name| checkup.never_ran.contains(name));
         }
         let mut findings = vec![format!("no errors in {} random games", args.games)];
+        findings.extend(setups[0].warnings().iter().map(|warning| printable(&format!("warning: {warning}"))));
         findings.extend(
             never_ran.filter(|names| !names.is_empty()).map(|names| format!("never ran: {}", names.join(", "))),
         );
         findings.extend(capped.first().map(|(setup, game)| {
-            format!("{} hit the cap; the first: {}", capped.len(), printable(&setup.command(args.seed, *game, 0)))
+            format!("{} hit the cap; the first: {}", capped.len(), printable(&setup.command(seed, *game, 0)))
         }));
         Ok(findings)
     }

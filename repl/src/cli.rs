@@ -4,28 +4,32 @@ use std::ffi::OsString;
 use std::io::ErrorKind;
 
 use clap::{CommandFactory, Parser};
-use europoly_core::{Fault, Result};
+use europoly_core::{Error, Fault, Result};
 
 use crate::args::{Args, Command};
-use crate::{author, lab, play, terminal};
+use crate::language::Language;
+use crate::{author, lab, play, terminal, usage};
 
 /// Runs the command, taking over Ctrl-C, and returns its exit status.
 pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
-    let args = match Args::try_parse_from(args) {
-        Ok(args) => args,
-        Err(usage) => {
-            usage.print().ok();
-            return usage.exit_code() as u8;
-        }
+    let words = Vec::from_iter(args);
+    let language = usage::language(&words);
+    let done = match Args::try_parse_from(words) {
+        Ok(args) => terminal::catching_ctrl_c(|| dispatch(args)),
+        Err(stop) if language != Language::En => usage::answer(&stop, language).and_then(terminal::say),
+        Err(stop) => match stop.print() {
+            Err(error) if !stop.use_stderr() => Err(Error::io("standard output", &error)),
+            _ => return stop.exit_code() as u8,
+        },
     };
-    let Err(error) = terminal::catching_ctrl_c(|| dispatch(args)) else { return 0 };
+    let Err(error) = done else { return 0 };
     let status = match error.fault() {
         Fault::Io(ErrorKind::BrokenPipe) => return 0,
         Fault::Usage => 2,
         Fault::Interrupted => 130,
         _ => 1,
     };
-    terminal::complain("error", &error);
+    language.complain(&error);
     status
 }
 

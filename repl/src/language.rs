@@ -10,6 +10,8 @@ use europoly_core::words::{Command, Word};
 use europoly_core::{Error, Fault};
 use serde::Deserialize;
 
+use crate::terminal::complain;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Language {
     /// English
@@ -28,6 +30,12 @@ struct Catalogue {
     /// What the shipped scripts say, by their own English.
     #[serde(default)]
     scripts: BTreeMap<String, String>,
+    /// By the template of each `phrase!`.
+    #[serde(default)]
+    errors: BTreeMap<String, String>,
+    /// The help on the command line's options and commands.
+    #[serde(default)]
+    flags: BTreeMap<String, String>,
 }
 
 static CATALOGUES: LazyLock<[Catalogue; 2]> = LazyLock::new(|| {
@@ -125,21 +133,22 @@ impl Language {
         }
     }
 
-    /// Errors that a player meets are translated; those for a script's author keep their English.
-    pub(crate) fn explain(self, error: &Error, file: &str) -> Error {
-        use std::io::ErrorKind::{NotFound, PermissionDenied, StorageFull};
-        let key = match error.fault() {
-            _ if self == Self::En => return error.clone(),
-            Fault::SaveUnreadable | Fault::File => "file_unreadable",
-            Fault::SaveEdited => "file_edited",
-            Fault::SaveNewer => "file_newer",
-            Fault::Io(NotFound) => "file_missing",
-            Fault::Io(PermissionDenied) => "file_forbidden",
-            Fault::Io(StorageFull) => "file_no_space",
-            Fault::Io(_) | Fault::Usage => "file_failed",
-            _ => return error.clone(),
-        };
-        Error::new(error.fault(), tr!(self, key, file = file))
+    /// What an option or a command of the command line does, if that is not left to its own English.
+    pub(crate) fn flag(self, id: &str) -> Option<&'static str> {
+        self.catalogue().flags.get(id).map(String::as_str)
+    }
+
+    /// An error in this language. What only a script's author can mend keeps the English of Lua.
+    pub(crate) fn explain(self, error: &Error) -> String {
+        error.worded(&|template| self.catalogue().errors.get(template).map(String::as_str))
+    }
+
+    pub(crate) fn complain(self, error: &Error) {
+        complain(&tr!(self, "error"), self.explain(error));
+    }
+
+    pub(crate) fn warn(self, warnings: &[Error]) {
+        warnings.iter().for_each(|warning| complain(&tr!(self, "warning"), self.explain(warning)));
     }
 }
 

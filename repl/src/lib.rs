@@ -8,6 +8,7 @@ mod language;
 mod play;
 mod render;
 mod terminal;
+mod usage;
 
 #[cfg(feature = "fuzz")]
 pub use play::rehearse;

@@ -39,11 +39,17 @@ pub fn complain(label: &str, message: impl Display) {
     writeln!(anstream::stderr(), "{label} {}", printable(&message.to_string())).ok();
 }
 
+/// The columns that text may take: those of the terminal, up to [`WIDTH`].
+pub fn width() -> usize {
+    terminal_size::terminal_size_of(std::io::stdout())
+        .map_or(WIDTH, |(columns, _)| usize::from(columns.0).clamp(20, WIDTH))
+}
+
 /// Folds prose at the terminal's width; the lines after the first are indented.
 pub fn wrap(text: &str, indent: usize) -> String {
     let indent = " ".repeat(indent);
     let whole_words =
-        textwrap::Options::new(WIDTH - 1).break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation);
+        textwrap::Options::new(width() - 1).break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation);
     textwrap::fill(text, whole_words.subsequent_indent(&indent))
 }
 

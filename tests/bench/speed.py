@@ -144,7 +144,7 @@ def lanes_alone(lanes: int, threads: int) -> float:
 
 @cache
 def saved_game(rounds: int) -> Path:
-    game = europoly.Game(seed=1, rounds=rounds, settings={"start_cash": 1_000_000, "start_bonus": 300}, manual=True)
+    game = europoly.Game(seed=1, rounds=rounds, settings=RICH, manual=True)
     while game.pending:
         game.play(game.advice("buyer"))
     file = Path(tempfile.mkdtemp()) / "game.json"
@@ -157,6 +157,62 @@ def loading(rounds: int) -> float:
     file, started = saved_game(rounds), time.perf_counter()
     europoly.Game.load(file)
     return rounds / (time.perf_counter() - started)
+
+
+RICH = {"start_cash": 1_000_000, "start_bonus": 300}
+TWELVE = [
+    "auction",
+    "doubles",
+    "gamble",
+    "inflation",
+    "insurance",
+    "jackpot",
+    "loan",
+    "mortgage",
+    "neighbours",
+    "salary",
+    "spoils",
+    "trade",
+]
+
+
+@cache
+def in_round(number: int) -> europoly.Game:
+    """A game under twelve rules that nobody can lose."""
+    settings = RICH | {"rules.inflation.rate": 0, "objects.*.fee": 10}
+    game = europoly.Game(seed=1, rounds=100_000, settings=settings, rules=TWELVE)
+    while game.state()["round"] < number:
+        game.play(game.advice("buyer"))
+    return game
+
+
+def undoing(number: int) -> float:
+    """Pairs of `play` and `undo` a second, over the 200 decisions from that round on."""
+    game, spent = in_round(number).copy(), 0.0
+    for _ in range(200):
+        move, started = game.advice("buyer"), time.perf_counter()
+        game.play(move)
+        game.undo()
+        spent += time.perf_counter() - started
+        game.play(move)
+    return 200 / spent
+
+
+def autosaving(number: int) -> float:
+    """`next`s a second at the prompt, each with its autosave, over the 200 from that round on."""
+    with tempfile.TemporaryDirectory() as home:
+        in_round(number).save(file := Path(home, "start.json"))
+        words, pipe = [BUILT / "europoly", "--load", file, "--players", "buyer,buyer"], subprocess.PIPE
+        with subprocess.Popen(words, stdin=pipe, stdout=pipe, text=True, env={"EUROPOLY_HOME": home}) as prompt:
+            assert prompt.stdin
+            assert prompt.stdout
+            times = []
+            for turns in 1, 200:
+                print("next\n" * turns + "state", file=prompt.stdin, flush=True)
+                next(line for line in prompt.stdout if line.startswith('{"round"'))
+                times.append(time.perf_counter())
+            prompt.kill()
+    return 200 / (times[1] - times[0])
 
 
 ONE, MANY = stepping(single), stepping(partial(vector, peers.LANES), peers.LANES)
@@ -173,6 +229,8 @@ PAIRS: dict[str, tuple[Rate, Rate]] = {
     "1024 lanes / NumPy CartPole": (MANY, peer("gymnasium-cartpole-vector")),
     "simulate: two threads / one": (partial(simulate, 300_000, 2), partial(simulate, 300_000)),
     "8192 lanes: two threads / one": (partial(lanes_alone, 8192, 2), partial(lanes_alone, 8192, 1)),
+    "undo: round 10,000 / round 10": (partial(undoing, 10_000), partial(undoing, 10)),
+    "autosave: round 10,000 / round 10": (partial(autosaving, 10_000), partial(autosaving, 10)),
     "ten times the games": (partial(simulate, 500_000), partial(simulate, 50_000)),
     "ten times the lanes": (partial(lanes_alone, 10_240, 1), partial(lanes_alone, 1024, 1)),
     "ten times the moves in a saved game": (partial(loading, 50_000), partial(loading, 5_000)),

@@ -2,16 +2,21 @@
 
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import europoly
 import europoly.ray
+import europoly.rllib
 import europoly.sb3
 import gymnasium
 import local_ray
 import numpy as np
 import pytest
-from stable_baselines3.common.vec_env import DummyVecEnv
+from ray.rllib.env.env_context import EnvContext
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.env_checker import check_env
+from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 
 ROOT = Path(__file__).parents[2]
 
@@ -29,7 +34,7 @@ def won(output):
 
 @pytest.mark.parametrize("cap", [1000, 4])
 def test_the_native_vec_env_equals_sb3s_own(cap):
-    setup = {"rules": ["insurance"], "settings": {"rulings.cap": cap}}
+    setup = {"rules": ["insurance"], "settings": {"rulings.cap": cap}, "seat": "random"}
     ours = europoly.sb3.VecEnv(4, **setup)
     theirs = DummyVecEnv([lambda: gymnasium.make("europoly:Europoly-v0", **setup).unwrapped] * 4)
     assert ours.seed(3) == theirs.seed(3)
@@ -41,10 +46,44 @@ def test_the_native_vec_env_equals_sb3s_own(cap):
         actions = np.argmax(masks, axis=1)
         (*step, infos), (*expected, their_infos) = ours.step(actions), theirs.step(actions)
         np.testing.assert_equal(step, expected)
-        for key in "terminal_observation", "TimeLimit.truncated":
-            np.testing.assert_equal([info.get(key) for info in infos], [info.get(key) for info in their_infos])
+        np.testing.assert_equal((infos, ours.reset_infos), (their_infos, theirs.reset_infos))
         endings += step[2].sum()
     assert endings > 4
+    for env in ours, theirs:
+        env.set_attr("note", 1)
+        env.set_attr("note", 2, indices=[1, 3])
+    assert ours.get_attr("note") == theirs.get_attr("note") == [1, 2, 1, 2]
+
+
+def test_sb3s_own_checker_passes():
+    check_env(europoly.Env())
+
+
+@pytest.mark.filterwarnings("error::UserWarning:test_learning")
+@pytest.mark.parametrize("norm_obs", [True, False])
+def test_a_reloaded_model_takes_its_statistics_or_warns(tmp_path, norm_obs):
+    env = VecNormalize(europoly.sb3.VecEnv(8), norm_obs=norm_obs)
+    model = MaskablePPO("MlpPolicy", env, n_steps=16, n_epochs=1, seed=1).learn(256)
+    model.save(tmp_path / "model")
+    env.save(tmp_path / "stats.pkl")
+    reloaded = MaskablePPO.load(tmp_path / "model")
+    policies = europoly.sb3.policy(model), europoly.sb3.policy(reloaded, normalize=tmp_path / "stats.pkl")
+    first, second = (europoly.evaluate(policy, games=100, seed=1) for policy in policies)
+    assert first == second
+    with pytest.warns(UserWarning, match="VecNormalize") if norm_obs else nullcontext():
+        europoly.sb3.policy(reloaded)
+
+
+def test_rllib_uses_overrides_and_its_runners_play_different_games():
+    config = europoly.rllib.config(rules=["insurance"]).environment(env_config={"players": 3})
+    seen = set()
+    for runner in 1, 2:
+        for copy in range(3):
+            env = europoly.rllib.Env(EnvContext(config.env_config, worker_index=runner, vector_index=copy))
+            env.reset(seed=1 + runner + copy)
+            seen.add(env.unwrapped.game.seed)
+    assert len(seen) == 6
+    assert (len(env.unwrapped.game.state()["players"]), "insure yes" in env.unwrapped.action_names) == (3, True)
 
 
 def test_maskable_ppo_learns_and_uses_a_new_decision():

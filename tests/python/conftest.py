@@ -2,6 +2,7 @@ import json
 import os
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -48,6 +49,13 @@ def write(name, text):
     Path(name).parent.mkdir(parents=True, exist_ok=True)
     Path(name).write_text(text, encoding="utf-8")
     return name
+
+
+def until_it_writes(process):
+    """A draft has no name, so this goes by the bytes that the process has written."""
+    deadline = time.monotonic() + 20
+    while int(Path(f"/proc/{process.pid}/io").read_text().split()[3]) < 100_000 and time.monotonic() < deadline:
+        time.sleep(0.02)
 
 
 def finish(game, bot="buyer"):

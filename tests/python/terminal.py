@@ -6,11 +6,11 @@ from conftest import COMMAND
 
 
 class Terminal:
-    def __init__(self, arguments, command=COMMAND, rows=60):
+    def __init__(self, arguments, command=COMMAND, rows=60, columns=80):
         arguments = arguments.split() if isinstance(arguments, str) else arguments
-        self.child = pexpect.spawn(command, arguments, encoding="utf-8", dimensions=(rows, 80), timeout=60)
+        self.child = pexpect.spawn(command, arguments, encoding="utf-8", dimensions=(rows, columns), timeout=60)
         self.child.delaybeforesend = None
-        self.screen, self.raw = pyte.Screen(80, rows), ""
+        self.screen, self.raw = pyte.Screen(columns, rows), ""
         self.stream = pyte.Stream(self.screen)
         self.wait()
 

@@ -1,6 +1,7 @@
 """Self-play, PettingZoo and OpenSpiel, each against its framework's own tests."""
 
 import pickle
+from functools import partial
 
 import europoly
 import europoly.openspiel
@@ -9,7 +10,8 @@ import numpy as np
 import pyspiel
 import pytest
 from open_spiel.python.algorithms import mcts
-from pettingzoo.test import api_test, seed_test
+from open_spiel.python.observation import make_observation
+from pettingzoo.test import api_test, render_test, seed_test
 
 RULES = ["auction", "insurance", "gamble"]
 
@@ -36,10 +38,36 @@ def test_self_play_gives_every_seat_its_reward_once(players):
 
 @pytest.mark.parametrize("players", [2, 3, 4])
 @pytest.mark.parametrize("rules", [[], RULES])
+@pytest.mark.parametrize("keep_bankrupt", [False, True])
 @pytest.mark.filterwarnings("ignore::UserWarning")
-def test_pettingzoos_own_tests_pass(players, rules):
-    api_test(europoly.pettingzoo.env(players=players, rules=rules), num_cycles=1000)
-    seed_test(lambda: europoly.pettingzoo.env(players=players, rules=rules))
+def test_pettingzoos_own_tests_pass(players, rules, keep_bankrupt):
+    new = partial(europoly.pettingzoo.env, players=players, rules=rules, keep_bankrupt=keep_bankrupt)
+    api_test(new(), num_cycles=1000)
+    seed_test(new)
+
+
+def test_pettingzoo_renders_and_has_a_state(capsys):
+    render_test(europoly.pettingzoo.env)
+    assert "Aquapark" in capsys.readouterr().out
+    env = europoly.pettingzoo.env(players=3)
+    env.reset(seed=1)
+    assert env.state_space.contains(env.state())
+    np.testing.assert_equal(np.split(env.state(), 3)[2], env.observe("player_2")["observation"])
+    with pytest.raises(ValueError, match="typo"):
+        env.reset(options={"typo": 1})
+
+
+def test_bankrupt_agents_can_be_kept_to_the_end():
+    env, rng, left = europoly.pettingzoo.env(players=4, keep_bankrupt=True), np.random.default_rng(0), []
+    env.reset(seed=1)
+    for _ in env.agent_iter():
+        seen, reward, terminated, _, _ = env.last()
+        if terminated:
+            left.append((reward, env.unwrapped.game.pending))
+        else:
+            assert (len(env.agents), any(env.terminations.values())) == (4, False)
+        env.step(None if terminated else any_legal(seen["action_mask"], rng))
+    assert sorted(left) == [(pytest.approx(-1 / 3), None)] * 3 + [(1, None)]
 
 
 def test_a_bankrupt_agent_is_selected_once_more_with_its_whole_reward():
@@ -109,3 +137,31 @@ def test_an_open_spiel_state_pickles_with_its_scripts(tmp_path):
     (tmp_path / "tax.lua").unlink()
     assert '"cash": 670' in str(state)
     assert (str(pickle.loads(stored)), pickle.loads(stored).history()) == (str(state), [5, 0, 18])
+
+
+def after(game, moves):
+    state = game.new_initial_state()
+    for move in moves.split(", "):
+        state.apply_action(state.string_to_action(move))
+    return state
+
+
+def test_an_open_spiel_state_has_a_string_of_its_own_and_an_outcome_one_name():
+    game = pyspiel.load_game("europoly", {"settings": "decks.chance.cards.home.collect:100"})
+    drawing = "roll 6, roll 1, roll 2 1, card"
+    assert (
+        len({str(after(game, moves)) for moves in ["roll 1", "roll 2", f"{drawing} home", f"{drawing} lottery"]}) == 4
+    )
+    state = after(game, f"{drawing} home")
+    assert str(state) == str(after(game, f"{drawing} home"))
+    names = [state.action_to_string(pyspiel.PlayerId.CHANCE, action) for action in state.history()]
+    assert ", ".join(names) == f"{drawing} home"
+
+
+def test_open_spiels_observers():
+    game = pyspiel.load_game("europoly")
+    state = after(game, "roll 6, roll 1, roll 1 1")
+    assert state.information_state_tensor(0) == state.observation_tensor(0) != []
+    private = make_observation(game, pyspiel.IIGObservationType(public_info=False, perfect_recall=False))
+    private.set_from(state, 0)
+    assert (private.string_from(state, 0), private.tensor.size) == ("", 0)

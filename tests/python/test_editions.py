@@ -67,8 +67,8 @@ def test_extends_cannot_go_round_in_a_circle():
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [
-        ("--edition investr", 1, "did you mean `investor`"),
-        ("--rule jakpot", 1, "did you mean `jackpot`"),
+        ("--edition investr", 2, "did you mean `investor`"),
+        ("--rule jakpot", 2, "did you mean `jackpot`"),
         ("--players shrewed,buyer", 2, "did you mean `shrewd`"),
         ("--players 5", 2, "2 to 4"),
         ("--players human,buyer", 2, "a bot is needed"),

@@ -172,25 +172,25 @@ def test_a_policy_as_an_opponent_is_called_once_a_batch_and_its_errors_come_thro
 
 @pytest.mark.parametrize("setup", SETUPS)
 @pytest.mark.parametrize("mode", AutoresetMode)
-def test_lanes_equal_single_environments_in_every_autoreset_mode(setup, mode):
+@pytest.mark.parametrize("limit", [None, 5])
+def test_lanes_equal_single_environments_in_every_autoreset_mode(setup, mode, limit):
+    setup = setup | {"max_episode_steps": limit}
     ours = gymnasium.make_vec(ID, num_envs=6, threads=2, autoreset_mode=mode, **setup)
     theirs = gymnasium.vector.SyncVectorEnv([lambda: gymnasium.make(ID, **setup)] * 6, autoreset_mode=mode)
     assert isinstance(ours, europoly.VectorEnv)
-    assert ours.metadata["autoreset_mode"] is mode
+    assert ours.metadata["autoreset_mode"] is ours.autoreset_mode is mode
     same(ours.reset(seed=3), theirs.reset(seed=3))
     endings = 0
-    for _ in range(120):
-        actions = last_legal(None, ours.action_masks())
+    for turn in range(120):
+        actions = last_legal(None, ours.action_masks()) if turn % 2 else np.full(6, 2)
         (*step, info), (*expected, their_info) = ours.step(actions), theirs.step(actions)
         same(step, expected)
-        assert info.keys() == their_info.keys()
-        same(info["action_mask"], their_info["action_mask"])
-        same(list(info.get("final_obs", [])), list(their_info.get("final_obs", [])))
-        same(info.get("final_info"), their_info.get("final_info"))
+        same(list(info.pop("final_obs", [])), list(their_info.pop("final_obs", [])))
+        same(info, their_info)
         ended = step[2] | step[3]
         endings += ended.sum()
         if mode is AutoresetMode.DISABLED and ended.any():
-            same(ours.reset(options={"reset_mask": ended})[0], theirs.reset(options={"reset_mask": ended})[0])
+            same(ours.reset(options={"reset_mask": ended}), theirs.reset(options={"reset_mask": ended}))
     assert endings > 6
 
 
@@ -262,3 +262,40 @@ def test_a_failed_reset_leaves_the_sequence_alone():
         env.reset(seed=99)
     failing.clear()
     same(episode(env), episode(twin))
+
+
+def test_the_seed_is_kept_when_the_generator_is_looked_at_first():
+    env = europoly.Env(seed=5)
+    assert (env.np_random.random(), env.np_random_seed) == (np.random.default_rng(5).random(), 5)
+    same(env.reset(), europoly.Env().reset(seed=5))
+    assert europoly.VectorEnv(2, seed=5).np_random_seed == 5
+
+
+@pytest.mark.parametrize("new", [europoly.Env, europoly.VectorEnv])
+def test_an_unknown_option_or_keyword_is_refused_in_the_calls_own_terms(new):
+    with pytest.raises(ValueError, match="unknown option 'typo'"):
+        new().reset(options={"typo": 1})
+    with pytest.raises(TypeError, match=r"unexpected keyword argument 'games'$"):
+        new(games=1)
+    with pytest.raises(TypeError, match="did you mean 'seat'"):
+        new(seats=1)
+    with pytest.raises(TypeError, match=r"unexpected keyword argument 'state'$"):
+        europoly.Game(state=1)
+
+
+def test_evaluate_tells_policies_apart_and_can_draw_the_seat():
+    bots = europoly.evaluate(last_legal, [lambda seen, masks: masks.argmax(1)], games=300, seed=1)["bots"]
+    assert [bot["bot"] for bot in bots] == ["policy 1", "policy 2"]
+    assert bots[0]["win_rate"] > 0.6 > bots[1]["win_rate"]
+    drawn = europoly.evaluate("shrewd", ["random", "buyer"], seat="random", games=6000, seed=1)
+    rotated = europoly.simulate(["shrewd", "random", "buyer"], rotate=True, games=6000, seed=1)
+    for ours, theirs in zip(drawn["bots"], rotated["bots"], strict=True):
+        assert (ours["bot"], ours["win_rate"]) == (theirs["bot"], pytest.approx(theirs["win_rate"], abs=0.04))
+    assert max(seat["win_rate"] for seat in drawn["players"]) < drawn["bots"][0]["win_rate"]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("action", "strict"), [(-1, False), (99, False), (2, True)])
+def test_a_policy_whose_action_is_refused_is_not_said_to_play_on(action, strict):
+    with pytest.raises(ValueError, match=f"action {action}"):
+        europoly.VectorEnv(64, lambda seen, masks: np.full(len(masks), action), strict=strict).reset(seed=1)

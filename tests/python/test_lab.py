@@ -4,13 +4,12 @@ import csv
 import os
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import europoly
 import pandas as pd
 import pytest
-from conftest import COMMAND, report, run, states, write
+from conftest import COMMAND, report, run, states, until_it_writes, write
 
 
 @pytest.mark.parametrize(
@@ -162,7 +161,7 @@ ENDLESS = "--games 1000000000000"
     [
         ("simulate --csv no/such.csv", 1),
         ("simulate --csv ok.csv --html .", 1),
-        ("compare --with-rule nothing", 1),
+        ("compare --with-rule nothing", 2),
         ("sweep --vary start_cash=1000,-5 --html ok.html", 2),
     ],
 )
@@ -174,9 +173,7 @@ def test_a_bad_option_or_output_fails_before_any_game(arguments, status):
 def test_ctrl_c_leaves_no_half_written_file():
     write("old.html", "mine")
     with subprocess.Popen([COMMAND, *f"simulate {ENDLESS} --csv new.csv --html old.html".split()]) as process:
-        while not any(draft.stat().st_size for draft in Path().glob(".europoly-*")):
-            assert process.poll() is None
-            time.sleep(0.01)
+        until_it_writes(process)
         process.send_signal(signal.SIGINT)
         assert process.wait(30) == 130
     assert (os.listdir(), Path("old.html").read_text()) == (["old.html"], "mine")

@@ -1,8 +1,10 @@
 """What is installed: the command, the stubs, the source distribution and the example."""
 
+import inspect
 import subprocess
 import sys
 import tarfile
+import typing
 from pathlib import Path
 
 from conftest import ROOT, report
@@ -39,3 +41,13 @@ def test_the_sdist_has_every_file_that_is_compiled_in(tmp_path):
 def test_the_random_agent():
     won = output(sys.executable, ROOT / "python/examples/random_agent.py", "--games", "2000")
     assert 34 < float(won.split()[1].removesuffix("%")) < 43
+
+
+def test_the_type_hints_resolve():
+    import europoly.pettingzoo
+
+    public = [getattr(europoly, name) for name in europoly.__all__] + [europoly.pettingzoo.raw_env]
+    members = [member for it in public if inspect.isclass(it) for member in vars(it).values()]
+    functions = [it for it in public + members if inspect.isfunction(it) and it.__module__.startswith("europoly")]
+    assert all(typing.get_type_hints(it) for it in functions if it.__annotations__)
+    assert "setup" in typing.get_type_hints(europoly.simulate)

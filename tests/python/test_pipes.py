@@ -31,7 +31,7 @@ def test_a_pipe_has_no_prompt_or_colour_and_stops_at_the_first_bad_line():
         (BOTS, "bord", "did you mean `board`"),
         (BOTS, "help kisok", "`help Kiosk`"),
         (BOTS, "rule ad jackpot", "did you mean `add`"),
-        (f"{BOTS} --lang bg", "правило махни търг", "не е в сила"),
+        (f"{BOTS} --lang bg", "правило махни търг", "няма правило в сила"),
         (BOTS, "auto ten", "auto [N]"),
         (BOTS, "undo", "nothing to undo"),
         (BOTS, "auto\nnext", "the game is over"),

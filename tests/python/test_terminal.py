@@ -164,5 +164,17 @@ def test_piped_games_never_push_out_one_left_at_a_terminal():
     for _ in range(105):
         run("play --players buyer,buyer", "next")
     assert len(list(Path("home").glob("*.json"))) == 101
-    file = run("play --resume").stdout.split("An earlier game is unfinished: europoly play --load ")[1].splitlines()[0]
-    assert states(["play", "--load", file], "state")[0]["players"][0]["cash"] == 900
+    assert states("play --resume", "state")[0]["players"][0]["cash"] == 900
+
+
+def test_ctrl_c_stops_a_long_log():
+    run(
+        "--players buyer,buyer --seed 1 --rounds 30000 --set start_cash=1000000 --set start_bonus=400",
+        "auto\nsave a.json",
+    )
+    terminal = Terminal("--load a.json")
+    terminal.child.send("log\r")
+    terminal.until(lambda: "Round 1\x1b" in terminal.raw)
+    terminal.type("\x03")
+    assert "Stopped." in terminal.text
+    assert "Round 20000" not in terminal.raw

@@ -15,6 +15,14 @@ pub(crate) struct Run<S> {
     pub decisions: u64,
 }
 
+impl<S> Run<S> {
+    /// The same with its storage in another form.
+    pub fn map<T>(&self, convert: impl FnOnce(&S) -> T) -> Run<T> {
+        let state = State { position: self.state.position, storage: convert(&self.state.storage) };
+        Run { state, streams: self.streams.clone(), turns: self.turns, decisions: self.decisions }
+    }
+}
+
 impl<S: Storage> Run<S> {
     pub fn new(house: &impl HouseRules<Storage = S>, seed: u64, game: u64, to: &mut impl Listener) -> Result<Self> {
         Ok(Self::resume(State::new(house, to)?, Streams::new(seed, game)))

@@ -5,7 +5,7 @@ use super::{Card, CardEffect, Deck, Destination, Edition, EffectKey, MAX_STEPS, 
 use crate::document::Document;
 use crate::nouns::{CardId, DeckId, Id};
 use crate::words::Word;
-use crate::{ErrorKind, Result};
+use crate::{ErrorKind, Result, phrase};
 
 const MAX_PILE: usize = 16;
 
@@ -28,15 +28,19 @@ pub(super) fn read_deck(node: &Node) -> Result<DeckDraft<'_>> {
 }
 
 fn read_card(node: &Node) -> Result<CardDraft> {
-    node.check_word("an id", &node.key)?;
+    node.check_word(phrase!("an id"), &node.key)?;
     node.check_keys(&Vec::from_iter(EffectKey::words().chain(["copies", "en", "bg"])))?;
     let mut effects = EffectKey::ALL.iter().filter_map(|&key| Some((key, node.get(key.word())?)));
     let Some((key, given)) = effects.next() else {
-        let one_of = Some(Vec::from_iter(EffectKey::words()).join(", "));
-        return Err(node.error(ErrorKind::Missing { what: "an effect".into(), from: node.key.clone(), one_of }));
+        let keys = Vec::from_iter(EffectKey::words()).join(", ");
+        return Err(node.error(ErrorKind::Missing(phrase!(
+            "an effect is missing from {}: one of {}",
+            &node.key,
+            keys
+        ))));
     };
     if let Some((_, second)) = effects.next() {
-        return Err(second.error(format!("a card has exactly one effect, not `{}` and `{}`", given.key, second.key)));
+        return Err(second.error(phrase!("a card has exactly one effect, not `{}` and `{}`", &given.key, &second.key)));
     }
     let effect = match key {
         EffectKey::Collect => CardEffect::Collect(given.amount()?),
@@ -56,14 +60,17 @@ impl Edition {
     pub(super) fn add_deck(&mut self, draft: &DeckDraft) -> Result<()> {
         let size: usize = draft.cards.iter().map(|(_, card)| card.copies).sum();
         if !(1..=MAX_PILE).contains(&size) {
-            let why = format!("a deck holds 1 to {MAX_PILE} cards, and {} has {size}", draft.name.id);
+            let why = phrase!("a deck holds 1 to {} cards, and {} has {}", MAX_PILE, &draft.name.id, size);
             return Err(draft.node.error(why));
         }
         let deck = DeckId::at(self.decks.len());
         let mut slots: Vec<CardId> = Vec::new();
-        for (node, card) in draft.cards.iter().filter(|(_, card)| card.copies > 0) {
-            if slots.iter().any(|&other| self[other].name.id.to_lowercase() == card.name.id.to_lowercase()) {
-                return Err(node.error(format!("the id `{}` is already in use, in other letter case", card.name.id)));
+        let cards = Vec::from_iter(draft.cards.iter().filter(|(_, card)| card.copies > 0));
+        for (index, (node, card)) in cards.iter().enumerate() {
+            if let Some((twin, _)) = cards[..index].iter().find(|it| it.0.key.to_lowercase() == node.key.to_lowercase())
+            {
+                let blamed = node.or_later(twin);
+                return Err(blamed.error(phrase!("the id `{}` is already in use, in other letter case", &blamed.key)));
             }
             let effect = match node.get(EffectKey::GoTo.word()) {
                 Some(to) => {

@@ -1,8 +1,11 @@
 //! An edition as the game uses it.
 
+use std::path::PathBuf;
+
 use crate::nouns::{CardId, DeckId, Euro, Id, ObjectId, Seat, Set, Square, lookups, numbered};
 use crate::suggest::Unknown;
 use crate::words::words;
+use crate::{Error, phrase};
 
 pub(crate) const MAX_ROUNDS: u32 = 100_000;
 pub(crate) const MAX_STEPS: i64 = 1_000;
@@ -27,6 +30,10 @@ pub struct Edition {
     pub rulings: Rulings,
     /// The merged file that this was read from, which a saved game carries.
     pub(crate) source: serde_json::Value,
+    /// The files that it was read from.
+    pub(crate) files: Vec<PathBuf>,
+    /// What is probably a slip, though the edition can be played.
+    pub warnings: Vec<Error>,
 }
 
 /// An id and how it is shown in each language.
@@ -173,7 +180,7 @@ impl Edition {
         match id {
             "home" => Ok(Destination::Home),
             _ if !squares.is_empty() => Ok(Destination::Next(squares)),
-            _ => Err(Unknown::new("square", id, board.iter().map(|tile| &*tile.name.id).chain(["home"]))),
+            _ => Err(Unknown::new(phrase!("square"), id, board.iter().map(|tile| &*tile.name.id).chain(["home"]))),
         }
     }
 }

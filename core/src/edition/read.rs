@@ -5,13 +5,15 @@ use std::collections::BTreeMap;
 use super::decks::{DeckDraft, read_deck};
 use super::tree::Node;
 use super::{Colour, Edition, Level, MAX_LEVELS, MAX_ROUNDS, Name, Object, Rulings, Tile, TileKind};
-use crate::Result;
 use crate::document::Document;
 use crate::nouns::{DeckId, Euro, Id, ObjectId, Seat, Square, numbered};
-use crate::suggest::Unknown;
+use crate::phrase::Phrase;
+use crate::suggest::{Unknown, nearest};
+use crate::{Error, Result, phrase};
 
-const KEYS: &str =
+pub(super) const KEYS: &str =
     "format extends en bg start_cash start_bonus dice colours board eurobank rulings objects tolls decks";
+pub(super) const RULINGS: [&str; 5] = ["turn_order", "eurobank_first", "start_pays", "card_return", "cap"];
 const RESERVED: [&str; 2] = ["home", "pass"];
 
 /// Something that the board may name.
@@ -26,11 +28,11 @@ impl Edition {
     pub(super) fn read(tree: &Node) -> Result<Self> {
         check_top_keys(tree)?;
         if let Some(late) = tree.get("extends") {
-            return Err(late.error("`extends` belongs in a file; name the edition instead"));
+            return Err(late.error(phrase!("`extends` belongs in a file; name the edition instead")));
         }
         let dice = tree.need("dice")?;
         dice.check_keys(&["big", "small"])?;
-        let prizes = tree.need("eurobank")?.list(1..=Square::LIMIT, "squares")?;
+        let prizes = tree.need("eurobank")?.list(1..=Square::LIMIT, phrase!("squares"))?;
         let mut edition = Self {
             name: tree.name("Europoly")?,
             start_cash: tree.need("start_cash")?.amount()?,
@@ -45,6 +47,8 @@ impl Edition {
             cards: Vec::new(),
             rulings: rulings(tree)?,
             source: tree.to_json(),
+            files: Vec::new(),
+            warnings: Vec::new(),
         };
         edition.lay_board(tree)?;
         Ok(edition)
@@ -52,10 +56,11 @@ impl Edition {
 
     /// Places what the board names, and leaves the rest out of the game.
     fn lay_board(&mut self, tree: &Node) -> Result<()> {
-        let colours = tree.need("colours")?.list(2..=Seat::LIMIT, "colours")?;
+        let listed = tree.need("colours")?;
+        let colours = listed.list(2..=Seat::LIMIT, phrase!("colours"))?;
         let pieces = pieces(tree, colours)?;
         let board = tree.need("board")?;
-        let squares = board.list(2..=Square::LIMIT, "squares")?;
+        let squares = board.list(2..=Square::LIMIT, phrase!("squares"))?;
         let ids = squares.iter().map(Node::string).collect::<Result<Vec<_>>>()?;
         for colour in colours {
             let id = colour.string()?;
@@ -65,21 +70,29 @@ impl Edition {
         let mut decks: Vec<&DeckDraft> = Vec::new();
         for (square, &id) in numbered::<Square, _>(&ids) {
             let node = &squares[square.index()];
-            let piece = pieces.get(id).ok_or_else(|| node.error(Unknown::new("id on the board", id, pieces.keys())))?;
+            let unknown = || {
+                (if listed.layer > node.layer { listed } else { node }).error(Unknown::new(
+                    phrase!("id on the board"),
+                    id,
+                    pieces.keys(),
+                ))
+            };
+            let piece = pieces.get(id).ok_or_else(unknown)?;
             if matches!(piece, Piece::Colour | Piece::Object(_)) && ids[..square.index()].contains(&id) {
                 return Err(
-                    node.error(format!("`{id}` is on the board twice; a colour or an object stands there once"))
+                    node.error(phrase!("`{}` is on the board twice; a colour or an object stands there once", id))
                 );
             }
-            let too_many =
-                |limit, what| node.error(format!("the board has more than {limit} {what}, which is the limit"));
+            let too_many = |limit: usize, what: Phrase| {
+                node.error(phrase!("the board has more than {} {}, which is the limit", limit, what))
+            };
             let (name, kind) = match piece {
                 Piece::Colour => {
                     let seat = self.colours.iter().take_while(|colour| colour.id != id).count();
                     (Name { id: id.into(), en: id.into(), bg: id.into() }, TileKind::Start(Seat::at(seat)))
                 }
                 Piece::Object(_) if self.objects.len() == ObjectId::LIMIT => {
-                    return Err(too_many(ObjectId::LIMIT, "objects"));
+                    return Err(too_many(ObjectId::LIMIT, phrase!("objects")));
                 }
                 Piece::Object(object) => {
                     self.objects.push(Object { square, ..object.clone() });
@@ -89,7 +102,7 @@ impl Edition {
                 Piece::Deck(deck) => {
                     let index = decks.iter().take_while(|placed| placed.name.id != id).count();
                     if index == DeckId::LIMIT {
-                        return Err(too_many(DeckId::LIMIT, "decks"));
+                        return Err(too_many(DeckId::LIMIT, phrase!("decks")));
                     } else if index == decks.len() {
                         decks.push(deck);
                     }
@@ -99,7 +112,7 @@ impl Edition {
             self.board.push(Tile { name, kind });
         }
         if self.colours.len() < 2 {
-            return Err(board.error("the board must hold the Starts of 2 to 4 colours"));
+            return Err(board.or_later(listed).error(phrase!("the board must hold the Starts of 2 to 4 colours")));
         }
         decks.into_iter().try_for_each(|deck| self.add_deck(deck))
     }
@@ -109,16 +122,29 @@ pub(super) fn check_top_keys(tree: &Node) -> Result<()> {
     tree.check_keys(&Vec::from_iter(KEYS.split(' ')))
 }
 
+/// What the board does not name is left out of the game. That is worth a warning, unless a later board dropped it.
+pub(super) fn unused(tree: &Node, board: &[Tile]) -> Vec<Error> {
+    let (ids, since) = (|| board.iter().map(|tile| &tile.name.id), tree.get("board").map_or(0, |board| board.layer));
+    let pieces = ["objects", "tolls", "decks"].into_iter().filter_map(|key| tree.get(key)?.entries().ok()).flatten();
+    let warn = |node: &Node| {
+        let warning = node.error(phrase!("`{}` is not on the board, so it is left out of the game", &node.key));
+        nearest(&node.key, ids()).into_iter().fold(warning, |it, meant| it.noting(phrase!("did you mean `{}`?", meant)))
+    };
+    pieces.filter(|node| node.layer >= since && ids().all(|id| *id != node.key)).map(warn).collect()
+}
+
 fn pieces<'a>(tree: &'a Node, colours: &'a [Node]) -> Result<BTreeMap<&'a str, Piece<'a>>> {
     let mut pieces = BTreeMap::new();
     let mut taken = BTreeMap::new();
-    let mut add = |id: &'a str, node: &Node, piece| {
-        node.check_word("an id", id)?;
+    let mut add = |id: &'a str, node: &'a Node, piece| {
+        node.check_word(phrase!("an id"), id)?;
         if RESERVED.contains(&id.to_lowercase().as_str()) {
-            return Err(node.error(format!("`{id}` has a meaning of its own and cannot be an id")));
+            return Err(node.error(phrase!("`{}` has a meaning of its own and cannot be an id", id)));
         }
-        if let Some(other) = taken.insert(id.to_lowercase(), id) {
-            return Err(node.error(format!("the id `{id}` is already in use, as `{other}`")));
+        if let Some((other, first)) = taken.insert(id.to_lowercase(), (id, node)) {
+            let (blamed, id, other) =
+                if std::ptr::eq(node.or_later(first), node) { (node, id, other) } else { (first, other, id) };
+            return Err(blamed.error(phrase!("the id `{}` is already in use, as `{}`", id, other)));
         }
         pieces.insert(id, piece);
         Ok(())
@@ -144,7 +170,7 @@ fn object(node: &Node) -> Result<Piece<'_>> {
         node.check_keys(&["cost", "fee"])?;
         Ok(Level { cost: node.need("cost")?.amount()?, fee: node.need("fee")?.amount()? })
     };
-    let levels = node.optional("levels", |list| list.list(0..=MAX_LEVELS, "levels"))?.unwrap_or_default();
+    let levels = node.optional("levels", |list| list.list(0..=MAX_LEVELS, phrase!("levels")))?.unwrap_or_default();
     Ok(Piece::Object(Object {
         name: node.name(&node.key)?,
         square: Square::default(),
@@ -160,8 +186,7 @@ fn toll(node: &Node) -> Result<Piece<'_>> {
 }
 
 fn rulings(tree: &Node) -> Result<Rulings> {
-    let keys = ["turn_order", "eurobank_first", "start_pays", "card_return", "cap"];
-    tree.optional("rulings", |table| table.check_keys(&keys))?;
+    tree.optional("rulings", |table| table.check_keys(&RULINGS))?;
     let given = |key| tree.get("rulings")?.get(key);
     let second = |key, words| given(key).map_or(Ok(false), |node| node.either(words));
     Ok(Rulings {

@@ -1,19 +1,20 @@
 //! Finding an edition's text and merging it: `extends` and settings.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::read::check_top_keys;
+use super::read::{KEYS, RULINGS, check_top_keys, unused};
 use super::tree::{Node, ROOT, Value};
 use super::{Edition, EffectKey};
 use crate::document::Document;
+use crate::phrase::Phrase;
 use crate::suggest::Unknown;
 use crate::words::Word;
-use crate::{Error, ErrorKind, Fault, Place, Result, text};
+use crate::{Error, ErrorKind, Fault, Place, Result, phrase, text};
 
 pub const SHIPPED_EDITIONS: [(&str, &str); 2] = [
     ("standard", include_str!("../../editions/standard.toml")),
@@ -21,7 +22,7 @@ pub const SHIPPED_EDITIONS: [(&str, &str); 2] = [
 ];
 
 const FORMAT: i64 = 1;
-const MAX_EXTENDS: usize = 8;
+const MAX_EXTENDS: i32 = 8;
 const MAX_PATH: usize = 8;
 
 /// One `KEY=VALUE`: an edition key by its dotted path, or `rules.RULE.PARAM`.
@@ -44,12 +45,12 @@ impl Setting {
     }
 
     pub(crate) fn place(&self) -> Place {
-        Place::new(format!("setting {}", self.key), None)
+        Place { is_setting: true, ..Place::new(text::shortened(&self.key, 200), None) }
     }
 
     fn overlay(&self) -> Result<Node> {
         if self.key.split('.').count() > MAX_PATH {
-            return Err(self.place().error(Fault::Usage, "no key of an edition lies that deep"));
+            return Err(self.place().error(Fault::Usage, phrase!("no key of an edition lies that deep")));
         }
         let nested = self.key.rsplit('.').fold(self.value.clone(), |inner, key| json!({ key.trim(): inner }));
         Ok(Node::from_json(ROOT, &nested, &self.place(), Fault::Usage))
@@ -73,7 +74,9 @@ impl FromStr for Setting {
     fn from_str(text: &str) -> Result<Self> {
         match text.split_once('=') {
             Some((key, value)) => Ok(Self { key: key.trim().into(), value: Self::value_of(value) }),
-            None => Err(Error::usage(format!("a setting is KEY=VALUE, such as start_cash=1200, not `{text}`"))),
+            None => {
+                Err(Error::of(Fault::Usage, phrase!("a setting is KEY=VALUE, such as start_cash=1200, not `{}`", text)))
+            }
         }
     }
 }
@@ -81,19 +84,31 @@ impl FromStr for Setting {
 impl Edition {
     /// Loads a shipped edition or a file, and applies the settings that are not for house rules.
     pub fn load(name_or_file: &str, settings: &[Setting]) -> Result<Self> {
-        let mut tree = find(name_or_file, Path::new(""), 0, None)?;
-        for setting in settings.iter().filter(|setting| setting.for_rule().is_none()) {
-            let overlay = setting.overlay()?;
-            check_top_keys(&overlay).map_err(|error| error.noting("a rule's parameter is rules.RULE.PARAM"))?;
-            check_format(&overlay)?;
-            merge(&mut tree, overlay, &mut Vec::new());
+        let mut files = Vec::new();
+        let mut tree = find(name_or_file, Path::new(""), 0, None, &mut files)?;
+        for (layer, setting) in (1..).zip(settings).filter(|(_, setting)| setting.for_rule().is_none()) {
+            let overlay = &setting.overlay()?;
+            check_top_keys(overlay).map_err(|error| error.noting(phrase!("a rule's parameter is rules.RULE.PARAM")))?;
+            check_format(overlay)?;
+            merge(&mut tree, overlay.clone().on_layer(layer), &mut Vec::new());
         }
-        Self::read(&tree)
+        Self::of_files(&tree, files)
     }
 
     /// Reads an edition from its text; a file that it extends is relative to the working folder.
     pub fn parse(text: &str, file: &str) -> Result<Self> {
-        Self::read(&extended(text, file, Path::new(""), 0)?)
+        let mut files = Vec::new();
+        Self::of_files(&extended(text, file, Path::new(""), 0, &mut files)?, files)
+    }
+
+    fn of_files(tree: &Node, files: Vec<PathBuf>) -> Result<Self> {
+        let edition = Self::read(tree).map_err(|error| match error.kind() {
+            ErrorKind::Missing(_) if error.at() == Some(&tree.at) && tree.get("board").is_none() => {
+                error.noting(extend())
+            }
+            _ => error,
+        })?;
+        Ok(Self { files, warnings: unused(tree, &edition.board), ..edition })
     }
 
     /// Reads back [`Edition::source`].
@@ -102,64 +117,98 @@ impl Edition {
     }
 }
 
-fn find(name: &str, folder: &Path, depth: usize, asked_at: Option<&Node>) -> Result<Node> {
-    if let Some((name, text)) = SHIPPED_EDITIONS.iter().find(|(shipped, _)| *shipped == name) {
-        return extended(text, &format!("{name}.toml"), folder, depth);
-    }
-    let path = folder.join(name);
-    if !path.exists() {
-        let kind: ErrorKind = match text::is_word(name) {
-            true => Unknown::new("edition", name, SHIPPED_EDITIONS.map(|(name, _)| name)).into(),
-            false => format!("there is no edition file {}", path.display()).into(),
-        };
-        return Err(asked_at.map_or_else(|| Error::of(Fault::File, kind.clone()), |node| node.error(kind.clone())));
-    }
-    let text = text::read(&path, text::MIB)?;
-    extended(&text, &path.display().to_string(), path.parent().unwrap_or(folder), depth)
+fn extend() -> Phrase {
+    phrase!("to change only some values, begin with extends = 'standard'")
 }
 
-fn extended(text: &str, file: &str, folder: &Path, depth: usize) -> Result<Node> {
-    let mut tree = Node::from_toml(text, file)?;
+fn find(name: &str, folder: &Path, depth: i32, asked_at: Option<&Node>, files: &mut Vec<PathBuf>) -> Result<Node> {
+    let path = folder.join(name);
+    if let Some((name, text)) = text::shipped(&SHIPPED_EDITIONS, name, &path) {
+        return extended(text, &format!("{name}.toml"), folder, depth, files);
+    } else if !path.exists() {
+        let file = Some(format!("{name}.toml")).filter(|file| folder.join(file).exists());
+        let known = SHIPPED_EDITIONS.iter().map(|&(name, _)| name).chain(file.as_deref());
+        let (fault, kind): (_, ErrorKind) = match text::is_word(name) {
+            true => (Fault::Usage, Unknown::new(phrase!("edition"), name, known).into()),
+            false => (Fault::File, phrase!("there is no edition file {}", path.display()).into()),
+        };
+        return Err(asked_at.map_or_else(|| Error::of(fault, kind.clone()), |node| node.error(kind.clone())));
+    }
+    let text = text::read(&path, text::MIB)?;
+    files.push(path.clone());
+    extended(&text, &path.display().to_string(), path.parent().unwrap_or(folder), depth, files)
+}
+
+fn extended(text: &str, file: &str, folder: &Path, depth: i32, files: &mut Vec<PathBuf>) -> Result<Node> {
+    let mut tree = text::as_meant(text, |text| Node::from_toml(text, file))?.on_layer(-depth);
     check_format(&tree)?;
+    check_nesting(&tree, &mut Vec::new())?;
     let Value::Table(table) = &mut tree.value else { return Ok(tree) };
+    if table.is_empty() && depth == 0 {
+        return Err(Place::new(file, None).error(Fault::File, phrase!("the file is empty")).noting(extend()));
+    }
     let Some(parent) = &table.remove("extends") else { return Ok(tree) };
     if depth == MAX_EXTENDS {
-        return Err(parent.error(format!("`extends` goes more than {MAX_EXTENDS} deep, or round in a circle")));
+        return Err(parent.error(phrase!("`extends` goes more than {} deep, or round in a circle", MAX_EXTENDS)));
     }
-    let mut base = find(parent.string()?, folder, depth + 1, Some(parent))?;
+    let mut base = find(parent.string()?, folder, depth + 1, Some(parent), files)?;
     merge(&mut base, tree, &mut Vec::new());
     Ok(base)
+}
+
+/// In TOML, all that follows a `[table]` line is in that table, which people easily overlook.
+fn check_nesting<'a>(table: &'a Node, path: &mut Vec<&'a str>) -> Result<()> {
+    let holds_ids = matches!(path[..], ["objects" | "tolls" | "decks"] | ["decks", _, "cards"]);
+    for node in table.entries().unwrap_or_default() {
+        let is_top = KEYS.split(' ').any(|key| key == node.key && key != "en" && key != "bg");
+        if path.is_empty() && RULINGS.contains(&node.key()) {
+            return Err(node.error(phrase!("`{}` belongs under [rulings]", &node.key)));
+        } else if !path.is_empty() && is_top && !(holds_ids && node.entries().is_ok()) {
+            let why = phrase!("`{}` belongs above the first table; here it is part of [{}]", &node.key, path.join("."));
+            return Err(node.error(why));
+        }
+        path.push(&node.key);
+        check_nesting(node, path)?;
+        path.pop();
+    }
+    Ok(())
 }
 
 fn check_format(tree: &Node) -> Result<()> {
     match tree.get("format") {
         Some(format) if format.integer(1..=i64::from(u16::MAX))? > FORMAT => {
-            Err(format.error(format!("this edition is of a newer format than {FORMAT}; upgrade Europoly to use it")))
+            Err(format.error(phrase!("this edition is of a newer format than {}; upgrade Europoly to use it", FORMAT)))
         }
         _ => Ok(()),
     }
 }
 
 /// Tables merge key by key, anything else is replaced, and a card's new effect replaces its old one.
+/// The key `*` stands for every key that is already there.
 fn merge(base: &mut Node, overlay: Node, path: &mut Vec<String>) {
-    let (old, new) = match (&mut base.value, overlay.value) {
+    let (old, mut new) = match (&mut base.value, overlay.value) {
         (Value::Table(old), Value::Table(new)) => (old, new),
         (_, value) => return *base = Node { value, ..overlay },
     };
     // Whoever touched a table last answers for what is wrong with it as a whole.
-    (base.at, base.fault) = (overlay.at, overlay.fault);
+    (base.at, base.fault, base.layer) = (overlay.at, overlay.fault, overlay.layer);
     let is_card = matches!(path.as_slice(), [decks, _, cards, _] if decks == "decks" && cards == "cards");
     if is_card && EffectKey::words().any(|effect| new.contains_key(effect)) {
         old.retain(|key, _| EffectKey::words().all(|effect| effect != key));
     }
-    for (key, node) in new {
-        match old.get_mut(&key) {
+    // `*` comes first, so that an id beside it has the last word.
+    let every = new
+        .remove("*")
+        .into_iter()
+        .flat_map(|all| Vec::from_iter(old.keys().map(|key| Node { key: key.clone(), ..all.clone() })));
+    for node in Vec::from_iter(every).into_iter().chain(new.into_values()) {
+        match old.get_mut(&node.key) {
             Some(existing) => {
-                path.push(key);
+                path.push(node.key.clone());
                 merge(existing, node, path);
                 path.pop();
             }
-            None => drop(old.insert(key, node)),
+            None => drop(old.insert(node.key.clone(), node)),
         }
     }
 }

@@ -47,7 +47,7 @@ fn a_mistake_names_its_line_and_its_cause() {
 #[test]
 fn a_wrong_setting_is_the_callers_fault_and_its_kind_is_data() {
     let error = Edition::load("standard", &["dice.bgi=4".parse().unwrap()]).unwrap_err();
-    assert_eq!((error.fault(), &*error.at().unwrap().source), (Fault::Usage, "setting dice.bgi"));
+    assert_eq!((error.fault(), &*error.at().unwrap().source), (Fault::Usage, "dice.bgi"));
     assert!(matches!(error.kind(), ErrorKind::Unknown(it) if it.word == "bgi" && it.known == ["big", "small"]));
 }
 

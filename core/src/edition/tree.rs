@@ -9,11 +9,14 @@ use toml::de::{DeTable, DeValue};
 use super::Name;
 use crate::document::Document;
 use crate::nouns::Euro;
+use crate::phrase::Phrase;
 use crate::suggest::{Unknown, nearest};
-use crate::text::printable;
-use crate::{Error, ErrorKind, Fault, Place, Result};
+use crate::text::shortened;
+use crate::{Error, ErrorKind, Fault, Place, Result, phrase};
 
 pub(super) const MAX_AMOUNT: i64 = 1_000_000;
+/// The characters of a display name that are shown.
+const MAX_NAME: usize = 300;
 pub(super) const ROOT: &str = "the edition";
 
 #[derive(Clone, Debug)]
@@ -23,6 +26,8 @@ pub(super) struct Node {
     pub at: Place,
     /// Whose fault it is if it is wrong: a file's, or a setting's.
     pub fault: Fault,
+    /// Higher for what was merged in later.
+    pub layer: i32,
     pub value: Value,
 }
 
@@ -62,7 +67,7 @@ impl Node {
             DeValue::Float(number) => Value::Plain(number.as_str().parse::<f64>().ok().into()),
             DeValue::Datetime(_) => Value::Plain(Json::Null),
         };
-        Self { key: key.into(), at: place(byte), fault: Fault::File, value }
+        Self { key: key.into(), at: place(byte), fault: Fault::File, layer: 0, value }
     }
 
     pub fn from_json(key: &str, json: &Json, at: &Place, fault: Fault) -> Self {
@@ -71,7 +76,21 @@ impl Node {
             Json::Array(items) => Value::List(items.iter().map(|item| Self::from_json(key, item, at, fault)).collect()),
             plain => Value::Plain(plain.clone()),
         };
-        Self { key: key.into(), at: at.clone(), fault, value }
+        Self { key: key.into(), at: at.clone(), fault, layer: 0, value }
+    }
+
+    pub fn on_layer(mut self, layer: i32) -> Self {
+        self.value = match self.value {
+            Value::List(items) => Value::List(items.into_iter().map(|item| item.on_layer(layer)).collect()),
+            Value::Table(table) => Value::table(table.into_values().map(|item| item.on_layer(layer))),
+            plain => plain,
+        };
+        Self { layer, ..self }
+    }
+
+    /// Of two values that clash, the one to blame is the one written later.
+    pub fn or_later<'a>(&'a self, other: &'a Self) -> &'a Self {
+        if (other.layer, other.at.line) > (self.layer, self.at.line) { other } else { self }
     }
 
     pub fn to_json(&self) -> Json {
@@ -88,7 +107,7 @@ impl Node {
 
     pub fn integer(&self, range: RangeInclusive<i64>) -> Result<i64> {
         let number = self.plain().and_then(Json::as_i64).filter(|number| range.contains(number));
-        number.ok_or_else(|| self.must_be(format!("a whole number from {} to {}", range.start(), range.end())))
+        number.ok_or_else(|| self.must_be(phrase!("a whole number from {} to {}", range.start(), range.end())))
     }
 
     pub fn amount(&self) -> Result<Euro> {
@@ -96,11 +115,11 @@ impl Node {
     }
 
     pub fn boolean(&self) -> Result<bool> {
-        self.plain().and_then(Json::as_bool).ok_or_else(|| self.must_be("true or false"))
+        self.plain().and_then(Json::as_bool).ok_or_else(|| self.must_be(phrase!("true or false")))
     }
 
     pub fn string(&self) -> Result<&str> {
-        self.plain().and_then(Json::as_str).ok_or_else(|| self.must_be("a string"))
+        self.plain().and_then(Json::as_str).ok_or_else(|| self.must_be(phrase!("a string")))
     }
 
     /// Whether this is the second of two words.
@@ -108,15 +127,22 @@ impl Node {
         let word = self.string()?;
         match words.contains(&word) {
             true => Ok(word == words[1]),
-            false => Err(self.error(Unknown::new(&format!("`{}` value", self.key), word, words))),
+            false => Err(self.error(Unknown::new(phrase!("`{}` value", &self.key), word, words))),
         }
     }
 
-    pub fn list(&self, length: RangeInclusive<usize>, of: &str) -> Result<&[Self]> {
-        let Value::List(items) = &self.value else { return Err(self.must_be("a list")) };
+    pub fn list(&self, length: RangeInclusive<usize>, of: Phrase) -> Result<&[Self]> {
+        let Value::List(items) = &self.value else { return Err(self.must_be(phrase!("a list"))) };
         if !length.contains(&items.len()) {
             let (least, most) = length.into_inner();
-            return Err(self.error(format!("`{}` must have {least} to {most} {of}, not {}", self.key, items.len())));
+            return Err(self.error(phrase!(
+                "`{}` must have {} to {} {}, not {}",
+                &self.key,
+                least,
+                most,
+                of,
+                items.len()
+            )));
         }
         Ok(items)
     }
@@ -124,7 +150,8 @@ impl Node {
     /// This table's display names. A missing one is the other language's, else `id`.
     pub fn name(&self, id: &str) -> Result<Name> {
         let (en, bg) = (self.optional("en", Self::string)?, self.optional("bg", Self::string)?);
-        Ok(Name { id: id.into(), en: printable(en.or(bg).unwrap_or(id)), bg: printable(bg.or(en).unwrap_or(id)) })
+        let [en, bg] = [en.or(bg), bg.or(en)].map(|name| shortened(name.unwrap_or(id), MAX_NAME));
+        Ok(Name { id: id.into(), en, bg })
     }
 
     /// Reads each entry of a table of ids. One that lacks a key may be a misspelt change to its neighbour.
@@ -134,7 +161,7 @@ impl Node {
             read(node).map(|item| (node, item)).map_err(|error| {
                 let older = entries.iter().filter(|other| other.at.source != node.at.source);
                 match (error.kind(), nearest(&node.key, older.map(|other| &other.key))) {
-                    (ErrorKind::Missing { .. }, Some(meant)) => error.noting(format!("did you mean `{meant}`?")),
+                    (ErrorKind::Missing(_), Some(meant)) => error.noting(phrase!("did you mean `{}`?", meant)),
                     _ => error,
                 }
             })
@@ -148,15 +175,21 @@ impl Document for &Node {
         &self.key
     }
 
+    fn title(&self) -> Phrase {
+        if self.key == ROOT { phrase!("the edition") } else { self.key().into() }
+    }
+
     fn error(&self, kind: impl Into<ErrorKind>) -> Error {
         self.at.clone().error(self.fault, kind)
     }
 
-    fn described(&self) -> Option<String> {
+    fn described(&self) -> Option<Phrase> {
         match &self.value {
-            Value::Plain(plain) => (!plain.is_null()).then(|| plain.to_string().chars().take(40).collect()),
-            Value::List(_) => Some("a list".into()),
-            Value::Table(_) => Some("a table".into()),
+            Value::Plain(plain) => {
+                (!plain.is_null()).then(|| plain.to_string().chars().take(40).collect::<String>().into())
+            }
+            Value::List(_) => Some(phrase!("a list")),
+            Value::Table(_) => Some(phrase!("a table")),
         }
     }
 
@@ -165,6 +198,10 @@ impl Document for &Node {
     }
 
     fn entries(&self) -> Result<Vec<Self>> {
-        if let Value::Table(table) = &self.value { Ok(table.values().collect()) } else { Err(self.must_be("a table")) }
+        if let Value::Table(table) = &self.value {
+            Ok(table.values().collect())
+        } else {
+            Err(self.must_be(phrase!("a table")))
+        }
     }
 }

@@ -1,10 +1,10 @@
 //! Changing a game between two moves: effects from the prompt, other house rules, the clock.
 
-use super::agenda::{MAX_WAITING, Task};
+use super::agenda::{MAX_AGENDA, Task};
 use super::machine::{Engine, Next};
 use super::{Cause, Effect, Hook, HouseRules, Listener, Outbox, Question, Reaction, Ruleset, State, Step, Storage};
 use crate::nouns::{ChoiceId, DieId, Id, RuleId, Set, find};
-use crate::{Error, ErrorKind, Fault, Result};
+use crate::{Error, ErrorKind, Fault, Result, phrase};
 
 impl<S: Storage> State<S> {
     /// R14: the agreed minutes have run out, so the round under way is the last.
@@ -58,8 +58,8 @@ impl<S: Storage> State<S> {
 
     /// Turns the pending step back into the task that asked it, since its terms may change.
     fn suspend(&mut self) -> Result<()> {
-        if self.storage.agenda().len() > MAX_WAITING {
-            return Err(Error::new(Fault::Move, "too much is waiting to be settled; make a move first"));
+        if self.storage.agenda().len() > MAX_AGENDA {
+            return Err(Error::of(Fault::Move, phrase!("too much is waiting to be settled; make a move first")));
         }
         self.storage.spent().effects = 0;
         self.storage.push(match self.position.step {

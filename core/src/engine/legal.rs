@@ -1,7 +1,18 @@
 //! Which moves are legal.
 
 use super::{Move, Position, Ruleset, Step};
-use crate::nouns::{Id, ObjectId, OptionId, ones};
+use crate::nouns::{Id, ObjectId, OptionId, numbered, ones};
+
+impl Ruleset {
+    /// Every move that chance can make at this table.
+    #[doc(hidden)]
+    pub fn outcomes(&self) -> impl Iterator<Item = Move> {
+        let (big, small) = (self.edition.big, self.edition.small);
+        let faces = (1..=self.dice.iter().map(|die| die.sides).fold(big, u8::max)).map(Move::Roll);
+        let throws = (1..=big).flat_map(move |big| (1..=small).map(move |small| Move::Throw(big, small)));
+        faces.chain(throws).chain(numbered(&self.edition.cards).map(|(card, _)| Move::Card(card)))
+    }
+}
 
 impl Position {
     /// The moves of the pending decision, in their fixed order; none at a chance step.

@@ -29,5 +29,5 @@ pub(crate) use event::{Listener, NoEvents};
 pub(crate) use house::{effect::*, hook::*, house_rules::*};
 pub use position::Position;
 pub use ruleset::{Choice, Die, Rule, Ruleset, Scope, Variable};
-pub(crate) use state::{RuleStorage, State, Storage, View};
+pub(crate) use state::{Packed, RuleStorage, State, Storage, View};
 pub use step::{Cause, Debt, Ending, Move, Offer, Question, Refusal, Step};

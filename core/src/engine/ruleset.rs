@@ -7,7 +7,7 @@ use super::tariff::Tariff;
 use crate::edition::{Edition, MAX_ROUNDS};
 use crate::nouns::{ChoiceId, DieId, Id, RuleId, Seat, Set, Square, lookups};
 use crate::words::Word;
-use crate::{Error, Result};
+use crate::{Error, Fault, Result, phrase};
 
 /// How many values the house rules' variables may hold.
 pub(super) const MAX_SLOTS: usize = 256;
@@ -72,10 +72,10 @@ impl Ruleset {
     pub(crate) fn new(edition: Edition, players: usize, rounds: Option<u32>) -> Result<Self> {
         let most = edition.colours.len();
         if !(2..=most).contains(&players) {
-            return Err(Error::usage(format!("this edition takes 2 to {most} players, not {players}")));
+            return Err(Error::of(Fault::Usage, phrase!("this edition takes 2 to {} players, not {}", most, players)));
         }
         if let Some(rounds) = rounds.filter(|rounds| !(1..=MAX_ROUNDS).contains(rounds)) {
-            return Err(Error::usage(format!("a game lasts 1 to {MAX_ROUNDS} rounds, not {rounds}")));
+            return Err(Error::of(Fault::Usage, phrase!("a game lasts 1 to {} rounds, not {}", MAX_ROUNDS, rounds)));
         }
         let (tariff, (rules, variables, choices, dice)) = (Tariff::new(&edition), Default::default());
         Ok(Self {

@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 
-use super::agenda::{MAX_WAITING, Task};
+use super::agenda::{MAX_AGENDA, Task};
 use super::ruleset::MAX_SLOTS;
 use super::{Position, Ruleset};
 
@@ -66,7 +66,26 @@ pub(crate) struct Room<const TASKS: usize, const SLOTS: usize> {
 pub(crate) type PlainStorage = Room<3, 0>;
 
 /// The margin is for the engine's own tasks, which house rules' limits do not count on.
-pub(crate) type RuleStorage = Room<{ MAX_WAITING + 16 }, MAX_SLOTS>;
+pub(crate) type RuleStorage = Room<{ MAX_AGENDA + 16 }, MAX_SLOTS>;
+
+/// A [`RuleStorage`] in no more room than it uses.
+pub(crate) struct Packed(Box<[Task]>, Box<[i64]>, Spent);
+
+impl RuleStorage {
+    pub fn pack(&self, ruleset: &Ruleset) -> Packed {
+        Packed(self.agenda[..].into(), self.vars[..ruleset.slots()].into(), self.spent)
+    }
+
+    pub fn unpack(Packed(agenda, vars, spent): &Packed) -> Self {
+        let vars = std::array::from_fn(|slot| vars.get(slot).copied().unwrap_or(0));
+        Self { agenda: agenda.iter().copied().collect(), vars, spent: *spent }
+    }
+
+    /// What waits to be done, as text.
+    pub fn waiting(&self) -> String {
+        format!("{:?}", self.agenda)
+    }
+}
 
 impl<const TASKS: usize, const SLOTS: usize> Default for Room<TASKS, SLOTS> {
     fn default() -> Self {

@@ -28,7 +28,7 @@ impl Adviser {
         if !Arc::ptr_eq(&self.rulebook, &game.rulebook) {
             *self = Self::new(self.player.clone(), game)?;
         }
-        self.bot.decide(&*game.rulebook.vm(), &game.run.state, game.run.bot_seed())
+        self.bot.decide(&*game.rulebook.vm()?, &game.run.state, game.run.bot_seed())
     }
 
     /// What a Lua bot printed while it made its last decision.

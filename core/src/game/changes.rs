@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use super::play::{Entry, Game};
+use super::Game;
+use super::history::Entry;
 use crate::engine::Event;
 use crate::lua::{Console, Kind, Script};
 use crate::suggest::Unknown;
 use crate::words::RuleChange;
-use crate::{Error, Fault, Result};
+use crate::{Error, Fault, Result, phrase};
 
 impl Game {
     /// R14: the agreed minutes have run out, so the round under way is the last. False if it already was.
@@ -60,7 +61,7 @@ impl Game {
         let (names, stem) = (self.rulebook.scripts.iter().map(|script| script.name()), Script::name_of(name_or_file));
         let found = names.clone().position(|name| name == name_or_file || name == stem);
         let found = found.or_else(|| names.clone().position(|name| name.to_lowercase() == stem.to_lowercase()));
-        found.ok_or_else(|| Error::of(Fault::Usage, Unknown::new("rule in play", &stem, names)))
+        found.ok_or_else(|| Error::of(Fault::Usage, Unknown::new(phrase!("rule in play"), &stem, names)))
     }
 
     pub(super) fn set_rules(&mut self, scripts: Vec<Arc<Script>>) -> Result<Vec<Event>> {

@@ -2,6 +2,8 @@
 
 mod adviser;
 mod changes;
+mod history;
+mod journal;
 mod json;
 mod options;
 mod play;
@@ -10,6 +12,7 @@ mod save;
 mod setup;
 
 pub use crate::bots::Prospect;
+pub use journal::Journal;
 pub use options::{Options, Variant};
 pub use play::{Game, fresh_seed};
 pub use {adviser::Adviser, player::Player, setup::Setup};

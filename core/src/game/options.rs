@@ -2,7 +2,7 @@
 
 use super::Player;
 use crate::edition::Setting;
-use crate::{Error, Result};
+use crate::{Error, Fault, Result, phrase};
 
 /// A setup as the user gives it.
 #[derive(Clone, Debug)]
@@ -40,7 +40,7 @@ impl Options {
     pub fn count<T: Clone>(count: i128, first: T, rest: T) -> Result<Vec<T>> {
         match count {
             2..=4 => Ok([first].into_iter().chain(std::iter::repeat(rest)).take(count as usize).collect()),
-            _ => Err(Error::usage(format!("a game takes 2 to 4 players, not {count}"))),
+            _ => Err(Error::of(Fault::Usage, phrase!("a game takes 2 to 4 players, not {}", count))),
         }
     }
 

@@ -1,14 +1,16 @@
 //! A game in play: its setup, its streams, its history, and undo.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::history::{Checkpoint, Entry, History};
 use super::{Player, Setup};
 use crate::Result;
 use crate::bots::{Prospect, Search};
 use crate::chance::Run;
 use crate::engine::{Event, Listener, Move, NoEvents, Position, RuleStorage, Ruleset, Step, View};
-use crate::lua::{Intervention, Rulebook};
+use crate::lua::Rulebook;
 use crate::nouns::{Euro, Seat};
 
 /// A seed for a game that was given none, short enough to type again. It comes from the system each
@@ -31,17 +33,7 @@ pub struct Game {
     /// The rules in force, which may no longer be the setup's.
     pub(super) rulebook: Arc<Rulebook>,
     pub(super) run: Run<RuleStorage>,
-    pub(super) history: Vec<Entry>,
-    /// The lengths of the history to which `undo` goes back.
-    pub(super) marks: Vec<usize>,
-}
-
-#[derive(Clone)]
-pub(super) enum Entry {
-    Move(Move),
-    Lua(Arc<Intervention>),
-    Rules(Arc<Rulebook>),
-    TimeUp,
+    pub(super) history: History,
 }
 
 impl Game {
@@ -52,9 +44,10 @@ impl Game {
 
     fn begin(setup: Setup, seed: u64, number: u64, listener: &mut impl Listener) -> Result<Self> {
         let rulebook = setup.rulebook.clone();
-        let run = Run::new(&*rulebook.vm(), seed, number, listener)?;
-        let (history, marks) = Default::default();
-        Ok(Self { setup, seed, number, manual: false, clock: None, rulebook, run, history, marks })
+        let run = Run::new(&*rulebook.vm()?, seed, number, listener)?;
+        let mut history = History::default();
+        history.keep(&run, &rulebook, true);
+        Ok(Self { setup, seed, number, manual: false, clock: None, rulebook, run, history })
     }
 
     pub fn seed(&self) -> u64 {
@@ -99,18 +92,25 @@ impl Game {
 
     /// How many moves and other changes the game has had.
     pub fn history_len(&self) -> usize {
-        self.history.len()
+        self.history.entries.len()
+    }
+
+    /// A number that two games share only if all that is to come is the same in both, but for the dice.
+    #[doc(hidden)]
+    pub fn fingerprint(&self) -> u64 {
+        let all = (self.position(), self.view().vars, self.run.state.storage.waiting());
+        BuildHasherDefault::<DefaultHasher>::new().hash_one(all)
     }
 
     /// The score of S13, as the house rules count it.
     pub fn worth(&self, seat: Seat) -> Result<Euro> {
-        self.view().worth(&*self.rulebook.vm(), seat)
+        self.view().worth(&*self.rulebook.vm()?, seat)
     }
 
     /// The words in which a house rule puts the pending question, if it has any.
     pub fn prompt(&self) -> Result<Option<String>> {
         match *self.position().step() {
-            Step::Choice(question) => self.rulebook.vm().prompt(question, self.view()),
+            Step::Choice(question) => self.rulebook.vm()?.prompt(question, self.view()),
             _ => Ok(None),
         }
     }
@@ -145,24 +145,29 @@ impl Game {
     /// Each legal move's chance of winning if `shrewd` plays on for everyone, from up to `games` games.
     pub fn prospects(&self, games: u32, patience: Duration) -> Result<Vec<Prospect>> {
         let search = Search::new(&self.ruleset().edition, games);
-        search.prospects((&*self.rulebook.vm(), &self.run.state), self.run.bot_seed(), Instant::now() + patience)
+        search.prospects((&*self.rulebook.vm()?, &self.run.state), self.run.bot_seed(), Instant::now() + patience)
     }
 
     /// Makes all that has happened since the game had this [`Game::history_len`] one thing to undo.
     pub fn mark(&mut self, len: usize) {
         if len < self.history_len() {
-            self.marks.push(len);
+            self.history.marks.push_back_mut(len);
         }
     }
 
     /// Goes back to the last mark, streams and all; false if there is none.
     pub fn undo(&mut self) -> Result<bool> {
-        let Some((&len, marks)) = self.marks.split_last() else { return Ok(false) };
-        let mut earlier = Self::new(self.setup.clone(), self.seed, self.number)?;
-        for entry in &self.history[..len] {
-            earlier.apply(entry.clone(), &mut NoEvents)?;
+        let Some(&len) = self.history.marks.last() else { return Ok(false) };
+        let Checkpoint { len: from, rulebook, run } = self.history.checkpoint(len);
+        let (run, history) = (run.map(RuleStorage::unpack), History::default());
+        let mut earlier = Self { setup: self.setup.clone(), rulebook: rulebook.clone(), run, history, ..*self };
+        for index in *from..len {
+            earlier.enact(&self.history.entries[index], &mut NoEvents)?;
         }
-        *self = Self { manual: self.manual, clock: self.clock, marks: marks.to_vec(), ..earlier };
+        earlier.history = self.history.cut(len);
+        earlier.history.marks.drop_last_mut();
+        earlier.history.keep(&earlier.run, &earlier.rulebook, true);
+        *self = earlier;
         Ok(true)
     }
 
@@ -171,7 +176,8 @@ impl Game {
         let mut events = Vec::new();
         let mut game = Self::begin(self.setup.clone(), self.seed, self.number, &mut events)?;
         show(&game, &events);
-        for entry in &self.history {
+        for entry in &self.history.entries {
+            crate::interrupt::poll()?;
             events.clear();
             game.apply(entry.clone(), &mut events)?;
             show(&game, &events);
@@ -197,18 +203,24 @@ impl Game {
     }
 
     pub(super) fn apply(&mut self, entry: Entry, listener: &mut impl Listener) -> Result<()> {
-        match &entry {
-            Entry::Move(play) => self.run.play(&*self.rulebook.vm(), *play, listener)?,
+        self.enact(&entry, listener)?;
+        self.history.entries.push_back_mut(entry);
+        self.history.keep(&self.run, &self.rulebook, false);
+        Ok(())
+    }
+
+    fn enact(&mut self, entry: &Entry, listener: &mut impl Listener) -> Result<()> {
+        match entry {
+            Entry::Move(play) => self.run.play(&*self.rulebook.vm()?, *play, listener)?,
             Entry::Lua(asked) => {
-                self.run.state.intervene(&*self.rulebook.vm(), &asked.writes, &asked.effects, listener)?
+                self.run.state.intervene(&*self.rulebook.vm()?, &asked.writes, &asked.effects, listener)?
             }
             Entry::Rules(rulebook) => {
-                self.run.state.adopt(&self.rulebook.ruleset, &*rulebook.vm(), listener)?;
+                self.run.state.adopt(&self.rulebook.ruleset, &*rulebook.vm()?, listener)?;
                 self.rulebook = rulebook.clone();
             }
             Entry::TimeUp => self.run.state.call_time(),
         }
-        self.history.push(entry);
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ use crate::bots::{Bot, Search, Shrewd};
 use crate::lua::{Kind, LuaBot, Rulebook, SHIPPED_BOTS, Script};
 use crate::suggest::Unknown;
 use crate::text::is_word;
-use crate::{Error, Fault, Result};
+use crate::{Error, Fault, Result, phrase};
 
 const MAX_EFFORT: u32 = 1_000_000;
 
@@ -37,14 +37,18 @@ impl FromStr for Player {
             "search" => Self::Search(None),
             _ if word.starts_with("search:") => {
                 let effort = word["search:".len()..].parse().ok().filter(|effort| (1..=MAX_EFFORT).contains(effort));
-                let wrong =
-                    || Error::usage(format!("the effort in `{text}` must be a whole number from 1 to {MAX_EFFORT}"));
+                let wrong = || {
+                    Error::of(
+                        Fault::Usage,
+                        phrase!("the effort in `{}` must be a whole number from 1 to {}", text, MAX_EFFORT),
+                    )
+                };
                 Self::Search(Some(effort.ok_or_else(wrong)?))
             }
             _ if shipped.clone().any(|name| name == word) => Self::Script(Script::find(Kind::Bot, &word)?),
             _ if is_word(text) || text.is_empty() => {
                 let known = ["human", "random", "buyer", "shrewd", "search"].into_iter().chain(shipped);
-                return Err(Error::of(Fault::Usage, Unknown::new("bot", text, known)));
+                return Err(Error::of(Fault::Usage, Unknown::new(phrase!("bot"), text, known)));
             }
             _ => Self::Script(Script::find(Kind::Bot, text)?),
         })
@@ -86,6 +90,6 @@ impl Player {
 
     pub(crate) fn need_bot(&self, rulebook: &Rulebook) -> Result<Bot> {
         self.bot(rulebook)?
-            .ok_or_else(|| Error::usage(format!("a bot is needed here, and `{}` is not one", self.name())))
+            .ok_or_else(|| Error::of(Fault::Usage, phrase!("a bot is needed here, and `{}` is not one", self.name())))
     }
 }

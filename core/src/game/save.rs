@@ -3,18 +3,22 @@
 use std::path::Path;
 use std::time::Duration;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
+use super::history::{Entry, in_common};
 use super::setup::PackedSetup;
-use super::{Game, Setup, play::Entry};
+use super::{Game, Setup};
 use crate::engine::NoEvents;
 use crate::lua::{Script, ScriptText};
 use crate::output::Output;
-use crate::{Fault, Place, Result, interrupt, text};
+use crate::text::MAX_SAVE;
+use crate::{Fault, Place, Result, interrupt, phrase, text};
 
 const FORMAT: u64 = 1;
-const MAX_SIZE: u64 = 64 * text::MIB;
+/// How each line begins that an autosave adds after the saved game.
+const ADDENDUM: &str = "{\"addendum\":";
 
 #[derive(Serialize, Deserialize)]
 struct Saved {
@@ -39,24 +43,38 @@ enum SavedEntry {
     TimeUp { time_up: bool },
 }
 
+/// What has changed since the line before: how many of the moves and undo marks stay, and those that follow them.
+#[derive(Serialize, Deserialize)]
+struct Addendum {
+    /// Its format.
+    addendum: u64,
+    keep: [usize; 2],
+    moves: Vec<SavedEntry>,
+    undo: Vec<usize>,
+    seconds_left: Option<u64>,
+}
+
 impl Game {
-    /// Writes the game atomically.
+    /// Writes the game atomically, over nothing but another saved game.
     pub fn save(&self, path: &Path) -> Result<()> {
         let text = self.to_text();
-        if text.len() as u64 > MAX_SIZE {
-            return Err(Place::new(path.display(), None).error(Fault::File, "the game is over the limit of 64 MiB"));
+        if text.len() as u64 > MAX_SAVE {
+            return Err(
+                Place::new(path.display(), None).error(Fault::File, phrase!("the game is over the limit of 64 MiB"))
+            );
         }
-        Output::create(path)?.finish_with(&text)
+        Output::for_game(path)?.finish_with(&text)
     }
 
     pub fn load(path: &Path) -> Result<Self> {
-        Self::from_text(&text::read(path, MAX_SIZE)?, &path.display().to_string())
+        Self::from_text(&text::read(path, MAX_SAVE)?, &path.display().to_string())
     }
 
-    /// The contents of a saved game.
-    pub fn to_text(&self) -> String {
-        let mut ruleset = &self.setup().rulebook.ruleset;
-        let moves = self.history.iter().map(|entry| match entry {
+    /// The history from its entry `from` on.
+    fn saved_entries(&self, from: usize) -> Vec<SavedEntry> {
+        let checkpoint = self.history.checkpoint(from);
+        let mut ruleset = &checkpoint.rulebook.ruleset;
+        let moves = (checkpoint.len..self.history_len()).map(|index| match &self.history.entries[index] {
             Entry::Move(play) => SavedEntry::Move(ruleset.spell(*play)),
             Entry::Lua(asked) => SavedEntry::Lua { lua: asked.code.clone() },
             Entry::Rules(rulebook) => {
@@ -65,23 +83,36 @@ impl Game {
             }
             Entry::TimeUp => SavedEntry::TimeUp { time_up: true },
         });
-        let mut saved = json!(Saved {
+        Vec::from_iter(moves).split_off(from - checkpoint.len)
+    }
+
+    /// The line that turns the text of `earlier`, of which this game is a later copy, into that of this game.
+    pub(super) fn addendum(&self, earlier: &Self) -> String {
+        let (now, then) = (&self.history, &earlier.history);
+        let keep = [in_common(&now.entries, &then.entries), in_common(&now.marks, &then.marks)];
+        let (moves, undo) = (self.saved_entries(keep[0]), (keep[1]..now.marks.len()).map(|at| now.marks[at]).collect());
+        let seconds_left = self.clock.map(|left| left.as_secs());
+        format!("{}\n", signed(json!(Addendum { addendum: FORMAT, keep, moves, undo, seconds_left })))
+    }
+
+    /// The contents of a saved game.
+    pub fn to_text(&self) -> String {
+        let saved = json!(Saved {
             format: FORMAT,
             seed: self.seed(),
             game: self.number(),
             manual: self.manual,
             seconds_left: self.clock.map(|left| left.as_secs()),
             setup: self.setup().pack(),
-            moves: moves.collect(),
-            undo: self.marks.clone(),
+            moves: self.saved_entries(0),
+            undo: self.history.marks.iter().copied().collect(),
         });
-        saved["checksum"] = checksum(&mut saved.clone()).into();
-        format!("{saved:#}\n")
+        format!("{:#}\n", signed(saved))
     }
 
     /// Opens the contents of a saved game; `file` names it in errors.
     pub fn from_text(text: &str, file: &str) -> Result<Self> {
-        let saved = verified(text, file)?;
+        let saved = read(text, file)?;
         let mut game = Self::new(Setup::unpack(saved.setup, file)?, saved.seed, saved.game)?;
         (game.manual, game.clock) = (saved.manual, saved.seconds_left.map(Duration::from_secs));
         let mut console = None;
@@ -97,34 +128,66 @@ impl Game {
                 }
                 SavedEntry::TimeUp { .. } => game.call_time().map(drop),
             };
-            replayed.map_err(|error| error.noting(format!("at move {} of {file}", index + 1)))?;
+            replayed.map_err(|error| error.noting(phrase!("at move {} of {}", &index + 1, file)))?;
             interrupt::poll()?;
         }
         if !saved.undo.is_sorted() || saved.undo.last().is_some_and(|&mark| mark > game.history_len()) {
-            return Err(Place::new(file, None).error(Fault::SaveEdited, "`undo` does not fit the moves"));
+            return Err(Place::new(file, None).error(Fault::SaveEdited, phrase!("`undo` does not fit the moves")));
         }
-        game.marks = saved.undo;
+        game.history.marks = saved.undo.into_iter().collect();
         Ok(game)
     }
 }
 
-fn verified(text: &str, file: &str) -> Result<Saved> {
+/// The saved game with its addenda. A last one that a kill cut short is left out.
+fn read(text: &str, file: &str) -> Result<Saved> {
+    let mut lines = text.match_indices('\n').map(|(at, _)| at + 1);
+    let begun = |&at: &usize| {
+        text[at..].starts_with(ADDENDUM) || text[..at].ends_with("\n}\n") && ADDENDUM.starts_with(&text[at..])
+    };
+    let (whole, added) = text.split_at(lines.find(begun).unwrap_or(text.len()));
+    let mut saved: Saved = verified(whole, "format", Place::new(file, None))?;
+    for (number, line) in
+        (whole.lines().count() + 1..).zip(added.split_inclusive('\n')).filter(|it| it.1.ends_with('\n'))
+    {
+        let Addendum { keep, moves, undo, seconds_left, .. } =
+            verified(line, "addendum", Place::new(file, Some(number)))?;
+        saved.moves.splice(keep[0].min(saved.moves.len()).., moves);
+        saved.undo.splice(keep[1].min(saved.undo.len()).., undo);
+        saved.seconds_left = seconds_left;
+    }
+    Ok(saved)
+}
+
+/// `version` is the key of the format's number.
+fn verified<T: DeserializeOwned>(text: &str, version: &str, at: Place) -> Result<T> {
     let mut json: Json = serde_json::from_str(text).map_err(|error| {
-        let why =
-            if error.is_eof() { "the saved game is cut short" } else { "this is not a saved game, or it is damaged" };
-        Place::new(file, Some(error.line())).error(Fault::SaveUnreadable, why)
+        let why = match error.is_eof() {
+            _ if text.trim().is_empty() => phrase!("the file is empty"),
+            true => phrase!("the saved game is cut short"),
+            false => phrase!("this is not a saved game, or it is damaged"),
+        };
+        Place { line: at.line.or(Some(error.line())), ..at.clone() }.error(Fault::SaveUnreadable, why)
     })?;
     let stated = json.as_object_mut().and_then(|saved| saved.remove("checksum"));
-    let (sound, at) = (stated == Some(checksum(&mut json).into()), Place::new(file, None));
-    match json.get("format").and_then(Json::as_u64) {
-        None => Err(at.error(Fault::SaveUnreadable, "this is not a saved game: it has no `format`")),
+    let sound = stated == Some(checksum(&mut json).into());
+    match json.get(version).and_then(Json::as_u64) {
+        None => Err(at.error(Fault::SaveUnreadable, phrase!("this is not a saved game: it has no `format`"))),
         Some(format) if format > FORMAT => {
-            let why = format!("the game was saved in format {format}, which is newer than {FORMAT}; upgrade Europoly");
+            let why =
+                phrase!("the game was saved in format {}, which is newer than {}; upgrade Europoly", format, FORMAT);
             Err(at.error(Fault::SaveNewer, why))
         }
-        _ if !sound => Err(at.error(Fault::SaveEdited, "the saved game was edited; its checksum does not match")),
-        _ => Saved::deserialize(json).map_err(|error| at.error(Fault::SaveUnreadable, error.to_string())),
+        _ if !sound => {
+            Err(at.error(Fault::SaveEdited, phrase!("the saved game was edited; its checksum does not match")))
+        }
+        _ => T::deserialize(json).map_err(|error| at.error(Fault::SaveUnreadable, error.to_string())),
     }
+}
+
+fn signed(mut json: Json) -> Json {
+    json["checksum"] = checksum(&mut json.clone()).into();
+    json
 }
 
 /// CRC-32 of the compact JSON with sorted keys, so that reformatting a file is not editing it.

@@ -1,5 +1,6 @@
 //! A validated setup.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -7,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Options, Player};
 use crate::edition::{Edition, Setting};
 use crate::lua::{Kind, Rulebook, Script, ScriptText};
-use crate::{Error, Result};
+use crate::{Error, Fault, Result, phrase};
 
 /// Of a pickled setup, and of the lanes that are pickled with it.
 const PICKLE_FORMAT: u64 = 1;
@@ -62,10 +63,26 @@ impl Setup {
         &self.players
     }
 
+    /// The files that it was read from, as far as it knows.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let bots =
+            self.players.iter().filter_map(|it| if let Player::Script(script) = it { Some(script) } else { None });
+        let scripts = self.rulebook.scripts.iter().chain(bots).map(|script| Path::new(script.origin()));
+        self.rulebook.ruleset.edition.files.iter().map(|file| &**file).chain(scripts)
+    }
+
+    /// What is probably a slip in it.
+    pub fn warnings(&self) -> &[Error] {
+        &self.rulebook.ruleset.edition.warnings
+    }
+
     /// The same game with as many other players.
     pub(crate) fn with_players(&self, players: Vec<Player>) -> Result<Self> {
         if players.len() != self.players.len() {
-            return Err(Error::usage(format!("this game has {} players, not {}", self.players.len(), players.len())));
+            return Err(Error::of(
+                Fault::Usage,
+                phrase!("this game has {} players, not {}", self.players.len(), players.len()),
+            ));
         }
         Self::seated(self.rulebook.clone(), players, self.flags.clone())
     }
@@ -79,8 +96,13 @@ impl Setup {
     pub fn arguments(&self, shift: usize) -> String {
         let mut players: Vec<String> = self.players.iter().map(Player::spelling).collect();
         players.rotate_right(shift % self.players.len());
-        let words = ["--players".into(), players.join(",")].into_iter().chain(self.flags.clone());
-        words.map(|word| shell_word(&word)).collect::<Vec<_>>().join(" ")
+        let words = [&["--players".into(), players.join(",")], &self.flags[..]].concat();
+        // Apart from its flag, a value that begins with a dash would be read as another flag.
+        let option = |pair: &[String]| {
+            let between = if pair.last().is_some_and(|value| value.starts_with('-')) { "=" } else { " " };
+            Vec::from_iter(pair.iter().map(|word| shell_word(word))).join(between)
+        };
+        Vec::from_iter(words.chunks(2).map(option)).join(" ")
     }
 
     /// The command that plays game `number` of `seed` at the prompt.

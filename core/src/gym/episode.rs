@@ -28,6 +28,7 @@ pub(super) struct Shared {
     pub config: Config,
     pub players: Vec<Player>,
     pub learners: usize,
+    pub max_steps: Option<u64>,
 }
 
 impl Shared {
@@ -59,6 +60,8 @@ pub(super) struct Episode {
     pub number: u64,
     #[serde(skip)]
     pub first: usize,
+    #[serde(default)]
+    pub steps: u64,
     /// A bit for each seat that has had its result.
     settled: u8,
     /// The seat of the setup's first player; the others keep their order round it.
@@ -82,8 +85,8 @@ pub(super) struct Lane<H: HouseRules> {
     pub work: Work,
     /// The last call that touched the lane, and the episode and the number of decisions before it, in case it fails.
     pub before: (u64, Episode, usize),
-    /// The last observation of a game that ended, when the next was dealt in the same step.
-    pub last: Vec<f32>,
+    /// The last observation and mask of a game that ended, when the next was dealt in the same step.
+    pub last: (Vec<f32>, Vec<i8>),
 }
 
 impl<H: HouseRules> Lane<H> {
@@ -95,7 +98,7 @@ impl<H: HouseRules> Lane<H> {
             decisions: Vec::with_capacity(128),
             work: Work::None,
             before: (0, episode, 0),
-            last: vec![],
+            last: Default::default(),
         }
     }
 
@@ -159,6 +162,10 @@ impl<H: HouseRules> Lane<H> {
         self.solo(shared).is_none_or(|seat| self.run.position().is_in(seat))
     }
 
+    fn is_out_of_steps(&self, shared: &Shared) -> bool {
+        shared.max_steps.is_some_and(|most| self.episode.steps >= most)
+    }
+
     /// Names the game in which a script failed.
     #[cold]
     pub fn locate(&self, error: Error) -> Error {
@@ -216,8 +223,8 @@ impl<H: HouseRules> Lane<H> {
                     self.episode.shares = reward::shares(house, &self.run.state)?
                 }
                 (Work::Deal(_), Some(_)) => {}
-                (_, Some(_)) => self.score(dealer, signal)?,
-                (_, None) => self.end(dealer, signal)?,
+                (_, Some(_)) if !self.is_out_of_steps(shared) => self.score(dealer, signal)?,
+                _ => self.end(dealer, signal)?,
             }
         }
         signal.seat = self.show(shared, row);
@@ -245,28 +252,40 @@ impl<H: HouseRules> Lane<H> {
     fn end(&mut self, dealer @ Dealer { shared, .. }: &Dealer<H>, signal: &mut Signal) -> Result<()> {
         self.score(dealer, signal)?;
         self.episode.phase = Phase::Over;
-        signal.truncated = self.run.position().ending() == Some(Ending::Cap) && self.is_on(shared);
-        signal.terminated = !signal.truncated;
+        let (ending, is_on) = (self.run.position().ending(), self.is_on(shared));
+        signal.terminated = !is_on || ending.is_some_and(|ending| ending != Ending::Cap);
+        signal.truncated = !signal.terminated || self.is_out_of_steps(shared);
         if shared.config.autoreset == Autoreset::SameStep {
-            let (spaces, seat) = (&shared.spaces, Seat::at(self.episode.seat));
-            self.last.resize(spaces.observation_names.len(), 0.0);
-            spaces.observer.write(&spaces.ruleset, self.run.state.view(), seat, &mut self.last);
+            let (mut observations, mut masks) = std::mem::take(&mut self.last);
+            observations.resize(shared.spaces.observation_names.len(), 0.0);
+            masks.resize(shared.spaces.action_names.len(), 0);
+            self.show(shared, &mut Frame { observations: &mut observations, masks: &mut masks });
+            self.last = (observations, masks);
             self.deal_next(dealer, 0)?;
         }
         Ok(())
     }
 
-    /// Writes the row, and returns whose it is. A finished game shows action 0 as legal,
-    /// so that whoever samples by the mask has something to pick.
+    /// Whose observation and mask the lane shows.
+    fn shown(&self) -> Seat {
+        let decider = self.run.position().step().decider().filter(|_| self.episode.phase == Phase::Playing);
+        decider.unwrap_or(Seat::at(self.episode.seat))
+    }
+
+    /// Writes the row, and returns whose it is.
     #[inline]
     pub fn show(&self, shared: &Shared, row: &mut Frame) -> Seat {
-        let (spaces, playing) = (&shared.spaces, self.episode.phase == Phase::Playing);
-        let decider = self.run.position().step().decider().filter(|_| playing);
-        let seat = decider.unwrap_or(Seat::at(self.episode.seat));
         if shared.learners > 0 {
-            spaces.write(self.run.state.view(), seat, row.observations, row.masks);
-            row.masks[0] |= i8::from(!playing);
+            shared.spaces.observer.write(&shared.spaces.ruleset, self.run.state.view(), self.shown(), row.observations);
+            self.mask(shared, row.masks);
         }
-        seat
+        self.shown()
+    }
+
+    /// A finished game shows action 0 as legal, so that whoever samples by the mask has something to pick.
+    #[inline]
+    pub fn mask(&self, shared: &Shared, mask: &mut [i8]) {
+        shared.spaces.mask(self.run.position(), self.shown(), mask);
+        mask[0] |= i8::from(self.run.position().step().decider() != Some(self.shown()));
     }
 }

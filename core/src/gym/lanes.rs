@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use super::Spaces;
-use crate::Result;
 use crate::game::Game;
 use crate::nouns::{Id, Seat, Set};
+use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Autoreset {
@@ -80,4 +80,22 @@ pub trait Lanes: Send {
     fn store(&self) -> Json;
 
     fn restore(&mut self, stored: &Json) -> Result<()>;
+
+    /// Writes the masks of the last step or reset, and nothing else.
+    fn masks(&self, masks: &mut [i8]) -> Result<()> {
+        self.show(Frame {
+            observations: &mut vec![0.0; self.signals().len() * self.spaces().observation_names.len()],
+            masks,
+        })
+    }
+
+    /// The mask that goes with [`Lanes::last_observation`].
+    fn last_mask(&self, _lane: usize) -> &[i8] {
+        &[]
+    }
+
+    /// Puts every lane back to before the last step or reset, for a caller who never got its result.
+    fn take_back(&mut self) -> Result<()> {
+        Err(Error::usage("these lanes cannot go back"))
+    }
 }

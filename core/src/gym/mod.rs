@@ -10,5 +10,5 @@ mod vec_env;
 
 pub use crate::features::BOUND;
 pub use lanes::{Autoreset, Config, Frame, Lanes, Policies, Signal};
-pub use vec_env::{evaluate, open_lanes};
+pub use vec_env::{evaluate, open_lanes, open_limited_lanes};
 pub use {reward::returns, spaces::Spaces};

@@ -52,9 +52,14 @@ impl Spaces {
     #[inline]
     pub(super) fn write(&self, view: View, seat: Seat, observation: &mut [f32], mask: &mut [i8]) {
         self.observer.write(&self.ruleset, view, seat, observation);
+        self.mask(view.position, seat, mask);
+    }
+
+    #[inline]
+    pub(super) fn mask(&self, position: &Position, seat: Seat, mask: &mut [i8]) {
         mask.fill(0);
-        if view.position.step().decider() == Some(seat) {
-            view.position.legal_decisions().for_each(|play| mask[self.action_of(play)] = 1);
+        if position.step().decider() == Some(seat) {
+            position.legal_decisions().for_each(|play| mask[self.action_of(play)] = 1);
         }
     }
 

@@ -23,22 +23,29 @@ const MAX_LANES: usize = 1 << 20;
 const MAX_SHARE: usize = 128;
 
 pub fn open_lanes(setup: &Setup, config: Config) -> Result<Box<dyn Lanes>> {
+    open_limited_lanes(setup, config, None)
+}
+
+/// With `max_steps`, an episode is truncated at that step, as by Gymnasium's `TimeLimit`.
+pub fn open_limited_lanes(setup: &Setup, config: Config, max_steps: Option<u64>) -> Result<Box<dyn Lanes>> {
     Ok(match setup.rulebook.scripts.is_empty() {
-        true => Box::new(VecEnv::<Plain>::new(setup, config)?),
-        false => Box::new(VecEnv::<Vm>::new(setup, config)?),
+        true => Box::new(VecEnv::<Plain>::new(setup, config, max_steps)?),
+        false => Box::new(VecEnv::<Vm>::new(setup, config, max_steps)?),
     })
 }
 
 /// Plays a batch in which some players are policies. Every game counts, even one with no decision in it.
+/// To `rotate` is here to draw the first player's seat for each game, as an environment does.
 pub fn evaluate(setup: &Setup, batch: &Batch, policies: Policies) -> Result<Tally> {
     if setup.players.iter().any(|player| matches!(player, Player::Human)) {
         return Err(Error::usage("a bot or a policy is needed here, and `human` is neither"));
     }
     let (lanes, threads) = (batch.games.clamp(1, EVALUATED_AT_ONCE) as usize, batch.threads.unwrap_or(1));
-    let config = Config { lanes, threads, seat: Some(0), dense: false, strict: false, autoreset: Autoreset::Disabled };
+    let seat = (!batch.rotate).then_some(0);
+    let config = Config { lanes, threads, seat, dense: false, strict: false, autoreset: Autoreset::Disabled };
     match setup.rulebook.scripts.is_empty() {
-        true => VecEnv::<Plain>::new(setup, config)?.evaluate(batch, policies),
-        false => VecEnv::<Vm>::new(setup, config)?.evaluate(batch, policies),
+        true => VecEnv::<Plain>::new(setup, config, None)?.evaluate(batch, policies),
+        false => VecEnv::<Vm>::new(setup, config, None)?.evaluate(batch, policies),
     }
 }
 
@@ -58,7 +65,7 @@ type Start<'a, H> = &'a (dyn Fn(usize, &mut Lane<H>, &Dealer<H>, &mut Signal) ->
 type Share<'a, H> = (usize, &'a mut [Lane<H>], &'a mut [Signal], Frame<'a>);
 
 impl<H: FromRulebook> VecEnv<H> {
-    fn new(setup: &Setup, config: Config) -> Result<Self> {
+    fn new(setup: &Setup, config: Config, max_steps: Option<u64>) -> Result<Self> {
         let (rulebook, players) = (&setup.rulebook, setup.players.clone());
         if !(1..=MAX_LANES).contains(&config.lanes) {
             return Err(Error::usage(format!("there can be 1 to {MAX_LANES} lanes, not {}", config.lanes)));
@@ -69,7 +76,7 @@ impl<H: FromRulebook> VecEnv<H> {
         if learners > usize::from(matches!(players[0], Player::Human)) && learners < players.len() {
             return Err(Error::usage("an opponent is a bot or a policy, and `human` is neither"));
         }
-        let shared = Arc::new(Shared { spaces: Spaces::new(&rulebook.ruleset), config, players, learners });
+        let shared = Arc::new(Shared { spaces: Spaces::new(&rulebook.ruleset), config, players, learners, max_steps });
         let dealer = |_| {
             let bots = shared.players.iter().map(|player| player.bot(rulebook)).collect::<Result<_>>()?;
             Ok(Dealer { house: H::open(rulebook)?, bots, shared: shared.clone() })
@@ -102,12 +109,7 @@ impl<H: FromRulebook> VecEnv<H> {
             }
         }
         if done.is_err() {
-            self.signals.fill(Signal::default());
-            for lane in self.lanes.iter_mut().filter(|lane| lane.before.0 == self.calls) {
-                lane.episode = lane.before.1;
-                lane.decisions.truncate(lane.before.2);
-                interrupt::watching(Watcher::Ask(|| false), || lane.rebuild(&self.dealers[0]))?;
-            }
+            self.take_back()?;
         }
         done
     }
@@ -193,7 +195,9 @@ impl<H: FromRulebook> VecEnv<H> {
                 lane.deal(dealer, batch.seed, first + index as u64)
             };
             self.drive(&deal, Frame { observations: &mut observations, masks: &mut masks }, policies)?;
-            self.lanes.iter().for_each(|lane| tally.add(&Outcome::of(lane.episode.number, &lane.run)));
+            for lane in &self.lanes {
+                tally.add(&Outcome::of(lane.episode.number, &lane.run).seated(|seat| lane.player_in(seat)));
+            }
         }
         Ok(tally)
     }
@@ -229,6 +233,7 @@ impl<H: FromRulebook> Lanes for VecEnv<H> {
             Phase::Playing => {
                 let (play, illegal) = dealer.shared.read_action(lane.run.position(), actions[at])?;
                 (out.illegal, lane.work) = (illegal, Work::Step);
+                lane.episode.steps = lane.episode.steps.saturating_add(1);
                 lane.decide(&dealer.house, play)
             }
             Phase::Over if dealer.shared.config.autoreset == Autoreset::NextStep => {
@@ -245,7 +250,26 @@ impl<H: FromRulebook> Lanes for VecEnv<H> {
     }
 
     fn last_observation(&self, lane: usize) -> &[f32] {
-        self.lanes.get(lane).map_or(&[], |lane| &lane.last)
+        self.lanes.get(lane).map_or(&[], |lane| &lane.last.0)
+    }
+
+    fn last_mask(&self, lane: usize) -> &[i8] {
+        self.lanes.get(lane).map_or(&[], |lane| &lane.last.1)
+    }
+
+    fn masks(&self, masks: &mut [i8]) -> Result<()> {
+        let mut rows = masks.chunks_mut(self.shared.spaces.action_names.len()).enumerate();
+        rows.try_for_each(|(index, mask)| self.dealt(index).map(|lane| lane.mask(&self.shared, mask)))
+    }
+
+    fn take_back(&mut self) -> Result<()> {
+        self.signals.fill(Signal::default());
+        for lane in self.lanes.iter_mut().filter(|lane| lane.before.0 == self.calls) {
+            lane.episode = lane.before.1;
+            lane.decisions.truncate(lane.before.2);
+            interrupt::watching(Watcher::Ask(|| false), || lane.rebuild(&self.dealers[0]))?;
+        }
+        Ok(())
     }
 
     fn show(&self, frame: Frame) -> Result<()> {

@@ -19,6 +19,8 @@ pub struct Outcome {
     pub places: [u8; Seat::LIMIT],
     /// How many seats on the players sat.
     pub shift: usize,
+    /// By seat: which of the setup's players sat there.
+    pub(super) players: [u8; Seat::LIMIT],
     pub(super) plot: Option<Plot>,
 }
 
@@ -44,13 +46,18 @@ impl Outcome {
             winners: position.winners(),
             places: std::array::from_fn(|seat| position.place(Seat::at(seat)) as u8),
             shift: 0,
+            players: [0, 1, 2, 3],
             plot: None,
         }
     }
 
     /// Which of the setup's `count` players sat in `seat`.
     pub fn player_in(&self, seat: Seat, count: usize) -> usize {
-        (seat.index() + count - self.shift) % count
+        usize::from(self.players[seat.index()]) % count
+    }
+
+    pub(crate) fn seated(self, player_in: impl Fn(Seat) -> usize) -> Self {
+        Self { players: std::array::from_fn(|seat| player_in(Seat::at(seat)) as u8), ..self }
     }
 
     /// The twelfths of a win that went to the seats for which `counts` holds.

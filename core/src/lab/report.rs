@@ -104,7 +104,7 @@ impl Tally {
             bot: if batch.rotate && bots.len() > 1 { "rotating".into() } else { setup.players[seat.index()].name() },
             rate: rate(self.wins.iter().map(|by_seat| by_seat[seat.index()]).sum()),
         };
-        let wins_of = |player: &usize| (0..count).map(|shift| self.wins[shift][(player + shift) % count]).sum::<u64>();
+        let wins_of = |&player: &usize| self.wins[player].iter().sum::<u64>();
         let bot_line = |(bot, own): &(String, Vec<usize>)| BotLine {
             bot: bot.clone(),
             seats: own.len(),
@@ -157,13 +157,19 @@ pub fn row(report: &Json) -> Vec<(String, Json)> {
     row.into_iter().map(|(name, value)| (name, value.clone())).collect()
 }
 
-/// Each different bot's name, and which of `players` it is. Two files of one stem go by their paths.
+/// Each different bot's name, and which of `players` it is. Two files of one stem go by their paths, and
+/// several policies by number.
 pub(super) fn bots(players: &[Player]) -> Vec<(String, Vec<usize>)> {
     let mut bots: Vec<(String, Vec<usize>)> = Vec::new();
     for (index, player) in players.iter().enumerate() {
         let namesake =
             players.iter().any(|other| other.name() == player.name() && other.spelling() != player.spelling());
-        let name = if namesake { player.spelling() } else { player.name() };
+        let policies = |among: &[Player]| among.iter().filter(|other| matches!(other, Player::Policy)).count();
+        let name = match player {
+            Player::Policy if policies(players) > 1 => format!("{} {}", player.name(), policies(&players[..=index])),
+            _ if namesake => player.spelling(),
+            _ => player.name(),
+        };
         match bots.iter_mut().find(|(known, _)| *known == name) {
             Some((_, own)) => own.push(index),
             None => bots.push((name, vec![index])),

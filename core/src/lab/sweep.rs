@@ -69,6 +69,10 @@ impl Sweep {
         self.0.len() as u64
     }
 
+    pub fn setups(&self) -> impl Iterator<Item = &Setup> {
+        self.0.iter().map(|(_, setup)| setup)
+    }
+
     /// Every point plays the same dice.
     pub fn run(&self, batch: &Batch, progress: Progress) -> Result<Vec<Point>> {
         let play = |(point, setup): &(Vec<Setting>, Setup)| {

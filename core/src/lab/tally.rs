@@ -16,7 +16,7 @@ pub struct Tally {
     pub(super) decisions: u64,
     pub(super) endings: [u64; 4],
     pub(super) rounds: Counts,
-    /// In twelfths, by how far the players had moved on and then by seat.
+    /// In twelfths, by which of the setup's players and then by seat.
     pub(super) wins: [[u64; Seat::LIMIT]; Seat::LIMIT],
     pub(super) wins_by_place: [u64; Seat::LIMIT],
     pub(super) shortest: Record,
@@ -54,7 +54,7 @@ impl Tally {
         *self.rounds.entry(outcome.rounds.into()).or_default() += 1;
         for winner in outcome.winners.iter() {
             let share = outcome.won_by(|seat| seat == winner);
-            self.wins[outcome.shift][winner.index()] += share;
+            self.wins[usize::from(outcome.players[winner.index()])][winner.index()] += share;
             self.wins_by_place[usize::from(outcome.places[winner.index()])] += share;
         }
         let scoring = |score| Some(Best { score, game: outcome.game, rounds: outcome.rounds });

@@ -41,12 +41,14 @@ impl<H: HouseRules> Worker for Seated<H> {
     fn play(&mut self, number: u64) -> Result<Outcome> {
         let (seed, count) = (self.batch.seed, self.bots.len());
         let shift = self.batch.shift(number, count);
-        let seats = std::array::from_fn(|seat| &self.bots[(seat + count - shift) % count]);
+        let player_in = |seat: Seat| (seat.index() + count - shift) % count;
+        let seats = std::array::from_fn(|seat| &self.bots[player_in(Seat::at(seat))]);
         let outcome = match &mut self.detail {
             None => play_quietly(&self.house, seats, seed, number),
             Some(detail) => play_in_detail(&self.house, seats, seed, number, detail),
         };
-        Ok(Outcome { shift, ..outcome.map_err(|error| with_replay(error, &self.setup, seed, number, shift))? })
+        let outcome = outcome.map_err(|error| with_replay(error, &self.setup, seed, number, shift))?;
+        Ok(Outcome { shift, ..outcome.seated(player_in) })
     }
 
     fn detail(&self) -> Option<Detail> {

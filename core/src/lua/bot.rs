@@ -27,6 +27,7 @@ impl LuaBot {
         let root = Entry::root(script, &table, &["decide"])?;
         root.about()?;
         let entry = root.need("decide")?;
+        entry.function()?;
         let decide = Code::find(&sandbox, script, &table, "", "decide").ok_or_else(|| entry.must_be("a function"))?;
         Ok(Self { decide, handles: Handles::new(&sandbox, &rulebook.ruleset, None).map_err(broken)?, rules })
     }

@@ -7,6 +7,7 @@ use mlua::{MultiValue, Table};
 
 use super::api::{handles::Handles, replay, show};
 use super::load::compile::{SyntaxError, bytecode, on_a_deep_stack};
+use super::locale::in_c_locale;
 use super::runtime::sandbox::Sandbox;
 use super::values::broken;
 use super::{Rulebook, Vm};
@@ -61,9 +62,9 @@ impl Console {
         let bytecode = compile(code).map_err(|error| at.clone().error(Fault::Script, error.message))?;
         let chunk = self.sandbox.lua.load(&bytecode[..]).set_name("=lua").set_mode(ChunkMode::Binary);
         self.sandbox.show(view, self.handles.ruleset.slots(), true, Some(bot_seed))?;
-        let values = chunk.set_environment(self.globals.clone()).call::<MultiValue>(());
+        let values = in_c_locale(|| chunk.set_environment(self.globals.clone()).call::<MultiValue>(()));
         let shown = values.and_then(|values| values.iter().map(show::show).collect::<mlua::Result<Vec<_>>>());
-        let shown = shown.map_err(|error| self.sandbox.explain(&error, at))?.join("\n");
+        let shown = shown.map_err(|error| self.sandbox.explain_in(&error, at, code))?.join("\n");
         let mut context = self.sandbox.host.context();
         let lines = context.outbox.said.drain(..).chain(shown.lines().map(String::from)).collect();
         let writes: Vec<_> =

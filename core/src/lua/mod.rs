@@ -4,6 +4,7 @@ mod api;
 mod bot;
 mod console;
 mod load;
+mod locale;
 mod rulebook;
 mod runtime;
 mod script;

@@ -1,6 +1,7 @@
 //! A ruleset together with the scripts behind its house rules.
 
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::ops::Deref;
+use std::sync::{Arc, Mutex};
 
 use serde_json::Value as Json;
 
@@ -10,17 +11,17 @@ use super::{Script, Vm};
 use crate::edition::{Edition, Setting};
 use crate::engine::{HouseRules, Plain, Ruleset};
 use crate::nouns::{Id, RuleId};
-use crate::parallel::lock;
+use crate::phrase::Phrase;
 use crate::suggest::Unknown;
-use crate::{Error, ErrorKind, Fault, Result};
+use crate::{Error, ErrorKind, Fault, Result, phrase};
 
 pub struct Rulebook {
     pub ruleset: Arc<Ruleset>,
     pub scripts: Vec<Arc<Script>>,
     /// The settings of rules' parameters.
     pub(crate) settings: Vec<Setting>,
-    /// For games played move by move, and their copies. A batch's workers each make their own.
-    vm: Mutex<Vm>,
+    /// For games played move by move: one for each that has ever been at work at once. A batch's threads make their own.
+    idle: Mutex<Vec<Vm>>,
 }
 
 impl Rulebook {
@@ -33,11 +34,11 @@ impl Rulebook {
     ) -> Result<Arc<Self>> {
         let mut ruleset = Ruleset::new(edition, players, rounds)?;
         if scripts.len() > RuleId::LIMIT {
-            return Err(Error::usage(format!("a game may have {} house rules", RuleId::LIMIT)));
+            return Err(Error::of(Fault::Usage, phrase!("a game may have {} house rules", RuleId::LIMIT)));
         }
         for script in &scripts {
             if ruleset.rules.iter().any(|rule| rule.name == script.name()) {
-                return Err(Error::usage(format!("the rule {} is given twice", script.name())));
+                return Err(Error::of(Fault::Usage, phrase!("the rule {} is given twice", script.name())));
             }
             let sandbox = Sandbox::new()?;
             declare_rule(&mut ruleset, script, &sandbox.run(script)?)?;
@@ -47,8 +48,8 @@ impl Rulebook {
             set_param(&mut ruleset, setting).map_err(|why| setting.place().error(Fault::Usage, why))?;
         }
         let ruleset = Arc::new(ruleset);
-        let vm = Mutex::new(Vm::new(None, &ruleset, &scripts)?);
-        Ok(Arc::new(Self { ruleset, scripts, settings, vm }))
+        let idle = Mutex::new(vec![Vm::new(None, &ruleset, &scripts)?]);
+        Ok(Arc::new(Self { ruleset, scripts, settings, idle }))
     }
 
     /// The same table under other house rules, with those of the settings that still apply.
@@ -65,29 +66,33 @@ impl Rulebook {
         }
     }
 
-    pub(crate) fn vm(&self) -> MutexGuard<'_, Vm> {
-        lock(&self.vm)
+    /// A VM that nobody else is using, so that no game ever waits for a copy of itself.
+    pub(crate) fn vm(&self) -> Result<impl Deref<Target = Vm>> {
+        let idle = self.idle.try_lock().ok().and_then(|mut idle| idle.pop());
+        let vm = idle.map_or_else(|| Vm::open(self), Ok)?;
+        Ok(scopeguard::guard(vm, |vm| drop(self.idle.try_lock().map(|mut idle| idle.push(vm)))))
     }
 }
 
 fn set_param(ruleset: &mut Ruleset, setting: &Setting) -> Result<(), ErrorKind> {
     let path = setting.for_rule().and_then(|path| path.rsplit_once('.'));
-    let (name, param) = path.ok_or("a rule's parameter is set as rules.RULE.PARAM")?;
+    let (name, param) = path.ok_or(phrase!("a rule's parameter is set as rules.RULE.PARAM"))?;
     let Some(rule) = ruleset.rules.iter_mut().find(|rule| rule.name == name) else {
         return Err(match ruleset.rules.is_empty() {
-            true => format!("the rule {name} is not in play; add it to the rules").into(),
-            false => Unknown::new("rule in play", name, ruleset.rules.iter().map(|rule| &rule.name)).into(),
+            true => phrase!("the rule {} is not in play; add it to the rules", name).into(),
+            false => Unknown::new(phrase!("rule in play"), name, ruleset.rules.iter().map(|rule| &rule.name)).into(),
         });
     };
     let known: Vec<String> = rule.params.keys().cloned().collect();
-    let slot = rule.params.get_mut(param).ok_or_else(|| Unknown::new("parameter", param, known))?;
+    let slot = rule.params.get_mut(param).ok_or_else(|| Unknown::new(phrase!("parameter"), param, known))?;
+    let must_be = |wanted: Phrase, new: &Json| phrase!("`{}` must be {}, not {}", param, wanted, new).into();
     *slot = match (&*slot, &setting.value) {
         (Json::Number(_), new @ Json::Number(_)) | (Json::Bool(_), new @ Json::Bool(_)) => new.clone(),
         (Json::String(_), new @ Json::String(_)) => new.clone(),
         (Json::String(_), new @ (Json::Number(_) | Json::Bool(_))) => new.to_string().into(),
-        (Json::Number(_), new) => return Err(format!("`{param}` must be a number, not {new}").into()),
-        (Json::Bool(_), new) => return Err(format!("`{param}` must be true or false, not {new}").into()),
-        (_, new) => return Err(format!("`{param}` must be a string, not {new}").into()),
+        (Json::Number(_), new) => return Err(must_be(phrase!("a number"), new)),
+        (Json::Bool(_), new) => return Err(must_be(phrase!("true or false"), new)),
+        (_, new) => return Err(must_be(phrase!("a string"), new)),
     };
     Ok(())
 }

@@ -9,7 +9,7 @@ use super::load::analysis::{Analysis, analyse};
 use super::load::compile::{SyntaxError, bytecode, on_a_deep_stack};
 use super::{SHIPPED_BOTS, SHIPPED_RULES};
 use crate::suggest::Unknown;
-use crate::{Error, ErrorKind, Fault, Place, Result, text};
+use crate::{Error, ErrorKind, Fault, Place, Result, phrase, text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -31,34 +31,50 @@ pub struct Script {
     pub(crate) text: ScriptText,
     pub(super) bytecode: Vec<u8>,
     pub(super) analysis: Analysis,
+    /// Just read from its file, and so refused if it cannot mean what it says. One in a saved game must play on.
+    pub(super) is_fresh: bool,
 }
 
 impl Script {
     /// A shipped script by its name, or a file.
     pub fn find(kind: Kind, name_or_file: &str) -> Result<Arc<Self>> {
-        let (shipped, what) = if kind == Kind::Rule { (SHIPPED_RULES, "rule") } else { (SHIPPED_BOTS, "bot") };
+        let (all, what) = match kind {
+            Kind::Rule => (SHIPPED_RULES, phrase!("rule")),
+            Kind::Bot => (SHIPPED_BOTS, phrase!("bot")),
+        };
         let path = Path::new(name_or_file);
-        let source = match shipped.iter().find(|(name, _)| *name == name_or_file) {
-            Some((_, source)) => source.replace("\r\n", "\n"),
+        let (origin, source) = match text::shipped(all, name_or_file, path) {
+            Some((name, source)) => (name, source.replace("\r\n", "\n")),
             None if text::is_word(name_or_file) && !path.exists() => {
                 let file = Some(format!("{name_or_file}.lua")).filter(|file| Path::new(file).exists());
-                let known = shipped.iter().map(|(name, _)| *name).chain(file.as_deref());
-                return Err(Error::of(Fault::File, Unknown::new(what, name_or_file, known)));
+                let known = all.iter().map(|(name, _)| *name).chain(file.as_deref());
+                return Err(Error::of(Fault::Usage, Unknown::new(what, name_or_file, known)));
             }
             None if name_or_file.contains(',') && !path.exists() => {
-                return Err(Error::usage(format!("there is no file `{name_or_file}`; give each {what} by itself")));
+                let why = phrase!("there is no file `{}`; give each {} by itself", name_or_file, what);
+                return Err(Error::of(Fault::Usage, why));
             }
-            None => text::read(path, text::MIB)?,
+            None => (name_or_file, text::read(path, text::MIB)?),
         };
-        Self::compile(ScriptText { origin: name_or_file.into(), name: Self::name_of(name_or_file), source })
+        let text =
+            |source: &str| ScriptText { origin: origin.into(), name: Self::name_of(origin), source: source.into() };
+        if source.trim().is_empty() {
+            return Err(text("").error(None, phrase!("the file is empty")));
+        }
+        text::as_meant(&source, |source| Self::new(text(source), true))
     }
 
     /// A script's name is its file's stem.
-    pub(crate) fn name_of(name_or_file: &str) -> String {
+    pub fn name_of(name_or_file: &str) -> String {
         text::printable(&Path::new(name_or_file).file_stem().unwrap_or_default().to_string_lossy())
     }
 
+    /// A script that a saved game or a pickle carried.
     pub(crate) fn compile(text: ScriptText) -> Result<Arc<Self>> {
+        Self::new(text, false)
+    }
+
+    pub(super) fn new(text: ScriptText, is_fresh: bool) -> Result<Arc<Self>> {
         let fail = |SyntaxError { line, message, .. }| text.error(Some(line), message);
         if text.source.len() as u64 > text::MIB {
             return Err(text.error(None, "the script is over the limit of 1 MiB"));
@@ -70,7 +86,7 @@ impl Script {
             Ok((bytecode(&guarded)?, analysis))
         };
         let (bytecode, analysis) = on_a_deep_stack(work).map_err(fail)?;
-        Ok(Arc::new(Self { text, bytecode, analysis }))
+        Ok(Arc::new(Self { text, bytecode, analysis, is_fresh }))
     }
 
     pub fn name(&self) -> &str {

@@ -11,7 +11,7 @@ use crate::{Fault, Result};
 
 fn load(source: &str) -> Result<Arc<Rulebook>> {
     let script =
-        Script::compile(ScriptText { origin: "my/rule.lua".into(), name: "rule".into(), source: source.into() })?;
+        Script::new(ScriptText { origin: "my/rule.lua".into(), name: "rule".into(), source: source.into() }, true)?;
     Rulebook::new(Edition::load("standard", &[])?, 3, None, vec![script], &[])
 }
 
@@ -49,6 +49,70 @@ fn a_script_that_cannot_load_names_its_line_and_its_cause() {
         assert_eq!(error.at().map(|at| (&*at.source, at.line)), Some(("my/rule.lua", Some(2))), "{error}");
         assert!(error.fault() == Fault::Script && error.to_string().contains(cause), "{error}");
     }
+}
+
+/// Evaluates `code` in plain Luau, and as a script's top level.
+fn in_both(code: &str) -> [String; 2] {
+    let source = format!(
+        "local out = table.pack(pcall(function() {code} end)) for i = 1, out.n do out[i] = tostring(out[i]) end
+        return {{ about = if out[1] == 'true' then table.concat(out, ' ') else 'fails' }}"
+    );
+    let lua = mlua::Lua::new();
+    let plain = lua.load(&source).eval::<mlua::Table>().unwrap().get("about").unwrap();
+    [plain, load(&source).unwrap().ruleset.rules[0].about.clone()]
+}
+
+#[test]
+fn the_library_has_all_of_plain_luaus_but_what_would_vary() {
+    let names = "local all = {} for _, library in { math, string, table, bit32, utf8 } do
+        for name in library do table.insert(all, name) end end table.sort(all) return table.concat(all, ' ', FROM, math.min(#all, FROM + 59))";
+    let [plain, ours] = [0, 1].map(|side| {
+        let parts = ["1", "61"].map(|from| in_both(&names.replace("FROM", from))[side].clone());
+        BTreeSet::from_iter(parts.join(" ").split(' ').map(String::from))
+    });
+    assert_eq!(Vec::from_iter(plain.symmetric_difference(&ours)), ["foreach", "randomseed", "tointeger"]);
+}
+
+#[test]
+fn what_the_library_wraps_answers_as_plain_luau_does() {
+    for code in [
+        "return string.rep('ab', 2), string.rep('a', -1), string.rep(1, '2')",
+        "return string.format('%5.1f|%-3d|%x|%q|%%|%s|%*', 1.25, 7, 255, 'a', 1e20, 0.5)",
+        "return string.format('%s %s', 1)",
+        "return string.find('a.b', '.', 1, true), string.match('ab', '()b'), string.gsub('aa', 'a', { a = 1 }, 1)",
+        "return ('a,b'):split(',')[2], ('ab'):gmatch('.')(), `{1} {true} {nil}`",
+        "local t = { 3, 1 } table.insert(t, 1, 2) table.sort(t) return table.remove(t), table.concat(t, '-'), unpack(t)",
+        "return table.insert({}, 1, 2, 3)",
+        "return table.unpack({ 1, nil, 3 }, 1, 3), #table.move({ 1, 2 }, 1, 2, 2), table.clone({ a = 1 }).a",
+        "return next({}), next({ 5 }), select('#', next({ 5 }, 1))",
+        "local n = 0 for _, v in ipairs({ 1, 2, nil, 4 }) do n += v end for _, v in { 1, nil, 3 } do n += v end return n",
+        "local t = { a = 1, b = 2 } for k in pairs(t) do t[k] = nil end return next(t)",
+        "for _ in 5 do end",
+        "return select('#', pcall(function() return nil, nil end)), xpcall(error, function(e) return e .. '!' end, 'x', 0)",
+        "return math.atan(1), math.floor(-0.5), 7 // 2, -7 % 3, tostring(1e15), tonumber('z', 36), rawget({ 4 }, 1)",
+        "local m = {} for _, op in { 'add', 'sub', 'mul', 'div', 'idiv', 'mod', 'pow', 'unm', 'concat', 'call' } do
+            m['__' .. op] = function() return op end end
+        local t = setmetatable({}, m) return t + 1, t - 1, t * 1, t / 1, t // 1, t % 1, t ^ 1, -t, t .. 'x', t()",
+        "local function yes() return true end
+        local m = { __eq = yes, __lt = yes, __le = yes, __len = function() return 4 end, __metatable = 'mine',
+            __index = function(_, k) return k end, __newindex = rawequal, __tostring = function() return 't' end }
+        local a, b = setmetatable({}, m), setmetatable({}, m) a.x = 1
+        return a == b, a < b, a <= b, #a, a.x, rawget(a, 'x'), getmetatable(a), `{a}`",
+        "local t = setmetatable({}, { __iter = function() return ipairs({ 4, 5 }) end }) for i, v in t do return i, v end",
+        "type T = { [string]: number? } local function f<A>(a: A, ...: any): A return a :: A end return f(0b11), 1_000",
+    ] {
+        let [plain, ours] = in_both(code);
+        assert_eq!(plain, ours, "{code}");
+    }
+}
+
+#[test]
+fn a_stored_script_opens_even_if_a_new_one_would_be_refused() {
+    let source = "local M = {} function M:fee(game) end return M";
+    assert!(load(source).is_err());
+    let script =
+        Script::compile(ScriptText { origin: "old".into(), name: "old".into(), source: source.into() }).unwrap();
+    assert!(Rulebook::new(Edition::load("standard", &[]).unwrap(), 2, None, vec![script], &[]).is_ok());
 }
 
 #[test]

@@ -2,11 +2,14 @@
 
 use std::ops::RangeInclusive;
 
-use mlua::{Error, Lua, LuaString, Result, Value};
+use mlua::{Error, Lua, LuaString, Result, Table, Value};
 
 use crate::engine::MAX_SUM;
 use crate::nouns::Euro;
 use crate::suggest::Unknown;
+
+/// In the metatable of each of the game's things: the names of its fields, since few of them are in its table.
+pub(super) const FIELDS: &str = "__fields";
 
 /// For a failure of the VM itself, outside any script.
 pub(super) fn broken(error: Error) -> crate::Error {
@@ -71,6 +74,14 @@ pub(super) fn word(value: &Value) -> Result<String> {
     match value {
         Value::Integer(number) => Ok(number.to_string()),
         other => string(other, "an option"),
+    }
+}
+
+/// Checks that reading a list from 1 up misses nothing.
+pub(super) fn gapless(list: &Table, what: &str) -> Result<()> {
+    match list.pairs::<Value, Value>().count() == list.sequence_values::<Value>().count() {
+        true => Ok(()),
+        false => Err(Error::runtime(format!("{what} must be a plain list, with no nil in it and no keys"))),
     }
 }
 

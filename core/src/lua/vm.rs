@@ -19,7 +19,7 @@ use crate::engine::{
 use crate::engine::{Outbox, Position, Question, Reaction, RuleStorage, Ruleset, Step, View};
 use crate::nouns::{Euro, Id, OptionId, RuleId, numbered};
 use crate::parallel::lock;
-use crate::text::printable;
+use crate::text::{MAX_LINE, shortened};
 use crate::words::Word;
 
 const KEPT_QUESTIONS: usize = 512;
@@ -85,7 +85,8 @@ impl Vm {
             let [prompt, advice, on_answer] =
                 ["prompt", "advice", Hook::OnAnswer.word()].map(|key| code(&entry, &format!("{}.", choice.name), key));
             let options = options.sequence_values().collect::<mlua::Result<_>>()?;
-            let wording = entry.raw_get::<LuaString>("prompt").ok().map(|text| printable(&text.to_string_lossy()));
+            let wording =
+                entry.raw_get::<LuaString>("prompt").ok().map(|text| shortened(&text.to_string_lossy(), MAX_LINE));
             self.choices.push(ChoiceCode { options, wording, prompt, advice, on_answer });
         }
         for die in self.ruleset.dice.iter().filter(|die| die.rule == rule) {
@@ -100,7 +101,7 @@ impl Vm {
         let choice = &self.choices[question.choice.index()];
         let Some(code) = &choice.prompt else { return Ok(choice.wording.clone()) };
         let text = values::string(&self.consult(code, question, view)?, "the prompt");
-        text.map(|text| Some(printable(&text))).map_err(|error| code.blame(error))
+        text.map(|text| Some(shortened(&text, MAX_LINE))).map_err(|error| code.blame(error))
     }
 
     /// Calls a choice's `prompt` or `advice`.

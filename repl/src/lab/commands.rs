@@ -1,12 +1,16 @@
 //! The lab at the command line.
 
-use europoly_core::Result;
+use std::io::Write;
+
+use europoly_core::edition::Edition;
 use europoly_core::game::{Options, Player, Setup, Variant};
 use europoly_core::lab::{self, Sweep};
-use serde_json::json;
+use europoly_core::{Error, Result};
+use serde_json::{Value as Json, json};
 
 use super::{Files, text};
 use crate::args::{BatchArgs, CompareArgs, LabArgs, SweepArgs};
+use crate::language::Language;
 use crate::terminal::{say, with_progress};
 
 const ENTRANTS: &str = "random,buyer,shrewd,search,cautious,greedy";
@@ -15,10 +19,20 @@ fn files(args: &LabArgs) -> Result<Files> {
     Files::open(args.csv.as_deref(), args.html.as_deref())
 }
 
+/// A file that is sent to `-` has standard output to itself, but for JSON that was asked for too.
+fn conclude(args: &LabArgs, json: Json, text: impl FnOnce() -> String) -> Result<()> {
+    match [&args.csv, &args.html].into_iter().flatten().any(|file| file.as_os_str() == "-") {
+        _ if args.games.json => say(json),
+        true => writeln!(anstream::stderr(), "{}", text()).map_err(|error| Error::io("standard error", &error)),
+        false => say(text()),
+    }
+}
+
 pub fn simulate(args: &LabArgs) -> Result<()> {
     let (setup, batch) = (Setup::new(&args.games.setup.for_batch()?)?, args.batch());
+    Language::En.warn(setup.warnings());
     let report = with_progress(batch.games, |progress| files(args)?.simulate(&setup, &batch, progress))?;
-    if args.games.json { say(json!(report)) } else { say(text::report(&report, &setup, &batch)) }
+    conclude(args, json!(report), || text::report(&report, &setup, &batch))
 }
 
 pub fn compare(args: &CompareArgs) -> Result<()> {
@@ -29,15 +43,18 @@ pub fn compare(args: &CompareArgs) -> Result<()> {
         options.varied(Variant { players: players.transpose()?, edition, rules, settings, rounds: args.with_rounds });
     let sides = [&Setup::new(&options)?, &Setup::new(&variant)?];
     let games = batch.games.saturating_add(args.skill.unwrap_or(0)).saturating_mul(2);
+    Language::En
+        .warn(sides.iter().map(|side| side.warnings()).max_by_key(|warnings| warnings.len()).unwrap_or_default());
     let comparison = with_progress(games, |progress| files(&args.lab)?.compare(sides, &batch, args.skill, progress))?;
-    if args.lab.games.json { say(json!(comparison)) } else { say(text::comparison(&comparison, sides)) }
+    conclude(&args.lab, json!(comparison), || text::comparison(&comparison, sides))
 }
 
 pub fn sweep(args: &SweepArgs) -> Result<()> {
     let (sweep, batch) = (Sweep::new(&args.lab.games.setup.for_batch()?, &args.vary)?, args.lab.batch());
     let games = batch.games.saturating_mul(sweep.points());
+    sweep.setups().take(1).for_each(|setup| Language::En.warn(setup.warnings()));
     let points = with_progress(games, |progress| files(&args.lab)?.sweep(&sweep, &batch, progress))?;
-    if args.lab.games.json { say(json!({ "points": points })) } else { say(text::sweep(&points)) }
+    conclude(&args.lab, json!({ "points": points }), || text::sweep(&points))
 }
 
 pub fn tournament(args: &BatchArgs) -> Result<()> {
@@ -45,6 +62,7 @@ pub fn tournament(args: &BatchArgs) -> Result<()> {
     let (options, batch) = (args.setup.options(entrants.collect::<Result<_>>()?), args.batch());
     let pairs = options.players.len() * (options.players.len() - 1) / 2;
     let games = batch.games.saturating_mul(pairs as u64);
+    Language::En.warn(&Edition::load(&options.edition, &options.settings)?.warnings);
     let tournament = with_progress(games, |progress| lab::tournament(&options, &batch, progress))?;
     if args.json { say(json!(tournament)) } else { say(text::tournament(&tournament)) }
 }

@@ -11,7 +11,7 @@ use serde_json::Value as Json;
 use super::figures;
 
 pub struct Csv {
-    file: Output,
+    pub file: Output,
     has_heads: bool,
 }
 

@@ -2,7 +2,7 @@
 
 use europoly_core::game::Setup;
 use europoly_core::lab::{Batch, Comparison, Details, Point, Rate, Report, Tournament};
-use europoly_core::text::printable;
+use europoly_core::text::{MAX_LINE, printable, shortened};
 use serde::Serialize;
 use serde_json::Value as Json;
 
@@ -123,7 +123,7 @@ pub fn differences(comparison: &Comparison) -> Figures {
 
 /// A setting's value as it was typed.
 pub fn value(value: &Json) -> String {
-    printable(&value.as_str().map_or_else(|| value.to_string(), String::from))
+    shortened(&value.as_str().map_or_else(|| value.to_string(), String::from), MAX_LINE)
 }
 
 pub fn sweep(points: &[Point]) -> Figures {

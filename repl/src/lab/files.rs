@@ -16,15 +16,17 @@ pub struct Files {
 
 impl Files {
     pub fn open(csv: Option<&Path>, html: Option<&Path>) -> Result<Self> {
-        if let (Some(csv), Some(html)) = (csv, html)
-            && std::path::absolute(csv).ok() == std::path::absolute(html).ok()
-        {
+        let (csv, page) = (csv.map(Output::create).transpose()?, html.map(Output::create).transpose()?);
+        if csv.iter().zip(&page).any(|(csv, page)| csv.clashes_with(page)) {
             return Err(Error::usage("the CSV and the page cannot be the same file"));
         }
-        Ok(Self {
-            csv: csv.map(Output::create).transpose()?.map(Csv::new),
-            page: html.map(Output::create).transpose()?,
-        })
+        Ok(Self { csv: csv.map(Csv::new), page })
+    }
+
+    /// Fails if a file would replace one that the setups were read from.
+    fn spare<'a>(&self, setups: impl IntoIterator<Item = &'a Setup>) -> Result<()> {
+        let outputs = || self.csv.iter().map(|csv| &csv.file).chain(&self.page);
+        setups.into_iter().try_for_each(|setup| outputs().try_for_each(|output| output.spare(setup.files())))
     }
 
     /// A page draws on the detail.
@@ -38,6 +40,7 @@ impl Files {
     }
 
     pub fn simulate(mut self, setup: &Setup, batch: &Batch, progress: Progress) -> Result<Report> {
+        self.spare([setup])?;
         let batch = &self.wanting(batch);
         let tally = lab::simulate(setup, batch, &mut |outcomes| {
             progress(outcomes.len() as u64);
@@ -54,12 +57,14 @@ impl Files {
         skill: Option<u64>,
         to: Progress,
     ) -> Result<Comparison> {
+        self.spare(sides)?;
         let comparison = lab::compare(sides[0], sides[1], &self.wanting(batch), skill, to)?;
         self.csv.as_mut().map(|csv| csv.differences(&comparison.differences)).transpose()?;
         self.finish(|| page::comparison(&comparison, sides)).map(|()| comparison)
     }
 
     pub fn sweep(mut self, sweep: &Sweep, batch: &Batch, progress: Progress) -> Result<Vec<Point>> {
+        self.spare(sweep.setups())?;
         let points = sweep.run(batch, progress)?;
         self.csv.as_mut().map(|csv| csv.points(&points)).transpose()?;
         self.finish(|| page::sweep(&points)).map(|()| points)

@@ -2,7 +2,7 @@
 //!
 //! Each game has a file of its own, and holds a lock beside it for as long as it is being played,
 //! so two games at once never write to one file. The lock file is empty unless its game is spare:
-//! finished, or played through a pipe. Spare games never push the others out.
+//! finished, or played only through a pipe. Spare games never push the others out.
 
 use std::cmp::Reverse;
 use std::fs::{self, File};
@@ -10,12 +10,11 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use europoly_core::game::Game;
-use europoly_core::text::printable;
-use europoly_core::{Error, Fault, Result};
+use europoly_core::game::{Game, Journal};
+use europoly_core::output::DRAFT;
+use europoly_core::{Error, Fault, Result, phrase};
 
 use crate::language::{Language, tr};
-use crate::terminal::{complain, say};
 
 /// How many games are kept of each kind: those that people may come back to, and the rest.
 const KEPT: usize = 100;
@@ -25,6 +24,7 @@ const A_DAY: Duration = Duration::from_secs(24 * 60 * 60);
 #[derive(Default)]
 pub struct Autosave {
     claim: Option<Claim>,
+    has_written: bool,
     failing: bool,
     #[cfg(feature = "fuzz")]
     off: bool,
@@ -32,21 +32,31 @@ pub struct Autosave {
 
 struct Claim {
     file: PathBuf,
+    journal: Journal,
     lock: File,
+    /// Whether the game has been played at a terminal.
+    by_a_person: bool,
 }
 
 /// Where history and games are kept.
 pub fn folder() -> Result<PathBuf> {
     let chosen = std::env::var_os("EUROPOLY_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
     let usual = || dirs::state_dir().or_else(dirs::data_local_dir).map(|state| state.join("europoly"));
-    let folder =
-        chosen.or_else(usual).ok_or_else(|| Error::new(Fault::File, "there is no home folder; set EUROPOLY_HOME"))?;
-    fs::create_dir_all(&folder).map_err(|error| Error::io(&folder, &error))?;
+    let folder = chosen
+        .or_else(usual)
+        .ok_or_else(|| Error::of(Fault::File, phrase!("there is no home folder; set EUROPOLY_HOME")))?;
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+        builder.mode(0o700);
+        // The usual folder is ours alone, so one that others can read is mended.
+        if usual().is_some_and(|usual| usual == folder) {
+            fs::set_permissions(&folder, fs::Permissions::from_mode(0o700)).ok();
+        }
+    }
+    builder.recursive(true).create(&folder).map_err(|error| Error::io(&folder, &error))?;
     Ok(folder)
-}
-
-pub fn load(file: &Path, language: Language) -> Result<Game> {
-    Game::load(file).map_err(|error| language.explain(&error, &file.display().to_string()))
 }
 
 /// The files whose names begin so, from the last written.
@@ -73,14 +83,17 @@ impl Claim {
     /// None if another process is playing that game.
     fn of(file: PathBuf) -> Result<Option<Self>> {
         let name = file.with_extension("lock");
-        let lock = File::options().append(true).create(true).open(&name).map_err(|error| Error::io(&name, &error))?;
+        // Not for appending: Windows lets such a file be neither locked nor cut.
+        let lock = File::options().read(true).write(true).create(true).truncate(false).open(&name);
+        let lock = lock.map_err(|error| Error::io(&name, &error))?;
         let taken = matches!(lock.try_lock(), Err(fs::TryLockError::WouldBlock));
-        Ok((!taken).then_some(Self { file, lock }))
+        let by_a_person = std::io::stdin().is_terminal() || file.exists() && !is_spare(&file);
+        Ok((!taken).then(|| Self { journal: Journal::new(file.clone()), file, lock, by_a_person }))
     }
 
-    fn write(&self, game: &Game) -> Result<()> {
-        let spare = game.position().ending().is_some() || !std::io::stdin().is_terminal();
-        game.save(&self.file)?;
+    fn write(&mut self, game: &Game) -> Result<()> {
+        let spare = game.position().ending().is_some() || !self.by_a_person;
+        self.journal.write(game)?;
         // The file system's own stamps are too coarse to tell which of two games was written last.
         let stamped =
             File::options().write(true).open(&self.file).and_then(|file| file.set_modified(SystemTime::now()));
@@ -106,7 +119,7 @@ fn tidy_up(folder: &Path) {
     for old in oldest.filter_map(|file| Claim::of(file).ok()?) {
         fs::remove_file(&old.file).and_then(|()| fs::remove_file(old.file.with_extension("lock"))).ok();
     }
-    for (written, draft) in files(folder, ".europoly-", "") {
+    for (written, draft) in files(folder, DRAFT, "") {
         if written.elapsed().is_ok_and(|before| before > A_DAY) {
             fs::remove_file(draft).ok();
         }
@@ -114,24 +127,36 @@ fn tidy_up(folder: &Path) {
 }
 
 impl Autosave {
-    /// The last game written that opens, and that nobody is playing now.
+    /// The last game left unfinished at a terminal that opens and that nobody is playing; if there never was one,
+    /// the last of any kind.
     pub fn resume(language: Language) -> Result<(Game, Self)> {
-        let mut free = games(&folder()?).filter_map(|file| Claim::of(file).ok()?);
-        while let Some(claim) = free.next() {
-            match load(&claim.file, language) {
-                Err(error) if error.fault() == Fault::Interrupted => return Err(error),
-                Err(error) => complain(&tr!(language, "warning"), error),
-                Ok(game) => {
-                    if is_spare(&claim.file)
-                        && let Some(other) = free.find(|other| !is_spare(&other.file))
-                    {
-                        say(tr!(language, "other_unfinished", file = printable(&other.file.display().to_string())))?;
-                    }
-                    return Ok((game, Self { claim: Some(claim), ..Self::default() }));
+        let ((spare, wanted), mut in_use): ((Vec<_>, Vec<_>), _) =
+            (games(&folder()?).partition(|it| is_spare(it)), false);
+        for kind in [wanted, spare] {
+            for file in kind {
+                let Some(claim) = Claim::of(file)? else {
+                    in_use = true;
+                    continue;
+                };
+                match Game::load(&claim.file) {
+                    Err(error) if error.fault() == Fault::Interrupted => return Err(error),
+                    Err(error) => language.warn(&[error]),
+                    Ok(game) => return Ok((game, Self { claim: Some(claim), ..Self::default() })),
                 }
+            }
+            if in_use {
+                return Err(Error::new(Fault::File, tr!(language, "game_in_use")));
             }
         }
         Err(Error::new(Fault::File, tr!(language, "nothing_to_resume")))
+    }
+
+    /// Leaves the file as one piece of JSON, with the time that is left. If that fails, it is sound as it is.
+    pub fn close(&mut self, game: &Game) {
+        if let Some(claim) = self.claim.as_mut().filter(|_| self.has_written || game.clock.is_some()) {
+            claim.journal.start_afresh();
+            claim.write(game).ok();
+        }
     }
 
     #[cfg(feature = "fuzz")]
@@ -152,6 +177,7 @@ impl Autosave {
         }
         let claim = self.claim.take().map_or_else(Claim::fresh, Ok);
         let failure = claim.and_then(|claim| self.claim.insert(claim).write(game)).err();
+        self.has_written = true;
         let was_failing = std::mem::replace(&mut self.failing, failure.is_some());
         failure.filter(|_| !was_failing)
     }

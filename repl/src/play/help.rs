@@ -12,7 +12,7 @@ use europoly_core::{Error, Result};
 use super::line::shipped_rule;
 use crate::language::{Language, tr};
 use crate::render::{player_name, terms, variables};
-use crate::terminal::{BOLD, columns, styled, wrap};
+use crate::terminal::{BOLD, WIDTH, columns, styled, width, wrap};
 
 pub fn on(topic: &str, game: &Game, language: Language) -> Result<String> {
     let (ruleset, edition, topic) = (game.ruleset(), &game.ruleset().edition, tidy(topic));
@@ -23,7 +23,7 @@ pub fn on(topic: &str, game: &Game, language: Language) -> Result<String> {
     Ok(match (Language::read(&topic), Language::read(&topic), object, deck, shipped_rule(&topic)) {
         _ if topic.is_empty() => {
             let in_force = if ruleset.rules.is_empty() { "".into() } else { format!("\n\n{}", house(game, language)) };
-            format!("{}\n{}{in_force}", tr!(language, "help_moves"), commands(language, Command::ALL))
+            format!("{}\n{}{in_force}", wrap(&tr!(language, "help_moves"), 0), commands(language, Command::ALL))
         }
         (Some(Topic::Rules), ..) => {
             let rules = tr!(language, "help_rules", cash = edition.start_cash, bonus = edition.start_bonus);
@@ -49,7 +49,11 @@ pub fn on(topic: &str, game: &Game, language: Language) -> Result<String> {
 
 fn commands(language: Language, all: &[Command]) -> String {
     let entries = all.iter().map(|&command| language.help(command));
-    columns("ll", &entries.map(|(usage, about)| vec![format!("  {}", styled(BOLD, usage)), about]).collect::<Vec<_>>())
+    let rows = Vec::from_iter(entries.map(|(usage, about)| vec![format!("  {}", styled(BOLD, usage)), about]));
+    match width() {
+        WIDTH => columns("ll", &rows),
+        _ => Vec::from_iter(rows.iter().map(|row| wrap(&row.join(": "), 4))).join("\n"),
+    }
 }
 
 fn house(game: &Game, language: Language) -> String {

@@ -10,7 +10,7 @@ use crate::language::{Language, tr};
 use crate::render::spell;
 use crate::terminal::columns;
 
-const GAMES: u32 = 20_000;
+const GAMES: u32 = if cfg!(feature = "fuzz") { 1 } else { 20_000 };
 const PATIENCE: Duration = Duration::from_millis(600);
 
 pub fn of(game: &Game, language: Language) -> Result<String> {

@@ -1,7 +1,7 @@
 //! Where lines come from: a line editor at a terminal, or a pipe.
 
 use std::collections::VecDeque;
-use std::io::{IsTerminal, stdin};
+use std::io::{BufRead, BufReader, IsTerminal, Write, stdin, stdout};
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, Sender};
 
@@ -17,13 +17,16 @@ use super::complete::Vocabulary;
 use super::line::Line;
 use super::session::Session;
 use super::{autosave, question};
-use crate::language::tr;
+use crate::language::{Language, tr};
+use crate::terminal::say;
 
 const PIPE: &str = "standard input";
 const MAX_LUA_LINES: usize = 1000;
 
 pub enum Input {
     Keyboard(Box<Keyboard>),
+    /// A person types, but the output goes to a file or a pipe, where an editor's escape codes do not belong.
+    Logged(Pipe),
     Pipe(Pipe),
 }
 
@@ -40,25 +43,31 @@ pub struct Pipe {
     lines: Receiver<Result<(usize, String)>>,
     /// Of the line on which the last command began.
     number: usize,
+    /// Whether a line has been asked for and has not come.
+    asked: bool,
 }
 
 impl Input {
     pub fn open() -> Result<Self> {
         let at_terminal = stdin().is_terminal();
         (if at_terminal { ColorChoice::Auto } else { ColorChoice::Never }).write_global();
-        Ok(if at_terminal { Self::Keyboard(Box::new(Keyboard::open()?)) } else { Self::Pipe(Pipe::open()) })
+        Ok(match (at_terminal, stdout().is_terminal()) {
+            (true, true) => Self::Keyboard(Box::new(Keyboard::open()?)),
+            (true, false) => Self::Logged(Pipe::open(typed_lines())),
+            (false, _) => Self::Pipe(Pipe::open(text::lines(stdin(), PIPE))),
+        })
     }
 
     pub fn is_terminal(&self) -> bool {
-        matches!(self, Self::Keyboard(_))
+        !matches!(self, Self::Pipe(_))
     }
 
     /// Names the piped line that was at fault.
-    pub fn locate(&self, error: Error) -> Error {
+    pub fn locate(&self, error: Error, language: Language) -> Error {
         match (self, error.fault()) {
             (_, Fault::Interrupted) => error,
             (Self::Pipe(Pipe { number: number @ 1.., .. }), _) => {
-                Error::new(Fault::File, format!("line {number}: {error}"))
+                Error::new(Fault::File, tr!(language, "at_line", number, why = language.explain(&error)))
             }
             _ => error,
         }
@@ -74,6 +83,18 @@ impl Input {
             let first = command.is_empty();
             let line = match self {
                 Self::Pipe(pipe) => pipe.read(first)?,
+                Self::Logged(pipe) => {
+                    let mut out = anstream::stdout();
+                    let shown = write!(out, "{}", prompt(session, first)).and_then(|()| out.flush());
+                    match shown.map_err(|error| Error::io("standard output", &error)).and_then(|()| pipe.read(first)) {
+                        Err(error) if error.fault() == Fault::Interrupted => {
+                            command.clear();
+                            say("")?;
+                            continue;
+                        }
+                        line => say("").and(line)?,
+                    }
+                }
                 Self::Keyboard(keyboard) => match keyboard.read(session, first) {
                     Ok(line) => Some(line),
                     Err(ReadlineError::Eof) if first => None,
@@ -93,13 +114,23 @@ impl Input {
                 Some(line) if first && line.trim_start().starts_with('#') => continue,
                 Some(line) if first && line.trim().is_empty() && !self.is_terminal() => continue,
                 Some(line) if command.lines().count() < MAX_LUA_LINES => command.extend([&line, "\n"]),
-                _ => return Err(self.locate(Error::new(Fault::Script, tr!(language, "unfinished_lua")))),
+                _ => return Err(self.locate(Error::new(Fault::Script, tr!(language, "unfinished_lua")), language)),
             }
             if !unfinished(&command) {
                 return Ok(Some(command));
             }
         }
     }
+}
+
+/// A pipe's reader would wait for three bytes, to tell the encoding, and a bare Enter is one.
+fn typed_lines() -> impl Iterator<Item = Result<(usize, String)>> {
+    let lines = BufReader::new(stdin()).split(b'\n').map(|line| line.map_err(|error| Error::io(PIPE, &error)));
+    lines.map(|line| Ok((0, String::from_utf8_lossy(&line?).into())))
+}
+
+fn prompt(session: &Session, first: bool) -> String {
+    if first { question::prompt(&session.table) } else { "...> ".into() }
 }
 
 impl Keyboard {
@@ -116,7 +147,7 @@ impl Keyboard {
 
     fn read(&mut self, session: &Session, first: bool) -> Result<String, ReadlineError> {
         if self.pasted.is_empty() {
-            let styled = if first { question::prompt(&session.table) } else { "...> ".into() };
+            let styled = prompt(session, first);
             let plain = anstream::adapter::strip_str(&styled).to_string();
             let in_colour = anstream::AutoStream::choice(&std::io::stdout()) != ColorChoice::Never;
             self.editor.set_helper(Some(Vocabulary::of(session.game(), session.language())));
@@ -131,17 +162,17 @@ impl Keyboard {
 }
 
 impl Pipe {
-    fn open() -> Self {
+    fn open(source: impl Iterator<Item = Result<(usize, String)>> + Send + 'static) -> Self {
         let ((request, requests), (sender, lines)) = (mpsc::channel(), mpsc::channel());
-        std::thread::spawn(move || {
-            requests.iter().zip(text::lines(stdin(), PIPE)).try_for_each(|((), line)| sender.send(line))
-        });
-        Self { request, lines, number: 0 }
+        std::thread::spawn(move || requests.iter().zip(source).try_for_each(|((), line)| sender.send(line)));
+        Self { request, lines, number: 0, asked: false }
     }
 
     fn read(&mut self, first: bool) -> Result<Option<String>> {
-        self.request.send(()).ok();
-        let line = interrupt::receive(&self.lines)?.transpose()?;
+        if !std::mem::replace(&mut self.asked, true) {
+            self.request.send(()).ok();
+        }
+        let line = interrupt::receive(&self.lines).inspect(|_| self.asked = false)?.transpose()?;
         Ok(line.map(|(number, line)| {
             self.number = if first { number } else { self.number };
             line

@@ -43,6 +43,12 @@ pub fn listed(game: &Game, language: Language) -> String {
     }
 }
 
+/// Whether `line` is a legal move with its verb.
+pub fn names_in_full(game: &Game, line: &str) -> bool {
+    let (typed, legal) = (tidy(line), game.position().legal_moves(game.ruleset()));
+    typed.contains(' ') && legal.into_iter().any(|play| spellings(game, play).contains(&typed))
+}
+
 /// The legal move that `line` names.
 pub fn parse(game: &Game, line: &str, language: Language) -> Result<Move> {
     let (step, legal) = (*game.position().step(), game.position().legal_moves(game.ruleset()));

@@ -4,23 +4,27 @@ use std::io::ErrorKind;
 use std::time::Duration;
 
 use europoly_core::game::{Game, Options, Player, Setup};
-use europoly_core::{Error, Fault, Result};
+use europoly_core::{Error, Fault, Result, phrase};
 
-use super::autosave::{Autosave, load};
+use super::autosave::Autosave;
 use super::input::Input;
 use super::session::{Next, Session};
 use super::table::Policy;
 use crate::args::PlayArgs;
 use crate::language::{Language, tr};
-use crate::terminal::{complain, say, wrap};
+use crate::terminal::{say, wrap};
 
 const MAX_MINUTES: f64 = 100_000.0;
 
 /// The agreed minutes (R14) as a game's clock.
 pub fn duration(minutes: f64) -> Result<Duration> {
+    let shown = format!("{minutes:?}").trim_end_matches(".0").to_owned();
     match minutes > 0.0 && minutes <= MAX_MINUTES {
         true => Ok(Duration::from_secs_f64(minutes * 60.0)),
-        false => Err(Error::usage(format!("the minutes must be above 0 and at most {MAX_MINUTES}, not {minutes}"))),
+        false => Err(Error::of(
+            Fault::Usage,
+            phrase!("the minutes must be above 0 and at most {}, not {}", MAX_MINUTES, shown),
+        )),
     }
 }
 
@@ -28,11 +32,12 @@ pub(crate) fn command(args: &PlayArgs) -> Result<()> {
     let language = args.lang.unwrap_or_else(Language::of_locale);
     let players = Options::seat(args.setup.players.as_deref().unwrap_or("2"), Player::Human, Player::Shrewd)?;
     let (mut game, autosave) = match &args.load {
-        Some(file) => (load(file, language)?, Autosave::default()),
+        Some(file) => (Game::load(file)?, Autosave::default()),
         None if args.resume => Autosave::resume(language)?,
         None => {
             let mut game = Game::new(Setup::new(&args.setup.options(players))?, args.setup.seed(), args.game)?;
             (game.manual, game.clock) = (args.manual, args.minutes.map(duration).transpose()?);
+            language.warn(game.setup().warnings());
             return play(game, language, None).map(drop);
         }
     };
@@ -58,10 +63,10 @@ fn converse(mut session: Session) -> Result<Game> {
             Err(error) if matches!(error.fault(), Fault::Callback | Fault::Io(ErrorKind::BrokenPipe)) => {
                 return Err(error);
             }
-            Err(error) if !at_terminal => return Err(input.locate(error)),
+            Err(error) if !at_terminal => return Err(input.locate(error, language)),
             Err(error) if error.fault() == Fault::Interrupted => say(tr!(language, "stopped")).map(|()| Next::Ask)?,
             Err(error) => {
-                complain(&tr!(language, "error"), &error);
+                language.complain(&error);
                 if session.game().rulebook().scripts.iter().any(|rule| rule.is_to_blame_for(&error)) {
                     say(wrap(&tr!(language, "mend_it"), 0))?;
                 }

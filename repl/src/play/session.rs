@@ -6,16 +6,16 @@ use europoly_core::engine::Step;
 use europoly_core::game::{Game, Player};
 use europoly_core::lua::Console;
 use europoly_core::text::{printable, tidy};
-use europoly_core::words::{Command, RuleChange, Word};
-use europoly_core::{Error, Fault, Result};
+use europoly_core::words::{Command, Word};
+use europoly_core::{Error, Fault, Result, interrupt};
 
-use super::autosave::{Autosave, load};
+use super::autosave::Autosave;
 use super::line::{Line, Takes, path, rule_change, usage};
 use super::table::{Policy, Table};
 use super::{help, hint, moves, question};
 use crate::language::{Language, tr};
 use crate::render::{Narrator, draw_in_colour, player_name};
-use crate::terminal::{complain, say, wrap};
+use crate::terminal::{complain, say, width, wrap};
 
 /// What the loop does after a line.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,12 +54,12 @@ impl<'a> Session<'a> {
     /// Introduces the game, and plays a new one up to the first person's turn.
     pub fn open(&mut self, at_terminal: bool) -> Result<()> {
         if at_terminal {
-            say(draw_in_colour(self.game(), self.language())?)?;
+            say(draw_in_colour(self.game(), self.language(), width())?)?;
             say("")?;
         }
         self.introduce()?;
         if at_terminal {
-            say(tr!(self.language(), "opening_help"))?;
+            say(wrap(&tr!(self.language(), "opening_help"), 2))?;
         }
         if self.game().history_len() > 0 {
             return Ok(());
@@ -91,11 +91,10 @@ impl<'a> Session<'a> {
     }
 
     pub fn close(mut self, at_terminal: bool) -> Result<Game> {
-        if self.autosave.is_current() && self.game().clock.is_some() {
-            self.save_for_resume();
-        }
+        self.table.read_clock();
+        self.autosave.close(&self.table.game);
         if at_terminal && self.autosave.is_current() && self.game().position().ending().is_none() {
-            say(tr!(self.language(), "leaving"))?;
+            say(wrap(&tr!(self.language(), "leaving"), 2))?;
         }
         Ok(self.table.game)
     }
@@ -103,7 +102,9 @@ impl<'a> Session<'a> {
     pub fn execute(&mut self, line: &str) -> Result<Next> {
         let (language, step) = (self.language(), self.table.step());
         let typed_in = step.is_chance() && self.game().manual;
-        let (command, rest) = match Line::of(line) {
+        // A house rule's choice keeps its name, even if that is a command's in some language.
+        let answers = matches!(step, Step::Choice(_)) && moves::names_in_full(self.game(), line);
+        let (command, rest) = match if answers { Line::Move(line) } else { Line::of(line) } {
             Line::Enter if typed_in || self.table.asks_a_human() || step.seat().is_none() => return Ok(Next::Ask),
             Line::Enter => (Command::Next, ""),
             Line::Command(command, rest) if Takes::of(command).fits(rest) => (command, rest),
@@ -124,7 +125,7 @@ impl<'a> Session<'a> {
             Command::Load => return self.load(&path(rest)),
             Command::Quit => return Ok(Next::Quit),
             Command::Save => self.save(&path(rest)),
-            Command::Board => say(draw_in_colour(self.game(), language)?),
+            Command::Board => say(draw_in_colour(self.game(), language, width())?),
             Command::State => say(self.game().state()?),
             Command::Log => self.tell_so_far(rest.parse().ok()),
             Command::Hint => say(hint::of(self.game(), language)?),
@@ -151,10 +152,7 @@ impl<'a> Session<'a> {
         self.table.read_clock();
         let language = self.language();
         if let Some(error) = self.autosave.write(&self.table.game) {
-            complain(
-                &tr!(language, "warning"),
-                tr!(language, "autosave_failed", why = language.explain(&error, "--resume")),
-            );
+            complain(&tr!(language, "warning"), tr!(language, "autosave_failed", why = language.explain(&error)));
         }
     }
 
@@ -176,14 +174,7 @@ impl<'a> Session<'a> {
         if self.game().position().ending().is_some() {
             return Err(self.refuse("game_over"));
         }
-        let key = if *change == RuleChange::Add { "cannot_add_rule" } else { "no_such_rule" };
-        let events = self.table.game.change_rule(*change, rule).map_err(|error| match error.fault() {
-            Fault::Usage | Fault::File if language != Language::En => {
-                Error::new(error.fault(), tr!(language, key, rule))
-            }
-            Fault::Io(_) => language.explain(&error, rule),
-            _ => error,
-        })?;
+        let events = self.table.game.change_rule(*change, rule)?;
         say(tr!(language, &format!("rule_{}", change.word()), rule = printable(language.word(rule))))?;
         self.table.tell(&events)?;
         self.settle_unless_waiting()
@@ -227,14 +218,15 @@ impl<'a> Session<'a> {
     fn save(&mut self, file: &Path) -> Result<()> {
         let (language, name) = (self.language(), printable(&file.display().to_string()));
         self.table.read_clock();
-        self.game().save(file).map_err(|error| language.explain(&error, &name))?;
+        self.game().save(file)?;
         say(tr!(language, "saved", file = name))
     }
 
     /// The game that it replaces keeps its own file for `--resume`.
     fn load(&mut self, file: &Path) -> Result<Next> {
-        let table = Table::new(load(file, self.language())?, self.language(), None)?;
+        let table = Table::new(Game::load(file)?, self.language(), None)?;
         let policy = self.table.policy.take();
+        self.autosave.close(&self.table.game);
         *self = Self { table, undone: Vec::new(), console: None, autosave: Autosave::default() };
         self.table.policy = policy;
         self.save_for_resume();
@@ -246,6 +238,8 @@ impl<'a> Session<'a> {
         self.game().replay(|game, events| narrator.narrate(game, events))?;
         narrator.end_line();
         let lines = narrator.take_lines();
-        lines[last.map_or(0, |last| lines.len().saturating_sub(last as usize))..].iter().try_for_each(say)
+        lines[last.map_or(0, |last| lines.len().saturating_sub(last as usize))..]
+            .iter()
+            .try_for_each(|line| interrupt::poll().and_then(|()| say(line)))
     }
 }

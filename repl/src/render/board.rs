@@ -6,18 +6,26 @@ use europoly_core::{Game, Result};
 use super::canvas::{Canvas, Ink};
 use super::squares::{Drawing, MAX_COLUMNS, Ring, TALL, WIDE};
 use crate::language::{Language, tr};
+use crate::terminal::WIDTH;
 
 /// The board in 80 columns, as plain text.
 pub fn draw_board(game: &Game, language: Language) -> Result<String> {
-    Ok(anstream::adapter::strip_str(&draw_in_colour(game, language)?).to_string())
+    Ok(anstream::adapter::strip_str(&draw(game, language)?.to_ansi()).to_string())
 }
 
-pub fn draw_in_colour(game: &Game, language: Language) -> Result<String> {
-    Ok(draw(game, language)?.to_ansi())
+/// As a ring, or in fewer than 78 columns as a list.
+pub fn draw_in_colour(game: &Game, language: Language, width: usize) -> Result<String> {
+    if width > MAX_COLUMNS * WIDE {
+        return Ok(draw(game, language)?.to_ansi());
+    }
+    let (mut drawing, squares) = (Drawing::new(game, language, width), game.ruleset().edition.board.len());
+    (0..squares).for_each(|index| drawing.line(Square::at(index), index));
+    drawing.panel((0, squares + 1))?;
+    Ok(drawing.canvas.to_ansi())
 }
 
 pub fn draw(game: &Game, language: Language) -> Result<Canvas> {
-    let (mut drawing, squares) = (Drawing::new(game, language), game.ruleset().edition.board.len());
+    let (mut drawing, squares) = (Drawing::new(game, language, WIDTH), game.ruleset().edition.board.len());
     let ring = Ring::new(squares);
     for (index, (column, row)) in ring.places().enumerate() {
         drawing.square((index < squares).then(|| Square::at(index)), column * WIDE, row * TALL);

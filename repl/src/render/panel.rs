@@ -12,12 +12,20 @@ use crate::terminal::columns;
 /// The room inside the widest ring.
 const ROOM: usize = 52;
 const TRACK_STEP: usize = 6;
-const TRACK_ROW: usize = 8;
 
 impl Drawing<'_> {
+    fn room(&self) -> usize {
+        ROOM.min(self.canvas.width)
+    }
+
+    /// The Eurobank squares on one line.
+    fn track_row(&self) -> usize {
+        self.room() / TRACK_STEP
+    }
+
     /// The same all through a game, so that a video's frames are of one size.
     pub(super) fn panel_height(&self) -> usize {
-        let (ruleset, track) = (self.game.ruleset(), self.edition.eurobank.len().div_ceil(TRACK_ROW));
+        let (ruleset, track) = (self.game.ruleset(), self.edition.eurobank.len().div_ceil(self.track_row()));
         let variables = if ruleset.variables.is_empty() { 0 } else { 3 };
         3 + ruleset.players + 2 + 2 * track + variables
     }
@@ -26,15 +34,19 @@ impl Drawing<'_> {
         let (language, position) = (self.language, self.position);
         let key = if position.is_timed() { "board_round_of" } else { "board_round" };
         let round = tr!(language, key, round = position.round(), last = position.last_round());
-        self.canvas.write((x, top), &format!("{}, {round}", fit(language.name(&self.edition.name), 28)), Ink::Strong);
+        self.canvas.write(
+            (x, top),
+            &format!("{}, {round}", fit(language.name(&self.edition.name), self.room().max(36) - 24)),
+            Ink::Strong,
+        );
         let y = self.accounts((x, top + 2))?;
         let y = self.eurobank((x, y + 1));
         let notes = variables(self.game, language).join(", ");
-        let lines = textwrap::wrap(&notes, ROOM);
+        let lines = textwrap::wrap(&notes, self.room());
         for (index, line) in
             [lines[0].to_string(), lines[1..].join(" ")].iter().enumerate().filter(|_| !notes.is_empty())
         {
-            self.canvas.write((x, y + 1 + index), &fit(line, ROOM), Ink::Plain);
+            self.canvas.write((x, y + 1 + index), &fit(line, self.room()), Ink::Plain);
         }
         self.canvas.row(top + self.panel_height() - 1);
         Ok(())
@@ -62,7 +74,7 @@ impl Drawing<'_> {
         }
         let inks = [Ink::Faint].into_iter().chain(seats.map(|seat| Ink::of(self.edition, seat)));
         for (offset, (line, ink)) in columns("lrrrl", &rows).lines().zip(inks).enumerate() {
-            self.canvas.write((x, y + offset), &fit(line, ROOM), ink);
+            self.canvas.write((x, y + offset), &fit(line, self.room()), ink);
         }
         Ok(y + rows.len())
     }
@@ -72,12 +84,12 @@ impl Drawing<'_> {
         let (position, prizes) = (self.position, &self.edition.eurobank);
         self.canvas.write((left, top), &tr!(self.language, "board_eurobank"), Ink::Strong);
         for (index, &prize) in prizes.iter().enumerate() {
-            let (x, y) = (left + index % TRACK_ROW * TRACK_STEP, top + 1 + index / TRACK_ROW * 2);
+            let (x, y) = (left + index % self.track_row() * TRACK_STEP, top + 1 + index / self.track_row() * 2);
             let (label, ink) = if prize == Euro::ZERO { ("·".into(), Ink::Faint) } else { (short(prize), Ink::Plain) };
             self.canvas.write((x, y), &label, ink);
             let here: Vec<Seat> = position.still_in().iter().filter(|&seat| position.eurobank(seat) == index).collect();
             self.pawns(&here, (x, y + 1));
         }
-        top + 1 + prizes.len().div_ceil(TRACK_ROW) * 2
+        top + 1 + prizes.len().div_ceil(self.track_row()) * 2
     }
 }

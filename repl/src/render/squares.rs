@@ -7,7 +7,6 @@ use europoly_core::nouns::{Euro, Id, Seat, Square};
 
 use super::canvas::{Canvas, Ink, fit, width};
 use crate::language::{Language, tr};
-use crate::terminal::WIDTH;
 
 /// A square's size, with one of its two borders each way.
 pub const WIDE: usize = 11;
@@ -45,42 +44,64 @@ pub struct Drawing<'a> {
     pub canvas: Canvas,
 }
 
+/// What is shown of a square.
+#[derive(Default)]
+struct Face {
+    title: String,
+    terms: String,
+    owner: String,
+    pawns: Vec<Seat>,
+    ink: Ink,
+}
+
 impl<'a> Drawing<'a> {
-    pub fn new(game: &'a Game, language: Language) -> Self {
+    pub fn new(game: &'a Game, language: Language, width: usize) -> Self {
         let (edition, position, marks) = (&game.ruleset().edition, game.position(), marks(game, language));
-        Self { game, edition, position, language, marks, canvas: Canvas::new(WIDTH) }
+        Self { game, edition, position, language, marks, canvas: Canvas::new(width) }
     }
 
-    pub fn square(&mut self, square: Option<Square>, left: usize, top: usize) {
+    fn face(&self, square: Square) -> Face {
         let (edition, position, language) = (self.edition, self.position, self.language);
-        let (mut ink, mut owner_mark) = (Ink::Plain, String::new());
-        let name = |square: Square| language.name(&edition[square].name).to_owned();
-        let (title, terms) = match square.map(|square| (square, edition[square].kind)) {
-            None => Default::default(),
-            Some((_, TileKind::Start(seat))) => {
-                ink = Ink::of(edition, seat);
-                (tr!(language, "board_start"), language.colour(edition, seat).into())
+        let pawns = position.still_in().iter().filter(|&seat| position.square(seat) == square).collect();
+        let mut face = Face { title: language.name(&edition[square].name).into(), pawns, ..Face::default() };
+        face.terms = match edition[square].kind {
+            TileKind::Start(seat) => {
+                (face.title, face.ink) = (tr!(language, "board_start"), Ink::of(edition, seat));
+                language.colour(edition, seat).into()
             }
-            Some((square, TileKind::Object(id))) => {
+            TileKind::Object(id) => {
                 let object = &edition[id];
                 if let Some(owner) = position.owner(object) {
-                    let level =
-                        Some(position.level(object)).filter(|&level| level > 0).map(|level| format!("+{level}"));
-                    owner_mark = format!("[{}{}]", self.marks[owner.index()], level.unwrap_or_default());
-                    ink = Ink::of(edition, owner);
+                    let level = Some(position.level(object)).filter(|&level| level > 0).map(|it| format!("+{it}"));
+                    face.owner = format!("[{}{}]", self.marks[owner.index()], level.unwrap_or_default());
+                    face.ink = Ink::of(edition, owner);
                 }
-                (name(square), format!("{}/{}", short(object.price), short(position.fee(object))))
+                format!("{}/{}", short(object.price), short(position.fee(object)))
             }
-            Some((square, TileKind::Toll(fee))) => (name(square), format!("-{}", short(fee))),
-            Some((square, TileKind::Deck(_))) => (name(square), "?".into()),
+            TileKind::Toll(fee) => format!("-{}", short(fee)),
+            TileKind::Deck(_) => "?".into(),
         };
+        face
+    }
+
+    /// A square in its box, or an empty box.
+    pub fn square(&mut self, square: Option<Square>, left: usize, top: usize) {
+        let Face { title, terms, owner, pawns, ink } = square.map(|square| self.face(square)).unwrap_or_default();
         self.canvas.frame((left, top), (left + WIDE, top + TALL), ink);
         self.canvas.write((left + 1, top + 1), &fit(&title, WIDE - 1), ink);
         self.canvas.write((left + 1, top + 2), &fit(&terms, WIDE - 1), Ink::Faint);
-        self.canvas.write((left + 1, top + 3), &owner_mark, ink);
-        let here: Vec<Seat> =
-            position.still_in().iter().filter(|&seat| Some(position.square(seat)) == square).collect();
-        self.pawns(&here, (left + WIDE - here.len() - 1, top + 3));
+        self.canvas.write((left + 1, top + 3), &owner, ink);
+        self.pawns(&pawns, (left + WIDE - pawns.len() - 1, top + 3));
+    }
+
+    /// A square on one line.
+    pub fn line(&mut self, square: Square, y: usize) {
+        let (Face { title, terms, owner, pawns, ink }, room) =
+            (self.face(square), self.canvas.width.clamp(27, 38) - 22);
+        self.canvas.write((0, y), &fit(&title, room), ink);
+        self.canvas.write((room + 1, y), &fit(&terms, 9), Ink::Faint);
+        self.canvas.write((room + 11, y), &owner, ink);
+        self.pawns(&pawns, (room + 17, y));
     }
 
     pub fn pawns(&mut self, seats: &[Seat], (x, y): (usize, usize)) {

@@ -16,5 +16,10 @@ static SETUP: LazyLock<Setup> = LazyLock::new(|| {
 libfuzzer_sys::fuzz_target!(|lines: &str| {
     let mut game = Game::new(SETUP.clone(), 1, 0).unwrap();
     game.manual = lines.starts_with(' ');
-    shared::exercise(europoly_repl::rehearse(game, lines).unwrap());
+    let game = europoly_repl::rehearse(game, lines).unwrap();
+    game.position().verify(game.ruleset()).unwrap();
+    // Opening a saved game loads its scripts afresh, which takes a hundred times as long as the commands.
+    if lines.len().is_multiple_of(64) {
+        shared::exercise(game);
+    }
 });

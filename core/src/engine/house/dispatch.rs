@@ -1,7 +1,7 @@
 //! Calling house rules, rule by rule, within the engine's limits.
 
 use crate::Result;
-use crate::engine::agenda::{MAX_WAITING, Task};
+use crate::engine::agenda::{MAX_AGENDA, MAX_WAITING, Task};
 use crate::engine::machine::{Engine, Next};
 use crate::engine::{Event, Figure, HouseRules, Listener, MAX_NUMBER, NoEvents, Outbox, Permission, Position};
 use crate::engine::{Reaction, Storage, View};
@@ -127,8 +127,15 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     /// Puts the effects that a script called for on the agenda, or names the limit that they break.
     pub fn accept(&mut self, rule: Option<RuleId>, outbox: &mut Outbox) -> Result<(), String> {
         pass_on(rule, outbox, self.listener)?;
-        if self.storage.agenda().len() + outbox.effects.len() > MAX_WAITING {
-            return Err(format!("more than {MAX_WAITING} effects are waiting at once; do they set each other off?"));
+        let (agenda, added) = (self.storage.agenda(), outbox.effects.len());
+        if agenda.len() + added > MAX_WAITING {
+            if agenda.iter().filter(|task| matches!(task, Task::Apply(..))).count() + added > MAX_WAITING {
+                return Err(format!(
+                    "more than {MAX_WAITING} effects are waiting at once; do they set each other off?"
+                ));
+            } else if agenda.len() + added > MAX_AGENDA {
+                return Err("too many effects have begun within one another; do they set each other off?".into());
+            }
         }
         for effect in outbox.effects.drain(..).rev() {
             self.storage.spent().effects += 1;

@@ -12,7 +12,7 @@ use super::members::{CardField, GameField, ObjectField, PlayerField, Shape, Squa
 use crate::edition::TileKind;
 use crate::engine::{Move, Position, Ruleset, Scope, Step};
 use crate::lua::runtime::sandbox::Sandbox;
-use crate::lua::values::Names;
+use crate::lua::values::{FIELDS, Names, must_be};
 use crate::nouns::{CardId, Id, ObjectId, RuleId, Seat, Square, numbered};
 use crate::words::Word;
 
@@ -24,6 +24,7 @@ impl Handles {
     pub fn new(sandbox: &Sandbox, ruleset: &Arc<Ruleset>, rule: Option<RuleId>) -> Result<Arc<Self>> {
         let (lua, edition) = (&sandbox.lua, &ruleset.edition);
         let tables = |count| (0..count).map(|_| lua.create_table()).collect::<Result<Vec<_>>>();
+        let steps = shared_meta::<StepField>(lua, Shape::Step)?;
         let it = Arc::new(Self {
             ruleset: ruleset.clone(),
             host: sandbox.host.clone(),
@@ -33,7 +34,7 @@ impl Handles {
             objects: tables(edition.objects.len())?,
             squares: tables(edition.board.len())?,
             cards: tables(edition.cards.len())?,
-            step_meta: meta(lua, Shape::Step, |step| step.raw_get("kind"), |_, _: StepField| Ok(Value::Nil))?,
+            step_meta: meta(lua, (Shape::Step, &steps), |step| step.raw_get("kind"), |_, _: StepField| Ok(Value::Nil))?,
         });
         it.add_methods(lua)?;
         it.fill(lua, std::slice::from_ref(&it.game), Shape::Game, Self::game_field, |_| "game")?;
@@ -131,6 +132,7 @@ impl Handles {
         read: Reader<I, F>,
         label: impl Fn(I) -> &'a str,
     ) -> Result<()> {
+        let shared = shared_meta::<F>(lua, shape)?;
         for (id, table) in numbered(tables) {
             for &field in F::ALL {
                 table.raw_set(field.word(), read(self, lua, id, field, None).transpose()?)?;
@@ -139,28 +141,46 @@ impl Handles {
             let look_up = move |lua: &Lua, field| {
                 read(&it, lua, id, field, it.host.context().position.as_ref()).unwrap_or(Ok(Value::Nil))
             };
-            close(table, meta(lua, shape, move |_| Ok(label.clone()), look_up)?)?;
+            close(table, meta(lua, (shape, &shared), move |_| Ok(label.clone()), look_up)?)?;
         }
         Ok(())
     }
 }
 
-fn meta<F: Word + Send>(
-    lua: &Lua,
-    shape: Shape,
-    label: impl Fn(Table) -> Result<String> + Send + 'static,
-    look_up: impl Fn(&Lua, F) -> Result<Value> + Send + 'static,
-) -> Result<Table> {
-    let (meta, fields) = (lua.create_table()?, Names::new(lua, F::ALL.iter().map(|&field| (field.word(), field)))?);
-    let index =
-        move |lua: &Lua, (_, key): (Ignored, Value)| look_up(lua, *fields.get(&key).ok_or_else(|| shape.lacks(&key))?);
+/// The metamethods that all things of a shape share. Luau compares two only if theirs are the same function.
+fn shared_meta<F: Word>(lua: &Lua, shape: Shape) -> Result<Table> {
     let refuse = move |_: &Lua, (_, key): (Ignored, Value)| -> Result<()> {
         let field =
             format!("{}.{}", shape.word(), key.as_string().map(|key| key.to_string_lossy()).unwrap_or_default());
         Err(Error::runtime(format!("{field} cannot be assigned; call an effect, or keep state in `vars`")))
     };
-    meta.raw_set("__metatable", shape.word())?;
-    meta.raw_set("__index", lua.create_function(index)?)?;
+    let text = |lua: &Lua, it: Value| match it.as_table().and_then(Table::metatable) {
+        Some(meta) if meta.contains_key(FIELDS)? => it.to_string(),
+        _ => {
+            Ok(lua.coerce_string(it.clone())?.ok_or_else(|| must_be("what is joined", "text", &it))?.to_string_lossy())
+        }
+    };
+    let reckon = lua.create_function(move |_, ()| -> Result<()> {
+        Err(Error::runtime(format!("{} is not a number; use one of its fields", shape.word())))
+    })?;
+    let operations = ["__add", "__sub", "__mul", "__div", "__idiv", "__mod", "__unm", "__lt", "__le"];
+    let meta = lua.create_table_from(operations.map(|operation| (operation, &reckon)))?;
+    meta.raw_set("__concat", lua.create_function(move |lua, (a, b)| Ok(text(lua, a)? + &text(lua, b)?))?)?;
     meta.raw_set("__newindex", lua.create_function(refuse)?)?;
+    meta.raw_set(FIELDS, lua.create_sequence_from(F::words())?)?;
+    meta.raw_set("__metatable", shape.word()).map(|()| meta)
+}
+
+fn meta<F: Word + Send>(
+    lua: &Lua,
+    (shape, shared): (Shape, &Table),
+    label: impl Fn(Table) -> Result<String> + Send + 'static,
+    look_up: impl Fn(&Lua, F) -> Result<Value> + Send + 'static,
+) -> Result<Table> {
+    let meta = lua.create_table_from(shared.pairs::<Value, Value>().flatten())?;
+    let fields = Names::new(lua, F::ALL.iter().map(|&field| (field.word(), field)))?;
+    let index =
+        move |lua: &Lua, (_, key): (Ignored, Value)| look_up(lua, *fields.get(&key).ok_or_else(|| shape.lacks(&key))?);
+    meta.raw_set("__index", lua.create_function(index)?)?;
     meta.raw_set("__tostring", lua.create_function(move |_, table| label(table))?).map(|()| meta)
 }

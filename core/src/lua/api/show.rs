@@ -3,6 +3,7 @@
 use mlua::{ObjectLike, Result, Table, Value};
 
 use super::members::Shape;
+use crate::lua::values::FIELDS;
 use crate::text::{is_word, printable};
 use crate::words::Word;
 
@@ -40,7 +41,9 @@ impl Printer {
             Some(_) if depth > 0 => return Ok(format!("<{}>", printable(&table.to_string()?))),
             _ if depth == MAX_DEPTH || self.left == 0 => return Ok("{ … }".into()),
             Some(shape) => shape.members()[0].iter().map(|&field| field.into()).collect(),
-            None if kind == "vars" => table.call(())?,
+            None if kind == "vars" => {
+                table.metatable().map_or(Ok(None), |meta| meta.raw_get(FIELDS))?.unwrap_or_default()
+            }
             None => return self.plain(table, depth),
         };
         let entries = names.iter().map(|name| self.entry(name, &table.get(name.as_str())?, depth));

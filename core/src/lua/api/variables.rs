@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use super::handles::{Handles, Ignored, close};
 use crate::engine::{MAX_NUMBER, Scope};
-use crate::lua::values::{self, Names, must_be, no_such};
+use crate::lua::values::{self, FIELDS, Names, must_be, no_such};
 use crate::nouns::{RuleId, numbered};
 
 struct Slot {
@@ -54,9 +54,7 @@ impl Handles {
         };
         meta.raw_set("__newindex", lua.create_function(write)?)?;
 
-        // The table is empty, so whoever lists it asks for its names by calling it.
-        let names = move |lua: &Lua, ()| lua.create_sequence_from(slots.names());
-        meta.raw_set("__call", lua.create_function(names)?)?;
+        meta.raw_set(FIELDS, lua.create_sequence_from(slots.names())?)?;
         let table = lua.create_table()?;
         close(&table, meta).map(|()| Value::Table(table))
     }
@@ -77,9 +75,11 @@ impl Handles {
                 names.push(name);
             }
         }
+        let listed = lua.create_sequence_from(names.iter().map(String::as_str))?;
         let missing = move |_: &Lua, (_, key): (Ignored, Value)| Err::<(), _>(no_such("parameter", &key, &names));
         let meta = lua.create_table_from([("__index", lua.create_function(missing)?)])?;
         meta.raw_set("__metatable", "params")?;
+        meta.raw_set(FIELDS, listed)?;
         close(&table, meta).map(|()| Value::Table(table))
     }
 }

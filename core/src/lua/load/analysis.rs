@@ -14,6 +14,8 @@ pub struct Analysis {
     pub return_line: usize,
     /// Each key that the script writes, with its line, in order.
     pub keys: Vec<(String, usize)>,
+    /// The line of a `local _ENV`, which means nothing to Luau.
+    pub env_line: Option<usize>,
     functions: Vec<Function>,
 }
 
@@ -21,6 +23,8 @@ pub struct Analysis {
 struct Function {
     /// From its first word to its parameters. Luau says that it is defined on one of these.
     lines: (usize, usize),
+    /// If it is declared with a colon, its name and its first parameter.
+    method: Option<(String, String)>,
     /// How many scopes lie outside it.
     depth: usize,
     /// The outer locals that it, or a function within it, assigns, and where.
@@ -28,18 +32,33 @@ struct Function {
 }
 
 impl Analysis {
+    fn defined_at(&self, line: usize) -> impl Iterator<Item = &Function> {
+        let later = &self.functions[self.functions.partition_point(|function| function.lines.1 < line)..];
+        later.iter().take_while(move |function| function.lines.0 <= line)
+    }
+
     /// The line on which the function defined at `line` assigns the outer local `name`.
     pub fn assignment(&self, line: usize, name: &str) -> Option<usize> {
-        let later = &self.functions[self.functions.partition_point(|function| function.lines.1 < line)..];
-        let candidates = later.iter().take_while(|function| function.lines.0 <= line);
-        candidates.flat_map(|function| &function.assigns).find(|(assigned, _)| assigned == name).map(|&(_, line)| line)
+        let mut assigns = self.defined_at(line).flat_map(|function| &function.assigns);
+        assigns.find(|(assigned, _)| assigned == name).map(|&(_, line)| line)
+    }
+
+    /// The first parameter of the function `name` that is defined at `line`, if it is declared with a colon.
+    pub fn after_self(&self, line: usize, name: &str) -> Option<&str> {
+        self.defined_at(line)
+            .find_map(|it| it.method.as_ref().filter(|(own, _)| own == name).map(|(_, first)| &**first))
     }
 }
 
 /// Also returns the source with each `for … in X` turned into `for … in __each(X)`: Luau can loop
 /// over a bare table, in an order that depends on addresses, and no library function sees it.
 pub fn analyse(source: &str) -> Result<(String, Analysis), SyntaxError> {
-    let tree = full_moon::parse(source).map_err(|errors| {
+    let (padded, pads) = pad_skips(source);
+    let (tree, pads) = match (full_moon::parse(source), pads.is_empty()) {
+        (Err(_), false) => (full_moon::parse(&padded), pads),
+        (parsed, _) => (parsed, Vec::new()),
+    };
+    let tree = tree.map_err(|errors| {
         errors.first().map_or(SyntaxError::new(1, ""), |it| SyntaxError::new(it.range().0.line(), it.error_message()))
     })?;
     let mut reader = Reader::default();
@@ -48,10 +67,29 @@ pub fn analyse(source: &str) -> Result<(String, Analysis), SyntaxError> {
     reader.insertions.sort_unstable();
     let (mut guarded, mut copied) = (String::new(), 0);
     for (at, insertion) in reader.insertions {
+        let at = at - SKIP.len() * pads.partition_point(|&pad| pad < at);
         guarded.extend([&source[copied..at], insertion]);
         copied = at;
     }
     Ok((guarded + &source[copied..], reader.analysis))
+}
+
+const SKIP: &str = "\\z";
+
+/// Luau's `\z` skips any number of line ends, and the parser's only one. So this writes another before each, and
+/// returns where it did.
+fn pad_skips(source: &str) -> (String, Vec<usize>) {
+    let (mut padded, mut pads, mut skipping) = (String::new(), Vec::new(), false);
+    for line in source.split_inclusive('\n') {
+        skipping = line.trim_end().ends_with(SKIP) || skipping && line.trim().is_empty();
+        padded += line.strip_suffix('\n').unwrap_or(line);
+        if skipping {
+            pads.push(padded.len());
+            padded += SKIP;
+        }
+        padded.push('\n');
+    }
+    (padded, pads)
 }
 
 #[derive(Default)]
@@ -61,8 +99,8 @@ struct Reader {
     /// The functions that enclose the present place.
     within: Vec<usize>,
     insertions: Vec<(usize, &'static str)>,
-    /// Of the function whose body comes next: its first line, and whether it is a method.
-    opening: (usize, bool),
+    /// Of the function whose body comes next: its first line, and its name if it is a method.
+    opening: (usize, Option<String>),
 }
 
 fn line_of(node: &impl Node) -> usize {
@@ -121,10 +159,11 @@ impl Visitor for Reader {
         let line = line_of(body.parameters_parentheses().tokens().0);
         self.analysis.functions.push(Function {
             lines: (self.opening.0, line),
+            method: self.opening.1.clone().zip(body.parameters().iter().next().map(|it| it.to_string().trim().into())),
             depth: self.scopes.len(),
             assigns: Vec::new(),
         });
-        self.scopes.push(self.opening.1.then(|| "self".into()).into_iter().collect());
+        self.scopes.push(self.opening.1.iter().map(|_| "self".into()).collect());
         self.declare(body.parameters().iter().filter_map(|parameter| match parameter {
             ast::Parameter::Name(name) => Some(name),
             _ => None,
@@ -155,22 +194,24 @@ impl Visitor for Reader {
     }
 
     fn visit_local_assignment_end(&mut self, local: &ast::LocalAssignment) {
+        let env = local.names().iter().find(|name| word(name) == "_ENV");
+        self.analysis.env_line = self.analysis.env_line.or(env.map(line_of));
         self.declare(local.names());
     }
 
     fn visit_local_function(&mut self, local: &ast::LocalFunction) {
-        self.opening = (line_of(local), false);
+        self.opening = (line_of(local), None);
         self.declare([local.name()]);
     }
 
     fn visit_expression(&mut self, expression: &ast::Expression) {
         if let ast::Expression::Function(_) = expression {
-            self.opening = (line_of(expression), false);
+            self.opening = (line_of(expression), None);
         }
     }
 
     fn visit_function_declaration(&mut self, declaration: &ast::FunctionDeclaration) {
-        self.opening = (line_of(declaration), declaration.name().method_name().is_some());
+        self.opening = (line_of(declaration), declaration.name().method_name().map(word));
         let path: Vec<_> = declaration.name().names().iter().chain(declaration.name().method_name()).collect();
         match path[..] {
             [name] => self.assign(name),

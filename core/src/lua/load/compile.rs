@@ -2,6 +2,8 @@
 
 use mlua::chunk::Compiler;
 
+use crate::lua::locale::in_c_locale;
+
 pub struct SyntaxError {
     pub line: usize,
     pub message: String,
@@ -26,7 +28,7 @@ pub fn on_a_deep_stack<T: Send>(work: impl FnOnce() -> Result<T, SyntaxError> + 
 
 /// Debug level 2 keeps the names of upvalues, which freezing needs. Luau gives its errors only as text.
 pub fn bytecode(source: &str) -> Result<Vec<u8>, SyntaxError> {
-    Compiler::new().set_debug_level(2).compile(source).map_err(|error| {
+    in_c_locale(|| Compiler::new().set_debug_level(2).compile(source)).map_err(|error| {
         let message = if let mlua::Error::SyntaxError { message, .. } = error { message } else { error.to_string() };
         let (line, cause) = message.trim_start_matches(':').split_once(": ").unwrap_or(("1", &message));
         let line: usize = line.parse().unwrap_or(1);
@@ -47,6 +49,7 @@ fn dialect_hint(line: &str) -> &'static str {
         () if has(&["&", "|", "~", "<<", ">>"]) => {
             " (scripts are Luau, which has no `&`, `|`, `~` or shifts; use `bit32`)"
         }
+        () if has(&["!=", "!"]) => " (Lua writes `~=` and `not`)",
         () => "",
     }
 }

@@ -108,10 +108,11 @@ fn choice(ruleset: &mut Ruleset, rule: RuleId, entry: &Entry) -> Result<()> {
     let options = options(ruleset, &entry.need("options")?)?;
     entry.need("on_answer")?.function()?;
     entry.optional("advice", |advice| advice.function())?;
-    if let Some(prompt) = entry.get("prompt").filter(|prompt| !prompt.value.is_string() && !prompt.value.is_function())
-    {
-        return Err(prompt.must_be("a string or a function"));
-    }
+    entry.optional("prompt", |prompt| match prompt.value {
+        Value::String(_) => Ok(()),
+        Value::Function(_) => prompt.function(),
+        _ => Err(prompt.must_be("a string or a function")),
+    })?;
     ruleset.choices.push(Choice { rule, name, options });
     Ok(())
 }
@@ -129,7 +130,8 @@ fn options(ruleset: &Ruleset, entry: &Entry) -> Result<Vec<String>> {
             return Err(entry.error(Unknown::new("set of options", &set.to_string_lossy(), ["objects", "players"])));
         }
         Value::Table(list) => {
-            entry.read(|_, _| list.sequence_values().map(|option| values::word(&option?)).collect())?
+            let gapless = |what: &str| if entry.is_fresh() { values::gapless(list, what) } else { Ok(()) };
+            entry.read(|_, what| gapless(what).and(list.sequence_values().map(|it| values::word(&it?)).collect()))?
         }
         _ => return Err(entry.must_be("a list of words, \"objects\" or \"players\"")),
     };

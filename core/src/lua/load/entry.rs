@@ -4,7 +4,8 @@ use mlua::{Table, Value};
 
 use crate::document::Document;
 use crate::lua::{Script, values};
-use crate::text::printable;
+use crate::phrase::Phrase;
+use crate::text::{MAX_LINE, shortened};
 use crate::{Error, ErrorKind, Result};
 
 const FORMAT: i64 = 1;
@@ -19,7 +20,9 @@ impl<'a> Entry<'a> {
     /// The table of a script that may have `keys` beside `format` and `about`.
     pub fn root(script: &'a Script, table: &Table, keys: &[&str]) -> Result<Self> {
         let root = Self { script, path: Vec::new(), value: Value::Table(table.clone()) };
-        if let Some(format) = root.get("format")
+        if let Some(line) = script.analysis.env_line.filter(|_| script.is_fresh) {
+            return Err(script.text.error(Some(line), "scripts are Luau, in which `_ENV` does nothing; use a table"));
+        } else if let Some(format) = root.get("format")
             && format.read(|value, what| values::whole(value, what, 1..=u16::MAX.into()))? > FORMAT
         {
             return Err(format.error(format!("this script is of a newer format than {FORMAT}; upgrade Europoly")));
@@ -34,6 +37,10 @@ impl<'a> Entry<'a> {
         })
     }
 
+    pub fn is_fresh(&self) -> bool {
+        self.script.is_fresh
+    }
+
     fn child(&self, key: &str, value: Value) -> Self {
         Self { script: self.script, path: [&self.path[..], &[key.into()]].concat(), value }
     }
@@ -44,12 +51,21 @@ impl<'a> Entry<'a> {
         entries.iter().try_for_each(|entry| entry.check_word("a name", entry.key())).map(|()| entries)
     }
 
+    /// Checks that this is a function that takes the game first.
     pub fn function(&self) -> Result<()> {
-        if self.value.is_function() { Ok(()) } else { Err(self.must_be("a function")) }
+        let line = self.value.as_function().ok_or_else(|| self.must_be("a function"))?.info().line_defined;
+        // Whoever begins with the second argument means `self` for the game.
+        match self.script.analysis.after_self(line.unwrap_or(0), self.key()).filter(|_| self.script.is_fresh) {
+            None | Some("player" | "me" | "object") => Ok(()),
+            Some(_) => Err(self.script.text.error(line, format!(
+                "`{}` is declared with a colon, which adds a first parameter, `self`, and shifts the others; use a dot",
+                self.key()
+            ))),
+        }
     }
 
     pub fn about(&self) -> Result<String> {
-        Ok(printable(&self.optional("about", |about| about.read(values::string))?.unwrap_or_default()))
+        Ok(shortened(&self.optional("about", |about| about.read(values::string))?.unwrap_or_default(), MAX_LINE))
     }
 }
 
@@ -63,8 +79,8 @@ impl Document for Entry<'_> {
         self.script.text.error(Some(self.script.line_of(&path)), kind)
     }
 
-    fn described(&self) -> Option<String> {
-        Some(values::describe(&self.value))
+    fn described(&self) -> Option<Phrase> {
+        Some(values::describe(&self.value).into())
     }
 
     fn get(&self, key: &str) -> Option<Self> {
@@ -74,6 +90,10 @@ impl Document for Entry<'_> {
 
     fn entries(&self) -> Result<Vec<Self>> {
         let (table, mut entries) = (self.value.as_table().ok_or_else(|| self.must_be("a table"))?, Vec::new());
+        if self.script.is_fresh && table.metatable().is_some_and(|meta| meta.contains_key("__index").unwrap_or(false)) {
+            let why = "inherits through `__index`, which is not followed here; begin from table.clone of its base";
+            return Err(self.error(format!("{} {why}", self.key())));
+        }
         for (key, value) in table.pairs::<Value, Value>().flatten() {
             let unnamed = || self.error(format!("{} takes NAME = VALUE entries", self.key()));
             entries.push(self.child(&key.as_string().ok_or_else(unnamed)?.to_string_lossy(), value));

@@ -1,9 +1,12 @@
 //! Reading Luau's errors, which come only as text.
 
-use mlua::Lua;
+use std::collections::BTreeSet;
+
+use mlua::{Lua, Table, Value};
 
 use super::budget::Abort;
-use super::host::MAX_LINE;
+use crate::suggest::nearest;
+use crate::text::MAX_LINE;
 
 pub const MAX_MEMORY: usize = 16 << 20;
 /// Chunks are named by this and a number, which is how an error is traced to its file.
@@ -11,6 +14,8 @@ pub const CHUNK: &str = "script#";
 
 pub struct Diagnosis {
     pub message: String,
+    /// Whether a nil was used as something else.
+    pub met_nil: bool,
     /// The number of a script's chunk, and its line.
     pub line: Option<(usize, usize)>,
 }
@@ -49,7 +54,40 @@ pub fn diagnose(error: &mlua::Error, abort: Option<Abort>) -> Diagnosis {
                 the call; keep state in `vars`, or use a `local`, or a copy from table.clone"
                 .into()
         }
+        None if message.starts_with("table: 0x") => "error was called with a table; give it a string".into(),
         None => message.chars().take(MAX_LINE).collect(),
     };
-    Diagnosis { message, line }
+    let met_nil = message.starts_with("attempt to") && (message.contains("nil") || message.contains("missing method"));
+    Diagnosis { message, met_nil, line }
+}
+
+/// What other versions of Lua have in their libraries, and what to do without it.
+const ELSEWHERE: [(&str, &str); 9] = [
+    ("math.randomseed", "a bot's math.random is seeded by the game, and a rule declares `dice`"),
+    ("math.type", "Luau has one kind of number; test for a whole one with x == math.floor(x)"),
+    ("math.maxinteger", "Luau has one kind of number; use math.huge"),
+    ("math.mininteger", "Luau has one kind of number; use -math.huge"),
+    ("math.mod", "use % or math.fmod"),
+    ("table.foreach", "use pairs"),
+    ("table.contains", "use table.find"),
+    ("string.gfind", "use string.gmatch"),
+    ("string.dump", "scripts see only the game"),
+];
+
+/// Why a line that met a nil did so, if it names something that the library lacks.
+pub fn lacking(line: &str, source: &str, library: &Table) -> Option<String> {
+    let paths = line.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '.');
+    paths.filter_map(|path| Some((path, path.split_once('.')?))).find_map(|(path, (table, name))| {
+        let table: Table = library.raw_get(table).ok()?;
+        let is_own = source.contains(&format!("function {path}")) || source.contains(&format!("{path} = "));
+        if is_own || name.contains('.') || table.contains_key(name).ok()? {
+            return None;
+        }
+        let near = nearest(name, BTreeSet::from_iter(table.pairs::<String, Value>().flatten().map(|(name, _)| name)));
+        let help = ELSEWHERE.iter().find(|(known, _)| *known == path).map(|(_, help)| format!(": {help}"));
+        Some(format!(
+            "there is no `{path}`{}",
+            help.or(near.map(|it| format!("; did you mean `{it}`?"))).unwrap_or_default()
+        ))
+    })
 }

@@ -6,6 +6,7 @@ use mlua::{Function, IntoLuaMulti, Table, Value};
 
 use super::sandbox::Sandbox;
 use crate::lua::Script;
+use crate::lua::locale::in_c_locale;
 use crate::{Error, Place, Result};
 
 pub struct Code {
@@ -23,7 +24,7 @@ impl Code {
     }
 
     pub fn call(&self, arguments: impl IntoLuaMulti) -> Result<Value> {
-        self.function.call(arguments).map_err(|error| self.blame(error))
+        in_c_locale(|| self.function.call(arguments)).map_err(|error| self.blame(error))
     }
 
     #[cold]

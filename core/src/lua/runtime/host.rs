@@ -12,7 +12,6 @@ use crate::parallel::lock;
 use crate::text;
 
 const MAX_LINES: usize = 100;
-pub const MAX_LINE: usize = 1000;
 
 /// A rule's `can_buy`, for `game:can_buy`.
 type Gatekeeper = Arc<dyn Fn(Seat, ObjectId) -> mlua::Result<bool> + Send + Sync>;
@@ -52,7 +51,7 @@ impl CallContext {
         if self.outbox.said.len() == MAX_LINES {
             return Err(mlua::Error::runtime(format!("more than {MAX_LINES} lines were said in one call")));
         }
-        let line: String = line.to_string_lossy().chars().take(MAX_LINE).collect();
+        let line: String = line.to_string_lossy().chars().take(text::MAX_LINE).collect();
         self.outbox.said.push(text::printable(&line));
         Ok(())
     }

@@ -6,13 +6,14 @@ use std::sync::{Arc, LazyLock, Mutex};
 use mlua::chunk::ChunkMode;
 use mlua::{Lua, LuaOptions, LuaString, StdLib, Table, Value, VmState};
 
-use super::blame::{CHUNK, Diagnosis, MAX_MEMORY, diagnose, running_at};
+use super::blame::{CHUNK, Diagnosis, MAX_MEMORY, diagnose, lacking, running_at};
 use super::budget::Abort;
 use super::host::Host;
 use crate::chance::Stream;
 use crate::engine::View;
 use crate::lua::Script;
 use crate::lua::load::{compile::bytecode, freeze::freeze};
+use crate::lua::locale::in_c_locale;
 use crate::lua::values::{self, broken};
 use crate::parallel::lock;
 use crate::suggest::nearest;
@@ -21,8 +22,8 @@ use crate::{Error, Fault, Place, Result, interrupt};
 /// The most garbage that a call may inherit, so that what it can use does not depend on earlier games.
 const MAX_GARBAGE: usize = 1 << 20;
 /// Globals that plain Lua has.
-const WITHHELD: &str =
-    "os io require load loadstring loadfile dofile debug coroutine package getfenv setfenv collectgarbage _G";
+const WITHHELD: &str = "os io require load loadstring loadfile dofile debug coroutine package getfenv setfenv collectgarbage _G \
+    _ENV _VERSION module newproxy gcinfo warn jit buffer vector";
 
 static PRELUDE: LazyLock<Vec<u8>> = LazyLock::new(|| bytecode(include_str!("prelude.lua")).unwrap_or_default());
 
@@ -60,6 +61,9 @@ impl Sandbox {
             for_random.context().bot_seed.as_mut().map(Stream::fraction).ok_or_else(|| mlua::Error::runtime(refusal))
         };
         callbacks.raw_set("random", lua.create_function(random)?)?;
+        callbacks.raw_set("metatable", lua.create_function(|_, table: Table| Ok(table.metatable()))?)?;
+        let message = |_: &Lua, error: Value| Ok(error.as_error().map(|error| diagnose(error, None).message));
+        callbacks.raw_set("message", lua.create_function(message)?)?;
         let library = lua.load(&PRELUDE[..]).set_name("=prelude").set_mode(ChunkMode::Binary).call(callbacks)?;
         lua.set_memory_limit(MAX_MEMORY)?;
         lua.set_interrupt(move |lua| match for_budget.budget.step() {
@@ -69,10 +73,15 @@ impl Sandbox {
         Ok(Self { lua, host, library, scripts: Mutex::default(), settled: AtomicUsize::new(0) })
     }
 
-    /// Fresh globals: the library, and an error for any other name.
+    /// Fresh globals: a copy of the library, which a script may add to, and an error for any other name.
     pub fn globals(&self) -> mlua::Result<Table> {
         let globals = self.lua.create_table()?;
-        self.library.for_each(|name: Value, value: Value| globals.raw_set(name, value))?;
+        self.library.for_each(|name: Value, value: Value| match value {
+            Value::Table(table) => {
+                globals.raw_set(name, self.lua.create_table_from(table.pairs::<Value, Value>().flatten())?)
+            }
+            other => globals.raw_set(name, other),
+        })?;
         let missing = |_: &Lua, (globals, name): (Table, String)| -> mlua::Result<()> {
             let known = globals.pairs::<String, Value>().flatten().map(|(name, _)| name);
             Err(mlua::Error::runtime(match nearest(&name, known.collect::<std::collections::BTreeSet<_>>()) {
@@ -94,7 +103,7 @@ impl Sandbox {
         let globals = self.globals().map_err(broken)?;
         let chunk = self.lua.load(&script.bytecode[..]).set_name(&name).set_mode(ChunkMode::Binary);
         self.host.budget.renew()?;
-        let returned = chunk.set_environment(globals.clone()).call::<Value>(());
+        let returned = in_c_locale(|| chunk.set_environment(globals.clone()).call::<Value>(()));
         self.host.context().outbox.said.clear();
         match returned.map_err(|error| self.explain(&error, script.text.place(Some(1))))? {
             Value::Table(table) => freeze(&self.lua, script, &name, &self.library, [&table, &globals]).map(|()| table),
@@ -123,17 +132,27 @@ impl Sandbox {
     }
 
     /// A failed call as an error, at the script's line that is on its trace, or else `at`.
-    #[cold]
     pub fn explain(&self, error: &mlua::Error, at: Place) -> Error {
+        self.explain_in(error, at, "")
+    }
+
+    /// The same for `code` that is in no script.
+    #[cold]
+    pub fn explain_in(&self, error: &mlua::Error, at: Place, code: &str) -> Error {
         let abort = self.host.budget.take_abort();
         // A script that ate the memory must not starve the next call.
         self.collect().ok();
-        let Diagnosis { message, line } = diagnose(error, abort);
-        match line.and_then(|(chunk, line)| Some(lock(&self.scripts).get(chunk)?.text.place(Some(line)))) {
-            _ if abort == Some(Abort::Interrupted) => interrupt::interrupted(),
-            Some(traced) => Place { hook: at.hook, ..traced }.error(Fault::Script, message),
-            None => at.error(Fault::Script, message),
-        }
+        let Diagnosis { message, met_nil, line } = diagnose(error, abort);
+        let traced = line.and_then(|(chunk, line)| Some((lock(&self.scripts).get(chunk)?.clone(), line)));
+        let (at, source, text) = match &traced {
+            _ if abort == Some(Abort::Interrupted) => return interrupt::interrupted(),
+            Some((script, line)) => {
+                let (at, source) = (Place { hook: at.hook, ..script.text.place(Some(*line)) }, &*script.text.source);
+                (at, source, source.lines().nth(line.saturating_sub(1)).unwrap_or_default())
+            }
+            None => (at, code, code),
+        };
+        at.error(Fault::Script, met_nil.then(|| lacking(text, source, &self.library)).flatten().unwrap_or(message))
     }
 
     #[cold]

@@ -1,0 +1,79 @@
+//! The command line's help and refusals, in the table's language. The English ones are clap's own.
+
+use std::error::Error as _;
+use std::ffi::OsString;
+
+use clap::CommandFactory;
+use clap::error::{ContextKind, ErrorKind};
+use europoly_core::{Error, Result};
+
+use crate::args::Args;
+use crate::language::{Language, tr};
+use crate::terminal::{BOLD, styled, wrap};
+
+/// The language of a command line that may not parse. Only the table has any but English.
+pub fn language(args: &[OsString]) -> Language {
+    let words = Vec::from_iter(args.iter().skip(1).filter_map(|arg| arg.to_str()).flat_map(|arg| arg.split('=')));
+    let command = words.iter().find(|&&word| word != "help").filter(|&&word| word != "play");
+    let asked = words.windows(2).rfind(|pair| pair[0] == "--lang").and_then(|pair| pair[1].parse().ok());
+    match command.is_some_and(|command| Args::command().find_subcommand(command).is_some()) {
+        true => Language::En,
+        false => asked.unwrap_or_else(Language::of_locale),
+    }
+}
+
+/// The help that was asked for, or else why the command line was refused.
+pub fn answer(stop: &clap::Error, language: Language) -> Result<String> {
+    let about = |kind| stop.get(kind).map(ToString::to_string).unwrap_or_default();
+    let (flag, value) = (about(ContextKind::InvalidArg), about(ContextKind::InvalidValue));
+    let why = match (stop.kind(), stop.source().and_then(|cause| cause.downcast_ref::<Error>())) {
+        (ErrorKind::DisplayHelp, _) => return Ok(help(language)),
+        (ErrorKind::DisplayVersion, _) => return Ok(stop.to_string().trim_end().into()),
+        (_, Some(cause)) => language.explain(cause),
+        (ErrorKind::InvalidValue, _) if value.is_empty() => tr!(language, "flag_needs_value", flag),
+        (ErrorKind::InvalidValue | ErrorKind::ValueValidation | ErrorKind::TooManyValues, _) => {
+            tr!(language, "flag_wrong_value", flag, value)
+        }
+        (ErrorKind::ArgumentConflict, _) => {
+            let flag = flag + &about(ContextKind::InvalidSubcommand);
+            tr!(language, "flag_conflict", flag, other = about(ContextKind::PriorArg))
+        }
+        _ => tr!(language, "flag_unknown", flag = flag + &about(ContextKind::InvalidSubcommand)),
+    };
+    let meant = about(ContextKind::SuggestedArg) + &about(ContextKind::SuggestedSubcommand);
+    let help = if meant.is_empty() { tr!(language, "flag_see_help") } else { tr!(language, "perhaps", meant) };
+    Err(Error::usage(format!("{why}; {help}")))
+}
+
+fn help(language: Language) -> String {
+    let command = Args::command();
+    let entry = |typed: &str, id: &str| {
+        let about = language.flag(id).unwrap_or_default();
+        format!("  {}\n{}", styled(BOLD, typed), wrap(&format!("      {about}"), 6))
+    };
+    let flags = command.get_arguments().map(|flag| {
+        let value =
+            flag.get_value_names().filter(|_| flag.get_action().takes_values()).map(|names| format!(" {}", names[0]));
+        entry(
+            &format!("--{}{}", flag.get_long().unwrap_or_default(), value.unwrap_or_default()),
+            flag.get_id().as_str(),
+        )
+    });
+    let commands = command.get_subcommands().map(|it| entry(it.get_name(), it.get_name()));
+    let (flags, commands) = (Vec::from_iter(flags).join("\n"), Vec::from_iter(commands).join("\n"));
+    tr!(language, "flag_help", flags, commands)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_option_of_the_table_and_every_command_has_bulgarian_help() {
+        let command = Args::command();
+        let flags = command.get_arguments().map(|flag| flag.get_id().as_str());
+        for id in flags.chain(command.get_subcommands().map(|it| it.get_name())) {
+            assert!(Language::Bg.flag(id).is_some(), "{id}");
+        }
+    }
+}
