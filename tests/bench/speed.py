@@ -160,27 +160,14 @@ def loading(rounds: int) -> float:
 
 
 RICH = {"start_cash": 1_000_000, "start_bonus": 300}
-TWELVE = [
-    "auction",
-    "doubles",
-    "gamble",
-    "inflation",
-    "insurance",
-    "jackpot",
-    "loan",
-    "mortgage",
-    "neighbours",
-    "salary",
-    "spoils",
-    "trade",
-]
+TWELVE = "auction doubles gamble inflation insurance jackpot loan mortgage neighbours salary spoils trade"
 
 
 @cache
 def in_round(number: int) -> europoly.Game:
     """A game under twelve rules that nobody can lose."""
     settings = RICH | {"rules.inflation.rate": 0, "objects.*.fee": 10}
-    game = europoly.Game(seed=1, rounds=100_000, settings=settings, rules=TWELVE)
+    game = europoly.Game(seed=1, rounds=100_000, settings=settings, rules=TWELVE.split())
     while game.state()["round"] < number:
         game.play(game.advice("buyer"))
     return game
