@@ -3,10 +3,11 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
+use std::sync::mpsc;
 
 use same_file::Handle;
 
-use crate::{Error, Fault, Place, Result, phrase, text};
+use crate::{Error, Fault, Place, Result, interrupt, phrase, text};
 
 const MAX_LINKS: usize = 40;
 /// How a draft is named in the moment before it takes its place.
@@ -28,9 +29,9 @@ enum Sink {
 impl Output {
     /// For a report. It fails at once if `path` cannot be written, or holds a script, an edition or a saved game.
     pub fn create(path: &Path) -> Result<Self> {
-        let output = Self::open(path).map_err(|error| Error::io(path, &error))?;
+        let output = Self::open(path, path == Path::new("-"))?;
         let is_source = |file: &Path| {
-            file.extension().is_some_and(|it| ["lua", "toml"].iter().any(|kind| it.eq_ignore_ascii_case(kind)))
+            file.extension().is_some_and(|it| ["lua", "luau", "toml"].iter().any(|kind| it.eq_ignore_ascii_case(kind)))
         };
         if output.replaces_something() && (is_source(path) || is_source(&output.target)) {
             return Err(output.refuse(phrase!("a script or an edition is never written over")));
@@ -42,7 +43,7 @@ impl Output {
 
     /// For a saved game, which replaces nothing but another.
     pub(crate) fn for_game(path: &Path) -> Result<Self> {
-        match Self::open(path).map_err(|error| Error::io(path, &error))? {
+        match Self::open(path, false)? {
             output if output.replaces_something() && !holds_a_game(path) => {
                 Err(output.refuse(phrase!("this is not a saved game, so it is not written over")))
             }
@@ -50,11 +51,16 @@ impl Output {
         }
     }
 
-    fn open(path: &Path) -> io::Result<Self> {
+    fn open(path: &Path, to_stdout: bool) -> Result<Self> {
+        Self::try_open(path, to_stdout)
+            .map_err(|error| error.downcast().unwrap_or_else(|error| Error::io(path, &error)))
+    }
+
+    fn try_open(path: &Path, to_stdout: bool) -> io::Result<Self> {
         let through = |stream: Box<dyn Write + Send + Sync>, target| {
             Ok(Self { path: path.into(), target, sink: Sink::Through(stream) })
         };
-        if path == Path::new("-") {
+        if to_stdout {
             return through(Box::new(io::stdout()), PathBuf::new());
         }
         let (target, existing) = (follow(path)?, fs::metadata(path).ok());
@@ -64,7 +70,7 @@ impl Output {
         } else if is_stream(path, Handle::stderr()) {
             return through(Box::new(io::stderr()), target);
         } else if existing.as_ref().is_some_and(|found| !found.is_file()) || is_descriptor(&target) {
-            return through(Box::new(BufWriter::new(File::options().append(true).open(path)?)), target);
+            return through(Box::new(BufWriter::new(open_through(path)?)), target);
         } else if existing.is_some_and(|found| found.permissions().readonly()) {
             return Err(io::ErrorKind::PermissionDenied.into());
         }
@@ -119,10 +125,18 @@ impl Output {
     }
 }
 
+/// On a thread of its own, because a pipe opens only when it has a reader, and Ctrl-C must end that wait.
+fn open_through(path: &Path) -> io::Result<File> {
+    let ((sender, opened), path) = (mpsc::channel(), path.to_owned());
+    std::thread::Builder::new().spawn(move || sender.send(File::options().append(true).open(path)))?;
+    interrupt::receive(&opened).map_err(io::Error::other)?.unwrap_or(Err(io::ErrorKind::Other.into()))
+}
+
 /// Even one that is reformatted or cut short.
 fn holds_a_game(path: &Path) -> bool {
     let is_game = |text: String| {
-        text.trim_start().starts_with('{') && ["\"format\"", "\"manual\""].iter().all(|key| text.contains(key))
+        text.trim_start().starts_with('{')
+            && ["\"format\"", "\"seed\"", "\"manual\""].iter().all(|key| text.contains(key))
     };
     text::read(path, text::MAX_SAVE).is_ok_and(is_game)
 }

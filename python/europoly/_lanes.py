@@ -88,12 +88,15 @@ def one_call(method: Method) -> Method:
     def call(self: Any, *args: object, **keywords: object) -> object:
         lanes: Lanes = self._lanes
         lock, ticket = _locks.get(lanes) or _locks.setdefault(lanes, threading.RLock()), next(TICKETS)
+        before: dict[str, Any] = {}
         try:
             with lock:
+                before = {name: it.copy() if type(it) in (dict, list) else it for name, it in vars(self).items()}
                 lanes.ticket = ticket
                 return method(self, *args, **keywords)
         except KeyboardInterrupt:
             lanes.native.take_back(ticket)
+            vars(self).update(before)
             raise
 
     return cast(Method, call)

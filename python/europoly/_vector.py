@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from typing_extensions import Unpack
 
 from ._game import Game
-from ._lanes import RENDERING, Flags, Lanes, Opponents, Reward, Seat, Seeds, one_call, one_learner, whole
+from ._lanes import RENDERING, Flags, Lanes, Opponents, Reward, Seat, Seeds, one_call, one_learner
 from ._setup import Masks, Observations, Players, Setup, check_keywords, check_options, one_of
 
 
@@ -38,7 +38,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
         **setup: Unpack[Setup],
     ) -> None:
         check_keywords(VectorEnv, setup)
-        super().reset(seed=whole(seed))
+        super().reset(seed=int(seed) if isinstance(seed, int | np.integer) else None)
         seating = one_learner(opponents, players, seat)
         if isinstance(autoreset_mode, str):
             one_of("autoreset_mode", autoreset_mode, [mode.value for mode in AutoresetMode])

@@ -145,7 +145,10 @@ impl Trial {
             never_ran.get_or_insert_with(|| checkup.never_ran.clone()).retain(|name| checkup.never_ran.contains(name));
         }
         let mut findings = vec![format!("no errors in {} random games", args.games)];
-        findings.extend(setups[0].warnings().iter().map(|warning| printable(&format!("warning: {warning}"))));
+        let scripts =
+            setups[0].rulebook.scripts.iter().filter(|_| self.rules.len() == 1).flat_map(|script| script.doubts());
+        let warnings = setups[0].warnings().iter().cloned().chain(scripts);
+        findings.extend(warnings.map(|warning| printable(&format!("warning: {warning}"))));
         findings.extend(
             never_ran.filter(|names| !names.is_empty()).map(|names| format!("never ran: {}", names.join(", "))),
         );

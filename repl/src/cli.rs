@@ -16,7 +16,9 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
     let language = usage::language(&words);
     let done = match Args::try_parse_from(words) {
         Ok(args) => terminal::catching_ctrl_c(|| dispatch(args)),
-        Err(stop) if language != Language::En => usage::answer(&stop, language).and_then(terminal::say),
+        Err(stop) if language != Language::En || usage::is_misplaced_command(&stop) => {
+            usage::answer(&stop, language).and_then(terminal::say)
+        }
         Err(stop) => match stop.print() {
             Err(error) if !stop.use_stderr() => Err(Error::io("standard output", &error)),
             _ => return stop.exit_code() as u8,

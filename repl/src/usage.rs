@@ -22,10 +22,16 @@ pub fn language(args: &[OsString]) -> Language {
     }
 }
 
+/// Of `--seed 1 play`, clap says that the two cannot be used together.
+pub fn is_misplaced_command(stop: &clap::Error) -> bool {
+    stop.kind() == ErrorKind::ArgumentConflict && stop.get(ContextKind::InvalidSubcommand).is_some()
+}
+
 /// The help that was asked for, or else why the command line was refused.
 pub fn answer(stop: &clap::Error, language: Language) -> Result<String> {
     let about = |kind| stop.get(kind).map(ToString::to_string).unwrap_or_default();
     let (flag, value) = (about(ContextKind::InvalidArg), about(ContextKind::InvalidValue));
+    let (command, other) = (about(ContextKind::InvalidSubcommand), about(ContextKind::PriorArg));
     let why = match (stop.kind(), stop.source().and_then(|cause| cause.downcast_ref::<Error>())) {
         (ErrorKind::DisplayHelp, _) => return Ok(help(language)),
         (ErrorKind::DisplayVersion, _) => return Ok(stop.to_string().trim_end().into()),
@@ -34,11 +40,12 @@ pub fn answer(stop: &clap::Error, language: Language) -> Result<String> {
         (ErrorKind::InvalidValue | ErrorKind::ValueValidation | ErrorKind::TooManyValues, _) => {
             tr!(language, "flag_wrong_value", flag, value)
         }
-        (ErrorKind::ArgumentConflict, _) => {
-            let flag = flag + &about(ContextKind::InvalidSubcommand);
-            tr!(language, "flag_conflict", flag, other = about(ContextKind::PriorArg))
+        (ErrorKind::ArgumentConflict, _) if Args::command().find_subcommand(&command).is_some() => {
+            tr!(language, "flag_command_first", command)
         }
-        _ => tr!(language, "flag_unknown", flag = flag + &about(ContextKind::InvalidSubcommand)),
+        (ErrorKind::ArgumentConflict, _) if flag == other => tr!(language, "flag_twice", flag),
+        (ErrorKind::ArgumentConflict, _) if command.is_empty() => tr!(language, "flag_conflict", flag, other),
+        _ => tr!(language, "flag_unknown", flag = flag + &command),
     };
     let meant = about(ContextKind::SuggestedArg) + &about(ContextKind::SuggestedSubcommand);
     let help = if meant.is_empty() { tr!(language, "flag_see_help") } else { tr!(language, "perhaps", meant) };

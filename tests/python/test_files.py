@@ -6,6 +6,7 @@ import signal
 import stat
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import europoly
@@ -40,6 +41,15 @@ def test_a_pipe_is_written_through():
     assert stat.S_ISFIFO(os.stat("pipe").st_mode)
 
 
+def test_ctrl_c_ends_the_wait_for_a_pipes_reader():
+    os.mkfifo("pipe")
+    terminal = Terminal(MANUAL)
+    terminal.child.send("save pipe\r")
+    time.sleep(0.5)
+    terminal.type("\x03")
+    assert "Stopped." in terminal.text
+
+
 def test_a_link_stays_and_its_target_is_written_with_its_own_mode():
     os.mkdir("d")
     os.symlink("../real.csv", "d/second")
@@ -62,9 +72,9 @@ def test_two_spellings_of_one_output_are_refused(page):
     assert "the same file" in run(f"simulate --games 1000000000 --csv a.out --html {page}", status=2).stderr
 
 
-@pytest.mark.parametrize("name", ["R.LUA", "rule.txt", "link", "base", "game.json"])
+@pytest.mark.parametrize("name", ["R.LUA", "a.luau", "rule.txt", "link", "base", "game.json"])
 def test_a_report_replaces_no_script_edition_or_game(name):
-    for script in "R.LUA", "rule.txt":
+    for script in "R.LUA", "a.luau", "rule.txt":
         write(script, "return {}")
     os.symlink("R.LUA", "link")
     write("base", 'extends = "standard"')
@@ -77,11 +87,11 @@ def test_a_report_replaces_no_script_edition_or_game(name):
 
 @pytest.mark.parametrize("name", ["R.LUA", "notes.txt", "other.json"])
 def test_save_replaces_only_a_saved_game(name):
-    write(name, '{"format": 1}')
+    write(name, '{"format": 1, "manual": 2}')
     assert "not a saved game" in run("play", f"save a\nsave a\nsave {name}", status=1).stderr.split("line 3")[1]
     with pytest.raises(ValueError, match="not written over"):
         europoly.Game().save(name)
-    assert Path(name).read_text() == '{"format": 1}'
+    assert Path(name).read_text() == '{"format": 1, "manual": 2}'
 
 
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
@@ -133,6 +143,10 @@ def test_the_autosave_adds_a_line_for_each_change_and_any_part_of_it_opens():
         assert len(texts[-1]) - len(texts[-2]) < 2000
         europoly.Game.load(file).save("again.json")
         assert Path("again.json").read_bytes() == Path("copy.json").read_bytes()
+    file.unlink()
+    terminal.type("undo\r")
+    assert file.exists()
+    terminal.type("redo\r")
     terminal.leave()
     assert json.loads(file.read_bytes()) == json.loads(Path("copy.json").read_bytes())
     for cut in 1, 11, 12, 40:

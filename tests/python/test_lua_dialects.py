@@ -56,6 +56,7 @@ REFUSED = {
     "player .. nil": "must be text, not nil",
     "error({})": "called with a table",
     "_VERSION": "not available",
+    "player:collect(5, player.next)": "is from the bank",
     "next(5)": "needs a table",
 }
 
@@ -92,7 +93,7 @@ def test_next_is_linear(loop):
     [
         ("local M = {}\nfunction M:fee(game, player, object, amount) end return M", "`fee` is declared with a colon"),
         ("local c = { options = { 1 } }\nfunction c:on_answer(game) end return { choices = { c1 = c } }", "colon"),
-        ("local base = { fee = print }\nreturn setmetatable({}, { __index = base })", "inherits"),
+        ("local base = { fee = print }\nreturn setmetatable({}, { __index = base })", "`fee` is inherited"),
         ("\nlocal _ENV = {} return {}", "`_ENV` does nothing"),
         ("return { choices = { c = { on_answer = print,\noptions = { 'a', nil, 'b' } } } }", "plain list"),
         ("\nreturn { fee = function() return 1 != 2 end }", "`~=`"),
@@ -106,7 +107,9 @@ def test_a_script_that_cannot_mean_what_it_says_is_refused_at_load(source, reaso
 def test_a_colon_is_refused_in_a_bot_and_taken_where_self_is_the_game():
     write("bot.lua", "local M = {} function M:decide(game, me, step) end return M")
     assert "colon" in run("check bot.lua", status=1).stderr
-    write("r.lua", "local M = {} function M:on_turn(player) player:collect(self.round) end return M")
+    write(
+        "r.lua", "local M = setmetatable({}, { __index = {} }) function M:on_turn(p) p:collect(self.round) end return M"
+    )
     assert europoly.Game(manual=True, settings=SEATS, rules=["r.lua"]).state()["players"][0]["cash"] == 1001
 
 
@@ -151,3 +154,14 @@ print([event["text"] for event in game.log() if "text" in event], game.lua("('%.
         [sys.executable, "-c", program], env=os.environ | {"LOCPATH": os.getcwd()}, capture_output=True, text=True
     )
     assert done.stdout == """['1.25'] "0.5" 0,5\n""", done.stderr
+
+
+def test_next_remembers_nothing_of_the_games_things_and_a_look_inside_a_loop_is_cheap():
+    game = europoly.Game(manual=True, settings=SEATS)
+    game.lua("o = game.objects[1] next(o, 'index') red:take(o)")
+    assert game.lua("(next(o, 'level'))") == '"owner"'
+    assert game.lua("for key, value in red do if key == 'cash' then print(value) end end") == "1000"
+    assert (
+        printed("n", "local t, n = {}, 0 for i = 1, 500 do t[-i] = 1 end for _ in next, t do n += t[next(t)] end")
+        == "500"
+    )

@@ -156,3 +156,15 @@ def test_every_phrase_is_translated_with_its_blanks():
     translated = dict(re.findall(r'^"(.*)" = "(.*)"$', catalogue, re.MULTILINE))
     assert set(re.findall(r'phrase!\(\s*"(.*?)"', source)) == translated.keys()
     assert [en for en, bg in translated.items() if bg.count("{}") != en.count("{}") and "{0}" not in bg] == []
+
+
+def test_check_doubts_what_is_allowed_but_probably_a_slip():
+    write("r.lua", "function on_turn() end\nreturn { fee = function() end,\nfee = function() end }")
+    write("e.toml", f"{EXTENDS}decks.police.cards.arest.pay = 1\ndecks.police.cards.parking.pay = 1")
+    warned = re.findall("warning: (.*)", run("check r.lua --games 3").stdout + run("check e.toml --games 3").stdout)
+    assert warned == [
+        "r.lua:1: `on_turn` is a global, and not a hook in the rule's table",
+        "r.lua:3: `fee` is given twice, and only the last counts",
+        "e.toml:2: `arest` is a new card (did you mean `arrest`?)",
+    ]
+    assert "`play` comes before the options" in run("--seed 1 play", status=2).stderr

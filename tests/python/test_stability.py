@@ -108,3 +108,8 @@ def test_europoly_v0_is_unchanged(episode):
     for action, observation, reward in episode["steps"]:
         step = env.step(action)
         np.testing.assert_allclose([*step[0], step[1]], [*observation, reward], atol=1e-5)
+
+
+def test_a_saved_script_keeps_the_library_that_it_was_saved_with():
+    europoly.Game.load(FORMAT_1 / "library1.save.json").save("again.json")
+    assert [player["cash"] for player in europoly.Game.load("again.json").state()["players"]] == [903, 903]

@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import europoly
+import europoly.pettingzoo
 import gymnasium
 import numpy as np
 import pytest
@@ -143,3 +144,13 @@ def test_gymnasiums_threaded_use_of_separate_environments_agrees():
         return sum(env.step(env.action_masks().argmax(1))[0].sum() for _ in range(10))
 
     assert together(total) == [total(0), total(1)] * 2
+
+
+def test_ctrl_c_while_pettingzoo_renders_changes_nothing(monkeypatch):
+    env = europoly.pettingzoo.raw_env(render_mode="human", rules=RULES)
+    env.reset(seed=1)
+    before = env.agent_selection, env.game.state()
+    monkeypatch.setattr(sys.stdout, "write", lambda _: signal.raise_signal(signal.SIGINT))
+    with pytest.raises(KeyboardInterrupt):
+        env.step(0)
+    assert (env.agent_selection, env.game.state()) == before

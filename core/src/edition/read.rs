@@ -133,6 +133,18 @@ pub(super) fn unused(tree: &Node, board: &[Tile]) -> Vec<Error> {
     pieces.filter(|node| node.layer >= since && ids().all(|id| *id != node.key)).map(warn).collect()
 }
 
+/// A card that is added under nearly the id of an inherited one may be a misspelt change to that.
+pub(super) fn near_twins(tree: &Node) -> Vec<Error> {
+    let decks = tree.get("decks").and_then(|decks| decks.entries().ok()).unwrap_or_default();
+    let piles = Vec::from_iter(decks.iter().filter_map(|deck| deck.get("cards")?.entries().ok()));
+    let warn = |card: &Node, pile: &[&Node]| {
+        let older = pile.iter().filter(|other| other.born < card.born).map(|other| &other.key);
+        let meant = nearest(&card.key, older)?;
+        Some(card.error(phrase!("`{}` is a new card", &card.key)).noting(phrase!("did you mean `{}`?", meant)))
+    };
+    piles.iter().flat_map(|pile| pile.iter().filter_map(|card| warn(card, pile))).collect()
+}
+
 fn pieces<'a>(tree: &'a Node, colours: &'a [Node]) -> Result<BTreeMap<&'a str, Piece<'a>>> {
     let mut pieces = BTreeMap::new();
     let mut taken = BTreeMap::new();

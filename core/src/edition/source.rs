@@ -7,7 +7,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::read::{KEYS, RULINGS, check_top_keys, unused};
+use super::read::{KEYS, RULINGS, check_top_keys, near_twins, unused};
 use super::tree::{Node, ROOT, Value};
 use super::{Edition, EffectKey};
 use crate::document::Document;
@@ -108,7 +108,7 @@ impl Edition {
             }
             _ => error,
         })?;
-        Ok(Self { files, warnings: unused(tree, &edition.board), ..edition })
+        Ok(Self { files, warnings: [unused(tree, &edition.board), near_twins(tree)].concat(), ..edition })
     }
 
     /// Reads back [`Edition::source`].

@@ -28,6 +28,8 @@ pub(super) struct Node {
     pub fault: Fault,
     /// Higher for what was merged in later.
     pub layer: i32,
+    /// The layer on which it first stood.
+    pub born: i32,
     pub value: Value,
 }
 
@@ -67,7 +69,7 @@ impl Node {
             DeValue::Float(number) => Value::Plain(number.as_str().parse::<f64>().ok().into()),
             DeValue::Datetime(_) => Value::Plain(Json::Null),
         };
-        Self { key: key.into(), at: place(byte), fault: Fault::File, layer: 0, value }
+        Self { key: key.into(), at: place(byte), fault: Fault::File, layer: 0, born: 0, value }
     }
 
     pub fn from_json(key: &str, json: &Json, at: &Place, fault: Fault) -> Self {
@@ -76,7 +78,7 @@ impl Node {
             Json::Array(items) => Value::List(items.iter().map(|item| Self::from_json(key, item, at, fault)).collect()),
             plain => Value::Plain(plain.clone()),
         };
-        Self { key: key.into(), at: at.clone(), fault, layer: 0, value }
+        Self { key: key.into(), at: at.clone(), fault, layer: 0, born: 0, value }
     }
 
     pub fn on_layer(mut self, layer: i32) -> Self {
@@ -85,7 +87,7 @@ impl Node {
             Value::Table(table) => Value::table(table.into_values().map(|item| item.on_layer(layer))),
             plain => plain,
         };
-        Self { layer, ..self }
+        Self { layer, born: layer, ..self }
     }
 
     /// Of two values that clash, the one to blame is the one written later.

@@ -21,7 +21,7 @@ pub(crate) struct LuaBot {
 
 impl LuaBot {
     pub fn new(script: &Arc<Script>, rulebook: &Rulebook) -> Result<Self> {
-        let sandbox = Sandbox::new()?;
+        let sandbox = Sandbox::new(rulebook.scripts.iter().chain([script]))?;
         let rules = Vm::new(Some(sandbox.clone()), &rulebook.ruleset, &rulebook.scripts)?;
         let table = sandbox.run(script)?;
         let root = Entry::root(script, &table, &["decide"])?;

@@ -6,6 +6,7 @@ use mlua::chunk::ChunkMode;
 use mlua::{MultiValue, Table};
 
 use super::api::{handles::Handles, replay, show};
+use super::load::analysis::analyse;
 use super::load::compile::{SyntaxError, bytecode, on_a_deep_stack};
 use super::locale::in_c_locale;
 use super::runtime::sandbox::Sandbox;
@@ -33,7 +34,7 @@ pub(crate) struct Intervention {
 
 impl Console {
     pub(crate) fn new(rulebook: &Arc<Rulebook>) -> Result<Self> {
-        let (sandbox, ruleset) = (Sandbox::new()?, &rulebook.ruleset);
+        let (sandbox, ruleset) = (Sandbox::new(&rulebook.scripts)?, &rulebook.ruleset);
         // Loaded for `game:can_buy`.
         Vm::new(Some(sandbox.clone()), ruleset, &rulebook.scripts)?;
         let handles = Handles::new(&sandbox, ruleset, None).map_err(broken)?;
@@ -77,5 +78,6 @@ impl Console {
 
 /// As an expression if it is one, else as statements.
 fn compile(code: &str) -> Result<Vec<u8>, SyntaxError> {
-    on_a_deep_stack(|| bytecode(&format!("return {code}")).or_else(|_| bytecode(code)))
+    let guarded = |code: &str| bytecode(code).and_then(|plain| analyse(code).map_or(Ok(plain), |it| bytecode(&it.0)));
+    on_a_deep_stack(|| guarded(&format!("return {code}")).or_else(|_| guarded(code)))
 }

@@ -40,7 +40,7 @@ impl Rulebook {
             if ruleset.rules.iter().any(|rule| rule.name == script.name()) {
                 return Err(Error::of(Fault::Usage, phrase!("the rule {} is given twice", script.name())));
             }
-            let sandbox = Sandbox::new()?;
+            let sandbox = Sandbox::new(&scripts)?;
             declare_rule(&mut ruleset, script, &sandbox.run(script)?)?;
         }
         let settings: Vec<Setting> = settings.iter().filter(|setting| setting.for_rule().is_some()).cloned().collect();

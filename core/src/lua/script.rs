@@ -24,6 +24,16 @@ pub(crate) struct ScriptText {
     pub origin: String,
     pub name: String,
     pub source: String,
+    /// The version of the Lua library that it runs with.
+    #[serde(default = "first_library")]
+    pub library: usize,
+}
+
+/// The version that a script gets when it is read from its file.
+pub(super) const LIBRARY: usize = 2;
+
+fn first_library() -> usize {
+    1
 }
 
 #[derive(Debug)]
@@ -56,8 +66,12 @@ impl Script {
             }
             None => (name_or_file, text::read(path, text::MIB)?),
         };
-        let text =
-            |source: &str| ScriptText { origin: origin.into(), name: Self::name_of(origin), source: source.into() };
+        let text = |source: &str| ScriptText {
+            origin: origin.into(),
+            name: Self::name_of(origin),
+            source: source.into(),
+            library: LIBRARY,
+        };
         if source.trim().is_empty() {
             return Err(text("").error(None, phrase!("the file is empty")));
         }
@@ -78,6 +92,9 @@ impl Script {
         let fail = |SyntaxError { line, message, .. }| text.error(Some(line), message);
         if text.source.len() as u64 > text::MIB {
             return Err(text.error(None, "the script is over the limit of 1 MiB"));
+        }
+        if !(1..=LIBRARY).contains(&text.library) {
+            return Err(text.error(None, "the script was saved by a newer Europoly; upgrade it"));
         }
         let source = text.source.strip_prefix("#!").map_or_else(|| text.source.clone(), |rest| format!("--#{rest}"));
         let work = || {

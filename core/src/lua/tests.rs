@@ -10,8 +10,15 @@ use crate::words::Word;
 use crate::{Fault, Result};
 
 fn load(source: &str) -> Result<Arc<Rulebook>> {
-    let script =
-        Script::new(ScriptText { origin: "my/rule.lua".into(), name: "rule".into(), source: source.into() }, true)?;
+    let script = Script::new(
+        ScriptText {
+            origin: "my/rule.lua".into(),
+            name: "rule".into(),
+            source: source.into(),
+            library: script::LIBRARY,
+        },
+        true,
+    )?;
     Rulebook::new(Edition::load("standard", &[])?, 3, None, vec![script], &[])
 }
 
@@ -110,8 +117,13 @@ fn what_the_library_wraps_answers_as_plain_luau_does() {
 fn a_stored_script_opens_even_if_a_new_one_would_be_refused() {
     let source = "local M = {} function M:fee(game) end return M";
     assert!(load(source).is_err());
-    let script =
-        Script::compile(ScriptText { origin: "old".into(), name: "old".into(), source: source.into() }).unwrap();
+    let script = Script::compile(ScriptText {
+        origin: "old".into(),
+        name: "old".into(),
+        source: source.into(),
+        library: script::LIBRARY,
+    })
+    .unwrap();
     assert!(Rulebook::new(Edition::load("standard", &[]).unwrap(), 2, None, vec![script], &[]).is_ok());
 }
 

@@ -59,7 +59,7 @@ impl Vm {
         let (rules, choices, dice, causes, questions) = Default::default();
         let mut vm = Self { ruleset: ruleset.clone(), rules, choices, dice, causes, questions };
         for (rule, script) in numbered(scripts) {
-            let sandbox = &*sandbox.insert(sandbox.clone().map_or_else(Sandbox::new, Ok)?);
+            let sandbox = &*sandbox.insert(sandbox.clone().map_or_else(|| Sandbox::new(scripts), Ok)?);
             vm.add(sandbox, rule, script, &sandbox.run(script)?).map_err(broken)?;
         }
         Ok(vm)

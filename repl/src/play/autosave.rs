@@ -93,6 +93,9 @@ impl Claim {
 
     fn write(&mut self, game: &Game) -> Result<()> {
         let spare = game.position().ending().is_some() || !self.by_a_person;
+        if !self.file.exists() {
+            self.journal.start_afresh();
+        }
         self.journal.write(game)?;
         // The file system's own stamps are too coarse to tell which of two games was written last.
         let stamped =

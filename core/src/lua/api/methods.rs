@@ -93,6 +93,9 @@ impl Handles {
     fn player_method(&self, _: &Lua, seat: Seat, method: PlayerMethod, (first, second): &(Value, Value)) -> Result<()> {
         let edition = &self.ruleset.edition;
         self.queue(match method {
+            PlayerMethod::Collect if self.host.library > 1 && self.seat_of(second, "").is_ok() => {
+                return Err(Error::runtime("`collect` is from the bank; from a player it is other:pay(sum, player)"));
+            }
             PlayerMethod::Collect => Effect::Collect(seat, sum(first)?),
             PlayerMethod::Pay if second.is_nil() => Effect::Pay(seat, sum(first)?, Party::Bank),
             PlayerMethod::Pay => Effect::Pay(seat, sum(first)?, self.seat_of(second, "the creditor")?.into()),

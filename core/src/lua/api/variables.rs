@@ -55,6 +55,8 @@ impl Handles {
         meta.raw_set("__newindex", lua.create_function(write)?)?;
 
         meta.raw_set(FIELDS, lua.create_sequence_from(slots.names())?)?;
+        // This is how version 1 of the library asks for them.
+        meta.raw_set("__call", lua.create_function(move |lua, ()| lua.create_sequence_from(slots.names()))?)?;
         let table = lua.create_table()?;
         close(&table, meta).map(|()| Value::Table(table))
     }

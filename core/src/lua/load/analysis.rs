@@ -1,6 +1,8 @@
 //! What a script's text says that its running cannot: where keys stand, and which functions
 //! assign to variables from outside themselves.
 
+use std::collections::HashSet;
+
 use full_moon::ast;
 use full_moon::node::Node;
 use full_moon::tokenizer::TokenReference;
@@ -16,6 +18,9 @@ pub struct Analysis {
     pub keys: Vec<(String, usize)>,
     /// The line of a `local _ENV`, which means nothing to Luau.
     pub env_line: Option<usize>,
+    /// Each global function, and each key that a table's constructor gives a second time, with its line.
+    pub globals: Vec<(String, usize)>,
+    pub repeated: Vec<(String, usize)>,
     functions: Vec<Function>,
 }
 
@@ -23,8 +28,8 @@ pub struct Analysis {
 struct Function {
     /// From its first word to its parameters. Luau says that it is defined on one of these.
     lines: (usize, usize),
-    /// If it is declared with a colon, its name and its first parameter.
-    method: Option<(String, String)>,
+    /// If it is declared with a colon, its name and its parameters.
+    method: Option<(String, Vec<String>)>,
     /// How many scopes lie outside it.
     depth: usize,
     /// The outer locals that it, or a function within it, assigns, and where.
@@ -43,8 +48,8 @@ impl Analysis {
         assigns.find(|(assigned, _)| assigned == name).map(|&(_, line)| line)
     }
 
-    /// The first parameter of the function `name` that is defined at `line`, if it is declared with a colon.
-    pub fn after_self(&self, line: usize, name: &str) -> Option<&str> {
+    /// The parameters of the function `name` that is defined at `line`, if it is declared with a colon.
+    pub fn after_self(&self, line: usize, name: &str) -> Option<&[String]> {
         self.defined_at(line)
             .find_map(|it| it.method.as_ref().filter(|(own, _)| own == name).map(|(_, first)| &**first))
     }
@@ -159,7 +164,11 @@ impl Visitor for Reader {
         let line = line_of(body.parameters_parentheses().tokens().0);
         self.analysis.functions.push(Function {
             lines: (self.opening.0, line),
-            method: self.opening.1.clone().zip(body.parameters().iter().next().map(|it| it.to_string().trim().into())),
+            method: self
+                .opening
+                .1
+                .clone()
+                .map(|name| (name, body.parameters().iter().map(|it| it.to_string().trim().into()).collect())),
             depth: self.scopes.len(),
             assigns: Vec::new(),
         });
@@ -214,7 +223,8 @@ impl Visitor for Reader {
         self.opening = (line_of(declaration), declaration.name().method_name().map(word));
         let path: Vec<_> = declaration.name().names().iter().chain(declaration.name().method_name()).collect();
         match path[..] {
-            [name] => self.assign(name),
+            [name] if self.scopes.iter().any(|scope| scope.contains(&word(name))) => self.assign(name),
+            [name] => self.analysis.globals.push((word(name), line_of(name))),
             [.., key] => self.note_key(key),
             [] => {}
         }
@@ -226,6 +236,17 @@ impl Visitor for Reader {
 
     fn visit_compound_assignment(&mut self, assignment: &ast::CompoundAssignment) {
         self.assign_to(assignment.lhs());
+    }
+
+    fn visit_table_constructor(&mut self, table: &ast::TableConstructor) {
+        let mut seen = HashSet::new();
+        for field in table.fields() {
+            if let ast::Field::NameKey { key, .. } = field
+                && !seen.insert(word(key))
+            {
+                self.analysis.repeated.push((word(key), line_of(key)));
+            }
+        }
     }
 
     fn visit_field(&mut self, field: &ast::Field) {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use mlua::{Function, Table, Value};
 use serde_json::{Map, Value as Json};
 
+use super::analysis::Analysis;
 use super::entry::Entry;
-use crate::Result;
 use crate::document::Document;
 use crate::engine::{Choice, Die, Hook, MAX_NUMBER, Rule, Ruleset, Scope, Variable};
 use crate::lua::runtime::sandbox::Sandbox;
@@ -15,6 +15,7 @@ use crate::nouns::{ChoiceId, DieId, Id, OptionId, RuleId};
 use crate::suggest::Unknown;
 use crate::text::printable;
 use crate::words::{Command, EXIT, StepKind, Verb, Word};
+use crate::{Error, Result};
 
 const SCOPES: [(&str, Scope); 3] =
     [("vars", Scope::Game), ("player_vars", Scope::Player), ("object_vars", Scope::Object)];
@@ -24,10 +25,22 @@ pub const DIE_KEYS: [&str; 2] = ["sides", "on_result"];
 impl Script {
     /// Whether the script is a rule or a bot, and what it says about itself.
     pub fn describe(self: &Arc<Self>) -> Result<(Kind, String)> {
-        let sandbox = Sandbox::new()?;
+        let sandbox = Sandbox::new([self])?;
         let table = sandbox.run(self)?;
         let kind = if table.raw_get::<Function>("decide").is_ok() { Kind::Bot } else { Kind::Rule };
         Ok((kind, printable(&table.raw_get::<String>("about").unwrap_or_default())))
+    }
+
+    /// What is good Lua, but probably not what was meant.
+    pub fn doubts(&self) -> Vec<Error> {
+        let Analysis { globals, repeated, keys, .. } = &self.analysis;
+        let strays =
+            globals.iter().filter(|(name, _)| Hook::find("", name).is_ok() && keys.iter().all(|key| key.0 != *name));
+        let strays =
+            strays.map(|(name, line)| (line, format!("`{name}` is a global, and not a hook in the rule's table")));
+        let twice =
+            repeated.iter().map(|(key, line)| (line, format!("`{key}` is given twice, and only the last counts")));
+        strays.chain(twice).map(|(&line, doubt)| self.text.error(Some(line), doubt)).collect()
     }
 }
 
@@ -104,7 +117,7 @@ fn step_name(ruleset: &Ruleset, entry: &Entry, (count, limit): (usize, usize)) -
 
 fn choice(ruleset: &mut Ruleset, rule: RuleId, entry: &Entry) -> Result<()> {
     let name = step_name(ruleset, entry, (ruleset.choices.len(), ChoiceId::LIMIT))?;
-    entry.check_keys(&CHOICE_KEYS)?;
+    entry.check_table(&CHOICE_KEYS)?;
     let options = options(ruleset, &entry.need("options")?)?;
     entry.need("on_answer")?.function()?;
     entry.optional("advice", |advice| advice.function())?;
@@ -149,7 +162,7 @@ fn options(ruleset: &Ruleset, entry: &Entry) -> Result<Vec<String>> {
 
 fn die(ruleset: &mut Ruleset, rule: RuleId, entry: &Entry) -> Result<()> {
     let name = step_name(ruleset, entry, (ruleset.dice.len(), DieId::LIMIT))?;
-    entry.check_keys(&DIE_KEYS)?;
+    entry.check_table(&DIE_KEYS)?;
     entry.need("on_result")?.function()?;
     let sides = entry.need("sides")?.read(|value, what| values::whole(value, what, 2..=100))? as u8;
     ruleset.dice.push(Die { rule, name, sides });

@@ -27,7 +27,7 @@ impl<'a> Entry<'a> {
         {
             return Err(format.error(format!("this script is of a newer format than {FORMAT}; upgrade Europoly")));
         }
-        root.check_keys(&[keys, &["format", "about"]].concat()).map(|()| root)
+        root.check_table(&[keys, &["format", "about"]].concat()).map(|()| root)
     }
 
     pub fn read<T>(&self, read: impl FnOnce(&Value, &str) -> mlua::Result<T>) -> Result<T> {
@@ -54,13 +54,28 @@ impl<'a> Entry<'a> {
     /// Checks that this is a function that takes the game first.
     pub fn function(&self) -> Result<()> {
         let line = self.value.as_function().ok_or_else(|| self.must_be("a function"))?.info().line_defined;
-        // Whoever begins with the second argument means `self` for the game.
-        match self.script.analysis.after_self(line.unwrap_or(0), self.key()).filter(|_| self.script.is_fresh) {
-            None | Some("player" | "me" | "object") => Ok(()),
-            Some(_) => Err(self.script.text.error(line, format!(
-                "`{}` is declared with a colon, which adds a first parameter, `self`, and shifts the others; use a dot",
-                self.key()
-            ))),
+        // Whoever leaves the game out means `self` for it, which works.
+        let named = self.script.analysis.after_self(line.unwrap_or(0), self.key()).unwrap_or_default();
+        let is =
+            |at: usize, names: &[&str]| named.get(at).is_some_and(|it| names.contains(&it.trim_start_matches('_')));
+        let why = "is declared with a colon, which adds a first parameter, `self`, and shifts the others; use a dot";
+        match self.script.is_fresh && (is(0, &["game", "g", ""]) || is(1, &["player", "p", "me"])) {
+            true => Err(self.script.text.error(line, format!("`{}` {why}", self.key()))),
+            false => Ok(()),
+        }
+    }
+
+    /// Checks that this table has no keys but `known`, and inherits none of those, for they would not be seen.
+    pub fn check_table(&self, known: &[&str]) -> Result<()> {
+        self.check_keys(known)?;
+        let base = |table: &Table| table.metatable()?.raw_get::<Table>("__index").ok();
+        let bases = std::iter::successors(self.value.as_table().and_then(base), base).take(100);
+        let inherited = |key: &&&str| {
+            self.get(key).is_none() && bases.clone().any(|it| it.raw_get(**key).is_ok_and(|it: Value| !it.is_nil()))
+        };
+        match known.iter().find(inherited).filter(|_| self.script.is_fresh) {
+            Some(key) => Err(self.error(format!("`{key}` is inherited, which is not followed here; use table.clone"))),
+            None => Ok(()),
         }
     }
 
@@ -90,10 +105,6 @@ impl Document for Entry<'_> {
 
     fn entries(&self) -> Result<Vec<Self>> {
         let (table, mut entries) = (self.value.as_table().ok_or_else(|| self.must_be("a table"))?, Vec::new());
-        if self.script.is_fresh && table.metatable().is_some_and(|meta| meta.contains_key("__index").unwrap_or(false)) {
-            let why = "inherits through `__index`, which is not followed here; begin from table.clone of its base";
-            return Err(self.error(format!("{} {why}", self.key())));
-        }
         for (key, value) in table.pairs::<Value, Value>().flatten() {
             let unnamed = || self.error(format!("{} takes NAME = VALUE entries", self.key()));
             entries.push(self.child(&key.as_string().ok_or_else(unnamed)?.to_string_lossy(), value));

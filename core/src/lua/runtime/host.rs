@@ -18,8 +18,10 @@ type Gatekeeper = Arc<dyn Fn(Seat, ObjectId) -> mlua::Result<bool> + Send + Sync
 
 #[derive(Default)]
 pub struct Host {
-    context: Mutex<CallContext>,
+    pub(super) context: Mutex<CallContext>,
     pub budget: Budget,
+    /// The version of the library.
+    pub library: usize,
     pub gatekeepers: Mutex<Vec<Gatekeeper>>,
 }
 

@@ -89,31 +89,44 @@ local function need_table(name, items)
   end
 end
 
--- For each table that `next` is going through: its keys, and the place of the last one given.
+-- For each table that `next` is going through: its keys, and the place of each.
 local walks = setmetatable({}, { __mode = "k" })
+
+local function knows_all(walk, fields)
+  for key in next, fields do
+    if not walk.place[key] then
+      return false
+    end
+  end
+  return true
+end
 
 function library.next(items, last)
   need_table("next", items)
-  local fields, walk = as_table(items), walks[items]
-  if last == nil then
-    walk = { keys = sorted_keys(fields), at = 0 }
-  elseif not walk or not rawequal(walk.keys[walk.at], last) then
-    local all = { [last] = true }
-    for key in next, fields do
-      all[key] = true
+  local fields = as_table(items)
+  local walk = walks[fields]
+  if not walk or not (if last == nil then knows_all(walk, fields) else walk.place[last]) then
+    local all = fields
+    if last ~= nil and rawget(fields, last) == nil then
+      all = { [last] = true }
+      for key in next, fields do
+        all[key] = true
+      end
     end
-    walk = { keys = sorted_keys(all) }
-    walk.at = table.find(walk.keys, last)
+    walk = { keys = sorted_keys(all), place = {} }
+    for at, key in walk.keys do
+      walk.place[key] = at
+    end
+    walks[fields] = walk
   end
-  repeat
-    walk.at += 1
-  until walk.at > #walk.keys or rawget(fields, walk.keys[walk.at]) ~= nil
-  local key = walk.keys[walk.at]
-  walks[items] = if key == nil then nil else walk
-  if key == nil then
-    return nil
+  for at = if last == nil then 1 else walk.place[last] + 1, #walk.keys do
+    local value = rawget(fields, walk.keys[at])
+    if value ~= nil then
+      return walk.keys[at], value
+    end
   end
-  return key, rawget(fields, key)
+  walks[fields] = nil
+  return nil
 end
 
 local function ordered_pairs(items)
@@ -146,7 +159,7 @@ function library.__each(first, ...)
     return ordered_pairs(first)
   elseif metafield(first, "__iter") then
     return library.__each(metafield(first, "__iter")(first))
-  elseif metafield(first, "__call") then
+  elseif metafield(first, "__call") and not metafield(first, "__fields") then
     return first, ...
   end
   return library.pairs(first)

@@ -11,9 +11,9 @@ use super::budget::Abort;
 use super::host::Host;
 use crate::chance::Stream;
 use crate::engine::View;
-use crate::lua::Script;
 use crate::lua::load::{compile::bytecode, freeze::freeze};
 use crate::lua::locale::in_c_locale;
+use crate::lua::script::{LIBRARY, Script};
 use crate::lua::values::{self, broken};
 use crate::parallel::lock;
 use crate::suggest::nearest;
@@ -25,7 +25,9 @@ const MAX_GARBAGE: usize = 1 << 20;
 const WITHHELD: &str = "os io require load loadstring loadfile dofile debug coroutine package getfenv setfenv collectgarbage _G \
     _ENV _VERSION module newproxy gcinfo warn jit buffer vector";
 
-static PRELUDE: LazyLock<Vec<u8>> = LazyLock::new(|| bytecode(include_str!("prelude.lua")).unwrap_or_default());
+static PRELUDES: LazyLock<[Vec<u8>; LIBRARY]> = LazyLock::new(|| {
+    [include_str!("prelude1.lua"), include_str!("prelude.lua")].map(|source| bytecode(source).unwrap_or_default())
+});
 
 pub struct Sandbox {
     pub lua: Lua,
@@ -45,13 +47,17 @@ impl Drop for Sandbox {
 }
 
 impl Sandbox {
-    pub fn new() -> Result<Arc<Self>> {
-        Self::build().map(Arc::new).map_err(broken)
+    /// A VM has one library, so it is that of the oldest of the scripts that will run in it.
+    pub fn new<'a>(scripts: impl IntoIterator<Item = &'a Arc<Script>>) -> Result<Arc<Self>> {
+        Self::build(scripts.into_iter().map(|script| script.text.library).min().unwrap_or(LIBRARY))
+            .map(Arc::new)
+            .map_err(broken)
     }
 
-    fn build() -> mlua::Result<Self> {
+    fn build(version: usize) -> mlua::Result<Self> {
         let libraries = StdLib::MATH | StdLib::STRING | StdLib::TABLE | StdLib::BIT | StdLib::UTF8;
-        let (lua, host) = (Lua::new_with(libraries, LuaOptions::new())?, Arc::new(Host::default()));
+        let (lua, host) =
+            (Lua::new_with(libraries, LuaOptions::new())?, Arc::new(Host { library: version, ..Host::default() }));
         let callbacks = lua.create_table()?;
         let [for_abort, for_say, for_random, for_budget] = [(); 4].map(|()| host.clone());
         callbacks.raw_set("is_aborted", lua.create_function(move |_, ()| Ok(for_abort.budget.is_aborted()))?)?;
@@ -64,7 +70,8 @@ impl Sandbox {
         callbacks.raw_set("metatable", lua.create_function(|_, table: Table| Ok(table.metatable()))?)?;
         let message = |_: &Lua, error: Value| Ok(error.as_error().map(|error| diagnose(error, None).message));
         callbacks.raw_set("message", lua.create_function(message)?)?;
-        let library = lua.load(&PRELUDE[..]).set_name("=prelude").set_mode(ChunkMode::Binary).call(callbacks)?;
+        let library =
+            lua.load(&PRELUDES[version - 1][..]).set_name("=prelude").set_mode(ChunkMode::Binary).call(callbacks)?;
         lua.set_memory_limit(MAX_MEMORY)?;
         lua.set_interrupt(move |lua| match for_budget.budget.step() {
             Ok(()) => Ok(VmState::Continue),
