@@ -5,6 +5,9 @@
 ---@alias europoly.Why "fee"|"toll"|"card"|"rule"
 ---@alias europoly.Vars table<string, any>
 ---@alias europoly.Option string|integer|europoly.Player|europoly.Object
+---A string, or both languages with a value for each `{blank}` in them.
+---@alias europoly.Text string|{ en: string?, bg: string?, [string]: string|number|europoly.Player|europoly.Object|europoly.Square }
+---@alias europoly.Details { options?: europoly.Option[], min?: number, max?: number, object?: europoly.Object, amount?: number }
 
 ---@class europoly.Game
 ---@field round integer Counts from 1.
@@ -33,13 +36,40 @@ function Game:square(index) end
 ---@return boolean
 function Game:can_buy(player, object) end
 
+---The entry fee after all hooks. A free object is taken to be the next player's.
+---@param player europoly.Player
+---@param object europoly.Object
+---@return integer
+function Game:fee(player, object) end
+
+---The price after all hooks.
+---@param player europoly.Player
+---@param object europoly.Object
+---@return integer
+function Game:price(player, object) end
+
+---The worth after all hooks.
+---@param player europoly.Player
+---@return integer
+function Game:worth(player) end
+
+---Another rule's values, to read; nil unless it is in force.
+---@param name string
+---@return { vars: europoly.Vars, params: table<string, any> }?
+function Game:rule(name) end
+
+---Puts one of the rule's `choices` to every player still in. Nobody sees an answer until all are given.
+---@param choice string
+---@param details? europoly.Details
+function Game:ask_all(choice, details) end
+
 ---Ends the game.
 ---@param winner europoly.Player
 ---@param ... europoly.Player Those who share the win.
 function Game:finish(winner, ...) end
 
 ---Adds a line to the log.
----@param text string
+---@param text europoly.Text
 function Game:say(text) end
 
 ---@class europoly.Player
@@ -54,6 +84,7 @@ function Game:say(text) end
 ---@field objects europoly.Object[] In board order.
 ---@field next europoly.Player The next one still in, in order of play.
 ---@field vars europoly.Vars The rule's `player_vars`.
+---@field secrets table<string, integer?> The rule's `secrets`; nil where whoever is being shown them cannot know.
 local Player = {}
 
 ---Money from the bank.
@@ -86,12 +117,20 @@ function Player:take(object) end
 
 ---Puts one of the rule's `choices` to the player.
 ---@param choice string
----@param details? { options?: europoly.Option[], object?: europoly.Object, amount?: number }
+---@param details? europoly.Details
 function Player:ask(choice, details) end
 
 ---Rolls one of the rule's `dice`.
 ---@param die string
 function Player:roll(die) end
+
+---Shows everyone one of the player's `secrets`.
+---@param secret string
+function Player:reveal(secret) end
+
+---Says something to this player alone.
+---@param text europoly.Text
+function Player:tell(text) end
 
 ---@class europoly.Object
 ---@field index integer In `game.objects`.
@@ -99,6 +138,8 @@ function Player:roll(die) end
 ---@field price integer
 ---@field fee integer At its level, before any hook.
 ---@field level integer
+---@field levels integer The highest level that it has.
+---@field group string? As the edition gives it.
 ---@field owner europoly.Player?
 ---@field square europoly.Square
 ---@field vars europoly.Vars The rule's `object_vars`.
@@ -107,30 +148,45 @@ local Object = {}
 ---Makes it free again, and clears its level.
 function Object:release() end
 
+---For nothing. It must have an owner.
+---@param level integer From 0 to `levels`.
+function Object:set_level(level) end
+
 ---@class europoly.Square
 ---@field index integer From 0.
 ---@field id string
----@field kind "start"|"object"|"toll"|"deck"
+---@field kind "start"|"object"|"toll"|"deck"|"blank"
 ---@field object europoly.Object?
 
 ---@class europoly.Card
 ---@field id string
 ---@field deck string
----@field effect "collect"|"pay"|"collect_each"|"pay_each"|"pay_per_object"|"move"|"go_to"|"skip"
+---@field effect "collect"|"pay"|"collect_each"|"pay_each"|"pay_per_object"|"move"|"go_to"|"skip"|"text"
 ---@field amount integer?
 
 ---@class europoly.Step
----@field kind string "buy", "invest", "sell" or a choice's name.
+---@field kind string "buy", "invest", "sell", "act" or a choice's name.
 ---@field moves string[]
 ---@field object europoly.Object? What is at stake.
 ---@field amount integer? The sum at stake.
+---@field min integer? The least number that answers it.
+---@field max integer? The greatest.
 ---@field advice string? For a bot at a house rule's choice: the move that the rule advises.
 
 ---@class europoly.Choice
+---@field options? (string|integer)[]|"objects"|"players"
+---@field range? { min: integer, max: integer, step?: integer } In place of `options`.
+---@field prompt? europoly.Text|(fun(game: europoly.Game, player: europoly.Player, step: europoly.Step): europoly.Text)
+---@field advice? (fun(game: europoly.Game, player: europoly.Player, step: europoly.Step): (europoly.Option|number)?)
+---@field on_answer? fun(game: europoly.Game, player: europoly.Player, option: any, step: europoly.Step) For `player:ask`.
+---@field on_answers? fun(game: europoly.Game, answers: table<string, any>, step: europoly.Step) For `game:ask_all`; by colour.
+
+---@class europoly.Action
 ---@field options (string|integer)[]|"objects"|"players"
----@field prompt? string|(fun(game: europoly.Game, player: europoly.Player, step: europoly.Step): string)
----@field advice? (fun(game: europoly.Game, player: europoly.Player, step: europoly.Step): europoly.Option?)
----@field on_answer fun(game: europoly.Game, player: europoly.Player, option: any, step: europoly.Step)
+---@field limit? integer Uses in one turn, up to 20.
+---@field when? (fun(game: europoly.Game, player: europoly.Player, option: any): boolean?) Whether the option is open now.
+---@field on_use fun(game: europoly.Game, player: europoly.Player, option: any)
+---@field advice? (fun(game: europoly.Game, player: europoly.Player): europoly.Option?) An option, or nil to go on.
 
 ---@class europoly.Die
 ---@field sides integer
@@ -143,12 +199,15 @@ function Object:release() end
 
 ---@class europoly.Rule
 ---@field format? integer The version of this API that the rule is written for; 1 unless given.
----@field about? string One sentence for `help`.
+---@field players? integer[] The table sizes that it is for.
+---@field about? europoly.Text One sentence for `help`.
 ---@field params? table<string, number|boolean|string> Defaults, which users change with --set.
 ---@field vars? table<string, integer|boolean> First values.
 ---@field player_vars? table<string, integer|boolean> First values, for each player.
 ---@field object_vars? table<string, integer|boolean> First values, for each object.
 ---@field choices? table<string, europoly.Choice> New decisions.
+---@field actions? table<string, europoly.Action> What a player may do before the throw.
+---@field secrets? table<string, integer> Each player is dealt a number from 1 to this.
 ---@field dice? table<string, europoly.Die> New chance steps.
 ---@field can_buy? (fun(game: europoly.Game, player: europoly.Player, object: europoly.Object): boolean?) Return false to forbid the purchase.
 ---@field can_invest? (fun(game: europoly.Game, player: europoly.Player, object: europoly.Object): boolean?) Return false to forbid the investment.
@@ -178,3 +237,6 @@ function Object:release() end
 ---@field on_short? (fun(game: europoly.Game, player: europoly.Player, amount: integer, why: europoly.Why, creditor: europoly.Player?)) Cash does not cover a debt; before any sale.
 ---@field on_ruin? (fun(game: europoly.Game, player: europoly.Player, creditor: europoly.Player?)) A debt is hopeless; before all is sold.
 ---@field on_bankrupt? (fun(game: europoly.Game, player: europoly.Player, creditor: europoly.Player?)) After a bankruptcy, if the game goes on.
+---@field on_end? (fun(game: europoly.Game, ending: "last_standing"|"time"|"cap"|"rule", winners: europoly.Player[]): europoly.Player[]?) Return other winners.
+---@field label? (fun(game: europoly.Game, object: europoly.Object): europoly.Text|false|nil) A few letters for its square.
+---@field status? (fun(game: europoly.Game, player: europoly.Player): europoly.Text|false|nil) A few words beside their cash.

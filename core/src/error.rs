@@ -123,6 +123,11 @@ impl Error {
         self.0.at.as_ref()
     }
 
+    /// Blames the file that named something, if the error has no place of its own.
+    pub(crate) fn or_at(self, at: &Place) -> Self {
+        if self.at().is_some() { self } else { at.clone().error(Fault::File, self.0.kind) }
+    }
+
     /// Adds a remark after the message.
     pub(crate) fn noting(mut self, remark: impl Into<Phrase>) -> Self {
         self.0.notes.extend((self.0.fault != Fault::Interrupted).then(|| remark.into()));

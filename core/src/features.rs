@@ -1,7 +1,7 @@
 //! A position as numbers, as one seat sees it: the gym's observation, which bots may use too.
 //! One function both writes and names the entries.
 
-use crate::engine::{Position, Ruleset, Scope, Step, View};
+use crate::engine::{Form, Position, Ruleset, Scope, Step, View};
 use crate::nouns::{DeckId, Euro, Id, Seat, numbered};
 
 /// No entry is further than this from 0.
@@ -14,6 +14,7 @@ pub(crate) struct Observer {
     /// One over the starting cash, or over the highest price if that is more.
     per_euro: f32,
     has_levels: bool,
+    has_ranges: bool,
 }
 
 /// Where the entries go. Names are made only by whoever wants them.
@@ -61,12 +62,23 @@ fn squashed(value: i64) -> f32 {
     if value == 0.0 { 0.0 } else { (value.abs() + 1.0).log2().copysign(value) }
 }
 
+/// Each of a player's secrets, if `me` may know it.
+fn secrets(ruleset: &Ruleset, view: View, (seat, rank): (Seat, usize), me: Seat, out: &mut impl Entries) {
+    for &secret in &ruleset.secrets {
+        let (die, known) = (&ruleset[secret.die], view.secret(secret, seat, Some(me)));
+        let whose = || if rank == 0 { String::new() } else { format!("opponent{rank}.") };
+        let name = |face: usize| format!("{}secret.{}.{}", whose(), die.name, face + 1);
+        out.one_hot(die.sides.into(), known.map(|number| usize::from(number) - 1), name);
+    }
+}
+
 impl Observer {
     pub fn new(ruleset: &Ruleset) -> Self {
         let edition = &ruleset.edition;
         let unit = edition.objects.iter().map(|object| object.price).chain([edition.start_cash, Euro(1)]).max();
         Self {
             per_euro: 1.0 / unit.unwrap_or(Euro(1)).0 as f32,
+            has_ranges: numbered(&ruleset.choices).any(|(id, _)| matches!(ruleset.form(id), Form::Range(_))),
             has_levels: edition.objects.iter().any(|object| !object.levels.is_empty()),
         }
     }
@@ -97,6 +109,7 @@ impl Observer {
         out.put(position.place(me) as f32 / ruleset.players as f32, || "place".into());
         for (rank, seat) in position.from(me).enumerate() {
             self.player(ruleset, view, seat, rank, out);
+            secrets(ruleset, view, (seat, rank), me, out);
         }
         self.board(ruleset, view, out);
         for variable in ruleset.variables_of(Scope::Game) {
@@ -127,6 +140,11 @@ impl Observer {
         out.put(self.money(amount.unwrap_or_default()), || "stake.amount".into());
         out.put(self.money(price), || "stake.price".into());
         out.put(self.money(fee), || "stake.fee".into());
+        if self.has_ranges {
+            let range = step.and_then(|_| position.range(ruleset));
+            out.put(range.map_or(0.0, |it| self.money(Euro(it.min)).max(-BOUND)), || "stake.min".into());
+            out.put(range.map_or(0.0, |it| self.money(Euro(it.max)).max(-BOUND)), || "stake.max".into());
+        }
     }
 
     /// `rank` 0 is the observer, and the others follow in order of play.

@@ -49,6 +49,8 @@ pub mod output;
 #[doc(hidden)]
 pub mod phrase;
 #[doc(hidden)]
+pub mod scenario;
+#[doc(hidden)]
 pub mod suggest;
 #[doc(hidden)]
 pub mod text;

@@ -49,10 +49,24 @@ ids! {
     RuleId < 32;
     /// A decision that a house rule adds.
     ChoiceId < 64;
-    /// One of a choice's options.
-    OptionId < 64;
     /// A die that a house rule adds.
     DieId < 64;
+}
+
+/// One of a choice's options. A list has at most `LIMIT`; a range has one for each of its numbers, from the least.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct OptionId(u32);
+
+impl Id for OptionId {
+    const LIMIT: usize = 64;
+
+    fn at(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    fn index(self) -> usize {
+        self.0 as usize
+    }
 }
 
 /// Lets a type be indexed by the ids of what it lists.
@@ -96,7 +110,7 @@ impl<I: Id> Set<I> {
     }
 
     pub fn contains(self, id: I) -> bool {
-        self.0 >> id.index() & 1 == 1
+        id.index() < 64 && self.0 >> id.index() & 1 == 1
     }
 
     pub(crate) fn insert(&mut self, id: I) {

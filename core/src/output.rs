@@ -21,6 +21,10 @@ pub struct Output {
     sink: Sink,
 }
 
+// Its draft holds nothing that a panic could leave half changed.
+impl std::panic::UnwindSafe for Output {}
+impl std::panic::RefUnwindSafe for Output {}
+
 enum Sink {
     Draft(BufWriter<File>),
     Through(Box<dyn Write + Send + Sync>),

@@ -97,7 +97,7 @@ pub(crate) fn as_meant<T>(text: &str, parse: impl Fn(&str) -> Result<T>) -> Resu
 }
 
 /// The shipped file of this name. Other letter case will do, unless the user has a file so named, at `path`.
-pub(crate) fn shipped<'a>(all: &'a [(&str, &str)], name: &str, path: &Path) -> Option<(&'a str, &'a str)> {
+pub(crate) fn shipped<'a>(all: &[(&'a str, &'a str)], name: &str, path: &Path) -> Option<(&'a str, &'a str)> {
     all.iter().copied().find(|(known, _)| *known == name || known.eq_ignore_ascii_case(name) && !path.exists())
 }
 

@@ -47,7 +47,7 @@ words! {
     /// The prompt's commands. They are here because a house rule's choice may not take one's name.
     pub enum Command {
         Roll "roll", Next "next", Auto "auto", Board "board", State "state", Log "log", Undo "undo", Redo "redo",
-        Hint "hint", Save "save", Load "load", Rule "rule", Lua "lua", Help "help", Quit "quit",
+        Hint "hint", Secret "secret", Save "save", Load "load", Rule "rule", Lua "lua", Help "help", Quit "quit",
     }
 
     /// What `help` explains beside the commands.
@@ -56,6 +56,16 @@ words! {
     /// What can be done to the house rules in mid-game.
     pub enum RuleChange { Add "add", Remove "remove", Reload "reload" }
 }
+
+impl Command {
+    /// Whether it was a command in format 1 of scripts. A later one leaves its name to any choice that has it.
+    pub(crate) fn is_reserved(self) -> bool {
+        self != Self::Secret
+    }
+}
+
+/// The kind of step at which a player may take house rules' actions.
+pub const ACT: &str = "act";
 
 /// Another word for [`Command::Quit`].
 pub const EXIT: &str = "exit";

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import json
 import os
 import sys
@@ -30,6 +31,8 @@ class Step:
     """Parallel to `moves` at a chance step, and None at a decision."""
     object: str | None
     amount: int | None
+    range: builtins.range | None = None
+    """Every number that answers the step, of which `moves` has at most 16."""
 
 
 class Game:
@@ -86,15 +89,19 @@ class Game:
     def pending(self) -> Step | None:
         """None once the game is over."""
         pending = self._game.pending()
-        return Step(*pending) if pending else None
+        if pending is None:
+            return None
+        span = pending[-1]
+        return Step(*pending[:-1], range(span[0], span[1] + 1, span[2]) if span else None)
 
-    def state(self) -> dict[str, Any]:
-        state: dict[str, Any] = json.loads(self._game.state())
+    def state(self, seat: int | None = None) -> dict[str, Any]:
+        """What the whole table may know, or what `seat` may."""
+        state: dict[str, Any] = json.loads(self._game.state(seat))
         return state
 
-    def log(self) -> Events:
-        """Every event so far."""
-        return _events(self._game.events())
+    def log(self, seat: int | None = None) -> Events:
+        """Every event so far that the whole table may know of, or that `seat` may."""
+        return _events(self._game.events(seat))
 
     def play(self, move: str) -> Events:
         """Play a move and return what came of it. An illegal one raises ValueError and changes nothing."""

@@ -24,25 +24,29 @@ __all__: list[str] = []
 _DEFAULTS = {"players": 2, "edition": "standard", "rules": "", "settings": "", "rounds": 0}
 # An outcome's number is the same at every step. A lower one is read as a place among the step's moves.
 _FIRST_OUTCOME = 400
+_ONE_SEAT = pyspiel.PrivateInfoType.SINGLE_PLAYER
 # Four players, each selling 32 objects at each of 8 landings; and what house rules may add to a round.
 _MOST_MOVES, _MOST_ADDED_MOVES = 1100, 10_000
 
-_TYPE = pyspiel.GameType(
-    short_name="europoly",
-    long_name="Europoly",
-    dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
-    chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
-    information=pyspiel.GameType.Information.PERFECT_INFORMATION,
-    utility=pyspiel.GameType.Utility.ZERO_SUM,
-    reward_model=pyspiel.GameType.RewardModel.TERMINAL,
-    max_num_players=4,
-    min_num_players=2,
-    provides_information_state_string=True,
-    provides_information_state_tensor=True,
-    provides_observation_string=True,
-    provides_observation_tensor=True,
-    parameter_specification=_DEFAULTS,
-)
+
+def _type(hides: bool) -> Any:
+    known = pyspiel.GameType.Information
+    return pyspiel.GameType(
+        short_name="europoly",
+        long_name="Europoly",
+        dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
+        chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
+        information=known.IMPERFECT_INFORMATION if hides else known.PERFECT_INFORMATION,
+        utility=pyspiel.GameType.Utility.ZERO_SUM,
+        reward_model=pyspiel.GameType.RewardModel.TERMINAL,
+        max_num_players=4,
+        min_num_players=2,
+        provides_information_state_string=True,
+        provides_information_state_tensor=True,
+        provides_observation_string=True,
+        provides_observation_tensor=True,
+        parameter_specification=_DEFAULTS,
+    )
 
 
 def _nameable(key: str, value: Any) -> Any:
@@ -79,7 +83,8 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
             utility_sum=0.0,
             max_game_length=min(self.start._game.numbers()[2] * (_MOST_MOVES + _MOST_ADDED_MOVES * bool(rules)), 10**9),
         )
-        super().__init__(_TYPE, info, params)
+        self.hides = self.start._game.hides()
+        super().__init__(_type(self.hides), info, params)
 
     def __reduce__(self) -> tuple[type, tuple[dict[str, Any], Game]]:
         return _Game, (self.get_parameters(), self.start)
@@ -91,7 +96,9 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
         if params:
             raise ValueError(f"the observer takes no parameters, not {params}")
         public, recall = (iig_obs_type.public_info, iig_obs_type.perfect_recall) if iig_obs_type else (True, False)
-        return _Observer(len(self.start.observation_names) * public, recall)
+        if self.hides and iig_obs_type and not (public and iig_obs_type.private_info == _ONE_SEAT):
+            raise ValueError("with secrets, an observer sees what is public together with what one player knows")
+        return _Observer(len(self.start.observation_names) * public, recall, self.hides)
 
 
 class _State(pyspiel.State):  # type: ignore[misc]
@@ -143,15 +150,22 @@ class _State(pyspiel.State):  # type: ignore[misc]
         return self.game._game.returns()
 
     def __str__(self) -> str:
+        return self.known_to(None)
+
+    def recalled_by(self, seat: int) -> str:
+        own = [move.action for move in self.full_history() if move.player == seat]
+        return json.dumps({"moves": len(self.history()), "own": own, "log": self.game.log(seat)})
+
+    def known_to(self, seat: int | None) -> str:
         """The fingerprint stands for what the state leaves out: the roll-off, the piles, and what waits."""
-        return json.dumps(self.game.state() | {"fingerprint": f"{self.game._game.fingerprint():016x}"})
+        return json.dumps(self.game.state(seat) | {"fingerprint": f"{self.game._game.fingerprint(seat):016x}"})
 
 
 class _Observer:
-    """All is public, so an observer of private things alone has size 0 and sees nothing."""
+    """Where all is public, an observer of private things alone has size 0 and sees nothing."""
 
-    def __init__(self, size: int, recall: bool) -> None:
-        self._recall, self.tensor = recall, np.zeros(size, np.float32)
+    def __init__(self, size: int, recall: bool, hides: bool) -> None:
+        self._recall, self._hides, self.tensor = recall, hides, np.zeros(size, np.float32)
         self.dict = {"observation": self.tensor} if size else {}
 
     def set_from(self, state: _State, player: int) -> None:
@@ -159,7 +173,9 @@ class _Observer:
             self.tensor[:] = state.game.observe(player)[0]
 
     def string_from(self, state: _State, player: int) -> str:
+        if self._hides:
+            return state.recalled_by(player) if self._recall else state.known_to(player)
         return str(state.history_str() if self._recall else state) if self.tensor.size else ""
 
 
-pyspiel.register_game(_TYPE, _Game)
+pyspiel.register_game(_type(hides=False), _Game)

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use europoly_core::engine::{Event, Move};
+use europoly_core::engine::{Move, News};
 use europoly_core::game::{self, Adviser};
 use europoly_core::gym::{self, Spaces};
 use europoly_core::lab::Rate;
@@ -23,8 +23,8 @@ use crate::setup::{Setup, seat, seed_or_fresh};
 use crate::turns::Turns;
 
 pub type Seen<'py> = (Bound<'py, PyArray1<f32>>, Bound<'py, PyArray1<i8>>);
-/// Kind, seat, colour, moves, probabilities, object and amount.
-type Pending = (String, usize, String, Vec<String>, Option<Vec<f64>>, Option<String>, Option<i64>);
+/// Kind, seat, colour, moves, probabilities, object, amount, and a range's ends and step.
+type Pending = (String, usize, String, Vec<String>, Option<Vec<f64>>, Option<String>, Option<i64>, Option<[i64; 3]>);
 
 #[pyclass(frozen, module = "europoly._native")]
 pub struct Game(Turns<Kept>);
@@ -45,7 +45,8 @@ impl Kept {
 }
 
 impl Game {
-    pub fn of(game: game::Game) -> Self {
+    pub fn of(mut game: game::Game) -> Self {
+        game.keep_news();
         Self(Turns::new(Kept { game, spaces: None, advisers: HashMap::new(), console: None }))
     }
 
@@ -61,16 +62,24 @@ impl Game {
         release(py, || work(game))
     }
 
+    fn viewer(&self, py: Python, seat: Option<i128>) -> PyResult<Option<Seat>> {
+        let Some(seat): Option<usize> = seat.map(|seat| natural("seat", seat)).transpose()? else { return Ok(None) };
+        self.with(py, |Kept { game, .. }| {
+            let (found, last) = (game.ruleset().seats().nth(seat), game.ruleset().players - 1);
+            found.map(Some).ok_or_else(|| Error::usage(format!("the seats are 0 to {last}, not {seat}")))
+        })
+    }
+
     /// Makes a change and lets chance follow it, as one thing to undo.
-    fn change(&self, py: Python, work: impl FnOnce(&mut Kept) -> Result<Vec<Event>>) -> PyResult<String> {
+    fn change<T>(&self, py: Python, work: impl FnOnce(&mut Kept) -> Result<T>) -> PyResult<String> {
         self.with(py, |kept| {
             let before = kept.game.history_len();
-            let (events, game) = (work(kept), &mut kept.game);
+            let (done, game) = (work(kept), &mut kept.game);
             let rolls_on = !game.manual && game.history_len() > before;
-            let events = events
-                .and_then(|mut events| if rolls_on { game.roll_on(&mut events).map(|()| events) } else { Ok(events) });
+            let done = done.and_then(|_| if rolls_on { game.roll_on(&mut Vec::new()) } else { Ok(()) });
             game.mark(before);
-            Ok(events?.iter().map(|event| event.to_json(game.ruleset())).collect::<Json>().to_string())
+            let news = game.take_news();
+            done.map(|()| told(game, &news, None).collect::<Json>().to_string())
         })
     }
 }
@@ -120,12 +129,19 @@ impl Game {
         self.with(py, |kept| Ok(pending(&kept.game)))
     }
 
-    fn state(&self, py: Python) -> PyResult<String> {
-        self.with(py, |kept| Ok(kept.game.state()?.to_string()))
+    fn state(&self, py: Python, seat: Option<i128>) -> PyResult<String> {
+        let seat = self.viewer(py, seat)?;
+        self.with(py, |kept| Ok(kept.game.shown_to(seat).state()?.to_string()))
     }
 
-    fn fingerprint(&self, py: Python) -> PyResult<u64> {
-        self.with(py, |kept| Ok(kept.game.fingerprint()))
+    fn hides(&self, py: Python) -> PyResult<bool> {
+        self.with(py, |kept| Ok(kept.game.ruleset().hides()))
+    }
+
+    /// Of what a seat can know, or with none of everything.
+    fn fingerprint(&self, py: Python, seat: Option<i128>) -> PyResult<u64> {
+        let seat = self.viewer(py, seat)?;
+        self.with(py, |Kept { game, .. }| Ok(seat.map_or(game.fingerprint(), |_| game.shown_to(seat).fingerprint())))
     }
 
     /// Every move that chance can ever make in this game.
@@ -133,16 +149,17 @@ impl Game {
         self.with(py, |kept| Ok(Vec::from_iter(kept.game.ruleset().outcomes().map(|it| kept.game.ruleset().spell(it)))))
     }
 
-    fn events(&self, py: Python) -> PyResult<String> {
+    fn events(&self, py: Python, seat: Option<i128>) -> PyResult<String> {
+        let seat = self.viewer(py, seat)?;
         self.aside(py, |game| {
             let mut all = Vec::new();
-            game.replay(|game, events| all.extend(events.iter().map(|event| event.to_json(game.ruleset()))))?;
+            game.replay_news(|game, news| all.extend(told(game, news, seat)))?;
             Ok(Json::from(all).to_string())
         })
     }
 
     fn roll_on(&self, py: Python) -> PyResult<()> {
-        self.with(py, |kept| kept.game.roll_on(&mut Vec::new()))
+        self.with(py, |Kept { game, .. }| game.roll_on(&mut Vec::new()).map(|()| drop(game.take_news())))
     }
 
     fn play(&self, py: Python, text: &str) -> PyResult<String> {
@@ -155,11 +172,7 @@ impl Game {
 
     fn lua(&self, py: Python, code: &str) -> PyResult<Vec<String>> {
         let mut printed = Vec::new();
-        self.change(py, |kept| {
-            let (lines, events) = kept.game.evaluate(&mut kept.console, code)?;
-            printed = lines;
-            Ok(events)
-        })?;
+        self.change(py, |kept| kept.game.evaluate(&mut kept.console, code).map(|(lines, _)| printed = lines))?;
         Ok(printed)
     }
 
@@ -248,6 +261,10 @@ impl Game {
     }
 }
 
+fn told(game: &game::Game, news: &[News], viewer: Option<Seat>) -> impl Iterator<Item = Json> {
+    news.iter().filter_map(move |news| news.to_json(game.ruleset(), viewer))
+}
+
 fn pending(game: &game::Game) -> Option<Pending> {
     let (ruleset, position) = (game.ruleset(), game.position());
     let (step, seat) = (position.step(), position.step().seat()?);
@@ -255,7 +272,8 @@ fn pending(game: &game::Game) -> Option<Pending> {
     let odds = step.is_chance().then(|| position.odds(ruleset).into_iter().map(|(_, odds)| odds).collect());
     let (object, amount) = step.stake();
     let (colour, object) = (ruleset.edition[seat].id.clone(), object.map(|id| ruleset.edition[id].name.id.clone()));
-    Some((ruleset.kind_of(step).into(), seat.index(), colour, moves, odds, object, amount.map(|sum| sum.0)))
+    let range = position.range(ruleset).map(|range| [range.min, range.max, range.step]);
+    Some((ruleset.kind_of(step).into(), seat.index(), colour, moves, odds, object, amount.map(|sum| sum.0), range))
 }
 
 fn decide(ask: &Py<PyAny>, game: &game::Game, seat: Seat) -> Result<Move> {

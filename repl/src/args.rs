@@ -36,8 +36,10 @@ pub enum Command {
     Tournament(BatchArgs),
     /// Try rules, bots or editions in random games
     ///
-    /// Unless the setup says otherwise, they are tried in both shipped editions, at tables of every size, with seed 1.
+    /// Unless the setup says otherwise, they are tried in standard and investor, at tables of every size, with seed 1.
     Check(CheckArgs),
+    /// Play scenarios: moves, and what must come of them
+    Test(TestArgs),
     /// List the shipped house rules and bots, or print one to start from
     Rules(RulesArgs),
     /// Print a completion script for a shell
@@ -50,7 +52,7 @@ pub struct SetupArgs {
     /// A count, or who sits in each seat: human, random, buyer, shrewd, search[:N], cautious, greedy or a .lua file
     #[arg(long, value_name = "WHO,WHO|N")]
     pub players: Option<String>,
-    /// The board and its values: standard, investor or a .toml file [default: standard]
+    /// The board and its values: standard, investor, tycoon or a .toml file [default: standard]
     #[arg(long, value_name = "NAME_OR_FILE")]
     pub edition: Option<String>,
     /// A house rule; repeat it for more, in the order in which they apply
@@ -202,6 +204,13 @@ pub struct CheckArgs {
     pub games: u64,
     #[command(flatten)]
     pub setup: SetupArgs,
+}
+
+#[derive(clap::Args)]
+pub struct TestArgs {
+    /// Files of scenarios
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
 }
 
 #[derive(clap::Args)]

@@ -1,17 +1,17 @@
-//! For those who write rules, bots and editions: `europoly rules` and `europoly check`.
+//! For those who write rules, bots and editions: `europoly rules`, `check` and `test`.
 
-use europoly_core::edition::{Edition, SHIPPED_EDITIONS};
+use europoly_core::edition::{Edition, SHIPPED_EDITIONS, SHIPPED_VARIANTS};
 use europoly_core::game::{Options, Player, Setup};
 use europoly_core::lua::{ANNOTATIONS, Kind, SHIPPED_BOTS, SHIPPED_RULES, Script};
 use europoly_core::suggest::Unknown;
 use europoly_core::text::printable;
-use europoly_core::{Error, Fault, Result, lab};
+use europoly_core::{Error, Fault, Result, lab, scenario};
 
-use crate::args::{CheckArgs, RulesArgs};
+use crate::args::{CheckArgs, RulesArgs, TestArgs};
 use crate::terminal::{BOLD, DIM, complain, say, styled, wrap};
 
 pub fn rules(args: &RulesArgs) -> Result<()> {
-    let shipped = SHIPPED_RULES.iter().chain(SHIPPED_BOTS).chain(&SHIPPED_EDITIONS);
+    let shipped = SHIPPED_RULES.iter().chain(SHIPPED_BOTS).chain(&SHIPPED_EDITIONS).chain(SHIPPED_VARIANTS.iter());
     match &args.name {
         _ if args.annotations => say(ANNOTATIONS.trim_end()),
         Some(name) => match shipped.clone().find(|(known, _)| known == name) {
@@ -26,7 +26,7 @@ fn list() -> Result<()> {
     let entry = |name: &str, about: &str| say(wrap(&format!("  {} {about}", styled(BOLD, format!("{name:<11}"))), 14));
     say("House rules, for --rule NAME:")?;
     for (name, _) in SHIPPED_RULES {
-        let setup = Setup::new(&Options { rules: vec![(*name).into()], ..Options::new(vec![Player::Buyer; 2]) })?;
+        let setup = Setup::new(&Options { rules: vec![(*name).into()], ..Options::new(vec![Player::Buyer; 4]) })?;
         let rule = &setup.rulebook.ruleset.rules[0];
         entry(name, &rule.about)?;
         for (param, value) in &rule.params {
@@ -38,6 +38,28 @@ fn list() -> Result<()> {
         entry(name, &Script::find(Kind::Bot, name)?.describe()?.1)?;
     }
     say("\nTo start from one: europoly rules jackpot > mine.lua")
+}
+
+pub fn test(args: &TestArgs) -> Result<()> {
+    let mut failures = 0;
+    for file in &args.files {
+        let outcomes = match scenario::run(file) {
+            Err(error) if error.fault() == Fault::Interrupted => return Err(error),
+            outcomes => outcomes.unwrap_or_else(|error| vec![Err(error)]),
+        };
+        let failed = outcomes.iter().filter_map(|it| it.as_ref().err()).map(|error| complain("error", error)).count();
+        say(printable(&format!("{}: {} passed, {failed} failed", file.display(), outcomes.len() - failed)))?;
+        failures += failed;
+    }
+    verdict(failures, "scenario")
+}
+
+fn verdict(failures: usize, what: &str) -> Result<()> {
+    match failures {
+        0 => Ok(()),
+        1 => Err(Error::new(Fault::File, format!("1 {what} failed"))),
+        _ => Err(Error::new(Fault::File, format!("{failures} {what}s failed"))),
+    }
 }
 
 /// What is tried, in whichever editions.
@@ -53,7 +75,7 @@ fn is_among(shipped: &[(&str, &str)], file: &str) -> bool {
 }
 
 fn is_edition(file: &str) -> bool {
-    file.to_lowercase().ends_with(".toml") || is_among(&SHIPPED_EDITIONS, file)
+    file.to_lowercase().ends_with(".toml") || is_among(&SHIPPED_EDITIONS, file) || is_among(SHIPPED_VARIANTS, file)
 }
 
 /// Editions are tried first, and then each script in those of them that are sound, and then the rules together.
@@ -89,11 +111,7 @@ pub fn check(args: &CheckArgs) -> Result<()> {
     if sound.rules.len() > 1 {
         judge("the rules together", sound.run(args))?;
     }
-    match failures {
-        0 => Ok(()),
-        1 => Err(Error::new(Fault::File, "1 check failed")),
-        _ => Err(Error::new(Fault::File, format!("{failures} checks failed"))),
-    }
+    verdict(failures, "check")
 }
 
 impl Trial {
@@ -105,7 +123,7 @@ impl Trial {
         })
     }
 
-    /// In each edition, the table that was asked for or one of every size. A bot takes the first seat.
+    /// In each edition, the table that was asked for or one of every size that the rules are for. A bot takes the first seat.
     fn setups(&self, args: &CheckArgs) -> Result<Vec<Setup>> {
         let (mut given, mut setups) = (args.setup.options(Vec::new()), Vec::new());
         // A parameter of a rule that is tried in its own turn is left for then.
@@ -121,7 +139,10 @@ impl Trial {
             let edition = Edition::load(name, &given.settings)?;
             let tables = match &args.setup.players {
                 Some(players) => vec![Options::seat(players, Player::Random, Player::Random)?],
-                None => (2..=edition.colours.len()).map(|count| vec![Player::Random; count]).collect(),
+                None => Setup::tables(&edition, &given.rules)?
+                    .into_iter()
+                    .map(|count| vec![Player::Random; count])
+                    .collect(),
             };
             for mut players in tables {
                 self.bot.iter().for_each(|bot| players[0] = bot.clone());

@@ -43,6 +43,7 @@ fn dispatch(args: Args) -> Result<()> {
         Command::Sweep(args) => lab::commands::sweep(&args),
         Command::Tournament(args) => lab::commands::tournament(&args),
         Command::Check(args) => author::check(&args),
+        Command::Test(args) => author::test(&args),
         Command::Rules(args) => author::rules(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();

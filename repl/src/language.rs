@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use europoly_core::edition::{Edition, Name, TileKind};
+use europoly_core::engine::Text;
 use europoly_core::nouns::{Seat, Square};
 use europoly_core::suggest::Unknown;
 use europoly_core::words::{Command, Word};
@@ -27,7 +28,7 @@ struct Catalogue {
     /// Commands and the words of moves, by the English that programs use.
     #[serde(default)]
     words: BTreeMap<String, String>,
-    /// What the shipped scripts say, by their own English.
+    /// What the shipped rules say in games that were saved while they spoke only English.
     #[serde(default)]
     scripts: BTreeMap<String, String>,
     /// By the template of each `phrase!`.
@@ -113,9 +114,14 @@ impl Language {
         entry.split_once('|').map_or_else(Default::default, |(usage, about)| (usage.into(), about.into()))
     }
 
-    /// What a script says, translated if a shipped script says it.
-    pub(crate) fn script(self, text: &str) -> &str {
-        self.catalogue().scripts.get(text).map_or(text, String::as_str)
+    /// What a rule says, with its players named plainly.
+    pub(crate) fn text(self, text: &Text, edition: &Edition) -> String {
+        self.text_with(text, |seat| self.colour(edition, seat).into())
+    }
+
+    pub(crate) fn text_with(self, text: &Text, player: impl Fn(Seat) -> String) -> String {
+        let words = text.worded(self == Self::Bg, player);
+        self.catalogue().scripts.get(&words).cloned().unwrap_or(words)
     }
 
     pub(crate) fn name(self, name: &Name) -> &str {
@@ -181,9 +187,9 @@ mod tests {
             assert!(Language::Bg.help(command).0.starts_with(Language::Bg.spell(command)));
         }
         for (name, source) in SHIPPED_RULES {
-            let sentences = source.split('"').skip(1).step_by(2).filter(|text| text.contains(' '));
-            sentences.for_each(|text| assert!(bg.scripts.contains_key(text), "{text}"));
-            let options = Options { rules: vec![name.to_string()], ..Options::new(vec![Player::Buyer; 2]) };
+            assert_eq!(source.matches(" en = ").count(), source.matches(" bg = ").count(), "{name}");
+            assert!(["about = \"", "prompt = \"", "say(\""].iter().all(|plain| !source.contains(plain)), "{name}");
+            let options = Options { rules: vec![name.to_string()], ..Options::new(vec![Player::Buyer; 4]) };
             let ruleset = &Setup::new(&options).unwrap().rulebook.ruleset;
             let steps =
                 ruleset.choices.iter().map(|choice| &*choice.name).chain(ruleset.dice.iter().map(|die| &*die.name));

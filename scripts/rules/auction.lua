@@ -23,7 +23,10 @@ end
 
 ---@type europoly.Rule
 return {
-  about = "An object that is not bought goes to an open, ascending auction.",
+  about = {
+    en = "An object that is not bought goes to an open, ascending auction.",
+    bg = "Обект, който не е приватизиран, отива на открит търг с наддаване.",
+  },
   params = { opening = 50, raise = 50 },
   vars = { bid = 0, leader = 0 },
   player_vars = { out = false },
@@ -31,7 +34,7 @@ return {
   choices = {
     bid = {
       options = { "no", "yes" },
-      prompt = "Bid this much?",
+      prompt = { en = "Bid this much?", bg = "Наддаваш ли толкова?" },
       advice = function(game, player, step)
         return step.amount <= step.object.price and "yes" or "no"
       end,

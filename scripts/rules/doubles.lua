@@ -1,6 +1,9 @@
 ---@type europoly.Rule
 return {
-  about = "A double throws again; the third in a row does not move, and misses a turn.",
+  about = {
+    en = "A double throws again; the third in a row does not move, and misses a turn.",
+    bg = "При чифт хвърляш отново; при трети пореден не се местиш и пропускаш ход.",
+  },
   params = { limit = 3 },
   player_vars = { streak = 0 },
 

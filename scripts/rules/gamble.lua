@@ -1,12 +1,15 @@
 ---@type europoly.Rule
 return {
-  about = "On any Start you may stake some money on an extra die; a high roll doubles it.",
+  about = {
+    en = "On any Start you may stake some money on an extra die; a high roll doubles it.",
+    bg = "На всеки Старт можеш да заложиш на допълнителен зар; високото число удвоява залога.",
+  },
   params = { stake = 100, wins_from = 4 },
 
   choices = {
     gamble = {
       options = { "no", "yes" },
-      prompt = "Stake this on the extra die?",
+      prompt = { en = "Stake this on the extra die?", bg = "Залагаш ли тази сума на допълнителния зар?" },
       advice = function(game, player) -- an even bet suits whoever is behind
         return player.worth < player.next.worth and "yes" or "no"
       end,

@@ -5,7 +5,10 @@ end
 
 ---@type europoly.Rule
 return {
-  about = "Entry fees and tolls rise as the rounds go by.",
+  about = {
+    en = "Entry fees and tolls rise as the rounds go by.",
+    bg = "Входните такси и платените полета поскъпват с кръговете.",
+  },
   params = { rate = 10, every = 5 }, -- percent of the printed sum; rounds
 
   fee = inflated,

@@ -1,13 +1,19 @@
 ---@type europoly.Rule
 return {
-  about = "On any Start you may insure yourself against your next entry fee.",
+  about = {
+    en = "On any Start you may insure yourself against your next entry fee.",
+    bg = "На всеки Старт можеш да се застраховаш срещу следващата си входна такса.",
+  },
   params = { premium = 100 },
   player_vars = { covered = false },
 
   choices = {
     insure = {
       options = { "no", "yes" },
-      prompt = "Insure against your next entry fee?",   -- or a function(game, player)
+      prompt = {
+        en = "Insure against your next entry fee?",
+        bg = "Ще се застраховаш ли срещу следващата си входна такса?",
+      },   -- or a function(game, player)
       advice = function(game, player)                   -- what buyer and shrewd answer; else the first offered
         return player.cash >= 500 and "yes" or "no"
       end,
@@ -24,7 +30,7 @@ return {
     local owner = square.object and square.object.owner
     if owner and owner ~= player and player.vars.covered then
       player.vars.covered = false
-      game:say("The insurance covers the fee.")
+      game:say({ en = "The insurance covers the fee.", bg = "Застраховката покрива входната такса." })
       return false
     end
   end,

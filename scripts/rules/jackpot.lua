@@ -1,6 +1,9 @@
 ---@type europoly.Rule
 return {
-  about = "Part of each toll goes into a pot; land on your own Start to win it.",
+  about = {
+    en = "Part of each toll goes into a pot; land on your own Start to win it.",
+    bg = "Част от платеното на платените полета отива в каса; печелиш я, като стъпиш на своя Старт.",
+  },
   params = { share = 50 },   -- percent; users change it with --set rules.jackpot.share=100
   vars = { pot = 0 },
 

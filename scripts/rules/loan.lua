@@ -1,13 +1,16 @@
 ---@type europoly.Rule
 return {
-  about = "When short you may borrow from the bank, at interest. What you owe counts against your worth.",
+  about = {
+    en = "When short you may borrow from the bank, at interest. What you owe counts against your worth.",
+    bg = "Когато не ти стигат пари, можеш да вземеш заем с лихва. Дългът се вади от състоянието ти.",
+  },
   params = { limit = 500, interest = 20 }, -- the most that one may owe; percent, added once
   player_vars = { owed = 0 },
 
   choices = {
     borrow = {
       options = { "no", "yes" },
-      prompt = "Borrow what you lack, at interest?",
+      prompt = { en = "Borrow what you lack, at interest?", bg = "Взимаш ли недостигащото назаем, с лихва?" },
       advice = function()
         return "yes"
       end,
@@ -30,7 +33,7 @@ return {
   -- The bank takes its money back as soon as the whole debt can be paid.
   on_turn = function(game, player)
     if player.vars.owed > 0 and player.cash >= player.vars.owed then
-      game:say("The loan is repaid.")
+      game:say({ en = "The loan is repaid.", bg = "Заемът е върнат." })
       player:pay(player.vars.owed)
       player.vars.owed = 0
     end

@@ -13,14 +13,20 @@ end
 
 ---@type europoly.Rule
 return {
-  about = "When short you may mortgage an object; it earns nothing until you redeem it on a Start.",
+  about = {
+    en = "When short you may mortgage an object; it earns nothing until you redeem it on a Start.",
+    bg = "Когато не ти стигат пари, можеш да ипотекираш обект; той не носи нищо, докато не го откупиш на Старт.",
+  },
   params = { share = 50, interest = 10 }, -- percent of the price; percent of the sum lent
   object_vars = { lent = 0 },
 
   choices = {
     mortgage = {
       options = "objects",
-      prompt = "Mortgage an object to raise what you lack?",
+      prompt = {
+        en = "Mortgage an object to raise what you lack?",
+        bg = "Ипотекираш ли обект, за да събереш недостигащото?",
+      },
       advice = function(game, player, step)
         for _, object in ipairs(player.objects) do
           if object.vars.lent == 0 and object.price * game.params.share // 100 >= step.amount then
@@ -48,7 +54,7 @@ return {
     for _, object in ipairs(player.square.kind == "start" and player.objects or {}) do
       local due = object.vars.lent * (100 + game.params.interest) // 100
       if object.vars.lent > 0 and cash >= due then
-        game:say("A mortgage is redeemed.")
+        game:say({ en = "A mortgage is redeemed.", bg = "Една ипотека е погасена." })
         player:pay(due)
         cash, object.vars.lent = cash - due, 0
       end

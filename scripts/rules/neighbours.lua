@@ -1,6 +1,9 @@
 ---@type europoly.Rule
 return {
-  about = "The entry fee rises for each neighbouring object that has the same owner.",
+  about = {
+    en = "The entry fee rises for each neighbouring object that has the same owner.",
+    bg = "Входната такса расте за всеки съседен обект със същия собственик.",
+  },
   params = { bonus = 50 }, -- percent, for each neighbour
 
   fee = function(game, player, object, amount)

@@ -1,6 +1,9 @@
 ---@type europoly.Rule
 return {
-  about = "The first to reach a given worth, in cash and prices, wins.",
+  about = {
+    en = "The first to reach a given worth, in cash and prices, wins.",
+    bg = "Печели първият, който достигне определено състояние в пари и цени на обекти.",
+  },
   params = { target = 2000 },
 
   -- A fee can take someone over the line outside their own turn, so everyone is looked at.
@@ -14,7 +17,7 @@ return {
       end
     end
     if #winners > 0 then
-      game:say("The target worth is reached.")
+      game:say({ en = "The target worth is reached.", bg = "Целевото състояние е достигнато." })
       game:finish(table.unpack(winners))
     end
   end,

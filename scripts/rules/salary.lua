@@ -1,6 +1,9 @@
 ---@type europoly.Rule
 return {
-  about = "Collect a salary each time you pass your own Start.",
+  about = {
+    en = "Collect a salary each time you pass your own Start.",
+    bg = "Получаваш заплата всеки път, когато минеш през своя Старт.",
+  },
   params = { amount = 100 },
 
   on_pass = function(game, player, square)

@@ -1,6 +1,9 @@
 ---@type europoly.Rule
 return {
-  about = "A bankrupt's objects go to the player whom they could not pay.",
+  about = {
+    en = "A bankrupt's objects go to the player whom they could not pay.",
+    bg = "При фалит обектите отиват при играча, на когото не е платено.",
+  },
 
   on_ruin = function(game, player, creditor)
     if creditor then

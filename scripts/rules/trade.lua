@@ -4,13 +4,19 @@ end
 
 ---@type europoly.Rule
 return {
-  about = "On any Start you may offer to buy another player's object, at a premium.",
+  about = {
+    en = "On any Start you may offer to buy another player's object, at a premium.",
+    bg = "На всеки Старт можеш да предложиш да купиш чужд обект с надценка.",
+  },
   params = { premium = 50 }, -- percent over the price
 
   choices = {
     offer = {
       options = "objects",
-      prompt = "Offer to buy an object, at a premium?",
+      prompt = {
+        en = "Offer to buy an object, at a premium?",
+        bg = "Предлагаш ли да купиш обект с надценка?",
+      },
       advice = function(game, player)
         for _, object in ipairs(game.objects) do
           local theirs = object.owner and object.owner ~= player
@@ -29,7 +35,7 @@ return {
 
     accept = {
       options = { "no", "yes" },
-      prompt = "Sell your object for this much?",
+      prompt = { en = "Sell your object for this much?", bg = "Продаваш ли обекта си за тази сума?" },
       advice = function(game, player, step)
         return player.cash < step.object.fee and "yes" or "no"
       end,

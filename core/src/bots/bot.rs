@@ -25,6 +25,8 @@ impl Bot {
     /// A legal move for the pending decision.
     #[inline(always)]
     pub fn decide<H: HouseRules>(&self, house: &H, state: &State<H::Storage>, bot_seed: u64) -> Result<Move> {
+        let supposed = simple::supposed(house, state, bot_seed);
+        let state = supposed.as_ref().unwrap_or(state);
         match self {
             Self::Random => Ok(simple::random(&state.position, bot_seed)),
             Self::Buyer => simple::buyer(house, state.view()),

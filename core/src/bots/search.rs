@@ -7,10 +7,11 @@
 use std::time::Instant;
 
 use super::Shrewd;
+use super::simple::supposed;
 use crate::chance::{Run, Streams};
 use crate::edition::Edition;
-use crate::engine::{HouseRules, Move, NoEvents, State};
-use crate::nouns::{Euro, Id, Seat};
+use crate::engine::{Ending, HouseRules, Move, NoEvents, Position, State};
+use crate::nouns::{Euro, Id, Seat, Set};
 use crate::{Result, interrupt};
 
 /// Rounds that a playout lasts.
@@ -117,21 +118,25 @@ impl Search {
         last: u32,
     ) -> Result<f64> {
         let me = state.position.step().decider().unwrap_or_default();
-        let mut run = Run::resume(state.clone(), streams.clone());
+        let state = supposed(house, state, streams.bot_seed(0)).unwrap_or_else(|| state.clone());
+        let (mut run, judged) = (Run::resume(state, streams.clone()), H::ANY && house.ruleset().judges());
+        let is_lost = |at: &Position| !judged && !at.is_in(me);
         run.decide(house, first, &mut NoEvents)?;
-        while run.roll_on(house, &mut NoEvents, |at| at.round() > last || !at.is_in(me))?.is_some() {
+        while run.roll_on(house, &mut NoEvents, |at| at.round() > last || is_lost(at))?.is_some() {
             run.decide(house, self.policy.decide(house, run.state.view())?, &mut NoEvents)?;
         }
-        let position = run.position();
+        let (position, winners) = (run.position(), run.position().winners());
         Ok(match position.ending() {
-            _ if !position.is_in(me) => 0.0,
-            Some(_) => f64::from(position.winners().contains(me)) / position.winners().len().max(1) as f64,
+            _ if is_lost(position) => 0.0,
+            // Where a rule names the winners, each of them has won.
+            Some(_) => f64::from(winners.contains(me)) / if judged { 1.0 } else { winners.len().max(1) as f64 },
             None => guess(house, &run.state, me)?,
         })
     }
 }
 
 /// A guess at the chance of winning: each player's worth and fees to come, squared, as a share.
+/// It counts each player whose win a rule would share with `me`.
 fn guess<H: HouseRules>(house: &H, state: &State<H::Storage>, me: Seat) -> Result<f64> {
     let (edition, position) = (&house.ruleset().edition, &state.position);
     let rounds = FEE_ROUNDS.min(position.last_round() - position.round());
@@ -142,5 +147,14 @@ fn guess<H: HouseRules>(house: &H, state: &State<H::Storage>, me: Seat) -> Resul
         let strength = (state.view().worth(house, seat)?.0 as f64 + visits * fees.0 as f64).max(1.0);
         weights[seat.index()] = strength * strength;
     }
-    Ok(weights[me.index()] / weights.iter().sum::<f64>())
+    let mut mine = 0.0;
+    for seat in position.still_in().iter() {
+        // This ending is only supposed, so a rule may fail at it.
+        let winners = match state.view().judge(house, Ending::LastStanding, Set::only(seat), &mut NoEvents) {
+            Err(error) if error.fault() == crate::Fault::Script => Set::only(seat),
+            winners => winners?,
+        };
+        mine += if winners.contains(me) { weights[seat.index()] } else { 0.0 };
+    }
+    Ok(mine / weights.iter().sum::<f64>())
 }

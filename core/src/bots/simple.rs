@@ -2,8 +2,8 @@
 
 use crate::Result;
 use crate::chance::Stream;
-use crate::engine::{HouseRules, Move, Position, Question, Step, View};
-use crate::nouns::OptionId;
+use crate::engine::{HouseRules, Move, Position, Question, State, Step, View};
+use crate::nouns::ChoiceId;
 
 /// Any legal move, equally likely.
 pub(super) fn random(position: &Position, bot_seed: u64) -> Move {
@@ -27,9 +27,25 @@ pub(super) fn buyer(house: &impl HouseRules, view: View) -> Result<Move> {
     })
 }
 
-/// What the rule advises, else the first option offered.
+/// What the rule advises, else the first move. Of actions, it is the first that is advised and open.
 pub(crate) fn advised(house: &impl HouseRules, question: Question, view: View) -> Result<Move> {
-    let advice = house.advice(question, view)?.filter(|&option| question.options.contains(option));
-    let option: OptionId = advice.or(question.options.iter().next()).unwrap_or_default();
-    Ok(Move::Answer(question.choice, option))
+    let (ruleset, position) = (house.ruleset(), view.position);
+    let is_open =
+        |action: &ChoiceId| position.listed().any(|play| matches!(play, Move::Answer(it, _) if it == *action));
+    let asked = (!position.step().is_act()).then_some(question.choice);
+    for choice in asked.into_iter().chain(ruleset.actions().map(|(action, _)| action).filter(is_open)) {
+        let advice = house.advice(choice, view)?.map(|option| Move::Answer(choice, option));
+        if let Some(play) = advice.filter(|&play| position.is_legal(ruleset, play)) {
+            return Ok(play);
+        }
+    }
+    Ok(position.legal_decisions().next().unwrap_or(Move::Pass))
+}
+
+/// The state as whoever decides may suppose it to be: what they cannot know is drawn from `seed`.
+pub(super) fn supposed<H: HouseRules>(house: &H, state: &State<H::Storage>, seed: u64) -> Option<State<H::Storage>> {
+    (H::ANY && house.ruleset().hides()).then(|| {
+        let mut stream = Stream::new(!seed);
+        state.as_seen_by(house.ruleset(), state.position.step().decider(), |count| Some(stream.below(count)))
+    })
 }

@@ -3,7 +3,7 @@
 use super::tree::{MAX_AMOUNT, Node};
 use super::{Card, CardEffect, Deck, Destination, Edition, EffectKey, MAX_STEPS, Name};
 use crate::document::Document;
-use crate::nouns::{CardId, DeckId, Id};
+use crate::nouns::{CardId, DeckId, Euro, Id};
 use crate::words::Word;
 use crate::{ErrorKind, Result, phrase};
 
@@ -18,7 +18,8 @@ pub(super) struct DeckDraft<'a> {
 
 struct CardDraft {
     name: Name,
-    effect: CardEffect,
+    /// None if it has only text.
+    effect: Option<CardEffect>,
     copies: usize,
 }
 
@@ -31,7 +32,11 @@ fn read_card(node: &Node) -> Result<CardDraft> {
     node.check_word(phrase!("an id"), &node.key)?;
     node.check_keys(&Vec::from_iter(EffectKey::words().chain(["copies", "en", "bg"])))?;
     let mut effects = EffectKey::ALL.iter().filter_map(|&key| Some((key, node.get(key.word())?)));
+    let copies = node.optional("copies", |copies| copies.integer(0..=MAX_PILE as i64))?.unwrap_or(1) as usize;
     let Some((key, given)) = effects.next() else {
+        if node.get("en").or(node.get("bg")).is_some() {
+            return Ok(CardDraft { name: node.name(&node.key)?, effect: None, copies });
+        }
         let keys = Vec::from_iter(EffectKey::words()).join(", ");
         return Err(node.error(ErrorKind::Missing(phrase!(
             "an effect is missing from {}: one of {}",
@@ -52,8 +57,7 @@ fn read_card(node: &Node) -> Result<CardDraft> {
         EffectKey::Skip => CardEffect::Skip(given.integer(0..=MAX_AMOUNT)? as u32),
         EffectKey::GoTo => given.string().map(|_| CardEffect::GoTo(Destination::Home))?,
     };
-    let copies = node.optional("copies", |copies| copies.integer(0..=MAX_PILE as i64))?.unwrap_or(1);
-    Ok(CardDraft { name: node.name(&node.key)?, effect, copies: copies as usize })
+    Ok(CardDraft { name: node.name(&node.key)?, effect: Some(effect), copies })
 }
 
 impl Edition {
@@ -76,9 +80,10 @@ impl Edition {
                 Some(to) => {
                     CardEffect::GoTo(Self::destination(&self.board, to.string()?).map_err(|why| to.error(why))?)
                 }
-                None => card.effect,
+                None => card.effect.unwrap_or(CardEffect::Collect(Euro::ZERO)),
             };
             slots.extend(std::iter::repeat_n(CardId::at(self.cards.len()), card.copies));
+            self.texts.push(card.effect.is_none());
             self.cards.push(Card { name: card.name.clone(), deck, effect });
         }
         self.decks.push(Deck { name: draft.name.clone(), slots });

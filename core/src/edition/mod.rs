@@ -2,6 +2,7 @@
 
 mod decks;
 mod model;
+mod presets;
 mod read;
 mod source;
 #[cfg(test)]
@@ -9,4 +10,4 @@ mod tests;
 mod tree;
 
 pub use model::*;
-pub use source::{SHIPPED_EDITIONS, Setting};
+pub use source::{SHIPPED_EDITIONS, SHIPPED_VARIANTS, Setting};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::nouns::{CardId, DeckId, Euro, Id, ObjectId, Seat, Set, Square, lookups, numbered};
 use crate::suggest::Unknown;
 use crate::words::words;
-use crate::{Error, phrase};
+use crate::{Error, Place, phrase};
 
 pub(crate) const MAX_ROUNDS: u32 = 100_000;
 pub(crate) const MAX_STEPS: i64 = 1_000;
@@ -30,10 +30,27 @@ pub struct Edition {
     pub rulings: Rulings,
     /// The merged file that this was read from, which a saved game carries.
     pub(crate) source: serde_json::Value,
+    /// By object.
+    pub(super) groups: Vec<Option<String>>,
+    /// The squares that do nothing, which stand on the board as tolls of 0.
+    pub(super) blanks: Set<Square>,
+    /// By card: whether it has only text. Such a card collects 0.
+    pub(super) texts: Vec<bool>,
+    pub(crate) presets: Presets,
     /// The files that it was read from.
     pub(crate) files: Vec<PathBuf>,
     /// What is probably a slip, though the edition can be played.
     pub warnings: Vec<Error>,
+}
+
+/// What an edition settles beside the board, so that one file can be a whole variant.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Presets {
+    /// Shipped names or files, each with where it was named.
+    pub rules: Vec<(String, Place)>,
+    pub rounds: Option<u32>,
+    /// Each parameter's `RULE.PARAM`, its value, and where it was given.
+    pub params: Vec<(String, serde_json::Value, Place)>,
 }
 
 /// An id and how it is shown in each language.
@@ -172,6 +189,18 @@ pub struct Rulings {
 impl Edition {
     pub fn objects(&self) -> impl Iterator<Item = (ObjectId, &Object)> + Clone {
         numbered(&self.objects)
+    }
+
+    pub fn group(&self, object: ObjectId) -> Option<&str> {
+        self.groups[object.index()].as_deref()
+    }
+
+    pub fn is_blank(&self, square: Square) -> bool {
+        self.blanks.contains(square)
+    }
+
+    pub fn is_only_text(&self, card: CardId) -> bool {
+        self.texts[card.index()]
     }
 
     /// What `go_to` means by `id`.

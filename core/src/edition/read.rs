@@ -6,20 +6,21 @@ use super::decks::{DeckDraft, read_deck};
 use super::tree::Node;
 use super::{Colour, Edition, Level, MAX_LEVELS, MAX_ROUNDS, Name, Object, Rulings, Tile, TileKind};
 use crate::document::Document;
-use crate::nouns::{DeckId, Euro, Id, ObjectId, Seat, Square, numbered};
+use crate::nouns::{DeckId, Euro, Id, ObjectId, Seat, Set, Square, numbered};
 use crate::phrase::Phrase;
 use crate::suggest::{Unknown, nearest};
 use crate::{Error, Result, phrase};
 
-pub(super) const KEYS: &str =
-    "format extends en bg start_cash start_bonus dice colours board eurobank rulings objects tolls decks";
+pub(super) const KEYS: &str = "format extends en bg start_cash start_bonus dice colours board eurobank rulings objects tolls squares decks \
+    rules rounds params";
 pub(super) const RULINGS: [&str; 5] = ["turn_order", "eurobank_first", "start_pays", "card_return", "cap"];
 const RESERVED: [&str; 2] = ["home", "pass"];
 
 /// Something that the board may name.
 enum Piece<'a> {
     Colour,
-    Object(Object),
+    Object(Object, Option<String>),
+    Blank(Name),
     Toll(Name, Euro),
     Deck(DeckDraft<'a>),
 }
@@ -47,6 +48,10 @@ impl Edition {
             cards: Vec::new(),
             rulings: rulings(tree)?,
             source: tree.to_json(),
+            groups: Vec::new(),
+            blanks: Set::EMPTY,
+            texts: Vec::new(),
+            presets: Default::default(),
             files: Vec::new(),
             warnings: Vec::new(),
         };
@@ -78,7 +83,7 @@ impl Edition {
                 ))
             };
             let piece = pieces.get(id).ok_or_else(unknown)?;
-            if matches!(piece, Piece::Colour | Piece::Object(_)) && ids[..square.index()].contains(&id) {
+            if matches!(piece, Piece::Colour | Piece::Object(..)) && ids[..square.index()].contains(&id) {
                 return Err(
                     node.error(phrase!("`{}` is on the board twice; a colour or an object stands there once", id))
                 );
@@ -91,12 +96,17 @@ impl Edition {
                     let seat = self.colours.iter().take_while(|colour| colour.id != id).count();
                     (Name { id: id.into(), en: id.into(), bg: id.into() }, TileKind::Start(Seat::at(seat)))
                 }
-                Piece::Object(_) if self.objects.len() == ObjectId::LIMIT => {
+                Piece::Object(..) if self.objects.len() == ObjectId::LIMIT => {
                     return Err(too_many(ObjectId::LIMIT, phrase!("objects")));
                 }
-                Piece::Object(object) => {
+                Piece::Object(object, group) => {
+                    self.groups.push(group.clone());
                     self.objects.push(Object { square, ..object.clone() });
                     (object.name.clone(), TileKind::Object(ObjectId::at(self.objects.len() - 1)))
+                }
+                Piece::Blank(name) => {
+                    self.blanks.insert(square);
+                    (name.clone(), TileKind::Toll(Euro::ZERO))
                 }
                 Piece::Toll(name, fee) => (name.clone(), TileKind::Toll(*fee)),
                 Piece::Deck(deck) => {
@@ -125,7 +135,8 @@ pub(super) fn check_top_keys(tree: &Node) -> Result<()> {
 /// What the board does not name is left out of the game. That is worth a warning, unless a later board dropped it.
 pub(super) fn unused(tree: &Node, board: &[Tile]) -> Vec<Error> {
     let (ids, since) = (|| board.iter().map(|tile| &tile.name.id), tree.get("board").map_or(0, |board| board.layer));
-    let pieces = ["objects", "tolls", "decks"].into_iter().filter_map(|key| tree.get(key)?.entries().ok()).flatten();
+    let pieces =
+        ["objects", "tolls", "squares", "decks"].into_iter().filter_map(|key| tree.get(key)?.entries().ok()).flatten();
     let warn = |node: &Node| {
         let warning = node.error(phrase!("`{}` is not on the board, so it is left out of the game", &node.key));
         nearest(&node.key, ids()).into_iter().fold(warning, |it, meant| it.noting(phrase!("did you mean `{}`?", meant)))
@@ -164,8 +175,8 @@ fn pieces<'a>(tree: &'a Node, colours: &'a [Node]) -> Result<BTreeMap<&'a str, P
     for colour in colours {
         add(colour.string()?, colour, Piece::Colour)?;
     }
-    let readers: [(&str, Reader<'a, Piece<'a>>); 3] =
-        [("objects", object), ("tolls", toll), ("decks", |node| read_deck(node).map(Piece::Deck))];
+    let readers: [(&str, Reader<'a, Piece<'a>>); 4] =
+        [("objects", object), ("tolls", toll), ("squares", blank), ("decks", |node| read_deck(node).map(Piece::Deck))];
     for (key, read) in readers {
         for (node, piece) in tree.optional(key, |table| table.read_each(read))?.unwrap_or_default() {
             add(&node.key, node, piece)?;
@@ -177,19 +188,26 @@ fn pieces<'a>(tree: &'a Node, colours: &'a [Node]) -> Result<BTreeMap<&'a str, P
 type Reader<'a, T> = fn(&'a Node) -> Result<T>;
 
 fn object(node: &Node) -> Result<Piece<'_>> {
-    node.check_keys(&["price", "fee", "levels", "en", "bg"])?;
+    node.check_keys(&["price", "fee", "levels", "group", "en", "bg"])?;
     let level = |node: &Node| {
         node.check_keys(&["cost", "fee"])?;
         Ok(Level { cost: node.need("cost")?.amount()?, fee: node.need("fee")?.amount()? })
     };
     let levels = node.optional("levels", |list| list.list(0..=MAX_LEVELS, phrase!("levels")))?.unwrap_or_default();
-    Ok(Piece::Object(Object {
+    let group =
+        node.optional("group", |group| group.check_word(phrase!("an id"), group.string()?).and(group.string()))?;
+    let object = Object {
         name: node.name(&node.key)?,
         square: Square::default(),
         price: node.need("price")?.amount()?,
         fee: node.need("fee")?.amount()?,
         levels: levels.iter().map(level).collect::<Result<_>>()?,
-    }))
+    };
+    Ok(Piece::Object(object, group.map(String::from)))
+}
+
+fn blank(node: &Node) -> Result<Piece<'_>> {
+    node.check_keys(&["en", "bg"]).and_then(|()| node.name(&node.key)).map(Piece::Blank)
 }
 
 fn toll(node: &Node) -> Result<Piece<'_>> {

@@ -9,7 +9,7 @@ use serde_json::{Value as Json, json};
 
 use super::read::{KEYS, RULINGS, check_top_keys, near_twins, unused};
 use super::tree::{Node, ROOT, Value};
-use super::{Edition, EffectKey};
+use super::{Edition, EffectKey, presets};
 use crate::document::Document;
 use crate::phrase::Phrase;
 use crate::suggest::Unknown;
@@ -20,6 +20,14 @@ pub const SHIPPED_EDITIONS: [(&str, &str); 2] = [
     ("standard", include_str!("../../editions/standard.toml")),
     ("investor", include_str!("../../editions/investor.toml")),
 ];
+
+/// The shipped editions that bring house rules with them.
+pub const SHIPPED_VARIANTS: &[(&str, &str)] = &[("tycoon", include_str!("../../editions/tycoon.toml"))];
+
+/// Each shipped edition's name and source.
+pub(super) fn shipped() -> Vec<(&'static str, &'static str)> {
+    [&SHIPPED_EDITIONS, SHIPPED_VARIANTS].concat()
+}
 
 const FORMAT: i64 = 1;
 const MAX_EXTENDS: i32 = 8;
@@ -92,23 +100,24 @@ impl Edition {
             check_format(overlay)?;
             merge(&mut tree, overlay.clone().on_layer(layer), &mut Vec::new());
         }
-        Self::of_files(&tree, files)
+        Self::of_files(tree, files)
     }
 
     /// Reads an edition from its text; a file that it extends is relative to the working folder.
     pub fn parse(text: &str, file: &str) -> Result<Self> {
         let mut files = Vec::new();
-        Self::of_files(&extended(text, file, Path::new(""), 0, &mut files)?, files)
+        Self::of_files(extended(text, file, Path::new(""), 0, &mut files)?, files)
     }
 
-    fn of_files(tree: &Node, files: Vec<PathBuf>) -> Result<Self> {
+    fn of_files(mut tree: Node, files: Vec<PathBuf>) -> Result<Self> {
+        let (presets, tree) = (presets::take(&mut tree)?, &tree);
         let edition = Self::read(tree).map_err(|error| match error.kind() {
             ErrorKind::Missing(_) if error.at() == Some(&tree.at) && tree.get("board").is_none() => {
                 error.noting(extend())
             }
             _ => error,
         })?;
-        Ok(Self { files, warnings: [unused(tree, &edition.board), near_twins(tree)].concat(), ..edition })
+        Ok(Self { presets, files, warnings: [unused(tree, &edition.board), near_twins(tree)].concat(), ..edition })
     }
 
     /// Reads back [`Edition::source`].
@@ -123,11 +132,11 @@ fn extend() -> Phrase {
 
 fn find(name: &str, folder: &Path, depth: i32, asked_at: Option<&Node>, files: &mut Vec<PathBuf>) -> Result<Node> {
     let path = folder.join(name);
-    if let Some((name, text)) = text::shipped(&SHIPPED_EDITIONS, name, &path) {
+    if let Some((name, text)) = text::shipped(&shipped(), name, &path) {
         return extended(text, &format!("{name}.toml"), folder, depth, files);
     } else if !path.exists() {
         let file = Some(format!("{name}.toml")).filter(|file| folder.join(file).exists());
-        let known = SHIPPED_EDITIONS.iter().map(|&(name, _)| name).chain(file.as_deref());
+        let known = shipped().into_iter().map(|(name, _)| name).chain(file.as_deref());
         let (fault, kind): (_, ErrorKind) = match text::is_word(name) {
             true => (Fault::Usage, Unknown::new(phrase!("edition"), name, known).into()),
             false => (Fault::File, phrase!("there is no edition file {}", path.display()).into()),
@@ -158,8 +167,8 @@ fn extended(text: &str, file: &str, folder: &Path, depth: i32, files: &mut Vec<P
 
 /// In TOML, all that follows a `[table]` line is in that table, which people easily overlook.
 fn check_nesting<'a>(table: &'a Node, path: &mut Vec<&'a str>) -> Result<()> {
-    let holds_ids = matches!(path[..], ["objects" | "tolls" | "decks"] | ["decks", _, "cards"]);
-    for node in table.entries().unwrap_or_default() {
+    let holds_ids = matches!(path[..], ["objects" | "tolls" | "squares" | "decks"] | ["decks", _, "cards"]);
+    for node in table.entries().into_iter().flatten().filter(|_| path.first() != Some(&"params")).collect::<Vec<_>>() {
         let is_top = KEYS.split(' ').any(|key| key == node.key && key != "en" && key != "bg");
         if path.is_empty() && RULINGS.contains(&node.key()) {
             return Err(node.error(phrase!("`{}` belongs under [rulings]", &node.key)));

@@ -30,7 +30,7 @@ fn a_mistake_names_its_line_and_its_cause() {
         ("dice.big = 'six'", "`big` must be a whole number"),
         ("rulings.start_pays = 'all'", "unknown `start_pays` value"),
         ("objects.kiosc.price = 1", "`fee` is missing from kiosc (did you mean `kiosk`?)"),
-        ("decks.bank.cards.taxx.en = 'Tax'", "an effect is missing from taxx: one of collect, pay,"),
+        ("decks.bank.cards.taxx.copies = 2", "an effect is missing from taxx: one of collect, pay,"),
         ("decks.bank.cards.x = { pay = 1, skip = 1 }", "exactly one effect"),
         ("decks.bank.cards.x.go_to = 'zo'", "did you mean `zoo`?"),
         ("board = ['red', 'blue', 'red']", "on the board twice"),

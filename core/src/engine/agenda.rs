@@ -1,6 +1,6 @@
 //! The pieces of a turn at which it can pause, for a decision or for house rules.
 
-use super::{Debt, Effect, Reaction};
+use super::{Answers, Ask, Debt, Effect, Reaction};
 use crate::nouns::{CardId, DeckId, Euro, ObjectId, RuleId, Seat, Set, Square};
 
 /// The most effects that may wait at once.
@@ -12,9 +12,12 @@ pub(super) const MAX_AGENDA: usize = MAX_WAITING + 32;
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Task {
     RollOff,
+    DealSecrets,
+    SetUp,
     BeginRound(u32),
     NextTurn(),
     NextInOrder(),
+    OfferActions(Seat),
     AwaitThrow(Seat),
     MovePawns(Seat, u8, u8),
     PayPrize(Seat),
@@ -31,6 +34,8 @@ pub(crate) enum Task {
     Leave(Debt),
     /// With whether the rules may veto the task beneath.
     React(Reaction, Set<RuleId>, bool),
+    /// With the answers so far, which nobody is shown.
+    AskNext(Ask, Answers),
     Apply(Option<RuleId>, Effect),
     /// What is left of a task that was called off.
     Nothing,

@@ -1,7 +1,8 @@
 //! What happens, as data: the prompt words it, the lab counts it and Python hands it on.
 
-use super::{Cause, Debt, Ending, Hook, Offer, Question, Refusal};
-use crate::nouns::{CardId, DieId, Euro, ObjectId, OptionId, Party, RuleId, Seat, Set, Square};
+use super::{Cause, Debt, Ending, Hook, Offer, Question, Refusal, Text};
+use crate::edition::Edition;
+use crate::nouns::{CardId, ChoiceId, DieId, Euro, ObjectId, OptionId, Party, RuleId, Seat, Set, Square};
 
 /// `Paid` is every movement of money, whatever other event goes with it. `Handed` is a house rule giving an object to
 /// a player, or freeing it. In `Ordered`, only as many seats count as there are players.
@@ -31,9 +32,38 @@ pub enum Event {
     Ended { ending: Ending, winners: Set<Seat> },
 }
 
+/// All that happens: the [`Event`]s, and what house rules add to them. Some of that is for one player alone.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum News {
+    Event(Event),
+    Said { rule: Option<RuleId>, to: Option<Seat>, text: Text },
+    Sealed { seat: Seat, choice: ChoiceId },
+    Dealt { seat: Seat, secret: DieId, number: u8 },
+    Revealed { seat: Seat, secret: DieId, number: u8 },
+    Levelled { object: ObjectId, level: u8 },
+}
+
+impl News {
+    /// Whether `viewer` gets it, or with none the whole table. That a secret was dealt is no secret.
+    pub fn reaches(&self, viewer: Option<Seat>) -> bool {
+        !matches!(self, Self::Said { to: Some(to), .. } if Some(*to) != viewer)
+    }
+
+    pub(crate) fn event(&self, edition: &Edition) -> Option<Event> {
+        match self {
+            Self::Event(event) => Some(event.clone()),
+            Self::Said { rule, to: None, text } => Some(Event::Said { rule: *rule, text: text.english(edition) }),
+            _ => None,
+        }
+    }
+}
+
 /// Where events go. It is a type parameter, so a game that nobody listens to pays nothing for them.
 pub(crate) trait Listener {
     fn on_event(&mut self, event: Event);
+
+    fn on_news(&mut self, _news: News) {}
 
     fn on_hook(&mut self, _rule: RuleId, _hook: Hook) {}
 }
@@ -51,8 +81,12 @@ impl Listener for NoEvents {
     }
 }
 
-impl Listener for Vec<Event> {
+impl Listener for Vec<News> {
     fn on_event(&mut self, event: Event) {
-        self.push(event);
+        self.push(News::Event(event));
+    }
+
+    fn on_news(&mut self, news: News) {
+        self.push(news);
     }
 }

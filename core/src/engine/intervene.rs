@@ -2,8 +2,9 @@
 
 use super::agenda::{MAX_AGENDA, Task};
 use super::machine::{Engine, Next};
-use super::{Cause, Effect, Hook, HouseRules, Listener, Outbox, Question, Reaction, Ruleset, State, Step, Storage};
-use crate::nouns::{ChoiceId, DieId, Id, RuleId, Set, find};
+use super::{Answers, Ask, Cause, Effect, Form, Hook, HouseRules, Listener, Outbox, Question, Reaction, Ruleset};
+use super::{Secret, State, Step, Storage};
+use crate::nouns::{ChoiceId, DieId, Id, RuleId, find};
 use crate::{Error, ErrorKind, Fault, Result, phrase};
 
 impl<S: Storage> State<S> {
@@ -20,7 +21,7 @@ impl<S: Storage> State<S> {
         effects: &[Effect],
         listener: &mut impl Listener,
     ) -> Result<()> {
-        self.suspend()?;
+        self.suspend(house.ruleset())?;
         for &(slot, value) in writes {
             self.storage.vars_mut()[slot] = value;
         }
@@ -34,7 +35,7 @@ impl<S: Storage> State<S> {
     /// and a rule that is new to a game under way gets its `on_setup`.
     pub fn adopt(&mut self, old: &Ruleset, house: &impl HouseRules<Storage = S>, to: &mut impl Listener) -> Result<()> {
         let (new, before) = (house.ruleset(), self.storage.clone());
-        self.suspend()?;
+        self.suspend(old)?;
         self.storage.vars_mut().fill(0);
         for variable in &new.variables {
             let values = &mut self.storage.vars_mut()[variable.slot..][..new.holders(variable.scope)];
@@ -44,6 +45,20 @@ impl<S: Storage> State<S> {
                 None => values.fill(variable.first),
             }
         }
+        for secret in &new.secrets {
+            let is_same = |was: &&Secret| {
+                (&old[was.die].name, old[was.die].sides) == (&new[secret.die].name, new[secret.die].sides)
+            };
+            if let Some(was) = old.secrets.iter().find(is_same) {
+                self.storage.vars_mut()[secret.slot..][..new.players]
+                    .copy_from_slice(&before.vars()[was.slot..][..new.players]);
+            }
+        }
+        let used = std::mem::take(&mut self.position.terms).used;
+        for (at, (action, _)) in new.actions().enumerate() {
+            let was = old.actions().position(|(was, _)| old[was].name == new[action].name);
+            self.position.terms.used[at] = was.map_or(0, |was| used[was]);
+        }
         let renumbering = Renumbering { old, new };
         for task in self.storage.agenda() {
             *task = renumbering.task(*task).unwrap_or(Task::Nothing);
@@ -51,18 +66,27 @@ impl<S: Storage> State<S> {
         if !self.position.order().is_empty() {
             let is_new = |&rule: &RuleId| old.rules.iter().all(|was| was.name != new[rule].name);
             let rules = new.defining(Hook::OnSetup).iter().filter(is_new).collect();
-            self.storage.push(Task::React(Reaction::OnSetup(), rules, false));
+            // While secrets are dealt, every rule's setup is still to come.
+            if !self.storage.agenda().iter().any(|task| matches!(task, Task::SetUp)) {
+                self.storage.push(Task::React(Reaction::OnSetup(), rules, false));
+            }
+            self.storage.push(Task::DealSecrets);
         }
         Engine::new(house, self, to).settle(Next::Agenda)
     }
 
     /// Turns the pending step back into the task that asked it, since its terms may change.
-    fn suspend(&mut self) -> Result<()> {
+    fn suspend(&mut self, ruleset: &Ruleset) -> Result<()> {
         if self.storage.agenda().len() > MAX_AGENDA {
             return Err(Error::of(Fault::Move, phrase!("too much is waiting to be settled; make a move first")));
         }
         self.storage.spent().effects = 0;
+        let (sealed, span) = (self.position.is_sealed(ruleset), self.position.terms.span.take());
+        self.position.terms.sealed = false;
         self.storage.push(match self.position.step {
+            // What asked it is still on the agenda.
+            _ if sealed => Task::Nothing,
+            step @ Step::Choice(act) if step.is_act() => Task::OfferActions(act.seat),
             Step::Order(_) => Task::RollOff,
             Step::Dice(seat) => Task::AwaitThrow(seat),
             Step::Card(seat, deck) => Task::Draw(seat, deck),
@@ -70,7 +94,7 @@ impl<S: Storage> State<S> {
             Step::Buy(offer) => Task::OfferObject(offer.seat, offer.object),
             Step::Invest(offer) => Task::OfferLevel(offer.seat, offer.object),
             Step::Sell(debt) => Task::Raise(debt),
-            Step::Choice(question) => Task::Apply(None, Effect::Ask(question)),
+            Step::Choice(question) => Task::Apply(None, Effect::Ask(Ask { question, span })),
             Step::Over(_) => return Err(Error::of(Fault::Move, ErrorKind::GameOver)),
         });
         Ok(())
@@ -99,10 +123,22 @@ impl Renumbering<'_> {
                     *rule = Some(self.rule(old)?);
                 }
                 match effect {
-                    Effect::Ask(question) => *question = self.question(*question)?,
-                    Effect::Roll(_, die) => *die = self.die(*die)?,
+                    Effect::Ask(ask) | Effect::AskAll(ask) => *ask = self.ask(*ask)?,
+                    Effect::Roll(_, die) | Effect::Reveal(_, die) => *die = self.die(*die)?,
                     _ => {}
                 }
+            }
+            // Answers that are already sealed count only if they still mean the same.
+            Task::AskNext(ask, answers) => {
+                let (old, new) = (
+                    ask.question.choice,
+                    self.ask(*ask).filter(|new| self.new.sealable.contains(new.question.choice))?,
+                );
+                let choice = new.question.choice;
+                if (self.old.form(old), &self.old[old].options) != (self.new.form(choice), &self.new[choice].options) {
+                    *answers = Answers::default();
+                }
+                *ask = new;
             }
             Task::Raise(debt) | Task::SellAll(debt) | Task::Leave(debt) => self.cause(&mut debt.cause),
             _ => {}
@@ -124,12 +160,19 @@ impl Renumbering<'_> {
         find(&self.new.dice, |die| die.name == self.old[old].name)
     }
 
-    fn question(&self, question: Question) -> Option<Question> {
+    fn ask(&self, Ask { question, span }: Ask) -> Option<Ask> {
         let old = &self.old[question.choice];
         let choice: ChoiceId = find(&self.new.choices, |choice| choice.name == old.name)?;
-        let renumbered = |name: &String| find(&self.new[choice].options, |option| option == name);
-        let options: Set<_> =
-            question.options.iter().filter_map(|option| renumbered(&old.options[option.index()])).collect();
-        (!options.is_empty()).then_some(Question { choice, options, ..question })
+        let (options, span) = match (self.old.form(question.choice), self.new.form(choice), span) {
+            (Form::Range(was), Form::Range(range), Some(span)) => {
+                range.span(was.number(span.0), was.number(span.1)).map(|span| (span.rungs(), Some(span)))?
+            }
+            (Form::Listed, Form::Listed, _) => {
+                let renumbered = |name: &String| find(&self.new[choice].options, |option| option == name);
+                (question.options.iter().filter_map(|option| renumbered(&old.options[option.index()])).collect(), None)
+            }
+            _ => return None,
+        };
+        (!options.is_empty()).then_some(Ask { question: Question { choice, options, ..question }, span })
     }
 }

@@ -23,7 +23,7 @@ impl Position {
             ensure(ruleset.seats().all(agreed), "an object's owner does not hold it")?;
             ensure(usize::from(self.level(object)) <= highest, "an object has a level that it cannot have")?;
         }
-        ensure(self.winners.iter().all(|seat| self.is_in(seat)), "a bankrupt player won")?;
+        ensure(ruleset.judges() || self.winners.iter().all(|seat| self.is_in(seat)), "a bankrupt player won")?;
         match self.step {
             Step::Over(ending) => {
                 ensure(self.winners.is_empty() == (ending == Ending::Cap), "the winners do not fit the ending")?;

@@ -1,7 +1,6 @@
 //! The one notation for steps and moves.
 
-use super::{Move, Position, Ruleset, Step};
-use crate::nouns::Id;
+use super::{Form, Move, Position, Ruleset, Step};
 use crate::suggest::nearest;
 use crate::text::tidy;
 use crate::words::{StepKind, Verb, Word};
@@ -32,7 +31,7 @@ impl Ruleset {
             Move::Buy => Verb::Buy.word().into(),
             Move::Invest => Verb::Invest.word().into(),
             Move::Sell(object) => format!("{} {}", Verb::Sell.word(), self.edition[object].name.id),
-            Move::Answer(choice, option) => format!("{} {}", self[choice].name, self[choice].options[option.index()]),
+            Move::Answer(choice, option) => format!("{} {}", self[choice].name, self.option(choice, option)),
         }
     }
 }
@@ -44,7 +43,20 @@ impl Position {
         let throw = typed.strip_prefix("roll ").and_then(|faces| faces.split_once(' '));
         let throw = throw.and_then(|(big, small)| Some(Move::Throw(big.parse().ok()?, small.parse().ok()?)));
         let named = || self.legal_moves(ruleset).into_iter().find(|&play| ruleset.spell(play).to_lowercase() == typed);
-        throw.filter(|&play| self.is_legal(ruleset, play)).or_else(named).ok_or_else(|| self.refuse(ruleset, &typed))
+        let number = || {
+            let (choice, (name, number)) = (self.ask()?.question.choice, typed.split_once(' ')?);
+            let Form::Range(range) = ruleset.form(choice) else { return None };
+            let play = match number.strip_prefix('#') {
+                Some(rung) => self.legal_decisions().nth(rung.parse::<usize>().ok()?.checked_sub(1)?),
+                None => number.parse().ok().and_then(|it| range.span(it, it)).map(|span| Move::Answer(choice, span.0)),
+            };
+            play.filter(|_| ruleset[choice].name.to_lowercase() == name)
+        };
+        throw
+            .or_else(number)
+            .filter(|&play| self.is_legal(ruleset, play))
+            .or_else(named)
+            .ok_or_else(|| self.refuse(ruleset, &typed))
     }
 
     /// Says why `typed` cannot be played now, and what can.
@@ -54,8 +66,9 @@ impl Position {
             return Error::new(Fault::Move, format!("`{typed}` cannot be played: the game is over"));
         };
         let legal: Vec<String> = self.legal_moves(ruleset).into_iter().map(|play| ruleset.spell(play)).collect();
-        let (choices, guess) = match &legal[..] {
-            [first, .., last] if first.starts_with("roll ") => (format!("{first} … {last}"), None),
+        let (choices, guess) = match (&legal[..], self.range(ruleset)) {
+            ([first, .., last], Some(range)) => (format!("{first} … {last}, in steps of {}", range.step), None),
+            ([first, .., last], _) if first.starts_with("roll ") => (format!("{first} … {last}"), None),
             _ => (legal.join(", "), nearest(&typed, &legal)),
         };
         let guess = guess.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();

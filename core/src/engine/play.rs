@@ -30,6 +30,13 @@ impl<S: Storage> State<S> {
             (Step::Invest(offer), Move::Invest) => engine.invest(offer),
             (Step::Invest(_), Move::Pass) => Ok(Next::Agenda),
             (Step::Sell(debt), Move::Sell(object)) => engine.sell_towards(debt, object),
+            (Step::Choice(act), Move::Pass) => {
+                engine.position.terms.open = Default::default();
+                engine.await_throw(act.seat)
+            }
+            (step @ Step::Choice(act), Move::Answer(action, it)) if step.is_act() => {
+                engine.use_action(act.seat, action, it)
+            }
             (Step::Choice(question), Move::Answer(_, option)) => engine.answer(question, option),
             _ => return Err(self.position.refuse(house.ruleset(), &house.ruleset().spell(play))),
         };
@@ -70,9 +77,12 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         match task {
             _ if H::ANY && self.has_lapsed(&task) => Ok(Next::Agenda),
             Task::RollOff => self.roll_off(),
+            Task::DealSecrets => self.deal_secrets(),
+            Task::SetUp => self.set_up(),
             Task::BeginRound(round) => self.begin_round(round),
             Task::NextTurn() => self.next_turn(),
             Task::NextInOrder() => self.next_in_order(),
+            Task::OfferActions(seat) => self.offer_actions(seat),
             Task::AwaitThrow(seat) => self.await_throw(seat),
             Task::MovePawns(seat, big, small) => self.move_pawns(seat, big, small),
             Task::PayPrize(seat) => self.pay_prize(seat),
@@ -87,6 +97,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
             Task::SellAll(debt) => self.sell_all(debt),
             Task::Leave(debt) => self.leave(debt),
             Task::React(reaction, rules, may_veto) => self.react(reaction, rules, may_veto),
+            Task::AskNext(ask, answers) => self.ask_next(ask, answers),
             Task::Apply(rule, effect) => self.apply(rule, effect),
             Task::Nothing => Ok(Next::Agenda),
         }
@@ -101,6 +112,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
             Task::AwaitThrow(seat) | Task::MovePawns(seat, ..) | Task::Draw(seat, _) | Task::Obey(seat, ..) => {
                 is_out(seat)
             }
+            Task::OfferActions(seat) => is_out(seat),
             Task::Act(landing) | Task::Arrive(Journey { landing, .. }) => {
                 is_out(landing.seat) || position.players[landing.seat.index()].landings != landing.number
             }

@@ -1,6 +1,7 @@
 //! All that can be seen on the table.
 
 use super::pile::Pile;
+use super::question::Terms;
 use super::rota::Rota;
 use super::tariff::{Site, Tariff};
 use super::{Ending, Ruleset, Step};
@@ -20,6 +21,7 @@ pub struct Position {
     pub(super) still_in: Set<Seat>,
     pub(super) winners: Set<Seat>,
     pub(super) rota: Rota,
+    pub(super) terms: Terms,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -48,6 +50,7 @@ impl Position {
             piles: Default::default(),
             still_in: Set::first(ruleset.players),
             winners: Set::EMPTY,
+            terms: Terms::default(),
             rota: Rota::new(ruleset.players, edition.rulings.roll_off, ruleset.rounds, edition.rulings.cap),
         };
         for seat in ruleset.seats() {
@@ -107,7 +110,7 @@ impl Position {
     }
 
     /// The next player still in, in order of play.
-    pub(crate) fn after(&self, seat: Seat) -> Seat {
+    pub fn after(&self, seat: Seat) -> Seat {
         self.from(seat).skip(1).find(|&other| self.is_in(other)).unwrap_or(seat)
     }
 
@@ -174,6 +177,16 @@ impl Position {
     /// What `seat` finds on `square`.
     pub(super) fn site(&self, tariff: &Tariff, seat: Seat, square: Square) -> Site {
         tariff.site(seat, square, self.owners[square.index()], self.levels[square.index()])
+    }
+
+    /// The same, were a free `object` held by `owner`.
+    pub(crate) fn supposing(mut self, edition: &Edition, object: ObjectId, owner: Seat) -> Self {
+        self.set_owner(edition, object, self.owner(&edition[object]).or(Some(owner)));
+        self
+    }
+
+    pub(crate) fn raise_level(&mut self, object: &Object) {
+        self.levels[object.square.index()] += u8::from(usize::from(self.level(object)) < object.levels.len());
     }
 
     pub(crate) fn pile(&self, deck: DeckId) -> Pile {

@@ -2,10 +2,10 @@
 
 use serde_json::{Map, Value as Json};
 
-use super::Hook;
 use super::tariff::Tariff;
+use super::{Form, Hook, Text};
 use crate::edition::{Edition, MAX_ROUNDS};
-use crate::nouns::{ChoiceId, DieId, Id, RuleId, Seat, Set, Square, lookups};
+use crate::nouns::{ChoiceId, DieId, Id, OptionId, RuleId, Seat, Set, Square, lookups, numbered};
 use crate::words::Word;
 use crate::{Error, Fault, Result, phrase};
 
@@ -22,6 +22,14 @@ pub struct Ruleset {
     pub variables: Vec<Variable>,
     pub choices: Vec<Choice>,
     pub dice: Vec<Die>,
+    /// By rule.
+    pub(crate) abouts: Vec<Text>,
+    /// By choice.
+    forms: Vec<Form>,
+    /// The choices that can be put to one player, and to everyone at once.
+    pub(crate) askable: Set<ChoiceId>,
+    pub(crate) sealable: Set<ChoiceId>,
+    pub(crate) secrets: Vec<Secret>,
     pub(super) tariff: Tariff,
     defining: [Set<RuleId>; Hook::ALL.len()],
     slots: usize,
@@ -67,6 +75,14 @@ pub struct Die {
     pub sides: u8,
 }
 
+/// A number that each player is dealt, by a die whose face only they see.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Secret {
+    pub die: DieId,
+    /// Where the first seat's lies among the variables: 0 until it is dealt, and negative once it is revealed.
+    pub slot: usize,
+}
+
 impl Ruleset {
     /// A table with no house rules yet.
     pub(crate) fn new(edition: Edition, players: usize, rounds: Option<u32>) -> Result<Self> {
@@ -86,6 +102,11 @@ impl Ruleset {
             variables,
             choices,
             dice,
+            abouts: Vec::new(),
+            forms: Vec::new(),
+            askable: Set::EMPTY,
+            sealable: Set::EMPTY,
+            secrets: Vec::new(),
             tariff,
             defining: [Set::EMPTY; _],
             slots: 0,
@@ -109,17 +130,69 @@ impl Ruleset {
         self.defining[hook as usize]
     }
 
-    /// Gives `variable` its room in the state.
-    pub(crate) fn declare(&mut self, variable: Variable) -> Result<(), String> {
+    /// Finds room in the state for a value for each holder, and returns the first slot.
+    pub(crate) fn reserve(&mut self, scope: Scope) -> Result<usize, String> {
         let slot = self.slots;
-        self.slots += self.holders(variable.scope);
-        if self.slots > MAX_SLOTS || self.variables.len() == MAX_SLOTS {
-            return Err(format!(
+        self.slots += self.holders(scope);
+        match self.slots > MAX_SLOTS || self.variables.len() == MAX_SLOTS {
+            true => Err(format!(
                 "the rules' variables hold more than {MAX_SLOTS} values, counting one for each player or object"
-            ));
+            )),
+            false => Ok(slot),
         }
-        self.variables.push(Variable { slot, ..variable });
-        Ok(())
+    }
+
+    pub(crate) fn add_choice(&mut self, choice: Choice, form: Form) -> ChoiceId {
+        self.choices.push(choice);
+        self.forms.push(form);
+        ChoiceId::at(self.forms.len() - 1)
+    }
+
+    pub fn form(&self, choice: ChoiceId) -> Form {
+        self.forms[choice.index()]
+    }
+
+    pub fn about(&self, rule: RuleId) -> &Text {
+        &self.abouts[rule.index()]
+    }
+
+    /// An option as the word of a move.
+    pub fn option(&self, choice: ChoiceId, option: OptionId) -> String {
+        match self.form(choice) {
+            Form::Range(range) => range.number(option).to_string(),
+            _ => self[choice].options[option.index()].clone(),
+        }
+    }
+
+    /// Each action, with how often it may be used in a turn.
+    pub(crate) fn actions(&self) -> impl Iterator<Item = (ChoiceId, u8)> {
+        numbered(&self.forms)
+            .filter_map(|(id, form)| if let Form::Action(most) = *form { Some((id, most)) } else { None })
+    }
+
+    /// The choice that stands for the step `act`, if any rule has actions. It is the last.
+    pub(crate) fn act(&self) -> Option<ChoiceId> {
+        (self.forms.last() == Some(&Form::Act)).then(|| ChoiceId::at(self.forms.len() - 1))
+    }
+
+    pub(crate) fn secret(&self, die: DieId) -> Option<Secret> {
+        self.secrets.iter().copied().find(|secret| secret.die == die)
+    }
+
+    /// Whether one player can know what another does not.
+    pub fn hides(&self) -> bool {
+        !self.secrets.is_empty() || !self.sealable.is_empty()
+    }
+
+    /// Whether a rule has words of its own for how a player or an object stands.
+    pub fn describes(&self, rule: &str, scope: Scope) -> bool {
+        let hook = if scope == Scope::Player { Hook::Status } else { Hook::Label };
+        scope != Scope::Game && self.defining(hook).iter().any(|id| self[id].name == rule)
+    }
+
+    /// Whether a rule names the winners, so that a bankrupt player's game is not yet lost.
+    pub fn judges(&self) -> bool {
+        !self.defining(Hook::OnEnd).is_empty()
     }
 
     /// How many values a variable of this scope has.

@@ -46,7 +46,7 @@ pub struct Debt {
     pub cause: Cause,
 }
 
-/// A house rule's choice as it is put to a player.
+/// A house rule's choice as it is put to a player. With no `options`, it is the step at which they may use actions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Question {
     pub seat: Seat,
@@ -131,6 +131,11 @@ impl Step {
             Self::Choice(question) => Some(question.seat),
             _ => None,
         }
+    }
+
+    /// Whether the player may use house rules' actions, before the throw.
+    pub fn is_act(&self) -> bool {
+        matches!(self, Self::Choice(question) if question.options.is_empty())
     }
 
     pub fn is_chance(&self) -> bool {

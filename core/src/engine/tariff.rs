@@ -5,7 +5,7 @@
 
 use super::{Cause, Debt};
 use crate::edition::{Edition, MAX_LEVELS, TileKind};
-use crate::nouns::{DeckId, Euro, Id, ObjectId, Party, Seat, Square};
+use crate::nouns::{DeckId, Euro, Id, ObjectId, Party, Seat, Square, numbered};
 
 #[derive(Clone, Debug)]
 pub(super) struct Tariff {
@@ -65,13 +65,16 @@ impl Tariff {
             charges: [Charge { by_level: [0; _], seats: u8::MAX, levels: 0, cause: Cause::Toll }; _],
             kinds: std::array::from_fn(|index| edition.board[index % edition.board.len()].kind),
         };
-        for ((tile, charge), owner) in edition.board.iter().zip(&mut tariff.charges).zip(&mut tariff.owners) {
+        for (((square, tile), charge), owner) in
+            numbered(&edition.board).zip(&mut tariff.charges).zip(&mut tariff.owners)
+        {
             match tile.kind {
                 TileKind::Start(seat) => {
                     (charge.by_level[0], charge.cause) = (-edition.start_bonus.0 as i32, Cause::Start);
                     charge.seats = if edition.rulings.own_start_only { 1 << seat.index() } else { u8::MAX };
                     *owner = Some(Party::Bank);
                 }
+                TileKind::Toll(_) if edition.is_blank(square) => (charge.seats, *owner) = (0, Some(Party::Bank)),
                 TileKind::Toll(fee) => (charge.by_level[0], *owner) = (fee.0 as i32, Some(Party::Bank)),
                 TileKind::Object(id) => {
                     (charge.levels, charge.cause) = (edition[id].levels.len() as u8, Cause::Fee(id));

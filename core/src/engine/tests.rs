@@ -11,7 +11,7 @@ fn ruleset(players: usize, settings: &str) -> Ruleset {
     Ruleset::new(Edition::load("investor", &settings).unwrap(), players, None).unwrap()
 }
 
-fn play<H: HouseRules>(house: &H, moves: &str) -> (Position, Vec<Event>) {
+fn play<H: HouseRules>(house: &H, moves: &str) -> (Position, Vec<News>) {
     let mut events = Vec::new();
     let mut state = State::new(house, &mut events).unwrap();
     for text in moves.split(", ") {
@@ -119,6 +119,6 @@ fn a_turn_goes_on_after_a_hook_unless_it_is_vetoed() {
 #[test]
 fn a_landing_lapses_when_the_pawn_is_moved_on_and_the_ninth_does_nothing() {
     let (position, events) = play(&Scripted::new(Hook::OnLand, true, &[Effect::Move(Seat::at(0), 6)]), "roll 4 1");
-    assert_eq!(events.iter().filter(|event| matches!(event, Event::Moved { .. })).count(), 9);
+    assert_eq!(events.iter().filter(|event| matches!(event, News::Event(Event::Moved { .. }))).count(), 9);
     assert_eq!(cash(&position), [1000, 1000]);
 }

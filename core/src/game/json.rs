@@ -2,17 +2,32 @@
 
 use serde_json::{Value as Json, json};
 
-use super::Game;
+use super::{Game, Shown};
 use crate::Result;
-use crate::engine::{Cause, Event, Offer, Question, Ruleset, Scope};
+use crate::engine::{Cause, Event, Hook, News, Offer, Question, Ruleset, Scope, Text};
 use crate::nouns::{Id, ObjectId, Party, Seat};
 
 impl Game {
+    /// What the whole table may know.
     pub fn state(&self) -> Result<Json> {
-        let (ruleset, position) = (self.ruleset(), self.position());
+        self.shown_to(None).state()
+    }
+
+    /// The house rules' variables of one holder: a seat's or an object's index, or 0 for the game.
+    pub fn vars(&self, scope: Scope, holder: usize) -> serde_json::Map<String, Json> {
+        let variables = self.ruleset().variables_of(scope);
+        variables.map(|variable| (variable.name.clone(), variable.json(self.view().vars, holder))).collect()
+    }
+}
+
+impl Shown<'_> {
+    pub fn state(&self) -> Result<Json> {
+        let (game, ruleset, position) = (self.game, self.game.ruleset(), &self.state.position);
         let colour = |seat: Seat| ruleset.edition[seat].id.as_str();
+        let english =
+            |texts: Vec<Text>| Vec::from_iter(texts.iter().map(|text| text.english(&ruleset.edition))).join(", ");
         let player = |seat| {
-            Ok(json!({
+            let mut player = json!({
                 "colour": colour(seat),
                 "cash": position.cash(seat),
                 "worth": self.worth(seat)?,
@@ -20,12 +35,23 @@ impl Game {
                 "eurobank": position.eurobank(seat),
                 "skips": position.skips(seat),
                 "bankrupt": !position.is_in(seat),
-                "vars": self.vars(Scope::Player, seat.index()),
-            }))
+                "vars": game.vars(Scope::Player, seat.index()),
+            });
+            if !ruleset.secrets.is_empty() {
+                player["secrets"] = self.secrets(seat).collect();
+            }
+            if !ruleset.defining(Hook::Status).is_empty() {
+                player["status"] = english(self.statuses(seat)?).into();
+            }
+            Ok(player)
         };
         let objects = ruleset.edition.objects().map(|(id, object)| {
-            let (owner, vars) = (position.owner(object).map(colour), self.vars(Scope::Object, id.index()));
-            (object.name.id.clone(), json!({"owner": owner, "level": position.level(object), "vars": vars}))
+            let (owner, vars) = (position.owner(object).map(colour), game.vars(Scope::Object, id.index()));
+            let mut entry = json!({"owner": owner, "level": position.level(object), "vars": vars});
+            if !ruleset.defining(Hook::Label).is_empty() {
+                entry["label"] = english(self.deed(id)?.labels).into();
+            }
+            Ok((object.name.id.clone(), entry))
         });
         let pending = position.step().seat().map(|seat| {
             let moves: Vec<_> = position.legal_moves(ruleset).into_iter().map(|play| ruleset.spell(play)).collect();
@@ -33,6 +59,7 @@ impl Game {
             let (object, amount) = position.step().stake();
             object.inspect(|&id| pending["object"] = json!(ruleset.edition[id].name.id));
             amount.inspect(|sum| pending["amount"] = json!(sum));
+            position.range(ruleset).inspect(|range| pending["range"] = json!(range));
             pending
         });
         Ok(json!({
@@ -42,18 +69,39 @@ impl Game {
             "winners": position.winners().iter().map(colour).collect::<Json>(),
             "pending": pending,
             "players": ruleset.seats().map(player).collect::<Result<Json>>()?,
-            "objects": objects.collect::<Json>(),
-            "vars": self.vars(Scope::Game, 0),
+            "objects": objects.collect::<Result<Json>>()?,
+            "vars": game.vars(Scope::Game, 0),
         }))
     }
+}
 
-    /// The house rules' variables of one holder: a seat's or an object's index, or 0 for the game.
-    pub fn vars(&self, scope: Scope, holder: usize) -> serde_json::Map<String, Json> {
-        let values = self.view().vars;
-        self.ruleset()
-            .variables_of(scope)
-            .map(|variable| (variable.name.clone(), variable.json(values, holder)))
-            .collect()
+impl News {
+    /// As `viewer` gets it, or with none the whole table.
+    pub fn to_json(&self, ruleset: &Ruleset, viewer: Option<Seat>) -> Option<Json> {
+        let (edition, colour) = (&ruleset.edition, |seat: Seat| &ruleset.edition[seat].id);
+        self.reaches(viewer).then(|| match *self {
+            Self::Event(ref event) => event.to_json(ruleset),
+            Self::Said { rule, to: None, ref text } => {
+                Event::Said { rule, text: text.english(edition) }.to_json(ruleset)
+            }
+            Self::Said { rule, to: Some(seat), ref text } => {
+                let rule = rule.map(|rule| &ruleset[rule].name);
+                json!({"kind": "tell", "player": colour(seat), "rule": rule, "text": text.english(edition)})
+            }
+            Self::Sealed { seat, choice } => {
+                json!({"kind": "seal", "player": colour(seat), "choice": ruleset[choice].name})
+            }
+            Self::Dealt { seat, secret, number } => {
+                let number = (viewer == Some(seat)).then_some(number);
+                json!({"kind": "secret", "player": colour(seat), "secret": ruleset[secret].name, "number": number})
+            }
+            Self::Revealed { seat, secret, number } => {
+                json!({"kind": "reveal", "player": colour(seat), "secret": ruleset[secret].name, "number": number})
+            }
+            Self::Levelled { object, level } => {
+                json!({"kind": "level", "object": edition[object].name.id, "level": level})
+            }
+        })
     }
 }
 
@@ -110,11 +158,9 @@ impl Event {
             Self::Detained { seat, turns } => of("skip", seat, json!({"turns": turns})),
             Self::Short(debt) => of("short", debt.debtor, json!({"amount": debt.amount, "to": party(debt.creditor)})),
             Self::Bankrupt(seat) => of("bankrupt", seat, Json::Null),
-            Self::Answered(Question { seat, choice, .. }, option) => of(
-                "answer",
-                seat,
-                json!({"choice": ruleset[choice].name, "option": ruleset[choice].options[option.index()]}),
-            ),
+            Self::Answered(Question { seat, choice, .. }, option) => {
+                of("answer", seat, json!({"choice": ruleset[choice].name, "option": ruleset.option(choice, option)}))
+            }
             Self::RolledDie { seat, die, face } => of("die", seat, json!({"die": ruleset[die].name, "face": face})),
             Self::Said { rule, ref text } => {
                 json!({"kind": "say", "rule": rule.map(|rule| &ruleset[rule].name), "text": text})

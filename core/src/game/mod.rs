@@ -10,9 +10,11 @@ mod play;
 mod player;
 mod save;
 mod setup;
+mod shown;
 
 pub use crate::bots::Prospect;
 pub use journal::Journal;
 pub use options::{Options, Variant};
 pub use play::{Game, fresh_seed};
+pub use shown::{Deed, Shown};
 pub use {adviser::Adviser, player::Player, setup::Setup};

@@ -1,6 +1,5 @@
 //! A game in play: its setup, its streams, its history, and undo.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -9,9 +8,8 @@ use super::{Player, Setup};
 use crate::Result;
 use crate::bots::{Prospect, Search};
 use crate::chance::Run;
-use crate::engine::{Event, Listener, Move, NoEvents, Position, RuleStorage, Ruleset, Step, View};
+use crate::engine::{Event, Listener, Move, News, NoEvents, Position, RuleStorage, Ruleset, View};
 use crate::lua::Rulebook;
-use crate::nouns::{Euro, Seat};
 
 /// A seed for a game that was given none, short enough to type again. It comes from the system each
 /// time, because forked workers would all inherit a generator's state.
@@ -34,6 +32,7 @@ pub struct Game {
     pub(super) rulebook: Arc<Rulebook>,
     pub(super) run: Run<RuleStorage>,
     pub(super) history: History,
+    news: Option<Vec<News>>,
 }
 
 impl Game {
@@ -47,7 +46,7 @@ impl Game {
         let run = Run::new(&*rulebook.vm()?, seed, number, listener)?;
         let mut history = History::default();
         history.keep(&run, &rulebook, true);
-        Ok(Self { setup, seed, number, manual: false, clock: None, rulebook, run, history })
+        Ok(Self { setup, seed, number, manual: false, clock: None, rulebook, run, history, news: None })
     }
 
     pub fn seed(&self) -> u64 {
@@ -95,24 +94,13 @@ impl Game {
         self.history.entries.len()
     }
 
-    /// A number that two games share only if all that is to come is the same in both, but for the dice.
-    #[doc(hidden)]
-    pub fn fingerprint(&self) -> u64 {
-        let all = (self.position(), self.view().vars, self.run.state.storage.waiting());
-        BuildHasherDefault::<DefaultHasher>::new().hash_one(all)
+    /// From now on, keeps all that happens for [`Game::take_news`].
+    pub fn keep_news(&mut self) {
+        self.news.get_or_insert_default();
     }
 
-    /// The score of S13, as the house rules count it.
-    pub fn worth(&self, seat: Seat) -> Result<Euro> {
-        self.view().worth(&*self.rulebook.vm()?, seat)
-    }
-
-    /// The words in which a house rule puts the pending question, if it has any.
-    pub fn prompt(&self) -> Result<Option<String>> {
-        match *self.position().step() {
-            Step::Choice(question) => self.rulebook.vm()?.prompt(question, self.view()),
-            _ => Ok(None),
-        }
+    pub fn take_news(&mut self) -> Vec<News> {
+        self.news.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
     /// The legal move that `text` names.
@@ -160,7 +148,14 @@ impl Game {
         let Some(&len) = self.history.marks.last() else { return Ok(false) };
         let Checkpoint { len: from, rulebook, run } = self.history.checkpoint(len);
         let (run, history) = (run.map(RuleStorage::unpack), History::default());
-        let mut earlier = Self { setup: self.setup.clone(), rulebook: rulebook.clone(), run, history, ..*self };
+        let mut earlier = Self {
+            setup: self.setup.clone(),
+            rulebook: rulebook.clone(),
+            run,
+            history,
+            news: self.news.clone(),
+            ..*self
+        };
         for index in *from..len {
             earlier.enact(&self.history.entries[index], &mut NoEvents)?;
         }
@@ -173,16 +168,25 @@ impl Game {
 
     /// Tells the whole game again: the events of each change, with the game as it then stood.
     pub fn replay(&self, mut show: impl FnMut(&Self, &[Event])) -> Result<()> {
-        let mut events = Vec::new();
-        let mut game = Self::begin(self.setup.clone(), self.seed, self.number, &mut events)?;
-        show(&game, &events);
+        self.replay_news(|game, news| show(game, &game.events(news)))
+    }
+
+    /// The same, with all that happened.
+    pub fn replay_news(&self, mut show: impl FnMut(&Self, &[News])) -> Result<()> {
+        let mut news = Vec::new();
+        let mut game = Self::begin(self.setup.clone(), self.seed, self.number, &mut news)?;
+        show(&game, &news);
         for entry in &self.history.entries {
             crate::interrupt::poll()?;
-            events.clear();
-            game.apply(entry.clone(), &mut events)?;
-            show(&game, &events);
+            news.clear();
+            game.apply(entry.clone(), &mut news)?;
+            show(&game, &news);
         }
         Ok(())
+    }
+
+    fn events(&self, news: &[News]) -> Vec<Event> {
+        news.iter().filter_map(|news| news.event(&self.ruleset().edition)).collect()
     }
 
     #[doc(hidden)]
@@ -197,8 +201,10 @@ impl Game {
 
     /// Applies `entry` whole or not at all.
     pub(super) fn record(&mut self, entry: Entry) -> Result<Vec<Event>> {
-        let (before, mut events) = (self.run.clone(), Vec::new());
-        self.apply(entry, &mut events).inspect_err(|_| self.run = before)?;
+        let (before, mut news) = (self.run.clone(), Vec::new());
+        self.apply(entry, &mut news).inspect_err(|_| self.run = before)?;
+        let events = self.events(&news);
+        self.news.iter_mut().for_each(|kept| kept.append(&mut news));
         Ok(events)
     }
 

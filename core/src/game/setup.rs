@@ -46,10 +46,43 @@ impl Setup {
         Self::of_edition(edition, options)
     }
 
+    /// The numbers of players that an edition, its own rules and these are all for. If there are none, the edition's.
+    pub fn tables(edition: &Edition, rules: &[String]) -> Result<Vec<usize>> {
+        let all = Vec::from_iter(2..=edition.colours.len());
+        let mut tables = all.clone();
+        for rule in edition.presets.rules.iter().map(|(rule, _)| rule).chain(rules) {
+            // A rule that does not load says so when it is set up.
+            if let Ok(outline) = Script::find(Kind::Rule, rule).and_then(|script| script.outline()) {
+                tables.retain(|count| outline.tables.contains(count));
+            }
+        }
+        Ok(if tables.is_empty() { all } else { tables })
+    }
+
     /// As [`Setup::new`], with `edition` in place of the one that the options name and adjust.
     pub fn of_edition(edition: Edition, options: &Options) -> Result<Self> {
-        let scripts = options.rules.iter().map(|rule| Script::find(Kind::Rule, rule)).collect::<Result<_>>()?;
-        let rulebook = Rulebook::new(edition, options.players.len(), options.rounds, scripts, &options.settings)?;
+        let presets = edition.presets.clone();
+        // A given rule takes the place of the edition's own of that name.
+        let mut given = options.rules.clone();
+        let mut scripts = Vec::new();
+        for (rule, at) in &presets.rules {
+            scripts.push(match given.iter().position(|it| Script::name_of(it) == Script::name_of(rule)) {
+                Some(place) => Script::find(Kind::Rule, &given.remove(place))?,
+                None => Script::find(Kind::Rule, rule).map_err(|error| error.or_at(at))?,
+            });
+        }
+        scripts.extend(given.iter().map(|rule| Script::find(Kind::Rule, rule)).collect::<Result<Vec<_>>>()?);
+        let params =
+            presets.params.iter().map(|(key, value, _)| Setting { key: format!("rules.{key}"), value: value.clone() });
+        let (settings, rounds) =
+            (Vec::from_iter(params.chain(options.settings.clone())), options.rounds.or(presets.rounds));
+        let rulebook = Rulebook::new(edition, options.players.len(), rounds, scripts, &settings).map_err(|error| {
+            let key = error.at().filter(|at| at.is_setting && options.settings.iter().all(|it| it.key != at.source));
+            match presets.params.iter().find(|(own, ..)| key.is_some_and(|at| at.source == format!("rules.{own}"))) {
+                Some((.., at)) => at.clone().error(Fault::File, error.kind().clone()),
+                None => error,
+            }
+        })?;
         Self::seated(rulebook, options.players.clone(), options.flags())
     }
 

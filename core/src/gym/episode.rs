@@ -36,9 +36,9 @@ impl Shared {
     pub fn read_action(&self, position: &Position, action: i64) -> Result<(Move, bool)> {
         let (spaces, ruleset) = (&self.spaces, &self.spaces.ruleset);
         match spaces.legal_move_of(position, action)? {
-            (_, true) if self.config.strict => Err(position
-                .refuse(ruleset, &ruleset.spell(spaces.move_of(action)?))
-                .noting(format!("action {action}"))),
+            (_, true) if self.config.strict => {
+                Err(position.refuse(ruleset, &spaces.action_names[action as usize]).noting(format!("action {action}")))
+            }
             read => Ok(read),
         }
     }
@@ -147,9 +147,9 @@ impl<H: HouseRules> Lane<H> {
         if seat.index() == self.episode.seat { 0 } else { seat.index() + usize::from(seat.index() < self.episode.seat) }
     }
 
-    /// The seat of the only learner, if there is but one.
+    /// The seat of the only learner, if there is but one and their game ends with their bankruptcy.
     pub fn solo(&self, shared: &Shared) -> Option<Seat> {
-        (shared.learners == 1).then(|| Seat::at(self.episode.seat))
+        (shared.learners == 1 && !(H::ANY && shared.spaces.ruleset.judges())).then(|| Seat::at(self.episode.seat))
     }
 
     pub fn decide(&mut self, house: &H, play: Move) -> Result<()> {
@@ -234,7 +234,11 @@ impl<H: HouseRules> Lane<H> {
     #[inline]
     fn score(&mut self, Dealer { house, shared, .. }: &Dealer<H>, signal: &mut Signal) -> Result<()> {
         let (position, players) = (&self.run.state.position, shared.players.len());
-        let playing = if position.ending().is_some() { 0 } else { position.still_in().bits() as u8 };
+        let playing = match position.ending() {
+            Some(_) => 0,
+            None if H::ANY && house.ruleset().judges() => u8::MAX,
+            None => position.still_in().bits() as u8,
+        };
         let done = !playing & Set::<Seat>::first(players).bits() as u8;
         for seat in crate::nouns::ones((done & !self.episode.settled).into()).map(Seat::at) {
             signal.finished.insert(seat);

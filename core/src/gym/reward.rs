@@ -9,10 +9,9 @@ use crate::nouns::{Id, Seat};
 pub(super) fn result(position: &Position, players: usize, seat: Seat) -> f64 {
     let (loss, winners) = (1.0 / (players - 1) as f64, position.winners());
     match position.ending() {
-        _ if !position.is_in(seat) => -loss,
-        None | Some(Ending::Cap) => 0.0,
-        Some(_) if winners.contains(seat) => loss * (players - winners.len()) as f64 / winners.len() as f64,
-        Some(_) => -loss,
+        _ if winners.contains(seat) => loss * (players - winners.len()) as f64 / winners.len() as f64,
+        None | Some(Ending::Cap) if position.is_in(seat) => 0.0,
+        _ => -loss,
     }
 }
 

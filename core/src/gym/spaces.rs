@@ -3,7 +3,9 @@
 
 use std::sync::Arc;
 
-use crate::engine::{Move, Position, Ruleset, View};
+use serde_json::{Value as Json, json};
+
+use crate::engine::{Form, Move, Position, Ruleset, View};
 use crate::features::Observer;
 use crate::game::Game;
 use crate::nouns::{Id, OptionId, Seat, numbered};
@@ -17,7 +19,7 @@ pub struct Spaces {
     pub action_names: Vec<String>,
     pub observation_names: Vec<String>,
     pub(super) observer: Observer,
-    /// By action.
+    /// By action, with a number as its rung.
     moves: Vec<Move>,
     /// The action of each choice's first option.
     first_options: Vec<usize>,
@@ -31,8 +33,13 @@ impl Spaces {
             first_options.push(moves.len());
             moves.extend((0..choice.options.len()).map(|option| Move::Answer(id, OptionId::at(option))));
         }
-        let (action_names, observer) =
-            (moves.iter().map(|&play| ruleset.spell(play)).collect(), Observer::new(ruleset));
+        let name = |&play: &Move| match play {
+            Move::Answer(choice, listed) => {
+                format!("{} {}", ruleset[choice].name, ruleset[choice].options[listed.index()])
+            }
+            other => ruleset.spell(other),
+        };
+        let (action_names, observer) = (moves.iter().map(name).collect(), Observer::new(ruleset));
         let observation_names = observer.names(ruleset);
         Self { ruleset: ruleset.clone(), action_names, observation_names, observer, moves, first_options }
     }
@@ -59,7 +66,7 @@ impl Spaces {
     pub(super) fn mask(&self, position: &Position, seat: Seat, mask: &mut [i8]) {
         mask.fill(0);
         if position.step().decider() == Some(seat) {
-            position.legal_decisions().for_each(|play| mask[self.action_of(play)] = 1);
+            position.listed().for_each(|play| mask[self.action_of(play)] = 1);
         }
     }
 
@@ -86,7 +93,27 @@ impl Spaces {
 
     pub(super) fn legal_move_of(&self, position: &Position, action: i64) -> Result<(Move, bool)> {
         let wanted = self.move_of(action)?;
-        let illegal = !position.is_legal(&self.ruleset, wanted);
-        Ok((if illegal { position.legal_decisions().next().unwrap_or(wanted) } else { wanted }, illegal))
+        let first = || (position.legal_decisions().next().unwrap_or(wanted), true);
+        Ok(position.unlist(&self.ruleset, wanted).map_or_else(first, |play| (play, false)))
+    }
+
+    /// A move as a pickle holds it: its action, or for a number its choice and its place in the range.
+    pub(super) fn store(&self, play: Move) -> Json {
+        match play {
+            Move::Answer(choice, at) if matches!(self.ruleset.form(choice), Form::Range(_)) => {
+                json!([choice.index(), at.index()])
+            }
+            _ => self.action_of(play).into(),
+        }
+    }
+
+    pub(super) fn restore(&self, stored: &Json) -> Result<Move> {
+        let part = |at: usize, limit: usize| stored[at].as_u64().map(|it| it as usize).filter(|&it| it < limit);
+        match part(0, self.ruleset.choices.len()).map(Id::at).zip(part(1, u32::MAX as usize)) {
+            Some((choice, at)) if matches!(self.ruleset.form(choice), Form::Range(_)) => {
+                Ok(Move::Answer(choice, Id::at(at)))
+            }
+            _ => self.move_of(stored.as_i64().unwrap_or(-1)),
+        }
     }
 }

@@ -302,20 +302,19 @@ impl<H: FromRulebook> Lanes for VecEnv<H> {
     }
 
     fn store(&self) -> Json {
-        let actions = |lane: &Lane<H>| -> Vec<usize> {
-            lane.decisions[lane.episode.first..].iter().map(|&play| self.shared.spaces.action_of(play)).collect()
+        let actions = |lane: &Lane<H>| -> Vec<Json> {
+            lane.decisions[lane.episode.first..].iter().map(|&play| self.shared.spaces.store(play)).collect()
         };
         self.lanes.iter().map(|lane| json!([lane.episode, actions(lane)])).collect()
     }
 
     fn restore(&mut self, stored: &Json) -> Result<()> {
-        let stored = Vec::<(Episode, Vec<i64>)>::deserialize(stored)
+        let stored = Vec::<(Episode, Vec<Json>)>::deserialize(stored)
             .map_err(|error| Error::usage(format!("not lanes: {error}")))?;
         check_count(stored.len(), self.lanes.len(), "the stored games must be")?;
         let mut lanes = Vec::new();
         for (episode, actions) in stored {
-            let decisions =
-                actions.into_iter().map(|action| self.shared.spaces.move_of(action)).collect::<Result<_>>()?;
+            let decisions = actions.iter().map(|action| self.shared.spaces.restore(action)).collect::<Result<_>>()?;
             let mut lane = Lane { episode, decisions, ..Lane::new(&self.shared.spaces.ruleset) };
             lane.rebuild(&self.dealers[0])?;
             lanes.push(lane);

@@ -6,7 +6,7 @@ use super::detail::Detail;
 use super::worker::with_replay;
 use crate::bots::{Bot, advised};
 use crate::chance::Run;
-use crate::engine::{Ending, HouseRules, Step};
+use crate::engine::{Caption, Ending, HouseRules, Step};
 use crate::game::Setup;
 use crate::lua::{FromRulebook, Vm};
 use crate::nouns::Id;
@@ -21,7 +21,7 @@ pub struct Checkup {
 }
 
 /// Plays `games` of `seed`, verifying each position and calling even what a batch has no use for:
-/// each choice's prompt and advice, and `worth`. The first failure names the game that replays it.
+/// each choice's prompt and advice, `worth`, `label` and `status`. The first failure names the game that replays it.
 pub fn check(setup: &Setup, seed: u64, games: Range<u64>) -> Result<Checkup> {
     let (rulebook, ruleset) = (&setup.rulebook, &setup.rulebook.ruleset);
     let bots: Vec<Bot> = setup.players.iter().map(|player| player.need_bot(rulebook)).collect::<Result<_>>()?;
@@ -36,7 +36,12 @@ pub fn check(setup: &Setup, seed: u64, games: Range<u64>) -> Result<Checkup> {
     let answered =
         |name: &&String| usage.iter().any(|used| used.count > 0 && used.name.starts_with(&format!("{name} ")));
     let idle = usage.iter().filter(|used| used.kind != "option" && used.count == 0).map(|used| &used.name);
-    let unasked = ruleset.choices.iter().map(|choice| &choice.name).filter(|name| !answered(name));
+    let unasked = ruleset
+        .choices
+        .iter()
+        .filter(|it| !it.options.is_empty())
+        .map(|choice| &choice.name)
+        .filter(|name| !answered(name));
     Ok(Checkup { capped, never_ran: idle.chain(unasked).cloned().collect() })
 }
 
@@ -47,13 +52,18 @@ fn play(vm: &Vm, bots: &[Bot], seed: u64, number: u64, detail: &mut Detail) -> R
         run.position().verify(vm.ruleset()).map_err(bug)?;
         let step = *run.position().step();
         if let Step::Choice(question) = step {
-            vm.prompt(question, run.state.view())?;
+            vm.prompt(run.state.as_seen_by(vm.ruleset(), None, |_| None).view())?;
             advised(vm, question, run.state.view())?;
         }
         let play = match (step, step.decider()) {
             (Step::Over(ending), _) => return Ok(ending),
             (_, Some(seat)) => {
                 run.state.view().worth(vm, seat)?;
+                let public = run.state.as_seen_by(vm.ruleset(), None, |_| None);
+                vm.captions(Caption::Status(seat), public.view())?;
+                for (object, _) in vm.ruleset().edition.objects() {
+                    vm.captions(Caption::Label(object), public.view())?;
+                }
                 detail.asked_worth(vm.ruleset());
                 Some(bots[seat.index()].decide(vm, &run.state, run.bot_seed())?)
             }

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::stats::{Counts, add_each, merge_counts};
 use super::story::Worths;
-use crate::engine::{Cause, Event, Hook, Listener, Question, Ruleset};
-use crate::nouns::{Id, OptionId, RuleId};
+use crate::engine::{Cause, Event, Form, Hook, Listener, News, Question, Ruleset};
+use crate::nouns::{Id, OptionId, RuleId, numbered};
 use crate::words::Word;
 
 /// The rounds at whose end worth is sampled; close together where most games are still on.
@@ -28,6 +28,8 @@ pub(super) struct Detail {
     pub hooks: Vec<u64>,
     /// By choice and then by option.
     pub options: Vec<u64>,
+    /// By choice: whether its answers are numbers, which are all counted as its first option.
+    pub ranges: Vec<bool>,
     pub dice: Vec<u64>,
     /// By checkpoint: the richest player's worth, and that of the poorest still in.
     pub worth: Vec<[Counts; 2]>,
@@ -41,7 +43,8 @@ impl Listener for Detail {
             Event::Handed { object, owner: Some(_) } => self.handed[object.index()] += 1,
             Event::Drew { card, .. } => self.cards[card.index()] += 1,
             Event::Answered(Question { choice, .. }, option) => {
-                self.options[choice.index() * OptionId::LIMIT + option.index()] += 1
+                let slot = if self.ranges[choice.index()] { 0 } else { option.index() };
+                self.options[choice.index() * OptionId::LIMIT + slot] += 1
             }
             Event::RolledDie { die, .. } => self.dice[die.index()] += 1,
             Event::Paid { amount, cause, .. } => {
@@ -55,6 +58,12 @@ impl Listener for Detail {
                 }
             }
             _ => {}
+        }
+    }
+
+    fn on_news(&mut self, news: News) {
+        if let News::Dealt { secret, .. } = news {
+            self.dice[secret.index()] += 1;
         }
     }
 
@@ -76,6 +85,7 @@ impl Detail {
             cards: vec![0; edition.cards.len()],
             hooks: vec![0; ruleset.rules.len() * Hook::ALL.len()],
             options: vec![0; ruleset.choices.len() * OptionId::LIMIT],
+            ranges: numbered(&ruleset.choices).map(|(id, _)| matches!(ruleset.form(id), Form::Range(_))).collect(),
             dice: vec![0; ruleset.dice.len()],
             worth: vec![Default::default(); CHECKPOINTS.len()],
         }

@@ -19,12 +19,15 @@ impl Detail {
             let mut note = |kind, name: String, count: u64| {
                 usage.push(Usage { rule: rule.name.clone(), kind, name, count, per_game: count as f64 / games as f64 });
             };
-            for &hook in Hook::ALL.iter().filter(|&&hook| !hook.is_own() && ruleset.defining(hook).contains(id)) {
+            for &hook in Hook::ALL.iter().filter(|&&hook| {
+                !hook.is_own() && !matches!(hook, Hook::Label | Hook::Status) && ruleset.defining(hook).contains(id)
+            }) {
                 note("hook", hook.word().into(), self.hooks[id.index() * Hook::ALL.len() + hook as usize]);
             }
-            let choices = ruleset.choices.iter().zip(self.options.chunks(OptionId::LIMIT));
-            for (choice, counts) in choices.filter(|(choice, _)| choice.rule == id) {
-                for (option, &count) in choice.options.iter().zip(counts) {
+            let choices = ruleset.choices.iter().zip(self.options.chunks(OptionId::LIMIT)).zip(&self.ranges);
+            for ((choice, counts), &is_range) in choices.filter(|((choice, _), _)| choice.rule == id) {
+                let any = ["N".to_owned()];
+                for (option, &count) in if is_range { &any[..] } else { &choice.options }.iter().zip(counts) {
                     note("option", format!("{} {option}", choice.name), count);
                 }
             }

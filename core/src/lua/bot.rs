@@ -41,15 +41,25 @@ impl Strategy for LuaBot {
             Step::Choice(question) => Some(advised(&self.rules, question, view)?),
             _ => None,
         };
-        let step = self.handles.step(&code.sandbox.lua, position.step(), &position.legal_moves(ruleset), advice);
+        let step = self.handles.step(
+            &code.sandbox.lua,
+            position.step(),
+            &position.legal_moves(ruleset),
+            position.range(ruleset),
+            advice,
+        );
         let me = position.step().decider().map(|seat| self.handles.player(seat));
         code.sandbox.show(view, ruleset.slots(), false, Some(bot_seed))?;
         let returned = code.call((&self.handles.game, me, step.map_err(blame)?))?;
-        let text = values::string(&returned, "what it returns").map_err(blame)?;
+        let text = match values::number(&returned).filter(|_| position.range(ruleset).is_some()) {
+            Some(number) => format!("{} {number}", ruleset.kind_of(position.step())),
+            None => values::string(&returned, "what it returns").map_err(blame)?,
+        };
         position.parse(ruleset, &text).map_err(|illegal| blame(mlua::Error::runtime(illegal)))
     }
 
     fn remarks(&self) -> Vec<String> {
-        std::mem::take(&mut self.decide.sandbox.host.context().outbox.said)
+        let said = std::mem::take(&mut self.decide.sandbox.host.context().outbox.said);
+        said.iter().map(|(_, text)| text.english(&self.handles.ruleset.edition)).collect()
     }
 }

@@ -67,7 +67,13 @@ impl Console {
         let shown = values.and_then(|values| values.iter().map(show::show).collect::<mlua::Result<Vec<_>>>());
         let shown = shown.map_err(|error| self.sandbox.explain_in(&error, at, code))?.join("\n");
         let mut context = self.sandbox.host.context();
-        let lines = context.outbox.said.drain(..).chain(shown.lines().map(String::from)).collect();
+        let lines = context
+            .outbox
+            .said
+            .drain(..)
+            .map(|(_, text)| text.english(&self.handles.ruleset.edition))
+            .chain(shown.lines().map(String::from))
+            .collect();
         let writes: Vec<_> =
             context.vars.iter().copied().enumerate().filter(|&(at, value)| view.vars[at] != value).collect();
         let effects = context.outbox.effects.clone();

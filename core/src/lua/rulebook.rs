@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use serde_json::Value as Json;
 
 use super::load::declare::declare_rule;
+use super::load::steps::add_act;
 use super::runtime::sandbox::Sandbox;
 use super::{Script, Vm};
 use crate::edition::{Edition, Setting};
@@ -43,6 +44,7 @@ impl Rulebook {
             let sandbox = Sandbox::new(&scripts)?;
             declare_rule(&mut ruleset, script, &sandbox.run(script)?)?;
         }
+        add_act(&mut ruleset).map_err(Error::usage)?;
         let settings: Vec<Setting> = settings.iter().filter(|setting| setting.for_rule().is_some()).cloned().collect();
         for setting in &settings {
             set_param(&mut ruleset, setting).map_err(|why| setting.place().error(Fault::Usage, why))?;

@@ -1,5 +1,6 @@
 //! A script, found and compiled once and then shared by every VM.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -7,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::load::analysis::{Analysis, analyse};
 use super::load::compile::{SyntaxError, bytecode, on_a_deep_stack};
+use super::load::modules::{self, MAX_MODULES, Sources};
 use super::{SHIPPED_BOTS, SHIPPED_RULES};
 use crate::suggest::Unknown;
 use crate::{Error, ErrorKind, Fault, Place, Result, phrase, text};
@@ -27,6 +29,8 @@ pub(crate) struct ScriptText {
     /// The version of the Lua library that it runs with.
     #[serde(default = "first_library")]
     pub library: usize,
+    #[serde(default, skip_serializing_if = "Sources::is_empty")]
+    pub modules: Sources,
 }
 
 /// The version that a script gets when it is read from its file.
@@ -43,6 +47,8 @@ pub struct Script {
     pub(super) analysis: Analysis,
     /// Just read from its file, and so refused if it cannot mean what it says. One in a saved game must play on.
     pub(super) is_fresh: bool,
+    /// What it requires, by the name that it gives.
+    pub(super) requires: Vec<(String, Arc<Script>)>,
 }
 
 impl Script {
@@ -71,6 +77,7 @@ impl Script {
             name: Self::name_of(origin),
             source: source.into(),
             library: LIBRARY,
+            modules: Sources::new(),
         };
         if source.trim().is_empty() {
             return Err(text("").error(None, phrase!("the file is empty")));
@@ -89,6 +96,15 @@ impl Script {
     }
 
     pub(super) fn new(text: ScriptText, is_fresh: bool) -> Result<Arc<Self>> {
+        let (sources, root) = (text.modules.clone(), text.origin.clone());
+        let mut linker = Linker { root, sources, compiled: BTreeMap::new() };
+        let mut script = Self::alone(text, is_fresh)?;
+        linker.link(&mut script, "")?;
+        script.text.modules = linker.sources;
+        Ok(Arc::new(script))
+    }
+
+    fn alone(text: ScriptText, is_fresh: bool) -> Result<Self> {
         let fail = |SyntaxError { line, message, .. }| text.error(Some(line), message);
         if text.source.len() as u64 > text::MIB {
             return Err(text.error(None, "the script is over the limit of 1 MiB"));
@@ -103,7 +119,7 @@ impl Script {
             Ok((bytecode(&guarded)?, analysis))
         };
         let (bytecode, analysis) = on_a_deep_stack(work).map_err(fail)?;
-        Ok(Arc::new(Self { text, bytecode, analysis, is_fresh }))
+        Ok(Self { text, bytecode, analysis, is_fresh, requires: Vec::new() })
     }
 
     pub fn name(&self) -> &str {
@@ -117,7 +133,8 @@ impl Script {
 
     /// Whether `error` lies in this script.
     pub fn is_to_blame_for(&self, error: &Error) -> bool {
-        error.at().is_some_and(|at| at.source == self.text.place(None).source)
+        let is_own = error.at().is_some_and(|at| at.source == self.text.place(None).source);
+        is_own || self.requires.iter().any(|(_, module)| module.is_to_blame_for(error))
     }
 
     /// The line on which the script sets the last of `keys`, looking for each from the one before.
@@ -131,6 +148,48 @@ impl Script {
             }
         }
         line
+    }
+}
+
+/// Finds what a script requires: beside it if it is fresh, and else among the sources that it was stored with.
+struct Linker {
+    root: String,
+    sources: Sources,
+    /// None for one whose own requirements are still being found.
+    compiled: BTreeMap<String, Option<Arc<Script>>>,
+}
+
+impl Linker {
+    fn link(&mut self, script: &mut Script, from: &str) -> Result<()> {
+        let folder = Path::new(&self.root).parent().unwrap_or(Path::new("")).to_owned();
+        for (name, line) in script.analysis.requires.clone().into_iter().filter(|_| script.text.library > 1) {
+            let fail = |why: String| script.text.error(Some(line), format!("`{name}` cannot be required: {why}"));
+            let path = modules::resolve(from, &name)
+                .ok_or_else(|| fail("it is not in the script's folder or below".into()))?;
+            let module = match self.compiled.get(&path) {
+                Some(module) => {
+                    module.clone().ok_or_else(|| fail("the files require each other in a circle".into()))?
+                }
+                None if self.compiled.len() == MAX_MODULES => {
+                    return Err(fail(format!("a script may have {MAX_MODULES} files")));
+                }
+                None => {
+                    let stored = self.sources.get(&path).cloned().ok_or("it was not stored".into());
+                    let source = if script.is_fresh { modules::read(&folder, &path) } else { stored }.map_err(fail)?;
+                    let (origin, modules) = (folder.join(&path).display().to_string(), Sources::new());
+                    let text = ScriptText { origin, source: source.clone(), modules, ..script.text.clone() };
+                    let mut module = Script::alone(text, script.is_fresh)?;
+                    self.sources.insert(path.clone(), source);
+                    self.compiled.insert(path.clone(), None);
+                    self.link(&mut module, &path)?;
+                    let module = Arc::new(module);
+                    self.compiled.insert(path, Some(module.clone()));
+                    module
+                }
+            };
+            script.requires.push((name, module));
+        }
+        Ok(())
     }
 }
 

@@ -8,8 +8,8 @@ macro_rules! shipped {
 
 /// Each rule's name and source.
 pub const SHIPPED_RULES: &[(&str, &str)] = shipped!("rules":
-    "auction", "doubles", "gamble", "inflation", "insurance", "jackpot", "loan", "mortgage", "neighbours", "race",
-    "salary", "spoils", "trade");
+    "auction", "deal", "doubles", "gamble", "goals", "houses", "inflation", "insurance", "jackpot", "jail", "loan",
+    "mortgage", "neighbours", "race", "salary", "sealed", "spoils", "teams", "trade");
 
 /// Each bot's name and source.
 pub const SHIPPED_BOTS: &[(&str, &str)] = shipped!("bots": "cautious", "greedy");

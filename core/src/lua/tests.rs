@@ -2,7 +2,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::api::members::Shape;
-use super::load::declare::{CHOICE_KEYS, DIE_KEYS, rule_keys};
+use super::load::declare::rule_keys;
+use super::load::steps::{ACTION_KEYS, CHOICE_KEYS, DIE_KEYS};
 use super::*;
 use crate::edition::Edition;
 use crate::engine::{Hook, Scope};
@@ -16,6 +17,7 @@ fn load(source: &str) -> Result<Arc<Rulebook>> {
             name: "rule".into(),
             source: source.into(),
             library: script::LIBRARY,
+            modules: Default::default(),
         },
         true,
     )?;
@@ -122,6 +124,7 @@ fn a_stored_script_opens_even_if_a_new_one_would_be_refused() {
         name: "old".into(),
         source: source.into(),
         library: script::LIBRARY,
+        modules: Default::default(),
     })
     .unwrap();
     assert!(Rulebook::new(Edition::load("standard", &[]).unwrap(), 2, None, vec![script], &[]).is_ok());
@@ -149,6 +152,7 @@ fn the_annotations_describe_exactly_the_api() {
     }
     assert_eq!(annotated("Rule"), rule_keys().into_iter().chain(["format", "about"]).collect());
     assert_eq!(annotated("Choice"), CHOICE_KEYS.into());
+    assert_eq!(annotated("Action"), ACTION_KEYS.into());
     assert_eq!(annotated("Die"), DIE_KEYS.into());
 }
 

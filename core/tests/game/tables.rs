@@ -89,7 +89,7 @@ pub fn tables(most_rules: usize) -> impl Strategy<Value = Table> {
     let rules = subsequence(shipped, most_rules.min(1)..=most_rules).prop_shuffle();
     (edition(), 2..=4usize, prop::option::of(1..60u32), rules).prop_map(|(edition, players, rounds, rules)| Table {
         edition,
-        players,
+        players: if rules.contains(&"teams") { 4 } else { players },
         rounds,
         rules,
     })

@@ -1,11 +1,15 @@
 //! What Tab offers.
 
+use std::borrow::Cow;
+
 use europoly_core::game::Game;
 use europoly_core::lua::SHIPPED_RULES;
 use europoly_core::text::tidy;
 use europoly_core::words::{Command, RuleChange, Topic, Word};
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
-use rustyline::{Context, Helper, highlight::Highlighter, hint::Hinter, validate::Validator};
+use rustyline::highlight::{CmdKind, Highlighter};
+use rustyline::{Context, Helper, hint::Hinter, validate::Validator};
+use textwrap::core::display_width;
 
 use super::line::{Takes, split};
 use crate::language::Language;
@@ -18,13 +22,20 @@ pub struct Vocabulary {
     lines: [Vec<String>; 2],
     /// The ids that Lua may name.
     ids: Vec<String>,
+    /// Whether what is typed is kept off the screen.
+    unseen: bool,
 }
 
 impl Vocabulary {
     pub fn of(game: &Game, language: Language) -> Self {
         let other = if language == Language::En { Language::Bg } else { Language::En };
         let ids = game.ruleset().edition.board.iter().map(|tile| tile.name.id.clone()).collect();
-        Self { lines: [language, other].map(|language| lines(game, language)), ids }
+        Self { lines: [language, other].map(|language| lines(game, language)), ids, unseen: false }
+    }
+
+    /// For a sealed answer: nothing is shown, and nothing offered.
+    pub fn unseen() -> Self {
+        Self { unseen: true, ..Self::default() }
     }
 
     /// Where the word under way begins, and what it may become.
@@ -103,6 +114,15 @@ impl Hinter for Vocabulary {
     type Hint = String;
 }
 
-impl Highlighter for Vocabulary {}
+impl Highlighter for Vocabulary {
+    fn highlight<'l>(&self, line: &'l str, _: usize) -> Cow<'l, str> {
+        if self.unseen { " ".repeat(display_width(line)).into() } else { line.into() }
+    }
+
+    fn highlight_char(&self, _: &str, _: usize, _: CmdKind) -> bool {
+        self.unseen
+    }
+}
+
 impl Validator for Vocabulary {}
 impl Helper for Vocabulary {}

@@ -3,7 +3,7 @@
 use europoly_core::edition::Name;
 use europoly_core::game::Game;
 use europoly_core::lua::{Kind, SHIPPED_RULES, Script};
-use europoly_core::nouns::ObjectId;
+use europoly_core::nouns::{Id, ObjectId, RuleId};
 use europoly_core::suggest::nearest;
 use europoly_core::text::{printable, tidy};
 use europoly_core::words::{Command, Topic, Word};
@@ -18,7 +18,8 @@ pub fn on(topic: &str, game: &Game, language: Language) -> Result<String> {
     let (ruleset, edition, topic) = (game.ruleset(), &game.ruleset().edition, tidy(topic));
     let is_called = |name: &Name| [&name.id, &name.en, &name.bg].iter().any(|name| tidy(name) == topic);
     let object = edition.objects().find(|(_, object)| is_called(&object.name));
-    let is_rule = ruleset.rules.iter().any(|rule| [&rule.name, language.word(&rule.name)].map(tidy).contains(&topic));
+    let is_rule = (ruleset.rules.iter().map(|it| &it.name).chain(ruleset.choices.iter().map(|it| &it.name)))
+        .any(|name| [name, language.word(name)].map(tidy).contains(&topic));
     let deck = edition.decks.iter().find(|deck| is_called(&deck.name));
     Ok(match (Language::read(&topic), Language::read(&topic), object, deck, shipped_rule(&topic)) {
         _ if topic.is_empty() => {
@@ -32,10 +33,10 @@ pub fn on(topic: &str, game: &Game, language: Language) -> Result<String> {
         }
         (Some(Topic::House), ..) => house(game, language),
         (_, Some(command), ..) => commands(language, &[command]),
-        (_, _, Some((id, _)), ..) => deed(game, id, language),
+        (_, _, Some((id, _)), ..) => deed(game, id, language)?,
         _ if is_rule => house(game, language),
         (.., Some(deck), _) => Vec::from_iter(deck.slots.iter().map(|&it| language.name(&edition[it].name))).join("\n"),
-        (.., Some(rule)) => wrap(language.script(&Script::find(Kind::Rule, rule)?.describe()?.1), 0),
+        (.., Some(rule)) => wrap(&language.text(&Script::find(Kind::Rule, rule)?.outline()?.about, edition), 0),
         _ => {
             let typed = |topic: &str| format!("`{} {topic}`", language.spell(Command::Help));
             let words = Topic::words().chain(Command::words()).map(|word| language.word(word) as &str);
@@ -63,17 +64,20 @@ fn house(game: &Game, language: Language) -> String {
         return wrap(&tr!(language, "help_no_house", rules = shipped.join(", ")), 0);
     }
     let mut lines = vec![tr!(language, "help_house")];
-    for rule in &ruleset.rules {
+    for (index, rule) in ruleset.rules.iter().enumerate() {
         let params =
             rule.params.iter().map(|(name, value)| printable(&format!(" [{} = {value}]", language.word(name))));
-        let (name, about) = (styled(BOLD, language.word(&rule.name)), language.script(&rule.about));
+        let (name, about) = (
+            styled(BOLD, language.word(&rule.name)),
+            language.text(ruleset.about(RuleId::at(index)), &ruleset.edition),
+        );
         lines.push(wrap(&format!("  {name}: {about}{}", params.collect::<String>()), 4));
     }
-    lines.extend(variables(game, language).iter().map(|variable| format!("  {variable}")));
+    lines.extend(variables(game, language, true).iter().map(|variable| format!("  {variable}")));
     lines.join("\n")
 }
 
-fn deed(game: &Game, id: ObjectId, language: Language) -> String {
+fn deed(game: &Game, id: ObjectId, language: Language) -> Result<String> {
     let (edition, object) = (&game.ruleset().edition, &game.ruleset().edition[id]);
     let held = match game.position().owner(object) {
         Some(seat) => tr!(language, "help_owner", player = player_name(edition, seat, language)),
@@ -82,10 +86,10 @@ fn deed(game: &Game, id: ObjectId, language: Language) -> String {
     let levels = (1..).zip(&object.levels).map(|(number, level)| {
         format!("\n  {}", tr!(language, "help_level", level = number, cost = level.cost, fee = level.fee))
     });
-    format!(
+    Ok(format!(
         "{}: {}; {held}{}",
         styled(BOLD, language.name(&object.name)),
-        terms(game, id, language),
+        terms(game, id, language)?,
         levels.collect::<String>()
-    )
+    ))
 }

@@ -9,9 +9,10 @@ use anstream::ColorChoice;
 use europoly_core::lua::Console;
 use europoly_core::words::Command;
 use europoly_core::{Error, Fault, Result, interrupt, text};
+use rustyline::config::Configurer;
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
-use rustyline::{CompletionType, Config, Editor};
+use rustyline::{ColorMode, CompletionType, Config, Editor};
 
 use super::complete::Vocabulary;
 use super::line::Line;
@@ -150,7 +151,17 @@ impl Keyboard {
             let styled = prompt(session, first);
             let plain = anstream::adapter::strip_str(&styled).to_string();
             let in_colour = anstream::AutoStream::choice(&std::io::stdout()) != ColorChoice::Never;
-            self.editor.set_helper(Some(Vocabulary::of(session.game(), session.language())));
+            let game = session.game();
+            let unseen = session.table.is_shared() && game.position().is_sealed(game.ruleset());
+            self.editor.set_helper(Some(if unseen {
+                Vocabulary::unseen()
+            } else {
+                Vocabulary::of(game, session.language())
+            }));
+            self.editor.set_auto_add_history(!unseen);
+            self.editor.set_color_mode(if unseen { ColorMode::Forced } else { ColorMode::Enabled });
+            // The cursor would give away the number of digits.
+            let _until_read = unseen.then(|| self.editor.set_cursor_visibility(false)).transpose()?;
             let typed = self.editor.readline(&(&plain, if in_colour { &styled } else { &plain }))?;
             self.history.as_ref().map(|file| self.editor.append_history(file));
             self.pasted.extend(typed.lines().map(String::from));

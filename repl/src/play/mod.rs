@@ -9,6 +9,7 @@ mod line;
 mod moves;
 mod prompt;
 mod question;
+mod secret;
 mod session;
 mod table;
 

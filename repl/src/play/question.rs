@@ -5,13 +5,14 @@ use std::cmp::Reverse;
 use europoly_core::Result;
 use europoly_core::engine::{Ending, Move, Offer, Question, Step};
 use europoly_core::game::Game;
-use europoly_core::nouns::{Id, Seat};
+use europoly_core::nouns::Seat;
 use europoly_core::text::printable;
 use europoly_core::words::Command;
 
+use super::moves;
 use super::table::Table;
 use crate::language::{Language, tr};
-use crate::render::{party_name, player_name, spell, terms};
+use crate::render::{party_name, player_name, secrets, spell, terms};
 use crate::terminal::{columns, wrap};
 
 /// The lines that put the pending step to the table. A pipe is not told how to use a keyboard.
@@ -20,7 +21,8 @@ pub fn ask(table: &Table, at_terminal: bool) -> Result<Vec<String>> {
     let (ruleset, edition, roll) = (game.ruleset(), &game.ruleset().edition, language.spell(Command::Roll));
     let seat = table.step().seat().unwrap_or_default();
     let (player, cash) = (player_name(edition, seat, language), position.cash(seat));
-    let question = match table.step() {
+    let shown = game.shown();
+    let question = match as_shown(table) {
         Step::Over(ending) => return standings(game, ending, language, at_terminal),
         step if step.is_chance() && !at_terminal => return Ok(Vec::new()),
         Step::Order(_) if game.manual => tr!(language, "ask_order", player, roll),
@@ -34,12 +36,12 @@ pub fn ask(table: &Table, at_terminal: bool) -> Result<Vec<String>> {
         }
         _ if !table.is_human(seat) => tr!(language, "ask_bots", auto = language.spell(Command::Auto)),
         Step::Buy(Offer { object, price, .. }) => {
-            let (object, fee, left) = (language.name(&edition[object].name), edition[object].fee, cash - price);
+            let (object, fee, left) = (language.name(&edition[object].name), shown.deed(object)?.fee, cash - price);
             tr!(language, "ask_buy", player, object, price, fee, left)
         }
         Step::Invest(Offer { object, price, .. }) => {
-            let (deed, object) = (&edition[object], language.name(&edition[object].name));
-            let (fee, next) = (position.fee(deed), deed.fee_at(position.level(deed) + 1));
+            let (fee, next) = (shown.deed(object)?.fee, shown.next_fee(object)?);
+            let object = language.name(&edition[object].name);
             tr!(language, "ask_invest", player, object, price, fee, next, left = cash - price)
         }
         Step::Sell(debt) => {
@@ -54,14 +56,20 @@ pub fn ask(table: &Table, at_terminal: bool) -> Result<Vec<String>> {
         _ => tr!(language, "ask_throw", player),
     };
     let offered = table.asks_a_human() || game.manual && matches!(table.step(), Step::Card(..));
-    Ok([wrap(&question, 2)].into_iter().chain(offered.then(|| menu(game, language)).flatten()).collect())
+    Ok([wrap(&question, 2)].into_iter().chain(if offered { menu(game, language)? } else { None }).collect())
+}
+
+/// A person's actions are shown as part of their throw.
+fn as_shown(table: &Table) -> Step {
+    table.step().seat().filter(|_| table.offers_actions()).map_or(table.step(), Step::Dice)
 }
 
 fn wording(game: &Game, question: Question, language: Language) -> Result<String> {
-    let words = game.prompt()?.map_or_else(|| tr!(language, "ask_any"), |words| language.script(&words).into());
-    let object = question
-        .object
-        .map(|id| format!("{} ({})", language.name(&game.ruleset().edition[id].name), terms(game, id, language)));
+    let edition = &game.ruleset().edition;
+    let words = game.shown().prompt()?.map_or_else(|| tr!(language, "ask_any"), |text| language.text(&text, edition));
+    let described =
+        |id| terms(game, id, language).map(|terms| format!("{} ({terms})", language.name(&edition[id].name)));
+    let object = question.object.map(described).transpose()?;
     let stake: Vec<String> = question.amount.map(|sum| sum.to_string()).into_iter().chain(object).collect();
     Ok(if stake.is_empty() {
         words
@@ -71,13 +79,16 @@ fn wording(game: &Game, question: Question, language: Language) -> Result<String
 }
 
 /// The legal moves, one to a line, unless they are so few and plain that the prompt shows them.
-fn menu(game: &Game, language: Language) -> Option<String> {
+fn menu(game: &Game, language: Language) -> Result<Option<String>> {
     let (ruleset, edition) = (game.ruleset(), &game.ruleset().edition);
+    if game.position().range(ruleset).is_some() {
+        return Ok(Some(format!("  {}", moves::listed(game, language))));
+    }
     let about = |play| match play {
         Move::Sell(id) => Some(terms(game, id, language)),
-        Move::Card(card) => Some(language.name(&edition[card].name).into()),
+        Move::Card(card) => Some(Ok(language.name(&edition[card].name).into())),
         Move::Answer(choice, option) => {
-            let named = edition.objects().find(|(_, object)| object.name.id == ruleset[choice].options[option.index()]);
+            let named = edition.objects().find(|(_, object)| object.name.id == ruleset.option(choice, option));
             named.map(|(id, _)| terms(game, id, language))
         }
         _ => None,
@@ -85,10 +96,22 @@ fn menu(game: &Game, language: Language) -> Option<String> {
     let legal = game.position().legal_moves(ruleset);
     let row = |(number, &play)| {
         let number = if matches!(play, Move::Card(_)) { format!("{number}  ") } else { String::new() };
-        vec![format!("  {number}{}", spell(game, play, language)), about(play).unwrap_or_default()]
+        Ok(vec![format!("  {number}{}", spell(game, play, language)), about(play).transpose()?.unwrap_or_default()])
     };
     let plain = legal.len() == 2 && legal.iter().all(|&play| about(play).is_none());
-    (!plain).then(|| columns("ll", &(1..).zip(&legal).map(row).collect::<Vec<_>>()))
+    let rows = (1..).zip(&legal).map(row).collect::<Result<Vec<_>>>()?;
+    Ok((!plain).then(|| columns("ll", &rows)))
+}
+
+/// Each action that is open: its move if it has one, and else its name.
+fn actions(game: &Game, legal: &[Move], language: Language) -> String {
+    let by_action = legal.chunk_by(|a, b| matches!((a, b), (Move::Answer(a, _), Move::Answer(b, _)) if a == b));
+    let hint = |moves: &[Move]| match *moves {
+        [only @ Move::Answer(..)] => format!(" | {}", spell(game, only, language)),
+        [Move::Answer(action, _), ..] => format!(" | {} …", language.word(&game.ruleset()[action].name)),
+        _ => String::new(),
+    };
+    by_action.map(hint).collect()
 }
 
 /// Whose move it is, their cash, the time left, and what can be typed.
@@ -100,7 +123,7 @@ pub fn prompt(table: &Table) -> String {
         seconds => format!("{}:{:02} ", seconds / 60, seconds % 60),
     });
     let (roll, legal) = (language.spell(Command::Roll), position.legal_moves(game.ruleset()));
-    let offer = match (table.step(), &legal[..]) {
+    let mut offer = match (as_shown(table), &legal[..]) {
         (Step::Dice(_), _) if game.manual => format!("{roll} N N"),
         (Step::Order(_) | Step::Die(..), _) if game.manual => format!("{roll} N"),
         (step, _) if !(table.is_human(seat) || game.manual && step.is_chance()) => {
@@ -112,6 +135,7 @@ pub fn prompt(table: &Table) -> String {
         }
         (step, _) => format!("{} …", language.word(game.ruleset().kind_of(&step))),
     };
+    offer.extend(table.offers_actions().then(|| actions(game, &legal, language)));
     let player = player_name(&game.ruleset().edition, seat, language);
     format!("{}{player} {} ({offer})> ", clock.unwrap_or_default(), position.cash(seat))
 }
@@ -123,12 +147,14 @@ fn standings(game: &Game, ending: Ending, language: Language, at_terminal: bool)
     let last = winners.pop().unwrap_or_default();
     let winners =
         if winners.is_empty() { last } else { format!("{} {} {last}", winners.join(", "), tr!(language, "and")) };
-    let verdict = tr!(language, &format!("end_{}", ending.name()), winners, rounds = position.round());
+    let why = if ruleset.judges() && !winners.is_empty() { "judged" } else { ending.name() };
+    let verdict = tr!(language, &format!("end_{why}"), winners, rounds = position.round());
     let mut ranked = ruleset.seats().map(|seat| Ok((seat, game.worth(seat)?))).collect::<Result<Vec<_>>>()?;
     ranked.sort_by_key(|&(seat, worth)| Reverse((position.winners().contains(seat), position.is_in(seat), worth)));
     let mut rows = vec![vec![String::new(), tr!(language, "board_cash"), tr!(language, "board_worth")]];
     rows.extend(ranked.into_iter().map(|(seat, worth)| {
-        let note = if position.is_in(seat) { String::new() } else { tr!(language, "board_bankrupt") };
+        let out = (!position.is_in(seat)).then(|| tr!(language, "board_bankrupt"));
+        let note = Vec::from_iter(out.into_iter().chain(secrets(game, seat, None, language))).join(", ");
         vec![format!("  {}", name(seat)), position.cash(seat).to_string(), worth.to_string(), note]
     }));
     let mut lines = vec![String::new(), wrap(&verdict, 2), columns("lrrl", &rows)];

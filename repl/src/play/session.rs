@@ -12,7 +12,7 @@ use europoly_core::{Error, Fault, Result, interrupt};
 use super::autosave::Autosave;
 use super::line::{Line, Takes, path, rule_change, usage};
 use super::table::{Policy, Table};
-use super::{help, hint, moves, question};
+use super::{help, hint, moves, question, secret};
 use crate::language::{Language, tr};
 use crate::render::{Narrator, draw_in_colour, player_name};
 use crate::terminal::{complain, say, width, wrap};
@@ -81,6 +81,9 @@ impl<'a> Session<'a> {
             let names: Vec<_> = ruleset.rules.iter().map(|rule| language.word(&rule.name)).collect();
             say(wrap(&tr!(language, "opening_rules", rules = names.join(", ")), 2))?;
         }
+        if ruleset.hides() && self.table.is_shared() {
+            say(wrap(&tr!(language, "opening_secrets", secret = language.spell(Command::Secret)), 2))?;
+        }
         let orphaned =
             self.table.policy.is_none() && game.setup().players().iter().any(|p| matches!(p, Player::Policy));
         if orphaned { say(tr!(language, "no_policy")) } else { Ok(()) }
@@ -101,7 +104,8 @@ impl<'a> Session<'a> {
 
     pub fn execute(&mut self, line: &str) -> Result<Next> {
         let (language, step) = (self.language(), self.table.step());
-        let typed_in = step.is_chance() && self.game().manual;
+        let by_chance = step.is_chance() || self.table.offers_actions();
+        let typed_in = by_chance && self.game().manual;
         // A house rule's choice keeps its name, even if that is a command's in some language.
         let answers = matches!(step, Step::Choice(_)) && moves::names_in_full(self.game(), line);
         let (command, rest) = match if answers { Line::Move(line) } else { Line::of(line) } {
@@ -110,12 +114,14 @@ impl<'a> Session<'a> {
             Line::Command(command, rest) if Takes::of(command).fits(rest) => (command, rest),
             Line::Command(command, _) => return Err(Error::usage(usage(command, language))),
             Line::Move(text) => {
-                let play = moves::parse(self.game(), text, language)?;
-                return self.change(|session| session.table.play(play).and_then(|()| session.table.settle()));
+                let plays = moves::parse_with_throw(self.game(), text, language)?;
+                return self.change(|Session { table, .. }| {
+                    plays.into_iter().try_for_each(|play| table.play(play)).and_then(|()| table.settle())
+                });
             }
         };
         match command {
-            Command::Roll if typed_in || !step.is_chance() => Err(moves::refusal(self.game(), &tidy(line), language)),
+            Command::Roll if typed_in || !by_chance => Err(moves::refusal(self.game(), &tidy(line), language)),
             Command::Roll | Command::Next => return self.play_turns(1, false),
             Command::Auto => return self.play_turns(rest.parse().unwrap_or(u64::MAX), true),
             Command::Rule => return self.change(|session| session.change_rule(rest)),
@@ -126,9 +132,10 @@ impl<'a> Session<'a> {
             Command::Quit => return Ok(Next::Quit),
             Command::Save => self.save(&path(rest)),
             Command::Board => say(draw_in_colour(self.game(), language, width())?),
-            Command::State => say(self.game().state()?),
+            Command::State => say(self.game().shown().state()?),
             Command::Log => self.tell_so_far(rest.parse().ok()),
             Command::Hint => say(hint::of(self.game(), language)?),
+            Command::Secret => say(secret::of(&self.table)?),
             Command::Help => say(help::on(rest, self.game(), language)?),
         }?;
         Ok(Next::Read)
@@ -174,17 +181,17 @@ impl<'a> Session<'a> {
         if self.game().position().ending().is_some() {
             return Err(self.refuse("game_over"));
         }
-        let events = self.table.game.change_rule(*change, rule)?;
+        self.table.game.change_rule(*change, rule)?;
         say(tr!(language, &format!("rule_{}", change.word()), rule = printable(language.word(rule))))?;
-        self.table.tell(&events)?;
+        self.table.tell()?;
         self.settle_unless_waiting()
     }
 
     fn evaluate(&mut self, code: &str) -> Result<()> {
         let before = self.game().history_len();
-        let (lines, events) = self.table.game.evaluate(&mut self.console, code)?;
+        let (lines, _) = self.table.game.evaluate(&mut self.console, code)?;
         lines.iter().try_for_each(say)?;
-        self.table.tell(&events)?;
+        self.table.tell()?;
         if self.game().history_len() > before { self.settle_unless_waiting() } else { Ok(()) }
     }
 
@@ -235,7 +242,7 @@ impl<'a> Session<'a> {
 
     fn tell_so_far(&self, last: Option<u64>) -> Result<()> {
         let mut narrator = Narrator::new(self.language());
-        self.game().replay(|game, events| narrator.narrate(game, events))?;
+        self.game().replay_news(|game, news| narrator.narrate(game, news))?;
         narrator.end_line();
         let lines = narrator.take_lines();
         lines[last.map_or(0, |last| lines.len().saturating_sub(last as usize))..]

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use europoly_core::engine::{Event, Move, Step};
+use europoly_core::engine::{Move, Step};
 use europoly_core::game::{Adviser, Game, Player};
 use europoly_core::nouns::{Id, Seat};
 use europoly_core::{Result, interrupt};
@@ -26,7 +26,9 @@ pub struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    pub fn new(game: Game, language: Language, policy: Option<Policy<'a>>) -> Result<Self> {
+    pub fn new(mut game: Game, language: Language, policy: Option<Policy<'a>>) -> Result<Self> {
+        game.keep_news();
+        game.take_news();
         let bot = |player: &Player| match player {
             Player::Human | Player::Policy => Adviser::new(Player::Shrewd, &game),
             bot => Adviser::new(bot.clone(), &game),
@@ -45,7 +47,25 @@ impl<'a> Table<'a> {
 
     /// Whether a person must make the pending decision.
     pub fn asks_a_human(&self) -> bool {
+        self.waits_on_a_human() && !self.step().is_act()
+    }
+
+    /// Whether a person may use actions, which is shown as part of their throw.
+    pub fn offers_actions(&self) -> bool {
+        self.waits_on_a_human() && self.step().is_act()
+    }
+
+    fn waits_on_a_human(&self) -> bool {
         self.step().decider().is_some_and(|seat| self.is_human(seat))
+    }
+
+    fn awaits_throw(&self) -> bool {
+        matches!(self.step(), Step::Dice(_)) || self.offers_actions()
+    }
+
+    /// Whether several people look at the one screen.
+    pub fn is_shared(&self) -> bool {
+        self.game.ruleset().seats().filter(|&seat| self.is_human(seat)).count() > 1
     }
 
     pub fn step(&self) -> Step {
@@ -67,19 +87,25 @@ impl<'a> Table<'a> {
         if self.game.clock.is_some_and(|left| left.is_zero()) && self.game.call_time()? {
             self.narrator.note(&tr!(self.language, "time_up"));
         }
-        let events = self.game.play(play)?;
-        self.tell(&events)
+        self.game.play(play)?;
+        self.tell()
     }
 
-    /// Prints the lines that these events complete.
-    pub fn tell(&mut self, events: &[Event]) -> Result<()> {
-        self.narrator.narrate(&self.game, events);
+    /// Prints the lines that the latest news completes.
+    pub fn tell(&mut self) -> Result<()> {
+        let news = self.game.take_news();
+        self.narrator.narrate(&self.game, &news);
         self.narrator.take_lines().iter().try_for_each(say)
     }
 
     pub fn finish_telling(&mut self) -> Result<()> {
-        self.narrator.end_line();
-        self.tell(&[])
+        // A question may be the first thing in its round.
+        if self.asks_a_human() {
+            self.narrator.begin_line()
+        } else {
+            self.narrator.end_line()
+        }
+        self.tell()
     }
 
     /// Plays the pending step with the game's own dice, or the seat's bot.
@@ -101,7 +127,7 @@ impl<'a> Table<'a> {
                 Step::Over(_) => true,
                 step if step.is_chance() && self.game.manual => true,
                 Step::Dice(seat) => self.is_human(seat) || !self.has_humans(),
-                _ => self.asks_a_human(),
+                _ => self.waits_on_a_human(),
             };
             if waits {
                 return Ok(());
@@ -112,12 +138,13 @@ impl<'a> Table<'a> {
 
     /// Plays whole turns, of which one under way is the first. Unless bots `stand_in`, a person's decision stops it.
     pub fn play_turns(&mut self, turns: u64, stand_in: bool) -> Result<()> {
-        let under_way = !matches!(self.step(), Step::Dice(_) | Step::Order(_));
+        let under_way = !self.awaits_throw() && !matches!(self.step(), Step::Order(_));
         let last = self.game.turns().saturating_add(turns - u64::from(under_way));
         loop {
             match self.step() {
                 Step::Over(_) => return Ok(()),
-                Step::Dice(_) if self.game.turns() >= last => return self.settle(),
+                _ if self.awaits_throw() && self.game.turns() >= last => return self.settle(),
+                _ if !stand_in && self.offers_actions() => self.play(Move::Pass)?,
                 _ if !stand_in && self.asks_a_human() => return Ok(()),
                 _ => self.play_for_seat()?,
             }

@@ -1,10 +1,10 @@
 //! Players, moves, objects and variables, in the table's language.
 
 use europoly_core::edition::Edition;
-use europoly_core::engine::Scope;
+use europoly_core::engine::{Scope, Text};
 use europoly_core::nouns::{Id, ObjectId, Party};
 use europoly_core::text::tidy;
-use europoly_core::{Game, Move, Seat};
+use europoly_core::{Game, Move, Result, Seat};
 
 use super::canvas::Ink;
 use crate::language::{Language, tr};
@@ -31,21 +31,36 @@ pub fn spell(game: &Game, play: Move, language: Language) -> String {
 pub fn move_name(game: &Game, play: Move, language: Language) -> Option<&str> {
     let (ruleset, edition) = (game.ruleset(), &game.ruleset().edition);
     let id = match play {
-        Move::Sell(object) => &edition[object].name.id,
-        Move::Answer(choice, option) => &ruleset[choice].options[option.index()],
+        Move::Sell(object) => edition[object].name.id.clone(),
+        Move::Answer(choice, option) => ruleset.option(choice, option),
         _ => return None,
     };
-    let object = edition.objects.iter().find(|object| object.name.id == *id).map(|object| language.name(&object.name));
-    object.or_else(|| ruleset.seats().find(|&seat| edition[seat].id == *id).map(|seat| language.colour(edition, seat)))
+    let object = edition.objects.iter().find(|object| object.name.id == id).map(|object| language.name(&object.name));
+    object.or_else(|| ruleset.seats().find(|&seat| edition[seat].id == id).map(|seat| language.colour(edition, seat)))
 }
 
-pub fn terms(game: &Game, id: ObjectId, language: Language) -> String {
-    let object = &game.ruleset().edition[id];
-    tr!(language, "object_terms", price = object.price, fee = game.position().fee(object))
+pub fn terms(game: &Game, id: ObjectId, language: Language) -> Result<String> {
+    let deed = game.shown().deed(id)?;
+    let terms = tr!(language, "object_terms", price = deed.price, fee = deed.fee);
+    let group = game.ruleset().edition.group(id).map(|group| tr!(language, "object_group", group));
+    let labels = (!deed.labels.is_empty()).then(|| captions(game, &deed.labels, language));
+    Ok(Vec::from_iter([terms].into_iter().chain(group).chain(labels)).join(", "))
 }
 
-/// The house rules' variables that are not 0 or false, each with its holder.
-pub fn variables(game: &Game, language: Language) -> Vec<String> {
+/// The rules' labels of an object, or their statuses of a player.
+pub fn captions(game: &Game, texts: &[Text], language: Language) -> String {
+    Vec::from_iter(texts.iter().map(|text| language.text(text, &game.ruleset().edition))).join(", ")
+}
+
+/// Those of a player's secrets that `viewer` may know.
+pub fn secrets(game: &Game, seat: Seat, viewer: Option<Seat>, language: Language) -> Vec<String> {
+    let shown = game.shown_to(viewer);
+    shown.secrets(seat).filter_map(|(name, number)| Some(format!("{} {}", language.word(name), number?))).collect()
+}
+
+/// The house rules' variables that are not 0 or false, each with its holder. Unless `all` are wanted, a rule's own
+/// label or status stands for them.
+pub fn variables(game: &Game, language: Language, all: bool) -> Vec<String> {
     let (ruleset, edition) = (game.ruleset(), &game.ruleset().edition);
     let players = ruleset.seats().map(|seat| (Scope::Player, seat.index(), language.colour(edition, seat)));
     let objects = edition.objects().map(|(id, object)| (Scope::Object, id.index(), language.name(&object.name)));
@@ -55,7 +70,9 @@ pub fn variables(game: &Game, language: Language) -> Vec<String> {
             let (rule, name) = name.rsplit_once('.').unwrap_or_default();
             let holder = if scope == Scope::Game { language.word(rule) } else { holder };
             let value = if value == true { tr!(language, "yes") } else { value.to_string() };
-            shown.push(format!("{} ({holder}): {value}", language.word(name)));
+            if all || !ruleset.describes(rule, scope) {
+                shown.push(format!("{} ({holder}): {value}", language.word(name)));
+            }
         }
     }
     shown

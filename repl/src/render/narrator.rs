@@ -1,8 +1,8 @@
 //! Events in plain words: a line for each run of things that one player does.
 
-use europoly_core::engine::{Cause, Event, Move, Offer};
+use europoly_core::engine::{Cause, Event, Move, News, Offer};
 use europoly_core::game::Game;
-use europoly_core::nouns::{Euro, Id, Party, Seat};
+use europoly_core::nouns::{DieId, Euro, Id, Party, Seat};
 
 use super::names::{party_name, player_name, spell};
 use crate::language::{Language, tr};
@@ -46,20 +46,20 @@ impl Narrator {
         self.lines.push(wrap(text, 2));
     }
 
-    fn begin_line(&mut self) {
+    pub fn begin_line(&mut self) {
         self.end_line();
         self.lines.extend(self.round.take().map(|round| styled(DIM, tr!(self.language, "round", round))));
     }
 
-    /// `game` is as it stands after `events`.
-    pub fn narrate(&mut self, game: &Game, events: &[Event]) {
-        for (index, event) in events.iter().enumerate() {
-            match self.clause(game, event) {
+    /// `game` is as it stands after `news`. Only what the screen may show is told.
+    pub fn narrate(&mut self, game: &Game, news: &[News]) {
+        for (index, item) in news.iter().enumerate().filter(|(_, item)| item.reaches(game.viewer())) {
+            match self.deed(game, item) {
                 Some((seat, clause)) => self.add(game, seat, &clause),
-                None => self.remark(game, event),
+                None => self.remark(game, item),
             }
-            if let Some(line) = self.open.as_mut().filter(|line| gain(event, line.seat) != Euro::ZERO) {
-                let to_come = events[index + 1..].iter().map(|later| gain(later, line.seat)).sum();
+            if let Some(line) = self.open.as_mut().filter(|line| gain(item, line.seat) != Euro::ZERO) {
+                let to_come = news[index + 1..].iter().map(|later| gain(later, line.seat)).sum();
                 line.cash = Some(game.position().cash(line.seat) - to_come);
             }
         }
@@ -77,27 +77,50 @@ impl Narrator {
     }
 
     /// What is nobody's doing.
-    fn remark(&mut self, game: &Game, event: &Event) {
-        let (language, ruleset) = (self.language, game.ruleset());
-        match event {
-            Event::Round(round) => {
+    fn remark(&mut self, game: &Game, news: &News) {
+        let (language, ruleset, edition) = (self.language, game.ruleset(), &game.ruleset().edition);
+        match news {
+            News::Event(Event::Round(round)) => {
                 self.end_line();
                 self.round = Some(*round);
             }
-            Event::Turn(_) => self.end_line(),
-            Event::Ordered(order) => {
-                let names = order[..ruleset.players].iter().map(|&seat| player_name(&ruleset.edition, seat, language));
+            News::Event(Event::Turn(_)) => self.end_line(),
+            News::Event(Event::Ordered(order)) => {
+                let names = order[..ruleset.players].iter().map(|&seat| player_name(edition, seat, language));
                 self.note(&tr!(language, "order", players = names.collect::<Vec<_>>().join(", ")));
             }
-            Event::Handed { object, .. } => {
-                self.note(&tr!(language, "freed", object = language.name(&ruleset.edition[*object].name)));
+            News::Event(Event::Handed { object, .. }) => {
+                self.note(&tr!(language, "freed", object = language.name(&edition[*object].name)));
             }
-            Event::Said { text, .. } => self.note(language.script(text)),
+            News::Levelled { object, level } => {
+                self.note(&tr!(language, "levelled", object = language.name(&edition[*object].name), level));
+            }
+            News::Said { text, .. } => {
+                self.note(&language.text_with(text, |seat| player_name(edition, seat, language)))
+            }
             _ => {}
         }
     }
 
     /// Who does it, and what.
+    fn deed(&self, game: &Game, news: &News) -> Option<(Seat, String)> {
+        let (language, ruleset) = (self.language, game.ruleset());
+        let of_secret =
+            |key, die: DieId, number: u8| tr!(language, key, secret = language.word(&ruleset[die].name), number);
+        Some(match *news {
+            News::Event(ref event) => return self.clause(game, event),
+            News::Sealed { seat, choice } => {
+                (seat, tr!(language, "seals", choice = language.word(&ruleset[choice].name)))
+            }
+            News::Dealt { seat, secret, number } if game.viewer() == Some(seat) => {
+                (seat, of_secret("dealt", secret, number))
+            }
+            News::Dealt { seat, secret, .. } => (seat, of_secret("dealt_unseen", secret, 0)),
+            News::Revealed { seat, secret, number } => (seat, of_secret("reveals", secret, number)),
+            _ => return None,
+        })
+    }
+
     fn clause(&self, game: &Game, event: &Event) -> Option<(Seat, String)> {
         let (language, ruleset, edition) = (self.language, game.ruleset(), &game.ruleset().edition);
         let deal = |key, Offer { seat, object, price }, level: u8| {
@@ -158,10 +181,10 @@ impl Narrator {
 }
 
 /// What an event adds to a player's cash.
-fn gain(event: &Event, seat: Seat) -> Euro {
-    match *event {
-        Event::Paid { to, amount, .. } if to == seat.into() => amount,
-        Event::Paid { from, amount, .. } if from == seat.into() => -amount,
+fn gain(news: &News, seat: Seat) -> Euro {
+    match *news {
+        News::Event(Event::Paid { to, amount, .. }) if to == seat.into() => amount,
+        News::Event(Event::Paid { from, amount, .. }) if from == seat.into() => -amount,
         _ => Euro::ZERO,
     }
 }

@@ -4,7 +4,7 @@ use europoly_core::Result;
 use europoly_core::nouns::{Euro, Id, Seat};
 
 use super::canvas::{Ink, fit};
-use super::names::variables;
+use super::names::{captions, variables};
 use super::squares::{Drawing, short};
 use crate::language::tr;
 use crate::terminal::columns;
@@ -41,7 +41,7 @@ impl Drawing<'_> {
         );
         let y = self.accounts((x, top + 2))?;
         let y = self.eurobank((x, y + 1));
-        let notes = variables(self.game, language).join(", ");
+        let notes = variables(self.game, language, false).join(", ");
         let lines = textwrap::wrap(&notes, self.room());
         for (index, line) in
             [lines[0].to_string(), lines[1..].join(" ")].iter().enumerate().filter(|_| !notes.is_empty())
@@ -64,12 +64,13 @@ impl Drawing<'_> {
                 0 => String::new(),
                 turns => tr!(language, "board_skips", turns),
             };
+            let status = captions(self.game, &self.shown.statuses(seat)?, language);
             rows.push(vec![
                 format!("{turn} {} {}", self.marks[seat.index()], fit(language.colour(self.edition, seat), 10)),
                 position.cash(seat).to_string(),
-                self.game.worth(seat)?.to_string(),
+                self.shown.worth(seat)?.to_string(),
                 position.holdings(seat).len().to_string(),
-                note,
+                format!("{note} {status}").trim().into(),
             ]);
         }
         let inks = [Ink::Faint].into_iter().chain(seats.map(|seat| Ink::of(self.edition, seat)));

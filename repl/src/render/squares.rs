@@ -1,11 +1,13 @@
 //! The board's squares, drawn as a ring.
 
+use europoly_core::Result;
 use europoly_core::edition::{Edition, TileKind};
 use europoly_core::engine::Position;
-use europoly_core::game::Game;
+use europoly_core::game::{Game, Shown};
 use europoly_core::nouns::{Euro, Id, Seat, Square};
 
 use super::canvas::{Canvas, Ink, fit, width};
+use super::names::captions;
 use crate::language::{Language, tr};
 
 /// A square's size, with one of its two borders each way.
@@ -36,6 +38,7 @@ impl Ring {
 
 pub struct Drawing<'a> {
     pub game: &'a Game,
+    pub shown: Shown<'a>,
     pub edition: &'a Edition,
     pub position: &'a Position,
     pub language: Language,
@@ -50,6 +53,7 @@ struct Face {
     title: String,
     terms: String,
     owner: String,
+    label: String,
     pawns: Vec<Seat>,
     ink: Ink,
 }
@@ -57,10 +61,10 @@ struct Face {
 impl<'a> Drawing<'a> {
     pub fn new(game: &'a Game, language: Language, width: usize) -> Self {
         let (edition, position, marks) = (&game.ruleset().edition, game.position(), marks(game, language));
-        Self { game, edition, position, language, marks, canvas: Canvas::new(width) }
+        Self { game, shown: game.shown(), edition, position, language, marks, canvas: Canvas::new(width) }
     }
 
-    fn face(&self, square: Square) -> Face {
+    fn face(&self, square: Square) -> Result<Face> {
         let (edition, position, language) = (self.edition, self.position, self.language);
         let pawns = position.still_in().iter().filter(|&seat| position.square(seat) == square).collect();
         let mut face = Face { title: language.name(&edition[square].name).into(), pawns, ..Face::default() };
@@ -70,38 +74,45 @@ impl<'a> Drawing<'a> {
                 language.colour(edition, seat).into()
             }
             TileKind::Object(id) => {
-                let object = &edition[id];
+                let (object, deed) = (&edition[id], self.shown.deed(id)?);
+                face.label = captions(self.game, &deed.labels, language);
                 if let Some(owner) = position.owner(object) {
                     let level = Some(position.level(object)).filter(|&level| level > 0).map(|it| format!("+{it}"));
                     face.owner = format!("[{}{}]", self.marks[owner.index()], level.unwrap_or_default());
                     face.ink = Ink::of(edition, owner);
                 }
-                format!("{}/{}", short(object.price), short(position.fee(object)))
+                format!("{}/{}", short(deed.price), short(deed.fee))
             }
+            TileKind::Toll(_) if edition.is_blank(square) => String::new(),
             TileKind::Toll(fee) => format!("-{}", short(fee)),
             TileKind::Deck(_) => "?".into(),
         };
-        face
+        Ok(face)
     }
 
     /// A square in its box, or an empty box.
-    pub fn square(&mut self, square: Option<Square>, left: usize, top: usize) {
-        let Face { title, terms, owner, pawns, ink } = square.map(|square| self.face(square)).unwrap_or_default();
+    pub fn square(&mut self, square: Option<Square>, left: usize, top: usize) -> Result<()> {
+        let Face { title, terms, owner, label, pawns, ink } =
+            square.map(|square| self.face(square)).transpose()?.unwrap_or_default();
         self.canvas.frame((left, top), (left + WIDE, top + TALL), ink);
         self.canvas.write((left + 1, top + 1), &fit(&title, WIDE - 1), ink);
         self.canvas.write((left + 1, top + 2), &fit(&terms, WIDE - 1), Ink::Faint);
-        self.canvas.write((left + 1, top + 3), &owner, ink);
+        self.canvas.write((left + 1, top + 3), &fit(&(owner + &label), WIDE - 1), ink);
         self.pawns(&pawns, (left + WIDE - pawns.len() - 1, top + 3));
+        Ok(())
     }
 
     /// A square on one line.
-    pub fn line(&mut self, square: Square, y: usize) {
-        let (Face { title, terms, owner, pawns, ink }, room) =
-            (self.face(square), self.canvas.width.clamp(27, 38) - 22);
+    pub fn line(&mut self, square: Square, y: usize) -> Result<()> {
+        let (Face { title, terms, owner, label, pawns, ink }, room) =
+            (self.face(square)?, self.canvas.width.clamp(27, 38) - 22);
         self.canvas.write((0, y), &fit(&title, room), ink);
         self.canvas.write((room + 1, y), &fit(&terms, 9), Ink::Faint);
         self.canvas.write((room + 11, y), &owner, ink);
         self.pawns(&pawns, (room + 17, y));
+        let x = room + 17 + if pawns.is_empty() { 0 } else { pawns.len() + 2 };
+        self.canvas.write((x, y), &fit(&label, self.canvas.width.saturating_sub(x).max(1)), ink);
+        Ok(())
     }
 
     pub fn pawns(&mut self, seats: &[Seat], (x, y): (usize, usize)) {

@@ -1,10 +1,10 @@
-//! Carrying out house rules' effects, choices and dice.
+//! Carrying out house rules' effects.
 
 use crate::Result;
 use crate::engine::agenda::Task;
 use crate::engine::machine::{Engine, Next};
-use crate::engine::{Cause, Debt, Effect, Ending, Event, HouseRules, Listener, Question, Reaction, Step, Storage};
-use crate::nouns::{DieId, ObjectId, OptionId, Party, RuleId, Seat, Set};
+use crate::engine::{Answers, Cause, Debt, Effect, Ending, Event, HouseRules, Listener, News, Step, Storage};
+use crate::nouns::{Id, ObjectId, Party, RuleId, Seat, Set};
 
 impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     pub fn apply(&mut self, rule: Option<RuleId>, effect: Effect) -> Result<Next> {
@@ -26,11 +26,10 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
             }
             Effect::Take(seat, object) => self.hand(object, Some(seat)),
             Effect::Release(object) => self.hand(object, None),
-            // R12
-            Effect::Ask(question) => match question.options.single() {
-                Some(option) => self.answer(question, option),
-                None => self.wait_for(Step::Choice(question)),
-            },
+            Effect::SetLevel(object, level) => self.set_level(object, level),
+            Effect::Ask(ask) => self.ask(ask),
+            Effect::AskAll(ask) => self.ask_next(ask, Answers::default()),
+            Effect::Reveal(seat, secret) => self.reveal(seat, secret),
             Effect::Roll(seat, die) => self.wait_for(Step::Die(seat, die)),
             Effect::Finish(named) => self.finish_by_rule(rule, named),
         }
@@ -59,14 +58,13 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         self.change_owner(object, owner)
     }
 
-    pub fn answer(&mut self, question @ Question { seat, choice, .. }: Question, option: OptionId) -> Result<Next> {
-        self.emit(Event::Answered(question, option));
-        let reaction = Reaction::OnAnswer(seat, (choice, option), question);
-        self.react(reaction, Set::only(self.ruleset[choice].rule), false)
-    }
-
-    pub fn roll_die(&mut self, seat: Seat, die: DieId, face: u8) -> Result<Next> {
-        self.emit(Event::RolledDie { seat, die, face });
-        self.react(Reaction::OnResult(seat, (die, face)), Set::only(self.ruleset[die].rule), false)
+    /// A free object has no level (R18).
+    fn set_level(&mut self, object: ObjectId, level: u8) -> Result<Next> {
+        let deed = &self.ruleset.edition[object];
+        if self.position.owner(deed).is_some() && self.position.level(deed) != level {
+            self.position.levels[deed.square.index()] = level;
+            self.listener.on_news(News::Levelled { object, level });
+        }
+        Ok(Next::Agenda)
     }
 }

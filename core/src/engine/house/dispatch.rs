@@ -3,8 +3,10 @@
 use crate::Result;
 use crate::engine::agenda::{MAX_AGENDA, MAX_WAITING, Task};
 use crate::engine::machine::{Engine, Next};
-use crate::engine::{Event, Figure, HouseRules, Listener, MAX_NUMBER, NoEvents, Outbox, Permission, Position};
-use crate::engine::{Reaction, Storage, View};
+use crate::engine::{
+    Ending, Figure, Hook, HouseRules, Listener, MAX_NUMBER, News, NoEvents, Outbox, Permission, Position,
+};
+use crate::engine::{Reaction, Storage, Verdict, View};
 use crate::nouns::{Euro, RuleId, Seat, Set};
 
 const MAX_EFFECTS: u16 = 10_000;
@@ -34,13 +36,36 @@ pub(crate) use {after, unless_vetoed};
 impl View<'_> {
     /// Passes `value` through each rule that defines the hook.
     #[inline(always)]
-    fn adjust(self, house: &impl HouseRules, figure: Figure, mut value: i64, to: &mut impl Listener) -> Result<i64> {
+    pub(crate) fn adjust(
+        self,
+        house: &impl HouseRules,
+        figure: Figure,
+        mut value: i64,
+        to: &mut impl Listener,
+    ) -> Result<i64> {
         for rule in house.defining(figure.hook()).iter() {
             to.on_hook(rule, figure.hook());
             let accept = |outbox: &mut Outbox| check_accounts(self.position).and(pass_on(Some(rule), outbox, to));
             value = house.adjust(rule, figure, value, self, accept)?;
         }
         Ok(value)
+    }
+
+    /// Passes the winners through each rule's `on_end`.
+    pub(crate) fn judge(
+        self,
+        house: &impl HouseRules,
+        ending: Ending,
+        mut winners: Set<Seat>,
+        to: &mut impl Listener,
+    ) -> Result<Set<Seat>> {
+        for rule in house.defining(Hook::OnEnd).iter() {
+            let verdict = Verdict::OnEnd(ending, winners);
+            to.on_hook(rule, verdict.hook());
+            winners =
+                house.judge(rule, verdict, self, |it: &mut Outbox| pass_on(Some(rule), it, to))?.unwrap_or(winners);
+        }
+        Ok(winners)
     }
 
     /// The score of S13, as the house rules count it.
@@ -55,7 +80,7 @@ impl View<'_> {
 
 /// Even a hook that only reads may print.
 fn pass_on(rule: Option<RuleId>, outbox: &mut Outbox, listener: &mut impl Listener) -> Result<(), String> {
-    outbox.said.drain(..).for_each(|text| listener.on_event(Event::Said { rule, text }));
+    outbox.said.drain(..).for_each(|(to, text)| listener.on_news(News::Said { rule, to, text }));
     Ok(())
 }
 
@@ -90,6 +115,11 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     #[inline(always)]
     pub fn adjust_if_any(&mut self, figure: Figure, sum: Euro) -> Result<Euro> {
         if H::ANY && sum > Euro::ZERO { self.adjust(figure, sum) } else { Ok(sum) }
+    }
+
+    /// The winners, as the rules would have them.
+    pub fn judge(&mut self, ending: Ending, winners: Set<Seat>) -> Result<Set<Seat>> {
+        View { position: self.position, vars: self.storage.vars() }.judge(self.house, ending, winners, self.listener)
     }
 
     /// Has the rules react before all that is now on the agenda.

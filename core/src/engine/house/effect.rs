@@ -1,14 +1,15 @@
 //! What house rules can make happen. A new effect is a variant here; the compiler then points at the rest.
 
 use crate::edition::Destination;
-use crate::engine::Question;
+use crate::engine::{Ask, Question, Text};
 use crate::nouns::{DeckId, DieId, Euro, ObjectId, Party, Seat, Set};
 
 /// What a hook asks for.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Outbox {
     pub effects: Vec<Effect>,
-    pub said: Vec<String>,
+    /// Each line, and whom it is for, if not for all.
+    pub said: Vec<(Option<Seat>, Text)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,7 +23,10 @@ pub(crate) enum Effect {
     ExtraTurn(Seat),
     Take(Seat, ObjectId),
     Release(ObjectId),
-    Ask(Question),
+    SetLevel(ObjectId, u8),
+    Ask(Ask),
+    AskAll(Ask),
+    Reveal(Seat, DieId),
     Roll(Seat, DieId),
     Finish(Set<Seat>),
 }
@@ -33,17 +37,21 @@ impl Effect {
         match self {
             Self::Collect(seat, _) | Self::Pay(seat, ..) | Self::Take(seat, _) | Self::Draw(seat, _) => Some(seat),
             Self::Move(seat, _) | Self::GoTo(seat, _) | Self::Skip(seat, _) | Self::ExtraTurn(seat) => Some(seat),
-            Self::Ask(Question { seat, .. }) | Self::Roll(seat, _) => Some(seat),
-            Self::Release(_) | Self::Finish(_) => None,
+            Self::Ask(Ask { question: Question { seat, .. }, .. }) | Self::Roll(seat, _) | Self::Reveal(seat, _) => {
+                Some(seat)
+            }
+            Self::Release(_) | Self::SetLevel(..) | Self::AskAll(_) | Self::Finish(_) => None,
         }
     }
 
     /// An object that is taken may be sold again.
     pub fn adds_a_move(self) -> bool {
         match self {
-            Self::Take(..) | Self::Draw(..) | Self::ExtraTurn(_) | Self::Ask(_) | Self::Roll(..) => true,
+            Self::Take(..) | Self::Draw(..) | Self::ExtraTurn(_) | Self::Ask(_) | Self::AskAll(_) | Self::Roll(..) => {
+                true
+            }
             Self::Collect(..) | Self::Pay(..) | Self::Move(..) | Self::GoTo(..) | Self::Skip(..) => false,
-            Self::Release(_) | Self::Finish(_) => false,
+            Self::Release(_) | Self::SetLevel(..) | Self::Reveal(..) | Self::Finish(_) => false,
         }
     }
 }

@@ -3,8 +3,8 @@
 use arrayvec::ArrayVec;
 use derive_more::From;
 
-use crate::engine::{Cause, Question, Refusal};
-use crate::nouns::{CardId, ChoiceId, DieId, Euro, ObjectId, OptionId, Seat, Square};
+use crate::engine::{Answers, Ask, Cause, Ending, Refusal};
+use crate::nouns::{CardId, ChoiceId, DieId, Euro, ObjectId, OptionId, Seat, Set, Square};
 use crate::words::words;
 
 /// Makes [`Hook`], and for each kind of hook an enum whose variants hold their arguments.
@@ -52,6 +52,15 @@ hooks! {
         Steps "steps" (player: Seat, big: u8, small: u8),
         Worth "worth" (player: Seat),
     }
+    /// May name other winners, and only reads.
+    Verdict {
+        OnEnd "on_end" (ending: Ending, winners: Set<Seat>),
+    }
+    /// Gives a short text to show, and only reads.
+    Caption {
+        Label "label" (object: ObjectId),
+        Status "status" (player: Seat),
+    }
     /// May write variables and call effects.
     Reaction {
         OnSetup "on_setup" (),
@@ -71,7 +80,9 @@ hooks! {
         OnShort "on_short" (player: Seat, amount: Euro, why: Cause, creditor: Option<Seat>),
         OnRuin "on_ruin" (player: Seat, creditor: Option<Seat>),
         OnBankrupt "on_bankrupt" (player: Seat, creditor: Option<Seat>),
-        OnAnswer "on_answer" (player: Seat, option: (ChoiceId, OptionId), step: Question),
+        OnAnswer "on_answer" (player: Seat, option: (ChoiceId, OptionId), step: Ask),
+        OnAnswers "on_answers" (answers: (ChoiceId, Answers), step: Ask),
+        OnUse "on_use" (player: Seat, option: (ChoiceId, OptionId)),
         OnResult "on_result" (player: Seat, face: OwnFace),
     }
 }
@@ -92,7 +103,10 @@ pub(crate) enum Argument {
     Cause(Cause),
     Refusal(Refusal),
     Option(ChoiceId, OptionId),
-    Question(Question),
+    Answers(ChoiceId, Answers),
+    Ask(Ask),
+    Ending(Ending),
+    Players(Set<Seat>),
 }
 
 /// The face of a rule's own die. The hook is not told which, for it belongs to that die.
@@ -105,8 +119,8 @@ impl From<OwnFace> for Argument {
 }
 
 impl Hook {
-    /// Whether it belongs to one of a rule's choices or dice, rather than to the rule.
+    /// Whether it belongs to one of a rule's choices, actions or dice, rather than to the rule.
     pub fn is_own(self) -> bool {
-        matches!(self, Self::OnAnswer | Self::OnResult)
+        matches!(self, Self::OnAnswer | Self::OnAnswers | Self::OnUse | Self::OnResult)
     }
 }

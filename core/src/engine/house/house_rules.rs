@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use crate::Result;
 use crate::engine::state::PlainStorage;
-use crate::engine::{Figure, Hook, Outbox, Permission, Position, Question, Reaction, Ruleset, Storage, View};
-use crate::nouns::{OptionId, RuleId, Set};
+use crate::engine::{Figure, Hook, Outbox, Permission, Position, Reaction, Ruleset, Storage, Verdict, View};
+use crate::nouns::{ChoiceId, OptionId, RuleId, Seat, Set};
 
 /// The largest sum that a rule may name.
 pub(crate) const MAX_SUM: i64 = 1_000_000_000_000;
@@ -50,8 +50,18 @@ pub(crate) trait HouseRules: Send + 'static {
         Ok(())
     }
 
-    /// What the rule's author would answer.
-    fn advice(&self, _: Question, _: View) -> Result<Option<OptionId>> {
+    /// Other winners, if the rule names any.
+    fn judge(&self, _: RuleId, _: Verdict, _: View, _: impl Accept) -> Result<Option<Set<Seat>>> {
+        Ok(None)
+    }
+
+    /// The options of an action that a player may use now.
+    fn open_options(&self, _: ChoiceId, _: Seat, _: View) -> Result<Set<OptionId>> {
+        Ok(Set::EMPTY)
+    }
+
+    /// What the author of the pending question, or of an action, would choose.
+    fn advice(&self, _: ChoiceId, _: View) -> Result<Option<OptionId>> {
         Ok(None)
     }
 }

@@ -1,6 +1,8 @@
 //! Where house rules come in. The engine knows nothing of how they are written.
 
 mod apply;
+mod decisions;
+mod dice;
 pub mod dispatch;
 pub mod effect;
 pub mod hook;

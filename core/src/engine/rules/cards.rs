@@ -5,13 +5,14 @@ use crate::edition::CardEffect;
 use crate::engine::agenda::{EachDebts, Task};
 use crate::engine::machine::{Engine, Next};
 use crate::engine::{Cause, Debt, Event, Figure, HouseRules, Listener};
-use crate::nouns::{CardId, Party, Seat};
+use crate::nouns::{CardId, Euro, Party, Seat};
 
 impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     #[inline(always)]
     pub fn obey(&mut self, seat: Seat, card: CardId, held: u8) -> Result<Next> {
         let figure = Figure::CardAmount(seat, card);
         let owed = match self.ruleset.edition[card].effect {
+            _ if H::ANY && self.ruleset.edition.is_only_text(card) => Euro::ZERO,
             CardEffect::Collect(sum) => -self.adjust(figure, sum)?,
             CardEffect::Pay(sum) => self.adjust(figure, sum)?,
             CardEffect::PayPerObject(sum) => self.adjust(figure, sum)? * held.into(),

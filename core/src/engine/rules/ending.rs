@@ -35,6 +35,8 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
 
     /// R15: whatever was still to do is dropped.
     pub fn finish(&mut self, ending: Ending, winners: Set<Seat>) -> Result<Next> {
+        let winners = self.judge(ending, winners)?;
+        let ending = if ending == Ending::Cap && !winners.is_empty() { Ending::Rule } else { ending };
         while self.storage.pop().is_some() {}
         (self.position.winners, self.position.rota.current) = (winners, None);
         self.emit(Event::Ended { ending, winners });

@@ -1,6 +1,7 @@
 //! The roll-off for the order of play (S2, R1).
 
 use crate::Result;
+use crate::engine::agenda::Task;
 use crate::engine::house::dispatch::after;
 use crate::engine::machine::{Engine, Next};
 use crate::engine::{Event, HouseRules, Listener, Reaction, Step};
@@ -12,6 +13,11 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
             return self.wait_for(Step::Order(seat));
         }
         self.emit(Event::Ordered(self.position.rota.order));
+        self.later(Task::SetUp);
+        self.deal_secrets()
+    }
+
+    pub fn set_up(&mut self) -> Result<Next> {
         after!(Reaction::OnSetup(), self.begin_round(1))
     }
 

@@ -70,7 +70,19 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     #[inline(always)]
     fn begin_turn(&mut self, seat: Seat) -> Result<Next> {
         self.hand_dice_to(Some(seat));
-        after!(Reaction::OnTurn(seat), self.await_throw(seat))
+        if H::ANY {
+            self.position.terms.used = [0; _];
+        }
+        after!(Reaction::OnTurn(seat), self.offer_actions(seat))
+    }
+
+    /// While any of the house rules' actions is open, the player may use it before the throw.
+    #[inline(always)]
+    pub fn offer_actions(&mut self, seat: Seat) -> Result<Next> {
+        match if H::ANY { self.open_actions(seat)? } else { None } {
+            Some(act) => self.wait_for(Step::Choice(act)),
+            None => self.await_throw(seat),
+        }
     }
 
     pub fn await_throw(&mut self, seat: Seat) -> Result<Next> {

@@ -52,7 +52,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     }
 
     /// The square acts. The edition's sum for it is a debt, which is negative when the bank pays. It is waived on
-    /// one's own object (R5), and on a Start that does not count (R3).
+    /// one's own object (R5), on a Start that does not count (R3), and on a square that does nothing.
     #[inline(always)]
     pub fn act(&mut self, Landing { seat, square, .. }: Landing) -> Result<Next> {
         match self.position.site(&self.ruleset.tariff, seat, square) {
@@ -62,7 +62,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
             Site::Charge { debt, waived } => {
                 let amount = match debt.cause {
                     Cause::Fee(object) if !waived => self.entry_fee(seat, object, debt.amount)?, // S5
-                    Cause::Toll => self.toll(seat, square, debt.amount)?,                        // S7
+                    Cause::Toll if !waived => self.toll(seat, square, debt.amount)?,             // S7
                     Cause::Start if !waived => -self.start_bonus(seat, square, -debt.amount)?,   // S8
                     _ => debt.amount,
                 };
@@ -161,7 +161,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     /// R18: they do.
     pub fn invest(&mut self, offer @ Offer { seat, object, price }: Offer) -> Result<Next> {
         let deed = &self.ruleset.edition[object];
-        self.position.levels[deed.square.index()] += 1;
+        self.position.raise_level(deed);
         self.emit(Event::Invested { offer, level: self.position.level(deed) });
         self.transfer(seat.into(), Party::Bank, price, Cause::Investment(object));
         self.notify(Reaction::OnInvest(seat, object))

@@ -10,7 +10,7 @@ use mlua::{Error, IntoLua, Lua, Result, Table, Value};
 use super::handles::{Handles, Ignored, close};
 use super::members::{CardField, GameField, ObjectField, PlayerField, Shape, SquareField, StepField};
 use crate::edition::TileKind;
-use crate::engine::{Move, Position, Ruleset, Scope, Step};
+use crate::engine::{Move, Position, Range, Ruleset, Scope, Step};
 use crate::lua::runtime::sandbox::Sandbox;
 use crate::lua::values::{FIELDS, Names, must_be};
 use crate::nouns::{CardId, Id, ObjectId, RuleId, Seat, Square, numbered};
@@ -34,9 +34,11 @@ impl Handles {
             objects: tables(edition.objects.len())?,
             squares: tables(edition.board.len())?,
             cards: tables(edition.cards.len())?,
+            rules: lua.create_table()?,
             step_meta: meta(lua, (Shape::Step, &steps), |step| step.raw_get("kind"), |_, _: StepField| Ok(Value::Nil))?,
         });
         it.add_methods(lua)?;
+        it.add_rules(lua)?;
         it.fill(lua, std::slice::from_ref(&it.game), Shape::Game, Self::game_field, |_| "game")?;
         it.fill(lua, &it.players, Shape::Player, Self::player_field, |seat| &edition[seat].id)?;
         it.fill(lua, &it.objects, Shape::Object, Self::object_field, |id| &edition[id].name.id)?;
@@ -52,8 +54,8 @@ impl Handles {
             GameField::Current => now?.current().map(|seat| self.player(seat)).into_lua(lua),
             GameField::Players => frozen(&self.players),
             GameField::Objects => frozen(&self.objects),
-            GameField::Params => self.params(lua),
-            GameField::Vars => self.vars(lua, Scope::Game, 0),
+            GameField::Params => self.params(lua, self.rule),
+            GameField::Vars => self.vars(lua, self.rule, Scope::Game, 0),
         })
     }
 
@@ -69,7 +71,8 @@ impl Handles {
             PlayerField::Bankrupt => (!now?.is_in(seat)).into_lua(lua),
             PlayerField::Objects => Vec::from_iter(now?.holdings(seat).iter().map(|id| self.object(id))).into_lua(lua),
             PlayerField::Next => self.player(now?.after(seat)).into_lua(lua),
-            PlayerField::Vars => self.vars(lua, Scope::Player, seat.index()),
+            PlayerField::Secrets => self.secrets(lua, seat),
+            PlayerField::Vars => self.vars(lua, self.rule, Scope::Player, seat.index()),
         })
     }
 
@@ -83,7 +86,9 @@ impl Handles {
             ObjectField::Level => now?.level(object).into_lua(lua),
             ObjectField::Owner => now?.owner(object).map(|seat| self.player(seat)).into_lua(lua),
             ObjectField::Square => self.square(object.square).into_lua(lua),
-            ObjectField::Vars => self.vars(lua, Scope::Object, id.index()),
+            ObjectField::Group => self.ruleset.edition.group(id).into_lua(lua),
+            ObjectField::Levels => object.levels.len().into_lua(lua),
+            ObjectField::Vars => self.vars(lua, self.rule, Scope::Object, id.index()),
         })
     }
 
@@ -92,6 +97,7 @@ impl Handles {
         Some(match (field, tile.kind) {
             (SquareField::Index, _) => square.index().into_lua(lua),
             (SquareField::Id, _) => tile.name.id.as_str().into_lua(lua),
+            (SquareField::Kind, _) if self.ruleset.edition.is_blank(square) => "blank".into_lua(lua),
             (SquareField::Kind, kind) => kind.name().into_lua(lua),
             (SquareField::Object, TileKind::Object(id)) => self.object(id).into_lua(lua),
             (SquareField::Object, _) => Ok(Value::Nil),
@@ -103,13 +109,22 @@ impl Handles {
         Some(match field {
             CardField::Id => card.name.id.as_str().into_lua(lua),
             CardField::Deck => self.ruleset.edition[card.deck].name.id.as_str().into_lua(lua),
+            CardField::Effect if self.ruleset.edition.is_only_text(id) => "text".into_lua(lua),
+            CardField::Amount if self.ruleset.edition.is_only_text(id) => Ok(Value::Nil),
             CardField::Effect => card.effect.parts().0.word().into_lua(lua),
             CardField::Amount => card.effect.parts().1.into_lua(lua),
         })
     }
 
     /// A decision as scripts see it.
-    pub fn step(&self, lua: &Lua, step: &Step, moves: &[Move], advice: Option<Move>) -> Result<Table> {
+    pub fn step(
+        &self,
+        lua: &Lua,
+        step: &Step,
+        moves: &[Move],
+        range: Option<Range>,
+        advice: Option<Move>,
+    ) -> Result<Table> {
         let (table, spell) = (lua.create_table_with_capacity(0, 5)?, |&play: &Move| self.ruleset.spell(play));
         for &field in StepField::ALL {
             let value = match field {
@@ -117,6 +132,8 @@ impl Handles {
                 StepField::Moves => lua.create_sequence_from(moves.iter().map(spell)).map(Value::Table),
                 StepField::Object => step.stake().0.map(|id| self.object(id)).into_lua(lua),
                 StepField::Amount => step.stake().1.map(i64::from).into_lua(lua),
+                StepField::Min => range.map(|range| range.min).into_lua(lua),
+                StepField::Max => range.map(|range| range.max).into_lua(lua),
                 StepField::Advice => advice.as_ref().map(spell).into_lua(lua),
             };
             table.raw_set(field.word(), value?)?;

@@ -19,6 +19,8 @@ pub struct Handles {
     pub objects: Vec<Table>,
     pub squares: Vec<Table>,
     pub cards: Vec<Table>,
+    /// By each rule's name, what `game:rule` gives.
+    pub rules: Table,
     pub step_meta: Table,
 }
 

@@ -12,23 +12,27 @@ words! {
         Round "round", Current "current", Players "players", Objects "objects", Params "params", Vars "vars",
     }
     pub enum GameMethod {
-        Player "player", Object "object", Square "square", CanBuy "can_buy", Finish "finish", Say "say",
+        Player "player", Object "object", Square "square", CanBuy "can_buy", Fee "fee", Price "price", Worth "worth",
+        Rule "rule", AskAll "ask_all", Finish "finish", Say "say",
     }
     pub enum PlayerField {
         Index "index", Colour "colour", Cash "cash", Worth "worth", Square "square", Eurobank "eurobank",
-        Skips "skips", Bankrupt "bankrupt", Objects "objects", Next "next", Vars "vars",
+        Skips "skips", Bankrupt "bankrupt", Objects "objects", Next "next", Vars "vars", Secrets "secrets",
     }
     pub enum PlayerMethod {
         Collect "collect", Pay "pay", Move "move", GoTo "go_to", Draw "draw", Skip "skip", ExtraTurn "extra_turn",
-        Take "take", Ask "ask", Roll "roll",
+        Take "take", Ask "ask", Roll "roll", Reveal "reveal", Tell "tell",
     }
     pub enum ObjectField {
         Index "index", Id "id", Price "price", Fee "fee", Level "level", Owner "owner", Square "square", Vars "vars",
+        Group "group", Levels "levels",
     }
-    pub enum ObjectMethod { Release "release" }
+    pub enum ObjectMethod { Release "release", SetLevel "set_level" }
     pub enum SquareField { Index "index", Id "id", Kind "kind", Object "object" }
     pub enum CardField { Id "id", Deck "deck", Effect "effect", Amount "amount" }
-    pub enum StepField { Kind "kind", Moves "moves", Object "object", Amount "amount", Advice "advice" }
+    pub enum StepField {
+        Kind "kind", Moves "moves", Object "object", Amount "amount", Advice "advice", Min "min", Max "max",
+    }
 }
 
 impl Shape {

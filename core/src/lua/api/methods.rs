@@ -6,12 +6,11 @@ use mlua::{Error, FromLuaMulti, IntoLua, IntoLuaMulti, Lua, Result, Table, Value
 
 use super::handles::Handles;
 use super::members::{GameMethod, ObjectMethod, PlayerMethod, Shape};
-use crate::edition::{Edition, MAX_STEPS};
-use crate::engine::{Effect, MAX_WAITING, Question};
-use crate::lua::values::{self, must_be, position, rounded, string, sum};
-use crate::nouns::{ChoiceId, DeckId, Id, ObjectId, Party, RuleId, Seat, Set, Square, find, numbered};
-use crate::parallel::lock;
-use crate::suggest::Unknown;
+use super::texts::text;
+use crate::edition::{Edition, MAX_STEPS, Object};
+use crate::engine::{Effect, MAX_WAITING};
+use crate::lua::values::{self, position, rounded, string, sum};
+use crate::nouns::{DeckId, Id, ObjectId, Party, Seat, Square, find};
 use crate::words::Word;
 
 impl Handles {
@@ -72,28 +71,28 @@ impl Handles {
                 let winners = all.iter().skip(1).chain([first]).map(|winner| self.seat_of(winner, "a winner"));
                 self.queue(Effect::Finish(winners.collect::<Result<_>>()?)).map(|()| Value::Nil)
             }
-            GameMethod::Say => {
-                let line = lua.coerce_string(first.clone())?.ok_or_else(|| must_be("the text", "a string", first))?;
-                let mut context = self.host.context();
-                context.may("say anything")?;
-                context.say(&line).map(|()| Value::Nil)
+            GameMethod::Fee => {
+                self.fee(self.seat_of(first, "the payer")?, self.object_of(second, "what is entered")?)?.into_lua(lua)
             }
+            GameMethod::Price => {
+                self.price(self.seat_of(first, "the buyer")?, self.object_of(second, "what is bought")?)?.into_lua(lua)
+            }
+            GameMethod::Worth => self.worth(self.seat_of(first, "whose worth it is")?)?.into_lua(lua),
+            GameMethod::Rule => self.rules.raw_get(string(first, "the rule's name")?),
+            GameMethod::AskAll => self.queue(Effect::AskAll(self.ask(None, first, second)?)).map(|()| Value::Nil),
+            GameMethod::Say => self.say(None, first).map(|()| Value::Nil),
         }
     }
 
-    /// Asks every rule's `can_buy`, which only reads even if the caller may write.
-    fn can_buy(&self, seat: Seat, object: ObjectId) -> Result<bool> {
-        let gatekeepers = lock(&self.host.gatekeepers).clone();
-        let writable = std::mem::replace(&mut self.host.context().writable, false);
-        let allowed = gatekeepers.iter().try_fold(true, |allowed, permits| Ok(permits(seat, object)? && allowed));
-        self.host.context().writable = writable;
-        allowed
+    fn say(&self, to: Option<Seat>, line: &Value) -> Result<()> {
+        let (line, mut context) = (text(line, "the text", Some(self))?, self.host.context());
+        context.may("say anything").and_then(|()| context.say(to, line))
     }
 
     fn player_method(&self, _: &Lua, seat: Seat, method: PlayerMethod, (first, second): &(Value, Value)) -> Result<()> {
         let edition = &self.ruleset.edition;
         self.queue(match method {
-            PlayerMethod::Collect if self.host.library > 1 && self.seat_of(second, "").is_ok() => {
+            PlayerMethod::Collect if self.host.library > 1 && second.is_table() && self.seat_of(second, "").is_ok() => {
                 return Err(Error::runtime("`collect` is from the bank; from a player it is other:pay(sum, player)"));
             }
             PlayerMethod::Collect => Effect::Collect(seat, sum(first)?),
@@ -111,54 +110,21 @@ impl Handles {
             PlayerMethod::Skip => Effect::Skip(seat, rounded(first, "the number of turns", 0..=1_000_000)? as u32),
             PlayerMethod::ExtraTurn => Effect::ExtraTurn(seat),
             PlayerMethod::Take => Effect::Take(seat, self.object_of(first, "what is taken")?),
-            PlayerMethod::Ask => Effect::Ask(self.question(seat, first, second)?),
-            PlayerMethod::Roll => {
-                Effect::Roll(seat, self.own(first, "die", &self.ruleset.dice, |die| (&die.name, die.rule))?)
-            }
+            PlayerMethod::Ask => Effect::Ask(self.ask(Some(seat), first, second)?),
+            PlayerMethod::Roll => Effect::Roll(seat, self.die(first, false)?),
+            PlayerMethod::Reveal => Effect::Reveal(seat, self.die(first, true)?),
+            PlayerMethod::Tell => return self.say(Some(seat), first),
         })
     }
 
-    fn object_method(&self, _: &Lua, object: ObjectId, method: ObjectMethod, (): &()) -> Result<()> {
+    fn object_method(&self, _: &Lua, object: ObjectId, method: ObjectMethod, first: &Value) -> Result<()> {
+        let Object { name, levels, .. } = &self.ruleset.edition[object];
         self.queue(match method {
             ObjectMethod::Release => Effect::Release(object),
-        })
-    }
-
-    /// One of the rule's own choices or dice, by its name.
-    fn own<I: Id, T>(&self, name: &Value, what: &str, all: &[T], about: fn(&T) -> (&String, RuleId)) -> Result<I> {
-        let name = string(name, &format!("the {what}"))?;
-        let own = numbered(all).filter(|(_, item)| self.rule.is_none_or(|rule| rule == about(item).1));
-        let found = own.clone().find(|(_, item)| *about(item).0 == name).map(|(id, _)| id);
-        found.ok_or_else(|| Error::runtime(Unknown::new(what, &name, own.map(|(_, item)| about(item).0))))
-    }
-
-    fn question(&self, seat: Seat, name: &Value, details: &Value) -> Result<Question> {
-        let choice: ChoiceId = self.own(name, "choice", &self.ruleset.choices, |choice| (&choice.name, choice.rule))?;
-        let options = Set::first(self.ruleset[choice].options.len());
-        let mut question = Question { seat, choice, options, object: None, amount: None };
-        if details.is_nil() {
-            return Ok(question);
-        }
-        let details = details.as_table().ok_or_else(|| must_be("what follows the choice", "a table", details))?;
-        details.for_each(|key: Value, value: Value| {
-            match string(&key, "a key of `ask`")?.as_str() {
-                "object" => question.object = Some(self.object_of(&value, "`object`")?),
-                "amount" => question.amount = Some(sum(&value)?),
-                "options" => {
-                    let list = value.as_table().ok_or_else(|| must_be("`options`", "a list", &value))?;
-                    question.options =
-                        list.sequence_values().map(|option| self.option(choice, &option?)).collect::<Result<_>>()?;
-                }
-                other => {
-                    return Err(Error::runtime(Unknown::new("key of `ask`", other, ["options", "object", "amount"])));
-                }
+            ObjectMethod::SetLevel => {
+                let level = values::whole(first, &format!("the level of {}", name.id), 0..=levels.len() as i64)?;
+                Effect::SetLevel(object, level as u8)
             }
-            Ok(())
-        })?;
-        if question.options.is_empty() {
-            Err(Error::runtime("`ask` must offer at least one option"))
-        } else {
-            Ok(question)
-        }
+        })
     }
 }

@@ -2,8 +2,11 @@
 
 mod fields;
 pub mod handles;
+pub mod in_force;
 pub mod members;
 mod methods;
+mod questions;
 pub mod replay;
 pub mod show;
+pub mod texts;
 mod variables;

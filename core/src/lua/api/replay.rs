@@ -2,7 +2,7 @@
 
 use super::members::{GameMethod, ObjectMethod, PlayerMethod};
 use crate::edition::Destination;
-use crate::engine::{Effect, Question, Ruleset, Scope};
+use crate::engine::{Ask, Effect, Form, Ruleset, Scope};
 use crate::nouns::{Id, ObjectId, Seat};
 use crate::words::Word;
 
@@ -62,7 +62,10 @@ impl Writer<'_> {
             Effect::Skip(_, turns) => (PlayerMethod::Skip, turns.to_string()),
             Effect::ExtraTurn(_) => (PlayerMethod::ExtraTurn, String::new()),
             Effect::Take(_, object) => (PlayerMethod::Take, self.object(object)),
-            Effect::Ask(question) => (PlayerMethod::Ask, self.ask(question)),
+            Effect::Ask(ask) => (PlayerMethod::Ask, self.ask(ask)),
+            Effect::AskAll(ask) => return call("game", GameMethod::AskAll, &self.ask(ask)),
+            Effect::Reveal(_, die) => (PlayerMethod::Reveal, quoted(&self.0[die].name)),
+            Effect::SetLevel(id, level) => return call(&self.object(id), ObjectMethod::SetLevel, &level.to_string()),
             Effect::Roll(_, die) => (PlayerMethod::Roll, quoted(&self.0[die].name)),
             Effect::Release(object) => return call(&self.object(object), ObjectMethod::Release, ""),
             Effect::Finish(all) => {
@@ -72,11 +75,17 @@ impl Writer<'_> {
         call(&self.player(effect.seat().unwrap_or_default()), method, &arguments)
     }
 
-    fn ask(&self, question: Question) -> String {
+    fn ask(&self, Ask { question, span }: Ask) -> String {
         let choice = &self.0[question.choice];
         let options = list(question.options.iter().map(|option| quoted(&choice.options[option.index()])));
+        let offered = match (self.0.form(question.choice), span) {
+            (Form::Range(range), Some(span)) => {
+                format!("min = {}, max = {}", range.number(span.0), range.number(span.1))
+            }
+            _ => format!("options = {{ {options} }}"),
+        };
         let object = question.object.map(|id| format!(", object = {}", self.object(id))).unwrap_or_default();
         let amount = question.amount.map(|sum| format!(", amount = {sum}")).unwrap_or_default();
-        format!("{}, {{ options = {{ {options} }}{object}{amount} }}", quoted(&choice.name))
+        format!("{}, {{ {offered}{object}{amount} }}", quoted(&choice.name))
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use full_moon::ast;
 use full_moon::node::Node;
-use full_moon::tokenizer::TokenReference;
+use full_moon::tokenizer::{TokenReference, TokenType};
 use full_moon::visitors::Visitor;
 
 use super::compile::SyntaxError;
@@ -21,6 +21,8 @@ pub struct Analysis {
     /// Each global function, and each key that a table's constructor gives a second time, with its line.
     pub globals: Vec<(String, usize)>,
     pub repeated: Vec<(String, usize)>,
+    /// What each `require("./…")` names, with its line.
+    pub requires: Vec<(String, usize)>,
     functions: Vec<Function>,
 }
 
@@ -247,6 +249,18 @@ impl Visitor for Reader {
                 self.analysis.repeated.push((word(key), line_of(key)));
             }
         }
+    }
+
+    fn visit_function_call(&mut self, call: &ast::FunctionCall) {
+        let (ast::Prefix::Name(name), Some(arguments)) = (call.prefix(), call.suffixes().next()) else { return };
+        let is_own = self.scopes.iter().any(|scope| scope.contains(&word(name)));
+        let quoted = arguments.tokens().find_map(|token| match token.token_type() {
+            TokenType::StringLiteral { literal, .. } if literal.starts_with('.') => Some(literal.to_string()),
+            _ => None,
+        });
+        self.analysis
+            .requires
+            .extend(quoted.filter(|_| word(name) == "require" && !is_own).map(|it| (it, line_of(name))));
     }
 
     fn visit_field(&mut self, field: &ast::Field) {

@@ -7,28 +7,39 @@ use serde_json::{Map, Value as Json};
 
 use super::analysis::Analysis;
 use super::entry::Entry;
+use super::steps;
 use crate::document::Document;
-use crate::engine::{Choice, Die, Hook, MAX_NUMBER, Rule, Ruleset, Scope, Variable};
+use crate::engine::{Hook, MAX_NUMBER, Rule, Ruleset, Scope, Text, Variable};
 use crate::lua::runtime::sandbox::Sandbox;
 use crate::lua::{Kind, Script, values};
-use crate::nouns::{ChoiceId, DieId, Id, OptionId, RuleId};
-use crate::suggest::Unknown;
-use crate::text::printable;
-use crate::words::{Command, EXIT, StepKind, Verb, Word};
-use crate::{Error, Result};
+use crate::nouns::{Id, RuleId};
+use crate::words::Word;
+use crate::{Error, Fault, Result, phrase};
 
 const SCOPES: [(&str, Scope); 3] =
     [("vars", Scope::Game), ("player_vars", Scope::Player), ("object_vars", Scope::Object)];
-pub const CHOICE_KEYS: [&str; 4] = ["options", "prompt", "advice", "on_answer"];
-pub const DIE_KEYS: [&str; 2] = ["sides", "on_result"];
+
+#[non_exhaustive]
+pub struct Outline {
+    pub kind: Kind,
+    pub about: Text,
+    /// The numbers of players that it is for.
+    pub tables: Vec<usize>,
+}
 
 impl Script {
     /// Whether the script is a rule or a bot, and what it says about itself.
     pub fn describe(self: &Arc<Self>) -> Result<(Kind, String)> {
+        self.outline().map(|outline| (outline.kind, outline.about.worded(false, |_| String::new())))
+    }
+
+    /// What can be known of it with no table.
+    pub fn outline(self: &Arc<Self>) -> Result<Outline> {
         let sandbox = Sandbox::new([self])?;
         let table = sandbox.run(self)?;
         let kind = if table.raw_get::<Function>("decide").is_ok() { Kind::Bot } else { Kind::Rule };
-        Ok((kind, printable(&table.raw_get::<String>("about").unwrap_or_default())))
+        let root = Entry::unchecked(self, &table);
+        Ok(Outline { kind, about: root.about().unwrap_or_default(), tables: tables(&root)? })
     }
 
     /// What is good Lua, but probably not what was meant.
@@ -50,7 +61,11 @@ fn hooks() -> impl Iterator<Item = Hook> {
 }
 
 pub fn rule_keys() -> Vec<&'static str> {
-    hooks().map(Hook::word).chain(SCOPES.map(|(key, _)| key)).chain(["params", "choices", "dice"]).collect()
+    hooks()
+        .map(Hook::word)
+        .chain(SCOPES.map(|(key, _)| key))
+        .chain(["params", "players", "choices", "actions", "dice", "secrets"])
+        .collect()
 }
 
 pub fn declare_rule(ruleset: &mut Ruleset, script: &Script, table: &Table) -> Result<()> {
@@ -60,7 +75,20 @@ pub fn declare_rule(ruleset: &mut Ruleset, script: &Script, table: &Table) -> Re
     }
     let root = Entry::root(script, table, &rule_keys())?;
     let rule = RuleId::at(ruleset.rules.len());
-    ruleset.rules.push(Rule { name: script.name().into(), about: root.about()?, params: params(&root)? });
+    let (about, tables) = (root.about()?, tables(&root)?);
+    if !tables.contains(&ruleset.players) {
+        let tables = Vec::from_iter(tables.iter().map(usize::to_string)).join(", ");
+        return Err(Error::of(
+            Fault::Usage,
+            phrase!("the rule {} is for {} players, not {}", script.name(), tables, ruleset.players),
+        ));
+    }
+    ruleset.rules.push(Rule {
+        name: script.name().into(),
+        about: about.english(&ruleset.edition),
+        params: params(&root)?,
+    });
+    ruleset.abouts.push(about);
     for hook in hooks() {
         if let Some(entry) = root.get(hook.word()) {
             entry.function()?;
@@ -70,8 +98,22 @@ pub fn declare_rule(ruleset: &mut Ruleset, script: &Script, table: &Table) -> Re
     for (key, scope) in SCOPES {
         root.named(key)?.iter().try_for_each(|entry| variable(ruleset, rule, scope, entry))?;
     }
-    root.named("choices")?.iter().try_for_each(|entry| choice(ruleset, rule, entry))?;
-    root.named("dice")?.iter().try_for_each(|entry| die(ruleset, rule, entry))
+    root.named("choices")?.iter().try_for_each(|entry| steps::choice(ruleset, rule, entry))?;
+    root.named("actions")?.iter().try_for_each(|entry| steps::action(ruleset, rule, entry))?;
+    root.named("dice")?.iter().try_for_each(|entry| steps::die(ruleset, rule, entry))?;
+    root.named("secrets")?.iter().try_for_each(|entry| steps::secret(ruleset, rule, entry))
+}
+
+fn tables(root: &Entry) -> Result<Vec<usize>> {
+    let Some(entry) = root.get("players") else { return Ok(vec![2, 3, 4]) };
+    let list = entry
+        .value
+        .as_table()
+        .filter(|list| list.raw_len() > 0)
+        .ok_or_else(|| entry.must_be("a list, such as { 3, 4 }"))?;
+    entry.read(|_, _| {
+        list.sequence_values().map(|it| Ok(values::whole(&it?, "a number of players", 2..=4)? as usize)).collect()
+    })
 }
 
 fn params(root: &Entry) -> Result<Map<String, Json>> {
@@ -95,76 +137,7 @@ fn variable(ruleset: &mut Ruleset, rule: RuleId, scope: Scope, entry: &Entry) ->
     if ruleset.variables.iter().any(|other| other.name == name) {
         return Err(entry.error(format!("`{}` is already the name of one of the rule's variables", entry.key())));
     }
-    let variable = Variable { rule, name, scope, boolean: entry.value.is_boolean(), first, slot: 0 };
-    ruleset.declare(variable).map_err(|limit| entry.error(limit))
-}
-
-/// The name of a new choice or die, if it is free and there is room for one more.
-fn step_name(ruleset: &Ruleset, entry: &Entry, (count, limit): (usize, usize)) -> Result<String> {
-    let (name, lower) = (entry.key(), entry.key().to_lowercase());
-    let choices = ruleset.choices.iter().map(|choice| (&choice.name, choice.rule));
-    let mut taken = choices.chain(ruleset.dice.iter().map(|die| (&die.name, die.rule)));
-    if StepKind::words().chain(Verb::words()).chain(Command::words()).chain([EXIT]).any(|word| word == lower) {
-        Err(entry.error(format!("`{name}` is already a step, a move or a command; choose another name")))
-    } else if let Some((_, rule)) = taken.find(|(other, _)| other.to_lowercase() == lower) {
-        Err(entry.error(format!("`{name}` is already a step of the rule {}; choose another name", ruleset[rule].name)))
-    } else if count == limit {
-        Err(entry.error(format!("the rules may have {limit} {} in all", entry.path[0])))
-    } else {
-        Ok(name.into())
-    }
-}
-
-fn choice(ruleset: &mut Ruleset, rule: RuleId, entry: &Entry) -> Result<()> {
-    let name = step_name(ruleset, entry, (ruleset.choices.len(), ChoiceId::LIMIT))?;
-    entry.check_table(&CHOICE_KEYS)?;
-    let options = options(ruleset, &entry.need("options")?)?;
-    entry.need("on_answer")?.function()?;
-    entry.optional("advice", |advice| advice.function())?;
-    entry.optional("prompt", |prompt| match prompt.value {
-        Value::String(_) => Ok(()),
-        Value::Function(_) => prompt.function(),
-        _ => Err(prompt.must_be("a string or a function")),
-    })?;
-    ruleset.choices.push(Choice { rule, name, options });
-    Ok(())
-}
-
-fn options(ruleset: &Ruleset, entry: &Entry) -> Result<Vec<String>> {
-    let with_pass = |ids: Vec<&str>| ["pass"].into_iter().chain(ids).map(String::from).collect();
-    let options: Vec<String> = match &entry.value {
-        Value::String(set) if set == "objects" => {
-            with_pass(ruleset.edition.objects.iter().map(|it| &*it.name.id).collect())
-        }
-        Value::String(set) if set == "players" => {
-            with_pass(ruleset.seats().map(|seat| &*ruleset.edition[seat].id).collect())
-        }
-        Value::String(set) => {
-            return Err(entry.error(Unknown::new("set of options", &set.to_string_lossy(), ["objects", "players"])));
-        }
-        Value::Table(list) => {
-            let gapless = |what: &str| if entry.is_fresh() { values::gapless(list, what) } else { Ok(()) };
-            entry.read(|_, what| gapless(what).and(list.sequence_values().map(|it| values::word(&it?)).collect()))?
-        }
-        _ => return Err(entry.must_be("a list of words, \"objects\" or \"players\"")),
-    };
-    if !(1..=OptionId::LIMIT).contains(&options.len()) {
-        return Err(entry.error(format!("a choice has 1 to {} options, not {}", OptionId::LIMIT, options.len())));
-    }
-    for (index, option) in options.iter().enumerate() {
-        entry.check_word("an option", option)?;
-        if options[..index].iter().any(|other| other.to_lowercase() == option.to_lowercase()) {
-            return Err(entry.error(format!("the option `{option}` is there twice")));
-        }
-    }
-    Ok(options)
-}
-
-fn die(ruleset: &mut Ruleset, rule: RuleId, entry: &Entry) -> Result<()> {
-    let name = step_name(ruleset, entry, (ruleset.dice.len(), DieId::LIMIT))?;
-    entry.check_table(&DIE_KEYS)?;
-    entry.need("on_result")?.function()?;
-    let sides = entry.need("sides")?.read(|value, what| values::whole(value, what, 2..=100))? as u8;
-    ruleset.dice.push(Die { rule, name, sides });
+    let slot = ruleset.reserve(scope).map_err(|limit| entry.error(limit))?;
+    ruleset.variables.push(Variable { rule, name, scope, boolean: entry.value.is_boolean(), first, slot });
     Ok(())
 }

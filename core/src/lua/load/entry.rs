@@ -1,11 +1,14 @@
 //! A value in a script's table, with the keys that lead to it.
 
+use std::ops::RangeInclusive;
+
 use mlua::{Table, Value};
 
 use crate::document::Document;
+use crate::engine::Text;
+use crate::lua::api::texts::text;
 use crate::lua::{Script, values};
 use crate::phrase::Phrase;
-use crate::text::{MAX_LINE, shortened};
 use crate::{Error, ErrorKind, Result};
 
 const FORMAT: i64 = 1;
@@ -17,13 +20,17 @@ pub struct Entry<'a> {
 }
 
 impl<'a> Entry<'a> {
+    pub fn unchecked(script: &'a Script, table: &Table) -> Self {
+        Self { script, path: Vec::new(), value: Value::Table(table.clone()) }
+    }
+
     /// The table of a script that may have `keys` beside `format` and `about`.
     pub fn root(script: &'a Script, table: &Table, keys: &[&str]) -> Result<Self> {
-        let root = Self { script, path: Vec::new(), value: Value::Table(table.clone()) };
+        let root = Self::unchecked(script, table);
         if let Some(line) = script.analysis.env_line.filter(|_| script.is_fresh) {
             return Err(script.text.error(Some(line), "scripts are Luau, in which `_ENV` does nothing; use a table"));
         } else if let Some(format) = root.get("format")
-            && format.read(|value, what| values::whole(value, what, 1..=u16::MAX.into()))? > FORMAT
+            && format.whole(1..=u16::MAX.into())? > FORMAT
         {
             return Err(format.error(format!("this script is of a newer format than {FORMAT}; upgrade Europoly")));
         }
@@ -79,8 +86,20 @@ impl<'a> Entry<'a> {
         }
     }
 
-    pub fn about(&self) -> Result<String> {
-        Ok(shortened(&self.optional("about", |about| about.read(values::string))?.unwrap_or_default(), MAX_LINE))
+    pub fn text(&self) -> Result<Text> {
+        if self.value.is_string() || self.value.is_table() {
+            self.read(|it, what| text(it, what, None))
+        } else {
+            Err(self.must_be("a string"))
+        }
+    }
+
+    pub fn about(&self) -> Result<Text> {
+        Ok(self.optional("about", |about| about.text())?.unwrap_or_default())
+    }
+
+    pub fn whole(&self, range: RangeInclusive<i64>) -> Result<i64> {
+        self.read(|value, what| values::whole(value, what, range))
     }
 }
 

@@ -6,6 +6,7 @@
 
 use std::collections::HashSet;
 use std::ffi::{CStr, c_int};
+use std::sync::Arc;
 
 use mlua::{Function, Lua, Table, Value};
 
@@ -13,12 +14,13 @@ use crate::lua::Script;
 use crate::lua::values::broken;
 use crate::{Fault, Place, Result};
 
+/// `source_of` finds a function's script by its chunk's name.
 pub fn freeze(
     lua: &Lua,
     script: &Script,
-    chunk: &str,
+    source_of: impl Fn(&str) -> Option<Arc<Script>>,
     library: &Table,
-    [returned, globals]: [&Table; 2],
+    (returned, globals): (&Value, &Table),
 ) -> Result<()> {
     // The host's own values are not the script's to answer for.
     let mut seen: HashSet<_> = globals.metatable().map(|meta| meta.to_pointer()).into_iter().collect();
@@ -27,7 +29,8 @@ pub fn freeze(
         seen.extend(members.iter().map(|(_, member)| member).chain([&value]).map(Value::to_pointer));
     }
     // Each value goes with the key under which it was found, to name the hook.
-    let mut waiting: Vec<_> = [globals, returned].map(|root| (Value::Table(root.clone()), String::new())).into();
+    let mut waiting: Vec<_> =
+        [Value::Table(globals.clone()), returned.clone()].map(|root| (root, String::new())).into();
     while let Some((value, hook)) = waiting.pop() {
         match &value {
             Value::Table(_) | Value::Function(_) if !seen.insert(value.to_pointer()) => {}
@@ -40,19 +43,19 @@ pub fn freeze(
                 }
             }
             Value::Function(function) => {
-                let (info, at) =
-                    (function.info(), |line| Place { hook: Some(hook.clone()), ..script.text.place(Some(line)) });
+                let (info, hook_name) = (function.info(), Some(hook.clone()));
+                let at = |script: &Script, line| Place { hook: hook_name.clone(), ..script.text.place(Some(line)) };
                 for (name, upvalue) in upvalues(lua, function).map_err(broken)? {
-                    if info.source.as_deref() != Some(chunk) {
+                    let Some(own) = info.source.as_deref().and_then(&source_of) else {
                         let message = "an iterator made at the top level would remember its place";
-                        return Err(at(script.line_of(&[&hook])).error(Fault::Script, message));
-                    }
-                    if let Some(line) = script.analysis.assignment(info.line_defined.unwrap_or(0), &name) {
+                        return Err(at(script, script.line_of(&[&hook])).error(Fault::Script, message));
+                    };
+                    if let Some(line) = own.analysis.assignment(info.line_defined.unwrap_or(0), &name) {
                         let message = format!(
                             "`{name}` is made when the script loads, so assigning to it would carry over \
                              to other calls and other games; keep state in `vars`"
                         );
-                        return Err(at(line).error(Fault::Script, message));
+                        return Err(at(&own, line).error(Fault::Script, message));
                     }
                     waiting.push((upvalue, hook.clone()));
                 }

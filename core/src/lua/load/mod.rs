@@ -5,3 +5,5 @@ pub mod compile;
 pub mod declare;
 pub mod entry;
 pub mod freeze;
+pub mod modules;
+pub mod steps;

@@ -2,19 +2,18 @@
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use mlua::LuaString;
+use mlua::Value;
 
 use super::budget::Budget;
 use crate::chance::Stream;
-use crate::engine::{Outbox, Position};
+use crate::engine::{Hook, Outbox, Position, Text};
 use crate::nouns::{ObjectId, Seat};
 use crate::parallel::lock;
-use crate::text;
 
 const MAX_LINES: usize = 100;
 
-/// A rule's `can_buy`, for `game:can_buy`.
-type Gatekeeper = Arc<dyn Fn(Seat, ObjectId) -> mlua::Result<bool> + Send + Sync>;
+/// A rule's hook that any script may ask, given the player, and the object and the number if it takes them.
+type Askable = Arc<dyn Fn(Seat, Option<ObjectId>, Option<i64>) -> mlua::Result<Value> + Send + Sync>;
 
 #[derive(Default)]
 pub struct Host {
@@ -22,7 +21,7 @@ pub struct Host {
     pub budget: Budget,
     /// The version of the library.
     pub library: usize,
-    pub gatekeepers: Mutex<Vec<Gatekeeper>>,
+    pub askable: Mutex<Vec<(Hook, Askable)>>,
 }
 
 /// A copy of the game for the call under way, and what the call has asked for.
@@ -33,6 +32,8 @@ pub struct CallContext {
     pub writable: bool,
     pub bot_seed: Option<Stream>,
     pub outbox: Outbox,
+    /// The hooks that are working out a number, from the outermost.
+    pub asking: Vec<Hook>,
 }
 
 impl Host {
@@ -49,12 +50,11 @@ impl CallContext {
         }
     }
 
-    pub fn say(&mut self, line: &LuaString) -> mlua::Result<()> {
+    pub fn say(&mut self, to: Option<Seat>, line: Text) -> mlua::Result<()> {
         if self.outbox.said.len() == MAX_LINES {
             return Err(mlua::Error::runtime(format!("more than {MAX_LINES} lines were said in one call")));
         }
-        let line: String = line.to_string_lossy().chars().take(text::MAX_LINE).collect();
-        self.outbox.said.push(text::printable(&line));
+        self.outbox.said.push((to, line));
         Ok(())
     }
 }

@@ -17,12 +17,15 @@ use crate::lua::script::{LIBRARY, Script};
 use crate::lua::values::{self, broken};
 use crate::parallel::lock;
 use crate::suggest::nearest;
+use crate::text::{MAX_LINE, shortened};
 use crate::{Error, Fault, Place, Result, interrupt};
 
 /// The most garbage that a call may inherit, so that what it can use does not depend on earlier games.
 const MAX_GARBAGE: usize = 1 << 20;
+const REQUIRE: &str =
+    "`require` is not available but at the top level, for a file named from `./`: require(\"./util\")";
 /// Globals that plain Lua has.
-const WITHHELD: &str = "os io require load loadstring loadfile dofile debug coroutine package getfenv setfenv collectgarbage _G \
+const WITHHELD: &str = "os io load loadstring loadfile dofile debug coroutine package getfenv setfenv collectgarbage _G \
     _ENV _VERSION module newproxy gcinfo warn jit buffer vector";
 
 static PRELUDES: LazyLock<[Vec<u8>; LIBRARY]> = LazyLock::new(|| {
@@ -40,9 +43,9 @@ pub struct Sandbox {
 }
 
 impl Drop for Sandbox {
-    /// The gatekeepers hold the host that holds them.
+    /// The askable hooks hold the host that holds them.
     fn drop(&mut self) {
-        lock(&self.host.gatekeepers).clear();
+        lock(&self.host.askable).clear();
     }
 }
 
@@ -61,7 +64,12 @@ impl Sandbox {
         let callbacks = lua.create_table()?;
         let [for_abort, for_say, for_random, for_budget] = [(); 4].map(|()| host.clone());
         callbacks.raw_set("is_aborted", lua.create_function(move |_, ()| Ok(for_abort.budget.is_aborted()))?)?;
-        callbacks.raw_set("say", lua.create_function(move |_, line: LuaString| for_say.context().say(&line))?)?;
+        callbacks.raw_set(
+            "say",
+            lua.create_function(move |_, line: LuaString| {
+                for_say.context().say(None, shortened(&line.to_string_lossy(), MAX_LINE).into())
+            })?,
+        )?;
         let random = move |_: &Lua, ()| {
             let refusal = "math.random works only in a bot's `decide`; a rule declares `dice` and calls player:roll";
             for_random.context().bot_seed.as_mut().map(Stream::fraction).ok_or_else(|| mlua::Error::runtime(refusal))
@@ -92,6 +100,7 @@ impl Sandbox {
         let missing = |_: &Lua, (globals, name): (Table, String)| -> mlua::Result<()> {
             let known = globals.pairs::<String, Value>().flatten().map(|(name, _)| name);
             Err(mlua::Error::runtime(match nearest(&name, known.collect::<std::collections::BTreeSet<_>>()) {
+                _ if name == "require" => REQUIRE.into(),
                 _ if WITHHELD.split(' ').any(|withheld| withheld == name) => {
                     format!("`{name}` is not available: scripts see only the game")
                 }
@@ -105,20 +114,47 @@ impl Sandbox {
 
     /// Runs a script's top level, freezes all that it made, and returns its table.
     pub fn run(&self, script: &Arc<Script>) -> Result<Table> {
-        let name = format!("={CHUNK}{}", lock(&self.scripts).len());
-        lock(&self.scripts).push(script.clone());
-        let globals = self.globals().map_err(broken)?;
-        let chunk = self.lua.load(&script.bytecode[..]).set_name(&name).set_mode(ChunkMode::Binary);
-        self.host.budget.renew()?;
-        let returned = in_c_locale(|| chunk.set_environment(globals.clone()).call::<Value>(()));
-        self.host.context().outbox.said.clear();
-        match returned.map_err(|error| self.explain(&error, script.text.place(Some(1))))? {
-            Value::Table(table) => freeze(&self.lua, script, &name, &self.library, [&table, &globals]).map(|()| table),
+        match self.run_file(script, &mut Vec::new())? {
+            Value::Table(table) => Ok(table),
             other => {
                 let message = format!("a script must return a table, not {}", values::describe(&other));
                 Err(script.text.error(Some(script.line_of(&[])), message))
             }
         }
+    }
+
+    /// Runs what a file requires, each once, and then the file.
+    fn run_file(&self, script: &Arc<Script>, done: &mut Vec<(Arc<Script>, Value)>) -> Result<Value> {
+        if let Some((_, returned)) = done.iter().find(|(other, _)| Arc::ptr_eq(other, script)) {
+            return Ok(returned.clone());
+        }
+        let (globals, mut modules) = (self.globals().map_err(broken)?, Vec::new());
+        for (name, module) in &script.requires {
+            modules.push((name.clone(), self.run_file(module, done)?));
+        }
+        if !modules.is_empty() {
+            let require = move |_: &Lua, name: String| {
+                let found = modules.iter().find(|(known, _)| *known == name).map(|(_, returned)| returned.clone());
+                found.ok_or_else(|| mlua::Error::runtime(REQUIRE))
+            };
+            self.lua.create_function(require).and_then(|it| globals.raw_set("require", it)).map_err(broken)?;
+        }
+        let name = format!("={CHUNK}{}", lock(&self.scripts).len());
+        lock(&self.scripts).push(script.clone());
+        let chunk = self.lua.load(&script.bytecode[..]).set_name(&name).set_mode(ChunkMode::Binary);
+        self.host.budget.renew()?;
+        let returned = in_c_locale(|| chunk.set_environment(globals.clone()).call::<Value>(()));
+        self.host.context().outbox.said.clear();
+        let returned = returned.map_err(|error| self.explain(&error, script.text.place(Some(1))))?;
+        // It serves only while the file loads.
+        if !script.requires.is_empty() {
+            globals.raw_set("require", Value::Nil).map_err(broken)?;
+        }
+        let source_of =
+            |chunk: &str| lock(&self.scripts).get(chunk.split_once(CHUNK)?.1.parse::<usize>().ok()?).cloned();
+        freeze(&self.lua, script, source_of, &self.library, (&returned, &globals))?;
+        done.push((script.clone(), returned.clone()));
+        Ok(returned)
     }
 
     /// Shows the game to the next call.
@@ -129,6 +165,7 @@ impl Sandbox {
         context.vars.clear();
         context.vars.extend_from_slice(&view.vars[..slots]);
         (context.writable, context.bot_seed) = (writable, bot_seed.map(Stream::new));
+        context.asking.clear();
         context.outbox.effects.clear();
         context.outbox.said.clear();
         drop(context);

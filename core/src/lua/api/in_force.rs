@@ -1,0 +1,85 @@
+//! Asking every rule for what is in force, from within a script.
+
+use std::ops::RangeInclusive;
+
+use mlua::{Error, Result};
+
+use super::handles::Handles;
+use crate::edition::MAX_STEPS;
+use crate::engine::{Hook, MAX_NUMBER, MAX_SUM, Position};
+use crate::lua::values::rounded;
+use crate::nouns::{ObjectId, Seat};
+use crate::parallel::lock;
+use crate::words::Word;
+
+/// The hooks that a script may ask through a method of the game.
+pub const ASKABLE: [Hook; 4] = [Hook::CanBuy, Hook::Fee, Hook::Price, Hook::Worth];
+
+/// What a hook that changes a number may return.
+pub fn bounds(hook: Hook) -> RangeInclusive<i64> {
+    match hook {
+        Hook::Steps => -MAX_STEPS..=MAX_STEPS,
+        Hook::Worth => -4 * MAX_NUMBER..=4 * MAX_NUMBER,
+        _ => 0..=MAX_SUM,
+    }
+}
+
+impl Handles {
+    fn position(&self) -> Result<Position> {
+        self.host.context().position.ok_or_else(|| Error::runtime("there is no game yet"))
+    }
+
+    pub(super) fn can_buy(&self, seat: Seat, object: ObjectId) -> Result<bool> {
+        self.through(Hook::CanBuy, self.position()?, seat, Some(object), None).map(|forbidden| forbidden.is_none())
+    }
+
+    /// A free object is taken to be the next player's.
+    pub(super) fn fee(&self, seat: Seat, object: ObjectId) -> Result<Option<i64>> {
+        let (position, edition) = (self.position()?, &self.ruleset.edition);
+        let held = position.supposing(edition, object, position.after(seat));
+        self.through(Hook::Fee, held, seat, Some(object), Some(held.fee(&edition[object]).0))
+    }
+
+    pub(super) fn price(&self, seat: Seat, object: ObjectId) -> Result<Option<i64>> {
+        self.through(Hook::Price, self.position()?, seat, Some(object), Some(self.ruleset.edition[object].price.0))
+    }
+
+    pub(super) fn worth(&self, seat: Seat) -> Result<Option<i64>> {
+        let position = self.position()?;
+        let plain = Some(position.plain_worth(&self.ruleset.edition, seat).0);
+        if position.is_in(seat) { self.through(Hook::Worth, position, seat, None, plain) } else { Ok(Some(0)) }
+    }
+
+    /// Passes `number` through each rule's hook, which only reads even if the caller may write. With no number, it
+    /// gives one if any rule forbids.
+    fn through(
+        &self,
+        hook: Hook,
+        at: Position,
+        seat: Seat,
+        object: Option<ObjectId>,
+        number: Option<i64>,
+    ) -> Result<Option<i64>> {
+        let mut context = self.host.context();
+        if number.is_some() && context.asking.contains(&hook) {
+            let name = hook.word();
+            return Err(Error::runtime(format!(
+                "`{name}` cannot ask for game:{name}, which it is working out; use its `amount`"
+            )));
+        }
+        context.asking.push(hook);
+        let before = (context.position.replace(at), std::mem::take(&mut context.writable));
+        drop(context);
+        let hooks = Vec::from_iter(lock(&self.host.askable).iter().filter(|(own, _)| *own == hook).cloned());
+        let answer =
+            hooks.iter().try_fold(number, |so_far, (_, ask)| match (number, ask(seat, object, number.and(so_far))?) {
+                (None, answer) => Ok(so_far.or((answer.as_boolean() == Some(false)).then_some(0))),
+                (_, answer) if answer.is_nil() => Ok(so_far),
+                (_, answer) => rounded(&answer, &format!("what `{}` returns", hook.word()), bounds(hook)).map(Some),
+            });
+        let mut context = self.host.context();
+        context.asking.pop();
+        (context.position, context.writable) = before;
+        answer
+    }
+}
