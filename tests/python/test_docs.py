@@ -1,7 +1,7 @@
 """The manual's examples, run as they are written.
 
-A `lua` or `toml` block that begins with a file's name becomes that file. `python` blocks run. In a `console` block each
-`$` line runs and must print what follows it, and a `transcript` is typed into a terminal. A line of `…` skips any.
+A `lua`, `toml` or `text` block that begins with a file's name becomes that file. `python` blocks run. In a `console`
+block the `$` line must print what follows it, and a `transcript` is typed into a terminal. A line of `…` skips any.
 """
 
 import os
@@ -40,7 +40,7 @@ def test_the_examples(page):
     names = {}
     for kind, body in re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE):
         first, rest = body.split("\n", 1)
-        if kind in ("lua", "toml"):
+        if kind in ("lua", "toml", "text"):
             write(first.split()[1], body)
         elif kind == "python":
             exec(body, names)

@@ -159,7 +159,7 @@ print([event["text"] for event in game.log() if "text" in event], game.lua("('%.
 def test_next_remembers_nothing_of_the_games_things_and_a_look_inside_a_loop_is_cheap():
     game = europoly.Game(manual=True, settings=SEATS)
     game.lua("o = game.objects[1] next(o, 'index') red:take(o)")
-    assert game.lua("(next(o, 'level'))") == '"owner"'
+    assert game.lua("(next(o, 'levels'))") == '"owner"'
     assert game.lua("for key, value in red do if key == 'cash' then print(value) end end") == "1000"
     assert (
         printed("n", "local t, n = {}, 0 for i = 1, 500 do t[-i] = 1 end for _ in next, t do n += t[next(t)] end")

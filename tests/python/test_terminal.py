@@ -29,6 +29,31 @@ def test_a_newcomer_finishes_a_game_from_what_the_screen_offers():
     assert terminal.leave() == 0
 
 
+def test_enter_throws_past_actions_that_are_hinted_and_completed():
+    terminal = Terminal("--players human,human --set rulings.turn_order=seats --rule houses --seed 1")
+    terminal.type('lua blue:take(game:object("kiosk")) blue:take(game:object("airport"))\r')
+    terminal.type("auto 1\r")
+    assert terminal.line.endswith("(Enter: roll | build …)> ")
+    terminal.type("bui\tk\t\r")
+    assert terminal.line.endswith("(Enter: roll | build airport)> ")
+    terminal.type("\r")
+    assert "Blue throws" in terminal.text
+
+
+@pytest.mark.parametrize("no_color", ["", "1"])
+def test_people_who_share_a_terminal_type_sealed_answers_unseen(monkeypatch, no_color):
+    monkeypatch.setenv("NO_COLOR", no_color)
+    terminal = Terminal(MANUAL + " --rule sealed --seed 1")
+    for line in "3 1", "pass":
+        terminal.type(line + "\r")
+    start = len(terminal.raw)
+    terminal.type("775\r")
+    assert "7" not in re.sub(r"\x1b\[[\d;?]*\w", "", terminal.raw[start:])
+    terminal.type("0\r")
+    assert "Red chooses tender: 775" in terminal.text
+    assert "775" not in Path("home/history").read_text()
+
+
 def test_no_color_is_honoured(monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     terminal = Terminal("--seed 3")
@@ -42,7 +67,7 @@ def test_no_color_is_honoured(monkeypatch):
         ("und", "undo"),
         ("sell k", "sell kiosk"),
         ("help aq", "help aquapark"),
-        ("rule add ja", "rule add jackpot"),
+        ("rule add jac", "rule add jackpot"),
         ("rule remove s", "rule remove salary"),
         ("rule add my", "rule add my\\ rule.lua"),
         ("load my\\ g", "load my\\ game.json"),
