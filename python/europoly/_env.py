@@ -43,15 +43,24 @@ class Env(gymnasium.Env[Observations, np.int64]):
         self.observation_space, self.action_space = lanes.observation_space(), lanes.action_space()
         self.observation_names, self.action_names = lanes.observation_names, lanes.action_names
 
-    @one_call
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
         check_options(options)
-        if seed is None and self._np_random is self._seeded_from is not None:
-            observation, _, _, _, info = self._native.reset_one(None, self._policies, self._lanes.ticket)
+        if seed is not None or self._seeded_from is None or self._np_random is not self._seeded_from:
+            return self._reseed(seed)
+        # Episodes are short, so this too does without the wrapper; see `step`.
+        ticket = next(TICKETS)
+        try:
+            observation, _, _, _, info = self._native.reset_one(None, self._policies, ticket)
             return observation, info
-        # A new generator, from a seed or by assignment, begins a new sequence of games.
+        except KeyboardInterrupt:
+            self._native.take_back(ticket)
+            raise
+
+    @one_call
+    def _reseed(self, seed: int | None) -> tuple[Observations, dict[str, Any]]:
+        """A new generator, from a seed or by assignment, begins a new sequence of games."""
         before, assigned = (self._np_random, self._np_random_seed), self._np_random_seed == -1
         super().reset(seed=whole(self._lanes.first_seed if seed is None and not assigned else seed))
         try:
