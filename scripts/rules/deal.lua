@@ -1,6 +1,6 @@
 -- The player whose turn it is gets `want`, and gives `give` (0 for nothing) and `sum`, which may be negative.
 local function value(game, object)
-  return object and object.price + 2 * math.max(object.fee, game:fee((object.owner or game.current).next, object)) or 0
+  return object and object.price + math.max(object.fee, game:fee((object.owner or game.current).next, object)) or 0
 end
 local function fair(game) return value(game, game.objects[game.vars.want]) - value(game, game.objects[game.vars.give]) end
 local function holder(game) return game.objects[game.vars.want].owner end
@@ -30,7 +30,7 @@ return {
       for _, object in ipairs(game.objects) do
         local wanted = object.fee >= object.price
         for _, own in ipairs(player.objects) do wanted = wanted or object.group ~= nil and own.group == object.group end
-        if wanted and is_open(game, player, object.id) and player.cash >= value(game, object) + 300 then return object end
+        if wanted and is_open(game, player, object.id) and player.cash >= value(game, object) + 700 then return object end
       end
     end } },
   choices = {

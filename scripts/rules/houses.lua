@@ -39,7 +39,7 @@ return {
       end,
       advice = function(game, player)
         for _, object in ipairs(player.objects) do
-          if player.cash - cost(game, object) >= 300 and may_build(game, player, object.id) then
+          if player.cash - cost(game, object) >= 600 and may_build(game, player, object.id) then
             return object
           end
         end

@@ -12,7 +12,7 @@ return {
       -- The bank pays the price for it at need, and its fees come on top.
       advice = function(game, player, step)
         local fee = math.max(step.object.fee, game:fee(player.next, step.object))
-        return math.min(player.cash, step.object.price * 0.8 + fee * 0.6)
+        return math.min(player.cash, step.object.price * 0.9 + fee * 0.35)
       end,
       on_answers = function(game, answers, step)
         local winner, highest, bidder = nil, 0, game.current or game.players[1]
