@@ -113,3 +113,8 @@ def test_europoly_v0_is_unchanged(episode):
 def test_a_saved_script_keeps_the_library_that_it_was_saved_with():
     europoly.Game.load(FORMAT_1 / "library1.save.json").save("again.json")
     assert [player["cash"] for player in europoly.Game.load("again.json").state()["players"]] == [903, 903]
+
+
+def test_a_game_saved_between_two_sealed_answers_plays_on_with_its_required_file():
+    end = finish(europoly.Game.load(FORMAT_1 / "secrets.save.json"))
+    assert [player["cash"] for player in end["players"]] == [62, 0, 181]
