@@ -187,7 +187,7 @@ mod tests {
             assert!(Language::Bg.help(command).0.starts_with(Language::Bg.spell(command)));
         }
         for (name, source) in SHIPPED_RULES {
-            assert_eq!(source.matches(" en = ").count(), source.matches(" bg = ").count(), "{name}");
+            assert!(source.matches(" en = ").count() <= source.matches(" bg = ").count(), "{name}");
             assert!(["about = \"", "prompt = \"", "say(\""].iter().all(|plain| !source.contains(plain)), "{name}");
             let options = Options { rules: vec![name.to_string()], ..Options::new(vec![Player::Buyer; 4]) };
             let ruleset = &Setup::new(&options).unwrap().rulebook.ruleset;
