@@ -1,6 +1,6 @@
 //! For those who write rules, bots and editions: `europoly rules`, `check` and `test`.
 
-use europoly_core::edition::{Edition, SHIPPED_EDITIONS, SHIPPED_VARIANTS};
+use europoly_core::edition::{self, Edition, SHIPPED_EDITIONS};
 use europoly_core::game::{Options, Player, Setup};
 use europoly_core::lua::{ANNOTATIONS, Kind, SHIPPED_BOTS, SHIPPED_RULES, Script};
 use europoly_core::suggest::Unknown;
@@ -11,7 +11,8 @@ use crate::args::{CheckArgs, RulesArgs, TestArgs};
 use crate::terminal::{BOLD, DIM, complain, say, styled, wrap};
 
 pub fn rules(args: &RulesArgs) -> Result<()> {
-    let shipped = SHIPPED_RULES.iter().chain(SHIPPED_BOTS).chain(&SHIPPED_EDITIONS).chain(SHIPPED_VARIANTS.iter());
+    let editions = edition::shipped();
+    let shipped = SHIPPED_RULES.iter().chain(SHIPPED_BOTS).chain(&editions);
     match &args.name {
         _ if args.annotations => say(ANNOTATIONS.trim_end()),
         Some(name) => match shipped.clone().find(|(known, _)| known == name) {
@@ -75,7 +76,7 @@ fn is_among(shipped: &[(&str, &str)], file: &str) -> bool {
 }
 
 fn is_edition(file: &str) -> bool {
-    file.to_lowercase().ends_with(".toml") || is_among(&SHIPPED_EDITIONS, file) || is_among(SHIPPED_VARIANTS, file)
+    file.to_lowercase().ends_with(".toml") || is_among(&edition::shipped(), file)
 }
 
 /// Editions are tried first, and then each script in those of them that are sound, and then the rules together.
@@ -139,10 +140,9 @@ impl Trial {
             let edition = Edition::load(name, &given.settings)?;
             let tables = match &args.setup.players {
                 Some(players) => vec![Options::seat(players, Player::Random, Player::Random)?],
-                None => Setup::tables(&edition, &given.rules)?
-                    .into_iter()
-                    .map(|count| vec![Player::Random; count])
-                    .collect(),
+                None => {
+                    Setup::tables(&edition, &given.rules).into_iter().map(|count| vec![Player::Random; count]).collect()
+                }
             };
             for mut players in tables {
                 self.bot.iter().for_each(|bot| players[0] = bot.clone());

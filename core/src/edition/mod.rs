@@ -10,4 +10,4 @@ mod tests;
 mod tree;
 
 pub use model::*;
-pub use source::{SHIPPED_EDITIONS, SHIPPED_VARIANTS, Setting};
+pub use source::{SHIPPED_EDITIONS, Setting, shipped};

@@ -21,12 +21,9 @@ pub const SHIPPED_EDITIONS: [(&str, &str); 2] = [
     ("investor", include_str!("../../editions/investor.toml")),
 ];
 
-/// The shipped editions that bring house rules with them.
-pub const SHIPPED_VARIANTS: &[(&str, &str)] = &[("tycoon", include_str!("../../editions/tycoon.toml"))];
-
-/// Each shipped edition's name and source.
-pub(super) fn shipped() -> Vec<(&'static str, &'static str)> {
-    [&SHIPPED_EDITIONS, SHIPPED_VARIANTS].concat()
+/// Each shipped edition's name and source, with those that bring house rules.
+pub fn shipped() -> Vec<(&'static str, &'static str)> {
+    [&SHIPPED_EDITIONS[..], &[("tycoon", include_str!("../../editions/tycoon.toml"))]].concat()
 }
 
 const FORMAT: i64 = 1;

@@ -47,7 +47,7 @@ impl Setup {
     }
 
     /// The numbers of players that an edition, its own rules and these are all for. If there are none, the edition's.
-    pub fn tables(edition: &Edition, rules: &[String]) -> Result<Vec<usize>> {
+    pub fn tables(edition: &Edition, rules: &[String]) -> Vec<usize> {
         let all = Vec::from_iter(2..=edition.colours.len());
         let mut tables = all.clone();
         for rule in edition.presets.rules.iter().map(|(rule, _)| rule).chain(rules) {
@@ -56,7 +56,7 @@ impl Setup {
                 tables.retain(|count| outline.tables.contains(count));
             }
         }
-        Ok(if tables.is_empty() { all } else { tables })
+        if tables.is_empty() { all } else { tables }
     }
 
     /// As [`Setup::new`], with `edition` in place of the one that the options name and adjust.

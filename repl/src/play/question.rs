@@ -21,7 +21,6 @@ pub fn ask(table: &Table, at_terminal: bool) -> Result<Vec<String>> {
     let (ruleset, edition, roll) = (game.ruleset(), &game.ruleset().edition, language.spell(Command::Roll));
     let seat = table.step().seat().unwrap_or_default();
     let (player, cash) = (player_name(edition, seat, language), position.cash(seat));
-    let shown = game.shown();
     let question = match as_shown(table) {
         Step::Over(ending) => return standings(game, ending, language, at_terminal),
         step if step.is_chance() && !at_terminal => return Ok(Vec::new()),
@@ -36,10 +35,12 @@ pub fn ask(table: &Table, at_terminal: bool) -> Result<Vec<String>> {
         }
         _ if !table.is_human(seat) => tr!(language, "ask_bots", auto = language.spell(Command::Auto)),
         Step::Buy(Offer { object, price, .. }) => {
-            let (object, fee, left) = (language.name(&edition[object].name), shown.deed(object)?.fee, cash - price);
+            let (object, fee, left) =
+                (language.name(&edition[object].name), game.shown().deed(object)?.fee, cash - price);
             tr!(language, "ask_buy", player, object, price, fee, left)
         }
         Step::Invest(Offer { object, price, .. }) => {
+            let shown = game.shown();
             let (fee, next) = (shown.deed(object)?.fee, shown.next_fee(object)?);
             let object = language.name(&edition[object].name);
             tr!(language, "ask_invest", player, object, price, fee, next, left = cash - price)
@@ -88,7 +89,8 @@ fn menu(game: &Game, language: Language) -> Result<Option<String>> {
         Move::Sell(id) => Some(terms(game, id, language)),
         Move::Card(card) => Some(Ok(language.name(&edition[card].name).into())),
         Move::Answer(choice, option) => {
-            let named = edition.objects().find(|(_, object)| object.name.id == ruleset.option(choice, option));
+            let word = ruleset.option(choice, option);
+            let named = edition.objects().find(|(_, object)| object.name.id == word);
             named.map(|(id, _)| terms(game, id, language))
         }
         _ => None,
