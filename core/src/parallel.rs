@@ -1,11 +1,11 @@
 //! Sharing jobs out among threads: the one scheduler, for batches and for lanes.
-//!
-//! The threads last for one call, so there is no pool for a forked child to wait on.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+
+use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
 use crate::interrupt::{self, Watcher};
 use crate::{Error, Fault, Result};
@@ -41,61 +41,89 @@ impl<I: Iterator, R> Queue<I, R> {
     }
 }
 
-/// Has each worker, the first on this thread, take `jobs` until none is left. `absorb` gets the results on this
-/// thread and in order, so memory stays bounded and the error is the earliest job's, whichever thread met it.
-pub(crate) fn share_out<W: Send, J, R: Send>(
-    workers: &mut [W],
-    mut jobs: impl Iterator<Item = J> + Send,
-    work: impl Fn(&mut W, J) -> Result<R> + Sync,
-    mut absorb: impl FnMut(R) -> Result<()>,
-) -> Result<()> {
-    let (most, (own, helpers)) = (AHEAD * workers.len(), workers.split_at_mut(1));
-    if helpers.is_empty() {
-        return jobs.try_for_each(|job| absorb(work(&mut own[0], job)?));
+/// Threads that help this one. They start at the first need, and last until the crew is dropped.
+#[derive(Default)]
+pub(crate) struct Crew {
+    /// With the process that started them, for a forked child has none of its parent's threads.
+    pool: Option<(ThreadPool, u32)>,
+}
+
+impl Drop for Crew {
+    fn drop(&mut self) {
+        self.forget_if_forked();
     }
-    let queue = Mutex::new(Queue { jobs: Some(jobs), under_way: VecDeque::new() });
-    let (room, stop) = (Condvar::new(), Arc::new(AtomicBool::new(false)));
-    let help = |worker: &mut W| {
-        let wait_for_room = || room.wait_while(lock(&queue), |queue| queue.under_way.len() >= most).ok()?.take();
-        while let Some((job, result)) = wait_for_room() {
-            result.send(work(worker, job)).ok();
+}
+
+impl Crew {
+    /// Even to dismiss the parent's threads could wait on a lock that one of them held.
+    fn forget_if_forked(&mut self) {
+        std::mem::forget(self.pool.take_if(|(_, process)| *process != std::process::id()));
+    }
+
+    /// None if no helper is wanted, or none can be had.
+    fn pool(&mut self, helpers: usize) -> Option<&ThreadPool> {
+        self.forget_if_forked();
+        if self.pool.is_none() && helpers > 0 {
+            self.pool = ThreadPoolBuilder::new().num_threads(helpers).build().ok().zip(Some(std::process::id()));
         }
-    };
-    // While the oldest result is not in, this thread takes jobs too.
-    let mut lead = || loop {
-        let mut queue = lock(&queue);
-        if let Some(result) = queue.under_way.front().and_then(|oldest| oldest.try_recv().ok()) {
-            queue.under_way.pop_front();
-            drop(queue);
-            room.notify_one();
-            absorb(result?)?;
-        } else if let Some((job, result)) = (queue.under_way.len() < most).then(|| queue.take()).flatten() {
-            drop(queue);
-            match work(&mut own[0], job) {
-                Err(error) if error.fault() == Fault::Interrupted => return Err(error),
-                done => drop(result.send(done)),
+        self.pool.as_ref().map(|(pool, _)| pool)
+    }
+
+    /// Has each worker, the first on this thread, take `jobs` until none is left. `absorb` gets the results on this
+    /// thread and in order, so memory stays bounded and the error is the earliest job's, whichever thread met it.
+    pub fn share_out<W: Send, J, R: Send>(
+        &mut self,
+        workers: &mut [W],
+        mut jobs: impl Iterator<Item = J> + Send,
+        work: impl Fn(&mut W, J) -> Result<R> + Sync,
+        mut absorb: impl FnMut(R) -> Result<()>,
+    ) -> Result<()> {
+        let (most, (own, helpers)) = (AHEAD * workers.len(), workers.split_at_mut(1));
+        let Some(pool) = self.pool(helpers.len()) else {
+            return jobs.try_for_each(|job| absorb(work(&mut own[0], job)?));
+        };
+        let queue = Mutex::new(Queue { jobs: Some(jobs), under_way: VecDeque::new() });
+        let (room, stop) = (Condvar::new(), Arc::new(AtomicBool::new(false)));
+        let help = |worker: &mut W| {
+            let wait_for_room = || room.wait_while(lock(&queue), |queue| queue.under_way.len() >= most).ok()?.take();
+            while let Some((job, result)) = wait_for_room() {
+                result.send(work(worker, job)).ok();
             }
-        } else {
-            let Some(oldest) = queue.under_way.pop_front() else { return Ok(()) };
-            drop(queue);
-            room.notify_one();
-            absorb(interrupt::receive(&oldest)?.ok_or_else(interrupt::interrupted)??)?;
-        }
-    };
-    std::thread::scope(|scope| {
-        for helper in helpers {
-            // If a thread cannot be had, the others do its part.
-            let shift = || interrupt::watching(Watcher::Flag(stop.clone()), || help(helper));
-            std::thread::Builder::new().spawn_scoped(scope, shift).ok();
-        }
-        // However this thread leaves, a panic included, the helpers must not wait for it.
-        let _dismiss = scopeguard::guard((), |()| {
-            stop.store(true, Relaxed);
-            *lock(&queue) = Queue { jobs: None, under_way: VecDeque::new() };
-            room.notify_all();
-        });
-        lead()
-    })
+        };
+        // While the oldest result is not in, this thread takes jobs too.
+        let mut lead = || loop {
+            let mut queue = lock(&queue);
+            if let Some(result) = queue.under_way.front().and_then(|oldest| oldest.try_recv().ok()) {
+                queue.under_way.pop_front();
+                drop(queue);
+                room.notify_one();
+                absorb(result?)?;
+            } else if let Some((job, result)) = (queue.under_way.len() < most).then(|| queue.take()).flatten() {
+                drop(queue);
+                match work(&mut own[0], job) {
+                    Err(error) if error.fault() == Fault::Interrupted => return Err(error),
+                    done => drop(result.send(done)),
+                }
+            } else {
+                let Some(oldest) = queue.under_way.pop_front() else { return Ok(()) };
+                drop(queue);
+                room.notify_one();
+                absorb(interrupt::receive(&oldest)?.ok_or_else(interrupt::interrupted)??)?;
+            }
+        };
+        pool.in_place_scope(|scope| {
+            for helper in helpers {
+                scope.spawn(|_| interrupt::watching(Watcher::Flag(stop.clone()), || help(helper)));
+            }
+            // However this thread leaves, a panic included, the helpers must not wait for it.
+            let _dismiss = scopeguard::guard((), |()| {
+                stop.store(true, Relaxed);
+                *lock(&queue) = Queue { jobs: None, under_way: VecDeque::new() };
+                room.notify_all();
+            });
+            lead()
+        })
+    }
 }
 
 #[cfg(test)]
@@ -109,13 +137,13 @@ mod tests {
             got.push(job);
             Ok(())
         };
-        assert_eq!(share_out(&mut [(); 4], 0..1000, work, absorb).unwrap_err().to_string(), "69");
+        assert_eq!(Crew::default().share_out(&mut [(); 4], 0..1000, work, absorb).unwrap_err().to_string(), "69");
         assert_eq!(got, Vec::from_iter(0..69));
     }
 
     #[test]
     #[should_panic(expected = "mine")]
     fn a_panic_comes_through() {
-        share_out(&mut [(); 2], 0..1000, |(), job| Ok(job), |_| panic!("mine")).ok();
+        Crew::default().share_out(&mut [(); 2], 0..1000, |(), job| Ok(job), |_| panic!("mine")).ok();
     }
 }

@@ -104,6 +104,7 @@ def one_call(method: Method) -> Method:
 
 class Lanes:
     ticket = 0
+    _kept: Observations | None = None
 
     def __init__(
         self,
@@ -117,6 +118,7 @@ class Lanes:
         threads: int = 1,
         render_mode: str | None = None,
         max_steps: int | None = None,
+        copy: bool = True,
     ) -> None:
         players, seat = seating
         one_of("reward", reward, ["result", "dense"])
@@ -138,6 +140,8 @@ class Lanes:
         self.count, self.first_seed, self.render_mode = int(count), seed, render_mode
         self.action_names, self.observation_names = self.native.names()
         self._dealt = False
+        if not copy:
+            self._kept = self._arrays()[0]
 
     def observation_space(self) -> spaces.Space[Any]:
         return spaces.Box(-_native.BOUND, _native.BOUND, (len(self.observation_names),), np.float32)
@@ -147,7 +151,7 @@ class Lanes:
 
     def _arrays(self) -> tuple[Observations, Masks]:
         return (
-            np.empty((self.count, len(self.observation_names)), np.float32),
+            np.empty((self.count, len(self.observation_names)), np.float32) if self._kept is None else self._kept,
             np.empty((self.count, len(self.action_names)), np.int8),
         )
 

@@ -41,11 +41,12 @@ class SelfPlay:
         strict: bool = False,
         seed: int | None = None,
         threads: int = 1,
+        copy: bool = True,
         **setup: Unpack[Setup],
     ) -> None:
         check_keywords(SelfPlay, setup)
         seating = all_learners(players)
-        self._lanes = lanes = Lanes(num_envs, seating, setup, "SameStep", seed, reward, strict, threads)
+        self._lanes = lanes = Lanes(num_envs, seating, setup, "SameStep", seed, reward, strict, threads, copy=copy)
         self.num_envs, self.players = lanes.count, len(seating[0])
         self.single_observation_space, self.single_action_space = lanes.observation_space(), lanes.action_space()
         self.observation_names, self.action_names = lanes.observation_names, lanes.action_names
@@ -57,6 +58,10 @@ class SelfPlay:
     @one_call
     def step(self, actions: ArrayLike) -> Turn:
         return self._turn(self._lanes.step(actions))
+
+    def sample_actions(self) -> NDArray[np.int64]:
+        """For each lane a legal action, as `random` would draw it: it follows from the game and its seed."""
+        return self._lanes.native.sample()
 
     def game(self, lane: int) -> Game:
         """A copy of one lane's game as it stands."""

@@ -35,6 +35,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
         max_episode_steps: int | None = None,
+        copy: bool = True,
         **setup: Unpack[Setup],
     ) -> None:
         check_keywords(VectorEnv, setup)
@@ -45,7 +46,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
         # To `gymnasium.make`, -1 is no limit.
         mode, max_steps = AutoresetMode(autoreset_mode), None if max_episode_steps == -1 else max_episode_steps
         self._lanes = lanes = Lanes(
-            num_envs, seating, setup, mode.value, seed, reward, strict, threads, render_mode, max_steps
+            num_envs, seating, setup, mode.value, seed, reward, strict, threads, render_mode, max_steps, copy
         )
         self._same_step = mode is AutoresetMode.SAME_STEP
         self.num_envs, self.render_mode = lanes.count, render_mode
@@ -89,6 +90,10 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
 
     def action_masks(self) -> Masks:
         return self._lanes.masks()
+
+    def sample_actions(self) -> NDArray[np.int64]:
+        """For each lane a legal action, as `random` would draw it: it follows from the game and its seed."""
+        return self._lanes.native.sample()
 
     def game(self, lane: int) -> Game:
         """A copy of one lane's game as it stands."""

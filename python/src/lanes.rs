@@ -168,6 +168,10 @@ impl Lanes {
         PyArray1::from_vec(py, masks).reshape(shape)
     }
 
+    fn sample<'py>(&self, py: Python<'py>) -> PyResult<Column<'py, i64>> {
+        self.with(py, |lanes| lanes.sample()).map(|actions| PyArray1::from_vec(py, actions))
+    }
+
     fn by_seat<'py>(&self, py: Python<'py>) -> PyResult<BySeat<'py>> {
         let lanes = &self.kept.take(py)?.lanes;
         let (players, signals) = (lanes.spaces().ruleset.players, lanes.signals());

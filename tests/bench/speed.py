@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", JAX_PLATFORMS="cpu", PYGAME_HIDE_SUPPORT_PROMPT="1")
 
@@ -75,8 +76,8 @@ def single() -> peers.Play:
         yield steps, 1
 
 
-def vector(lanes: int, threads: int = 1) -> peers.Play:
-    env = gymnasium.make_vec("europoly:Europoly-v0", num_envs=lanes, threads=threads)
+def vector(lanes: int, **setup: Any) -> peers.Play:
+    env = gymnasium.make_vec("europoly:Europoly-v0", num_envs=lanes, **setup)
     _, info = env.reset(seed=0)
     rng, finished = np.random.default_rng(0), 0
     # A mask read as a number picks the row that lists its legal actions.
@@ -88,6 +89,17 @@ def vector(lanes: int, threads: int = 1) -> peers.Play:
         rows = (info["action_mask"].astype(np.float32) @ bits).astype(np.intp)
         actions = legal.take(rows * len(bits) + (rng.random(lanes) * counts.take(rows)).astype(np.intp))
         _, _, terminated, truncated, info = env.step(actions)
+        finished = int(np.count_nonzero(terminated | truncated))
+        yield steps, finished
+
+
+def lean_vector(lanes: int, **setup: Any) -> peers.Play:
+    env = gymnasium.make_vec("europoly:Europoly-v0", num_envs=lanes, copy=False, **setup)
+    env.reset(seed=0)
+    finished = 0
+    while True:
+        steps = lanes - finished
+        _, _, terminated, truncated, _ = env.step(env.sample_actions())
         finished = int(np.count_nonzero(terminated | truncated))
         yield steps, finished
 
@@ -161,6 +173,8 @@ def loading(rounds: int) -> float:
 
 RICH = {"start_cash": 1_000_000, "start_bonus": 300}
 TWELVE = "auction doubles gamble inflation insurance jackpot loan mortgage neighbours salary spoils trade"
+RULES = sorted([*TWELVE.split(), "race"])
+RULE_GAMES = 10_000
 
 
 @cache
@@ -203,14 +217,23 @@ def autosaving(number: int) -> float:
 
 
 ONE, MANY = stepping(single), stepping(partial(vector, peers.LANES), peers.LANES)
+LEAN = stepping(partial(lean_vector, peers.LANES), peers.LANES)
+AUCTION = stepping(partial(vector, peers.LANES, rules=["auction"]), peers.LANES)
+TRADE = stepping(partial(lean_vector, peers.LANES, rules=["trade"]), peers.LANES)
+TIC_TAC_TOE = peer("pgx-tic_tac_toe")
 PAIRS: dict[str, tuple[Rate, Rate]] = {
     "simulate / floor": (partial(simulate, 150_000), floor),
-    "simulate with jackpot / floor": (partial(simulate, 6_000, 1, "--rule", "jackpot"), floor),
+    "simulate tycoon / floor": (partial(simulate, 2_000, 1, "--edition", "tycoon"), floor),
     "one environment / CartPole": (ONE, peer("gymnasium-cartpole")),
     "one environment / bare OpenSpiel Pig": (ONE, stepping(bare_open_spiel)),
     "one environment / PettingZoo tic-tac-toe": (ONE, peer("pettingzoo-tictactoe")),
     "one environment / Catanatron": (ONE, peer("catanatron-4p")),
-    "1024 lanes / Pgx tic-tac-toe": (MANY, peer("pgx-tic_tac_toe")),
+    "1024 lanes under auction / plain": (AUCTION, MANY),
+    "1024 lean lanes under trade / plain": (TRADE, LEAN),
+    "1024 lean lanes / default": (LEAN, MANY),
+    "1024 lean lanes / Pgx tic-tac-toe": (LEAN, TIC_TAC_TOE),
+    "1024 lanes / Pgx tic-tac-toe": (MANY, TIC_TAC_TOE),
+    "1024 lanes / Pgx backgammon": (MANY, peer("pgx-backgammon")),
     "1024 lanes / Pgx Kuhn poker": (MANY, peer("pgx-kuhn_poker")),
     "1024 lanes / EnvPool CartPole": (MANY, peer("envpool-cartpole")),
     "1024 lanes / NumPy CartPole": (MANY, peer("gymnasium-cartpole-vector")),
@@ -222,6 +245,19 @@ PAIRS: dict[str, tuple[Rate, Rate]] = {
     "ten times the lanes": (partial(lanes_alone, 10_240, 1), partial(lanes_alone, 1024, 1)),
     "ten times the moves in a saved game": (partial(loading, 50_000), partial(loading, 5_000)),
 }
+
+
+def rules(repeats: int) -> None:
+    """Each repeat measures the floor and then every rule, so that it has a mean and a slowest of its own."""
+    runs = []
+    for _ in range(repeats):
+        yardstick = floor()
+        runs.append({rule: yardstick / simulate(RULE_GAMES, 1, "--rule", rule) for rule in RULES})
+        runs[-1] |= {"the mean": statistics.geometric_mean(runs[-1].values()), "the slowest": max(runs[-1].values())}
+    for name in runs[0]:
+        times = sorted(run[name] for run in runs)
+        ratios = f"1/{statistics.median(times):.3g} | 1/{times[-1]:.3g} to 1/{times[0]:.3g}"
+        print(f"| rules: {name} / floor | | | {ratios} |", flush=True)
 
 
 def main() -> None:
@@ -240,6 +276,8 @@ def main() -> None:
                 f"| {name} | {rates} | {statistics.median(ratios):.3g} | {min(ratios):.3g} to {max(ratios):.3g} |",
                 flush=True,
             )
+    if not args.words or "rules" in args.words:
+        rules(args.repeats)
     if not args.words:
         search = "simulate --players search,buyer --games 1000 --threads 1 --seed 1"
         started = time.perf_counter()

@@ -299,3 +299,26 @@ def test_evaluate_tells_policies_apart_and_can_draw_the_seat():
 def test_a_policy_whose_action_is_refused_is_not_said_to_play_on(action, strict):
     with pytest.raises(ValueError, match=f"action {action}"):
         europoly.VectorEnv(64, lambda seen, masks: np.full(len(masks), action), strict=strict).reset(seed=1)
+
+
+@pytest.mark.parametrize("kind", [europoly.VectorEnv, europoly.SelfPlay])
+def test_without_copies_the_same_observations_come_in_one_array(kind):
+    lean, usual = (kind(200, copy=copy, strict=True, rules=["sealed", "houses"]) for copy in (False, True))
+    at = 0 if kind is europoly.VectorEnv else europoly.Turn._fields.index("observations")
+    kept, first = lean.reset(seed=1)[at], usual.reset(seed=1)[at]
+    for _ in range(40):
+        actions = lean.sample_actions()
+        assert (actions == usual.sample_actions()).all()
+        ours, theirs = lean.step(actions), usual.step(actions)
+        np.testing.assert_equal(tuple(ours), tuple(theirs))
+        assert ours[at] is kept
+        assert theirs[at] is not first
+
+
+def test_sampled_actions_are_legal_and_even():
+    env = europoly.VectorEnv(4000)
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        env.sample_actions()
+    masks, actions = env.reset(seed=1)[1]["action_mask"], env.sample_actions()
+    assert masks[np.arange(4000), actions].all()
+    assert 0.47 < actions[masks[:, 1] == 1].mean() < 0.53

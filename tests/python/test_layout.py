@@ -24,7 +24,7 @@ class Crate:
         for file in folder.rglob("*.rs"):
             module = file.relative_to(folder).with_suffix("").parts
             text = re.sub(r"//.*", "", file.read_text(encoding="utf-8").split("#[cfg(test)]\nmod tests {")[0])
-            if file.stem != "tests":
+            if file.stem not in ("tests", "random_rules"):
                 self.code[module[:-1] if file.stem in ("mod", "lib") else module] = text
 
     def items(self, module):

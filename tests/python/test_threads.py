@@ -154,3 +154,26 @@ def test_ctrl_c_while_pettingzoo_renders_changes_nothing(monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         env.step(0)
     assert (env.agent_selection, env.game.state()) == before
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_the_threads_of_lanes_last_until_they_are_dropped_and_a_forked_child_gets_its_own():
+    def threads():
+        return set(os.listdir("/proc/self/task"))
+
+    def steps(env):
+        return sum(env.step(env.sample_actions())[0].sum() for _ in range(5))
+
+    before, env = threads(), europoly.VectorEnv(600, threads=3, rules=["auction"])
+    env.reset(seed=1)
+    helpers, twin = threads() - before, pickle.loads(pickle.dumps(env))
+    expected = steps(twin)
+    if (child := os.fork()) == 0:
+        os._exit(0 if steps(env) == expected and len(threads()) == 3 else 1)
+    assert (os.waitpid(child, 0)[1], steps(env)) == (0, expected)
+    assert len(helpers & threads()) == 2
+    del env
+    deadline = time.monotonic() + 20
+    while helpers & threads() and time.monotonic() < deadline:
+        time.sleep(0.01)
+    assert not helpers & threads()

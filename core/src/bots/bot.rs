@@ -25,10 +25,15 @@ impl Bot {
     /// A legal move for the pending decision.
     #[inline(always)]
     pub fn decide<H: HouseRules>(&self, house: &H, state: &State<H::Storage>, bot_seed: u64) -> Result<Move> {
-        let supposed = simple::supposed(house, state, bot_seed);
-        let state = supposed.as_ref().unwrap_or(state);
+        let supposed;
+        let state = if H::ANY && house.ruleset().hides() {
+            supposed = simple::supposed(house, state, bot_seed);
+            &supposed
+        } else {
+            state
+        };
         match self {
-            Self::Random => Ok(simple::random(&state.position, bot_seed)),
+            Self::Random => Ok(simple::pick(state.position.legal_decisions(), bot_seed)),
             Self::Buyer => simple::buyer(house, state.view()),
             Self::Shrewd(shrewd) => shrewd.decide(house, state.view()),
             Self::Search(search) => search.decide(house, state, bot_seed),

@@ -8,4 +8,4 @@ mod simple;
 
 pub(crate) use bot::{Bot, Strategy};
 pub use search::Prospect;
-pub(crate) use {search::Search, shrewd::Shrewd, simple::advised};
+pub(crate) use {search::Search, shrewd::Shrewd, simple::advised, simple::pick};

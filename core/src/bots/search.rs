@@ -118,7 +118,7 @@ impl Search {
         last: u32,
     ) -> Result<f64> {
         let me = state.position.step().decider().unwrap_or_default();
-        let state = supposed(house, state, streams.bot_seed(0)).unwrap_or_else(|| state.clone());
+        let state = supposed(house, state, streams.bot_seed(0));
         let (mut run, judged) = (Run::resume(state, streams.clone()), H::ANY && house.ruleset().judges());
         let is_lost = |at: &Position| !judged && !at.is_in(me);
         run.decide(house, first, &mut NoEvents)?;

@@ -2,14 +2,13 @@
 
 use crate::Result;
 use crate::chance::Stream;
-use crate::engine::{HouseRules, Move, Position, Question, State, Step, View};
+use crate::engine::{HouseRules, Move, Question, State, Step, View};
 use crate::nouns::ChoiceId;
 
-/// Any legal move, equally likely.
-pub(super) fn random(position: &Position, bot_seed: u64) -> Move {
-    let mut options = position.legal_decisions();
-    let pick = Stream::new(bot_seed).below(options.clone().count());
-    options.nth(pick).unwrap_or(Move::Pass)
+/// Any of the moves, equally likely.
+pub(crate) fn pick(mut moves: impl Iterator<Item = Move> + Clone, bot_seed: u64) -> Move {
+    let pick = Stream::new(bot_seed).below(moves.clone().count());
+    moves.nth(pick).unwrap_or(Move::Pass)
 }
 
 /// Always buys and invests, and sells the lowest price, the first on the board among equals.
@@ -43,9 +42,10 @@ pub(crate) fn advised(house: &impl HouseRules, question: Question, view: View) -
 }
 
 /// The state as whoever decides may suppose it to be: what they cannot know is drawn from `seed`.
-pub(super) fn supposed<H: HouseRules>(house: &H, state: &State<H::Storage>, seed: u64) -> Option<State<H::Storage>> {
-    (H::ANY && house.ruleset().hides()).then(|| {
-        let mut stream = Stream::new(!seed);
-        state.as_seen_by(house.ruleset(), state.position.step().decider(), |count| Some(stream.below(count)))
-    })
+pub(super) fn supposed<H: HouseRules>(house: &H, state: &State<H::Storage>, seed: u64) -> State<H::Storage> {
+    if !(H::ANY && house.ruleset().hides()) {
+        return state.clone();
+    }
+    let mut stream = Stream::new(!seed);
+    state.as_seen_by(house.ruleset(), state.position.step().decider(), |count| Some(stream.below(count)))
 }

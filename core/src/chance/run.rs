@@ -2,7 +2,7 @@
 
 use super::Streams;
 use crate::Result;
-use crate::engine::{HouseRules, Listener, Move, Position, State, Step, Storage};
+use crate::engine::{HouseRules, Listener, Move, NoEvents, Position, Ruleset, State, Step, Storage};
 use crate::nouns::Seat;
 
 #[derive(Clone)]
@@ -26,6 +26,16 @@ impl<S> Run<S> {
 impl<S: Storage> Run<S> {
     pub fn new(house: &impl HouseRules<Storage = S>, seed: u64, game: u64, to: &mut impl Listener) -> Result<Self> {
         Ok(Self::resume(State::new(house, to)?, Streams::new(seed, game)))
+    }
+
+    /// [`Run::new`] in place.
+    pub fn restart(&mut self, house: &impl HouseRules<Storage = S>, seed: u64, game: u64) -> Result<()> {
+        (self.streams, self.turns, self.decisions) = (Streams::new(seed, game), 0, 0);
+        self.state.restart(house, &mut NoEvents)
+    }
+
+    pub fn blank(ruleset: &Ruleset) -> Self {
+        Self::resume(State::blank(ruleset), Streams::new(0, 0))
     }
 
     pub fn resume(state: State<S>, streams: Streams) -> Self {

@@ -1,8 +1,9 @@
 //! A state in the middle of a move, which is what the rules are methods of.
 
-use super::agenda::Task;
-use super::{Event, HouseRules, Listener, Position, Ruleset, State, Step, Storage};
+use super::agenda::{Journey, Task};
+use super::{Debt, Event, HouseRules, Listener, Position, Ruleset, State, Step, Storage};
 use crate::Result;
+use crate::nouns::Id;
 
 /// Each method does one thing, puts on the agenda whatever must come later, and ends by calling what comes first.
 /// So any of them can stop for a decision, and the usual turn with no house rules never touches the agenda.
@@ -41,5 +42,28 @@ impl<'a, H: HouseRules, L: Listener> Engine<'a, H, L> {
     #[inline(always)]
     pub fn emit(&mut self, event: Event) {
         self.listener.on_event(event);
+    }
+
+    /// Whether house rules have overtaken a task while it waited: by ruining a player, moving a pawn or taking an
+    /// object.
+    #[inline(always)]
+    pub fn has_lapsed(&self, task: &Task) -> bool {
+        let (position, edition) = (&*self.position, &self.ruleset.edition);
+        let is_out = |seat| !position.is_in(seat);
+        match *task {
+            Task::AwaitThrow(seat) | Task::MovePawns(seat, ..) | Task::Draw(seat, _) | Task::Obey(seat, ..) => {
+                is_out(seat)
+            }
+            Task::OfferActions(seat) => is_out(seat),
+            Task::Act(landing) | Task::Arrive(Journey { landing, .. }) => {
+                is_out(landing.seat) || position.players[landing.seat.index()].landings != landing.number
+            }
+            Task::OfferObject(seat, object) => is_out(seat) || position.owner(&edition[object]).is_some(),
+            Task::OfferLevel(seat, object) => position.owner(&edition[object]) != Some(seat),
+            Task::Raise(Debt { debtor, creditor, .. }) => is_out(debtor) || creditor.seat().is_some_and(is_out),
+            // The last debt's `on_pay` runs when the game is already won (R15).
+            Task::Apply(_, effect) => position.still_in.len() == 1 || effect.seat().is_some_and(is_out),
+            _ => false,
+        }
     }
 }

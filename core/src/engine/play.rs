@@ -1,17 +1,22 @@
 //! Playing a move: the rule that it calls for, and then task after task until another move is needed.
 
-use super::agenda::{Journey, Task};
+use super::agenda::Task;
 use super::machine::{Engine, Next};
-use super::{Debt, HouseRules, Listener, Move, Refusal, State, Step, Storage};
+use super::{HouseRules, Listener, Move, Refusal, State, Step, Storage};
 use crate::Result;
-use crate::nouns::{Id, Seat};
+use crate::nouns::Seat;
 
 impl<S: Storage> State<S> {
     pub fn new(house: &impl HouseRules<Storage = S>, listener: &mut impl Listener) -> Result<Self> {
         let mut state = Self::blank(house.ruleset());
-        state.storage.push(Task::RollOff);
-        Engine::new(house, &mut state, listener).settle(Next::Agenda)?;
-        Ok(state)
+        state.restart(house, listener).map(|()| state)
+    }
+
+    /// Becomes a new game.
+    pub fn restart(&mut self, house: &impl HouseRules<Storage = S>, listener: &mut impl Listener) -> Result<()> {
+        self.clear(house.ruleset());
+        self.storage.push(Task::RollOff);
+        Engine::new(house, self, listener).settle(Next::Agenda)
     }
 
     /// Applies a legal move, and all that follows from it up to the next step.
@@ -100,28 +105,6 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
             Task::AskNext(ask, answers) => self.ask_next(ask, answers),
             Task::Apply(rule, effect) => self.apply(rule, effect),
             Task::Nothing => Ok(Next::Agenda),
-        }
-    }
-
-    /// Whether house rules have overtaken a task while it waited: by ruining a player, moving a pawn or taking an
-    /// object.
-    fn has_lapsed(&self, task: &Task) -> bool {
-        let (position, edition) = (&*self.position, &self.ruleset.edition);
-        let is_out = |seat| !position.is_in(seat);
-        match *task {
-            Task::AwaitThrow(seat) | Task::MovePawns(seat, ..) | Task::Draw(seat, _) | Task::Obey(seat, ..) => {
-                is_out(seat)
-            }
-            Task::OfferActions(seat) => is_out(seat),
-            Task::Act(landing) | Task::Arrive(Journey { landing, .. }) => {
-                is_out(landing.seat) || position.players[landing.seat.index()].landings != landing.number
-            }
-            Task::OfferObject(seat, object) => is_out(seat) || position.owner(&edition[object]).is_some(),
-            Task::OfferLevel(seat, object) => position.owner(&edition[object]) != Some(seat),
-            Task::Raise(Debt { debtor, creditor, .. }) => is_out(debtor) || creditor.seat().is_some_and(is_out),
-            // The last debt's `on_pay` runs when the game is already won (R15).
-            Task::Apply(_, effect) => position.still_in.len() == 1 || effect.seat().is_some_and(is_out),
-            _ => false,
         }
     }
 }

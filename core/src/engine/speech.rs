@@ -1,13 +1,15 @@
 //! What a house rule says, in both languages. The rule never learns which is shown.
 
+use std::sync::Arc;
+
 use crate::edition::Edition;
 use crate::nouns::Seat;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Text {
-    pub(crate) en: Vec<Piece>,
+    pub(crate) en: Arc<[Piece]>,
     /// None if it was given in one language.
-    pub(crate) bg: Option<Vec<Piece>>,
+    pub(crate) bg: Option<Arc<[Piece]>>,
 }
 
 /// Players are left for whoever shows the text to name, and to colour.
@@ -19,11 +21,17 @@ pub(crate) enum Piece {
 
 impl From<String> for Text {
     fn from(words: String) -> Self {
-        Self { en: vec![Piece::Words(words)], bg: None }
+        Self { en: [Piece::Words(words)].into(), bg: None }
     }
 }
 
 impl Text {
+    /// About how much of the heap it takes.
+    pub(crate) fn bytes(&self) -> usize {
+        let words = |piece: &Piece| if let Piece::Words(words) = piece { words.capacity() } else { 0 };
+        self.en.iter().chain(self.bg.as_deref().unwrap_or_default()).map(|piece| 96 + words(piece)).sum()
+    }
+
     pub fn worded(&self, in_bulgarian: bool, player: impl Fn(Seat) -> String) -> String {
         let word = |piece: &Piece| match piece {
             Piece::Words(words) => words.clone(),

@@ -26,10 +26,18 @@ impl<S: Storage> State<S> {
     /// The table laid (S1), before anything has happened.
     pub fn blank(ruleset: &Ruleset) -> Self {
         let mut state = Self { position: Position::new(ruleset), storage: S::default() };
-        for variable in &ruleset.variables {
-            state.storage.vars_mut()[variable.slot..][..ruleset.holders(variable.scope)].fill(variable.first);
-        }
+        state.clear(ruleset);
         state
+    }
+
+    /// Lays the table again in place, since a state with room for house rules is too large to move for each game.
+    pub fn clear(&mut self, ruleset: &Ruleset) {
+        (self.position, *self.storage.spent()) = (Position::new(ruleset), Spent::default());
+        while self.storage.pop().is_some() {}
+        self.storage.vars_mut()[..ruleset.slots()].fill(0);
+        for variable in &ruleset.variables {
+            self.storage.vars_mut()[variable.slot..][..ruleset.holders(variable.scope)].fill(variable.first);
+        }
     }
 
     pub fn view(&self) -> View<'_> {

@@ -91,9 +91,9 @@ impl HouseRules for Scripted {
         Ok(2 * toll)
     }
 
-    fn react(&self, _: RuleId, reaction: Reaction, _: &Position, _: &mut [i64]) -> crate::Result<bool> {
+    fn react(&self, _: RuleId, reaction: Reaction, _: &Position, _: &mut [i64]) -> crate::Result<Reacted> {
         assert_eq!(reaction.hook(), self.1);
-        Ok(self.2)
+        Ok(Reacted { lets: self.2, asks: true })
     }
 
     fn hand_over(&self, _: RuleId, _: Reaction, accept: impl Accept) -> crate::Result<()> {

@@ -86,7 +86,7 @@ impl Shown<'_> {
         Ok(Deed {
             price: ask(view, Figure::Price(mover, object), deed.price)?,
             fee: payers.map(fee).collect::<Result<Vec<_>>>()?.into_iter().max().unwrap_or(held.fee(deed)),
-            labels: vm.captions(Caption::Label(object), view)?,
+            labels: vm.hooks.captions(Caption::Label(object), view)?,
         })
     }
 
@@ -98,12 +98,12 @@ impl Shown<'_> {
     }
 
     pub fn statuses(&self, seat: Seat) -> Result<Vec<Text>> {
-        self.game.rulebook.vm()?.captions(Caption::Status(seat), self.state.view())
+        self.game.rulebook.vm()?.hooks.captions(Caption::Status(seat), self.state.view())
     }
 
     /// The words in which a house rule puts the pending question, if it has any.
     pub fn prompt(&self) -> Result<Option<Text>> {
-        self.game.rulebook.vm()?.prompt(self.state.view())
+        self.game.rulebook.vm()?.hooks.prompt(self.state.view())
     }
 
     /// The name of each secret, and the number that `seat` holds if the viewer may know it.

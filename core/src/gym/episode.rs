@@ -5,9 +5,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Autoreset, Config, Frame, Signal, Spaces, reward};
-use crate::bots::Bot;
+use crate::bots::{Bot, pick};
 use crate::chance::{Run, Streams};
-use crate::engine::{Ending, HouseRules, Move, NoEvents, Position, Ruleset, State};
+use crate::engine::{Ending, HouseRules, Move, NoEvents, Position, Ruleset};
 use crate::game::Player;
 use crate::nouns::{Id, Seat, Set};
 use crate::{Error, Fault, Result};
@@ -91,7 +91,7 @@ pub(super) struct Lane<H: HouseRules> {
 
 impl<H: HouseRules> Lane<H> {
     pub fn new(ruleset: &Ruleset) -> Self {
-        let (run, episode) = (Run::resume(State::blank(ruleset), Streams::new(0, 0)), Episode::default());
+        let (run, episode) = (Run::blank(ruleset), Episode::default());
         Self {
             run,
             episode,
@@ -133,8 +133,7 @@ impl<H: HouseRules> Lane<H> {
             shared.config.seat.unwrap_or_else(|| Streams::new(seed, number).for_seat().below(shared.players.len()));
         self.episode =
             Episode { phase: Phase::Playing, seed, number, seat, first: self.decisions.len(), ..Episode::default() };
-        self.run = Run::new(house, seed, number, &mut NoEvents)?;
-        Ok(())
+        self.run.restart(house, seed, number)
     }
 
     pub fn deal_next(&mut self, dealer: &Dealer<H>, earlier: u32) -> Result<()> {
@@ -188,7 +187,7 @@ impl<H: HouseRules> Lane<H> {
         } else if self.episode.phase == Phase::Unseeded {
             return Ok(());
         }
-        self.run = Run::new(house, self.episode.seed, self.episode.number, &mut NoEvents)?;
+        self.run.restart(house, self.episode.seed, self.episode.number)?;
         for index in self.episode.first..self.decisions.len() {
             let play = self.decisions[index];
             if self.roll_on(dealer)?.is_none() || !self.run.position().is_legal(house.ruleset(), play) {
@@ -284,6 +283,13 @@ impl<H: HouseRules> Lane<H> {
             self.mask(shared, row.masks);
         }
         self.shown()
+    }
+
+    /// What `random` would do, as an action.
+    pub fn sample(&self, shared: &Shared) -> i64 {
+        let position = self.run.position();
+        let is_asked = position.step().decider() == Some(self.shown());
+        if is_asked { shared.spaces.action_of(pick(position.listed(), self.run.bot_seed())) as i64 } else { 0 }
     }
 
     /// A finished game shows action 0 as legal, so that whoever samples by the mask has something to pick.

@@ -89,6 +89,11 @@ pub trait Lanes: Send {
         })
     }
 
+    /// For each lane, one of its legal actions, drawn from its game's seed.
+    fn sample(&self) -> Result<Vec<i64>> {
+        Err(Error::usage("these lanes cannot draw actions"))
+    }
+
     /// The mask that goes with [`Lanes::last_observation`].
     fn last_mask(&self, _lane: usize) -> &[i8] {
         &[]

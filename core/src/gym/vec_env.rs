@@ -13,7 +13,7 @@ use crate::interrupt::{self, Watcher};
 use crate::lab::{Batch, Outcome, Tally};
 use crate::lua::{FromRulebook, Vm};
 use crate::nouns::{Id, Seat};
-use crate::parallel::{check_threads, share_out};
+use crate::parallel::{Crew, check_threads};
 use crate::{Error, Fault, Result};
 
 /// Games that `evaluate` keeps going at once.
@@ -53,6 +53,7 @@ struct VecEnv<H: FromRulebook> {
     setup: Setup,
     shared: Arc<Shared>,
     dealers: Vec<Dealer<H>>,
+    crew: Crew,
     lanes: Vec<Lane<H>>,
     signals: Vec<Signal>,
     calls: u64,
@@ -87,6 +88,7 @@ impl<H: FromRulebook> VecEnv<H> {
             setup: setup.clone(),
             shared,
             dealers,
+            crew: Crew::default(),
             lanes,
             signals: vec![Signal::default(); config.lanes],
             calls: 0,
@@ -148,7 +150,7 @@ impl<H: FromRulebook> VecEnv<H> {
         let shares = shares.map(|(number, ((lanes, signals), (observations, masks)))| {
             (number * share, lanes, signals, Frame { observations, masks })
         });
-        share_out(&mut self.dealers, shares, work, Ok)
+        self.crew.share_out(&mut self.dealers, shares, work, Ok)
     }
 
     /// Asks each policy once about all the lanes that wait for it; false if none does.
@@ -260,6 +262,14 @@ impl<H: FromRulebook> Lanes for VecEnv<H> {
     fn masks(&self, masks: &mut [i8]) -> Result<()> {
         let mut rows = masks.chunks_mut(self.shared.spaces.action_names.len()).enumerate();
         rows.try_for_each(|(index, mask)| self.dealt(index).map(|lane| lane.mask(&self.shared, mask)))
+    }
+
+    fn sample(&self) -> Result<Vec<i64>> {
+        let mut actions = Vec::with_capacity(self.lanes.len());
+        for index in 0..self.lanes.len() {
+            actions.push(self.dealt(index)?.sample(&self.shared));
+        }
+        Ok(actions)
     }
 
     fn take_back(&mut self) -> Result<()> {

@@ -52,7 +52,7 @@ fn play(vm: &Vm, bots: &[Bot], seed: u64, number: u64, detail: &mut Detail) -> R
         run.position().verify(vm.ruleset()).map_err(bug)?;
         let step = *run.position().step();
         if let Step::Choice(question) = step {
-            vm.prompt(run.state.as_seen_by(vm.ruleset(), None, |_| None).view())?;
+            vm.hooks.prompt(run.state.as_seen_by(vm.ruleset(), None, |_| None).view())?;
             advised(vm, question, run.state.view())?;
         }
         let play = match (step, step.decider()) {
@@ -60,9 +60,9 @@ fn play(vm: &Vm, bots: &[Bot], seed: u64, number: u64, detail: &mut Detail) -> R
             (_, Some(seat)) => {
                 run.state.view().worth(vm, seat)?;
                 let public = run.state.as_seen_by(vm.ruleset(), None, |_| None);
-                vm.captions(Caption::Status(seat), public.view())?;
+                vm.hooks.captions(Caption::Status(seat), public.view())?;
                 for (object, _) in vm.ruleset().edition.objects() {
-                    vm.captions(Caption::Label(object), public.view())?;
+                    vm.hooks.captions(Caption::Label(object), public.view())?;
                 }
                 detail.asked_worth(vm.ruleset());
                 Some(bots[seat.index()].decide(vm, &run.state, run.bot_seed())?)

@@ -6,7 +6,7 @@ use super::detail::Detail;
 use super::worker::{Worker, open_worker};
 use super::{Batch, Outcome, Progress, Report, Tally};
 use crate::game::Setup;
-use crate::parallel::{check_threads, share_out};
+use crate::parallel::{Crew, check_threads};
 use crate::{Result, interrupt};
 
 const MAX_BLOCK: u64 = 2048;
@@ -47,7 +47,12 @@ impl Batch {
         let mut workers: Vec<Vec<Box<dyn Worker>>> = (0..threads).map(open).collect::<Result<_>>()?;
         let size = (self.games / (64 * threads as u64)).clamp(1, MAX_BLOCK);
         let blocks = numbers.clone().step_by(size as usize).map(|at| at..at.saturating_add(size).min(numbers.end));
-        share_out(&mut workers, blocks, |own, block| play_block(own, block), |outcomes| absorb(&outcomes))?;
+        Crew::default().share_out(
+            &mut workers,
+            blocks,
+            |own, block| play_block(own, block),
+            |outcomes| absorb(&outcomes),
+        )?;
         let merged = |side: usize| workers.iter().filter_map(|own| own[side].detail()).reduce(Detail::merged);
         Ok((0..setups.len()).map(merged).collect())
     }

@@ -21,13 +21,28 @@ pub(super) fn open_worker(setup: &Setup, batch: &Batch) -> Result<Box<dyn Worker
     let bots = setup.players.iter().map(|player| player.need_bot(rulebook)).collect::<Result<_>>()?;
     let detail = batch.detail.then(|| Detail::new(&rulebook.ruleset));
     Ok(match rulebook.scripts.is_empty() {
-        true => Box::new(Seated { house: Plain::open(rulebook)?, bots, setup, batch, detail }),
-        false => Box::new(Seated { house: Vm::open(rulebook)?, bots, setup, batch, detail }),
+        true => Box::new(Seated {
+            house: Plain::open(rulebook)?,
+            run: Run::blank(&rulebook.ruleset),
+            bots,
+            setup,
+            batch,
+            detail,
+        }),
+        false => Box::new(Seated {
+            house: Vm::open(rulebook)?,
+            run: Run::blank(&rulebook.ruleset),
+            bots,
+            setup,
+            batch,
+            detail,
+        }),
     })
 }
 
-struct Seated<H> {
+struct Seated<H: HouseRules> {
     house: H,
+    run: Run<H::Storage>,
     bots: Vec<Bot>,
     setup: Setup,
     batch: Batch,
@@ -44,7 +59,7 @@ impl<H: HouseRules> Worker for Seated<H> {
         let player_in = |seat: Seat| (seat.index() + count - shift) % count;
         let seats = std::array::from_fn(|seat| &self.bots[player_in(Seat::at(seat))]);
         let outcome = match &mut self.detail {
-            None => play_quietly(&self.house, seats, seed, number),
+            None => play_quietly(&self.house, &mut self.run, seats, seed, number),
             Some(detail) => play_in_detail(&self.house, seats, seed, number, detail),
         };
         let outcome = outcome.map_err(|error| with_replay(error, &self.setup, seed, number, shift))?;
@@ -60,13 +75,19 @@ pub(super) fn with_replay(error: Error, setup: &Setup, seed: u64, number: u64, s
     error.noting(format!("seed {seed}, game {number}; replay it with: {}", setup.command(seed, number, shift)))
 }
 
-fn play_quietly<H: HouseRules>(house: &H, seats: Seats, seed: u64, number: u64) -> Result<Outcome> {
-    let mut run = Run::new(house, seed, number, &mut NoEvents)?;
+fn play_quietly<H: HouseRules>(
+    house: &H,
+    run: &mut Run<H::Storage>,
+    seats: Seats,
+    seed: u64,
+    number: u64,
+) -> Result<Outcome> {
+    run.restart(house, seed, number)?;
     while let Some(seat) = run.roll_on(house, &mut NoEvents, |_| false)? {
         let play = seats[seat.index()].decide(house, &run.state, run.bot_seed())?;
         run.decide(house, play, &mut NoEvents)?;
     }
-    Ok(Outcome::of(number, &run))
+    Ok(Outcome::of(number, run))
 }
 
 fn play_in_detail<H: HouseRules>(

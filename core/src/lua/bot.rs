@@ -9,6 +9,7 @@ use super::values::{self, broken};
 use super::{Rulebook, Script, Vm};
 use crate::Result;
 use crate::bots::{Strategy, advised};
+use crate::chance::Stream;
 use crate::document::Document;
 use crate::engine::{Move, Step, View};
 
@@ -41,17 +42,13 @@ impl Strategy for LuaBot {
             Step::Choice(question) => Some(advised(&self.rules, question, view)?),
             _ => None,
         };
-        let step = self.handles.step(
-            &code.sandbox.lua,
-            position.step(),
-            &position.legal_moves(ruleset),
-            position.range(ruleset),
-            advice,
-        );
+        let (lua, range) = (&code.sandbox.lua, position.range(ruleset));
+        let moves = self.handles.moves(lua, position.legal_moves(ruleset)).map_err(blame)?;
+        let step = self.handles.step(lua, position.step(), moves, range, advice);
         let me = position.step().decider().map(|seat| self.handles.player(seat));
-        code.sandbox.show(view, ruleset.slots(), false, Some(bot_seed))?;
-        let returned = code.call((&self.handles.game, me, step.map_err(blame)?))?;
-        let text = match values::number(&returned).filter(|_| position.range(ruleset).is_some()) {
+        code.sandbox.show(view, ruleset.slots(), |call| call.bot_seed = Some(Stream::new(bot_seed)))?;
+        let returned = code.call((self.handles.game(), me, step.map_err(blame)?))?;
+        let text = match values::number(&returned).filter(|_| range.is_some()) {
             Some(number) => format!("{} {number}", ruleset.kind_of(position.step())),
             None => values::string(&returned, "what it returns").map_err(blame)?,
         };

@@ -12,6 +12,7 @@ use super::locale::in_c_locale;
 use super::runtime::sandbox::Sandbox;
 use super::values::broken;
 use super::{Rulebook, Vm};
+use crate::chance::Stream;
 use crate::engine::{Effect, View};
 use crate::{Fault, Place, Result};
 
@@ -42,7 +43,7 @@ impl Console {
         for seat in ruleset.seats() {
             globals.raw_set(ruleset.edition[seat].id.as_str(), handles.player(seat)).map_err(broken)?;
         }
-        globals.raw_set("game", &handles.game).map_err(broken)?;
+        globals.raw_set("game", handles.game()).map_err(broken)?;
         Ok(Self { rulebook: rulebook.clone(), sandbox, handles, globals })
     }
 
@@ -62,7 +63,9 @@ impl Console {
         let at = Place::new("lua", None);
         let bytecode = compile(code).map_err(|error| at.clone().error(Fault::Script, error.message))?;
         let chunk = self.sandbox.lua.load(&bytecode[..]).set_name("=lua").set_mode(ChunkMode::Binary);
-        self.sandbox.show(view, self.handles.ruleset.slots(), true, Some(bot_seed))?;
+        let stream = Some(Stream::new(bot_seed));
+        self.sandbox
+            .show(view, self.handles.ruleset.slots(), |call| (call.writable, call.bot_seed) = (true, stream))?;
         let values = in_c_locale(|| chunk.set_environment(self.globals.clone()).call::<MultiValue>(()));
         let shown = values.and_then(|values| values.iter().map(show::show).collect::<mlua::Result<Vec<_>>>());
         let shown = shown.map_err(|error| self.sandbox.explain_in(&error, at, code))?.join("\n");
@@ -74,8 +77,9 @@ impl Console {
             .map(|(_, text)| text.english(&self.handles.ruleset.edition))
             .chain(shown.lines().map(String::from))
             .collect();
-        let writes: Vec<_> =
-            context.vars.iter().copied().enumerate().filter(|&(at, value)| view.vars[at] != value).collect();
+        let mut writes = Vec::from_iter(context.writes.iter().map(|&(slot, value)| (usize::from(slot), value)));
+        writes.retain(|&(at, value)| view.vars[at] != value);
+        writes.sort();
         let effects = context.outbox.effects.clone();
         let code = replay::code(&self.handles.ruleset, &writes, &effects);
         Ok((lines, (!code.is_empty()).then_some(Intervention { writes, effects, code })))
@@ -84,6 +88,7 @@ impl Console {
 
 /// As an expression if it is one, else as statements.
 fn compile(code: &str) -> Result<Vec<u8>, SyntaxError> {
-    let guarded = |code: &str| bytecode(code).and_then(|plain| analyse(code).map_or(Ok(plain), |it| bytecode(&it.0)));
+    let guarded =
+        |code: &str| bytecode(code).and_then(|plain| analyse(code).map_or(Ok(plain), |it| bytecode(&it.0[0])));
     on_a_deep_stack(|| guarded(&format!("return {code}")).or_else(|_| guarded(code)))
 }

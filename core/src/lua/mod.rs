@@ -2,9 +2,14 @@
 
 mod api;
 mod bot;
+mod call;
 mod console;
+mod hooks;
 mod load;
 mod locale;
+mod memo;
+#[cfg(test)]
+mod random_rules;
 mod rulebook;
 mod runtime;
 mod script;

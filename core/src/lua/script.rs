@@ -115,8 +115,9 @@ impl Script {
         let source = text.source.strip_prefix("#!").map_or_else(|| text.source.clone(), |rest| format!("--#{rest}"));
         let work = || {
             bytecode(&source)?;
-            let (guarded, analysis) = analyse(&source)?;
-            Ok((bytecode(&guarded)?, analysis))
+            let ([guarded, marked], analysis) = analyse(&source)?;
+            // Marks may take a function over one of the compiler's limits.
+            Ok((bytecode(&marked).or_else(|_| bytecode(&guarded))?, analysis))
         };
         let (bytecode, analysis) = on_a_deep_stack(work).map_err(fail)?;
         Ok(Self { text, bytecode, analysis, is_fresh, requires: Vec::new() })

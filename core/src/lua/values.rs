@@ -97,7 +97,7 @@ pub(super) fn no_such<S: AsRef<str>>(what: &str, key: &Value, known: impl IntoIt
 
 /// Names that a key is looked up among. Luau keeps one copy of each string, so addresses are
 /// compared; reading the key's bytes would allocate.
-pub(super) struct Names<T>(Vec<(usize, LuaString, T)>);
+pub struct Names<T>(Vec<(usize, LuaString, T)>);
 
 impl<T> Names<T> {
     pub fn new<'a>(lua: &Lua, entries: impl IntoIterator<Item = (&'a str, T)>) -> Result<Self> {
@@ -106,7 +106,11 @@ impl<T> Names<T> {
     }
 
     pub fn get(&self, key: &Value) -> Option<&T> {
-        let address = key.as_string()?.to_pointer().addr();
+        self.at(key.as_string()?.to_pointer().addr())
+    }
+
+    #[inline]
+    pub fn at(&self, address: usize) -> Option<&T> {
         self.0.iter().find(|entry| entry.0 == address).map(|entry| &entry.2)
     }
 

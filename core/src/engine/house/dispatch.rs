@@ -6,22 +6,25 @@ use crate::engine::machine::{Engine, Next};
 use crate::engine::{
     Ending, Figure, Hook, HouseRules, Listener, MAX_NUMBER, News, NoEvents, Outbox, Permission, Position,
 };
-use crate::engine::{Reaction, Storage, Verdict, View};
+use crate::engine::{Reacted, Reaction, Storage, Verdict, View};
 use crate::nouns::{Euro, RuleId, Seat, Set};
 
 const MAX_EFFECTS: u16 = 10_000;
 const MAX_ADDED_MOVES: u16 = 10_000;
 
-/// `after!(reaction, self.method(…))`: the rules react, and then the method is called. If there are any to react, the
-/// call waits on the agenda meanwhile, as the [`Task`] of its name.
+/// A rule that steps in, how, and the rules that have yet to react.
+type Stepping = (RuleId, Reacted, Set<RuleId>);
+
+/// `after!(reaction, self.method(…))`: the rules react, and then the method is called. If one of them calls for
+/// anything, the call waits on the agenda meanwhile, as the [`Task`] of its name.
 macro_rules! after {
     (@ $may_veto:literal, $reaction:expr, $engine:ident.$method:ident($($argument:expr),*)) => {
         match $engine.house.defining($reaction.hook()) {
-            rules if rules.is_empty() => $engine.$method($($argument),*),
-            rules => {
-                $engine.later(pastey::paste!($crate::engine::agenda::Task::[<$method:camel>])($($argument),*));
-                $engine.react($reaction, rules, $may_veto)
-            }
+            rules if !rules.is_empty() && !$engine.goes_on_to(
+                pastey::paste!($crate::engine::agenda::Task::[<$method:camel>])($($argument),*),
+                ($reaction, rules, $may_veto),
+            )? => Ok($crate::engine::machine::Next::Agenda),
+            _ => $engine.$method($($argument),*),
         }
     };
     ($reaction:expr, $($call:tt)*) => { $crate::engine::house::dispatch::after!(@ false, $reaction, $($call)*) };
@@ -132,25 +135,67 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         Ok(Next::Agenda)
     }
 
-    /// Runs the first of `rules`. Its effects settle before the next one's hook runs. A veto is of the task on top.
+    /// Has the rules react, and returns whether `task` can be done at once. If not, it has lapsed or is on the agenda.
+    #[inline(always)]
+    pub fn goes_on_to(
+        &mut self,
+        task: Task,
+        (reaction, rules, may_veto): (Reaction, Set<RuleId>, bool),
+    ) -> Result<bool> {
+        match self.first_to_step_in(reaction, rules, may_veto)? {
+            None => Ok(!self.has_lapsed(&task)),
+            Some(first) => {
+                self.later(task);
+                self.step_in(first, reaction, may_veto).map(|_| false)
+            }
+        }
+    }
+
+    /// Has the rules react. One's effects settle before the next one's hook runs. A veto is of the task on top.
     #[inline(never)]
-    pub fn react(&mut self, reaction: Reaction, mut rules: Set<RuleId>, may_veto: bool) -> Result<Next> {
-        let Some(rule) = rules.iter().next() else { return Ok(Next::Agenda) };
+    pub fn react(&mut self, reaction: Reaction, rules: Set<RuleId>, may_veto: bool) -> Result<Next> {
+        match self.first_to_step_in(reaction, rules, may_veto)? {
+            Some(first) => self.step_in(first, reaction, may_veto),
+            None => Ok(Next::Agenda),
+        }
+    }
+
+    /// Runs the rules' hooks until one vetoes or asks for something, which most never do.
+    #[inline(always)]
+    fn first_to_step_in(
+        &mut self,
+        reaction: Reaction,
+        mut rest: Set<RuleId>,
+        may_veto: bool,
+    ) -> Result<Option<Stepping>> {
         if let Reaction::OnShort(debtor, amount, ..) = reaction
             && (!self.position.is_in(debtor) || self.position.cash(debtor) >= amount)
         {
-            return Ok(Next::Agenda);
+            return Ok(None);
         }
-        self.listener.on_hook(rule, reaction.hook());
-        if !self.house.react(rule, reaction, self.position, self.storage.vars_mut())? && may_veto {
+        for rule in rest.iter() {
+            rest.remove(rule);
+            self.listener.on_hook(rule, reaction.hook());
+            let reacted = self.house.react(rule, reaction, self.position, self.storage.vars_mut())?;
+            if reacted.asks || may_veto && !reacted.lets {
+                return Ok(Some((rule, reacted, rest)));
+            }
+        }
+        Ok(None)
+    }
+
+    #[inline(never)]
+    fn step_in(&mut self, (rule, reacted, rest): Stepping, reaction: Reaction, may_veto: bool) -> Result<Next> {
+        if may_veto && !reacted.lets {
             self.storage.pop();
             self.later(Task::Nothing);
         }
-        rules.remove(rule);
-        if !rules.is_empty() {
-            self.later(Task::React(reaction, rules, may_veto));
+        if !rest.is_empty() {
+            self.later(Task::React(reaction, rest, may_veto));
         }
-        self.house.hand_over(rule, reaction, |outbox: &mut Outbox| self.accept(Some(rule), outbox))?;
+        if reacted.asks {
+            self.house.hand_over(rule, reaction, |outbox: &mut Outbox| self.accept(Some(rule), outbox))?;
+        }
         Ok(Next::Agenda)
     }
 

@@ -12,6 +12,12 @@ pub(crate) struct Outbox {
     pub said: Vec<(Option<Seat>, Text)>,
 }
 
+impl Outbox {
+    pub fn is_empty(&self) -> bool {
+        self.effects.is_empty() && self.said.is_empty()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Effect {
     Collect(Seat, Euro),

@@ -17,6 +17,13 @@ pub(crate) trait Accept: FnOnce(&mut Outbox) -> Result<(), String> {}
 
 impl<F: FnOnce(&mut Outbox) -> Result<(), String>> Accept for F {}
 
+pub(crate) struct Reacted {
+    /// Whether the hook lets the game go on as it would.
+    pub lets: bool,
+    /// Whether it has called effects or said anything.
+    pub asks: bool,
+}
+
 /// A set of house rules. The defaults do nothing.
 pub(crate) trait HouseRules: Send + 'static {
     type Storage: Storage;
@@ -40,12 +47,12 @@ pub(crate) trait HouseRules: Send + 'static {
         Ok(value)
     }
 
-    /// Runs a reacting hook, which may write the variables, and returns whether it lets the game go on as it would.
-    fn react(&self, _: RuleId, _: Reaction, _: &Position, _vars: &mut [i64]) -> Result<bool> {
-        Ok(true)
+    /// Runs a reacting hook, which may write the variables.
+    fn react(&self, _: RuleId, _: Reaction, _: &Position, _vars: &mut [i64]) -> Result<Reacted> {
+        Ok(Reacted { lets: true, asks: false })
     }
 
-    /// Hands over what that hook asked for, if anything.
+    /// Hands over what that hook asked for.
     fn hand_over(&self, _: RuleId, _: Reaction, _: impl Accept) -> Result<()> {
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! From the end of one turn to the next player's throw (R13, R14).
 
 use crate::Result;
+use crate::engine::agenda::Task;
 use crate::engine::house::dispatch::after;
 use crate::engine::machine::{Engine, Next};
 use crate::engine::state::Spent;
@@ -19,7 +20,8 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     /// An extra turn from a house rule comes before the next player's, unless its player has a turn to miss.
     #[inline(always)]
     pub fn next_turn(&mut self) -> Result<Next> {
-        for seat in self.position.rota.order.into_iter().filter(|_| H::ANY) {
+        let is_owed = H::ANY && self.position.players.iter().fold(0, |any, player| any | player.extra_turns) > 0;
+        for seat in self.position.rota.order.into_iter().filter(|_| is_owed) {
             let may_play = self.position.is_in(seat) && self.position.skips(seat) == 0;
             let owed = std::mem::take(&mut self.position.player(seat).extra_turns);
             if may_play && owed > 0 {
@@ -54,7 +56,9 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
 
     pub fn begin_round(&mut self, round: u32) -> Result<Next> {
         self.open_round(round);
-        after!(Reaction::OnRound(), self.next_in_order())
+        // By way of the agenda, for any number of rounds may pass with nobody to play.
+        self.later(Task::NextInOrder());
+        self.notify(Reaction::OnRound())
     }
 
     #[inline(always)]
@@ -79,7 +83,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     /// While any of the house rules' actions is open, the player may use it before the throw.
     #[inline(always)]
     pub fn offer_actions(&mut self, seat: Seat) -> Result<Next> {
-        match if H::ANY { self.open_actions(seat)? } else { None } {
+        match if H::ANY && self.ruleset.act().is_some() { self.open_actions(seat)? } else { None } {
             Some(act) => self.wait_for(Step::Choice(act)),
             None => self.await_throw(seat),
         }

@@ -9,7 +9,8 @@ use crate::engine::agenda::{Journey, Landing, Task};
 use crate::engine::house::dispatch::unless_vetoed;
 use crate::engine::machine::{Engine, Next};
 use crate::engine::tariff::Site;
-use crate::engine::{Cause, Debt, Event, Figure, HouseRules, Listener, Offer, Permission, Reaction, Refusal, Step};
+use crate::engine::{Cause, Debt, Event, Figure, Hook, HouseRules, Listener, Offer, Permission, Reaction};
+use crate::engine::{Refusal, Step};
 use crate::nouns::{CardId, DeckId, Euro, Id, ObjectId, Party, Seat, Square};
 
 /// R7
@@ -40,12 +41,15 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     /// The main pawn lands, once any house rule that asks has been told of each square passed. After too many
     /// landings in a turn, nothing comes of it (R7).
     #[inline(always)]
-    pub fn arrive(&mut self, Journey { landing, passed, to_pass }: Journey) -> Result<Next> {
-        if to_pass > 0 {
-            let passed = self.ruleset.ahead(passed, 1);
-            self.later(Task::Arrive(Journey { landing, passed, to_pass: to_pass - 1 }));
-            return self.notify(Reaction::OnPass(landing.seat, passed));
-        } else if landing.number > MAX_LANDINGS {
+    pub fn arrive(&mut self, mut journey @ Journey { landing, .. }: Journey) -> Result<Next> {
+        while journey.to_pass > 0 {
+            (journey.passed, journey.to_pass) = (self.ruleset.ahead(journey.passed, 1), journey.to_pass - 1);
+            let passing = (Reaction::OnPass(landing.seat, journey.passed), self.house.defining(Hook::OnPass), false);
+            if !self.goes_on_to(Task::Arrive(journey), passing)? {
+                return Ok(Next::Agenda);
+            }
+        }
+        if landing.number > MAX_LANDINGS {
             return Ok(Next::Agenda);
         }
         unless_vetoed!(Reaction::OnLand(landing.seat, landing.square), self.act(landing))

@@ -1,45 +1,56 @@
 //! What each field holds.
 //!
-//! A field that can be read with no position never changes, so it is put in the table, where Luau reads it at full
-//! speed. The others are looked up in the position of the call under way.
+//! A field that never changes is put in the table, where Luau reads it at full speed. The others are facts, which are
+//! looked up in the game of the call under way.
 
 use std::sync::Arc;
 
-use mlua::{Error, IntoLua, Lua, Result, Table, Value};
+use mlua::{Error, Function, IntoLua, Lua, Result, Table, Value};
 
+use self::Field::{Changing, Fixed};
 use super::handles::{Handles, Ignored, close};
 use super::members::{CardField, GameField, ObjectField, PlayerField, Shape, SquareField, StepField};
 use crate::edition::TileKind;
-use crate::engine::{Move, Position, Range, Ruleset, Scope, Step};
-use crate::lua::runtime::sandbox::Sandbox;
+use crate::engine::{Choice, Move, Range, Ruleset, Scope, Step};
+use crate::lua::runtime::{fact::Fact, sandbox::Sandbox};
 use crate::lua::values::{FIELDS, Names, must_be};
 use crate::nouns::{CardId, Id, ObjectId, RuleId, Seat, Square, numbered};
 use crate::words::Word;
 
-/// A field's value, unless it needs the position and there is none.
-type Field = Option<Result<Value>>;
-type Reader<I, F> = fn(&Handles, &Lua, I, F, Option<&Position>) -> Field;
+enum Field {
+    Fixed(Result<Value>),
+    Changing(Fact),
+}
+
+type Reader<I, F> = fn(&Handles, &Lua, I, F) -> Field;
 
 impl Handles {
     pub fn new(sandbox: &Sandbox, ruleset: &Arc<Ruleset>, rule: Option<RuleId>) -> Result<Arc<Self>> {
         let (lua, edition) = (&sandbox.lua, &ruleset.edition);
         let tables = |count| (0..count).map(|_| lua.create_table()).collect::<Result<Vec<_>>>();
         let steps = shared_meta::<StepField>(lua, Shape::Step)?;
+        let (players, objects) = (tables(ruleset.players)?, tables(edition.objects.len())?);
+        let (squares, list) = (tables(edition.board.len())?, |all: &[Table]| sandbox.list(all));
+        let index = lua.create_function(|_, (_, key): (Ignored, Value)| Shape::Step.absent::<StepField>(&key))?;
+        let options = |choice: &Choice| Names::new(lua, numbered(&choice.options).map(|(id, it)| (it.as_str(), id)));
         let it = Arc::new(Self {
             ruleset: ruleset.clone(),
             host: sandbox.host.clone(),
             rule,
-            game: lua.create_table()?,
-            players: tables(ruleset.players)?,
-            objects: tables(edition.objects.len())?,
-            squares: tables(edition.board.len())?,
+            game: tables(1)?.into(),
+            things: [list(&players)?, list(&squares)?, list(&objects)?],
+            players: players.into(),
+            objects: objects.into(),
+            squares: squares.into(),
             cards: tables(edition.cards.len())?,
             rules: lua.create_table()?,
-            step_meta: meta(lua, (Shape::Step, &steps), |step| step.raw_get("kind"), |_, _: StepField| Ok(Value::Nil))?,
+            step_keys: StepField::words().map(|key| lua.create_string(key)).collect::<Result<_>>()?,
+            options: ruleset.choices.iter().map(options).collect::<Result<_>>()?,
+            step_meta: meta(lua, &steps, |step| step.raw_get("kind"), index)?,
         });
         it.add_methods(lua)?;
         it.add_rules(lua)?;
-        it.fill(lua, std::slice::from_ref(&it.game), Shape::Game, Self::game_field, |_| "game")?;
+        it.fill(lua, &it.game, Shape::Game, Self::game_field, |_| "game")?;
         it.fill(lua, &it.players, Shape::Player, Self::player_field, |seat| &edition[seat].id)?;
         it.fill(lua, &it.objects, Shape::Object, Self::object_field, |id| &edition[id].name.id)?;
         it.fill(lua, &it.squares, Shape::Square, Self::square_field, |square| &edition[square].name.id)?;
@@ -47,54 +58,54 @@ impl Handles {
         Ok(it)
     }
 
-    fn game_field(&self, lua: &Lua, _: Seat, field: GameField, now: Option<&Position>) -> Field {
-        let frozen = |all| lua.create_sequence_from(all).inspect(|list| list.set_readonly(true)).map(Value::Table);
-        Some(match field {
-            GameField::Round => now?.round().into_lua(lua),
-            GameField::Current => now?.current().map(|seat| self.player(seat)).into_lua(lua),
-            GameField::Players => frozen(&self.players),
-            GameField::Objects => frozen(&self.objects),
-            GameField::Params => self.params(lua, self.rule),
-            GameField::Vars => self.vars(lua, self.rule, Scope::Game, 0),
-        })
+    fn game_field(&self, lua: &Lua, _: Seat, field: GameField) -> Field {
+        let [players, _, objects] = &self.things;
+        match field {
+            GameField::Round => Changing(Fact::Round),
+            GameField::Current => Changing(Fact::Current),
+            GameField::Players => Fixed(players.into_lua(lua)),
+            GameField::Objects => Fixed(objects.into_lua(lua)),
+            GameField::Params => Fixed(self.params(lua, self.rule)),
+            GameField::Vars => Fixed(self.vars(lua, self.rule, Scope::Game, 0)),
+        }
     }
 
-    fn player_field(&self, lua: &Lua, seat: Seat, field: PlayerField, now: Option<&Position>) -> Field {
-        Some(match field {
-            PlayerField::Index => (seat.index() + 1).into_lua(lua),
-            PlayerField::Colour => self.ruleset.edition[seat].id.as_str().into_lua(lua),
-            PlayerField::Cash => now?.cash(seat).0.into_lua(lua),
-            PlayerField::Worth => now?.plain_worth(&self.ruleset.edition, seat).0.into_lua(lua),
-            PlayerField::Square => self.square(now?.square(seat)).into_lua(lua),
-            PlayerField::Eurobank => now?.eurobank(seat).into_lua(lua),
-            PlayerField::Skips => now?.skips(seat).into_lua(lua),
-            PlayerField::Bankrupt => (!now?.is_in(seat)).into_lua(lua),
-            PlayerField::Objects => Vec::from_iter(now?.holdings(seat).iter().map(|id| self.object(id))).into_lua(lua),
-            PlayerField::Next => self.player(now?.after(seat)).into_lua(lua),
-            PlayerField::Secrets => self.secrets(lua, seat),
-            PlayerField::Vars => self.vars(lua, self.rule, Scope::Player, seat.index()),
-        })
+    fn player_field(&self, lua: &Lua, seat: Seat, field: PlayerField) -> Field {
+        match field {
+            PlayerField::Index => Fixed((seat.index() + 1).into_lua(lua)),
+            PlayerField::Colour => Fixed(self.ruleset.edition[seat].id.as_str().into_lua(lua)),
+            PlayerField::Cash => Changing(Fact::Cash(seat)),
+            PlayerField::Worth => Changing(Fact::Worth(seat)),
+            PlayerField::Square => Changing(Fact::Square(seat)),
+            PlayerField::Eurobank => Changing(Fact::Eurobank(seat)),
+            PlayerField::Skips => Changing(Fact::Skips(seat)),
+            PlayerField::Bankrupt => Changing(Fact::Bankrupt(seat)),
+            PlayerField::Objects => Changing(Fact::Holdings(seat)),
+            PlayerField::Next => Changing(Fact::Next(seat)),
+            PlayerField::Secrets => Fixed(self.secrets(lua, seat)),
+            PlayerField::Vars => Fixed(self.vars(lua, self.rule, Scope::Player, seat.index())),
+        }
     }
 
-    fn object_field(&self, lua: &Lua, id: ObjectId, field: ObjectField, now: Option<&Position>) -> Field {
+    fn object_field(&self, lua: &Lua, id: ObjectId, field: ObjectField) -> Field {
         let object = &self.ruleset.edition[id];
-        Some(match field {
-            ObjectField::Index => (id.index() + 1).into_lua(lua),
-            ObjectField::Id => object.name.id.as_str().into_lua(lua),
-            ObjectField::Price => object.price.0.into_lua(lua),
-            ObjectField::Fee => now?.fee(object).0.into_lua(lua),
-            ObjectField::Level => now?.level(object).into_lua(lua),
-            ObjectField::Owner => now?.owner(object).map(|seat| self.player(seat)).into_lua(lua),
-            ObjectField::Square => self.square(object.square).into_lua(lua),
-            ObjectField::Group => self.ruleset.edition.group(id).into_lua(lua),
-            ObjectField::Levels => object.levels.len().into_lua(lua),
-            ObjectField::Vars => self.vars(lua, self.rule, Scope::Object, id.index()),
-        })
+        match field {
+            ObjectField::Index => Fixed((id.index() + 1).into_lua(lua)),
+            ObjectField::Id => Fixed(object.name.id.as_str().into_lua(lua)),
+            ObjectField::Price => Fixed(object.price.0.into_lua(lua)),
+            ObjectField::Fee => Changing(Fact::Fee(id)),
+            ObjectField::Level => Changing(Fact::Level(id)),
+            ObjectField::Owner => Changing(Fact::Owner(id)),
+            ObjectField::Square => Fixed(self.square(object.square).into_lua(lua)),
+            ObjectField::Group => Fixed(self.ruleset.edition.group(id).into_lua(lua)),
+            ObjectField::Levels => Fixed(object.levels.len().into_lua(lua)),
+            ObjectField::Vars => Fixed(self.vars(lua, self.rule, Scope::Object, id.index())),
+        }
     }
 
-    fn square_field(&self, lua: &Lua, square: Square, field: SquareField, _: Option<&Position>) -> Field {
+    fn square_field(&self, lua: &Lua, square: Square, field: SquareField) -> Field {
         let tile = &self.ruleset.edition[square];
-        Some(match (field, tile.kind) {
+        Fixed(match (field, tile.kind) {
             (SquareField::Index, _) => square.index().into_lua(lua),
             (SquareField::Id, _) => tile.name.id.as_str().into_lua(lua),
             (SquareField::Kind, _) if self.ruleset.edition.is_blank(square) => "blank".into_lua(lua),
@@ -104,9 +115,9 @@ impl Handles {
         })
     }
 
-    fn card_field(&self, lua: &Lua, id: CardId, field: CardField, _: Option<&Position>) -> Field {
+    fn card_field(&self, lua: &Lua, id: CardId, field: CardField) -> Field {
         let card = &self.ruleset.edition[id];
-        Some(match field {
+        Fixed(match field {
             CardField::Id => card.name.id.as_str().into_lua(lua),
             CardField::Deck => self.ruleset.edition[card.deck].name.id.as_str().into_lua(lua),
             CardField::Effect if self.ruleset.edition.is_only_text(id) => "text".into_lua(lua),
@@ -116,33 +127,39 @@ impl Handles {
         })
     }
 
+    pub fn moves(&self, lua: &Lua, moves: impl IntoIterator<Item = Move>) -> Result<Table> {
+        lua.create_sequence_from(moves.into_iter().map(|play| self.ruleset.spell(play)))
+    }
+
     /// A decision as scripts see it.
     pub fn step(
         &self,
         lua: &Lua,
         step: &Step,
-        moves: &[Move],
+        moves: Table,
         range: Option<Range>,
         advice: Option<Move>,
     ) -> Result<Table> {
-        let (table, spell) = (lua.create_table_with_capacity(0, 5)?, |&play: &Move| self.ruleset.spell(play));
-        for &field in StepField::ALL {
+        let table = lua.create_table_with_capacity(0, 5)?;
+        for (&field, key) in StepField::ALL.iter().zip(&self.step_keys) {
             let value = match field {
                 StepField::Kind => self.ruleset.kind_of(step).into_lua(lua),
-                StepField::Moves => lua.create_sequence_from(moves.iter().map(spell)).map(Value::Table),
+                StepField::Moves => (&moves).into_lua(lua),
                 StepField::Object => step.stake().0.map(|id| self.object(id)).into_lua(lua),
                 StepField::Amount => step.stake().1.map(i64::from).into_lua(lua),
                 StepField::Min => range.map(|range| range.min).into_lua(lua),
                 StepField::Max => range.map(|range| range.max).into_lua(lua),
-                StepField::Advice => advice.as_ref().map(spell).into_lua(lua),
-            };
-            table.raw_set(field.word(), value?)?;
+                StepField::Advice => advice.map(|play| self.ruleset.spell(play)).into_lua(lua),
+            }?;
+            if !value.is_nil() {
+                table.raw_set(key, value)?;
+            }
         }
         table.set_metatable(Some(self.step_meta.clone())).map(|()| table)
     }
 
-    fn fill<'a, I: Id + Send + 'static, F: Word + Send>(
-        self: &Arc<Self>,
+    fn fill<'a, I: Id, F: Word>(
+        &self,
         lua: &Lua,
         tables: &[Table],
         shape: Shape,
@@ -151,14 +168,15 @@ impl Handles {
     ) -> Result<()> {
         let shared = shared_meta::<F>(lua, shape)?;
         for (id, table) in numbered(tables) {
+            let mut facts = Vec::new();
             for &field in F::ALL {
-                table.raw_set(field.word(), read(self, lua, id, field, None).transpose()?)?;
+                match read(self, lua, id, field) {
+                    Fixed(value) => table.raw_set(field.word(), value?)?,
+                    Changing(fact) => facts.push((field.word(), fact)),
+                }
             }
-            let (it, label) = (self.clone(), label(id).to_owned());
-            let look_up = move |lua: &Lua, field| {
-                read(&it, lua, id, field, it.host.context().position.as_ref()).unwrap_or(Ok(Value::Nil))
-            };
-            close(table, meta(lua, (shape, &shared), move |_| Ok(label.clone()), look_up)?)?;
+            let (index, label) = (self.index(lua, facts, move |key| shape.absent::<F>(key))?, label(id).to_owned());
+            close(table, meta(lua, &shared, move |_| Ok(label.clone()), index)?)?;
         }
         Ok(())
     }
@@ -188,16 +206,13 @@ fn shared_meta<F: Word>(lua: &Lua, shape: Shape) -> Result<Table> {
     meta.raw_set("__metatable", shape.word()).map(|()| meta)
 }
 
-fn meta<F: Word + Send>(
+fn meta(
     lua: &Lua,
-    (shape, shared): (Shape, &Table),
+    shared: &Table,
     label: impl Fn(Table) -> Result<String> + Send + 'static,
-    look_up: impl Fn(&Lua, F) -> Result<Value> + Send + 'static,
+    index: Function,
 ) -> Result<Table> {
     let meta = lua.create_table_from(shared.pairs::<Value, Value>().flatten())?;
-    let fields = Names::new(lua, F::ALL.iter().map(|&field| (field.word(), field)))?;
-    let index =
-        move |lua: &Lua, (_, key): (Ignored, Value)| look_up(lua, *fields.get(&key).ok_or_else(|| shape.lacks(&key))?);
-    meta.raw_set("__index", lua.create_function(index)?)?;
+    meta.raw_set("__index", index)?;
     meta.raw_set("__tostring", lua.create_function(move |_, table| label(table))?).map(|()| meta)
 }

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use mlua::{Result, Table, Value};
+use derive_more::Deref;
+use mlua::{Function, Lua, LuaString, Result, Table, Value};
 
 use crate::engine::Ruleset;
-use crate::lua::runtime::host::Host;
-use crate::lua::values::{self, must_be, position};
+use crate::lua::runtime::raw::{self, Fields};
+use crate::lua::runtime::{fact::Fact, host::Host};
+use crate::lua::values::{self, Names, must_be, position};
 use crate::nouns::{ChoiceId, Id, ObjectId, OptionId, RuleId, Seat, Square, find};
 
 pub struct Handles {
@@ -14,17 +16,55 @@ pub struct Handles {
     pub host: Arc<Host>,
     /// The rule that they belong to. A bot and the prompt have none, and see all rules' variables.
     pub rule: Option<RuleId>,
-    pub game: Table,
-    pub players: Vec<Table>,
-    pub objects: Vec<Table>,
-    pub squares: Vec<Table>,
+    pub game: Things,
+    pub players: Things,
+    pub objects: Things,
+    pub squares: Things,
+    /// The players, the squares and the objects as Lua's lists.
+    pub things: [Table; 3],
     pub cards: Vec<Table>,
     /// By each rule's name, what `game:rule` gives.
     pub rules: Table,
+    pub step_keys: Vec<LuaString>,
+    /// By choice.
+    pub options: Vec<Names<OptionId>>,
     pub step_meta: Table,
 }
 
+/// Tables in the order of their ids, with their addresses, by which one is found without asking the VM about each.
+#[derive(Deref)]
+pub struct Things(#[deref(forward)] Vec<Table>, Vec<usize>);
+
+impl From<Vec<Table>> for Things {
+    fn from(tables: Vec<Table>) -> Self {
+        let addresses = tables.iter().map(|table| table.to_pointer().addr()).collect();
+        Self(tables, addresses)
+    }
+}
+
+impl Things {
+    pub fn find<I: Id>(&self, value: &Value) -> Option<I> {
+        let address = value.as_table()?.to_pointer().addr();
+        find(&self.1, |&other| other == address)
+    }
+}
+
 impl Handles {
+    /// The `__index` that looks up `facts` by their names, and leaves any other key to `otherwise`.
+    pub fn index<'a>(
+        &self,
+        lua: &Lua,
+        facts: impl IntoIterator<Item = (&'a str, Fact)>,
+        otherwise: impl Fn(&Value) -> Result<Value> + Send + 'static,
+    ) -> Result<Function> {
+        let fields = Fields { host: self.host.clone(), ruleset: self.ruleset.clone(), facts: Names::new(lua, facts)? };
+        raw::index(lua, fields, &self.things, otherwise)
+    }
+
+    pub fn game(&self) -> &Table {
+        &self.game[0]
+    }
+
     pub fn player(&self, seat: Seat) -> &Table {
         &self.players[seat.index()]
     }
@@ -38,15 +78,18 @@ impl Handles {
     }
 
     pub fn seat_of(&self, value: &Value, what: &str) -> Result<Seat> {
-        find(&self.players, |it| Some(it) == value.as_table()).ok_or_else(|| must_be(what, "a player", value))
+        self.players.find(value).ok_or_else(|| must_be(what, "a player", value))
     }
 
     pub fn object_of(&self, value: &Value, what: &str) -> Result<ObjectId> {
-        find(&self.objects, |it| Some(it) == value.as_table()).ok_or_else(|| must_be(what, "an object", value))
+        self.objects.find(value).ok_or_else(|| must_be(what, "an object", value))
     }
 
     /// An option by its word; a player or an object stands for its own.
     pub fn option(&self, choice: ChoiceId, value: &Value) -> Result<OptionId> {
+        if let Some(&option) = self.options[choice.index()].get(value) {
+            return Ok(option);
+        }
         let edition = &self.ruleset.edition;
         let colour = || self.seat_of(value, "").map(|seat| edition[seat].id.clone());
         let id = || self.object_of(value, "").map(|object| edition[object].name.id.clone());

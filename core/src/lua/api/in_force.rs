@@ -6,7 +6,8 @@ use mlua::{Error, Result};
 
 use super::handles::Handles;
 use crate::edition::MAX_STEPS;
-use crate::engine::{Hook, MAX_NUMBER, MAX_SUM, Position};
+use crate::engine::{Hook, MAX_NUMBER, MAX_SUM};
+use crate::lua::runtime::fact::Fact;
 use crate::lua::values::rounded;
 use crate::nouns::{ObjectId, Seat};
 use crate::parallel::lock;
@@ -25,41 +26,43 @@ pub fn bounds(hook: Hook) -> RangeInclusive<i64> {
 }
 
 impl Handles {
-    fn position(&self) -> Result<Position> {
-        self.host.context().position.ok_or_else(|| Error::runtime("there is no game yet"))
+    fn read(&self, fact: Fact) -> Result<i64> {
+        self.host.context().read(&self.ruleset, fact).ok_or_else(|| Error::runtime("there is no game yet"))
     }
 
     pub(super) fn can_buy(&self, seat: Seat, object: ObjectId) -> Result<bool> {
-        self.through(Hook::CanBuy, self.position()?, seat, Some(object), None).map(|forbidden| forbidden.is_none())
+        self.through(Hook::CanBuy, seat, Some(object), None).map(|forbidden| forbidden.is_none())
     }
 
     /// A free object is taken to be the next player's.
     pub(super) fn fee(&self, seat: Seat, object: ObjectId) -> Result<Option<i64>> {
-        let (position, edition) = (self.position()?, &self.ruleset.edition);
-        let held = position.supposing(edition, object, position.after(seat));
-        self.through(Hook::Fee, held, seat, Some(object), Some(held.fee(&edition[object]).0))
+        let plain = Some(self.read(Fact::Fee(object))?);
+        if self.ruleset.defining(Hook::Fee).is_empty() {
+            return Ok(plain);
+        }
+        let before = self.host.context().suppose(&self.ruleset, object, seat);
+        let fee = self.through(Hook::Fee, seat, Some(object), plain);
+        self.host.context().supposed = before;
+        fee
     }
 
     pub(super) fn price(&self, seat: Seat, object: ObjectId) -> Result<Option<i64>> {
-        self.through(Hook::Price, self.position()?, seat, Some(object), Some(self.ruleset.edition[object].price.0))
+        self.through(Hook::Price, seat, Some(object), Some(self.ruleset.edition[object].price.0))
     }
 
     pub(super) fn worth(&self, seat: Seat) -> Result<Option<i64>> {
-        let position = self.position()?;
-        let plain = Some(position.plain_worth(&self.ruleset.edition, seat).0);
-        if position.is_in(seat) { self.through(Hook::Worth, position, seat, None, plain) } else { Ok(Some(0)) }
+        match self.read(Fact::Bankrupt(seat))? {
+            0 => self.through(Hook::Worth, seat, None, Some(self.read(Fact::Worth(seat))?)),
+            _ => Ok(Some(0)),
+        }
     }
 
     /// Passes `number` through each rule's hook, which only reads even if the caller may write. With no number, it
     /// gives one if any rule forbids.
-    fn through(
-        &self,
-        hook: Hook,
-        at: Position,
-        seat: Seat,
-        object: Option<ObjectId>,
-        number: Option<i64>,
-    ) -> Result<Option<i64>> {
+    fn through(&self, hook: Hook, seat: Seat, object: Option<ObjectId>, number: Option<i64>) -> Result<Option<i64>> {
+        if self.ruleset.defining(hook).is_empty() {
+            return Ok(number);
+        }
         let mut context = self.host.context();
         if number.is_some() && context.asking.contains(&hook) {
             let name = hook.word();
@@ -68,7 +71,7 @@ impl Handles {
             )));
         }
         context.asking.push(hook);
-        let before = (context.position.replace(at), std::mem::take(&mut context.writable));
+        let was_writable = std::mem::take(&mut context.writable);
         drop(context);
         let hooks = Vec::from_iter(lock(&self.host.askable).iter().filter(|(own, _)| *own == hook).cloned());
         let answer =
@@ -79,7 +82,7 @@ impl Handles {
             });
         let mut context = self.host.context();
         context.asking.pop();
-        (context.position, context.writable) = before;
+        context.writable = was_writable;
         answer
     }
 }

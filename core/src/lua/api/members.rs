@@ -1,6 +1,6 @@
 //! The fields and methods of each thing that scripts see.
 
-use mlua::{Error, Value};
+use mlua::{Result, Value};
 
 use crate::lua::values::no_such;
 use crate::words::{Word, words};
@@ -48,7 +48,11 @@ impl Shape {
         }
     }
 
-    pub fn lacks(self, key: &Value) -> Error {
-        no_such(&format!("field of {}", self.word()), key, self.members().concat())
+    /// What a key gives that is neither in the table nor a fact: nil for one of its fields `F`, and else an error.
+    pub fn absent<F: Word>(self, key: &Value) -> Result<Value> {
+        match key.as_string().is_some_and(|key| F::words().any(|field| *key == field)) {
+            true => Ok(Value::Nil),
+            false => Err(no_such(&format!("field of {}", self.word()), key, self.members().concat())),
+        }
     }
 }

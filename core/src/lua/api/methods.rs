@@ -2,20 +2,20 @@
 
 use std::sync::Arc;
 
-use mlua::{Error, FromLuaMulti, IntoLua, IntoLuaMulti, Lua, Result, Table, Value, Variadic};
+use mlua::{Error, FromLuaMulti, IntoLua, IntoLuaMulti, Lua, Result, Value, Variadic};
 
-use super::handles::Handles;
+use super::handles::{Handles, Things};
 use super::members::{GameMethod, ObjectMethod, PlayerMethod, Shape};
 use super::texts::text;
 use crate::edition::{Edition, MAX_STEPS, Object};
 use crate::engine::{Effect, MAX_WAITING};
 use crate::lua::values::{self, position, rounded, string, sum};
-use crate::nouns::{DeckId, Id, ObjectId, Party, Seat, Square, find};
+use crate::nouns::{DeckId, Id, ObjectId, Party, Seat, Square};
 use crate::words::Word;
 
 impl Handles {
     pub(super) fn add_methods(self: &Arc<Self>, lua: &Lua) -> Result<()> {
-        self.add(lua, Shape::Game, |it| std::slice::from_ref(&it.game), Self::game_method)?;
+        self.add(lua, Shape::Game, |it| &it.game, Self::game_method)?;
         self.add(lua, Shape::Player, |it| &it.players, Self::player_method)?;
         self.add(lua, Shape::Object, |it| &it.objects, Self::object_method)
     }
@@ -24,14 +24,13 @@ impl Handles {
         self: &Arc<Self>,
         lua: &Lua,
         shape: Shape,
-        owners: fn(&Self) -> &[Table],
+        owners: fn(&Self) -> &Things,
         call: fn(&Self, &Lua, I, M, &A) -> Result<R>,
     ) -> Result<()> {
         for &method in M::ALL {
             let (it, slip) = (self.clone(), format!("call it with a colon: {}:{}(...)", shape.word(), method.word()));
             let function = lua.create_function(move |lua, (this, arguments): (Value, A)| {
-                let owner = find(owners(&it), |owner| Some(owner) == this.as_table());
-                call(&it, lua, owner.ok_or_else(|| Error::runtime(&slip))?, method, &arguments)
+                call(&it, lua, owners(&it).find(&this).ok_or_else(|| Error::runtime(&slip))?, method, &arguments)
             })?;
             owners(self).iter().try_for_each(|owner| owner.raw_set(method.word(), &function))?;
         }

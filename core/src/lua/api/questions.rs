@@ -16,7 +16,7 @@ impl Handles {
         what: &str,
         all: impl Iterator<Item = (I, &'a String, RuleId)> + Clone,
     ) -> Result<I> {
-        let name = string(name, &format!("the {what}"))?;
+        let name = name.as_string().ok_or_else(|| must_be(&format!("the {what}"), "a string", name))?.to_string_lossy();
         let own = all.filter(|&(.., rule)| self.rule.is_none_or(|own| own == rule));
         let found = own.clone().find(|&(_, known, _)| *known == name).map(|(id, ..)| id);
         found.ok_or_else(|| Error::runtime(Unknown::new(what, &name, own.map(|(_, known, _)| known))))

@@ -1,11 +1,13 @@
 //! A rule's text: a string, or a table with `en`, `bg`, and a value for each `{blank}` in them.
 
+use std::sync::Arc;
+
 use mlua::{Error, Result, Table, Value};
 
 use super::handles::Handles;
 use crate::engine::{Piece, Text};
 use crate::lua::values::{self, must_be};
-use crate::nouns::{Id, Square, find};
+use crate::nouns::{Id, ObjectId, Square};
 use crate::suggest::Unknown;
 use crate::text::{MAX_LINE, is_word, shortened};
 
@@ -32,7 +34,7 @@ fn words(value: &Value) -> Option<String> {
 }
 
 /// Braces round anything but a word stay as they are.
-fn fill(template: &str, blanks: &Table, handles: Option<&Handles>, in_bulgarian: bool) -> Result<Vec<Piece>> {
+fn fill(template: &str, blanks: &Table, handles: Option<&Handles>, in_bulgarian: bool) -> Result<Arc<[Piece]>> {
     let template = shortened(template, MAX_LINE);
     let mut parts = template.split('{');
     let mut pieces = vec![Piece::Words(parts.next().unwrap_or_default().into())];
@@ -44,7 +46,7 @@ fn fill(template: &str, blanks: &Table, handles: Option<&Handles>, in_bulgarian:
             None => pieces.push(Piece::Words(format!("{{{part}"))),
         }
     }
-    Ok(pieces)
+    Ok(pieces.into())
 }
 
 fn blank(name: &str, blanks: &Table, handles: Option<&Handles>, in_bulgarian: bool) -> Result<Piece> {
@@ -55,12 +57,11 @@ fn blank(name: &str, blanks: &Table, handles: Option<&Handles>, in_bulgarian: bo
         return Err(Error::runtime(Unknown::new("blank", name, std::collections::BTreeSet::from_iter(known))));
     }
     let thing = |it: &Handles| {
-        let (edition, is_it) = (&it.ruleset.edition, |table: &Table| Some(table) == value.as_table());
-        let square =
-            find::<Square, _>(&it.squares, is_it).or(it.object_of(&value, "").ok().map(|id| edition[id].square));
+        let (edition, object) = (&it.ruleset.edition, it.objects.find::<ObjectId>(&value));
+        let square = it.squares.find::<Square>(&value).or(object.map(|id| edition[id].square));
         let named = square.map(|square| &edition.board[square.index()].name);
         let named = named.map(|name| Piece::Words(if in_bulgarian { &name.bg } else { &name.en }.clone()));
-        named.or(find(&it.players, is_it).map(Piece::Player))
+        named.or(it.players.find(&value).map(Piece::Player))
     };
     let piece = words(&value).map(|words| Piece::Words(shortened(&words, 100))).or_else(|| handles.and_then(thing));
     piece.ok_or_else(|| must_be(&format!("`{name}`"), "a player, an object, a square, a number or a string", &value))

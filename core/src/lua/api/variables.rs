@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
-use mlua::{IntoLua, Lua, Result, Value};
+use mlua::{IntoLua, Lua, Result, Table, Value};
 use serde_json::Value as Json;
 
 use super::handles::{Handles, Ignored, close};
-use crate::engine::{MAX_NUMBER, Scope, View};
+use crate::engine::{MAX_NUMBER, Scope};
+use crate::lua::runtime::fact::Fact;
 use crate::lua::values::{self, FIELDS, Names, must_be, no_such};
 use crate::nouns::{RuleId, Seat, numbered};
 
 struct Slot {
     name: String,
-    at: usize,
+    at: u8,
     boolean: bool,
 }
 
@@ -22,43 +23,46 @@ impl Handles {
         of.map_or(Some(full_name), |own| (own == rule).then(|| &full_name[self.ruleset[rule].name.len() + 1..]))
     }
 
+    /// The metatable of a table that has these facts and no other keys.
+    fn reader(&self, lua: &Lua, what: &'static str, facts: Vec<(&str, Fact)>) -> Result<Table> {
+        let names = Vec::from_iter(facts.iter().map(|&(name, _)| name.to_owned()));
+        let meta = lua.create_table_from([(FIELDS, lua.create_sequence_from(names.iter().map(String::as_str))?)])?;
+        meta.raw_set("__index", self.index(lua, facts, move |key| Err(no_such(what, key, &names)))?)?;
+        meta.raw_set("__metatable", "vars").map(|()| meta)
+    }
+
     /// The variables of the game, or of one player or object.
     pub(super) fn vars(&self, lua: &Lua, of: Option<RuleId>, scope: Scope, holder: usize) -> Result<Value> {
         let slots = self.ruleset.variables_of(scope).filter_map(|variable| {
             let name = self.known_as(of, variable.rule, &variable.name)?;
-            Some((name, Slot { name: name.into(), at: variable.slot + holder, boolean: variable.boolean }))
+            Some((name, Slot { name: name.into(), at: (variable.slot + holder) as u8, boolean: variable.boolean }))
         });
-        let slots = Arc::new(Names::new(lua, slots)?);
+        let slots = Vec::from_iter(slots);
         let what = ["variable in `vars`", "variable in `player_vars`", "variable in `object_vars`"][scope as usize];
-        let meta = lua.create_table()?;
-        meta.raw_set("__metatable", "vars")?;
+        let fact = |slot: &Slot| if slot.boolean { Fact::Flag(slot.at) } else { Fact::Number(slot.at) };
+        let meta = self.reader(lua, what, slots.iter().map(|(name, slot)| (*name, fact(slot))).collect())?;
 
-        let (known, host) = (slots.clone(), self.host.clone());
-        let read = move |_: &Lua, (_, key): (Ignored, Value)| {
-            let slot = find(&known, &key, what)?;
-            let value = host.context().vars[slot.at];
-            Ok(if slot.boolean { Value::Boolean(value != 0) } else { Value::Number(value as f64) })
-        };
-        meta.raw_set("__index", lua.create_function(read)?)?;
-
+        let slots = Arc::new(Names::new(lua, slots)?);
         let (known, host) = (slots.clone(), self.host.clone());
         let is_own = of == self.rule;
         let write = move |_: &Lua, (_, key, value): (Ignored, Value, Value)| {
-            let (slot, mut context) = (find(&known, &key, what)?, host.context());
+            let slot =
+                known.get(&key).ok_or_else(|| no_such(what, &key, known.names().map(|it| it.to_string_lossy())))?;
+            let mut context = host.context();
             context.may("write a variable")?;
             if !is_own {
                 return Err(mlua::Error::runtime("another rule's variables can only be read"));
             }
-            context.vars[slot.at] = match (slot.boolean, &value) {
+            let value = match (slot.boolean, &value) {
                 (true, Value::Boolean(flag)) => (*flag).into(),
                 (true, _) => return Err(must_be(&slot.name, "true or false", &value)),
                 (false, _) => values::whole(&value, &slot.name, -MAX_NUMBER..=MAX_NUMBER)?,
             };
+            context.write(slot.at, value);
             Ok(())
         };
         meta.raw_set("__newindex", lua.create_function(write)?)?;
 
-        meta.raw_set(FIELDS, lua.create_sequence_from(slots.names())?)?;
         // This is how version 1 of the library asks for them.
         meta.raw_set("__call", lua.create_function(move |lua, ()| lua.create_sequence_from(slots.names()))?)?;
         let table = lua.create_table()?;
@@ -81,19 +85,10 @@ impl Handles {
 
     /// A rule reads its own secrets, whoever holds them. Anyone else reads all that the player to move may know.
     pub(super) fn secrets(&self, lua: &Lua, holder: Seat) -> Result<Value> {
-        let (ruleset, own, host) = (&self.ruleset, self.rule, self.host.clone());
-        let secrets = ruleset.secrets.iter().filter(|secret| own.is_none_or(|own| ruleset[secret.die].rule == own));
-        let secrets = Names::new(lua, secrets.map(|&secret| (&*ruleset[secret.die].name, secret)))?;
-        let meta = lua.create_table_from([(FIELDS, lua.create_sequence_from(secrets.names())?)])?;
-        let read = move |_: &Lua, (_, key): (Ignored, Value)| {
-            let (secret, context) = (*find(&secrets, &key, "secret")?, host.context());
-            let view = context.position.as_ref().map(|position| View { position, vars: &context.vars });
-            Ok(view.and_then(|view| {
-                view.secret(secret, holder, own.map_or(view.position.step().seat(), |_| Some(holder)))
-            }))
-        };
-        meta.raw_set("__index", lua.create_function(read)?)?;
-        meta.raw_set("__metatable", "vars")?;
+        let (ruleset, fact) = (&self.ruleset, if self.rule.is_some() { Fact::Secret } else { Fact::KnownSecret });
+        let dice = ruleset.secrets.iter().map(|secret| secret.die);
+        let dice = dice.filter(|&die| self.rule.is_none_or(|own| ruleset[die].rule == own));
+        let meta = self.reader(lua, "secret", dice.map(|die| (&*ruleset[die].name, fact(die, holder))).collect())?;
         let table = lua.create_table()?;
         close(&table, meta).map(|()| Value::Table(table))
     }
@@ -121,8 +116,4 @@ impl Handles {
         meta.raw_set(FIELDS, listed)?;
         close(&table, meta).map(|()| Value::Table(table))
     }
-}
-
-fn find<'a, T>(slots: &'a Names<T>, key: &Value, what: &str) -> Result<&'a T> {
-    slots.get(key).ok_or_else(|| no_such(what, key, slots.names().map(|name| name.to_string_lossy())))
 }

@@ -8,6 +8,7 @@ use full_moon::node::Node;
 use full_moon::tokenizer::{TokenReference, TokenType};
 use full_moon::visitors::Visitor;
 
+use super::comparisons::marks;
 use super::compile::SyntaxError;
 
 #[derive(Debug, Default)]
@@ -58,8 +59,9 @@ impl Analysis {
 }
 
 /// Also returns the source with each `for … in X` turned into `for … in __each(X)`: Luau can loop
-/// over a bare table, in an order that depends on addresses, and no library function sees it.
-pub fn analyse(source: &str) -> Result<(String, Analysis), SyntaxError> {
+/// over a bare table, in an order that depends on addresses, and no library function sees it. The second
+/// source has [`marks`] as well.
+pub fn analyse(source: &str) -> Result<([String; 2], Analysis), SyntaxError> {
     let (padded, pads) = pad_skips(source);
     let (tree, pads) = match (full_moon::parse(source), pads.is_empty()) {
         (Err(_), false) => (full_moon::parse(&padded), pads),
@@ -71,14 +73,17 @@ pub fn analyse(source: &str) -> Result<(String, Analysis), SyntaxError> {
     let mut reader = Reader::default();
     reader.visit_ast(&tree);
     reader.analysis.return_line = tree.nodes().last_stmt().map_or(1, line_of);
-    reader.insertions.sort_unstable();
-    let (mut guarded, mut copied) = (String::new(), 0);
-    for (at, insertion) in reader.insertions {
-        let at = at - SKIP.len() * pads.partition_point(|&pad| pad < at);
-        guarded.extend([&source[copied..at], insertion]);
-        copied = at;
-    }
-    Ok((guarded + &source[copied..], reader.analysis))
+    reader.insertions.sort_by_key(|&(at, ..)| at);
+    let sources = [false, true].map(|with_marks| {
+        let (mut guarded, mut copied) = (String::new(), 0);
+        for (at, insertion, _) in reader.insertions.iter().filter(|(.., is_mark)| with_marks || !is_mark) {
+            let at = at - SKIP.len() * pads.partition_point(|pad| pad < at);
+            guarded.extend([&source[copied..at], insertion]);
+            copied = at;
+        }
+        guarded + &source[copied..]
+    });
+    Ok((sources, reader.analysis))
 }
 
 const SKIP: &str = "\\z";
@@ -105,7 +110,8 @@ struct Reader {
     scopes: Vec<Vec<String>>,
     /// The functions that enclose the present place.
     within: Vec<usize>,
-    insertions: Vec<(usize, &'static str)>,
+    /// What goes where in the source, and whether it is one of the [`marks`].
+    insertions: Vec<(usize, String, bool)>,
     /// Of the function whose body comes next: its first line, and its name if it is a method.
     opening: (usize, Option<String>),
 }
@@ -196,11 +202,11 @@ impl Visitor for Reader {
 
     fn visit_generic_for(&mut self, repeat: &ast::GenericFor) {
         self.scopes.push(repeat.names().iter().map(word).collect());
-        self.insertions.push((repeat.in_token().token().end_position().bytes(), " __each("));
-        self.insertions.push((repeat.do_token().token().start_position().bytes(), ") "));
+        self.insertions.push((repeat.in_token().token().end_position().bytes(), " __each(".into(), false));
     }
 
-    fn visit_generic_for_end(&mut self, _: &ast::GenericFor) {
+    fn visit_generic_for_end(&mut self, repeat: &ast::GenericFor) {
+        self.insertions.push((repeat.do_token().token().start_position().bytes(), ") ".into(), false));
         self.scopes.pop();
     }
 
@@ -216,6 +222,7 @@ impl Visitor for Reader {
     }
 
     fn visit_expression(&mut self, expression: &ast::Expression) {
+        self.insertions.extend(marks(expression).into_iter().flatten().map(|(at, mark)| (at, mark, true)));
         if let ast::Expression::Function(_) = expression {
             self.opening = (line_of(expression), None);
         }

@@ -1,6 +1,7 @@
 //! From a script's text to what it declares.
 
 pub mod analysis;
+mod comparisons;
 pub mod compile;
 pub mod declare;
 pub mod entry;

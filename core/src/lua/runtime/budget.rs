@@ -1,9 +1,10 @@
 //! The work that one call of a script may do.
 
 use std::sync::Mutex;
-use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicU32, AtomicU64};
+
+use coarsetime::{Duration, Instant};
 
 use crate::interrupt;
 use crate::parallel::lock;
@@ -11,9 +12,9 @@ use crate::parallel::lock;
 /// Calls, returns and turns of a loop. This limit is the same on every machine.
 const MAX_STEPS: u32 = 1_000_000;
 /// The backstop for few but heavy steps, such as joining huge strings.
-const MAX_TIME: Duration = Duration::from_secs(1);
+const MAX_TIME_MS: u64 = 1000;
 /// The most that one wait between two looks at the clock counts, so that a suspended process survives.
-const MAX_PAUSE: Duration = Duration::from_millis(250);
+const MAX_PAUSE_MS: u64 = 250;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Abort {
@@ -37,7 +38,9 @@ impl Abort {
 pub struct Budget {
     steps: AtomicU32,
     calls: AtomicU32,
-    clock: Mutex<Option<(Instant, Duration)>>,
+    /// When the clock was last looked at, and the time that counts so far, both in its ticks.
+    looked: AtomicU64,
+    spent: AtomicU64,
     abort: Mutex<Option<Abort>>,
 }
 
@@ -54,29 +57,31 @@ impl Budget {
         if count(&self.calls).is_multiple_of(256) { interrupt::poll() } else { Ok(()) }
     }
 
-    pub fn step(&self) -> Result<(), Abort> {
+    /// Whether the call may go on.
+    #[inline]
+    pub fn step(&self) -> bool {
         let steps = count(&self.steps);
-        if !steps.is_multiple_of(4) {
-            return Ok(());
-        }
-        self.review(steps).inspect_err(|&abort| *lock(&self.abort) = Some(abort))
+        !steps.is_multiple_of(4) || self.review(steps).inspect_err(|&abort| *lock(&self.abort) = Some(abort)).is_ok()
     }
 
     fn review(&self, steps: u32) -> Result<(), Abort> {
-        let (now, mut clock) = (Instant::now(), lock(&self.clock));
-        let (last, before) = clock.filter(|_| steps > 4).unwrap_or((now, Duration::ZERO));
-        let spent = before + (now - last).min(MAX_PAUSE);
-        *clock = Some((now, spent));
+        // A clock that is exact to a few milliseconds is much cheaper to read.
+        let now = Instant::now_without_cache_update().as_ticks();
+        let pause = now.saturating_sub(self.looked.load(Relaxed)).min(Duration::from_millis(MAX_PAUSE_MS).as_ticks());
+        let spent = if steps > 4 { self.spent.load(Relaxed) + pause } else { 0 };
+        self.looked.store(now, Relaxed);
+        self.spent.store(spent, Relaxed);
         match () {
             () if steps > MAX_STEPS => Err(Abort::Steps),
-            () if spent >= MAX_TIME => Err(Abort::Time),
+            () if spent >= Duration::from_millis(MAX_TIME_MS).as_ticks() => Err(Abort::Time),
             () if steps.is_multiple_of(256) && interrupt::poll().is_err() => Err(Abort::Interrupted),
             () => Ok(()),
         }
     }
 
-    pub fn is_aborted(&self) -> bool {
-        lock(&self.abort).is_some()
+    /// Why the call is being stopped, if it is.
+    pub fn abort(&self) -> Option<Abort> {
+        *lock(&self.abort)
     }
 
     /// Why the last call was stopped, if it was.

@@ -12,6 +12,8 @@ use crate::{Error, Place, Result};
 pub struct Code {
     pub sandbox: Arc<Sandbox>,
     pub function: Function,
+    /// How many arguments it can see.
+    pub takes: usize,
     at: Place,
 }
 
@@ -19,8 +21,10 @@ impl Code {
     /// The function at `key` of one of the script's tables, whose name for errors begins with `prefix`.
     pub fn find(sandbox: &Arc<Sandbox>, script: &Script, table: &Table, prefix: &str, key: &str) -> Option<Self> {
         let function: Function = table.raw_get(key).ok()?;
-        let at = Place { hook: Some(format!("{prefix}{key}")), ..script.text.place(function.info().line_defined) };
-        Some(Self { sandbox: sandbox.clone(), function, at })
+        let info = function.info();
+        let at = Place { hook: Some(format!("{prefix}{key}")), ..script.text.place(info.line_defined) };
+        let takes = if info.is_vararg { usize::MAX } else { info.num_params.into() };
+        Some(Self { sandbox: sandbox.clone(), function, takes, at })
     }
 
     pub fn call(&self, arguments: impl IntoLuaMulti) -> Result<Value> {

@@ -5,12 +5,14 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use mlua::Value;
 
 use super::budget::Budget;
+use super::fact::Fact;
 use crate::chance::Stream;
-use crate::engine::{Hook, Outbox, Position, Text};
-use crate::nouns::{ObjectId, Seat};
+use crate::engine::{Hook, Outbox, Position, Ruleset, Text, View};
+use crate::nouns::{Id, ObjectId, Seat};
 use crate::parallel::lock;
 
 const MAX_LINES: usize = 100;
+const MAX_READS: usize = 64;
 
 /// A rule's hook that any script may ask, given the player, and the object and the number if it takes them.
 type Askable = Arc<dyn Fn(Seat, Option<ObjectId>, Option<i64>) -> mlua::Result<Value> + Send + Sync>;
@@ -24,16 +26,28 @@ pub struct Host {
     pub askable: Mutex<Vec<(Hook, Askable)>>,
 }
 
-/// A copy of the game for the call under way, and what the call has asked for.
+/// The call under way. A callback can see the game only through [`CallContext::read`], so that nothing it depends on
+/// goes unnoted.
 #[derive(Default)]
 pub struct CallContext {
-    pub position: Option<Position>,
-    pub vars: Vec<i64>,
+    position: Option<Position>,
+    vars: Vec<i64>,
+    /// What is read in place of the position, while a script asks what would be.
+    pub supposed: Option<Box<Position>>,
     pub writable: bool,
     pub bot_seed: Option<Stream>,
-    pub outbox: Outbox,
     /// The hooks that are working out a number, from the outermost.
     pub asking: Vec<Hook>,
+    /// Whether reads are wanted. It is put back once there are too many.
+    pub is_noting: bool,
+    /// Each fact that the call has read, once and in order.
+    pub reads: Vec<(Fact, i64)>,
+    /// The comparisons under way: the address of the thing, and once it is read, the fact and its value. If an error
+    /// has left one unfinished, the reads are not to be trusted.
+    pub comparing: Vec<(usize, Option<(Fact, i64)>)>,
+    /// The slot of each variable that it has written, with the last value.
+    pub writes: Vec<(u8, i64)>,
+    pub outbox: Outbox,
 }
 
 impl Host {
@@ -43,6 +57,85 @@ impl Host {
 }
 
 impl CallContext {
+    /// Begins a call, with a copy of the game.
+    #[inline]
+    pub(super) fn begin(&mut self, view: View, slots: usize) {
+        (self.position, self.supposed) = (Some(*view.position), None);
+        view.vars[..slots].clone_into(&mut self.vars);
+        self.asking.clear();
+        self.reads.clear();
+        self.comparing.clear();
+        self.writes.clear();
+        self.outbox.effects.clear();
+        self.outbox.said.clear();
+    }
+
+    /// None before the first call.
+    #[inline]
+    pub fn read(&mut self, ruleset: &Ruleset, fact: Fact) -> Option<i64> {
+        self.read_of(usize::MAX, ruleset, fact)
+    }
+
+    /// The same, of the thing at this address. What is read only to be compared is noted by [`Self::compare`].
+    #[inline]
+    pub fn read_of(&mut self, thing: usize, ruleset: &Ruleset, fact: Fact) -> Option<i64> {
+        let value = fact.value(ruleset, View { position: self.position.as_ref()?, vars: &self.vars });
+        match self.comparing.last_mut() {
+            Some((of, read @ None)) if *of == thing && self.supposed.is_none() && fact.against(0).is_some() => {
+                *read = Some((fact, value));
+            }
+            _ => self.note(fact, value),
+        }
+        let supposed = self.supposed.as_deref();
+        Some(supposed.map_or(value, |position| fact.value(ruleset, View { position, vars: &self.vars })))
+    }
+
+    /// Ends the innermost comparison, whose other side is `number` if that is one.
+    pub fn compare(&mut self, number: Option<f64>) {
+        let Some((_, Some((fact, value)))) = self.comparing.pop().filter(|_| self.is_noting) else { return };
+        let whole = number.map(|it| it as i32).filter(|&it| Some(f64::from(it)) == number);
+        match whole.and_then(|number| Some((fact.against(number)?, value.cmp(&number.into())))) {
+            Some((against, outcome)) if !self.has_read(fact) => self.note(against, outcome as i64),
+            _ => self.note(fact, value),
+        }
+    }
+
+    fn has_read(&self, fact: Fact) -> bool {
+        self.reads.iter().any(|&(known, _)| known == fact)
+    }
+
+    #[inline]
+    fn note(&mut self, fact: Fact, value: i64) {
+        let is_own = |slot| self.writes.iter().any(|&(written, _)| written == slot);
+        if self.is_noting
+            && !matches!(fact, Fact::Number(slot) | Fact::Flag(slot) if is_own(slot))
+            && !self.has_read(fact)
+        {
+            self.reads.push((fact, value));
+            self.is_noting = self.reads.len() < MAX_READS;
+        }
+    }
+
+    /// Has a free `object` seem to be held by the player after `payer`, and returns what was supposed before.
+    ///
+    /// Any fact that is read then follows from its real value and these two, which is why real values are noted.
+    pub fn suppose(&mut self, ruleset: &Ruleset, object: ObjectId, payer: Seat) -> Option<Box<Position>> {
+        let is_free = self.read(ruleset, Fact::Owner(object))? < 0;
+        let before = self.supposed.clone();
+        if is_free {
+            let owner = Seat::at(self.read(ruleset, Fact::Next(payer))? as usize);
+            let position = before.as_deref().copied().or(self.position)?;
+            self.supposed = Some(Box::new(position.supposing(&ruleset.edition, object, owner)));
+        }
+        before
+    }
+
+    pub fn write(&mut self, slot: u8, value: i64) {
+        self.vars[usize::from(slot)] = value;
+        self.writes.retain(|&(written, _)| written != slot);
+        self.writes.push((slot, value));
+    }
+
     pub fn may(&self, act: &str) -> mlua::Result<()> {
         match self.writable {
             true => Ok(()),

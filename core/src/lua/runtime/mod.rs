@@ -3,5 +3,7 @@
 mod blame;
 mod budget;
 pub mod code;
+pub mod fact;
 pub mod host;
+pub mod raw;
 pub mod sandbox;

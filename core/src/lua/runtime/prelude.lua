@@ -4,6 +4,7 @@
 local host = ...
 local pcall, next, ipairs, tostring, setmetatable, rawget = pcall, next, ipairs, tostring, setmetatable, rawget
 local clone, sort, unpack, concat, move = table.clone, table.sort, table.unpack, table.concat, table.move
+local type, getmetatable, lists, next_in_list = type, getmetatable, host.lists, ipairs({})
 
 local MAX_COUNT = 1000000
 local MAX_SEARCH = 20000000
@@ -154,6 +155,10 @@ end
 -- What follows the `in` of every loop goes through this.
 function library.__each(first, ...)
   if type(first) ~= "table" then
+    local items, from = ...
+    if first == next_in_list and from == 0 and lists[items] then
+      return items
+    end
     return first, ...
   elseif getmetatable(first) == nil then
     return ordered_pairs(first)

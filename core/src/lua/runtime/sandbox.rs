@@ -4,11 +4,12 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Mutex};
 
 use mlua::chunk::ChunkMode;
-use mlua::{Lua, LuaOptions, LuaString, StdLib, Table, Value, VmState};
+use mlua::{Lua, LuaOptions, LuaString, StdLib, Table, Value};
 
-use super::blame::{CHUNK, Diagnosis, MAX_MEMORY, diagnose, lacking, running_at};
+use super::blame::{CHUNK, Diagnosis, MAX_MEMORY, diagnose, lacking};
 use super::budget::Abort;
-use super::host::Host;
+use super::host::{CallContext, Host};
+use super::raw::{add_marks, count_steps};
 use crate::chance::Stream;
 use crate::engine::View;
 use crate::lua::load::{compile::bytecode, freeze::freeze};
@@ -36,6 +37,8 @@ pub struct Sandbox {
     pub lua: Lua,
     pub host: Arc<Host>,
     library: Table,
+    /// The lists that the host has made, as keys.
+    lists: Table,
     /// In the order of their chunks' numbers.
     scripts: Mutex<Vec<Arc<Script>>>,
     /// The memory in use after the last full collection.
@@ -62,8 +65,8 @@ impl Sandbox {
         let (lua, host) =
             (Lua::new_with(libraries, LuaOptions::new())?, Arc::new(Host { library: version, ..Host::default() }));
         let callbacks = lua.create_table()?;
-        let [for_abort, for_say, for_random, for_budget] = [(); 4].map(|()| host.clone());
-        callbacks.raw_set("is_aborted", lua.create_function(move |_, ()| Ok(for_abort.budget.is_aborted()))?)?;
+        let [for_abort, for_say, for_random] = [(); 3].map(|()| host.clone());
+        callbacks.raw_set("is_aborted", lua.create_function(move |_, ()| Ok(for_abort.budget.abort().is_some()))?)?;
         callbacks.raw_set(
             "say",
             lua.create_function(move |_, line: LuaString| {
@@ -78,14 +81,20 @@ impl Sandbox {
         callbacks.raw_set("metatable", lua.create_function(|_, table: Table| Ok(table.metatable()))?)?;
         let message = |_: &Lua, error: Value| Ok(error.as_error().map(|error| diagnose(error, None).message));
         callbacks.raw_set("message", lua.create_function(message)?)?;
+        let lists = lua.create_table()?;
+        callbacks.raw_set("lists", &lists)?;
         let library =
             lua.load(&PRELUDES[version - 1][..]).set_name("=prelude").set_mode(ChunkMode::Binary).call(callbacks)?;
         lua.set_memory_limit(MAX_MEMORY)?;
-        lua.set_interrupt(move |lua| match for_budget.budget.step() {
-            Ok(()) => Ok(VmState::Continue),
-            Err(abort) => Err(mlua::Error::runtime(format!("{}{}", running_at(lua), abort.message()))),
-        });
-        Ok(Self { lua, host, library, scripts: Mutex::default(), settled: AtomicUsize::new(0) })
+        count_steps(&lua, &host)?;
+        Ok(Self { lua, host, library, lists, scripts: Mutex::default(), settled: AtomicUsize::new(0) })
+    }
+
+    /// A frozen list, which the library knows to have no gaps and so lets Luau loop over by itself.
+    pub fn list(&self, items: &[Table]) -> mlua::Result<Table> {
+        let list = self.lua.create_sequence_from(items)?;
+        list.set_readonly(true);
+        self.lists.raw_set(&list, true).map(|()| list)
     }
 
     /// Fresh globals: a copy of the library, which a script may add to, and an error for any other name.
@@ -97,6 +106,7 @@ impl Sandbox {
             }
             other => globals.raw_set(name, other),
         })?;
+        add_marks(&self.lua, &globals)?;
         let missing = |_: &Lua, (globals, name): (Table, String)| -> mlua::Result<()> {
             let known = globals.pairs::<String, Value>().flatten().map(|(name, _)| name);
             Err(mlua::Error::runtime(match nearest(&name, known.collect::<std::collections::BTreeSet<_>>()) {
@@ -159,15 +169,11 @@ impl Sandbox {
 
     /// Shows the game to the next call.
     #[inline]
-    pub fn show(&self, view: View, slots: usize, writable: bool, bot_seed: Option<u64>) -> Result<()> {
+    pub fn show(&self, view: View, slots: usize, prepare: impl FnOnce(&mut CallContext)) -> Result<()> {
         let mut context = self.host.context();
-        context.position = Some(*view.position);
-        context.vars.clear();
-        context.vars.extend_from_slice(&view.vars[..slots]);
-        (context.writable, context.bot_seed) = (writable, bot_seed.map(Stream::new));
-        context.asking.clear();
-        context.outbox.effects.clear();
-        context.outbox.said.clear();
+        context.begin(view, slots);
+        (context.writable, context.is_noting, context.bot_seed) = (false, false, None);
+        prepare(&mut context);
         drop(context);
         if self.lua.used_memory() > self.settled.load(Relaxed) + MAX_GARBAGE {
             self.collect()?;

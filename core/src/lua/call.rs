@@ -1,0 +1,34 @@
+//! What the engine asks of a rule's function. Every answer is one number, so that any can be remembered.
+
+use crate::engine::{Ask, Figure, Permission, Reaction, Verdict};
+use crate::nouns::{ChoiceId, OptionId, RuleId, Seat};
+
+/// The answer of a function that names nothing.
+pub const NONE: i64 = -1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Call {
+    /// 0 to forbid.
+    Permit(RuleId, Permission),
+    /// The number in place of this one.
+    Adjust(RuleId, Figure, i64),
+    /// 0 to veto.
+    React(RuleId, Reaction),
+    /// A bit for each winner.
+    Judge(RuleId, Verdict),
+    /// 0 if this option of the action is closed.
+    When(ChoiceId, Seat, OptionId),
+    /// The index of an option of this choice.
+    Advise(ChoiceId, Ask),
+}
+
+impl Call {
+    /// If the rule has no such function.
+    pub fn default_answer(&self) -> i64 {
+        match *self {
+            Self::Permit(..) | Self::React(..) | Self::When(..) => 1,
+            Self::Adjust(.., value) => value,
+            Self::Judge(..) | Self::Advise(..) => NONE,
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Remembering what rules' functions did, so that most calls need no Lua.
+//!
+//! A VM holds only code, so a function that is given the same arguments reads the same first fact; if that has the same
+//! value, it reads the same second one; and so on to the same end. Each call thus has a tree of facts, with an answer
+//! at each leaf. A branch whose values seldom come again, as cash may not, is given up, and there Lua runs each time.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+use super::call::Call;
+use super::runtime::{fact::Fact, host::CallContext};
+use crate::engine::{Effect, Text};
+use crate::nouns::Seat;
+
+// When any of these is reached, all is forgotten. The first two just fill a hash table.
+const MAX_CALLS: usize = (1 << 15) * 7 / 8;
+const MAX_BRANCHES: usize = (1 << 17) * 7 / 8;
+const MAX_DEEDS: usize = 1 << 15;
+const MAX_TEXT: usize = 1 << 19;
+/// The most nodes that one call adds, so that a long path which never comes again costs little.
+const GROWTH: usize = 16;
+/// A node's debt rises by one when a call through it has to run, and falls by this when one need not.
+const CREDIT: u16 = 7;
+const MAX_DEBT: u16 = 1024;
+
+thread_local! {
+    /// One for a thread, however many VMs it uses, so that its bound is the thread's.
+    pub static MEMO: RefCell<Memo> = RefCell::default();
+}
+
+/// A VM's number, and a call of it.
+pub type Key = (u64, Call);
+
+/// What a function does beside answering.
+#[derive(Clone, Debug)]
+pub enum Deed {
+    Write(u8, i64),
+    Effect(Effect),
+    Say(Option<Seat>, Text),
+}
+
+#[derive(Clone, Copy)]
+enum Node {
+    Reads { fact: Fact, id: u32, debt: u16 },
+    Answers { answer: i64, first_deed: u32, deeds: u16 },
+    GivenUp,
+}
+
+pub enum Recalled<'a> {
+    Answer(i64, &'a [Deed]),
+    Unknown,
+    GivenUp,
+}
+
+#[derive(Default)]
+pub struct Memo {
+    calls: FxHashMap<Key, Node>,
+    /// By [`branch`].
+    branches: FxHashMap<u64, Node>,
+    deeds: Vec<Deed>,
+    text: usize,
+}
+
+/// The key of the branch that leaves node `id` with `value`. Values of 45 bits and more are never remembered.
+fn branch(id: u32, value: i64) -> Option<u64> {
+    (value << 19 >> 19 == value).then_some((value as u64) << 19 | u64::from(id))
+}
+
+impl Memo {
+    #[inline(always)]
+    pub fn recall(&mut self, key: &Key, read: impl Fn(Fact) -> i64) -> Recalled<'_> {
+        let mut node = self.calls.get_mut(key);
+        loop {
+            match node {
+                Some(&mut Node::Answers { answer, first_deed, deeds }) => {
+                    return Recalled::Answer(answer, &self.deeds[first_deed as usize..][..deeds.into()]);
+                }
+                Some(Node::Reads { fact, id, debt }) => {
+                    // `remember` takes the credit back.
+                    *debt = debt.saturating_sub(CREDIT);
+                    node = branch(*id, read(*fact)).and_then(|branch| self.branches.get_mut(&branch));
+                }
+                Some(Node::GivenUp) => return Recalled::GivenUp,
+                None => return Recalled::Unknown,
+            }
+        }
+    }
+
+    /// Learns from a call that has just run.
+    pub fn remember(&mut self, key: &Key, done: &CallContext, answer: i64) {
+        let CallContext { reads, writes, outbox, .. } = done;
+        if !done.comparing.is_empty() {
+            return;
+        }
+        let deeds = writes.len() + outbox.effects.len() + outbox.said.len();
+        let text: usize = outbox.said.iter().map(|(_, text)| text.bytes()).sum();
+        let is_whole = done.is_noting && text < MAX_TEXT / 16;
+        if self.calls.len() == MAX_CALLS
+            || self.branches.len() + GROWTH > MAX_BRANCHES
+            || is_whole && (self.deeds.len() + deeds > MAX_DEEDS || self.text + text > MAX_TEXT)
+        {
+            self.forget();
+        }
+        let (mut way, mut added) = (None, 0);
+        for read in reads.iter().map(Some).chain(is_whole.then_some(None)) {
+            let id = (self.calls.len() + self.branches.len()) as u32;
+            let new = || {
+                added += 1;
+                let Some(&(fact, _)) = read else {
+                    let first_deed = self.deeds.len() as u32;
+                    self.deeds.extend(writes.iter().map(|&(slot, value)| Deed::Write(slot, value)));
+                    self.deeds.extend(outbox.effects.iter().copied().map(Deed::Effect));
+                    self.deeds.extend(outbox.said.iter().map(|(to, text)| Deed::Say(*to, text.clone())));
+                    self.text += text;
+                    return Node::Answers { answer, first_deed, deeds: deeds as u16 };
+                };
+                Node::Reads { fact, id, debt: 0 }
+            };
+            let node = match way {
+                None => self.calls.entry(*key).or_insert_with(new),
+                Some(branch) => self.branches.entry(branch).or_insert_with(new),
+            };
+            let (Node::Reads { id, debt, .. }, Some(&(_, value))) = (&mut *node, read) else { return };
+            (*debt, way) = (*debt + CREDIT + 1, branch(*id, value));
+            if *debt > MAX_DEBT {
+                *node = Node::GivenUp;
+                return;
+            } else if way.is_none() || added == GROWTH {
+                return;
+            }
+        }
+    }
+
+    fn forget(&mut self) {
+        self.calls.clear();
+        self.branches.clear();
+        self.deeds.clear();
+        self.text = 0;
+        self.deeds.reserve_exact(MAX_DEEDS);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::Verdict;
+    use crate::nouns::{Id, RuleId, Set};
+
+    #[test]
+    fn it_never_takes_more_than_16_mb() {
+        fn table<K, V>(map: &FxHashMap<K, V>) -> usize {
+            map.capacity() * 8 / 7 * (size_of::<(K, V)>() + 1)
+        }
+        let (mut memo, mut done, mut most) = (Memo::default(), CallContext::default(), 0);
+        let call = Call::Judge(RuleId::at(0), Verdict::OnEnd(crate::engine::Ending::Cap, Set::EMPTY));
+        done.is_noting = true;
+        for count in 0..1_500_000 {
+            // First many functions, then many paths, then many deeds.
+            let (phase, facts) = (count / 500_000, [Fact::Round, Fact::Current, Fact::Number(0)]);
+            done.reads = facts.map(|fact| (fact, count)).into();
+            done.writes = vec![(0, count); if phase == 2 { 9 } else { 0 }];
+            memo.remember(&(count as u64 % if phase == 0 { 100_000 } else { 28_000 }, call), &done, 1);
+            most = most.max(table(&memo.calls) + table(&memo.branches) + memo.deeds.capacity() * size_of::<Deed>());
+        }
+        // While a table grows, its old half is there too.
+        let at_worst = most + table(&memo.branches) / 2 + 2 * MAX_TEXT;
+        assert!(most > 6_000_000 && at_worst < 16_000_000, "{most} and {at_worst} bytes");
+    }
+}

@@ -1,0 +1,98 @@
+//! All that a script can read of a game and that can change, one number at a time.
+
+use crate::engine::{Ruleset, View};
+use crate::nouns::{DieId, Id, ObjectId, Seat};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fact {
+    Round,
+    Current,
+    Cash(Seat),
+    Worth(Seat),
+    Square(Seat),
+    Eurobank(Seat),
+    Skips(Seat),
+    Bankrupt(Seat),
+    Holdings(Seat),
+    Next(Seat),
+    Fee(ObjectId),
+    Level(ObjectId),
+    Owner(ObjectId),
+    /// A variable, by its slot.
+    Number(u8),
+    Flag(u8),
+    /// With its holder, as its own rule reads it.
+    Secret(DieId, Seat),
+    /// The same, if the player to move may know it.
+    KnownSecret(DieId, Seat),
+    /// Below, at or above a number: -1, 0 or 1.
+    RoundAgainst(i32),
+    CashAgainst(Seat, i32),
+    WorthAgainst(Seat, i32),
+}
+
+/// What a fact's number is to a script.
+pub enum Meaning {
+    Nil,
+    Number,
+    Flag,
+    /// By its index.
+    Player,
+    Square,
+    /// A list, by a bit for each.
+    Objects,
+}
+
+const NIL: i64 = -1;
+
+impl Fact {
+    #[inline(always)]
+    pub fn value(self, ruleset: &Ruleset, view @ View { position, vars }: View) -> i64 {
+        let (edition, index) = (&ruleset.edition, |seat: Option<Seat>| seat.map_or(NIL, |seat| seat.index() as i64));
+        let secret = |die, holder, viewer| {
+            ruleset.secret(die).and_then(|secret| view.secret(secret, holder, viewer)).map_or(NIL, i64::from)
+        };
+        match self {
+            Self::Round => position.round().into(),
+            Self::Current => index(position.current()),
+            Self::Cash(seat) => position.cash(seat).0,
+            Self::Worth(seat) => position.plain_worth(edition, seat).0,
+            Self::Square(seat) => position.square(seat).index() as i64,
+            Self::Eurobank(seat) => position.eurobank(seat) as i64,
+            Self::Skips(seat) => position.skips(seat).into(),
+            Self::Bankrupt(seat) => (!position.is_in(seat)).into(),
+            Self::Holdings(seat) => position.holdings(seat).bits() as i64,
+            Self::Next(seat) => index(Some(position.after(seat))),
+            Self::Fee(object) => position.fee(&edition[object]).0,
+            Self::Level(object) => position.level(&edition[object]).into(),
+            Self::Owner(object) => index(position.owner(&edition[object])),
+            Self::Number(slot) | Self::Flag(slot) => vars[usize::from(slot)],
+            Self::Secret(die, holder) => secret(die, holder, Some(holder)),
+            Self::KnownSecret(die, holder) => secret(die, holder, position.step().seat()),
+            Self::RoundAgainst(number) => i64::from(position.round()).cmp(&number.into()) as i64,
+            Self::CashAgainst(seat, number) => position.cash(seat).0.cmp(&number.into()) as i64,
+            Self::WorthAgainst(seat, number) => position.plain_worth(edition, seat).0.cmp(&number.into()) as i64,
+        }
+    }
+
+    /// The fact of how this one compares with `number`, if there is such a fact.
+    pub fn against(self, number: i32) -> Option<Self> {
+        match self {
+            Self::Round => Some(Self::RoundAgainst(number)),
+            Self::Cash(seat) => Some(Self::CashAgainst(seat, number)),
+            Self::Worth(seat) => Some(Self::WorthAgainst(seat, number)),
+            _ => None,
+        }
+    }
+
+    pub fn meaning(self, value: i64) -> Meaning {
+        match self {
+            Self::Current | Self::Owner(_) | Self::Secret(..) | Self::KnownSecret(..) if value == NIL => Meaning::Nil,
+            Self::Current | Self::Owner(_) | Self::Next(_) => Meaning::Player,
+            Self::Bankrupt(_) | Self::Flag(_) => Meaning::Flag,
+            Self::Square(_) => Meaning::Square,
+            Self::Holdings(_) => Meaning::Objects,
+            _ => Meaning::Number,
+        }
+    }
+}
