@@ -11,7 +11,7 @@ pub const BOUND: f32 = 64.0;
 const KINDS: [&str; 3] = ["buy", "invest", "sell"];
 
 pub(crate) struct Observer {
-    /// One over the starting cash, or over the highest price if that is more.
+    /// One over the edition's unit.
     per_euro: f32,
     has_levels: bool,
     has_ranges: bool,
@@ -75,9 +75,8 @@ fn secrets(ruleset: &Ruleset, view: View, (seat, rank): (Seat, usize), me: Seat,
 impl Observer {
     pub fn new(ruleset: &Ruleset) -> Self {
         let edition = &ruleset.edition;
-        let unit = edition.objects.iter().map(|object| object.price).chain([edition.start_cash, Euro(1)]).max();
         Self {
-            per_euro: 1.0 / unit.unwrap_or(Euro(1)).0 as f32,
+            per_euro: 1.0 / edition.unit().0 as f32,
             has_ranges: numbered(&ruleset.choices).any(|(id, _)| matches!(ruleset.form(id), Form::Range(_))),
             has_levels: edition.objects.iter().any(|object| !object.levels.is_empty()),
         }

@@ -37,6 +37,8 @@ pub mod game;
 #[doc(hidden)]
 pub mod gym;
 #[doc(hidden)]
+pub mod home;
+#[doc(hidden)]
 pub mod interrupt;
 #[doc(hidden)]
 pub mod lab;
@@ -55,10 +57,14 @@ pub mod suggest;
 #[doc(hidden)]
 pub mod text;
 #[doc(hidden)]
+pub mod training;
+#[doc(hidden)]
 pub mod words;
 
+pub use bots::Expert;
 pub use engine::{Event, Move, Position, Ruleset, Step};
 pub use error::{Error, ErrorKind, Fault, Place, Result};
 pub use game::{Adviser, Game, Options, Player, Setup};
-pub use lab::{Batch, Report};
+pub use lab::{Batch, Course, Report};
 pub use nouns::{Euro, Seat};
+pub use training::Training;

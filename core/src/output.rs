@@ -31,8 +31,19 @@ enum Sink {
 }
 
 impl Output {
-    /// For a report. It fails at once if `path` cannot be written, or holds a script, an edition or a saved game.
+    /// For a report. It fails at once if `path` cannot be written, or holds a script, an edition, a saved game or an
+    /// expert.
     pub fn create(path: &Path) -> Result<Self> {
+        match Self::for_expert(path)? {
+            output if output.replaces_something() && output.target.extension().is_some_and(|it| it == "expert") => {
+                Err(output.refuse(phrase!("an expert is replaced only by another")))
+            }
+            output => Ok(output),
+        }
+    }
+
+    /// The same, but it may replace an expert.
+    pub fn for_expert(path: &Path) -> Result<Self> {
         let output = Self::open(path, path == Path::new("-"))?;
         let is_source = |file: &Path| {
             file.extension().is_some_and(|it| ["lua", "luau", "toml"].iter().any(|kind| it.eq_ignore_ascii_case(kind)))

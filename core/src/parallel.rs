@@ -21,6 +21,10 @@ pub(crate) fn check_threads(threads: usize) -> Result<usize> {
     }
 }
 
+pub(crate) fn threads_or_cores(threads: Option<usize>) -> Result<usize> {
+    check_threads(threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from)))
+}
+
 /// No lock of ours guards anything that a panic could leave half done.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)

@@ -3,8 +3,9 @@
 import gymnasium
 
 from ._env import Env
+from ._expert import Expert
 from ._game import Game, Step, play
-from ._lab import compare, evaluate, rows, simulate, sweep, tournament
+from ._lab import compare, evaluate, rows, simulate, sweep, tournament, train
 from ._native import VERSION, ScriptError
 from ._selfplay import SelfPlay, Turn
 from ._setup import Policy
@@ -13,6 +14,7 @@ from ._vector import VectorEnv
 __version__ = VERSION
 __all__ = [
     "Env",
+    "Expert",
     "Game",
     "Policy",
     "ScriptError",
@@ -27,6 +29,7 @@ __all__ = [
     "simulate",
     "sweep",
     "tournament",
+    "train",
 ]
 
 # The environment checks the order of calls itself, and is tested against the checker, so it needs neither wrapper.

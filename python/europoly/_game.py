@@ -14,7 +14,20 @@ from numpy.typing import NDArray
 from typing_extensions import Unpack
 
 from . import _native
-from ._setup import Masks, Observations, Path, Players, Policies, Setup, check_keywords, names, options, seated
+from ._setup import (
+    Bot,
+    Masks,
+    Observations,
+    Path,
+    Players,
+    Policies,
+    Setup,
+    check_keywords,
+    name_of,
+    names,
+    options,
+    seated,
+)
 
 Events = list[dict[str, Any]]
 
@@ -111,14 +124,19 @@ class Game:
         """Go back to before the last change; the same dice then come again."""
         self._game.undo()
 
-    def advice(self, bot: Path = "shrewd") -> str:
+    def advice(self, bot: Bot = "shrewd") -> str:
         """The bot's move, or at a chance step the game's own draw. Asking changes nothing."""
-        return self._game.advice(os.fspath(bot))
+        return self._game.advice(name_of(bot))
 
-    def hint(self, games: int = 2000) -> dict[str, dict[str, Any]]:
-        """Each legal move's `win_rate` and `interval`, from so many games played out after it."""
+    def hint(self, games: int = 2000, *, expert: Bot | None = None) -> dict[str, dict[str, Any]]:
+        """Each legal move's `win_rate` and `interval`, from so many games played out after it.
+
+        If an expert is given or sits at the table, the rates are its own, and have no interval.
+        """
         if games < 1:
             raise ValueError(f"a hint needs at least one game, not {games}")
+        if (chances := self._game.expert_hint(None if expert is None else name_of(expert))) is not None:
+            return {move: {"win_rate": chance, "interval": None} for move, chance in chances}
         hint: dict[str, dict[str, Any]] = json.loads(self._game.hint(games))
         return hint
 

@@ -9,8 +9,22 @@ from typing import Any
 from typing_extensions import Unpack
 
 from . import _native
+from ._expert import Expert
 from ._lanes import Seat, one_learner
-from ._setup import Path, Player, Players, Policies, Setup, check_keywords, listed, options, seated, to_json
+from ._setup import (
+    Bot,
+    Path,
+    Player,
+    Players,
+    Policies,
+    Setup,
+    check_keywords,
+    listed,
+    name_of,
+    options,
+    seated,
+    to_json,
+)
 
 Result = dict[str, Any]
 
@@ -107,7 +121,7 @@ def sweep(
 
 
 def tournament(
-    players: str | Sequence[Path],
+    players: str | Sequence[Bot],
     *,
     games: int = 10_000,
     seed: int | None = None,
@@ -118,6 +132,30 @@ def tournament(
     """Play every bot against every other, two at a table."""
     check_keywords(tournament, setup)
     return parsed(_native.tournament(options(listed(players), setup), _native.Batch(games, seed, first_game, threads)))
+
+
+def train(
+    players: Players = 2,
+    *,
+    seconds: float | None = None,
+    games: int | None = None,
+    against: Bot | None = None,
+    threads: int | None = None,
+    seed: int | None = None,
+    out: Path | None = None,
+    **setup: Unpack[Setup],
+) -> Expert:
+    """Teach an expert these rules. After Ctrl-C, what it has learnt is in `out`, and is the exception's `expert`."""
+    check_keywords(train, setup)
+    if callable(against):
+        raise TypeError("an expert trains against a bot or another expert, and not against a policy")
+    table = options(["buyer"] * len(seated(players, "buyer", "buyer")), setup)
+    opponent = None if against is None else name_of(against)
+    native, report = _native.train(table, (seconds, games, seed, threads), opponent, out)
+    if isinstance(report, KeyboardInterrupt):
+        vars(report)["expert"] = Expert(native)
+        raise report
+    return Expert(native, parsed(report))
 
 
 def evaluate(

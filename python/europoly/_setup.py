@@ -15,13 +15,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
+from ._expert import Expert
 
 Path: TypeAlias = str | os.PathLike[str]
 Observations: TypeAlias = NDArray[np.float32]
 Masks: TypeAlias = NDArray[np.int8]
 Policy: TypeAlias = Callable[[Observations, Masks], ArrayLike]
 """From a batch of observations `(n, size)` and masks `(n, actions)` to `n` actions."""
-Player: TypeAlias = Path | Policy
+Bot: TypeAlias = Path | Expert
+Player: TypeAlias = Bot | Policy
 Players: TypeAlias = int | str | Sequence[Player]
 
 
@@ -63,13 +65,19 @@ def listed(players: Player | Sequence[Player]) -> list[Player]:
     return list(players) if isinstance(players, Sequence) else [players]
 
 
-def names(players: Sequence[Player]) -> list[str | None]:
+def name_of(bot: Bot) -> str | _native.Expert:
+    return bot._native if isinstance(bot, Expert) else os.fspath(bot)
+
+
+def names(players: Sequence[Player]) -> list[str | _native.Expert | None]:
     """The engine knows a policy as `None`."""
     for player in players:
-        if not (callable(player) or isinstance(player, str | os.PathLike)):
+        if not (callable(player) or isinstance(player, str | os.PathLike | Expert)):
             kind = type(player).__name__
-            raise TypeError(f"a player is a bot's name, a Lua file or a function of (observations, masks), not {kind}")
-    return [None if callable(player) else os.fspath(player) for player in players]
+            raise TypeError(
+                f"a player is a bot's name, an Expert, a Lua file or a function of (observations, masks), not {kind}"
+            )
+    return [None if callable(player) else name_of(player) for player in players]
 
 
 def rules_of(rules: Path | Sequence[Path] | None) -> list[str]:

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use europoly_core::engine::{Move, News};
-use europoly_core::game::{self, Adviser};
+use europoly_core::game::{self, Adviser, Judge};
 use europoly_core::gym::{self, Spaces};
 use europoly_core::lab::Rate;
 use europoly_core::lua::Console;
@@ -18,8 +18,8 @@ use pyo3::prelude::*;
 use pyo3::types::PyType;
 use serde_json::{Value as Json, json};
 
-use crate::bridge::{attend, consult, natural, release};
-use crate::setup::{Setup, seat, seed_or_fresh};
+use crate::bridge::{attend, consult, natural, release, warn};
+use crate::setup::{Seated, Setup, seat, seed_or_fresh};
 use crate::turns::Turns;
 
 pub type Seen<'py> = (Bound<'py, PyArray1<f32>>, Bound<'py, PyArray1<i8>>);
@@ -60,6 +60,23 @@ impl Game {
     fn aside<T: Send>(&self, py: Python, work: impl FnOnce(game::Game) -> Result<T> + Send) -> PyResult<T> {
         let game = self.0.take(py)?.game.clone();
         release(py, || work(game))
+    }
+
+    /// Work with the given expert, or else with one that is seated, if any is.
+    fn judged<T: Send>(
+        &self,
+        py: Python,
+        expert: Option<&Seated>,
+        work: impl FnOnce(&game::Game, &Judge) -> Result<T> + Send,
+    ) -> PyResult<Option<T>> {
+        let (done, warning) = self.aside(py, |game| {
+            let judge = match expert {
+                Some(expert) => Some(Judge::new(&game, &expert.player()?)?),
+                None => Judge::seated(&game),
+            };
+            Ok((judge.as_ref().map(|judge| work(&game, judge)).transpose()?, judge.and_then(|judge| judge.warning)))
+        })?;
+        warn(py, warning.as_slice()).map(|()| done)
     }
 
     fn viewer(&self, py: Python, seat: Option<i128>) -> PyResult<Option<Seat>> {
@@ -180,9 +197,18 @@ impl Game {
         self.with(py, |kept| if kept.game.undo()? { Ok(()) } else { Err(Error::usage("there is nothing to undo")) })
     }
 
-    fn advice(&self, py: Python, bot: String) -> PyResult<String> {
+    fn advice(&self, py: Python, bot: Seated) -> PyResult<String> {
+        let bot = match bot {
+            Seated::Named(name) if !name.ends_with(".expert") => name,
+            expert => {
+                let advise = |game: &game::Game, _: &Judge| {
+                    Adviser::new(expert.player()?, game)?.advise(game).map(|it| game.ruleset().spell(it))
+                };
+                return self.judged(py, Some(&expert), advise).map(Option::unwrap_or_default);
+            }
+        };
         let Kept { game, advisers, .. } = &mut **self.0.take(py)?;
-        let looks_ahead = bot.trim().to_lowercase().starts_with("search");
+        let is_slow = ["search", "expert"].iter().any(|slow| bot.trim().to_lowercase().starts_with(slow));
         let advise = || {
             let adviser = match advisers.entry(bot) {
                 Entry::Occupied(known) => known.into_mut(),
@@ -193,7 +219,22 @@ impl Game {
             };
             adviser.advise(game).map(|play| game.ruleset().spell(play))
         };
-        if looks_ahead { release(py, advise) } else { attend(advise) }
+        if is_slow { release(py, advise) } else { attend(advise) }
+    }
+
+    /// Each seat's chance, as far as `seat` or the whole table can tell.
+    #[pyo3(signature = (expert, seat))]
+    fn chances(&self, py: Python, expert: Seated, seat: Option<i128>) -> PyResult<Option<Vec<f64>>> {
+        let viewer = self.viewer(py, seat)?;
+        self.judged(py, Some(&expert), |_, judge| judge.chances(viewer))
+    }
+
+    /// Each move's chance, if an expert is given or seated.
+    #[pyo3(signature = (expert))]
+    fn expert_hint(&self, py: Python, expert: Option<Seated>) -> PyResult<Option<Vec<(String, f64)>>> {
+        self.judged(py, expert.as_ref(), |game, judge| {
+            Ok(judge.moves()?.into_iter().map(|(play, chance)| (game.ruleset().spell(play), chance)).collect())
+        })
     }
 
     fn hint(&self, py: Python, games: i128) -> PyResult<String> {
@@ -244,7 +285,7 @@ impl Game {
     fn at_prompt(
         &self,
         py: Python,
-        players: Option<Vec<Option<String>>>,
+        players: Option<Vec<Option<Seated>>>,
         language: Option<&str>,
         minutes: Option<f64>,
         ask: Option<Py<PyAny>>,

@@ -2,15 +2,18 @@
 
 use std::path::PathBuf;
 
-use europoly_core::edition::Edition;
-use europoly_core::gym;
 use europoly_core::lab::{self, Axis, Sweep, Tally};
+use europoly_core::output::Output;
+use europoly_core::{Course, Training, gym};
 use europoly_repl::Files;
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
 use serde_json::json;
 
-use crate::bridge::{consult, from_json, natural, release, warn};
-use crate::setup::{Options, Setup, seed_or_fresh};
+use crate::bridge::{attend, consult, from_json, natural, raise, release, warn};
+use crate::expert::Expert;
+use crate::setup::{Options, Seated, Setup, seed_or_fresh};
 
 #[pyclass(frozen, module = "europoly._native")]
 pub struct Batch(lab::Batch);
@@ -75,7 +78,7 @@ pub fn sweep(py: Python, options: &Options, axes: &str, batch: &Batch, paths: Pa
 
 #[pyfunction]
 pub fn tournament(py: Python, options: &Options, batch: &Batch) -> PyResult<String> {
-    warn(py, &release(py, || Edition::load(&options.0.edition, &options.0.settings))?.warnings)?;
+    warn(py, &release(py, || lab::entry_warnings(&options.0))?)?;
     release(py, || Ok(json!(lab::tournament(&options.0, &batch.0, &mut drop)?).to_string()))
 }
 
@@ -107,4 +110,37 @@ pub fn merge(setup: &Setup, batch: &Batch, tallies: Vec<String>) -> PyResult<Str
 #[pyfunction]
 pub fn row(report: &str) -> PyResult<String> {
     Ok(serde_json::Value::from_iter(lab::row(&from_json(report)?)).to_string())
+}
+
+/// The seconds, the games, the seed and the threads.
+type Length = (Option<f64>, Option<i128>, Option<i128>, Option<i128>);
+
+/// Returns the expert and its report. After Ctrl-C, the exception stands in place of the report.
+#[pyfunction]
+#[pyo3(signature = (options, length, against, out))]
+pub fn train(
+    py: Python,
+    options: &Options,
+    length: Length,
+    against: Option<Seated>,
+    out: Option<PathBuf>,
+) -> PyResult<(Expert, Py<PyAny>)> {
+    let (seconds, games, seed, threads) = length;
+    let games = games.map(|games| natural("games", games)).transpose()?;
+    let threads = threads.map(|threads| natural("threads", threads)).transpose()?;
+    let training = Training::new(seconds, games, seed_or_fresh(seed)?, threads).map_err(raise)?;
+    let against = against.map(|it| attend(|| it.player())).transpose()?;
+    let output = release(py, || out.as_deref().map(Output::for_expert).transpose())?;
+    let mut course = release(py, || Course::new(&options.0, training, against))?;
+    warn(py, course.setup().warnings())?;
+    let report = release(py, || {
+        output.iter().try_for_each(|output| output.spare(course.setup().files()))?;
+        let trained = course.train_into(output, &mut drop);
+        trained.and_then(|()| course.test(out.as_deref()))
+    });
+    let report = match report {
+        Err(raised) if raised.is_instance_of::<PyKeyboardInterrupt>(py) => raised.into_value(py).into_any(),
+        report => json!(report?).to_string().into_py_any(py)?,
+    };
+    Ok((Expert::of(course.expert().clone(), out.as_ref()), report))
 }

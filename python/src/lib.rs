@@ -1,6 +1,7 @@
 //! The native half of the `europoly` package: conversions only, over a core that knows no Python.
 
 mod bridge;
+mod expert;
 mod game;
 mod lab;
 mod lanes;
@@ -16,8 +17,9 @@ mod _native {
     #[pymodule_export]
     use crate::{
         bridge::ScriptError,
+        expert::Expert,
         game::Game,
-        lab::{Batch, compare, evaluate, merge, row, simulate, sweep, tally, tournament},
+        lab::{Batch, compare, evaluate, merge, row, simulate, sweep, tally, tournament, train},
         lanes::Lanes,
         setup::{Options, Setup},
         turns::forked,
@@ -28,6 +30,12 @@ mod _native {
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_init]
+    fn init(_module: &Bound<'_, PyModule>) -> PyResult<()> {
+        europoly_repl::announce(europoly_repl::Language::En);
+        Ok(())
+    }
 
     /// Runs the `europoly` command and returns its exit status.
     #[pyfunction]

@@ -4,13 +4,29 @@ use pyo3::prelude::*;
 use pyo3::types::PyType;
 
 use crate::bridge::{attend, from_json, natural, raise, release, warn};
+use crate::expert::Expert;
 
 #[pyclass(frozen, module = "europoly._native")]
 pub struct Options(pub game::Options);
 
+#[derive(FromPyObject)]
+pub enum Seated {
+    Named(String),
+    Expert(Py<Expert>),
+}
+
+impl Seated {
+    pub fn player(&self) -> europoly_core::Result<Player> {
+        match self {
+            Self::Named(name) => name.parse(),
+            Self::Expert(expert) => Ok(expert.get().player()),
+        }
+    }
+}
+
 /// A player that is `None` is a policy.
-pub fn seat(players: Vec<Option<String>>) -> PyResult<Vec<Player>> {
-    attend(|| players.iter().map(|name| name.as_deref().map_or(Ok(Player::Policy), str::parse)).collect())
+pub fn seat(players: Vec<Option<Seated>>) -> PyResult<Vec<Player>> {
+    attend(|| players.iter().map(|it| it.as_ref().map_or(Ok(Player::Policy), Seated::player)).collect())
 }
 
 pub fn seed_or_fresh(seed: Option<i128>) -> PyResult<u64> {
@@ -23,7 +39,7 @@ impl Options {
     #[new]
     #[pyo3(signature = (players, edition, rules, settings, rounds))]
     fn new(
-        players: Vec<Option<String>>,
+        players: Vec<Option<Seated>>,
         edition: String,
         rules: Vec<String>,
         settings: Vec<(String, String)>,

@@ -34,6 +34,8 @@ pub enum Command {
     Sweep(SweepArgs),
     /// Play every bot against every other, two at a table
     Tournament(BatchArgs),
+    /// Teach an expert these rules, by letting it play itself
+    Train(TrainArgs),
     /// Try rules, bots or editions in random games
     ///
     /// Unless the setup says otherwise, they are tried in standard and investor, at tables of every size, with seed 1.
@@ -49,7 +51,8 @@ pub enum Command {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Setup")]
 pub struct SetupArgs {
-    /// A count, or who sits in each seat: human, random, buyer, shrewd, search[:N], cautious, greedy or a .lua file
+    /// A count, or who sits in each seat: human, random, buyer, shrewd, search[:N], expert, cautious, greedy, or a .lua
+    /// or .expert file
     #[arg(long, value_name = "WHO,WHO|N")]
     pub players: Option<String>,
     /// The board and its values: standard, investor, tycoon or a .toml file [default: standard]
@@ -192,6 +195,30 @@ pub struct SweepArgs {
     pub vary: Vec<Axis>,
     #[command(flatten)]
     pub lab: LabArgs,
+}
+
+#[derive(clap::Args)]
+pub struct TrainArgs {
+    /// How long to train, on the clock [default: a minute, shared among up to four threads]
+    #[arg(long, value_name = "S", conflicts_with = "games", allow_negative_numbers = true)]
+    pub seconds: Option<f64>,
+    /// How many games to train on; with a seed, the file is then the same for any threads
+    #[arg(long, value_name = "N", value_parser = at_least_one)]
+    pub games: Option<u64>,
+    /// A bot or an expert for the other seats, in place of itself
+    #[arg(long, value_name = "BOT")]
+    pub against: Option<String>,
+    /// How many threads [default: one for each core]
+    #[arg(long, value_name = "T")]
+    pub threads: Option<usize>,
+    /// Print one JSON object instead of a table
+    #[arg(long)]
+    pub json: bool,
+    /// Where to write it [default: it becomes the `expert` of this setup]
+    #[arg(short, long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+    #[command(flatten)]
+    pub setup: SetupArgs,
 }
 
 #[derive(clap::Args)]

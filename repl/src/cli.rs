@@ -14,6 +14,7 @@ use crate::{author, lab, play, terminal, usage};
 pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
     let words = Vec::from_iter(args);
     let language = usage::language(&words);
+    lab::train::announce(language);
     let done = match Args::try_parse_from(words) {
         Ok(args) => terminal::catching_ctrl_c(|| dispatch(args)),
         Err(stop) if language != Language::En || usage::is_misplaced_command(&stop) => {
@@ -42,6 +43,7 @@ fn dispatch(args: Args) -> Result<()> {
         Command::Compare(args) => lab::commands::compare(&args),
         Command::Sweep(args) => lab::commands::sweep(&args),
         Command::Tournament(args) => lab::commands::tournament(&args),
+        Command::Train(args) => lab::train::command(&args),
         Command::Check(args) => author::check(&args),
         Command::Test(args) => author::test(&args),
         Command::Rules(args) => author::rules(&args),

@@ -14,4 +14,4 @@ mod usage;
 pub use play::rehearse;
 pub use play::{Policy, duration, play};
 pub use render::{Picture, draw_board};
-pub use {cli::run, lab::Files, language::Language};
+pub use {cli::run, lab::Files, lab::train::announce, language::Language};

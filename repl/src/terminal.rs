@@ -9,7 +9,7 @@ use europoly_core::interrupt::{self, Watcher};
 use europoly_core::lab::Progress;
 use europoly_core::text::printable;
 use europoly_core::{Error, Result};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use textwrap::core::display_width;
 
 pub const WIDTH: usize = 80;
@@ -74,4 +74,13 @@ pub fn with_progress<T>(games: u64, work: impl FnOnce(Progress) -> T) -> T {
     let result = work(&mut |games| bar.inc(games));
     bar.finish_and_clear();
     result
+}
+
+/// The same for work that is told as a share, from 0 to 1. The bar goes when this is dropped.
+pub fn share_done() -> impl FnMut(f64) {
+    const WHOLE: u64 = 1000;
+    let style = ProgressStyle::with_template("{wide_bar} {percent}%, {eta}");
+    let bar = ProgressBar::new(WHOLE).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let bar = bar.with_finish(ProgressFinish::AndClear);
+    move |done| bar.set_position((done * WHOLE as f64) as u64)
 }

@@ -52,6 +52,20 @@ def simulate(games: int, threads: int = 1, *more: str) -> float:
         return float(turns / (time.perf_counter() - started))
 
 
+@cache
+def expert() -> europoly.Expert:
+    return europoly.train(games=30_000, seed=1)
+
+
+def batch_of(player: Callable[[], Any], games: int) -> float:
+    """Two-player games a second."""
+    players = [player()] * 2
+    with cores(1):
+        started = time.perf_counter()
+        europoly.simulate(players, games=games, seed=1, threads=1)
+        return games / (time.perf_counter() - started)
+
+
 def peak_megabytes(games: int) -> float:
     peak = 0
     with subprocess.Popen(command(games, 2), stdout=subprocess.DEVNULL) as process:
@@ -223,7 +237,8 @@ TRADE = stepping(partial(lean_vector, peers.LANES, rules=["trade"]), peers.LANES
 TIC_TAC_TOE = peer("pgx-tic_tac_toe")
 PAIRS: dict[str, tuple[Rate, Rate]] = {
     "simulate / floor": (partial(simulate, 150_000), floor),
-    "simulate tycoon / floor": (partial(simulate, 2_000, 1, "--edition", "tycoon"), floor),
+    "simulate tycoon / floor": (partial(simulate, 300, 1, "--edition", "tycoon"), floor),
+    "games of experts / shrewd": (partial(batch_of, expert, 20_000), partial(batch_of, lambda: "shrewd", 200_000)),
     "one environment / CartPole": (ONE, peer("gymnasium-cartpole")),
     "one environment / bare OpenSpiel Pig": (ONE, stepping(bare_open_spiel)),
     "one environment / PettingZoo tic-tac-toe": (ONE, peer("pettingzoo-tictactoe")),

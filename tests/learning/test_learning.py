@@ -106,6 +106,7 @@ def test_shards_on_ray_merge_into_exactly_the_one_machine_report(tmp_path):
     rule = tmp_path / "tax.lua"
     rule.write_text("return { toll = function() return 130 end }")
     batch = {"rules": [rule, "gamble"], "games": 1001, "first_game": 5, "seed": 9, "detail": True, "rotate": True}
+    players = ["shrewd", "random", "cautious", europoly.train(4, rules=batch["rules"], games=50, seed=1)]
     with local_ray.started(cpus=2):
-        sharded = europoly.ray.simulate(["shrewd", "random", "cautious"], shards=7, **batch)
-    assert sharded == europoly.simulate(["shrewd", "random", "cautious"], **batch)
+        sharded = europoly.ray.simulate(players, shards=7, **batch)
+    assert sharded == europoly.simulate(players, **batch)

@@ -1,6 +1,6 @@
 //! Any bot.
 
-use super::{Search, Shrewd, simple};
+use super::{Playing, Search, Shrewd, simple};
 use crate::Result;
 use crate::engine::{HouseRules, Move, State, View};
 
@@ -18,6 +18,7 @@ pub(crate) enum Bot {
     Buyer,
     Shrewd(Shrewd),
     Search(Search),
+    Expert(Playing),
     Other(Box<dyn Strategy>),
 }
 
@@ -37,6 +38,7 @@ impl Bot {
             Self::Buyer => simple::buyer(house, state.view()),
             Self::Shrewd(shrewd) => shrewd.decide(house, state.view()),
             Self::Search(search) => search.decide(house, state, bot_seed),
+            Self::Expert(expert) => expert.decide(house, state, bot_seed),
             Self::Other(strategy) => strategy.decide(state.view(), bot_seed),
         }
     }

@@ -2,10 +2,12 @@
 //! seat cannot know is drawn afresh first.
 
 mod bot;
+mod expert;
 mod search;
 mod shrewd;
 mod simple;
 
 pub(crate) use bot::{Bot, Strategy};
-pub use search::Prospect;
+pub(crate) use expert::*;
+pub use {expert::Expert, search::Prospect};
 pub(crate) use {search::Search, shrewd::Shrewd, simple::advised, simple::pick};

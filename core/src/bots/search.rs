@@ -8,10 +8,10 @@ use std::time::Instant;
 
 use super::Shrewd;
 use super::simple::supposed;
-use crate::chance::{Run, Streams};
+use crate::chance::{Run, Stream, Streams};
 use crate::edition::Edition;
-use crate::engine::{Ending, HouseRules, Move, NoEvents, Position, State};
-use crate::nouns::{Euro, Id, Seat, Set};
+use crate::engine::{HouseRules, Move, NoEvents, Position, State};
+use crate::nouns::{Euro, Id, Seat};
 use crate::{Result, interrupt};
 
 /// Rounds that a playout lasts.
@@ -109,6 +109,31 @@ impl Search {
         Ok(prospects)
     }
 
+    /// Each seat's share of the wins in whole games from here, and how many were played, as in [`Search::prospects`].
+    pub fn wins<H: HouseRules>(
+        &self,
+        from: Now<H>,
+        viewer: Option<Seat>,
+        deadline: Instant,
+    ) -> Result<(Vec<f64>, u32)> {
+        let ((house, state), mut games) = (from, 0);
+        let mut wins = vec![0.0; house.ruleset().players];
+        while games == 0 || games < self.effort && Instant::now() < deadline {
+            let streams = Streams::new(0, games.into());
+            let mut secrets = Stream::new(streams.bot_seed(0));
+            let mut run =
+                Run::resume(state.as_seen_by(house.ruleset(), viewer, |count| Some(secrets.below(count))), streams);
+            while run.roll_on(house, &mut NoEvents, |_| false)?.is_some() {
+                run.decide(house, self.policy.decide(house, run.state.view())?, &mut NoEvents)?;
+            }
+            let winners = run.position().winners();
+            winners.iter().for_each(|seat| wins[seat.index()] += 1.0 / winners.len() as f64);
+            games += 1;
+            interrupt::poll()?;
+        }
+        Ok((wins, games))
+    }
+
     /// The deciding player's share of the win after `first`.
     fn play_out<H: HouseRules>(
         &self,
@@ -149,12 +174,7 @@ fn guess<H: HouseRules>(house: &H, state: &State<H::Storage>, me: Seat) -> Resul
     }
     let mut mine = 0.0;
     for seat in position.still_in().iter() {
-        // This ending is only supposed, so a rule may fail at it.
-        let winners = match state.view().judge(house, Ending::LastStanding, Set::only(seat), &mut NoEvents) {
-            Err(error) if error.fault() == crate::Fault::Script => Set::only(seat),
-            winners => winners?,
-        };
-        mine += if winners.contains(me) { weights[seat.index()] } else { 0.0 };
+        mine += if state.view().sharers(house, seat)?.contains(me) { weights[seat.index()] } else { 0.0 };
     }
     Ok(mine / weights.iter().sum::<f64>())
 }

@@ -195,6 +195,11 @@ impl Edition {
         self.groups[object.index()].as_deref()
     }
 
+    /// The sum that learners count as 1: the starting cash, or the highest price if that is more.
+    pub(crate) fn unit(&self) -> Euro {
+        self.objects.iter().map(|object| object.price).fold(self.start_cash.max(Euro(1)), Euro::max)
+    }
+
     pub fn is_blank(&self, square: Square) -> bool {
         self.blanks.contains(square)
     }

@@ -1,8 +1,8 @@
 //! What one seat can know of a state.
 
 use super::agenda::Task;
-use super::{Ruleset, Secret, State, Storage, View};
-use crate::nouns::{Id, Seat};
+use super::{Ask, Ruleset, Secret, State, Storage, View};
+use crate::nouns::{Id, OptionId, Seat};
 
 impl View<'_> {
     /// The number that `holder` was dealt, if `viewer` may know it; with no viewer, if the whole table does.
@@ -23,25 +23,41 @@ impl<S: Storage> State<S> {
         mut draw: impl FnMut(usize) -> Option<usize>,
     ) -> Self {
         let mut seen = self.clone();
+        seen.redraw_secrets(ruleset, viewer, &mut draw);
+        let pick = |ask: Ask| ask.options().nth(draw(ask.question.options.len()).unwrap_or(0)).unwrap_or_default();
+        seen.redraw_answers(viewer, pick);
+        seen
+    }
+
+    /// One half of that, in place.
+    pub fn redraw_secrets(
+        &mut self,
+        ruleset: &Ruleset,
+        viewer: Option<Seat>,
+        mut draw: impl FnMut(usize) -> Option<usize>,
+    ) {
         // What is open to another may turn on their secret.
         if !ruleset.secrets.is_empty() && viewer.is_some() && viewer != self.position.step().seat() {
-            seen.position.terms.open = Default::default();
+            self.position.terms.open = Default::default();
         }
         for (&secret, seat) in ruleset.secrets.iter().flat_map(|secret| ruleset.seats().map(move |seat| (secret, seat)))
         {
-            let held = &mut seen.storage.vars_mut()[secret.slot + seat.index()];
-            if *held != 0 && self.view().secret(secret, seat, viewer).is_none() {
+            let is_hidden = self.view().secret(secret, seat, viewer).is_none();
+            let held = &mut self.storage.vars_mut()[secret.slot + seat.index()];
+            if *held != 0 && is_hidden {
                 *held = draw(ruleset[secret.die].sides.into()).map_or(0, |face| face as i64 + 1);
             }
         }
-        for task in seen.storage.agenda() {
+    }
+
+    /// The other half: `answer` gives each sealed answer that another has made.
+    pub fn redraw_answers(&mut self, viewer: Option<Seat>, mut answer: impl FnMut(Ask) -> OptionId) {
+        for task in self.storage.agenda() {
             if let Task::AskNext(ask, answers) = task {
                 for seat in answers.given.iter().filter(|&seat| Some(seat) != viewer) {
-                    let pick = draw(ask.question.options.len()).unwrap_or(0);
-                    answers.by_seat[seat.index()] = ask.options().nth(pick).unwrap_or_default();
+                    answers.by_seat[seat.index()] = answer(ask.of(seat));
                 }
             }
         }
-        seen
     }
 }

@@ -40,6 +40,12 @@ impl<S: Storage> State<S> {
         }
     }
 
+    /// A clone in place, of only what the rules use.
+    pub fn copy_from(&mut self, other: &Self, ruleset: &Ruleset) {
+        self.position = other.position;
+        self.storage.copy_from(&other.storage, ruleset.slots());
+    }
+
     pub fn view(&self) -> View<'_> {
         View { position: &self.position, vars: self.storage.vars() }
     }
@@ -54,6 +60,10 @@ pub(crate) trait Storage: Clone + Default + Send + Sync + 'static {
     fn vars(&self) -> &[i64];
     fn vars_mut(&mut self) -> &mut [i64];
     fn spent(&mut self) -> &mut Spent;
+    fn copy_from(&mut self, other: &Self, slots: usize);
+    /// From now on nobody is offered actions, which saves look-ahead from finding those that it would not try.
+    fn forgo_actions(&mut self);
+    fn offers_actions(&self) -> bool;
 }
 
 /// Of the house rules' limits: effects since the last move, and moves added to this round.
@@ -68,6 +78,7 @@ pub(crate) struct Room<const TASKS: usize, const SLOTS: usize> {
     agenda: ArrayVec<Task, TASKS>,
     vars: [i64; SLOTS],
     spent: Spent,
+    offers_actions: bool,
 }
 
 /// The plain game leaves at most a late prize, the rest of an "each" card and a debt.
@@ -86,7 +97,7 @@ impl RuleStorage {
 
     pub fn unpack(Packed(agenda, vars, spent): &Packed) -> Self {
         let vars = std::array::from_fn(|slot| vars.get(slot).copied().unwrap_or(0));
-        Self { agenda: agenda.iter().copied().collect(), vars, spent: *spent }
+        Self { agenda: agenda.iter().copied().collect(), vars, spent: *spent, offers_actions: true }
     }
 
     /// What waits to be done, as text.
@@ -97,7 +108,7 @@ impl RuleStorage {
 
 impl<const TASKS: usize, const SLOTS: usize> Default for Room<TASKS, SLOTS> {
     fn default() -> Self {
-        Self { agenda: ArrayVec::new(), vars: [0; SLOTS], spent: Spent::default() }
+        Self { agenda: ArrayVec::new(), vars: [0; SLOTS], spent: Spent::default(), offers_actions: true }
     }
 }
 
@@ -124,5 +135,19 @@ impl<const TASKS: usize, const SLOTS: usize> Storage for Room<TASKS, SLOTS> {
 
     fn spent(&mut self) -> &mut Spent {
         &mut self.spent
+    }
+
+    fn copy_from(&mut self, other: &Self, slots: usize) {
+        self.agenda.clone_from(&other.agenda);
+        self.vars[..slots].copy_from_slice(&other.vars[..slots]);
+        (self.spent, self.offers_actions) = (other.spent, other.offers_actions);
+    }
+
+    fn forgo_actions(&mut self) {
+        self.offers_actions = false;
+    }
+
+    fn offers_actions(&self) -> bool {
+        self.offers_actions
     }
 }

@@ -138,6 +138,11 @@ impl Step {
         matches!(self, Self::Choice(question) if question.options.is_empty())
     }
 
+    /// Whether it is a throw, or the actions before one.
+    pub(crate) fn begins_a_turn(&self) -> bool {
+        matches!(self, Self::Dice(_)) || self.is_act()
+    }
+
     pub fn is_chance(&self) -> bool {
         matches!(self, Self::Order(_) | Self::Dice(_) | Self::Card(..) | Self::Die(..))
     }

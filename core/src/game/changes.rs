@@ -42,7 +42,10 @@ impl Game {
                 *script = Script::find(Kind::Rule, if script.name() == rule { script.origin() } else { rule })?;
             }
         }
-        self.set_rules(scripts)
+        // An expert that could not play on is a reason to refuse, and `expert` is trained now.
+        let rulebook = self.rulebook.with_scripts(scripts)?;
+        self.setup().players().iter().try_for_each(|player| player.expert_for(&rulebook).map(drop))?;
+        self.record(Entry::Rules(rulebook))
     }
 
     pub fn add_rule(&mut self, name_or_file: &str) -> Result<Vec<Event>> {

@@ -5,6 +5,7 @@ mod changes;
 mod history;
 mod journal;
 mod json;
+mod judge;
 mod options;
 mod play;
 mod player;
@@ -14,6 +15,7 @@ mod shown;
 
 pub use crate::bots::Prospect;
 pub use journal::Journal;
+pub use judge::Judge;
 pub use options::{Options, Variant};
 pub use play::{Game, fresh_seed};
 pub use shown::{Deed, Shown};

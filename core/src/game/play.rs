@@ -10,6 +10,7 @@ use crate::bots::{Prospect, Search};
 use crate::chance::Run;
 use crate::engine::{Event, Listener, Move, News, NoEvents, Position, RuleStorage, Ruleset, View};
 use crate::lua::Rulebook;
+use crate::nouns::Seat;
 
 /// A seed for a game that was given none, short enough to type again. It comes from the system each
 /// time, because forked workers would all inherit a generator's state.
@@ -134,6 +135,12 @@ impl Game {
     pub fn prospects(&self, games: u32, patience: Duration) -> Result<Vec<Prospect>> {
         let search = Search::new(&self.ruleset().edition, games);
         search.prospects((&*self.rulebook.vm()?, &self.run.state), self.run.bot_seed(), Instant::now() + patience)
+    }
+
+    /// The same for each seat as things stand, as far as `viewer` can tell: its wins, and the number of games.
+    pub fn outlook(&self, viewer: Option<Seat>, games: u32, patience: Duration) -> Result<(Vec<f64>, u32)> {
+        let search = Search::new(&self.ruleset().edition, games);
+        search.wins((&*self.rulebook.vm()?, &self.run.state), viewer, Instant::now() + patience)
     }
 
     /// Makes all that has happened since the game had this [`Game::history_len`] one thing to undo.

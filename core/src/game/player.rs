@@ -1,14 +1,17 @@
 //! Who can sit in a seat.
 
+use std::path::Path;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use crate::bots::{Bot, Search, Shrewd};
-use crate::lua::{Kind, LuaBot, Rulebook, SHIPPED_BOTS, Script};
+use crate::bots::{Bot, Expert, Playing, Search, Shrewd};
+use crate::lua::{Kind, LuaBot, Rulebook, SHIPPED_BOTS, Script, Seated};
 use crate::suggest::Unknown;
 use crate::text::is_word;
+use crate::training::obtain;
 use crate::{Error, Fault, Result, phrase};
 
+const EXPERT: &str = "expert";
 const MAX_EFFORT: u32 = 1_000_000;
 
 #[derive(Clone, Debug)]
@@ -20,6 +23,7 @@ pub enum Player {
     Buyer,
     Shrewd,
     Search(Option<u32>),
+    /// A Lua bot, or an [expert](Player::expert).
     Script(Arc<Script>),
 }
 
@@ -35,6 +39,7 @@ impl FromStr for Player {
             "buyer" => Self::Buyer,
             "shrewd" => Self::Shrewd,
             "search" => Self::Search(None),
+            EXPERT => Self::cached(None),
             _ if word.starts_with("search:") => {
                 let effort = word["search:".len()..].parse().ok().filter(|effort| (1..=MAX_EFFORT).contains(effort));
                 let wrong = || {
@@ -47,15 +52,44 @@ impl FromStr for Player {
             }
             _ if shipped.clone().any(|name| name == word) => Self::Script(Script::find(Kind::Bot, &word)?),
             _ if is_word(text) || text.is_empty() => {
-                let known = ["human", "random", "buyer", "shrewd", "search"].into_iter().chain(shipped);
+                let known = ["human", "random", "buyer", "shrewd", "search", EXPERT].into_iter().chain(shipped);
                 return Err(Error::of(Fault::Usage, Unknown::new(phrase!("bot"), text, known)));
             }
+            _ if Expert::is_at(Path::new(text)) => Self::expert(Arc::new(Expert::load(Path::new(text))?), Some(text)),
             _ => Self::Script(Script::find(Kind::Bot, text)?),
         })
     }
 }
 
 impl Player {
+    /// An expert, with the file that it is from, if any.
+    pub fn expert(expert: Arc<Expert>, file: Option<&str>) -> Self {
+        let unnamed = || format!("{EXPERT}-{:08x}", crc32fast::hash(&expert.to_bytes().unwrap_or_default()));
+        let (name, origin) =
+            file.map_or_else(|| (EXPERT.into(), unnamed()), |file| (Script::name_of(file), file.into()));
+        Self::Script(Script::of_expert(&name, &origin, Seated::Given(expert)))
+    }
+
+    /// `expert`.
+    pub(super) fn cached(found: Option<Arc<Expert>>) -> Self {
+        Self::Script(Script::of_expert(EXPERT, EXPERT, Seated::Cached(found)))
+    }
+
+    pub(super) fn seated(&self) -> Option<&Seated> {
+        if let Self::Script(script) = self { script.seated.as_ref() } else { None }
+    }
+
+    /// The expert that plays for this player under these rules, if one does, and any warning about it.
+    /// For `expert`, this may take a training.
+    pub(super) fn expert_for(&self, rulebook: &Rulebook) -> Result<Option<(Arc<Expert>, Option<Error>)>> {
+        Ok(match self.seated() {
+            Some(Seated::Given(expert)) => Some((expert.clone(), rulebook.admit(expert, &self.spelling())?)),
+            Some(Seated::Cached(Some(expert))) if rulebook.suits(expert) => Some((expert.clone(), None)),
+            Some(Seated::Cached(_)) => Some((Arc::new(obtain(rulebook)?), None)),
+            None => None,
+        })
+    }
+
     /// The name that reports show.
     pub fn name(&self) -> String {
         match self {
@@ -84,7 +118,10 @@ impl Player {
             Self::Buyer => Bot::Buyer,
             Self::Shrewd => Bot::Shrewd(Shrewd::new(edition)),
             Self::Search(effort) => Bot::Search(Search::new(edition, effort.unwrap_or(Search::DEFAULT_EFFORT))),
-            Self::Script(script) => Bot::Other(Box::new(LuaBot::new(script, rulebook)?)),
+            Self::Script(script) => match self.expert_for(rulebook)? {
+                Some((expert, _)) => Bot::Expert(Playing::new(expert, &rulebook.ruleset)),
+                None => Bot::Other(Box::new(LuaBot::new(script, rulebook)?)),
+            },
         }))
     }
 

@@ -3,11 +3,15 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD as BASE64;
 use serde::{Deserialize, Serialize};
 
 use super::{Options, Player};
+use crate::bots::Expert;
 use crate::edition::{Edition, Setting};
-use crate::lua::{Kind, Rulebook, Script, ScriptText};
+use crate::lua::{Kind, Rulebook, Script, ScriptText, Seated};
+use crate::text::{is_word, printable};
 use crate::{Error, Fault, Result, phrase};
 
 /// Of a pickled setup, and of the lanes that are pickled with it.
@@ -20,6 +24,7 @@ pub struct Setup {
     pub(crate) players: Vec<Player>,
     /// The command line's words for all but the players.
     flags: Vec<String>,
+    warnings: Vec<Error>,
 }
 
 /// A setup with every file's contents in it, for saved games and pickles.
@@ -38,6 +43,12 @@ pub(crate) struct PackedSetup {
 enum PackedPlayer {
     Named(String),
     Script(ScriptText),
+    /// With its file in Base64.
+    Expert {
+        origin: String,
+        name: String,
+        expert: String,
+    },
 }
 
 impl Setup {
@@ -86,10 +97,19 @@ impl Setup {
         Self::seated(rulebook, options.players.clone(), options.flags())
     }
 
-    /// Loads each bot once, so that a faulty script is found before any game is played.
-    fn seated(rulebook: Arc<Rulebook>, players: Vec<Player>, flags: Vec<String>) -> Result<Self> {
-        players.iter().try_for_each(|player| player.bot(&rulebook).map(drop))?;
-        Ok(Self { rulebook, players, flags })
+    /// Loads each bot once, so that a faulty one is found before any game is played, or any expert trained.
+    fn seated(rulebook: Arc<Rulebook>, mut players: Vec<Player>, flags: Vec<String>) -> Result<Self> {
+        let mut warnings = rulebook.ruleset.edition.warnings.clone();
+        let is_cached = |player: &Player| matches!(player.seated(), Some(Seated::Cached(_)));
+        for player in players.iter().filter(|player| !is_cached(player)) {
+            player.bot(&rulebook)?;
+            let warning = player.expert_for(&rulebook)?.and_then(|(_, warning)| warning);
+            warnings.extend(warning.filter(|new| warnings.iter().all(|old| old.at() != new.at())));
+        }
+        for player in players.iter_mut().filter(|player| is_cached(player)) {
+            *player = Player::cached(player.expert_for(&rulebook)?.map(|(expert, _)| expert));
+        }
+        Ok(Self { rulebook, players, flags, warnings })
     }
 
     pub fn players(&self) -> &[Player] {
@@ -106,7 +126,12 @@ impl Setup {
 
     /// What is probably a slip in it.
     pub fn warnings(&self) -> &[Error] {
-        &self.rulebook.ruleset.edition.warnings
+        &self.warnings
+    }
+
+    /// Those that are about its experts.
+    pub fn expert_warnings(&self) -> &[Error] {
+        &self.warnings[self.rulebook.ruleset.edition.warnings.len()..]
     }
 
     /// The same game with as many other players.
@@ -158,9 +183,13 @@ impl Setup {
     }
 
     pub(crate) fn pack(&self) -> PackedSetup {
-        let pack = |player: &Player| match player {
-            Player::Script(script) => PackedPlayer::Script(script.text.clone()),
-            other => PackedPlayer::Named(other.name()),
+        let pack = |player: &Player| match (player, player.seated()) {
+            (_, Some(Seated::Given(expert) | Seated::Cached(Some(expert)))) => {
+                let expert = BASE64.encode(expert.to_bytes().unwrap_or_default());
+                PackedPlayer::Expert { origin: player.spelling(), name: player.name(), expert }
+            }
+            (Player::Script(script), None) => PackedPlayer::Script(script.text.clone()),
+            (other, _) => PackedPlayer::Named(other.name()),
         };
         PackedSetup {
             players: self.players.iter().map(pack).collect(),
@@ -175,9 +204,16 @@ impl Setup {
     pub(crate) fn unpack(packed: PackedSetup, file: &str) -> Result<Self> {
         let unpack = |player| match player {
             PackedPlayer::Script(text) => Script::compile(text).map(Player::Script),
+            PackedPlayer::Expert { origin, name, expert } => {
+                let expert = Arc::new(Expert::from_bytes(&BASE64.decode(expert).unwrap_or_default(), file)?);
+                Ok(match origin == Player::cached(None).spelling() {
+                    true => Player::cached(Some(expert)),
+                    false => Player::Script(Script::of_expert(&printable(&name), &origin, Seated::Given(expert))),
+                })
+            }
             PackedPlayer::Named(name) if name == "policy" => Ok(Player::Policy),
             // Never a path: what was stored must not make us read other files.
-            PackedPlayer::Named(name) if crate::text::is_word(&name) || name.starts_with("search:") => name.parse(),
+            PackedPlayer::Named(name) if is_word(&name) || name.starts_with("search:") => name.parse(),
             PackedPlayer::Named(name) => Err(Error::usage(format!("{file}: `{name}` is not a player"))),
         };
         let edition = Edition::from_source(&packed.edition, file)?;

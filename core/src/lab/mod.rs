@@ -5,6 +5,7 @@
 mod batch;
 mod check;
 mod compare;
+mod course;
 mod detail;
 mod findings;
 mod outcome;
@@ -20,8 +21,9 @@ mod worker;
 pub use batch::{Batch, Progress};
 pub use check::{Checkup, check};
 pub use compare::{Comparison, Difference, Measure, Who, compare};
+pub use course::{Course, Grade, Trained};
 pub use findings::{Details, SquareLine, WorthBand};
 pub use report::{Bin, Report, row};
 pub use sweep::{Axis, Point, Sweep};
-pub use tournament::{Tournament, tournament};
+pub use tournament::{Tournament, entry_warnings, tournament};
 pub use {outcome::Outcome, simulate::simulate, stats::Rate, tally::Tally};

@@ -6,7 +6,7 @@ use super::detail::Detail;
 use super::worker::{Worker, open_worker};
 use super::{Batch, Outcome, Progress, Report, Tally};
 use crate::game::Setup;
-use crate::parallel::{Crew, check_threads};
+use crate::parallel::{Crew, threads_or_cores};
 use crate::{Result, interrupt};
 
 const MAX_BLOCK: u64 = 2048;
@@ -41,8 +41,7 @@ impl Batch {
         setups: &[&Setup],
         absorb: &mut dyn FnMut(&[Outcome]) -> Result<()>,
     ) -> Result<Vec<Option<Detail>>> {
-        let (numbers, cores) = (self.numbers()?, || std::thread::available_parallelism().map_or(1, usize::from));
-        let threads = check_threads(self.threads.unwrap_or_else(cores))?.min(self.games as usize);
+        let (numbers, threads) = (self.numbers()?, threads_or_cores(self.threads)?.min(self.games as usize));
         let open = |_| setups.iter().map(|setup| open_worker(setup, self)).collect();
         let mut workers: Vec<Vec<Box<dyn Worker>>> = (0..threads).map(open).collect::<Result<_>>()?;
         let size = (self.games / (64 * threads as u64)).clamp(1, MAX_BLOCK);

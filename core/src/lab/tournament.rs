@@ -25,6 +25,17 @@ pub struct Pairing {
     pub rate: Rate,
 }
 
+/// What is probably a slip in the setup, for any entrant.
+pub fn entry_warnings(options: &Options) -> Result<Vec<Error>> {
+    let mut all: Vec<Error> = Vec::new();
+    for player in &options.players {
+        let setup = Setup::new(&Options { players: vec![player.clone(); 2], ..options.clone() })?;
+        let is_new = |new: &&Error| all.iter().all(|old| old.to_string() != new.to_string());
+        all.extend(Vec::from_iter(setup.warnings().iter().filter(is_new).cloned()));
+    }
+    Ok(all)
+}
+
 /// The entrants are the options' players. The two of a pair change seats from game to game.
 pub fn tournament(options: &Options, batch: &Batch, progress: Progress) -> Result<Tournament> {
     let entrants: Vec<_> =

@@ -10,6 +10,7 @@ use super::load::analysis::{Analysis, analyse};
 use super::load::compile::{SyntaxError, bytecode, on_a_deep_stack};
 use super::load::modules::{self, MAX_MODULES, Sources};
 use super::{SHIPPED_BOTS, SHIPPED_RULES};
+use crate::bots::Expert;
 use crate::suggest::Unknown;
 use crate::{Error, ErrorKind, Fault, Place, Result, phrase, text};
 
@@ -49,6 +50,15 @@ pub struct Script {
     pub(super) is_fresh: bool,
     /// What it requires, by the name that it gives.
     pub(super) requires: Vec<(String, Arc<Script>)>,
+    /// `Player` was released as a closed enum, so an expert takes its seat as a script that has no code.
+    pub(crate) seated: Option<Seated>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Seated {
+    /// `expert`, with the one that it last stood for.
+    Cached(Option<Arc<Expert>>),
+    Given(Arc<Expert>),
 }
 
 impl Script {
@@ -85,6 +95,12 @@ impl Script {
         text::as_meant(&source, |source| Self::new(text(source), true))
     }
 
+    pub(crate) fn of_expert(name: &str, origin: &str, seated: Seated) -> Arc<Self> {
+        let (source, modules, bytecode, analysis, requires) = Default::default();
+        let text = ScriptText { origin: origin.into(), name: name.into(), source, library: LIBRARY, modules };
+        Arc::new(Self { text, bytecode, analysis, is_fresh: false, requires, seated: Some(seated) })
+    }
+
     /// A script's name is its file's stem.
     pub fn name_of(name_or_file: &str) -> String {
         text::printable(&Path::new(name_or_file).file_stem().unwrap_or_default().to_string_lossy())
@@ -100,6 +116,8 @@ impl Script {
         let mut linker = Linker { root, sources, compiled: BTreeMap::new() };
         let mut script = Self::alone(text, is_fresh)?;
         linker.link(&mut script, "")?;
+        let files = linker.compiled.values().flatten().map(|module| &module.analysis).chain([&script.analysis]);
+        script.analysis.checksum = crc32fast::hash(&Vec::from_iter(files.flat_map(|it| it.checksum.to_le_bytes())));
         script.text.modules = linker.sources;
         Ok(Arc::new(script))
     }
@@ -120,11 +138,16 @@ impl Script {
             Ok((bytecode(&marked).or_else(|_| bytecode(&guarded))?, analysis))
         };
         let (bytecode, analysis) = on_a_deep_stack(work).map_err(fail)?;
-        Ok(Self { text, bytecode, analysis, is_fresh, requires: Vec::new() })
+        Ok(Self { text, bytecode, analysis, is_fresh, requires: Vec::new(), seated: None })
     }
 
     pub fn name(&self) -> &str {
         &self.text.name
+    }
+
+    /// Of its code and all that it requires.
+    pub(crate) fn checksum(&self) -> u32 {
+        self.analysis.checksum
     }
 
     /// What the user called it: a shipped name or a path.

@@ -2,7 +2,6 @@
 
 use std::io::Write;
 
-use europoly_core::edition::Edition;
 use europoly_core::game::{Options, Player, Setup, Variant};
 use europoly_core::lab::{self, Sweep};
 use europoly_core::{Error, Result};
@@ -62,7 +61,7 @@ pub fn tournament(args: &BatchArgs) -> Result<()> {
     let (options, batch) = (args.setup.options(entrants.collect::<Result<_>>()?), args.batch());
     let pairs = options.players.len() * (options.players.len() - 1) / 2;
     let games = batch.games.saturating_mul(pairs as u64);
-    Language::En.warn(&Edition::load(&options.edition, &options.settings)?.warnings);
+    Language::En.warn(&lab::entry_warnings(&options)?);
     let tournament = with_progress(games, |progress| lab::tournament(&options, &batch, progress))?;
     if args.json { say(json!(tournament)) } else { say(text::tournament(&tournament)) }
 }

@@ -7,6 +7,7 @@ mod files;
 mod page;
 mod plots;
 mod text;
+pub mod train;
 mod verdict;
 
 pub use files::Files;

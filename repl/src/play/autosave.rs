@@ -11,8 +11,9 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use europoly_core::game::{Game, Journal};
+use europoly_core::home::folder;
 use europoly_core::output::DRAFT;
-use europoly_core::{Error, Fault, Result, phrase};
+use europoly_core::{Error, Fault, Result};
 
 use crate::language::{Language, tr};
 
@@ -36,27 +37,6 @@ struct Claim {
     lock: File,
     /// Whether the game has been played at a terminal.
     by_a_person: bool,
-}
-
-/// Where history and games are kept.
-pub fn folder() -> Result<PathBuf> {
-    let chosen = std::env::var_os("EUROPOLY_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
-    let usual = || dirs::state_dir().or_else(dirs::data_local_dir).map(|state| state.join("europoly"));
-    let folder = chosen
-        .or_else(usual)
-        .ok_or_else(|| Error::of(Fault::File, phrase!("there is no home folder; set EUROPOLY_HOME")))?;
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
-        builder.mode(0o700);
-        // The usual folder is ours alone, so one that others can read is mended.
-        if usual().is_some_and(|usual| usual == folder) {
-            fs::set_permissions(&folder, fs::Permissions::from_mode(0o700)).ok();
-        }
-    }
-    builder.recursive(true).create(&folder).map_err(|error| Error::io(&folder, &error))?;
-    Ok(folder)
 }
 
 /// The files whose names begin so, from the last written.

@@ -16,8 +16,8 @@ use rustyline::{ColorMode, CompletionType, Config, Editor};
 
 use super::complete::Vocabulary;
 use super::line::Line;
+use super::question;
 use super::session::Session;
-use super::{autosave, question};
 use crate::language::{Language, tr};
 use crate::terminal::say;
 
@@ -141,7 +141,7 @@ impl Keyboard {
         let editor = config.and_then(|config| Editor::with_config(config.build()));
         let mut editor = editor.map_err(|error| Error::new(Fault::File, format!("the terminal: {error}")))?;
         // History is a convenience: a game goes on without it.
-        let history = autosave::folder().ok().map(|folder| folder.join("history"));
+        let history = europoly_core::home::folder().ok().map(|folder| folder.join("history"));
         history.as_ref().map(|file| editor.load_history(file));
         Ok(Self { editor, history, pasted: VecDeque::new() })
     }

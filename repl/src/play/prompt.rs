@@ -43,6 +43,7 @@ pub(crate) fn command(args: &PlayArgs) -> Result<()> {
     };
     if args.setup.players.is_some() {
         game.reseat(players)?;
+        language.warn(game.setup().expert_warnings());
     }
     converse(Session::new(game, language, None, autosave)?).map(drop)
 }

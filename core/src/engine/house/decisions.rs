@@ -58,7 +58,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
 
     /// Finds which options of each action are open, and returns the step for them if any is.
     pub fn open_actions(&mut self, seat: Seat) -> Result<Option<Question>> {
-        let Some(act) = self.ruleset.act() else { return Ok(None) };
+        let Some(act) = self.ruleset.act().filter(|_| self.storage.offers_actions()) else { return Ok(None) };
         let (mut terms, view) = (self.position.terms, View { position: self.position, vars: self.storage.vars() });
         let has_uses = terms.used.iter().sum::<u8>() < MAX_USES;
         terms.open = [Set::EMPTY; _];

@@ -1,6 +1,5 @@
 //! Calling house rules, rule by rule, within the engine's limits.
 
-use crate::Result;
 use crate::engine::agenda::{MAX_AGENDA, MAX_WAITING, Task};
 use crate::engine::machine::{Engine, Next};
 use crate::engine::{
@@ -8,6 +7,7 @@ use crate::engine::{
 };
 use crate::engine::{Reacted, Reaction, Storage, Verdict, View};
 use crate::nouns::{Euro, RuleId, Seat, Set};
+use crate::{Fault, Result};
 
 const MAX_EFFECTS: u16 = 10_000;
 const MAX_ADDED_MOVES: u16 = 10_000;
@@ -69,6 +69,14 @@ impl View<'_> {
                 house.judge(rule, verdict, self, |it: &mut Outbox| pass_on(Some(rule), it, to))?.unwrap_or(winners);
         }
         Ok(winners)
+    }
+
+    /// Who would win if `seat` were the last one standing. That ending is only supposed, so a rule may fail at it.
+    pub(crate) fn sharers(self, house: &impl HouseRules, seat: Seat) -> Result<Set<Seat>> {
+        match self.judge(house, Ending::LastStanding, Set::only(seat), &mut NoEvents) {
+            Err(error) if error.fault() == Fault::Script => Ok(Set::only(seat)),
+            winners => winners,
+        }
     }
 
     /// The score of S13, as the house rules count it.

@@ -24,6 +24,8 @@ pub struct Analysis {
     pub repeated: Vec<(String, usize)>,
     /// What each `require("./…")` names, with its line.
     pub requires: Vec<(String, usize)>,
+    /// CRC-32 of its tokens, so that comments and spacing do not count.
+    pub checksum: u32,
     functions: Vec<Function>,
 }
 
@@ -73,6 +75,9 @@ pub fn analyse(source: &str) -> Result<([String; 2], Analysis), SyntaxError> {
     let mut reader = Reader::default();
     reader.visit_ast(&tree);
     reader.analysis.return_line = tree.nodes().last_stmt().map_or(1, line_of);
+    let mut tokens = Vec::from_iter(tree.nodes().tokens());
+    tokens.sort_by_key(|token| token.token().start_position().bytes());
+    reader.analysis.checksum = crc32fast::hash(Vec::from_iter(tokens.into_iter().map(word)).join(" ").as_bytes());
     reader.insertions.sort_by_key(|&(at, ..)| at);
     let sources = [false, true].map(|with_marks| {
         let (mut guarded, mut copied) = (String::new(), 0);

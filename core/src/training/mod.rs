@@ -1,0 +1,13 @@
+//! How an expert teaches itself, and where the one called `expert` is kept.
+
+mod cache;
+mod fingerprint;
+mod lesson;
+#[cfg(test)]
+mod tests;
+mod train;
+
+pub use cache::{Announcer, announce_with};
+pub(crate) use cache::{Cache, obtain};
+pub(crate) use train::train;
+pub use train::{Length, Training};

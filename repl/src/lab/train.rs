@@ -1,0 +1,75 @@
+//! `train`, and the training that `expert` may need first.
+
+use std::io::Write;
+use std::path::Path;
+
+use europoly_core::lab::{Course, Grade, Trained};
+use europoly_core::output::Output;
+use europoly_core::text::printable;
+use europoly_core::training::{Training, announce_with};
+use europoly_core::{Error, Result};
+use serde_json::json;
+
+use super::figures::count;
+use super::verdict::percent;
+use crate::args::TrainArgs;
+use crate::language::{Language, tr};
+use crate::terminal::{BOLD, columns, say, share_done, styled, wrap};
+
+/// From now on, a training on first use is told of on standard error, with a bar if that is a terminal.
+pub fn announce(language: Language) {
+    announce_with(Box::new(move || {
+        writeln!(anstream::stderr(), "{}", wrap(&tr!(language, "training"), 2)).ok();
+        Box::new(share_done())
+    }));
+}
+
+pub fn command(args: &TrainArgs) -> Result<()> {
+    let training = Training::new(args.seconds, args.games, args.setup.seed(), args.threads)?;
+    if args.out.as_deref() == Some(Path::new("-")) {
+        return Err(Error::usage("an expert is not text; give -o a file"));
+    }
+    let (options, against) = (args.setup.for_batch()?, args.against.as_deref().map(str::parse).transpose()?);
+    let output = args.out.as_deref().map(Output::for_expert).transpose()?;
+    let mut course = Course::new(&options, training, against)?;
+    Language::En.warn(course.setup().warnings());
+    output.iter().try_for_each(|output| output.spare(course.setup().files()))?;
+    // One that learnt to beat one bot is not the expert of the rules.
+    let is_cached = output.is_none() && args.against.is_none();
+    let file = if is_cached { Some(course.cache_file()?) } else { args.out.clone() };
+
+    let trained = course.train_into(output, &mut share_done());
+    if !course.has_learnt(&trained) {
+        return trained;
+    } else if is_cached {
+        course.cache()?;
+    }
+    let kept = match &args.out {
+        Some(file) => format!("It is in {}.", printable(&file.display().to_string())),
+        None if is_cached => "It is now the `expert` of this setup.".into(),
+        None => "It is not kept; -o names a file for it.".into(),
+    };
+    if trained.is_err() {
+        writeln!(anstream::stderr(), "Stopped after {} games. {kept}", count(course.expert().games())).ok();
+        return trained;
+    }
+    let report = course.test(file.as_deref())?;
+    if args.json { say(json!(report)) } else { say(text(&report, &kept)) }
+}
+
+fn text(report: &Trained, kept: &str) -> String {
+    let row = |Grade { against, games, rate, .. }: &Grade| {
+        let [low, high] = rate.interval.map(percent);
+        vec![printable(against), percent(rate.win_rate), format!("{low} to {high}"), count(*games)]
+    };
+    let heads = ["Against", "Wins", "95% interval", "Games"].map(String::from).to_vec();
+    let table = columns("lrrr", &Vec::from_iter([heads].into_iter().chain(report.results.iter().map(row))));
+    let (heads, rows) = table.split_once('\n').unwrap_or_default();
+    let Trained { games, seconds, seed, players, .. } = report;
+    format!(
+        "Trained on {} games of seed {seed} in {seconds:.1} seconds.\n{kept}\n\n{}\n{rows}\nFresh games for {players}, from every seat; an equal share is {}.",
+        count(*games),
+        styled(BOLD, heads),
+        percent(1.0 / *players as f64)
+    )
+}
