@@ -70,7 +70,7 @@ impl Place {
     }
 
     pub(crate) fn error(self, fault: Fault, kind: impl Into<ErrorKind>) -> Error {
-        Error(Box::new(Parts { fault, kind: kind.into(), at: Some(self), notes: Vec::new() }))
+        Error(Box::new(Parts { fault, kind: kind.into(), at: Some(self), notes: Vec::new(), is_runaway: false }))
     }
 }
 
@@ -84,12 +84,13 @@ struct Parts {
     kind: ErrorKind,
     at: Option<Place>,
     notes: Vec<Phrase>,
+    is_runaway: bool,
 }
 
 impl Error {
     #[cold]
     pub fn of(fault: Fault, kind: impl Into<ErrorKind>) -> Self {
-        Self(Box::new(Parts { fault, kind: kind.into(), at: None, notes: Vec::new() }))
+        Self(Box::new(Parts { fault, kind: kind.into(), at: None, notes: Vec::new(), is_runaway: false }))
     }
 
     pub fn new(fault: Fault, message: impl fmt::Display) -> Self {
@@ -126,6 +127,17 @@ impl Error {
     /// Blames the file that named something, if the error has no place of its own.
     pub(crate) fn or_at(self, at: &Place) -> Self {
         if self.at().is_some() { self } else { at.clone().error(Fault::File, self.0.kind) }
+    }
+
+    /// Marks a script that was stopped for running too long.
+    pub(crate) fn runaway(mut self, is_runaway: bool) -> Self {
+        self.0.is_runaway = is_runaway;
+        self
+    }
+
+    /// Whether a script failed, and soon enough that it can be asked again and again.
+    pub(crate) fn is_a_quick_failure(&self) -> bool {
+        self.fault() == Fault::Script && !self.0.is_runaway
     }
 
     /// Adds a remark after the message.

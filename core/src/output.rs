@@ -1,7 +1,7 @@
 //! The one way to write a file. It appears whole or not at all; a device, a pipe or `-` is written through.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Seek, Write};
+use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
@@ -34,16 +34,6 @@ impl Output {
     /// For a report. It fails at once if `path` cannot be written, or holds a script, an edition, a saved game or an
     /// expert.
     pub fn create(path: &Path) -> Result<Self> {
-        match Self::for_expert(path)? {
-            output if output.replaces_something() && output.target.extension().is_some_and(|it| it == "expert") => {
-                Err(output.refuse(phrase!("an expert is replaced only by another")))
-            }
-            output => Ok(output),
-        }
-    }
-
-    /// The same, but it may replace an expert.
-    pub fn for_expert(path: &Path) -> Result<Self> {
         let output = Self::open(path, path == Path::new("-"))?;
         let is_source = |file: &Path| {
             file.extension().is_some_and(|it| ["lua", "luau", "toml"].iter().any(|kind| it.eq_ignore_ascii_case(kind)))
@@ -52,8 +42,20 @@ impl Output {
             return Err(output.refuse(phrase!("a script or an edition is never written over")));
         } else if output.replaces_something() && holds_a_game(path) {
             return Err(output.refuse(phrase!("a saved game is replaced only by another")));
+        } else if output.replaces_something() && holds_an_expert(&output.target) {
+            return Err(output.refuse(phrase!("an expert is replaced only by another")));
         }
         Ok(output)
+    }
+
+    /// For an expert, which replaces nothing but another.
+    pub fn for_expert(path: &Path) -> Result<Self> {
+        match Self::open(path, false)? {
+            output if output.replaces_something() && !holds_an_expert(&output.target) => {
+                Err(output.refuse(phrase!("this is not an expert, so it is not written over")))
+            }
+            output => Ok(output),
+        }
     }
 
     /// For a saved game, which replaces nothing but another.
@@ -154,6 +156,14 @@ fn holds_a_game(path: &Path) -> bool {
             && ["\"format\"", "\"seed\"", "\"manual\""].iter().all(|key| text.contains(key))
     };
     text::read(path, text::MAX_SAVE).is_ok_and(is_game)
+}
+
+/// Whether `path` is meant as one, by its name or by how it begins.
+pub(crate) fn holds_an_expert(path: &Path) -> bool {
+    let mut first = [0; 35];
+    let mut begins = || File::open(path).and_then(|mut file| file.read_exact(&mut first)).is_ok();
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case("expert"))
+        || path.is_file() && begins() && first.ends_with(br#"{"__metadata__":{"europoly""#)
 }
 
 /// Only files are compared, since opening a pipe could wait for ever.

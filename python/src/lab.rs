@@ -134,7 +134,6 @@ pub fn train(
     let mut course = release(py, || Course::new(&options.0, training, against))?;
     warn(py, course.setup().warnings())?;
     let report = release(py, || {
-        output.iter().try_for_each(|output| output.spare(course.setup().files()))?;
         let trained = course.train_into(output, &mut drop);
         trained.and_then(|()| course.test(out.as_deref()))
     });

@@ -199,7 +199,7 @@ pub struct SweepArgs {
 
 #[derive(clap::Args)]
 pub struct TrainArgs {
-    /// How long to train, on the clock [default: a minute, shared among up to four threads]
+    /// How long to train, on the clock [default: 60 on one thread, 30 on two, 15 on four or more]
     #[arg(long, value_name = "S", conflicts_with = "games", allow_negative_numbers = true)]
     pub seconds: Option<f64>,
     /// How many games to train on; with a seed, the file is then the same for any threads

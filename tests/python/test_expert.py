@@ -88,7 +88,8 @@ def test_training_against_a_bot_is_tested_against_it_too():
         ("--threads 0", "threads must be"),
         ("--against human", "a bot is needed"),
         ("-o -", "give -o a file"),
-        ("-o mine.lua", "never written over"),
+        ("-o mine.lua", "is not written over"),
+        ("--seconds 1e-9", "nothing was learnt"),
     ],
 )
 def test_a_wrong_option_fails_before_any_training(flags, message):
@@ -100,6 +101,16 @@ def test_a_rule_that_fails_in_training_names_its_line_and_leaves_no_file():
     write("mine.lua", BOXES.replace("player:collect(10)", "error('empty')"))
     assert "mine.lua:6: in box.on_answer: empty" in run("train --rule mine.lua -o a.expert", status=1).stderr
     assert not Path("a.expert").exists()
+
+
+def test_a_hook_may_fail_where_only_the_expert_asks_it_but_may_not_run_for_ever():
+    rule = "return { on_end = function(game) if game.round < 10 then %s end end }"
+    setup = {"rules": ["early.lua"], "settings": {"start_cash": 100_000}, "games": 5}
+    write("early.lua", rule % "error('too soon')")
+    assert quick(**setup).games == 5
+    write("early.lua", rule % "while true do end")
+    with pytest.raises(europoly.ScriptError, match="endless loop"):
+        quick(**setup)
 
 
 def test_values_are_chances_that_come_true(plain):
@@ -146,9 +157,9 @@ def test_it_plays_in_the_lab_and_the_gym_and_pickles(plain):
 @pytest.mark.parametrize(
     ("setup", "difference"),
     [
-        ("--rule mine.lua --rule salary", "its house rules were mine, and here are mine, salary"),
-        ("", "its house rules were mine, and here are none"),
-        ("--rule edited/mine.lua", "the rule mine has been edited"),
+        ("--rule mine.lua --rule salary", "its house rules: `mine`; here: `mine`, `salary`"),
+        ("", "its house rules: `mine`; here: none"),
+        ("--rule edited/mine.lua", "the rule `mine` has been edited"),
         ("--rule mine.lua --players a.expert,buyer,buyer", "it is for 2 players, not 3"),
         ("--rule mine.lua --set eurobank=[0]", "entry 1 of `eurobank` was 16 squares, and here is 1 squares"),
     ],
@@ -199,14 +210,19 @@ def test_the_file_is_safetensors_and_a_cut_or_foreign_one_is_refused(plain):
         assert why in run("simulate --players b.expert,buyer", status=1).stderr
         with pytest.raises(ValueError, match=f"b.expert: .*{why}"):
             europoly.Expert.load("b.expert")
-    assert "replaced only by another" in run("simulate --csv a.expert", status=2).stderr
+    Path("a.bin").write_bytes(whole)
+    assert report("simulate --players a.bin,buyer --games 1")["bots"][0]["bot"] == "a"
+    for file in "a.expert", "a.bin":
+        assert "replaced only by another" in run(f"simulate --csv {file}", status=2).stderr
 
 
 @pytest.mark.parametrize("player", ["expert", "a.expert"])
 def test_a_saved_game_goes_on_the_same_without_the_file_or_the_cache(player):
     run(f"train {QUICK}")
     shutil.copy(cached()[0], "a.expert")
-    ending = states(f"--players {player},buyer --rounds 10 --seed 1", "auto 3\nsave a.json\nauto\nstate")
+    run(f"train {QUICK} --rule salary")
+    typed = "auto 3\n" + ("rule add salary\n" if player == "expert" else "") + "save a.json\nauto\nstate"
+    ending = states(f"--players {player},buyer --rounds 10 --seed 1", typed)
     shutil.rmtree("home")
     os.remove("a.expert")
     assert states("--load a.json", "auto\nstate") == ending
@@ -229,7 +245,7 @@ def test_hint_uses_an_expert_that_is_at_hand():
     lines = run(arguments, typed).stdout.splitlines()
     at = lines.index("Each player's chance of winning, as the expert sees it:")
     assert [line.split()[0] for line in lines[at + 1 : at + 3]] == ["Red", "Blue"]
-    assert sum(float(line.split()[1].rstrip("%")) for line in lines[at + 1 : at + 3]) == pytest.approx(100, abs=5)
+    assert sum(float(line.split()[1].rstrip("%")) for line in lines[at + 1 : at + 3]) == pytest.approx(100, abs=0.11)
     assert (lines[-3], lines[-1].split()[::2]) == (
         "The chance of winning after each move, as the expert sees it:",
         ["buy", "best"],
@@ -275,6 +291,7 @@ def test_the_first_use_trains_once_for_two_processes_and_goes_on_after_ctrl_c():
 def test_the_cache_keeps_the_last_64_that_were_used():
     run(f"train {QUICK}")
     (used,) = cached()
+    assert "is not kept" in run("train --games 9 --rounds 10").stdout
     os.utime(used, (0, 0))
     for number in range(70):
         os.utime(shutil.copy(used, f"home/experts/{number}.expert"), (number + 1, number + 1))

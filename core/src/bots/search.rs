@@ -11,7 +11,7 @@ use super::simple::supposed;
 use crate::chance::{Run, Stream, Streams};
 use crate::edition::Edition;
 use crate::engine::{HouseRules, Move, NoEvents, Position, State};
-use crate::nouns::{Euro, Id, Seat};
+use crate::nouns::{Euro, Id, Seat, Set};
 use crate::{Result, interrupt};
 
 /// Rounds that a playout lasts.
@@ -174,7 +174,11 @@ fn guess<H: HouseRules>(house: &H, state: &State<H::Storage>, me: Seat) -> Resul
     }
     let mut mine = 0.0;
     for seat in position.still_in().iter() {
-        mine += if state.view().sharers(house, seat)?.contains(me) { weights[seat.index()] } else { 0.0 };
+        let sharers = match state.view().sharers(house, seat) {
+            Err(error) if error.fault() == crate::Fault::Script => Set::only(seat),
+            sharers => sharers?,
+        };
+        mine += if sharers.contains(me) { weights[seat.index()] } else { 0.0 };
     }
     Ok(mine / weights.iter().sum::<f64>())
 }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::{Game, Player};
 use crate::bots::{Expert, Playing};
 use crate::engine::Move;
-use crate::lua::Seated;
 use crate::nouns::{Id, Seat};
 use crate::training::Cache;
 use crate::{Error, Result};
@@ -35,11 +34,8 @@ impl<'a> Judge<'a> {
 
     /// An expert that sits at the table.
     pub fn seated(game: &'a Game) -> Option<Self> {
-        game.setup().players().iter().find_map(|player| match player.seated()? {
-            Seated::Given(expert) if game.rulebook.admit(expert, "").is_ok() => Some(Self::of(game, expert.clone())),
-            Seated::Cached(Some(expert)) if game.rulebook.suits(expert) => Some(Self::of(game, expert.clone())),
-            _ => None,
-        })
+        let mut experts = game.setup().players().iter().filter_map(|player| player.known_expert(&game.rulebook));
+        experts.find(|expert| game.rulebook.admit(expert, "").is_ok()).map(|expert| Self::of(game, expert.clone()))
     }
 
     /// That, or else one that is in the cache. Nothing is trained.

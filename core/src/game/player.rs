@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use crate::bots::{Bot, Expert, Playing, Search, Shrewd};
 use crate::lua::{Kind, LuaBot, Rulebook, SHIPPED_BOTS, Script, Seated};
+use crate::output::holds_an_expert;
 use crate::suggest::Unknown;
 use crate::text::is_word;
 use crate::training::obtain;
 use crate::{Error, Fault, Result, phrase};
 
-const EXPERT: &str = "expert";
+pub(super) const EXPERT: &str = "expert";
 const MAX_EFFORT: u32 = 1_000_000;
 
 #[derive(Clone, Debug)]
@@ -39,7 +40,7 @@ impl FromStr for Player {
             "buyer" => Self::Buyer,
             "shrewd" => Self::Shrewd,
             "search" => Self::Search(None),
-            EXPERT => Self::cached(None),
+            EXPERT => Self::Script(Script::of_expert(EXPERT, EXPERT, Seated::Cached)),
             _ if word.starts_with("search:") => {
                 let effort = word["search:".len()..].parse().ok().filter(|effort| (1..=MAX_EFFORT).contains(effort));
                 let wrong = || {
@@ -55,7 +56,7 @@ impl FromStr for Player {
                 let known = ["human", "random", "buyer", "shrewd", "search", EXPERT].into_iter().chain(shipped);
                 return Err(Error::of(Fault::Usage, Unknown::new(phrase!("bot"), text, known)));
             }
-            _ if Expert::is_at(Path::new(text)) => Self::expert(Arc::new(Expert::load(Path::new(text))?), Some(text)),
+            _ if holds_an_expert(Path::new(text)) => Self::expert(Arc::new(Expert::load(Path::new(text))?), Some(text)),
             _ => Self::Script(Script::find(Kind::Bot, text)?),
         })
     }
@@ -70,9 +71,12 @@ impl Player {
         Self::Script(Script::of_expert(&name, &origin, Seated::Given(expert)))
     }
 
-    /// `expert`.
-    pub(super) fn cached(found: Option<Arc<Expert>>) -> Self {
-        Self::Script(Script::of_expert(EXPERT, EXPERT, Seated::Cached(found)))
+    /// The expert that it is under these rules, if that is known without looking for one.
+    pub(super) fn known_expert<'a>(&'a self, rulebook: &'a Rulebook) -> Option<&'a Arc<Expert>> {
+        match self.seated()? {
+            Seated::Given(expert) => Some(expert),
+            Seated::Cached => rulebook.expert.get(),
+        }
     }
 
     pub(super) fn seated(&self) -> Option<&Seated> {
@@ -84,8 +88,11 @@ impl Player {
     pub(super) fn expert_for(&self, rulebook: &Rulebook) -> Result<Option<(Arc<Expert>, Option<Error>)>> {
         Ok(match self.seated() {
             Some(Seated::Given(expert)) => Some((expert.clone(), rulebook.admit(expert, &self.spelling())?)),
-            Some(Seated::Cached(Some(expert))) if rulebook.suits(expert) => Some((expert.clone(), None)),
-            Some(Seated::Cached(_)) => Some((Arc::new(obtain(rulebook)?), None)),
+            Some(Seated::Cached) => {
+                let expert =
+                    rulebook.expert.get().map_or_else(|| obtain(rulebook).map(Arc::new), |it| Ok(it.clone()))?;
+                Some((rulebook.expert.get_or_init(|| expert).clone(), None))
+            }
             None => None,
         })
     }

@@ -38,9 +38,17 @@ struct Saved {
 #[serde(untagged)]
 enum SavedEntry {
     Move(String),
-    Lua { lua: String },
-    Rules { rules: Vec<ScriptText> },
-    TimeUp { time_up: bool },
+    Lua {
+        lua: String,
+    },
+    Rules {
+        rules: Vec<ScriptText>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        expert: Option<String>,
+    },
+    TimeUp {
+        time_up: bool,
+    },
 }
 
 /// What has changed since the line before: how many of the moves and undo marks stay, and those that follow them.
@@ -79,7 +87,8 @@ impl Game {
             Entry::Lua(asked) => SavedEntry::Lua { lua: asked.code.clone() },
             Entry::Rules(rulebook) => {
                 ruleset = &rulebook.ruleset;
-                SavedEntry::Rules { rules: rulebook.scripts.iter().map(|script| script.text.clone()).collect() }
+                let rules = rulebook.scripts.iter().map(|script| script.text.clone()).collect();
+                SavedEntry::Rules { rules, expert: rulebook.expert.get().map(|expert| expert.to_text()) }
             }
             Entry::TimeUp => SavedEntry::TimeUp { time_up: true },
         });
@@ -122,9 +131,10 @@ impl Game {
                     game.parse(&text).and_then(|play| game.apply(Entry::Move(play), &mut NoEvents))
                 }
                 SavedEntry::Lua { lua } => game.evaluate(&mut console, &lua).map(drop),
-                SavedEntry::Rules { rules } => {
+                SavedEntry::Rules { rules, expert } => {
                     let scripts = rules.into_iter().map(Script::compile).collect::<Result<_>>();
-                    scripts.and_then(|scripts| game.set_rules(scripts)).map(drop)
+                    let changed = scripts.and_then(|scripts| game.set_rules(scripts));
+                    changed.and_then(|_| expert.map_or(Ok(()), |expert| game.rulebook.adopt(&expert, file)))
                 }
                 SavedEntry::TimeUp { .. } => game.call_time().map(drop),
             };

@@ -3,10 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use base64::Engine as _;
-use base64::engine::general_purpose::STANDARD as BASE64;
 use serde::{Deserialize, Serialize};
 
+use super::player::EXPERT;
 use super::{Options, Player};
 use crate::bots::Expert;
 use crate::edition::{Edition, Setting};
@@ -43,12 +42,7 @@ pub(crate) struct PackedSetup {
 enum PackedPlayer {
     Named(String),
     Script(ScriptText),
-    /// With its file in Base64.
-    Expert {
-        origin: String,
-        name: String,
-        expert: String,
-    },
+    Expert { origin: String, name: String, expert: String },
 }
 
 impl Setup {
@@ -98,16 +92,14 @@ impl Setup {
     }
 
     /// Loads each bot once, so that a faulty one is found before any game is played, or any expert trained.
-    fn seated(rulebook: Arc<Rulebook>, mut players: Vec<Player>, flags: Vec<String>) -> Result<Self> {
+    fn seated(rulebook: Arc<Rulebook>, players: Vec<Player>, flags: Vec<String>) -> Result<Self> {
         let mut warnings = rulebook.ruleset.edition.warnings.clone();
-        let is_cached = |player: &Player| matches!(player.seated(), Some(Seated::Cached(_)));
-        for player in players.iter().filter(|player| !is_cached(player)) {
+        let (last, first): (Vec<_>, Vec<_>) =
+            players.iter().partition(|it| matches!(it.seated(), Some(Seated::Cached)));
+        for player in first.into_iter().chain(last) {
             player.bot(&rulebook)?;
             let warning = player.expert_for(&rulebook)?.and_then(|(_, warning)| warning);
             warnings.extend(warning.filter(|new| warnings.iter().all(|old| old.at() != new.at())));
-        }
-        for player in players.iter_mut().filter(|player| is_cached(player)) {
-            *player = Player::cached(player.expert_for(&rulebook)?.map(|(expert, _)| expert));
         }
         Ok(Self { rulebook, players, flags, warnings })
     }
@@ -116,10 +108,10 @@ impl Setup {
         &self.players
     }
 
-    /// The files that it was read from, as far as it knows.
+    /// The scripts and editions that it was read from, as far as it knows.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        let bots =
-            self.players.iter().filter_map(|it| if let Player::Script(script) = it { Some(script) } else { None });
+        let bots = self.players.iter().filter(|it| it.seated().is_none());
+        let bots = bots.filter_map(|it| if let Player::Script(script) = it { Some(script) } else { None });
         let scripts = self.rulebook.scripts.iter().chain(bots).map(|script| Path::new(script.origin()));
         self.rulebook.ruleset.edition.files.iter().map(|file| &**file).chain(scripts)
     }
@@ -183,13 +175,12 @@ impl Setup {
     }
 
     pub(crate) fn pack(&self) -> PackedSetup {
-        let pack = |player: &Player| match (player, player.seated()) {
-            (_, Some(Seated::Given(expert) | Seated::Cached(Some(expert)))) => {
-                let expert = BASE64.encode(expert.to_bytes().unwrap_or_default());
-                PackedPlayer::Expert { origin: player.spelling(), name: player.name(), expert }
+        let pack = |player: &Player| match (player, player.known_expert(&self.rulebook)) {
+            (_, Some(it)) => {
+                PackedPlayer::Expert { origin: player.spelling(), name: player.name(), expert: it.to_text() }
             }
             (Player::Script(script), None) => PackedPlayer::Script(script.text.clone()),
-            (other, _) => PackedPlayer::Named(other.name()),
+            (other, None) => PackedPlayer::Named(other.name()),
         };
         PackedSetup {
             players: self.players.iter().map(pack).collect(),
@@ -202,24 +193,25 @@ impl Setup {
     }
 
     pub(crate) fn unpack(packed: PackedSetup, file: &str) -> Result<Self> {
+        let edition = Edition::from_source(&packed.edition, file)?;
+        let scripts = packed.rules.into_iter().map(Script::compile).collect::<Result<_>>()?;
+        let rulebook = Rulebook::new(edition, packed.players.len(), packed.rounds, scripts, &packed.settings)?;
         let unpack = |player| match player {
             PackedPlayer::Script(text) => Script::compile(text).map(Player::Script),
+            PackedPlayer::Expert { origin, expert, .. } if origin == EXPERT => {
+                rulebook.adopt(&expert, file).and_then(|()| EXPERT.parse())
+            }
             PackedPlayer::Expert { origin, name, expert } => {
-                let expert = Arc::new(Expert::from_bytes(&BASE64.decode(expert).unwrap_or_default(), file)?);
-                Ok(match origin == Player::cached(None).spelling() {
-                    true => Player::cached(Some(expert)),
-                    false => Player::Script(Script::of_expert(&printable(&name), &origin, Seated::Given(expert))),
-                })
+                let seated = Seated::Given(Arc::new(Expert::from_text(&expert, file)?));
+                Ok(Player::Script(Script::of_expert(&printable(&name), &origin, seated)))
             }
             PackedPlayer::Named(name) if name == "policy" => Ok(Player::Policy),
             // Never a path: what was stored must not make us read other files.
             PackedPlayer::Named(name) if is_word(&name) || name.starts_with("search:") => name.parse(),
             PackedPlayer::Named(name) => Err(Error::usage(format!("{file}: `{name}` is not a player"))),
         };
-        let edition = Edition::from_source(&packed.edition, file)?;
-        let scripts = packed.rules.into_iter().map(Script::compile).collect::<Result<_>>()?;
-        let rulebook = Rulebook::new(edition, packed.players.len(), packed.rounds, scripts, &packed.settings)?;
-        Self::seated(rulebook, packed.players.into_iter().map(unpack).collect::<Result<_>>()?, packed.flags)
+        let players = packed.players.into_iter().map(unpack).collect::<Result<_>>()?;
+        Self::seated(rulebook, players, packed.flags)
     }
 }
 

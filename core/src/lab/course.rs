@@ -11,7 +11,7 @@ use crate::bots::Expert;
 use crate::game::{Options, Player, Setup};
 use crate::output::Output;
 use crate::training::{Cache, Training, train};
-use crate::{Fault, Result};
+use crate::{Error, Fault, Result};
 
 const TEST_GAMES: u64 = 20_000;
 /// Where games are slow, the test against each bot ends after this share of the training's time, or this long.
@@ -75,6 +75,9 @@ impl Course {
         let against = || self.against.as_ref().map(|player| player.need_bot(rulebook)).transpose();
         let trained = train(&mut self.expert, rulebook, &self.training, &against, progress);
         self.took = began.elapsed();
+        if trained.is_ok() && self.expert.games() == 0 {
+            return Err(Error::usage("no game ended in that time, so nothing was learnt; give it more seconds"));
+        }
         output.filter(|_| self.has_learnt(&trained)).map_or(Ok(()), |output| self.expert.finish(output)).and(trained)
     }
 
@@ -88,9 +91,11 @@ impl Course {
         Cache::open(&self.setup.rulebook).map(|cache| cache.file().into())
     }
 
-    /// Makes it the one that `expert` stands for in this setup.
-    pub fn cache(&self) -> Result<()> {
-        Cache::open(&self.setup.rulebook)?.keep(&self.expert)
+    /// Makes it the one that `expert` stands for in this setup, and returns true, unless that has learnt from more games.
+    pub fn cache(&self) -> Result<bool> {
+        let cache = Cache::open(&self.setup.rulebook)?;
+        let is_best = cache.find_trained().is_none_or(|kept| kept.games() <= self.expert.games());
+        if is_best { cache.keep(&self.expert).map(|()| true) } else { Ok(false) }
     }
 
     /// Plays it against `buyer`, `shrewd` and any opponent that it had, with the seats rotated.

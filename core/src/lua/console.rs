@@ -89,6 +89,6 @@ impl Console {
 /// As an expression if it is one, else as statements.
 fn compile(code: &str) -> Result<Vec<u8>, SyntaxError> {
     let guarded =
-        |code: &str| bytecode(code).and_then(|plain| analyse(code).map_or(Ok(plain), |it| bytecode(&it.0[0])));
+        |code: &str| bytecode(code).and_then(|plain| analyse(code).map_or(Ok(plain), |it| bytecode(&it.0.guarded)));
     on_a_deep_stack(|| guarded(&format!("return {code}")).or_else(|_| guarded(code)))
 }

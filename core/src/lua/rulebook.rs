@@ -1,7 +1,7 @@
 //! A ruleset together with the scripts behind its house rules.
 
 use std::ops::Deref;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use serde_json::Value as Json;
 
@@ -9,6 +9,7 @@ use super::load::declare::declare_rule;
 use super::load::steps::add_act;
 use super::runtime::sandbox::Sandbox;
 use super::{Script, Vm};
+use crate::bots::Expert;
 use crate::edition::{Edition, Setting};
 use crate::engine::{HouseRules, Plain, Ruleset};
 use crate::nouns::{Id, RuleId};
@@ -21,6 +22,8 @@ pub struct Rulebook {
     pub scripts: Vec<Arc<Script>>,
     /// The settings of rules' parameters.
     pub(crate) settings: Vec<Setting>,
+    /// What `expert` stands for under these rules, once that is known.
+    pub(crate) expert: OnceLock<Arc<Expert>>,
     /// For games played move by move: one for each that has ever been at work at once. A batch's threads make their own.
     idle: Mutex<Vec<Vm>>,
 }
@@ -51,7 +54,7 @@ impl Rulebook {
         }
         let ruleset = Arc::new(ruleset);
         let idle = Mutex::new(vec![Vm::new(None, &ruleset, &scripts)?]);
-        Ok(Arc::new(Self { ruleset, scripts, settings, idle }))
+        Ok(Arc::new(Self { ruleset, scripts, settings, expert: OnceLock::new(), idle }))
     }
 
     /// The same table under other house rules, with those of the settings that still apply.

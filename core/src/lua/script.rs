@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::load::analysis::{Analysis, analyse};
+use super::load::analysis::{Analysis, Rewritten, analyse};
 use super::load::compile::{SyntaxError, bytecode, on_a_deep_stack};
 use super::load::modules::{self, MAX_MODULES, Sources};
 use super::{SHIPPED_BOTS, SHIPPED_RULES};
@@ -56,8 +56,8 @@ pub struct Script {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Seated {
-    /// `expert`, with the one that it last stood for.
-    Cached(Option<Arc<Expert>>),
+    /// `expert`, which stands for the rulebook's.
+    Cached,
     Given(Arc<Expert>),
 }
 
@@ -133,7 +133,7 @@ impl Script {
         let source = text.source.strip_prefix("#!").map_or_else(|| text.source.clone(), |rest| format!("--#{rest}"));
         let work = || {
             bytecode(&source)?;
-            let ([guarded, marked], analysis) = analyse(&source)?;
+            let (Rewritten { guarded, marked }, analysis) = analyse(&source)?;
             // Marks may take a function over one of the compiler's limits.
             Ok((bytecode(&marked).or_else(|_| bytecode(&guarded))?, analysis))
         };

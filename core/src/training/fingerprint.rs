@@ -65,6 +65,12 @@ impl Rulebook {
         Ok(drift.map(|drift| error(phrase!("the expert was trained with other settings: {}", drift))))
     }
 
+    /// Makes the expert that a saved game carries the one that `expert` stands for.
+    pub(crate) fn adopt(&self, text: &str, file: &str) -> Result<()> {
+        let expert = Expert::from_text(text, file)?;
+        self.admit(&expert, file).map(|_| _ = self.expert.set(expert.into()))
+    }
+
     /// Whether it was trained for just this.
     pub(crate) fn suits(&self, expert: &Expert) -> bool {
         matches!(self.admit(expert, ""), Ok(None))

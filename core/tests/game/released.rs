@@ -19,7 +19,7 @@ use europoly_core::nouns::{Square, numbered};
 use europoly_core::output::Output;
 use europoly_core::suggest::{nearest, unknown};
 use europoly_core::text::{lines, printable, tidy};
-use europoly_core::{Error, Fault, Result};
+use europoly_core::{Course, Error, Expert, Fault, Result, Training};
 
 #[test]
 fn a_name_that_has_moved_still_works() {

@@ -33,20 +33,19 @@ pub fn command(args: &TrainArgs) -> Result<()> {
     let output = args.out.as_deref().map(Output::for_expert).transpose()?;
     let mut course = Course::new(&options, training, against)?;
     Language::En.warn(course.setup().warnings());
-    output.iter().try_for_each(|output| output.spare(course.setup().files()))?;
     // One that learnt to beat one bot is not the expert of the rules.
     let is_cached = output.is_none() && args.against.is_none();
-    let file = if is_cached { Some(course.cache_file()?) } else { args.out.clone() };
+    let cache_file = if is_cached { Some(course.cache_file()?) } else { None };
 
     let trained = course.train_into(output, &mut share_done());
     if !course.has_learnt(&trained) {
         return trained;
-    } else if is_cached {
-        course.cache()?;
     }
+    let file = if is_cached && course.cache()? { cache_file } else { args.out.clone() };
     let kept = match &args.out {
         Some(file) => format!("It is in {}.", printable(&file.display().to_string())),
-        None if is_cached => "It is now the `expert` of this setup.".into(),
+        None if file.is_some() => "It is now the `expert` of this setup.".into(),
+        None if is_cached => "It is not kept, since the `expert` of this setup has learnt from more games.".into(),
         None => "It is not kept; -o names a file for it.".into(),
     };
     if trained.is_err() {

@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD as BASE64;
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensorError, SafeTensors};
 use serde::{Deserialize, Serialize};
@@ -49,8 +51,8 @@ fn checksum(tensors: [&[u8]; 2]) -> u32 {
     crc32fast::hash(&tensors.concat())
 }
 
-/// Whether these are the first bytes of any safetensors file: a small length, and then JSON.
-fn begins_as_one(bytes: &[u8]) -> bool {
+/// A small length, and then JSON.
+fn begins_as_safetensors(bytes: &[u8]) -> bool {
     matches!(bytes, [_, _, _, 0, 0, 0, 0, 0, b'{', ..])
 }
 
@@ -60,15 +62,7 @@ impl Expert {
         self.mind.games
     }
 
-    /// Whether `path` is meant as an expert, by its name or by how it begins.
-    pub(crate) fn is_at(path: &Path) -> bool {
-        let mut first = [0; 9];
-        let mut is_one = || File::open(path).and_then(|mut file| file.read_exact(&mut first)).is_ok();
-        path.extension().is_some_and(|it| it.eq_ignore_ascii_case("expert"))
-            || path.is_file() && is_one() && begins_as_one(&first)
-    }
-
-    /// Writes it whole or not at all, and never over a script, an edition or a saved game.
+    /// Writes it whole or not at all, and over nothing but another expert.
     pub fn save(&self, path: &Path) -> Result<()> {
         self.finish(Output::for_expert(path)?)
     }
@@ -112,6 +106,15 @@ impl Expert {
         write().map_err(|error| Error::new(Fault::File, error))
     }
 
+    /// Its file in Base64, as saved games and pickles carry it.
+    pub(crate) fn to_text(&self) -> String {
+        BASE64.encode(self.to_bytes().unwrap_or_default())
+    }
+
+    pub(crate) fn from_text(text: &str, file: &str) -> Result<Self> {
+        Self::from_bytes(&BASE64.decode(text).unwrap_or_else(|_| text.into()), file)
+    }
+
     /// `file` names it in errors.
     pub fn from_bytes(bytes: &[u8], file: &str) -> Result<Self> {
         Self::read(bytes).map_err(|why| Place::new(file, None).error(Fault::File, why))
@@ -121,7 +124,7 @@ impl Expert {
         let (foreign, damaged) = (|| phrase!("this is not an expert of Europoly"), || phrase!("the expert is damaged"));
         let (_, header) = SafeTensors::read_metadata(bytes).map_err(|error| match error {
             _ if bytes.is_empty() => phrase!("the file is empty"),
-            _ if !begins_as_one(bytes) => foreign(),
+            _ if !begins_as_safetensors(bytes) => foreign(),
             SafeTensorError::InvalidHeaderLength | SafeTensorError::MetadataIncompleteBuffer => {
                 phrase!("the expert is cut short or damaged")
             }

@@ -62,10 +62,10 @@ impl Fingerprint {
         if self.players != now.players {
             all.push(phrase!("it is for {} players, not {}", self.players, now.players));
         }
-        let names = |of: &Self| Vec::from_iter(of.rules.iter().map(|rule| &*rule.name)).join(", ");
+        let names = |of: &Self| Vec::from_iter(of.rules.iter().map(|rule| format!("`{}`", rule.name))).join(", ");
         if names(self) != names(now) {
             let [then, now] = [self, now].map(|of| shown(Some(&names(of))));
-            all.push(phrase!("its house rules were {}, and here are {}", then, now));
+            all.push(phrase!("its house rules: {}; here: {}", then, now));
         }
         all.extend(self.edits(now, false));
         if all.is_empty() {
@@ -93,6 +93,6 @@ impl Fingerprint {
             .iter()
             .zip(&now.rules)
             .filter(is_edited)
-            .map(|(_, now)| phrase!("the rule {} has been edited", &now.name))
+            .map(|(_, now)| phrase!("the rule `{}` has been edited", &now.name))
     }
 }

@@ -5,9 +5,9 @@
 use std::cell::RefCell;
 
 use super::network::{BIAS, Chances, Network, STRENGTH, Sample};
+use crate::Result;
 use crate::engine::{Figure, Hook, HouseRules, NoEvents, Position, Ruleset, Scope, View};
 use crate::nouns::{Euro, Id, ObjectId, Seat, Set, Square};
-use crate::{Fault, Result};
 
 /// The inputs of any number of positions.
 #[derive(Default)]
@@ -15,7 +15,7 @@ pub(crate) struct Inputs {
     /// Those up to the last sample's end are in use.
     entries: Vec<(u32, f32)>,
     /// Where each seat's entries begin and end.
-    samples: Vec<([usize; Seat::LIMIT + 1], Set<Seat>)>,
+    samples: Vec<([usize; Seat::LIMIT + 1], Set<Seat>, bool)>,
 }
 
 impl Inputs {
@@ -28,8 +28,12 @@ impl Inputs {
     }
 
     pub fn sample(&self, at: usize) -> Sample<'_> {
-        let (edges, may_win) = self.samples[at];
-        Sample { by_seat: std::array::from_fn(|seat| &self.entries[edges[seat]..edges[seat + 1]]), may_win }
+        let (edges, may_win, may_be_capped) = self.samples[at];
+        Sample {
+            by_seat: std::array::from_fn(|seat| &self.entries[edges[seat]..edges[seat + 1]]),
+            may_win,
+            may_be_capped,
+        }
     }
 }
 
@@ -135,13 +139,15 @@ pub(crate) struct Eyes {
     glance: RefCell<Inputs>,
 }
 
-/// A hook is asked here where play might never ask it. If it fails at that, the plain number will do.
+/// A hook is asked here where play might never ask it. If it fails at that, the plain answer will do.
+#[inline(always)]
+fn or_plain<T>(answer: Result<T>, plain: T) -> Result<T> {
+    answer.or_else(|error| if error.is_a_quick_failure() { Ok(plain) } else { Err(error) })
+}
+
 #[inline(always)]
 fn in_force(house: &impl HouseRules, view: View, figure: Figure, plain: Euro) -> Result<Euro> {
-    match view.adjust(house, figure, plain.0, &mut NoEvents) {
-        Err(error) if error.fault() == Fault::Script => Ok(plain),
-        adjusted => adjusted.map(Euro),
-    }
+    or_plain(view.adjust(house, figure, plain.0, &mut NoEvents).map(Euro), plain)
 }
 
 impl Eyes {
@@ -183,7 +189,7 @@ impl Eyes {
 
     /// Adds a position. `learner` is the one who is not like the others, for an expert that was trained against a bot.
     pub fn read<H: HouseRules>(&self, house: &H, view: View, learner: Option<Seat>, to: &mut Inputs) -> Result<()> {
-        let (ruleset, end) = (house.ruleset(), to.samples.last().map_or(0, |(edges, _)| edges[Seat::LIMIT]));
+        let (ruleset, end) = (house.ruleset(), to.samples.last().map_or(0, |(edges, ..)| edges[Seat::LIMIT]));
         let books = &mut Books::blank(view.position, ruleset.edition.objects.len());
         self.fill(books, house, view)?;
         to.entries.resize(to.entries.len().max(end + ruleset.players * self.rows + 1), (0, 0.0));
@@ -197,7 +203,8 @@ impl Eyes {
             (edges[seat.index() + 1], pen.row) = (pen.end, 0);
         }
         let judges = !house.defining(Hook::OnEnd).is_empty();
-        to.samples.push((edges, if judges { Set::first(ruleset.players) } else { view.position.still_in() }));
+        let may_win = if judges { Set::first(ruleset.players) } else { view.position.still_in() };
+        to.samples.push((edges, may_win, !view.position.is_timed()));
         Ok(())
     }
 
@@ -210,7 +217,7 @@ impl Eyes {
     fn fill(&self, books: &mut Books, house: &impl HouseRules, view: View) -> Result<()> {
         let (edition, position) = (&house.ruleset().edition, view.position);
         for seat in house.ruleset().seats().filter(|_| !house.defining(Hook::OnEnd).is_empty()) {
-            books.sides[seat.index()] = view.sharers(house, seat)?;
+            books.sides[seat.index()] = or_plain(view.sharers(house, seat), Set::only(seat))?;
         }
         for seat in position.still_in().iter() {
             let (mut worth, side) = (position.cash(seat), books.sides[seat.index()]);

@@ -190,15 +190,15 @@ impl<'a, H: HouseRules> Look<'a, H> {
     }
 
     fn best(&mut self, state: &State<H::Storage>, seat: Seat) -> Result<(Chances, Plan)> {
-        let mut best = Weighed { play: Move::Pass, chances: [f32::MIN; _], then: Plan::default() };
+        let mut best: Option<Weighed> = None;
         for play in state.position.legal_decisions() {
             let (chances, then) = self.after(state, play)?;
-            if chances[seat.index()] > best.chances[seat.index()] {
-                best = Weighed { play, chances, then };
+            if best.is_none_or(|best| chances[seat.index()] > best.chances[seat.index()]) {
+                best = Some(Weighed { play, chances, then });
             }
         }
-        self.plans.push((best.play, best.then));
-        Ok((best.chances, Plan((best.chances[0] >= 0.0).then(|| self.plans.len() - 1))))
+        self.plans.extend(best.map(|best| (best.play, best.then)));
+        Ok(best.map(|best| (best.chances, Plan(Some(self.plans.len() - 1)))).unwrap_or_default())
     }
 
     fn expected(&mut self, state: &State<H::Storage>, odds: &[(Move, f64)]) -> Result<Chances> {

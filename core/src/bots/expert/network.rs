@@ -37,6 +37,7 @@ pub(super) struct Row(pub [Layer; 2]);
 pub(crate) struct Sample<'a> {
     pub by_seat: [&'a [(u32, f32)]; Seat::LIMIT],
     pub may_win: Set<Seat>,
+    pub may_be_capped: bool,
 }
 
 /// Weights, or anything else of their shape.
@@ -110,7 +111,7 @@ fn dot(a: &Layer, b: &Layer) -> f32 {
 
 /// The chances, and each tower's hidden layer.
 #[inline(always)]
-fn forward(rows: &[Row], Sample { by_seat, may_win }: Sample) -> (Chances, [Layer; Seat::LIMIT]) {
+fn forward(rows: &[Row], Sample { by_seat, may_win, may_be_capped }: Sample) -> (Chances, [Layer; Seat::LIMIT]) {
     let (mut hidden, mut all) = ([[0.0; WIDTH]; Seat::LIMIT], [0.0; WIDTH]);
     for (inputs, hidden) in by_seat.iter().zip(&mut hidden).filter(|(inputs, _)| !inputs.is_empty()) {
         let mut sum = Row::default();
@@ -126,6 +127,7 @@ fn forward(rows: &[Row], Sample { by_seat, may_win }: Sample) -> (Chances, [Laye
         scores[seat] = dot(&hidden[seat], &rows[OUTPUT].0[0]);
         (nobody, top) = (nobody + dot(&hidden[seat], &rows[OUTPUT].0[1]), top.max(scores[seat]));
     }
+    let nobody = if may_be_capped { nobody } else { f32::MIN };
     let odds = |score: f32| libm::expf((score - top.max(nobody)).max(-30.0));
     for seat in may_win.iter().map(Seat::index) {
         scores[seat] = odds(scores[seat]);
@@ -206,7 +208,7 @@ mod tests {
     #[test]
     fn the_gradient_is_the_slope_of_the_loss() {
         let by_seat = [&[(1, 1.0), (2, 0.4), (3, -2.0)][..], &[(1, 1.0), (2, 0.9), (4, 3.0)], &[(3, 1.5)], &[]];
-        let (sample, target) = (Sample { by_seat, may_win: Set::first(2) }, [0.2, 0.5, 0.0, 0.0]);
+        let (sample, target) = (Sample { by_seat, may_win: Set::first(2), may_be_capped: true }, [0.2, 0.5, 0.0, 0.0]);
         let (network, mut gradient) = (Network::new(5, 1), Network::zeros(5));
         network.teach(sample, target, &mut gradient);
         for (row, half, unit) in (0..5).flat_map(|row| [(row, 0, 0), (row, 1, 1), (row, 0, 7), (row, 1, 20)]) {

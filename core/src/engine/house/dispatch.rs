@@ -1,5 +1,6 @@
 //! Calling house rules, rule by rule, within the engine's limits.
 
+use crate::Result;
 use crate::engine::agenda::{MAX_AGENDA, MAX_WAITING, Task};
 use crate::engine::machine::{Engine, Next};
 use crate::engine::{
@@ -7,7 +8,6 @@ use crate::engine::{
 };
 use crate::engine::{Reacted, Reaction, Storage, Verdict, View};
 use crate::nouns::{Euro, RuleId, Seat, Set};
-use crate::{Fault, Result};
 
 const MAX_EFFECTS: u16 = 10_000;
 const MAX_ADDED_MOVES: u16 = 10_000;
@@ -73,10 +73,7 @@ impl View<'_> {
 
     /// Who would win if `seat` were the last one standing. That ending is only supposed, so a rule may fail at it.
     pub(crate) fn sharers(self, house: &impl HouseRules, seat: Seat) -> Result<Set<Seat>> {
-        match self.judge(house, Ending::LastStanding, Set::only(seat), &mut NoEvents) {
-            Err(error) if error.fault() == Fault::Script => Ok(Set::only(seat)),
-            winners => winners,
-        }
+        self.judge(house, Ending::LastStanding, Set::only(seat), &mut NoEvents)
     }
 
     /// The score of S13, as the house rules count it.

@@ -10,6 +10,7 @@ use full_moon::visitors::Visitor;
 
 use super::comparisons::marks;
 use super::compile::SyntaxError;
+use crate::lua::runtime::raw::names_a_mark;
 
 #[derive(Debug, Default)]
 pub struct Analysis {
@@ -60,10 +61,15 @@ impl Analysis {
     }
 }
 
-/// Also returns the source with each `for … in X` turned into `for … in __each(X)`: Luau can loop
-/// over a bare table, in an order that depends on addresses, and no library function sees it. The second
-/// source has [`marks`] as well.
-pub fn analyse(source: &str) -> Result<([String; 2], Analysis), SyntaxError> {
+pub struct Rewritten {
+    /// With each `for … in X` turned into `for … in __each(X)`: Luau can loop over a bare table, in an order that
+    /// depends on addresses, and no library function sees it.
+    pub guarded: String,
+    /// With [`marks`] as well.
+    pub marked: String,
+}
+
+pub fn analyse(source: &str) -> Result<(Rewritten, Analysis), SyntaxError> {
     let (padded, pads) = pad_skips(source);
     let (tree, pads) = match (full_moon::parse(source), pads.is_empty()) {
         (Err(_), false) => (full_moon::parse(&padded), pads),
@@ -79,7 +85,7 @@ pub fn analyse(source: &str) -> Result<([String; 2], Analysis), SyntaxError> {
     tokens.sort_by_key(|token| token.token().start_position().bytes());
     reader.analysis.checksum = crc32fast::hash(Vec::from_iter(tokens.into_iter().map(word)).join(" ").as_bytes());
     reader.insertions.sort_by_key(|&(at, ..)| at);
-    let sources = [false, true].map(|with_marks| {
+    let [guarded, marked] = [false, !names_a_mark(source)].map(|with_marks| {
         let (mut guarded, mut copied) = (String::new(), 0);
         for (at, insertion, _) in reader.insertions.iter().filter(|(.., is_mark)| with_marks || !is_mark) {
             let at = at - SKIP.len() * pads.partition_point(|pad| pad < at);
@@ -88,7 +94,7 @@ pub fn analyse(source: &str) -> Result<([String; 2], Analysis), SyntaxError> {
         }
         guarded + &source[copied..]
     });
-    Ok((sources, reader.analysis))
+    Ok((Rewritten { guarded, marked }, reader.analysis))
 }
 
 const SKIP: &str = "\\z";

@@ -53,6 +53,11 @@ pub fn count_steps(lua: &Lua, host: &Arc<Host>) -> Result<()> {
 pub const OF: &str = "__compared_of";
 pub const AGAINST: &str = "__compared_against";
 
+/// A script that names one itself gets none.
+pub fn names_a_mark(source: &str) -> bool {
+    source.contains(OF) || source.contains(AGAINST)
+}
+
 /// Adds them to `globals`, in a VM whose steps are counted.
 pub fn add_marks(lua: &Lua, globals: &Table) -> Result<()> {
     unsafe extern "C-unwind" fn mark<const IS_FIRST: bool>(state: *mut lua_State) -> c_int {

@@ -9,7 +9,7 @@ use mlua::{Lua, LuaOptions, LuaString, StdLib, Table, Value};
 use super::blame::{CHUNK, Diagnosis, MAX_MEMORY, diagnose, lacking};
 use super::budget::Abort;
 use super::host::{CallContext, Host};
-use super::raw::{add_marks, count_steps};
+use super::raw::{add_marks, count_steps, names_a_mark};
 use crate::chance::Stream;
 use crate::engine::View;
 use crate::lua::load::{compile::bytecode, freeze::freeze};
@@ -106,9 +106,8 @@ impl Sandbox {
             }
             other => globals.raw_set(name, other),
         })?;
-        add_marks(&self.lua, &globals)?;
         let missing = |_: &Lua, (globals, name): (Table, String)| -> mlua::Result<()> {
-            let known = globals.pairs::<String, Value>().flatten().map(|(name, _)| name);
+            let known = globals.pairs::<String, Value>().flatten().map(|(name, _)| name).filter(|it| !names_a_mark(it));
             Err(mlua::Error::runtime(match nearest(&name, known.collect::<std::collections::BTreeSet<_>>()) {
                 _ if name == "require" => REQUIRE.into(),
                 _ if WITHHELD.split(' ').any(|withheld| withheld == name) => {
@@ -139,6 +138,9 @@ impl Sandbox {
             return Ok(returned.clone());
         }
         let (globals, mut modules) = (self.globals().map_err(broken)?, Vec::new());
+        if !names_a_mark(&script.text.source) {
+            add_marks(&self.lua, &globals).map_err(broken)?;
+        }
         for (name, module) in &script.requires {
             modules.push((name.clone(), self.run_file(module, done)?));
         }
@@ -202,7 +204,8 @@ impl Sandbox {
             }
             None => (at, code, code),
         };
-        at.error(Fault::Script, met_nil.then(|| lacking(text, source, &self.library)).flatten().unwrap_or(message))
+        let message = met_nil.then(|| lacking(text, source, &self.library)).flatten().unwrap_or(message);
+        at.error(Fault::Script, message).runaway(abort.is_some())
     }
 
     #[cold]
