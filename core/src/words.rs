@@ -47,7 +47,8 @@ words! {
     /// The prompt's commands. They are here because a house rule's choice may not take one's name.
     pub enum Command {
         Roll "roll", Next "next", Auto "auto", Board "board", State "state", Log "log", Undo "undo", Redo "redo",
-        Hint "hint", Secret "secret", Save "save", Load "load", Rule "rule", Lua "lua", Help "help", Quit "quit",
+        Hint "hint", Review "review", New "new",
+        Secret "secret", Save "save", Load "load", Rule "rule", Lua "lua", Help "help", Quit "quit",
     }
 
     /// What `help` explains beside the commands.
@@ -60,7 +61,7 @@ words! {
 impl Command {
     /// Whether it was a command in format 1 of scripts. A later one leaves its name to any choice that has it.
     pub(crate) fn is_reserved(self) -> bool {
-        self != Self::Secret
+        !matches!(self, Self::Secret | Self::Review | Self::New)
     }
 }
 

@@ -140,6 +140,15 @@ class Game:
         hint: dict[str, dict[str, Any]] = json.loads(self._game.hint(games))
         return hint
 
+    def review(self, *, expert: Bot | None = None, html: Path | None = None, lang: str = "en") -> dict[str, Any]:
+        """What `europoly review --json` prints. With no expert given or seated, `expert` may first be trained."""
+        review: dict[str, Any] = json.loads(self._game.review(None if expert is None else name_of(expert), html, lang))
+        return review
+
+    def at(self, n: int) -> Game:
+        """A copy of the game after the players' first `n` moves, and so before `review()["moves"][n]`."""
+        return self._of(self._game.at(n))
+
     def add_rule(self, rule: Path) -> Events:
         return _events(self._game.change_rule("add", os.fspath(rule)))
 

@@ -226,14 +226,14 @@ impl Game {
     #[pyo3(signature = (expert, seat))]
     fn chances(&self, py: Python, expert: Seated, seat: Option<i128>) -> PyResult<Option<Vec<f64>>> {
         let viewer = self.viewer(py, seat)?;
-        self.judged(py, Some(&expert), |_, judge| judge.chances(viewer))
+        self.judged(py, Some(&expert), |game, judge| judge.chances(game, viewer))
     }
 
     /// Each move's chance, if an expert is given or seated.
     #[pyo3(signature = (expert))]
     fn expert_hint(&self, py: Python, expert: Option<Seated>) -> PyResult<Option<Vec<(String, f64)>>> {
         self.judged(py, expert.as_ref(), |game, judge| {
-            Ok(judge.moves()?.into_iter().map(|(play, chance)| (game.ruleset().spell(play), chance)).collect())
+            Ok(judge.moves(game)?.into_iter().map(|(play, chance)| (game.ruleset().spell(play), chance)).collect())
         })
     }
 
@@ -249,6 +249,20 @@ impl Game {
                 .collect::<Json>()
                 .to_string())
         })
+    }
+
+    fn at(&self, py: Python, moves: i128) -> PyResult<Self> {
+        let moves = natural("the number of moves", moves)?;
+        self.aside(py, |game| game.at(moves)).map(Self::of)
+    }
+
+    #[pyo3(signature = (expert, html, language))]
+    fn review(&self, py: Python, expert: Option<Seated>, html: Option<PathBuf>, language: &str) -> PyResult<String> {
+        let review = self.aside(py, |game| {
+            let expert = expert.map(|expert| expert.player()).transpose()?;
+            europoly_repl::review(&game, expert.as_ref(), html.as_deref(), language.parse()?, &mut drop)
+        })?;
+        warn(py, &review.warnings).map(|()| json!(review).to_string())
     }
 
     /// The names of the actions and of the observation's entries.

@@ -34,6 +34,8 @@ pub enum Command {
     Sweep(SweepArgs),
     /// Play every bot against every other, two at a table
     Tournament(BatchArgs),
+    /// Go through a saved game with an expert: luck, decisions and mistakes
+    Review(ReviewArgs),
     /// Teach an expert these rules, by letting it play itself
     Train(TrainArgs),
     /// Try rules, bots or editions in random games
@@ -195,6 +197,24 @@ pub struct SweepArgs {
     pub vary: Vec<Axis>,
     #[command(flatten)]
     pub lab: LabArgs,
+}
+
+#[derive(clap::Args)]
+pub struct ReviewArgs {
+    /// The saved game
+    pub save: PathBuf,
+    /// The expert's file [default: one at the game's table, or else the `expert` of its rules]
+    #[arg(long, value_name = "FILE")]
+    pub expert: Option<String>,
+    /// Print one JSON object instead of text
+    #[arg(long)]
+    pub json: bool,
+    /// Write one self-contained page that replays the game
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// The language of the text and the page [default: the locale's]
+    #[arg(long)]
+    pub lang: Option<Language>,
 }
 
 #[derive(clap::Args)]

@@ -8,7 +8,7 @@ use europoly_core::{Error, Fault, Result};
 
 use crate::args::{Args, Command};
 use crate::language::Language;
-use crate::{author, lab, play, terminal, usage};
+use crate::{author, lab, play, review, terminal, usage};
 
 /// Runs the command, taking over Ctrl-C, and returns its exit status.
 pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
@@ -43,6 +43,7 @@ fn dispatch(args: Args) -> Result<()> {
         Command::Compare(args) => lab::commands::compare(&args),
         Command::Sweep(args) => lab::commands::sweep(&args),
         Command::Tournament(args) => lab::commands::tournament(&args),
+        Command::Review(args) => review::command(&args),
         Command::Train(args) => lab::train::command(&args),
         Command::Check(args) => author::check(&args),
         Command::Test(args) => author::test(&args),

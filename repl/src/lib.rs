@@ -7,6 +7,7 @@ mod lab;
 mod language;
 mod play;
 mod render;
+mod review;
 mod terminal;
 mod usage;
 
@@ -14,4 +15,5 @@ mod usage;
 pub use play::rehearse;
 pub use play::{Policy, duration, play};
 pub use render::{Picture, draw_board};
+pub use review::review;
 pub use {cli::run, lab::Files, lab::train::announce, language::Language};

@@ -53,7 +53,18 @@ def keys(prefix, value):
 
 def surface():
     yield from python_surface()
-    for command in "play", "simulate", "compare", "sweep", "tournament", "train", "check", "rules", "completions":
+    for command in (
+        "play",
+        "simulate",
+        "compare",
+        "sweep",
+        "tournament",
+        "train",
+        "review",
+        "check",
+        "rules",
+        "completions",
+    ):
         flags = re.findall(r"^ +(?:-\w, )?(--[\w-]+)", run(f"{command} --help").stdout, re.MULTILINE)
         yield from (f"europoly {command} {flag}" for flag in flags)
     yield from (
@@ -68,7 +79,9 @@ def surface():
     yield from keys("json compare", europoly.compare(["shrewd", "buyer"], detail=True, skill=1, **batch)["differences"])
     yield from keys("json sweep", europoly.sweep({"start_cash": [900]}, **batch))
     yield from keys("json tournament", europoly.tournament(["shrewd", "buyer"], **batch))
-    yield from keys("json train", europoly.train(**batch).report)
+    yield from keys("json train", (expert := europoly.train(**batch)).report)
+    finish(game := europoly.Game(seed=1))
+    yield from keys("json review", game.review(expert=expert))
     game = europoly.Game(3, seed=1, edition="investor", rules=["auction", "gamble", "loan"])
     yield from keys("json state", game.state() | {"objects": game.state()["objects"]["kiosk"]})
     finish(game, "greedy")

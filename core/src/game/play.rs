@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 
 use super::history::{Checkpoint, Entry, History};
 use super::{Player, Setup};
-use crate::Result;
 use crate::bots::{Prospect, Search};
 use crate::chance::Run;
 use crate::engine::{Event, Listener, Move, News, NoEvents, Position, RuleStorage, Ruleset, View};
 use crate::lua::Rulebook;
 use crate::nouns::Seat;
+use crate::{Error, Result};
 
 /// A seed for a game that was given none, short enough to type again. It comes from the system each
 /// time, because forked workers would all inherit a generator's state.
@@ -180,16 +180,38 @@ impl Game {
 
     /// The same, with all that happened.
     pub fn replay_news(&self, mut show: impl FnMut(&Self, &[News])) -> Result<()> {
-        let mut news = Vec::new();
+        let shown = self.walk(|game, news, _| {
+            show(game, news);
+            Ok(true)
+        });
+        shown.map(drop)
+    }
+
+    /// Plays the game again for as long as `visit` says so, and returns it as it then stands. That is shown each
+    /// position, with the news that led to it and the entry that came next.
+    pub(super) fn walk(&self, mut visit: impl FnMut(&Self, &[News], Option<&Entry>) -> Result<bool>) -> Result<Self> {
+        let (mut news, mut entries) = (Vec::new(), self.history.entries.iter());
         let mut game = Self::begin(self.setup.clone(), self.seed, self.number, &mut news)?;
-        show(&game, &news);
-        for entry in &self.history.entries {
+        loop {
+            let next = entries.next();
+            let (true, Some(entry)) = (visit(&game, &news, next)?, next) else { return Ok(game) };
             crate::interrupt::poll()?;
             news.clear();
             game.apply(entry.clone(), &mut news)?;
-            show(&game, &news);
         }
-        Ok(())
+    }
+
+    /// The game after the players' first `moves` decisions and all that followed, up to the next.
+    pub fn at(&self, moves: u64) -> Result<Self> {
+        if moves > self.run.decisions {
+            return Err(Error::usage(format!("the game has had {} moves, not {moves}", self.run.decisions)));
+        }
+        let mut game = self.walk(|game, _, next| {
+            let decides = matches!(next, Some(Entry::Move(_))) && game.position().step().decider().is_some();
+            Ok(!decides || game.run.decisions < moves)
+        })?;
+        game.history.marks = self.history.marks.iter().copied().filter(|&mark| mark < game.history_len()).collect();
+        Ok(Self { manual: self.manual, clock: self.clock, ..game })
     }
 
     fn events(&self, news: &[News]) -> Vec<Event> {

@@ -39,7 +39,7 @@ pub fn of(game: &Game, language: Language) -> Result<String> {
 fn of_moves(game: &Game, language: Language) -> Result<String> {
     let (heading, moves): (_, Vec<(Move, Chance)>) = match Judge::at_hand(game) {
         Some(judge) => {
-            (tr!(language, "hint_expert"), judge.moves()?.into_iter().map(|(it, p)| (it, (p, None))).collect())
+            (tr!(language, "hint_expert"), judge.moves(game)?.into_iter().map(|(it, p)| (it, (p, None))).collect())
         }
         None => {
             let prospects = game.prospects(GAMES, PATIENCE)?;
@@ -63,7 +63,7 @@ fn of_players(game: &Game, language: Language) -> Result<String> {
     let (heading, chances): (_, Vec<Chance>) = match Judge::at_hand(game) {
         Some(judge) => (
             tr!(language, "hint_players_expert"),
-            judge.chances(game.viewer())?.into_iter().map(|it| (it, None)).collect(),
+            judge.chances(game, game.viewer())?.into_iter().map(|it| (it, None)).collect(),
         ),
         None => {
             let (wins, games) = game.outlook(game.viewer(), GAMES, PATIENCE)?;

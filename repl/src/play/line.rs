@@ -32,7 +32,7 @@ impl Takes {
     pub fn of(command: Command) -> Self {
         use Command::*;
         match command {
-            Roll | Next | Board | State | Undo | Redo | Hint | Secret | Quit => Self::Nothing,
+            Roll | Next | Board | State | Undo | Redo | Hint | Review | New | Secret | Quit => Self::Nothing,
             Auto | Log => Self::MaybeCount,
             Help => Self::MaybeTopic,
             Save | Load => Self::File,

@@ -84,17 +84,17 @@ fn converse(mut session: Session) -> Result<Game> {
     }
 }
 
-/// Types lines at a fresh table, but for those that name files, and those for Lua if it began with no rules.
+/// Types lines at a fresh table, but for those that reach files, and those for Lua if it began with no rules.
 #[cfg(feature = "fuzz")]
 pub fn rehearse(game: Game, lines: &str) -> Result<Game> {
-    use europoly_core::words::Command::{Load, Lua, Rule, Save};
+    use europoly_core::words::Command::{Load, Lua, New, Review, Rule, Save};
 
     use super::{complete::Vocabulary, line::Line};
     let mut session = Session::new(game, Language::Bg, None, Autosave::off())?;
     for line in lines.lines() {
         Vocabulary::of(session.game(), Language::Bg).offer(line).ok();
         match Line::of(line) {
-            Line::Command(Save | Load, _) => {}
+            Line::Command(Save | Load | New | Review, _) => {}
             Line::Command(Rule | Lua, _) if session.game().setup().rulebook.scripts.is_empty() => {}
             Line::Command(Rule, rest) if !rest.chars().all(|c| c.is_lowercase() || c == ' ') => {}
             _ => drop(session.execute(line).and_then(|_| session.ask(true))),

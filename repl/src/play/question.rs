@@ -167,7 +167,8 @@ fn standings(game: &Game, ending: Ending, language: Language, at_terminal: bool)
             format!("  {again}{}", if language == Language::Bg { " --lang bg" } else { "" }),
         ]);
     }
-    let [log, undo, quit] = [Command::Log, Command::Undo, Command::Quit].map(|command| language.spell(command));
-    lines.extend(at_terminal.then(|| tr!(language, "ask_over", log, undo, quit)));
+    let offered = [Command::Review, Command::New, Command::Log, Command::Undo, Command::Quit];
+    let [review, new, log, undo, quit] = offered.map(|command| language.spell(command));
+    lines.extend(at_terminal.then(|| wrap(&tr!(language, "ask_over", review, new, log, undo, quit), 2)));
     Ok(lines)
 }

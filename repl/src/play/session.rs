@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use europoly_core::engine::Step;
-use europoly_core::game::{Game, Player};
+use europoly_core::game::{Game, Player, fresh_seed};
 use europoly_core::lua::Console;
 use europoly_core::text::{printable, tidy};
 use europoly_core::words::{Command, Word};
@@ -15,7 +15,8 @@ use super::table::{Policy, Table};
 use super::{help, hint, moves, question, secret};
 use crate::language::{Language, tr};
 use crate::render::{Narrator, draw_in_colour, player_name};
-use crate::terminal::{complain, say, width, wrap};
+use crate::review;
+use crate::terminal::{complain, say, share_done, width, wrap};
 
 /// What the loop does after a line.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -129,12 +130,14 @@ impl<'a> Session<'a> {
             Command::Undo => return self.undo(),
             Command::Redo => return self.redo(),
             Command::Load => return self.load(&path(rest)),
+            Command::New => return self.begin_another(),
             Command::Quit => return Ok(Next::Quit),
             Command::Save => self.save(&path(rest)),
             Command::Board => say(draw_in_colour(self.game(), language, width())?),
             Command::State => say(self.game().shown().state()?),
             Command::Log => self.tell_so_far(rest.parse().ok()),
             Command::Hint => say(hint::of(self.game(), language)?),
+            Command::Review => self.review(),
             Command::Secret => say(secret::of(&self.table)?),
             Command::Help => say(help::on(rest, self.game(), language)?),
         }?;
@@ -229,15 +232,37 @@ impl<'a> Session<'a> {
         say(tr!(language, "saved", file = name))
     }
 
-    /// The game that it replaces keeps its own file for `--resume`.
     fn load(&mut self, file: &Path) -> Result<Next> {
-        let table = Table::new(Game::load(file)?, self.language(), None)?;
+        self.replace(Game::load(file)?)?;
+        self.save_for_resume();
+        self.introduce().map(|()| Next::Ask)
+    }
+
+    /// With the setup that this one began with, and fresh dice.
+    fn begin_another(&mut self) -> Result<Next> {
+        let mut game = Game::new(self.game().setup().clone(), fresh_seed(), 0)?;
+        game.manual = self.game().manual;
+        self.replace(game)?;
+        self.open(false).map(|()| Next::Ask)
+    }
+
+    /// The game that goes keeps its own file for `--resume`.
+    fn replace(&mut self, game: Game) -> Result<()> {
+        let table = Table::new(game, self.language(), None)?;
         let policy = self.table.policy.take();
         self.autosave.close(&self.table.game);
         *self = Self { table, undone: Vec::new(), console: None, autosave: Autosave::default() };
         self.table.policy = policy;
-        self.save_for_resume();
-        self.introduce().map(|()| Next::Ask)
+        Ok(())
+    }
+
+    fn review(&self) -> Result<()> {
+        // The others' best moves would give their secrets away.
+        if self.game().ruleset().hides() && self.game().position().ending().is_none() {
+            return Err(self.refuse("review_later"));
+        }
+        let review = self.game().review(None, &mut share_done())?;
+        say(review::text(self.game(), &review, self.language())?)
     }
 
     fn tell_so_far(&self, last: Option<u64>) -> Result<()> {

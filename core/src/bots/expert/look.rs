@@ -46,7 +46,7 @@ pub(crate) struct Look<'a, H: HouseRules> {
     /// The world at hand, its chance, and whether it has drawn anything.
     world: usize,
     stream: Stream,
-    has_drawn: bool,
+    pub has_drawn: bool,
 }
 
 /// Each seat's share of the win, in a game that is over.
@@ -113,6 +113,7 @@ impl<'a, H: HouseRules> Look<'a, H> {
             }
             add(&mut sum, chances, 1.0 / WORLDS as f32);
         }
+        self.has_drawn = true;
         Ok((sum, Plan::default()))
     }
 

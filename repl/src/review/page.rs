@@ -1,0 +1,169 @@
+//! One page that replays a game. It gets everything as JSON, and its script puts that on the page only as text.
+//!
+//! To keep a long game small, a frame holds only the cells that changed, and each phrase is stored once.
+
+use std::collections::HashMap;
+
+use anstream::adapter::strip_str;
+use europoly_core::edition::TileKind;
+use europoly_core::engine::{Move, News, Step};
+use europoly_core::game::{Game, Review};
+use europoly_core::nouns::{Id, Square};
+use europoly_core::{Result, interrupt};
+use serde_json::{Value as Json, json};
+
+use super::text::{WORST, accounts, mistake, preface};
+use crate::language::{Language, tr};
+use crate::render::{Ink, Narrator, Ring, captions, variables};
+
+/// What the page's script needs in words.
+const WORDS: [&str; 11] = [
+    "page_review",
+    "page_play",
+    "page_pause",
+    "page_back",
+    "page_forward",
+    "page_move",
+    "page_chances",
+    "page_log",
+    "page_chance",
+    "board_cash",
+    "board_worth",
+];
+
+/// Without a terminal's colours and line breaks.
+fn plain(text: &str) -> String {
+    strip_str(text).to_string().replace("\n  ", " ")
+}
+
+struct Reel<'a> {
+    review: &'a Review,
+    language: Language,
+    narrator: Narrator,
+    phrases: HashMap<String, usize>,
+    cells: Vec<Json>,
+    /// Each has the chances in thousandths, the cells that changed as places and values, and the log's new lines.
+    frames: Vec<Json>,
+    /// By place in the review's moves: the frame before a mistake, and its words.
+    mistakes: HashMap<usize, (usize, String)>,
+}
+
+impl Reel<'_> {
+    /// Its place among the phrases.
+    fn phrase(&mut self, text: &str) -> usize {
+        let next = self.phrases.len();
+        *self.phrases.entry(text.into()).or_insert(next)
+    }
+
+    /// The round, the variables and who is to move; four for each player; and three for each object.
+    fn cells_of(&mut self, game: &Game) -> Result<Vec<Json>> {
+        let (language, position, shown, ruleset) = (self.language, game.position(), game.shown(), game.ruleset());
+        let notes = self.phrase(&variables(game, language, false).join(", "));
+        let mut cells = vec![json!(position.round()), json!(notes), json!(position.step().seat().map(Id::index))];
+        for seat in ruleset.seats() {
+            let status = match position.skips(seat) {
+                _ if !position.is_in(seat) => tr!(language, "board_bankrupt"),
+                0 => String::new(),
+                turns => tr!(language, "board_skips", turns),
+            };
+            let status = self.phrase(format!("{status} {}", captions(game, &shown.statuses(seat)?, language)).trim());
+            let square = position.is_in(seat).then(|| position.square(seat).index());
+            cells.extend([json!(square), json!(position.cash(seat)), json!(shown.worth(seat)?), json!(status)]);
+        }
+        for (id, object) in ruleset.edition.objects() {
+            let (deed, level) = (shown.deed(id)?, position.level(object));
+            let level = if level > 0 { format!("+{level}") } else { String::new() };
+            let label = self.phrase(format!("{level} {}", captions(game, &deed.labels, language)).trim());
+            let terms = self.phrase(&format!("{}/{}", deed.price, deed.fee));
+            cells.extend([json!(position.owner(object).map(Id::index)), json!(terms), json!(label)]);
+        }
+        Ok(cells)
+    }
+
+    /// There is a frame before each throw and each decision, but for actions that were rightly left unused.
+    fn add(&mut self, game: &Game, news: &[News], is_last: bool) -> Result<()> {
+        interrupt::poll()?;
+        self.narrator.narrate(game, news);
+        let (review, step) = (self.review, game.position().step());
+        let place = review.moves.binary_search_by_key(&game.history_len(), |verdict| verdict.at).ok();
+        let is_idle = |at: usize| step.is_act() && review.moves[at].plays == [Move::Pass; 2];
+        if !(is_last || matches!(step, Step::Dice(_)) || place.is_some_and(|at| !is_idle(at))) {
+            return Ok(());
+        }
+        if let Some(at) = place.filter(|&at| review.moves[at].loss > 0.0) {
+            self.mistakes.insert(at, (self.frames.len(), mistake(game, &review.moves[at], self.language)));
+        }
+        self.narrator.end_line();
+        let mut lines = Vec::new();
+        for line in self.narrator.take_lines() {
+            lines.push(Vec::from_iter(plain(&line).split_inclusive([',', '[']).map(|part| self.phrase(part))));
+        }
+        let cells = self.cells_of(game)?;
+        let changed = cells.iter().enumerate().filter(|&(at, cell)| self.cells.get(at) != Some(cell));
+        let changes = Vec::from_iter(changed.flat_map(|(at, cell)| [json!(at), cell.clone()]));
+        let chances = Vec::from_iter(review.chances[game.history_len()].iter().map(|it| (1000.0 * it).round() as u16));
+        self.frames.push(json!([chances, changes, lines]));
+        self.cells = cells;
+        Ok(())
+    }
+}
+
+fn board(game: &Game, language: Language) -> Vec<Json> {
+    let edition = &game.ruleset().edition;
+    let square = |(at, (column, row)): (usize, (usize, usize))| {
+        let square = Square::at(at);
+        let (object, home, terms) = match edition[square].kind {
+            TileKind::Object(id) => (Some(id.index()), None, String::new()),
+            TileKind::Start(seat) => {
+                (None, Some(seat.index()).filter(|&it| it < game.ruleset().players), String::new())
+            }
+            TileKind::Toll(_) if edition.is_blank(square) => (None, None, String::new()),
+            TileKind::Toll(fee) => (None, None, format!("−{fee}")),
+            TileKind::Deck(_) => (None, None, "?".into()),
+        };
+        let name = language.square(edition, square);
+        json!({ "name": name, "column": column, "row": row, "object": object, "home": home, "terms": terms })
+    };
+    Ring::new(edition.board.len()).places().take(edition.board.len()).enumerate().map(square).collect()
+}
+
+pub fn page(game: &Game, review: &Review, language: Language) -> Result<String> {
+    let (narrator, (phrases, cells, frames, mistakes)) = (Narrator::new(language), Default::default());
+    let (mut reel, mut added) = (Reel { review, language, narrator, phrases, cells, frames, mistakes }, Ok(()));
+    game.replay_news(|then, news| {
+        if added.is_ok() {
+            added = reel.add(then, news, then.history_len() == game.history_len());
+        }
+    })?;
+    added?;
+    let edition = &game.ruleset().edition;
+    let player = |seat| {
+        let (name, all) = (language.colour(edition, seat), review.mistakes(Id::index(seat)));
+        let key = if all.is_empty() { "review_faultless" } else { "review_worst" };
+        let ink = if let Ink::Colour(colour) = Ink::of(edition, seat) { format!("{colour:?}") } else { "ink".into() };
+        json!({
+            "name": name,
+            "ink": ink.to_lowercase(),
+            "verdict": tr!(language, key, player = name, count = all.len()),
+            "mistakes": Vec::from_iter(all.iter().filter_map(|at| reel.mistakes.get(at))),
+        })
+    };
+    let mut phrases = Vec::from_iter(&reel.phrases);
+    phrases.sort_by_key(|&(_, place)| place);
+    let rows = accounts(game, review, language).into_iter().map(|row| Vec::from_iter(row.iter().map(|it| plain(it))));
+    let data = json!({
+        "language": if language == Language::Bg { "bg" } else { "en" },
+        "words": Json::from_iter(WORDS.map(|key| (key, tr!(language, key)))),
+        "round": tr!(language, "round", round = "{}"),
+        "title": language.name(&edition.name),
+        "preface": preface(review, language),
+        "accounts": Vec::from_iter(rows),
+        "worst": WORST,
+        "players": Vec::from_iter(game.ruleset().seats().map(player)),
+        "board": board(game, language),
+        "phrases": Vec::from_iter(phrases.into_iter().map(|(phrase, _)| phrase)),
+        "frames": reel.frames,
+    });
+    // With no `<` in it, nothing in a name can end the element that holds it.
+    Ok(include_str!("page.html").replacen("DATA", &data.to_string().replace('<', r"\u003c"), 1))
+}
