@@ -52,12 +52,14 @@ def simulate(
     detail: bool = False,
     csv: Path | None = None,
     html: Path | None = None,
+    duplicate: bool = False,
+    luck: bool = False,
     **setup: Unpack[Setup],
 ) -> Result:
-    """Play many games between bots."""
+    """Play many games between bots. `duplicate` and `luck` take noise out of the win rates."""
     check_keywords(simulate, setup)
     batch = _native.Batch(games, seed, first_game, threads, rotate, detail)
-    return parsed(_native.simulate(options(bots(players), setup).load(), batch, (csv, html)))
+    return parsed(_native.simulate(options(bots(players), setup).load(), batch, (csv, html), (duplicate, luck)))
 
 
 def compare(
@@ -127,11 +129,14 @@ def tournament(
     seed: int | None = None,
     first_game: int = 0,
     threads: int | None = None,
+    duplicate: bool = False,
+    luck: bool = False,
     **setup: Unpack[Setup],
 ) -> Result:
     """Play every bot against every other, two at a table."""
     check_keywords(tournament, setup)
-    return parsed(_native.tournament(options(listed(players), setup), _native.Batch(games, seed, first_game, threads)))
+    batch = _native.Batch(games, seed, first_game, threads)
+    return parsed(_native.tournament(options(listed(players), setup), batch, (duplicate, luck)))
 
 
 def train(

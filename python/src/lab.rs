@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use europoly_core::lab::{self, Axis, Sweep, Tally};
+use europoly_core::lab::{self, Axis, Steadying, Sweep, Tally};
 use europoly_core::output::Output;
 use europoly_core::{Course, Training, gym};
 use europoly_repl::Files;
@@ -49,8 +49,9 @@ impl Batch {
 }
 
 #[pyfunction]
-pub fn simulate(py: Python, setup: &Setup, batch: &Batch, paths: Paths) -> PyResult<String> {
-    release(py, || Ok(json!(open(&paths)?.simulate(&setup.0, &batch.0, &mut drop)?).to_string()))
+pub fn simulate(py: Python, setup: &Setup, batch: &Batch, paths: Paths, steady: (bool, bool)) -> PyResult<String> {
+    let steadying = Steadying::new(steady.0, steady.1);
+    release(py, || Ok(json!(open(&paths)?.simulate_steadily(&setup.0, &batch.0, steadying, &mut drop)?).to_string()))
 }
 
 #[pyfunction]
@@ -77,9 +78,10 @@ pub fn sweep(py: Python, options: &Options, axes: &str, batch: &Batch, paths: Pa
 }
 
 #[pyfunction]
-pub fn tournament(py: Python, options: &Options, batch: &Batch) -> PyResult<String> {
+pub fn tournament(py: Python, options: &Options, batch: &Batch, steady: (bool, bool)) -> PyResult<String> {
+    let steadying = Steadying::new(steady.0, steady.1);
     warn(py, &release(py, || lab::entry_warnings(&options.0))?)?;
-    release(py, || Ok(json!(lab::tournament(&options.0, &batch.0, &mut drop)?).to_string()))
+    release(py, || Ok(json!(lab::steady_tournament(&options.0, &batch.0, steadying, &mut drop)?).to_string()))
 }
 
 #[pyfunction]

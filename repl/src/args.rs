@@ -6,7 +6,7 @@ use clap::{Parser, Subcommand};
 use europoly_core::Result;
 use europoly_core::edition::Setting;
 use europoly_core::game::{Options, Player, Variant, fresh_seed};
-use europoly_core::lab::{Axis, Batch};
+use europoly_core::lab::{Axis, Batch, Steadying};
 
 use crate::language::Language;
 
@@ -27,13 +27,13 @@ pub enum Command {
     /// Play at the prompt
     Play(PlayArgs),
     /// Play many games between bots, and report on them
-    Simulate(LabArgs),
+    Simulate(Steadied<LabArgs>),
     /// Play a base and a variant on the same dice, and say what changed
     Compare(CompareArgs),
     /// Play a batch for each value of one or two settings
     Sweep(SweepArgs),
     /// Play every bot against every other, two at a table
-    Tournament(BatchArgs),
+    Tournament(Steadied<BatchArgs>),
     /// Go through a saved game with an expert: luck, decisions and mistakes
     Review(ReviewArgs),
     /// Teach an expert these rules, by letting it play itself
@@ -162,6 +162,24 @@ pub struct LabArgs {
 impl LabArgs {
     pub fn batch(&self) -> Batch {
         Batch { rotate: self.rotate, detail: self.detail, ..self.games.batch() }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Steadied<Rest: clap::Args> {
+    /// Play each deal from every seat, for less noise
+    #[arg(long)]
+    duplicate: bool,
+    /// Take the luck of each throw and card, as the expert values it, out of the win rates; it is much slower
+    #[arg(long)]
+    luck: bool,
+    #[command(flatten)]
+    pub rest: Rest,
+}
+
+impl<Rest: clap::Args> Steadied<Rest> {
+    pub fn steadying(&self) -> Steadying {
+        Steadying::new(self.duplicate, self.luck)
     }
 }
 

@@ -9,7 +9,7 @@ use crate::lua::{Kind, LuaBot, Rulebook, SHIPPED_BOTS, Script, Seated};
 use crate::output::holds_an_expert;
 use crate::suggest::Unknown;
 use crate::text::is_word;
-use crate::training::obtain;
+use crate::training::expert_of;
 use crate::{Error, Fault, Result, phrase};
 
 pub(super) const EXPERT: &str = "expert";
@@ -88,11 +88,7 @@ impl Player {
     pub(super) fn expert_for(&self, rulebook: &Rulebook) -> Result<Option<(Arc<Expert>, Option<Error>)>> {
         Ok(match self.seated() {
             Some(Seated::Given(expert)) => Some((expert.clone(), rulebook.admit(expert, &self.spelling())?)),
-            Some(Seated::Cached) => {
-                let expert =
-                    rulebook.expert.get().map_or_else(|| obtain(rulebook).map(Arc::new), |it| Ok(it.clone()))?;
-                Some((rulebook.expert.get_or_init(|| expert).clone(), None))
-            }
+            Some(Seated::Cached) => Some((expert_of(rulebook)?, None)),
             None => None,
         })
     }

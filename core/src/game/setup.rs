@@ -11,6 +11,7 @@ use crate::bots::Expert;
 use crate::edition::{Edition, Setting};
 use crate::lua::{Kind, Rulebook, Script, ScriptText, Seated};
 use crate::text::{is_word, printable};
+use crate::training::expert_of;
 use crate::{Error, Fault, Result, phrase};
 
 /// Of a pickled setup, and of the lanes that are pickled with it.
@@ -124,6 +125,12 @@ impl Setup {
     /// Those that are about its experts.
     pub fn expert_warnings(&self) -> &[Error] {
         &self.warnings[self.rulebook.ruleset.edition.warnings.len()..]
+    }
+
+    /// One that sits at the table, or else the rules' `expert`, which may take a training.
+    pub(crate) fn expert(&self) -> Result<Arc<Expert>> {
+        let seated = self.players.iter().find_map(|player| player.known_expert(&self.rulebook));
+        seated.map_or_else(|| expert_of(&self.rulebook), |expert| Ok(expert.clone()))
     }
 
     /// The same game with as many other players.

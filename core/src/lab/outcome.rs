@@ -22,6 +22,8 @@ pub struct Outcome {
     /// By seat: which of the setup's players sat there.
     pub(super) players: [u8; Seat::LIMIT],
     pub(super) plot: Option<Plot>,
+    /// By seat: what chance added to its chance of winning, if that was followed.
+    pub(super) luck: [f32; Seat::LIMIT],
 }
 
 /// How the lead went, which only a detailed batch follows.
@@ -48,6 +50,7 @@ impl Outcome {
             shift: 0,
             players: [0, 1, 2, 3],
             plot: None,
+            luck: [0.0; _],
         }
     }
 

@@ -96,12 +96,21 @@ pub struct Extreme {
 
 impl Tally {
     pub fn report(&self, setup: &Setup, batch: &Batch) -> Report {
+        self.report_of(setup, batch, false)
+    }
+
+    /// Where each deal was played from every seat, a game's number is not enough to replay it.
+    pub(super) fn report_of(&self, setup: &Setup, batch: &Batch, is_duplicate: bool) -> Report {
         let (ruleset, count) = (&setup.rulebook.ruleset, setup.players.len());
         let rate = |wins| Rate::of_twelfths(wins, self.games);
         let bots = bots(&setup.players);
         let seat_line = |seat: crate::nouns::Seat| SeatLine {
             colour: ruleset.edition[seat].id.clone(),
-            bot: if batch.rotate && bots.len() > 1 { "rotating".into() } else { setup.players[seat.index()].name() },
+            bot: if (batch.rotate || is_duplicate) && bots.len() > 1 {
+                "rotating".into()
+            } else {
+                setup.players[seat.index()].name()
+            },
             rate: rate(self.wins.iter().map(|by_seat| by_seat[seat.index()]).sum()),
         };
         let wins_of = |&player: &usize| self.wins[player].iter().sum::<u64>();
@@ -110,8 +119,9 @@ impl Tally {
             seats: own.len(),
             rate: rate(own.iter().map(wins_of).sum()),
         };
-        let extreme = |Best { game, rounds, .. }| {
-            let replay = batch.detail.then(|| batch.command(setup, game));
+        let extreme = |Best { game, rounds, shift, .. }| {
+            let replay = is_duplicate.then(|| setup.command(batch.seed, game, shift));
+            let replay = replay.or_else(|| batch.detail.then(|| batch.command(setup, game)));
             Extreme { game, rounds, deficit: None, replay }
         };
         let [last_standing, time, cap, rule] = self.endings;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::detail::Detail;
-use super::worker::{Worker, open_worker};
+use super::worker::{Extras, Worker, open_worker};
 use super::{Batch, Outcome, Progress, Report, Tally};
 use crate::game::Setup;
 use crate::parallel::{Crew, threads_or_cores};
@@ -41,8 +41,16 @@ impl Batch {
         setups: &[&Setup],
         absorb: &mut dyn FnMut(&[Outcome]) -> Result<()>,
     ) -> Result<Vec<Option<Detail>>> {
+        self.run_tables(&Vec::from_iter(setups.iter().map(|&setup| (setup, Extras::default()))), absorb)
+    }
+
+    pub(super) fn run_tables(
+        &self,
+        setups: &[(&Setup, Extras)],
+        absorb: &mut dyn FnMut(&[Outcome]) -> Result<()>,
+    ) -> Result<Vec<Option<Detail>>> {
         let (numbers, threads) = (self.numbers()?, threads_or_cores(self.threads)?.min(self.games as usize));
-        let open = |_| setups.iter().map(|setup| open_worker(setup, self)).collect();
+        let open = |_| setups.iter().map(|(setup, extras)| open_worker(setup, self, extras)).collect();
         let mut workers: Vec<Vec<Box<dyn Worker>>> = (0..threads).map(open).collect::<Result<_>>()?;
         let size = (self.games / (64 * threads as u64)).clamp(1, MAX_BLOCK);
         let blocks = numbers.clone().step_by(size as usize).map(|at| at..at.saturating_add(size).min(numbers.end));

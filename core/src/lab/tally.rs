@@ -37,6 +37,8 @@ pub(super) struct Best {
     pub score: i64,
     pub game: u64,
     pub rounds: u32,
+    #[serde(default)]
+    pub shift: usize,
 }
 
 impl Record {
@@ -57,7 +59,7 @@ impl Tally {
             self.wins[usize::from(outcome.players[winner.index()])][winner.index()] += share;
             self.wins_by_place[usize::from(outcome.places[winner.index()])] += share;
         }
-        let scoring = |score| Some(Best { score, game: outcome.game, rounds: outcome.rounds });
+        let scoring = |score| Some(Best { score, game: outcome.game, rounds: outcome.rounds, shift: outcome.shift });
         self.shortest.consider(scoring(-i64::from(outcome.rounds)));
         self.longest.consider(scoring(outcome.rounds.into()));
         if let Some(plot) = outcome.plot {

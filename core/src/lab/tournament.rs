@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::report::bots;
-use super::{Batch, Progress, Rate};
+use super::{Batch, Progress, Rate, Steadying};
 use crate::game::{Options, Setup};
 use crate::{Error, Result};
 
@@ -38,6 +38,16 @@ pub fn entry_warnings(options: &Options) -> Result<Vec<Error>> {
 
 /// The entrants are the options' players. The two of a pair change seats from game to game.
 pub fn tournament(options: &Options, batch: &Batch, progress: Progress) -> Result<Tournament> {
+    steady_tournament(options, batch, Steadying::default(), progress)
+}
+
+/// The same with less noise.
+pub fn steady_tournament(
+    options: &Options,
+    batch: &Batch,
+    steadying: Steadying,
+    progress: Progress,
+) -> Result<Tournament> {
     let entrants: Vec<_> =
         bots(&options.players).into_iter().map(|(name, own)| (name, &options.players[own[0]])).collect();
     if entrants.len() < 2 {
@@ -51,9 +61,13 @@ pub fn tournament(options: &Options, batch: &Batch, progress: Progress) -> Resul
             tables.push(([name, other_name], setup));
         }
     }
-    let (batch, mut results) = (Batch { rotate: true, detail: false, ..*batch }, Vec::new());
+    let (batch, mut results, mut games) = (Batch { rotate: true, detail: false, ..*batch }, Vec::new(), 0);
     for (names, setup) in tables {
-        let report = batch.report_with(&setup, progress)?;
+        let report = steadying.report(&setup, &batch, &mut |outcomes| {
+            progress(outcomes.len() as u64);
+            Ok(())
+        })?;
+        games = report.games;
         let pairing = |side: usize| Pairing {
             bot: names[side].clone(),
             against: names[1 - side].clone(),
@@ -62,5 +76,5 @@ pub fn tournament(options: &Options, batch: &Batch, progress: Progress) -> Resul
         results.extend([0, 1].map(pairing));
     }
     let bots = entrants.into_iter().map(|(name, _)| name).collect();
-    Ok(Tournament { games: batch.games, seed: batch.seed, bots, results })
+    Ok(Tournament { games, seed: batch.seed, bots, results })
 }

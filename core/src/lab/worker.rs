@@ -1,42 +1,36 @@
 //! A thread's own house rules and bots, playing one whole game after another.
 
+use std::sync::Arc;
+
 use super::detail::Detail;
 use super::story::Story;
 use super::{Batch, Outcome};
-use crate::bots::Bot;
+use crate::bots::{Bot, Chances, Expert, Playing};
 use crate::chance::Run;
-use crate::engine::{HouseRules, NoEvents, Plain};
+use crate::engine::{HouseRules, NoEvents, Plain, Step};
 use crate::game::Setup;
 use crate::lua::{FromRulebook, Vm};
 use crate::nouns::{Id, Seat};
-use crate::{Error, Result};
+use crate::{Error, Result, interrupt};
 
 pub(super) trait Worker: Send {
     fn play(&mut self, number: u64) -> Result<Outcome>;
     fn detail(&self) -> Option<Detail>;
 }
 
-pub(super) fn open_worker(setup: &Setup, batch: &Batch) -> Result<Box<dyn Worker>> {
-    let (rulebook, batch, setup) = (&*setup.rulebook, *batch, setup.clone());
-    let bots = setup.players.iter().map(|player| player.need_bot(rulebook)).collect::<Result<_>>()?;
-    let detail = batch.detail.then(|| Detail::new(&rulebook.ruleset));
-    Ok(match rulebook.scripts.is_empty() {
-        true => Box::new(Seated {
-            house: Plain::open(rulebook)?,
-            run: Run::blank(&rulebook.ruleset),
-            bots,
-            setup,
-            batch,
-            detail,
-        }),
-        false => Box::new(Seated {
-            house: Vm::open(rulebook)?,
-            run: Run::blank(&rulebook.ruleset),
-            bots,
-            setup,
-            batch,
-            detail,
-        }),
+/// What a table may have beyond its batch.
+#[derive(Default)]
+pub(super) struct Extras {
+    /// How many seats on the players sit in every game.
+    pub shift: Option<usize>,
+    /// To measure luck by.
+    pub expert: Option<Arc<Expert>>,
+}
+
+pub(super) fn open_worker(setup: &Setup, batch: &Batch, extras: &Extras) -> Result<Box<dyn Worker>> {
+    Ok(match setup.rulebook.scripts.is_empty() {
+        true => Box::new(Seated::<Plain>::new(setup, batch, extras)?),
+        false => Box::new(Seated::<Vm>::new(setup, batch, extras)?),
     })
 }
 
@@ -47,6 +41,24 @@ struct Seated<H: HouseRules> {
     setup: Setup,
     batch: Batch,
     detail: Option<Detail>,
+    shift: Option<usize>,
+    judge: Option<Playing>,
+}
+
+impl<H: FromRulebook> Seated<H> {
+    fn new(setup: &Setup, batch: &Batch, extras: &Extras) -> Result<Self> {
+        let (rulebook, ruleset) = (&setup.rulebook, &setup.rulebook.ruleset);
+        Ok(Self {
+            bots: setup.players.iter().map(|player| player.need_bot(rulebook)).collect::<Result<_>>()?,
+            house: H::open(rulebook)?,
+            run: Run::blank(ruleset),
+            setup: setup.clone(),
+            batch: *batch,
+            detail: batch.detail.then(|| Detail::new(ruleset)),
+            shift: extras.shift,
+            judge: extras.expert.clone().map(|expert| Playing::new(expert, ruleset)),
+        })
+    }
 }
 
 /// The bot in each seat.
@@ -55,12 +67,18 @@ type Seats<'a> = [&'a Bot; Seat::LIMIT];
 impl<H: HouseRules> Worker for Seated<H> {
     fn play(&mut self, number: u64) -> Result<Outcome> {
         let (seed, count) = (self.batch.seed, self.bots.len());
-        let shift = self.batch.shift(number, count);
+        let shift = self.shift.unwrap_or_else(|| self.batch.shift(number, count));
         let player_in = |seat: Seat| (seat.index() + count - shift) % count;
         let seats = std::array::from_fn(|seat| &self.bots[player_in(Seat::at(seat))]);
-        let outcome = match &mut self.detail {
-            None => play_quietly(&self.house, &mut self.run, seats, seed, number),
-            Some(detail) => play_in_detail(&self.house, seats, seed, number, detail),
+        let outcome = match (&mut self.detail, &self.judge) {
+            (None, None) => play_quietly(&self.house, &mut self.run, seats, seed, number),
+            (Some(detail), None) => play_in_detail(&self.house, seats, seed, number, detail),
+            (None, Some(judge)) => play_for_luck(&self.house, seats, seed, number, judge),
+            (Some(detail), Some(judge)) => {
+                play_for_luck(&self.house, seats, seed, number, judge).and_then(|Outcome { luck, .. }| {
+                    Ok(Outcome { luck, ..play_in_detail(&self.house, seats, seed, number, detail)? })
+                })
+            }
         };
         let outcome = outcome.map_err(|error| with_replay(error, &self.setup, seed, number, shift))?;
         Ok(Outcome { shift, ..outcome.seated(player_in) })
@@ -88,6 +106,26 @@ fn play_quietly<H: HouseRules>(
         run.decide(house, play, &mut NoEvents)?;
     }
     Ok(Outcome::of(number, run))
+}
+
+/// The order of play is left out, since wins are counted by it, and so are secrets, which the expert may not see.
+fn play_for_luck<H: HouseRules>(house: &H, seats: Seats, seed: u64, number: u64, judge: &Playing) -> Result<Outcome> {
+    let (mut run, mut look) = (Run::new(house, seed, number, &mut NoEvents)?, judge.look(house));
+    let (ruleset, mut luck) = (house.ruleset(), Chances::default());
+    while let Some(seat) = run.position().step().seat() {
+        let (position, drawn) = (run.position(), run.streams.clone().draw(ruleset, run.position()));
+        let counts = !matches!(position.step(), Step::Order(_)) && !position.is_sealed(ruleset);
+        for (outcome, odds) in position.odds(ruleset).into_iter().filter(|_| counts) {
+            let surprise = f32::from(drawn == Some(outcome)) - odds as f32;
+            let (chances, _) = look.weigh(&run.state, None, Some(outcome), 0)?;
+            luck.iter_mut().zip(chances).for_each(|(luck, chance)| *luck += surprise * chance);
+        }
+        let play = drawn.map_or_else(|| seats[seat.index()].decide(house, &run.state, run.bot_seed()), Ok)?;
+        run.play(house, play, &mut NoEvents)?;
+        look.forget_plans();
+        interrupt::poll()?;
+    }
+    Ok(Outcome { luck, ..Outcome::of(number, &run) })
 }
 
 fn play_in_detail<H: HouseRules>(

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
 use super::train::{Training, train};
@@ -80,8 +80,14 @@ impl<'a> Cache<'a> {
     }
 }
 
-/// The expert for these rules, which is trained first if need be. What Ctrl-C cut short is taken up again.
-pub(crate) fn obtain(rulebook: &Rulebook) -> Result<Expert> {
+/// What `expert` stands for under these rules.
+pub(crate) fn expert_of(rulebook: &Rulebook) -> Result<Arc<Expert>> {
+    let expert = rulebook.expert.get().map_or_else(|| obtain(rulebook).map(Arc::new), |known| Ok(known.clone()))?;
+    Ok(rulebook.expert.get_or_init(|| expert).clone())
+}
+
+/// From the cache, after a training if need be. What Ctrl-C cut short is taken up again.
+fn obtain(rulebook: &Rulebook) -> Result<Expert> {
     let cache = Cache::open(rulebook)?;
     if let Some(expert) = cache.find_trained() {
         return Ok(expert);

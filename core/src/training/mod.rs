@@ -8,6 +8,6 @@ mod tests;
 mod train;
 
 pub use cache::{Announcer, announce_with};
-pub(crate) use cache::{Cache, obtain};
+pub(crate) use cache::{Cache, expert_of};
 pub(crate) use train::train;
 pub use train::{Length, Training};

@@ -3,14 +3,14 @@
 use std::io::Write;
 
 use europoly_core::game::{Options, Player, Setup, Variant};
-use europoly_core::lab::{self, Sweep};
+use europoly_core::lab::{self, Steadying, Sweep};
 use europoly_core::{Error, Result};
 use serde_json::{Value as Json, json};
 
-use super::{Files, text};
-use crate::args::{BatchArgs, CompareArgs, LabArgs, SweepArgs};
+use super::{Files, figures, text};
+use crate::args::{BatchArgs, CompareArgs, LabArgs, Steadied, SweepArgs};
 use crate::language::Language;
-use crate::terminal::{say, with_progress};
+use crate::terminal::{say, with_progress, wrap};
 
 const ENTRANTS: &str = "random,buyer,shrewd,search,cautious,greedy";
 
@@ -27,11 +27,17 @@ fn conclude(args: &LabArgs, json: Json, text: impl FnOnce() -> String) -> Result
     }
 }
 
-pub fn simulate(args: &LabArgs) -> Result<()> {
+fn footed(text: String, steadying: Steadying) -> String {
+    figures::steadied(steadying).iter().fold(text, |text, note| format!("{text}\n\n{}", wrap(note, 0)))
+}
+
+pub fn simulate(args: &Steadied<LabArgs>) -> Result<()> {
+    let (steadying, args) = (args.steadying(), &args.rest);
     let (setup, batch) = (Setup::new(&args.games.setup.for_batch()?)?, args.batch());
     Language::En.warn(setup.warnings());
-    let report = with_progress(batch.games, |progress| files(args)?.simulate(&setup, &batch, progress))?;
-    conclude(args, json!(report), || text::report(&report, &setup, &batch))
+    let report =
+        with_progress(batch.games, |progress| files(args)?.simulate_steadily(&setup, &batch, steadying, progress))?;
+    conclude(args, json!(report), || footed(text::report(&report, &setup, &batch), steadying))
 }
 
 pub fn compare(args: &CompareArgs) -> Result<()> {
@@ -56,12 +62,13 @@ pub fn sweep(args: &SweepArgs) -> Result<()> {
     conclude(&args.lab, json!({ "points": points }), || text::sweep(&points))
 }
 
-pub fn tournament(args: &BatchArgs) -> Result<()> {
+pub fn tournament(args: &Steadied<BatchArgs>) -> Result<()> {
+    let (steadying, args) = (args.steadying(), &args.rest);
     let entrants = args.setup.players.as_deref().unwrap_or(ENTRANTS).split(',').map(str::parse);
     let (options, batch) = (args.setup.options(entrants.collect::<Result<_>>()?), args.batch());
     let pairs = options.players.len() * (options.players.len() - 1) / 2;
     let games = batch.games.saturating_mul(pairs as u64);
     Language::En.warn(&lab::entry_warnings(&options)?);
-    let tournament = with_progress(games, |progress| lab::tournament(&options, &batch, progress))?;
-    if args.json { say(json!(tournament)) } else { say(text::tournament(&tournament)) }
+    let tournament = with_progress(games, |progress| lab::steady_tournament(&options, &batch, steadying, progress))?;
+    if args.json { say(json!(tournament)) } else { say(footed(text::tournament(&tournament), steadying)) }
 }

@@ -1,7 +1,7 @@
 //! Results as tables of words and numbers, which the terminal and the page both show.
 
 use europoly_core::game::Setup;
-use europoly_core::lab::{Batch, Comparison, Details, Point, Rate, Report, Tournament};
+use europoly_core::lab::{Batch, Comparison, Details, Point, Rate, Report, Steadying, Tournament};
 use europoly_core::text::{MAX_LINE, printable, shortened};
 use serde::Serialize;
 use serde_json::Value as Json;
@@ -76,9 +76,20 @@ pub fn extremes(report: &Report, setup: &Setup, batch: &Batch) -> Figures {
     let rows = rows.into_iter().filter_map(|(name, game)| {
         let game = game.as_ref()?;
         let name = game.deficit.map_or(name.into(), |behind| format!("{name} ({behind} behind)"));
-        Some([name, game.rounds.to_string(), printable(&batch.command(setup, game.game))])
+        Some([
+            name,
+            game.rounds.to_string(),
+            printable(&game.replay.clone().unwrap_or_else(|| batch.command(setup, game.game))),
+        ])
     });
     Figures::new("lrl", ["Game", "Rounds", "Replay"], rows)
+}
+
+/// What was done about noise, if anything.
+pub fn steadied(steadying: Steadying) -> Option<String> {
+    let duplicate = steadying.duplicate.then_some("Each deal was played from every seat.");
+    let luck = steadying.luck.then_some("Luck, as the expert values it, is taken out of the win rates.");
+    duplicate.into_iter().chain(luck).map(String::from).reduce(|first, second| format!("{first} {second}"))
 }
 
 pub fn lead(detail: &Details) -> String {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use europoly_core::game::Setup;
-use europoly_core::lab::{self, Batch, Comparison, Point, Progress, Report, Sweep};
+use europoly_core::lab::{self, Batch, Comparison, Point, Progress, Report, Steadying, Sweep};
 use europoly_core::output::Output;
 use europoly_core::{Error, Result};
 
@@ -39,15 +39,24 @@ impl Files {
         self.csv.map_or(Ok(()), Csv::finish)
     }
 
-    pub fn simulate(mut self, setup: &Setup, batch: &Batch, progress: Progress) -> Result<Report> {
+    pub fn simulate(self, setup: &Setup, batch: &Batch, progress: Progress) -> Result<Report> {
+        self.simulate_steadily(setup, batch, Steadying::default(), progress)
+    }
+
+    pub fn simulate_steadily(
+        mut self,
+        setup: &Setup,
+        batch: &Batch,
+        steadying: Steadying,
+        progress: Progress,
+    ) -> Result<Report> {
         self.spare([setup])?;
         let batch = &self.wanting(batch);
-        let tally = lab::simulate(setup, batch, &mut |outcomes| {
+        let report = steadying.report(setup, batch, &mut |outcomes| {
             progress(outcomes.len() as u64);
             self.csv.as_mut().map_or(Ok(()), |csv| csv.games(setup, batch, outcomes))
         })?;
-        let report = tally.report(setup, batch);
-        self.finish(|| page::report(&report, setup, batch)).map(|()| report)
+        self.finish(|| page::report(&report, setup, batch, steadying)).map(|()| report)
     }
 
     pub fn compare(

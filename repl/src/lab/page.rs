@@ -1,7 +1,7 @@
 //! Results as one self-contained web page. The template escapes all text but the plots.
 
 use europoly_core::game::Setup;
-use europoly_core::lab::{Batch, Comparison, Details, Point, Rate, Report, SquareLine};
+use europoly_core::lab::{Batch, Comparison, Details, Point, Rate, Report, SquareLine, Steadying};
 use europoly_core::text::printable;
 use europoly_core::{Error, Fault, Result};
 use minijinja::{Environment, context, value::Serde};
@@ -53,10 +53,10 @@ fn render(title: &str, subtitles: &[String], sections: &[Section]) -> Result<Str
     rendered.map_err(|error| Error::new(Fault::File, format!("the page could not be made: {error}")))
 }
 
-pub fn report(report: &Report, setup: &Setup, batch: &Batch) -> Result<String> {
+pub fn report(report: &Report, setup: &Setup, batch: &Batch, steadying: Steadying) -> Result<String> {
     let (wins, lengths) = (plots::rates(&[figures::win_rates(report)])?, plots::lengths(&[report])?);
     let mut sections = vec![
-        section("Who wins", []).plot(wins, &[]).table(figures::wins(report)),
+        section("Who wins", figures::steadied(steadying)).plot(wins, &[]).table(figures::wins(report)),
         section("Length", [figures::length(report)]).plot(lengths, &[]).table(figures::endings(report)),
     ];
     sections.extend(detail("", report)?);

@@ -43,7 +43,7 @@ pub fn mistake(then: &Game, verdict: &Verdict, language: Language) -> String {
     let (object, amount) = then.position().step().stake();
     let object = object.map(|id| language.name(&then.ruleset().edition[id].name).to_owned());
     let stake = Vec::from_iter(object.into_iter().chain(amount.map(|sum| sum.to_string())));
-    let stake = if stake.is_empty() { String::new() } else { format!(" ({})", stake.join(", ")) };
+    let stake = if stake.is_empty() { String::new() } else { tr!(language, "review_stake", stake = stake.join(", ")) };
     let [played, best] = verdict.plays.map(|play| spell(then, play, language));
     tr!(language, "review_mistake", round = verdict.round, stake, played, best, loss = points(verdict.loss))
 }

@@ -70,7 +70,7 @@ impl<'a, H: HouseRules> Look<'a, H> {
     pub fn choose(&mut self, state: &State<H::Storage>, seed: u64) -> Result<Weighed> {
         let (me, play) =
             (state.position.step().decider().unwrap_or_default(), self.usual.decide(self.house, state.view())?);
-        self.plans.clear();
+        self.forget_plans();
         let (chances, then) = self.weigh(state, Some(me), Some(play), seed)?;
         let (mut best, mut bar) = (Weighed { play, chances, then }, chances[me.index()] + self.mind.doubt());
         for play in state.position.legal_decisions().filter(|&other| other != play) {
@@ -80,6 +80,10 @@ impl<'a, H: HouseRules> Look<'a, H> {
             }
         }
         Ok(best)
+    }
+
+    pub fn forget_plans(&mut self) {
+        self.plans.clear();
     }
 
     /// The next move of a plan from the last [`Look::choose`].
