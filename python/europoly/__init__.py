@@ -5,7 +5,7 @@ import gymnasium
 from ._env import Env
 from ._expert import Expert
 from ._game import Game, Step, play
-from ._lab import compare, evaluate, rows, simulate, sweep, tournament, train
+from ._lab import compare, evaluate, rows, simulate, sweep, tournament, train, tune
 from ._native import VERSION, ScriptError
 from ._selfplay import SelfPlay, Turn
 from ._setup import Policy
@@ -30,6 +30,7 @@ __all__ = [
     "sweep",
     "tournament",
     "train",
+    "tune",
 ]
 
 # The environment checks the order of calls itself, and is tested against the checker, so it needs neither wrapper.

@@ -114,12 +114,37 @@ def sweep(
 ) -> Result:
     """Play a batch for each value of one or two settings, all on the same dice."""
     check_keywords(sweep, setup)
-    for key, values in vary.items():
-        if isinstance(values, str) or not isinstance(values, Iterable):
-            raise TypeError(f"the values of {key} must be a list, not {values!r}")
-    axes = to_json([(key, list(values)) for key, values in vary.items()])
+    axes = _axes(vary)
     batch = _native.Batch(games, seed, first_game, threads, rotate, detail)
     return parsed(_native.sweep(options(bots(players), setup), axes, batch, (csv, html)))
+
+
+def _axes(vary: Mapping[str, Iterable[Any]]) -> str:
+    if not isinstance(vary, Mapping):
+        raise TypeError("what varies is a dict, such as {'start_cash': '800..1200'}")
+    for key, values in vary.items():
+        if (isinstance(values, str) and ".." not in values) or not isinstance(values, Iterable):
+            raise TypeError(f"the values of {key} must be a list, or a range such as '50..500', not {values!r}")
+    return to_json([(key, values if isinstance(values, str) else list(values)) for key, values in vary.items()])
+
+
+def tune(
+    vary: Mapping[str, Iterable[Any]],
+    want: str | Sequence[str] | Mapping[str, float],
+    *,
+    players: Players = 2,
+    seconds: float = 20,
+    seed: int | None = None,
+    threads: int | None = None,
+    out: Path | None = None,
+    **setup: Unpack[Setup],
+) -> Result:
+    """Search settings for an edition that meets wishes, such as `["rounds=45", "capped<1%"]` or `{"rounds": 45}`."""
+    check_keywords(tune, setup)
+    if isinstance(want, Mapping):
+        want = [f"{measure}={target}" for measure, target in want.items()]
+    wishes, batch = [want] if isinstance(want, str) else list(want), _native.Batch(1, seed, 0, threads)
+    return parsed(_native.tune(options(bots(players), setup), _axes(vary), wishes, seconds, batch, out))
 
 
 def tournament(

@@ -26,6 +26,7 @@ __all__ = [
     "tally",
     "tournament",
     "train",
+    "tune",
 ]
 
 _Path: TypeAlias = str | PathLike[str]
@@ -156,6 +157,9 @@ def train(
     against: str | Expert | None,
     out: _Path | None,
 ) -> tuple[Expert, str | KeyboardInterrupt]: ...
+def tune(
+    options: Options, axes: str, wishes: Sequence[str], seconds: float, batch: Batch, out: _Path | None
+) -> str: ...
 def evaluate(setup: Setup, batch: Batch, ask: _Ask) -> str: ...
 def tally(setup: Setup, batch: Batch) -> str: ...
 def merge(setup: Setup, batch: Batch, tallies: Sequence[str]) -> str: ...

@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use europoly_core::lab::{self, Axis, Steadying, Sweep, Tally};
+use europoly_core::lab::{self, Axis, Steadying, Sweep, Tally, Tuner};
 use europoly_core::output::Output;
 use europoly_core::{Course, Training, gym};
 use europoly_repl::Files;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use crate::bridge::{attend, consult, from_json, natural, raise, release, warn};
 use crate::expert::Expert;
@@ -68,10 +68,36 @@ pub fn compare(
     release(py, || Ok(json!(open(&paths)?.compare(sides, &batch.0, skill, &mut drop)?).to_string()))
 }
 
-/// `axes` is the JSON of each key with its values.
+/// From the JSON of each key with its values, or with its range as text.
+fn read_axes(json: &str) -> PyResult<Vec<Axis>> {
+    let read = |(key, values): (String, Json)| match values {
+        Json::String(range) => format!("{key}={range}").parse().map_err(raise),
+        values => Ok(Axis { key, values: values.as_array().cloned().unwrap_or_default() }),
+    };
+    from_json::<Vec<_>>(json)?.into_iter().map(read).collect()
+}
+
+#[pyfunction]
+#[pyo3(signature = (options, axes, wishes, seconds, batch, out))]
+pub fn tune(
+    py: Python,
+    options: &Options,
+    axes: &str,
+    wishes: Vec<String>,
+    seconds: f64,
+    batch: &Batch,
+    out: Option<PathBuf>,
+) -> PyResult<String> {
+    let (axes, wishes) =
+        (read_axes(axes)?, attend(|| wishes.iter().map(|it| it.parse()).collect::<Result<Vec<_>, _>>())?);
+    let tuner = release(py, || Tuner::new(&options.0, &axes, &wishes, seconds, batch.0, out.as_deref()))?;
+    warn(py, tuner.original().warnings())?;
+    release(py, || Ok(json!(tuner.run(&mut drop)?).to_string()))
+}
+
 #[pyfunction]
 pub fn sweep(py: Python, options: &Options, axes: &str, batch: &Batch, paths: Paths) -> PyResult<String> {
-    let axes = Vec::from_iter(from_json::<Vec<_>>(axes)?.into_iter().map(|(key, values)| Axis { key, values }));
+    let axes = read_axes(axes)?;
     let sweep = release(py, || Sweep::new(&options.0, &axes))?;
     sweep.setups().take(1).try_for_each(|setup| warn(py, setup.warnings()))?;
     release(py, || Ok(json!({ "points": open(&paths)?.sweep(&sweep, &batch.0, &mut drop)? }).to_string()))

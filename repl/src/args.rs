@@ -6,7 +6,7 @@ use clap::{Parser, Subcommand};
 use europoly_core::Result;
 use europoly_core::edition::Setting;
 use europoly_core::game::{Options, Player, Variant, fresh_seed};
-use europoly_core::lab::{Axis, Batch, Steadying};
+use europoly_core::lab::{Axis, Batch, Steadying, Tuner, Wish};
 
 use crate::language::Language;
 
@@ -34,6 +34,8 @@ pub enum Command {
     Sweep(SweepArgs),
     /// Play every bot against every other, two at a table
     Tournament(Steadied<BatchArgs>),
+    /// Search settings for an edition that meets your wishes
+    Tune(TuneArgs),
     /// Go through a saved game with an expert: luck, decisions and mistakes
     Review(ReviewArgs),
     /// Teach an expert these rules, by letting it play itself
@@ -211,10 +213,34 @@ pub struct CompareArgs {
 #[derive(clap::Args)]
 pub struct SweepArgs {
     /// A setting and its values; give it once or twice
-    #[arg(long, value_name = "KEY=V1,V2,...", required = true)]
+    #[arg(long, value_name = "KEY=V1,V2,...|LOW..HIGH[:STEP]", required = true)]
     pub vary: Vec<Axis>,
     #[command(flatten)]
     pub lab: LabArgs,
+}
+
+#[derive(clap::Args)]
+pub struct TuneArgs {
+    /// A setting that may change, and its values; repeatable. Each that a * stands for changes by itself
+    #[arg(long, value_name = "KEY=V1,V2,...|LOW..HIGH[:STEP]", required = true)]
+    pub vary: Vec<Axis>,
+    /// A wish on rounds, capped, seat_gap, place_gap or lead_changes, such as rounds=45 or 'capped<1%'; repeatable
+    #[arg(long, value_name = "WISH", required = true)]
+    pub want: Vec<Wish>,
+    /// How long to search, on the clock
+    #[arg(long, value_name = "S", default_value_t = Tuner::USUAL_SECONDS, allow_negative_numbers = true)]
+    pub seconds: f64,
+    /// How many threads [default: one for each core]
+    #[arg(long, value_name = "T")]
+    pub threads: Option<usize>,
+    /// Print one JSON object instead of tables
+    #[arg(long)]
+    pub json: bool,
+    /// The edition to write
+    #[arg(short, long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+    #[command(flatten)]
+    pub setup: SetupArgs,
 }
 
 #[derive(clap::Args)]

@@ -17,6 +17,7 @@ mod story;
 mod sweep;
 mod tally;
 mod tournament;
+mod tune;
 mod worker;
 
 pub use batch::{Batch, Progress};
@@ -28,4 +29,5 @@ pub use report::{Bin, Report, row};
 pub use steady::Steadying;
 pub use sweep::{Axis, Point, Sweep};
 pub use tournament::{Tournament, entry_warnings, steady_tournament, tournament};
+pub use tune::{Change, Granted, Tuned, Tuner, Wish};
 pub use {outcome::Outcome, simulate::simulate, stats::Rate, tally::Tally};

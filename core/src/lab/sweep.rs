@@ -12,7 +12,7 @@ use crate::{Error, Result};
 
 const MAX_POINTS: usize = 1000;
 
-/// `KEY=V1,V2,...`
+/// `KEY=V1,V2,...` or `KEY=LOW..HIGH[:STEP]`
 #[derive(Clone, Debug)]
 pub struct Axis {
     pub key: String,
@@ -23,8 +23,15 @@ impl FromStr for Axis {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let wrong = || Error::usage(format!("what varies is KEY=V1,V2,..., such as start_cash=800,1000, not `{text}`"));
+        let wrong = || {
+            Error::usage(format!(
+                "what varies is KEY=V1,V2,... or KEY=LOW..HIGH[:STEP], such as start_cash=800,1000, not `{text}`"
+            ))
+        };
         let (key, list) = text.split_once('=').ok_or_else(wrong)?;
+        if let Some(values) = range(list).transpose()? {
+            return Ok(Self { key: key.trim().into(), values });
+        }
         // As a TOML list first, so that a value may have commas of its own.
         let values = match Setting::value_of(&format!("[{list}]")) {
             Json::Array(values) => values,
@@ -32,6 +39,39 @@ impl FromStr for Axis {
         };
         Ok(Self { key: key.trim().into(), values })
     }
+}
+
+/// None unless it begins with a number and `..`.
+fn range(text: &str) -> Option<Result<Vec<Json>>> {
+    let number = |text: &str| text.trim().parse::<f64>().ok().filter(|number| number.abs() < 1e15);
+    let (low, rest) = text.split_once("..").and_then(|(low, rest)| Some((number(low)?, rest)))?;
+    let (high, step) = rest.split_once(':').map_or((rest, None), |(high, step)| (high, Some(step)));
+    let wrong = |why: &str| Some(Err(Error::usage(format!("in the range `{text}`, {why}"))));
+    let Some(high) = number(high).filter(|&high| high >= low) else {
+        return wrong("the end must be a number, and no less than the start");
+    };
+    let Some(step) = step.map_or(Some(round_step(low, high)), number).filter(|&step| step > 0.0) else {
+        return wrong("the step must be a number above 0");
+    };
+    let steps = ((high - low) / step + 1e-9).floor();
+    if steps >= MAX_POINTS as f64 {
+        return wrong(&format!("there are more than {MAX_POINTS} values; give a larger step"));
+    }
+    let value = |at: usize| match ((low + step * at as f64) * 1e9).round() / 1e9 {
+        whole if whole.fract() == 0.0 => Json::from(whole as i64),
+        other => other.into(),
+    };
+    Some(Ok((0..=steps as usize).map(value).collect()))
+}
+
+/// The largest of 1, 2, 5, 10 and so on that gives ten values or more; one that hits both ends, if any gives at most 100.
+fn round_step(low: f64, high: f64) -> f64 {
+    let least = if low.fract() == 0.0 && high.fract() == 0.0 { 0 } else { -6 };
+    let all = (least..15).rev().flat_map(|power| [5.0, 2.0, 1.0].map(|digit| digit * 10f64.powi(power)));
+    let fine = all.filter(|step| (high - low) / step >= 9.0 - 1e-9);
+    let hits = |end: f64, step: f64| (end / step - (end / step).round()).abs() < 1e-9;
+    let even = fine.clone().find(|&step| (high - low) / step <= 100.0 && hits(low, step) && hits(high, step));
+    even.or(fine.clone().next()).unwrap_or(1.0)
 }
 
 #[derive(Clone, Debug, Serialize)]

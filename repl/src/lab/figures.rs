@@ -17,7 +17,7 @@ pub struct Figures {
 }
 
 impl Figures {
-    fn new<const N: usize>(align: &str, heads: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> Self {
+    pub fn new<const N: usize>(align: &str, heads: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> Self {
         Self { align: align.into(), rows: [heads.map(String::from)].into_iter().chain(rows).map(Vec::from).collect() }
     }
 }

@@ -8,6 +8,7 @@ mod page;
 mod plots;
 mod text;
 pub mod train;
+pub mod tune;
 mod verdict;
 
 pub use files::Files;

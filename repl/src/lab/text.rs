@@ -11,7 +11,7 @@ use crate::terminal::{BOLD, columns, styled, wrap};
 const BAR: f64 = 40.0;
 const MAX_BARS: usize = 12;
 
-fn table(figures: &Figures) -> String {
+pub fn table(figures: &Figures) -> String {
     let text = columns(&figures.align, &figures.rows);
     let (heads, rows) = text.split_once('\n').unwrap_or((&text, ""));
     format!("{}\n{rows}", styled(BOLD, heads))

@@ -10,11 +10,12 @@ use europoly_core::training::{Training, announce_with};
 use europoly_core::{Error, Result};
 use serde_json::json;
 
-use super::figures::count;
+use super::figures::{Figures, count};
+use super::text::table;
 use super::verdict::percent;
 use crate::args::TrainArgs;
 use crate::language::{Language, tr};
-use crate::terminal::{BOLD, columns, say, share_done, styled, wrap};
+use crate::terminal::{say, share_done, wrap};
 
 /// From now on, a training on first use is told of on standard error, with a bar if that is a terminal.
 pub fn announce(language: Language) {
@@ -59,16 +60,14 @@ pub fn command(args: &TrainArgs) -> Result<()> {
 fn text(report: &Trained, kept: &str) -> String {
     let row = |Grade { against, games, rate, .. }: &Grade| {
         let [low, high] = rate.interval.map(percent);
-        vec![printable(against), percent(rate.win_rate), format!("{low} to {high}"), count(*games)]
+        [printable(against), percent(rate.win_rate), format!("{low} to {high}"), count(*games)]
     };
-    let heads = ["Against", "Wins", "95% interval", "Games"].map(String::from).to_vec();
-    let table = columns("lrrr", &Vec::from_iter([heads].into_iter().chain(report.results.iter().map(row))));
-    let (heads, rows) = table.split_once('\n').unwrap_or_default();
+    let table =
+        table(&Figures::new("lrrr", ["Against", "Wins", "95% interval", "Games"], report.results.iter().map(row)));
     let Trained { games, seconds, seed, players, .. } = report;
     format!(
-        "Trained on {} games of seed {seed} in {seconds:.1} seconds.\n{kept}\n\n{}\n{rows}\nFresh games for {players}, from every seat; an equal share is {}.",
+        "Trained on {} games of seed {seed} in {seconds:.1} seconds.\n{kept}\n\n{table}\nFresh games for {players}, from every seat; an equal share is {}.",
         count(*games),
-        styled(BOLD, heads),
         percent(1.0 / *players as f64)
     )
 }
