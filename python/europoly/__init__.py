@@ -5,7 +5,7 @@ import gymnasium
 from ._env import Env
 from ._expert import Expert
 from ._game import Game, Step, play
-from ._lab import compare, evaluate, rows, simulate, sweep, tournament, train, tune
+from ._lab import audit, compare, evaluate, rows, simulate, sweep, tournament, train, tune
 from ._native import VERSION, ScriptError
 from ._selfplay import SelfPlay, Turn
 from ._setup import Policy
@@ -22,6 +22,7 @@ __all__ = [
     "Step",
     "Turn",
     "VectorEnv",
+    "audit",
     "compare",
     "evaluate",
     "play",

@@ -188,6 +188,25 @@ def train(
     return Expert(native, parsed(report))
 
 
+def audit(
+    players: Players = 2,
+    *,
+    games: int | None = None,
+    expert: Bot | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    html: Path | None = None,
+    **setup: Unpack[Setup],
+) -> Result:
+    """Ask an expert whether each kind of decision is a real one. With none given, `expert` may first be trained."""
+    check_keywords(audit, setup)
+    table, batch = (
+        options(["buyer"] * len(seated(players, "buyer", "buyer")), setup),
+        _native.Batch(1, seed, 0, threads),
+    )
+    return parsed(_native.audit(table, None if expert is None else name_of(expert), games, batch, html))
+
+
 def evaluate(
     policy: Player,
     opponents: Player | Sequence[Player] | None = None,

@@ -15,6 +15,7 @@ __all__ = [
     "Options",
     "ScriptError",
     "Setup",
+    "audit",
     "compare",
     "evaluate",
     "forked",
@@ -159,6 +160,9 @@ def train(
 ) -> tuple[Expert, str | KeyboardInterrupt]: ...
 def tune(
     options: Options, axes: str, wishes: Sequence[str], seconds: float, batch: Batch, out: _Path | None
+) -> str: ...
+def audit(
+    options: Options, expert: str | Expert | None, games: int | None, batch: Batch, html: _Path | None
 ) -> str: ...
 def evaluate(setup: Setup, batch: Batch, ask: _Ask) -> str: ...
 def tally(setup: Setup, batch: Batch) -> str: ...

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use europoly_core::lab::{self, Axis, Steadying, Sweep, Tally, Tuner};
+use europoly_core::lab::{self, Auditor, Axis, Steadying, Sweep, Tally, Tuner};
 use europoly_core::output::Output;
 use europoly_core::{Course, Training, gym};
 use europoly_repl::Files;
@@ -138,6 +138,24 @@ pub fn merge(setup: &Setup, batch: &Batch, tallies: Vec<String>) -> PyResult<Str
 #[pyfunction]
 pub fn row(report: &str) -> PyResult<String> {
     Ok(serde_json::Value::from_iter(lab::row(&from_json(report)?)).to_string())
+}
+
+/// `batch` has the seed and the threads.
+#[pyfunction]
+#[pyo3(signature = (options, expert, games, batch, html))]
+pub fn audit(
+    py: Python,
+    options: &Options,
+    expert: Option<Seated>,
+    games: Option<i128>,
+    batch: &Batch,
+    html: Option<PathBuf>,
+) -> PyResult<String> {
+    let (games, lab::Batch { seed, threads, .. }) = (games.map(|games| natural("games", games)).transpose()?, batch.0);
+    let (expert, files) = (expert.map(|it| attend(|| it.player())).transpose()?, release(py, || open(&(None, html)))?);
+    let auditor = release(py, || Auditor::new(&options.0, expert, games, seed, threads))?;
+    warn(py, auditor.setup().warnings())?;
+    release(py, || Ok(json!(files.audit(&auditor, &mut drop)?).to_string()))
 }
 
 /// The seconds, the games, the seed and the threads.

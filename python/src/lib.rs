@@ -19,7 +19,7 @@ mod _native {
         bridge::ScriptError,
         expert::Expert,
         game::Game,
-        lab::{Batch, compare, evaluate, merge, row, simulate, sweep, tally, tournament, train, tune},
+        lab::{Batch, audit, compare, evaluate, merge, row, simulate, sweep, tally, tournament, train, tune},
         lanes::Lanes,
         setup::{Options, Setup},
         turns::forked,

@@ -34,6 +34,8 @@ pub enum Command {
     Sweep(SweepArgs),
     /// Play every bot against every other, two at a table
     Tournament(Steadied<BatchArgs>),
+    /// Ask an expert whether each kind of decision is a real one
+    Audit(AuditArgs),
     /// Search settings for an edition that meets your wishes
     Tune(TuneArgs),
     /// Go through a saved game with an expert: luck, decisions and mistakes
@@ -59,7 +61,7 @@ pub struct SetupArgs {
     /// or .expert file
     #[arg(long, value_name = "WHO,WHO|N")]
     pub players: Option<String>,
-    /// The board and its values: standard, investor, tycoon or a .toml file [default: standard]
+    /// The board and its values: standard, investor, tycoon, trio or a .toml file [default: standard]
     #[arg(long, value_name = "NAME_OR_FILE")]
     pub edition: Option<String>,
     /// A house rule; repeat it for more, in the order in which they apply
@@ -217,6 +219,27 @@ pub struct SweepArgs {
     pub vary: Vec<Axis>,
     #[command(flatten)]
     pub lab: LabArgs,
+}
+
+#[derive(clap::Args)]
+pub struct AuditArgs {
+    /// How many games for each policy [default: up to 20000, as fit in a minute for all]
+    #[arg(long, value_name = "N", value_parser = at_least_one)]
+    pub games: Option<u64>,
+    /// The expert's file [default: the `expert` of this setup]
+    #[arg(long, value_name = "FILE")]
+    pub expert: Option<String>,
+    /// How many threads [default: one for each core]
+    #[arg(long, value_name = "T")]
+    pub threads: Option<usize>,
+    /// Print one JSON object instead of tables
+    #[arg(long)]
+    pub json: bool,
+    /// Write one self-contained page
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    #[command(flatten)]
+    pub setup: SetupArgs,
 }
 
 #[derive(clap::Args)]

@@ -43,6 +43,7 @@ fn dispatch(args: Args) -> Result<()> {
         Command::Compare(args) => lab::commands::compare(&args),
         Command::Sweep(args) => lab::commands::sweep(&args),
         Command::Tournament(args) => lab::commands::tournament(&args),
+        Command::Audit(args) => lab::audit::command(&args),
         Command::Tune(args) => lab::tune::command(&args),
         Command::Review(args) => review::command(&args),
         Command::Train(args) => lab::train::command(&args),

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from conftest import FIXTURES, ROOT, finish, run, states
 
+COMMANDS = "play simulate compare sweep tournament audit tune review train check rules completions"
 FORMAT_1 = FIXTURES / "format1"
 EXPECTED = json.loads((FORMAT_1 / "expected.json").read_text(encoding="utf-8"))
 
@@ -53,18 +54,7 @@ def keys(prefix, value):
 
 def surface():
     yield from python_surface()
-    for command in (
-        "play",
-        "simulate",
-        "compare",
-        "sweep",
-        "tournament",
-        "train",
-        "review",
-        "check",
-        "rules",
-        "completions",
-    ):
+    for command in COMMANDS.split():
         flags = re.findall(r"^ +(?:-\w, )?(--[\w-]+)", run(f"{command} --help").stdout, re.MULTILINE)
         yield from (f"europoly {command} {flag}" for flag in flags)
     yield from (
@@ -81,6 +71,9 @@ def surface():
     yield from keys("json tournament", europoly.tournament(["shrewd", "buyer"], **batch))
     yield from keys("json train", (expert := europoly.train(**batch)).report)
     finish(game := europoly.Game(seed=1))
+    yield from keys("json audit", europoly.audit(expert=expert, **batch)["ladder"])
+    yield from keys("json audit", europoly.audit(expert=expert, **batch)["choices"]["buy"])
+    yield from keys("json tune", europoly.tune({"start_cash": [1]}, "rounds=9", seconds=0.01))
     yield from keys("json review", game.review(expert=expert))
     game = europoly.Game(3, seed=1, edition="investor", rules=["auction", "gamble", "loan"])
     yield from keys("json state", game.state() | {"objects": game.state()["objects"]["kiosk"]})

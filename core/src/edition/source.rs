@@ -21,9 +21,11 @@ pub const SHIPPED_EDITIONS: [(&str, &str); 2] = [
     ("investor", include_str!("../../editions/investor.toml")),
 ];
 
-/// Each shipped edition's name and source, with those that bring house rules.
+/// Each shipped edition's name and source, with those that came after the first two.
 pub fn shipped() -> Vec<(&'static str, &'static str)> {
-    [&SHIPPED_EDITIONS[..], &[("tycoon", include_str!("../../editions/tycoon.toml"))]].concat()
+    let later =
+        [("tycoon", include_str!("../../editions/tycoon.toml")), ("trio", include_str!("../../editions/trio.toml"))];
+    [SHIPPED_EDITIONS, later].concat()
 }
 
 const FORMAT: i64 = 1;

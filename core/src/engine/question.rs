@@ -82,6 +82,15 @@ impl Ask {
         self.question.options.iter().map(move |listed| self.option(listed))
     }
 
+    /// The one of the question's `options` that stands nearest to an answer.
+    pub fn listed_near(self, answer: OptionId) -> OptionId {
+        self.question
+            .options
+            .iter()
+            .min_by_key(|&it| self.option(it).index().abs_diff(answer.index()))
+            .unwrap_or_default()
+    }
+
     pub fn offers(self, option: OptionId) -> bool {
         self.span.map_or(self.question.options.contains(option), |Span(first, last)| (first..=last).contains(&option))
     }

@@ -24,8 +24,7 @@ pub struct Judge {
 impl Judge {
     /// For `expert`, this may take a training.
     pub fn new(game: &Game, player: &Player) -> Result<Self> {
-        let wrong = || Error::usage(format!("an expert is needed here, and `{}` is not one", player.name()));
-        let (expert, warning) = player.expert_for(&game.rulebook)?.ok_or_else(wrong)?;
+        let (expert, warning) = player.expert_for(&game.rulebook)?.ok_or_else(|| player.is_no_expert())?;
         Ok(Self { warning, ..Self::of(game, expert) })
     }
 

@@ -79,6 +79,15 @@ impl Player {
         }
     }
 
+    /// Fails unless it is one.
+    pub(crate) fn as_an_expert(&self) -> Result<Self> {
+        self.seated().map(|_| self.clone()).ok_or_else(|| self.is_no_expert())
+    }
+
+    pub(super) fn is_no_expert(&self) -> Error {
+        Error::usage(format!("an expert is needed here, and `{}` is not one", self.name()))
+    }
+
     pub(super) fn seated(&self) -> Option<&Seated> {
         if let Self::Script(script) = self { script.seated.as_ref() } else { None }
     }

@@ -2,6 +2,7 @@
 //!
 //! All tallies are whole numbers, so a report is the same however the games were shared out.
 
+mod audit;
 mod batch;
 mod check;
 mod compare;
@@ -20,6 +21,7 @@ mod tournament;
 mod tune;
 mod worker;
 
+pub use audit::{Audit, Auditor, Cost, Finding, OptionLine, Rung};
 pub use batch::{Batch, Progress};
 pub use check::{Checkup, check};
 pub use compare::{Comparison, Difference, Measure, Who, compare};

@@ -1,7 +1,9 @@
 //! Results as tables of words and numbers, which the terminal and the page both show.
 
 use europoly_core::game::Setup;
-use europoly_core::lab::{Batch, Comparison, Details, Point, Rate, Report, Steadying, Tournament};
+use europoly_core::lab::{
+    Audit, Batch, Comparison, Cost, Details, Finding, OptionLine, Point, Rate, Report, Rung, Steadying, Tournament,
+};
 use europoly_core::text::{MAX_LINE, printable, shortened};
 use serde::Serialize;
 use serde_json::Value as Json;
@@ -164,4 +166,50 @@ pub fn tournament(tournament: &Tournament) -> Figures {
     let heads = ["% won".into()].into_iter().chain(bots().map(|bot| printable(bot))).collect();
     let rows = bots().map(|bot| [printable(bot)].into_iter().chain(bots().map(|other| cell(bot, other))).collect());
     Figures { align: format!("l{}", "r".repeat(bots().len())), rows: [heads].into_iter().chain(rows).collect() }
+}
+
+pub fn audit_headline(audit: &Audit) -> String {
+    let Audit { games, seed, expert_games, .. } = *audit;
+    format!("{} games of seed {seed} between experts that have learnt from {}", count(games), count(expert_games))
+}
+
+pub const COSTS: &str = "A cost is the points of win rate that a player among experts loses by always taking that \
+    option when it is on offer, or by following the rule's advice, and otherwise playing as the expert.";
+
+/// A kind of decision: its heading, a sentence, and its options if it ever came.
+pub fn finding((name, finding): &(String, Finding)) -> (String, String, Option<Figures>) {
+    let heading = format!("{}: {}", printable(name), finding.verdict);
+    if finding.per_game == 0.0 {
+        return (heading, "It never came.".into(), None);
+    }
+    let sentence = format!(
+        "It comes {:.1} times a game, with {:.1} points at stake each time.",
+        finding.per_game,
+        100.0 * finding.stake
+    );
+    let row = |name: &str, shares: [String; 2], cost: Option<Cost>| {
+        let ([offered, best], points) = (shares, |value: f64| format!("{:.1}", 100.0 * value));
+        let [cost, interval, games] = cost.map_or_else(Default::default, |Cost { value, interval, games, .. }| {
+            [points(value), interval.map(points).join(" to "), count(games)]
+        });
+        [printable(name), offered, best, cost, interval, games]
+    };
+    let option = |(name, line): &(String, OptionLine)| row(name, [line.offered, line.best].map(percent), line.cost);
+    let advice = finding.advice.map(|cost| row("(the advice)", Default::default(), Some(cost)));
+    let rows = finding.options.iter().filter(|(_, line)| line.offered > 0.0).map(option).chain(advice);
+    (
+        heading,
+        sentence,
+        Some(Figures::new("lrrrrr", ["Option", "Offered", "Best", "Cost", "95% interval", "Games"], rows)),
+    )
+}
+
+/// With a sentence on the constant policy.
+pub fn ladder(audit: &Audit) -> (Figures, String) {
+    let row = |(name, Rung { rate, games, .. }): &(String, Rung)| {
+        [name.clone(), percent(rate.win_rate), interval(rate), count(*games)]
+    };
+    let always = Vec::from_iter(audit.constant.iter().map(|(kind, option)| format!("{kind}: {option}"))).join(", ");
+    let note = printable(&format!("The best constant policy is {{{always}}}, and otherwise buyer."));
+    (Figures::new("lrrr", ["The expert against", "Wins", "95% interval", "Games"], audit.ladder.iter().map(row)), note)
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use europoly_core::game::Setup;
-use europoly_core::lab::{self, Batch, Comparison, Point, Progress, Report, Steadying, Sweep};
+use europoly_core::lab::{self, Audit, Auditor, Batch, Comparison, Point, Progress, Report, Steadying, Sweep};
 use europoly_core::output::Output;
 use europoly_core::{Error, Result};
 
@@ -70,6 +70,12 @@ impl Files {
         let comparison = lab::compare(sides[0], sides[1], &self.wanting(batch), skill, to)?;
         self.csv.as_mut().map(|csv| csv.differences(&comparison.differences)).transpose()?;
         self.finish(|| page::comparison(&comparison, sides)).map(|()| comparison)
+    }
+
+    pub fn audit(self, auditor: &Auditor, progress: &mut dyn FnMut(f64)) -> Result<Audit> {
+        self.spare([auditor.setup()])?;
+        let audit = auditor.run(progress)?;
+        self.finish(|| page::audit(&audit, auditor.setup())).map(|()| audit)
     }
 
     pub fn sweep(mut self, sweep: &Sweep, batch: &Batch, progress: Progress) -> Result<Vec<Point>> {

@@ -1,5 +1,6 @@
 //! The play-test lab: its commands, and its results as text, CSV and a page.
 
+pub mod audit;
 pub(crate) mod commands;
 mod csv;
 mod figures;

@@ -1,7 +1,7 @@
 //! Results as one self-contained web page. The template escapes all text but the plots.
 
 use europoly_core::game::Setup;
-use europoly_core::lab::{Batch, Comparison, Details, Point, Rate, Report, SquareLine, Steadying};
+use europoly_core::lab::{Audit, Batch, Comparison, Details, Point, Rate, Report, SquareLine, Steadying};
 use europoly_core::text::printable;
 use europoly_core::{Error, Fault, Result};
 use minijinja::{Environment, context, value::Serde};
@@ -65,6 +65,18 @@ pub fn report(report: &Report, setup: &Setup, batch: &Batch, steadying: Steadyin
     render(&setup.rulebook.ruleset.edition.name.en, &[headline(report), arguments], &sections)
 }
 
+pub fn audit(audit: &Audit, setup: &Setup) -> Result<String> {
+    let kind = |(heading, sentence, options): (String, String, Option<Figures>)| Section {
+        tables: options.into_iter().collect(),
+        ..section(&heading, [sentence])
+    };
+    let mut sections = Vec::from_iter(audit.choices.iter().map(figures::finding).map(kind));
+    let (ladder, note) = figures::ladder(audit);
+    sections.push(section("The skill ladder", [note]).table(ladder));
+    let subtitles = [figures::audit_headline(audit), printable(&setup.arguments(0)), figures::COSTS.into()];
+    render(&setup.rulebook.ruleset.edition.name.en, &subtitles, &sections)
+}
+
 fn detail(side: &str, report: &Report) -> Result<Vec<Section>> {
     let Some(detail) = &report.detail else { return Ok(Vec::new()) };
     let bands = "The lines are medians, and the bands hold the middle 80% of the games that are still on.".into();
@@ -93,7 +105,7 @@ fn heat_map(detail: &Details) -> Vec<Heat> {
 pub fn comparison(comparison: &Comparison, sides: [&Setup; 2]) -> Result<String> {
     let Comparison { base, variant, .. } = comparison;
     let mut sections = vec![
-        section("What changed", verdict::sentences(comparison)),
+        section("What changed", verdict::sentences(comparison).into_iter().chain(verdict::caveat(sides))),
         section("Differences", [verdict::footnote(comparison)]).table(figures::differences(comparison)),
         section("Length", []).plot(plots::lengths(&[base, variant])?, &["base", "variant"]),
         section("Who wins", []).plot(plots::rates(&[base, variant].map(figures::win_rates))?, &["base", "variant"]),

@@ -1,7 +1,7 @@
 //! Results for a terminal.
 
 use europoly_core::game::Setup;
-use europoly_core::lab::{Batch, Bin, Comparison, Point, Report, Tournament};
+use europoly_core::lab::{Audit, Batch, Bin, Comparison, Point, Report, Tournament};
 use europoly_core::text::printable;
 
 use super::figures::{self, Figures, count, headline};
@@ -47,7 +47,11 @@ pub fn report(report: &Report, setup: &Setup, batch: &Batch) -> String {
 
 pub fn comparison(comparison: &Comparison, sides: [&Setup; 2]) -> String {
     let [base, variant] = sides.map(|setup| printable(&setup.arguments(0)));
-    let sentences: Vec<_> = verdict::sentences(comparison).iter().map(|sentence| wrap(sentence, 2)).collect();
+    let sentences: Vec<_> = verdict::sentences(comparison)
+        .iter()
+        .chain(&verdict::caveat(sides))
+        .map(|sentence| wrap(sentence, 2))
+        .collect();
     format!(
         "{}, on the same dice\nBase:    {base}\nVariant: {variant}\n\n{}\n\n{}\n{}",
         headline(&comparison.base),
@@ -67,4 +71,15 @@ pub fn tournament(tournament: &Tournament) -> String {
         "{games} games of seed {seed} for each pair, with 95% margins\n\n{}",
         table(&figures::tournament(tournament))
     )
+}
+
+pub fn audit(audit: &Audit) -> String {
+    let kind = |(heading, sentence, options): (String, String, Option<Figures>)| {
+        let lines = [styled(BOLD, heading), wrap(&sentence, 0)].into_iter().chain(options.as_ref().map(table));
+        Vec::from_iter(lines).join("\n")
+    };
+    let (kinds, (ladder, note)) =
+        (Vec::from_iter(audit.choices.iter().map(figures::finding).map(kind)), figures::ladder(audit));
+    let (headline, costs) = (wrap(&figures::audit_headline(audit), 0), wrap(figures::COSTS, 0));
+    format!("{headline}\n\n{}\n\n{costs}\n\n{}\n{}", kinds.join("\n\n"), table(&ladder), wrap(&note, 0))
 }

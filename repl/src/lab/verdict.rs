@@ -1,6 +1,7 @@
 //! A comparison in plain words.
 
 use europoly_core::engine::Ending;
+use europoly_core::game::{Player, Setup};
 use europoly_core::lab::{Comparison, Difference, Measure, Who};
 use europoly_core::text::printable;
 
@@ -38,6 +39,17 @@ pub fn level(measure: &Measure, value: f64) -> String {
 /// A share's is in points.
 pub fn change(measure: &Measure, value: f64) -> String {
     format!("{:+.2}", if is_share(measure) { 100.0 * value } else { value })
+}
+
+/// That a new rule's decisions are made only by its author's advice, if they are.
+pub fn caveat([base, variant]: [&Setup; 2]) -> Option<String> {
+    let [old, new] = [base, variant].map(|side| &side.rulebook.ruleset.choices);
+    let has_new = new.iter().any(|choice| old.iter().all(|other| other.name != choice.name));
+    let only_follow = variant.players().iter().all(|player| matches!(player, Player::Buyer | Player::Shrewd));
+    (has_new && only_follow).then(|| {
+        let experts = vec!["expert"; variant.players().len()].join(",");
+        format!("The variant adds decisions, but these bots only follow the rule's advice. To see it played well, give --players {experts}.")
+    })
 }
 
 /// Whether every seat's win rate has moved for a reason that says nothing of fairness.

@@ -24,8 +24,7 @@ fn first_of(ruleset: &Ruleset, Ask { question, .. }: Ask) -> usize {
 impl Habit {
     /// A number counts as its nearest rung.
     pub fn of(ruleset: &Ruleset, ask: Ask, answer: OptionId) -> Self {
-        let nearest = ask.question.options.iter().min_by_key(|&it| ask.option(it).index().abs_diff(answer.index()));
-        Self(first_of(ruleset, ask) + nearest.unwrap_or_default().index())
+        Self(first_of(ruleset, ask) + ask.listed_near(answer).index())
     }
 }
 
