@@ -30,7 +30,7 @@ def test_an_audit_tells_real_decisions_from_dominated_and_idle_ones():
     run(f"train {setup} --games 4000")
     audit = report(f"audit {setup} --games 700")
     choices = audit["choices"]
-    verdicts = {"buy": "real", "gift": "dominated", "hat": "idle", "riddle": "idle", "tip": "dominated"}
+    verdicts = {"gift": "dominated", "hat": "idle", "riddle": "idle", "tip": "dominated"}
     assert {name: choices[name]["verdict"] for name in verdicts} == verdicts
     gift = choices["gift"]
     assert (gift["per_game"], choices["riddle"]["per_game"], choices["hat"]["stake"]) == (4, 0, 0)
@@ -45,6 +45,13 @@ def test_an_audit_tells_real_decisions_from_dominated_and_idle_ones():
     assert europoly.audit(threads=3, **few) == report(f"audit {setup} --games 10 --threads 1")
     assert "riddle: idle\nIt never came." in run(f"audit {setup} --games 10 --html a.html").stdout
     assert "<h2>gift: dominated</h2>" in Path("a.html").read_text()
+
+
+def test_a_bid_is_a_real_decision():
+    setup = {"rules": ["auction"], "rounds": 20, "seed": 1}
+    choices = europoly.audit(expert=europoly.train(games=800, **setup), games=200, **setup)["choices"]
+    assert (choices["bid"]["verdict"], choices["buy"]["advice"]) == ("real", None)
+    assert all(option["cost"]["interval"][0] > 0.03 for option in choices["bid"]["options"].values())
 
 
 def test_an_audit_takes_numbers_by_their_rungs():
@@ -74,6 +81,7 @@ def test_tuning_meets_a_wish_and_writes_an_edition_that_plays_so():
 def test_tuning_leaves_alone_what_already_holds_and_says_what_it_cannot_do():
     vary = "--vary objects.*.price=100..500 --vary rulings.start_pays=any,own --seconds 2 --seed 1"
     assert report(f"tune {vary} --want capped<50%")["changes"] == []
+    assert report("tune --vary start_cash=100..100000 --want rounds>=30 --seconds 1")["changes"] == []
     text = run("tune --vary start_bonus=0..20 --want rounds=500 --want capped<50% --seconds 0.3").stdout
     assert re.search(r"^Not met: rounds=500\..*rounds=500 .* not met\ncapped<50% .*%  met", text, re.DOTALL)
 
@@ -112,7 +120,13 @@ def test_a_wrong_wish_range_or_file_fails_before_any_game(flags, message):
 
 @pytest.mark.parametrize(
     ("text", "values"),
-    [("50..500", range(50, 501, 50)), ("1..4", range(1, 5)), ("800..1250:200", [800, 1000, 1200]), ("7..7", [7])],
+    [
+        ("50..500", range(50, 501, 50)),
+        ("1..4", range(1, 5)),
+        ("800..1250:200", [800, 1000, 1200]),
+        ("7..7", [7]),
+        ("95..205", [95, *range(100, 201, 10), 205]),
+    ],
 )
 def test_a_sweep_takes_ranges(text, values):
     for result in report(f"sweep --vary start_cash={text} --games 1"), europoly.sweep({"start_cash": text}, games=1):

@@ -42,6 +42,11 @@ def test_each_deal_is_played_from_every_seat_and_can_be_replayed():
     assert f'{{"round":{longest["rounds"]},' in run(longest["replay"].split()[1:], "auto\nstate").stdout
 
 
+def test_a_deal_that_is_played_twice_counts_once_for_the_length():
+    once, twice = (europoly.simulate(games=500 * n, seed=1, duplicate=n == 2)["rounds"] for n in (1, 2))
+    assert once["interval"] == pytest.approx(twice["interval"])
+
+
 def test_luck_changes_only_the_rates_for_any_threads_and_at_either_door():
     batch = {"games": 60, "seed": 1, "detail": True, **SHORT}
     plain, one, three = (europoly.simulate(PLAYERS, luck=n > 0, threads=n or 1, **batch) for n in (0, 1, 3))

@@ -103,6 +103,7 @@ def test_what_is_wrong_fails_before_any_training():
     played("buyer")
     assert "replaced only by another" in run("review a.json --html a.json", status=2).stderr
     assert "an expert is needed" in run("review a.json --expert shrewd", status=2).stderr
+    assert "not an expert" in run("review a.json --expert a.json", status=1).stderr
     assert "not a saved game" in run("review burn.lua", status=1).stderr
 
 

@@ -204,7 +204,10 @@ impl Game {
     /// The game after the players' first `moves` decisions and all that followed, up to the next.
     pub fn at(&self, moves: u64) -> Result<Self> {
         if moves > self.run.decisions {
-            return Err(Error::usage(format!("the game has had {} moves, not {moves}", self.run.decisions)));
+            return Err(Error::usage(format!(
+                "the players have made {} moves, not {moves}; throws do not count",
+                self.run.decisions
+            )));
         }
         let mut game = self.walk(|game, _, next| {
             let decides = matches!(next, Some(Entry::Move(_))) && game.position().step().decider().is_some();

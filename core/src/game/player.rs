@@ -79,6 +79,14 @@ impl Player {
         }
     }
 
+    /// Reads a name where only an expert will do, so that any file is taken for one.
+    pub fn find_expert(text: &str) -> Result<Self> {
+        match is_word(text) {
+            true => text.parse::<Self>()?.as_an_expert(),
+            false => Ok(Self::expert(Arc::new(Expert::load(Path::new(text))?), Some(text))),
+        }
+    }
+
     /// Fails unless it is one.
     pub(crate) fn as_an_expert(&self) -> Result<Self> {
         self.seated().map(|_| self.clone()).ok_or_else(|| self.is_no_expert())

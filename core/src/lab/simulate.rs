@@ -10,6 +10,8 @@ use crate::parallel::{Crew, threads_or_cores};
 use crate::{Result, interrupt};
 
 const MAX_BLOCK: u64 = 2048;
+/// Where luck is measured, so that progress still shows.
+const MAX_SLOW_BLOCK: u64 = 16;
 
 /// Plays a batch, and hands each game's outcome to `each` in the order of their numbers.
 pub fn simulate(setup: &Setup, batch: &Batch, each: &mut dyn FnMut(&[Outcome]) -> Result<()>) -> Result<Tally> {
@@ -52,7 +54,8 @@ impl Batch {
         let (numbers, threads) = (self.numbers()?, threads_or_cores(self.threads)?.min(self.games as usize));
         let open = |_| setups.iter().map(|(setup, extras)| open_worker(setup, self, extras)).collect();
         let mut workers: Vec<Vec<Box<dyn Worker>>> = (0..threads).map(open).collect::<Result<_>>()?;
-        let size = (self.games / (64 * threads as u64)).clamp(1, MAX_BLOCK);
+        let most = if setups.iter().any(|(_, extras)| extras.expert.is_some()) { MAX_SLOW_BLOCK } else { MAX_BLOCK };
+        let size = (self.games / (64 * threads as u64)).clamp(1, most);
         let blocks = numbers.clone().step_by(size as usize).map(|at| at..at.saturating_add(size).min(numbers.end));
         Crew::default().share_out(
             &mut workers,

@@ -79,13 +79,18 @@ impl Steadying {
         let table = |shift| (setup, Extras { shift: self.duplicate.then_some(shift), expert: expert.clone() });
         let bots = bots(&setup.players).into_iter().map(|(_, own)| own).collect();
         let mut wins = Wins { bots, means: Default::default() };
+        let mut rounds = Mean::default();
         let details = deals.run_tables(&Vec::from_iter((0..turns).map(table)), &mut |outcomes| {
             outcomes.iter().for_each(|outcome| tally.add(outcome));
-            outcomes.chunks(turns).for_each(|deal| wins.add(deal, players));
+            for deal in outcomes.chunks(turns) {
+                wins.add(deal, players);
+                rounds.add(deal.iter().map(|game| i64::from(game.rounds)).sum(), 1);
+            }
             each(outcomes)
         })?;
         tally.detail = details.into_iter().flatten().reduce(|all, more| all.merged(more));
         let mut report = tally.report_of(setup, batch, self.duplicate);
+        report.rounds.interval = rounds.interval().map(|end| end / turns as f64);
         let [seats, places, bots] = wins.means.map(|means| means.map(|mean| rate(&mean, deals.games)));
         report.players.iter_mut().zip(seats).for_each(|(line, rate)| line.rate = rate);
         report.places.iter_mut().zip(places).for_each(|(line, rate)| *line = rate);

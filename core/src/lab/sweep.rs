@@ -50,28 +50,30 @@ fn range(text: &str) -> Option<Result<Vec<Json>>> {
     let Some(high) = number(high).filter(|&high| high >= low) else {
         return wrong("the end must be a number, and no less than the start");
     };
-    let Some(step) = step.map_or(Some(round_step(low, high)), number).filter(|&step| step > 0.0) else {
+    let Some(size) = step.map_or(Some(round_step(low, high)), number).filter(|&step| step > 0.0) else {
         return wrong("the step must be a number above 0");
     };
-    let steps = ((high - low) / step + 1e-9).floor();
+    // With no step given, the values are its multiples, and the two ends.
+    let first = if step.is_some() { low } else { (low / size - 1e-9).ceil() * size };
+    let steps = ((high - first) / size + 1e-9).floor();
     if steps >= MAX_POINTS as f64 {
         return wrong(&format!("there are more than {MAX_POINTS} values; give a larger step"));
     }
-    let value = |at: usize| match ((low + step * at as f64) * 1e9).round() / 1e9 {
+    let value = |number: f64| match (number * 1e9).round() / 1e9 {
         whole if whole.fract() == 0.0 => Json::from(whole as i64),
         other => other.into(),
     };
-    Some(Ok((0..=steps as usize).map(value).collect()))
+    let between = (0..=steps as usize).map(|at| first + size * at as f64);
+    let mut values = Vec::from_iter([low].into_iter().chain(between).chain(step.is_none().then_some(high)).map(value));
+    values.dedup();
+    Some(Ok(values))
 }
 
-/// The largest of 1, 2, 5, 10 and so on that gives ten values or more; one that hits both ends, if any gives at most 100.
+/// The largest of 1, 2, 5, 10 and so on that gives ten values or more. Between whole numbers it is whole.
 fn round_step(low: f64, high: f64) -> f64 {
     let least = if low.fract() == 0.0 && high.fract() == 0.0 { 0 } else { -6 };
-    let all = (least..15).rev().flat_map(|power| [5.0, 2.0, 1.0].map(|digit| digit * 10f64.powi(power)));
-    let fine = all.filter(|step| (high - low) / step >= 9.0 - 1e-9);
-    let hits = |end: f64, step: f64| (end / step - (end / step).round()).abs() < 1e-9;
-    let even = fine.clone().find(|&step| (high - low) / step <= 100.0 && hits(low, step) && hits(high, step));
-    even.or(fine.clone().next()).unwrap_or(1.0)
+    let mut all = (least..15).rev().flat_map(|power| [5.0, 2.0, 1.0].map(|digit| digit * 10f64.powi(power)));
+    all.find(|step| (high - low) / step >= 9.0 - 1e-9).unwrap_or(10f64.powi(least))
 }
 
 #[derive(Clone, Debug, Serialize)]

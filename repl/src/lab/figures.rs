@@ -174,7 +174,9 @@ pub fn audit_headline(audit: &Audit) -> String {
 }
 
 pub const COSTS: &str = "A cost is the points of win rate that a player among experts loses by always taking that \
-    option when it is on offer, or by following the rule's advice, and otherwise playing as the expert.";
+    option when it is on offer, or by following the rule's advice, and otherwise playing as the expert. \
+    Only the four options that are most often best are tried. Where an interval is wide, give more --games \
+    before trusting the verdict.";
 
 /// A kind of decision: its heading, a sentence, and its options if it ever came.
 pub fn finding((name, finding): &(String, Finding)) -> (String, String, Option<Figures>) {
@@ -209,7 +211,7 @@ pub fn ladder(audit: &Audit) -> (Figures, String) {
     let row = |(name, Rung { rate, games, .. }): &(String, Rung)| {
         [name.clone(), percent(rate.win_rate), interval(rate), count(*games)]
     };
-    let always = Vec::from_iter(audit.constant.iter().map(|(kind, option)| format!("{kind}: {option}"))).join(", ");
-    let note = printable(&format!("The best constant policy is {{{always}}}, and otherwise buyer."));
+    let always = Vec::from_iter(audit.constant.iter().map(|(kind, option)| format!("`{option}` at {kind}"))).join(", ");
+    let note = printable(&format!("The constant policy plays as buyer, but always takes: {always}."));
     (Figures::new("lrrr", ["The expert against", "Wins", "95% interval", "Games"], audit.ladder.iter().map(row)), note)
 }

@@ -12,6 +12,9 @@ use crate::args::TuneArgs;
 use crate::language::Language;
 use crate::terminal::{say, share_done, wrap};
 
+/// With fewer games, noise alone makes a gap between seats of about a point.
+const ENOUGH: u64 = 20_000;
+
 pub fn command(args: &TuneArgs) -> Result<()> {
     let batch = Batch { threads: args.threads, ..Batch::new(args.setup.seed(), 1) };
     let tuner = Tuner::new(&args.setup.for_batch()?, &args.vary, &args.want, args.seconds, batch, args.out.as_deref())?;
@@ -39,9 +42,14 @@ fn text(tuned: &Tuned) -> String {
         true => "No setting has changed.".into(),
         false => table(&Figures::new("lrr", ["Setting", "From", "To"], tuned.changes.iter().map(change))),
     };
+    let doubt = if tuned.games < ENOUGH {
+        "\nThat is too few to measure a gap of a point; give it more --seconds."
+    } else {
+        ""
+    };
     let file = tuned.file.as_ref().map(|file| format!("The edition is in {}.", printable(&file.display().to_string())));
     format!(
-        "{}\n\n{}\nConfirmed on {} fresh games of seed {}.\n\n{changes}\n{}",
+        "{}\n\n{}\nConfirmed on {} fresh games of seed {}.{doubt}\n\n{changes}\n{}",
         wrap(&verdict, 2),
         table(&Figures::new("lrrl", ["Wish", "Before", "Now", ""], tuned.wishes.iter().map(wish))),
         count(tuned.games),

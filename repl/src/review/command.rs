@@ -32,7 +32,7 @@ pub fn review(
 pub fn command(args: &ReviewArgs) -> Result<()> {
     let language = args.lang.unwrap_or_else(Language::of_locale);
     announce(language);
-    let (game, expert) = (Game::load(&args.save)?, args.expert.as_deref().map(str::parse).transpose()?);
+    let (game, expert) = (Game::load(&args.save)?, args.expert.as_deref().map(Player::find_expert).transpose()?);
     let review = review(&game, expert.as_ref(), args.html.as_deref(), language, &mut share_done())?;
     language.warn(&review.warnings);
     if args.json {

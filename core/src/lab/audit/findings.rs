@@ -74,10 +74,12 @@ impl Finding {
         let is_slight = |cost: &Cost| cost.interval[1] < SLIGHT;
         let lines = || self.options.iter().map(|(_, line)| line);
         let will_do = |line: &OptionLine| line.offered >= NEARLY_ALL && line.cost.as_ref().is_some_and(is_slight);
+        let is_the_rule =
+            |line: &OptionLine| line.best >= NEARLY_ALL && line.cost.is_none_or(|it| it.interval[0] < SLIGHT);
         let is_little_at_stake = self.per_game * self.stake / (players as f64) < SLIGHT;
         let verdict = match () {
             () if is_little_at_stake || lines().all(|line| line.offered == 0.0 || will_do(line)) => "idle",
-            () if lines().any(|line| line.best >= NEARLY_ALL || will_do(line)) => "dominated",
+            () if lines().any(|line| is_the_rule(line) || will_do(line)) => "dominated",
             () => "real",
         };
         Self { verdict, ..self }

@@ -185,7 +185,7 @@ impl<H: HouseRules> Sitting<'_, H> {
         let deals = self.part((first, players), |table, game| table.deal(one, others, game), add)?;
         let (value, unseen) = (mean.value() / WHOLE, 3.0 / (deals * players) as f64);
         let reach = (mean.interval()[1] / WHOLE - value).max(unseen);
-        Ok(Cost { value, interval: [value - reach, value + reach], games: deals * players })
+        Ok(Cost { value, interval: [(value - reach).max(-1.0), (value + reach).min(1.0)], games: deals * players })
     }
 
     fn cost(&mut self, policy: Policy) -> Result<Cost> {

@@ -59,6 +59,12 @@ impl Dial {
             let home = values.iter().position(|value| *value == original).unwrap_or(0);
             return Self { key, values, original, home, scale: None };
         };
+        // Leaving it as it is must be possible, even between two steps.
+        let lies_between = |was: &f64| numbers.iter().any(|it| it < was) && numbers.iter().any(|it| it > was);
+        if let Some(was) = original.as_f64().filter(|was| lies_between(was) && !numbers.contains(was)) {
+            values.push(original.clone());
+            numbers.push(was);
+        }
         values.sort_by(|a, b| a.as_f64().unwrap_or(0.0).total_cmp(&b.as_f64().unwrap_or(0.0)));
         numbers.sort_by(f64::total_cmp);
         let (least, most) = (numbers[0], numbers[numbers.len() - 1]);

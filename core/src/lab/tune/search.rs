@@ -26,7 +26,7 @@ const TRIALS: f64 = 0.075;
 const CONFIRMATION: f64 = 0.12;
 const FIRST_REACH: f64 = 0.35;
 const SHRINKING: f64 = 0.7;
-/// What the distance from the original costs, beside the squares of the wishes' shortfalls.
+/// What the distance from the original costs, beside the wishes' shortfalls.
 const PULL_HOME: f64 = 0.1;
 /// The points at which a stage asks its model.
 const GUESSES: usize = 20_000;
@@ -116,8 +116,8 @@ impl Tuner {
         };
         tuner.output.iter().try_for_each(|(_, output)| output.spare(tuner.original.files()))?;
         for dial in &tuner.dials {
-            // Of numbers, the ends and one between them will do.
-            let is_wanted = |&(at, _): &(usize, _)| dial.scale.is_none() || at < 2 || at + 1 == dial.values.len();
+            // Of a long range, the first values and the last will do.
+            let is_wanted = |&(at, _): &(usize, _)| dial.scale.is_none() || at < 20 || at + 1 == dial.values.len();
             for (_, value) in dial.values.iter().enumerate().filter(is_wanted) {
                 tuner.with(vec![Setting { key: dial.key.clone(), value: value.clone() }])?;
             }
@@ -172,7 +172,8 @@ impl Tuner {
     fn cost(&self, point: &[usize], figures: &Figures) -> f64 {
         let shortfalls = self.wishes.iter().map(|wish| wish.shortfall(wish.value(figures, self.options.players.len())));
         let distance: f64 = self.dials.iter().zip(point).map(|(dial, &at)| dial.distance_from_home(at)).sum();
-        shortfalls.map(|shortfall| shortfall * shortfall).sum::<f64>() + PULL_HOME * distance
+        // A wish that is far out of reach must not buy large changes with small gains.
+        shortfalls.map(|it| if it < 1.0 { it * it } else { 1.0 + 2.0 * it.ln() }).sum::<f64>() + PULL_HOME * distance
     }
 
     /// Anneals on the model.
@@ -244,7 +245,13 @@ impl Tuner {
         let (wishes, file) =
             (Vec::from_iter(self.wishes.iter().map(grant)), self.output.as_ref().map(|it| it.0.clone()));
         if let Some((path, output)) = self.output {
-            output.finish_with(&edition_text(&setup, &self.options.edition, &self.wishes, &path)?)?;
+            let told = wishes.iter().map(|it| format!("{}{}", it.wish, if it.met { "" } else { " (not met)" }));
+            output.finish_with(&edition_text(
+                &setup,
+                &self.options.edition,
+                &Vec::from_iter(told).join(", "),
+                &path,
+            )?)?;
         }
         Ok(Tuned { met: wishes.iter().all(|wish| wish.met), wishes, changes, games, seed: self.batch.seed, file })
     }

@@ -48,8 +48,10 @@ impl FromStr for Wish {
     fn from_str(text: &str) -> Result<Self> {
         let wrong = |why: &str| Error::usage(format!("in the wish `{text}`, {why}"));
         let at = text.find(['=', '<', '>']).ok_or_else(|| wrong("there is no =, < or >, as in rounds=45"))?;
-        let (measure, number) =
-            (Measure::find("measure", text[..at].trim()).map_err(Error::usage)?, text[at + 1..].trim());
+        let (measure, number) = (
+            Measure::find("measure", text[..at].trim()).map_err(Error::usage)?,
+            text[at + 1..].trim_start_matches('=').trim(),
+        );
         let (digits, whole) =
             number.strip_suffix('%').filter(|_| measure.is_a_share()).map_or((number, 1.0), |it| (it, 100.0));
         let target = digits.trim().parse::<f64>().ok().filter(|it| (0.0..1e9).contains(it));

@@ -5,7 +5,6 @@ use std::path::{Path, absolute};
 
 use serde_json::{Map, Value as Json, json};
 
-use super::wish::Wish;
 use crate::edition::Edition;
 use crate::game::Setup;
 use crate::text::{is_word, printable};
@@ -26,7 +25,7 @@ fn seen_from(edition: &Path, name: &str) -> String {
     }
 }
 
-pub(super) fn edition_text(setup: &Setup, base: &str, wishes: &[Wish], path: &Path) -> Result<String> {
+pub(super) fn edition_text(setup: &Setup, base: &str, wishes: &str, path: &Path) -> Result<String> {
     let (rulebook, ruleset) = (&setup.rulebook, &setup.rulebook.ruleset);
     let mut file = json!({ "format": 1, "extends": seen_from(path, base) });
     if !rulebook.scripts.is_empty() {
@@ -41,7 +40,7 @@ pub(super) fn edition_text(setup: &Setup, base: &str, wishes: &[Wish], path: &Pa
     if let Some(Json::Object(changed)) = changes(&Edition::load(base, &[])?.source, &ruleset.edition.source) {
         changed.into_iter().for_each(|(key, value)| file[key] = value);
     }
-    let wishes = printable(&Vec::from_iter(wishes.iter().map(|wish| &*wish.text)).join(", "));
+    let wishes = printable(wishes);
     let body = toml::to_string(&file).map_err(Error::usage)?;
     Ok(format!("# Tuned for {} players, towards {wishes}.\n{body}", ruleset.players))
 }
