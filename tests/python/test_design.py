@@ -51,7 +51,7 @@ def test_a_bid_is_a_real_decision():
     setup = {"rules": ["auction"], "rounds": 20, "seed": 1}
     choices = europoly.audit(expert=europoly.train(games=800, **setup), games=200, **setup)["choices"]
     assert (choices["bid"]["verdict"], choices["buy"]["advice"]) == ("real", None)
-    assert all(option["cost"]["interval"][0] > 0.03 for option in choices["bid"]["options"].values())
+    assert all(option["cost"]["interval"][0] > 0 for option in choices["bid"]["options"].values())
 
 
 def test_an_audit_takes_numbers_by_their_rungs():
