@@ -164,6 +164,11 @@ def tournament(
     return parsed(_native.tournament(options(listed(players), setup), batch, (duplicate, luck)))
 
 
+def _counted(players: Players, setup: Setup) -> _native.Options:
+    """For work in which only the number of players counts."""
+    return options(["buyer"] * len(seated(players, "buyer", "buyer")), setup)
+
+
 def train(
     players: Players = 2,
     *,
@@ -179,7 +184,7 @@ def train(
     check_keywords(train, setup)
     if callable(against):
         raise TypeError("an expert trains against a bot or another expert, and not against a policy")
-    table = options(["buyer"] * len(seated(players, "buyer", "buyer")), setup)
+    table = _counted(players, setup)
     opponent = None if against is None else name_of(against)
     native, report = _native.train(table, (seconds, games, seed, threads), opponent, out)
     if isinstance(report, KeyboardInterrupt):
@@ -200,10 +205,7 @@ def audit(
 ) -> Result:
     """Ask an expert whether each kind of decision is a real one. With none given, `expert` may first be trained."""
     check_keywords(audit, setup)
-    table, batch = (
-        options(["buyer"] * len(seated(players, "buyer", "buyer")), setup),
-        _native.Batch(1, seed, 0, threads),
-    )
+    table, batch = _counted(players, setup), _native.Batch(1, seed, 0, threads)
     return parsed(_native.audit(table, None if expert is None else name_of(expert), games, batch, html))
 
 

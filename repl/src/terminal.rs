@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::Write;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anstyle::{AnsiColor, Style};
@@ -10,6 +11,7 @@ use europoly_core::lab::Progress;
 use europoly_core::text::printable;
 use europoly_core::{Error, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde_json::Value as Json;
 use textwrap::core::display_width;
 
 pub const WIDTH: usize = 80;
@@ -31,6 +33,18 @@ pub fn styled(style: Style, text: impl Display) -> String {
 
 pub fn say(text: impl Display) -> Result<()> {
     writeln!(anstream::stdout(), "{text}").map_err(|error| Error::io("standard output", &error))
+}
+
+/// Prints the JSON if it was asked for, and else the text. A file that is sent to `-` has standard output to itself,
+/// but for that JSON.
+pub fn conclude(files: &[&Option<PathBuf>], json: Option<Json>, text: impl FnOnce() -> Result<String>) -> Result<()> {
+    match (json, files.iter().copied().flatten().any(|file| file.as_os_str() == "-")) {
+        (Some(json), _) => say(json),
+        (None, true) => {
+            writeln!(anstream::stderr(), "{}", text()?).map_err(|error| Error::io("standard error", &error))
+        }
+        (None, false) => say(text()?),
+    }
 }
 
 /// A message may quote anything that a user wrote, so it is cleaned here.

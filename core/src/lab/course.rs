@@ -57,7 +57,7 @@ impl Course {
         let setup = Setup::new(&Options { players, ..options.clone() })?;
         setup.players[0].need_bot(&setup.rulebook)?;
         let expert = Expert::new(&setup.rulebook, training.seed, against.is_some());
-        Ok(Self { against: against.map(|_| setup.players[0].clone()), setup, training, expert, took: Duration::ZERO })
+        Ok(Self { against, setup, training, expert, took: Duration::ZERO })
     }
 
     pub fn setup(&self) -> &Setup {

@@ -37,6 +37,9 @@ impl Rate {
     }
 }
 
+/// A win, in the units in which a [`Mean`] sums fractions of one.
+pub(super) const WHOLE: f64 = 1e6;
+
 /// The mean of whole numbers, with the normal interval.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Mean {

@@ -5,15 +5,12 @@
 
 use super::outcome::WHOLE_WIN;
 use super::report::bots;
-use super::stats::Mean;
+use super::stats::{Mean, WHOLE};
 use super::worker::Extras;
 use super::{Batch, Outcome, Rate, Report, Tally, simulate};
 use crate::Result;
 use crate::game::Setup;
 use crate::nouns::{Id, Seat};
-
-/// A win, in the units in which it is summed.
-const WHOLE: f64 = 1e6;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

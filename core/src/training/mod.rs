@@ -9,5 +9,5 @@ mod train;
 
 pub use cache::{Announcer, announce_with};
 pub(crate) use cache::{Cache, expert_of};
-pub(crate) use train::train;
 pub use train::{Length, Training};
+pub(crate) use train::{check_seconds, train};

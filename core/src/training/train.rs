@@ -42,18 +42,21 @@ pub struct Training {
     pub threads: Option<usize>,
 }
 
+/// How long any work on the clock may be given.
+pub(crate) fn check_seconds(seconds: f64) -> Result<f64> {
+    match seconds > 0.0 && seconds <= MAX_SECONDS {
+        true => Ok(seconds),
+        false => Err(Error::usage(format!("the seconds must be above 0 and at most {MAX_SECONDS}, not {seconds}"))),
+    }
+}
+
 impl Training {
     pub fn new(seconds: Option<f64>, games: Option<u64>, seed: u64, threads: Option<usize>) -> Result<Self> {
         threads_or_cores(threads)?;
         let length = match (seconds, games) {
             (None, None) => Length::Usual,
-            (Some(seconds), None) if seconds > 0.0 && seconds <= MAX_SECONDS => Length::Seconds(seconds),
+            (Some(seconds), None) => Length::Seconds(check_seconds(seconds)?),
             (None, Some(games @ 1..)) => Length::Games(games),
-            (Some(seconds), None) => {
-                return Err(Error::usage(format!(
-                    "the seconds must be above 0 and at most {MAX_SECONDS}, not {seconds}"
-                )));
-            }
             (None, Some(_)) => return Err(Error::usage("training needs at least one game")),
             (Some(_), Some(_)) => return Err(Error::usage("give the seconds or the games, not both")),
         };

@@ -1,17 +1,14 @@
 //! `audit`.
 
-use std::io::Write;
-use std::path::Path;
-
+use europoly_core::Result;
 use europoly_core::game::Player;
 use europoly_core::lab::Auditor;
-use europoly_core::{Error, Result};
 use serde_json::json;
 
 use super::{Files, text};
 use crate::args::AuditArgs;
 use crate::language::Language;
-use crate::terminal::{say, share_done};
+use crate::terminal::{conclude, share_done};
 
 pub fn command(args: &AuditArgs) -> Result<()> {
     let (files, expert) =
@@ -19,11 +16,5 @@ pub fn command(args: &AuditArgs) -> Result<()> {
     let auditor = Auditor::new(&args.setup.for_batch()?, expert, args.games, args.setup.seed(), args.threads)?;
     Language::En.warn(auditor.setup().warnings());
     let audit = files.audit(&auditor, &mut share_done())?;
-    match args.html.as_deref() == Some(Path::new("-")) {
-        _ if args.json => say(json!(audit)),
-        true => {
-            writeln!(anstream::stderr(), "{}", text::audit(&audit)).map_err(|error| Error::io("standard error", &error))
-        }
-        false => say(text::audit(&audit)),
-    }
+    conclude(&[&args.html], args.json.then(|| json!(audit)), || Ok(text::audit(&audit)))
 }

@@ -1,16 +1,14 @@
 //! The lab at the command line.
 
-use std::io::Write;
-
+use europoly_core::Result;
 use europoly_core::game::{Options, Player, Setup, Variant};
 use europoly_core::lab::{self, Steadying, Sweep};
-use europoly_core::{Error, Result};
 use serde_json::{Value as Json, json};
 
 use super::{Files, figures, text};
 use crate::args::{BatchArgs, CompareArgs, LabArgs, Steadied, SweepArgs};
 use crate::language::Language;
-use crate::terminal::{say, with_progress, wrap};
+use crate::terminal::{self, say, with_progress, wrap};
 
 const ENTRANTS: &str = "random,buyer,shrewd,search,cautious,greedy";
 
@@ -18,13 +16,8 @@ fn files(args: &LabArgs) -> Result<Files> {
     Files::open(args.csv.as_deref(), args.html.as_deref())
 }
 
-/// A file that is sent to `-` has standard output to itself, but for JSON that was asked for too.
 fn conclude(args: &LabArgs, json: Json, text: impl FnOnce() -> String) -> Result<()> {
-    match [&args.csv, &args.html].into_iter().flatten().any(|file| file.as_os_str() == "-") {
-        _ if args.games.json => say(json),
-        true => writeln!(anstream::stderr(), "{}", text()).map_err(|error| Error::io("standard error", &error)),
-        false => say(text()),
-    }
+    terminal::conclude(&[&args.csv, &args.html], args.games.json.then_some(json), || Ok(text()))
 }
 
 fn footed(text: String, steadying: Steadying) -> String {

@@ -29,7 +29,7 @@ pub fn count(number: u64) -> String {
     indicatif::HumanCount(number).to_string()
 }
 
-fn interval(rate: &Rate) -> String {
+pub fn interval(rate: &Rate) -> String {
     format!("{} to {}", percent(rate.interval[0]), percent(rate.interval[1]))
 }
 

@@ -10,7 +10,7 @@ use europoly_core::training::{Training, announce_with};
 use europoly_core::{Error, Result};
 use serde_json::json;
 
-use super::figures::{Figures, count};
+use super::figures::{Figures, count, interval};
 use super::text::table;
 use super::verdict::percent;
 use crate::args::TrainArgs;
@@ -59,8 +59,7 @@ pub fn command(args: &TrainArgs) -> Result<()> {
 
 fn text(report: &Trained, kept: &str) -> String {
     let row = |Grade { against, games, rate, .. }: &Grade| {
-        let [low, high] = rate.interval.map(percent);
-        [printable(against), percent(rate.win_rate), format!("{low} to {high}"), count(*games)]
+        [printable(against), percent(rate.win_rate), interval(rate), count(*games)]
     };
     let table =
         table(&Figures::new("lrrr", ["Against", "Wins", "95% interval", "Games"], report.results.iter().map(row)));

@@ -1,7 +1,8 @@
 //! Players, moves, objects and variables, in the table's language.
 
 use europoly_core::edition::Edition;
-use europoly_core::engine::{Scope, Text};
+use europoly_core::engine::{Scope, Step, Text};
+use europoly_core::game::Shown;
 use europoly_core::nouns::{Id, ObjectId, Party};
 use europoly_core::text::tidy;
 use europoly_core::{Game, Move, Result, Seat};
@@ -50,6 +51,24 @@ pub fn terms(game: &Game, id: ObjectId, language: Language) -> Result<String> {
 /// The rules' labels of an object, or their statuses of a player.
 pub fn captions(game: &Game, texts: &[Text], language: Language) -> String {
     Vec::from_iter(texts.iter().map(|text| language.text(text, &game.ruleset().edition))).join(", ")
+}
+
+/// How a player stands: out, or with turns to miss, and what the rules say of them.
+pub fn status(shown: &Shown, seat: Seat, language: Language) -> Result<String> {
+    let position = shown.game.position();
+    let note = match position.skips(seat) {
+        _ if !position.is_in(seat) => tr!(language, "board_bankrupt"),
+        0 => String::new(),
+        turns => tr!(language, "board_skips", turns),
+    };
+    Ok(format!("{note} {}", captions(shown.game, &shown.statuses(seat)?, language)).trim().into())
+}
+
+/// The object and the sum that a step is about, if it has either.
+pub fn stake(edition: &Edition, step: &Step, language: Language) -> Option<String> {
+    let (object, amount) = step.stake();
+    let object = object.map(|id| language.name(&edition[id].name).to_owned());
+    object.into_iter().chain(amount.map(|sum| sum.to_string())).reduce(|object, sum| format!("{object}, {sum}"))
 }
 
 /// Those of a player's secrets that `viewer` may know.

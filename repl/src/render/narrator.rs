@@ -1,10 +1,10 @@
 //! Events in plain words: a line for each run of things that one player does.
 
-use europoly_core::engine::{Cause, Event, Move, News, Offer};
+use europoly_core::engine::{Cause, Event, Move, News, Offer, Step};
 use europoly_core::game::Game;
 use europoly_core::nouns::{DieId, Euro, Id, Party, Seat};
 
-use super::names::{party_name, player_name, spell};
+use super::names::{party_name, player_name, spell, stake};
 use crate::language::{Language, tr};
 use crate::terminal::{DIM, styled, wrap};
 
@@ -148,9 +148,8 @@ impl Narrator {
             Event::Answered(question, option) => {
                 let spelt = spell(game, Move::Answer(question.choice, option), language);
                 let (choice, answer) = spelt.split_once(' ').unwrap_or_default();
-                let object = question.object.map(|id| language.name(&edition[id].name).to_owned());
-                let stake: Vec<_> = object.into_iter().chain(question.amount.map(|sum| sum.to_string())).collect();
-                let stake = if stake.is_empty() { String::new() } else { format!(" ({})", stake.join(", ")) };
+                let stake = stake(edition, &Step::Choice(question), language);
+                let stake = stake.map(|stake| format!(" ({stake})")).unwrap_or_default();
                 (question.seat, tr!(language, "answers", choice, answer) + &stake)
             }
             Event::RolledDie { seat, die, face } => {

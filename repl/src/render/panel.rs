@@ -4,7 +4,7 @@ use europoly_core::Result;
 use europoly_core::nouns::{Euro, Id, Seat};
 
 use super::canvas::{Ink, fit};
-use super::names::{captions, variables};
+use super::names::{status, variables};
 use super::squares::{Drawing, short};
 use crate::language::tr;
 use crate::terminal::columns;
@@ -59,18 +59,12 @@ impl Drawing<'_> {
         let mut rows = vec![[String::new()].into_iter().chain(heads).collect()];
         for seat in seats.clone() {
             let turn = if position.step().seat() == Some(seat) { ">" } else { " " };
-            let note = match position.skips(seat) {
-                _ if !position.is_in(seat) => tr!(language, "board_bankrupt"),
-                0 => String::new(),
-                turns => tr!(language, "board_skips", turns),
-            };
-            let status = captions(self.game, &self.shown.statuses(seat)?, language);
             rows.push(vec![
                 format!("{turn} {} {}", self.marks[seat.index()], fit(language.colour(self.edition, seat), 10)),
                 position.cash(seat).to_string(),
                 self.shown.worth(seat)?.to_string(),
                 position.holdings(seat).len().to_string(),
-                format!("{note} {status}").trim().into(),
+                status(&self.shown, seat, language)?,
             ]);
         }
         let inks = [Ink::Faint].into_iter().chain(seats.map(|seat| Ink::of(self.edition, seat)));

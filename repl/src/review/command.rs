@@ -1,11 +1,10 @@
 //! `review`.
 
-use std::io::Write;
 use std::path::Path;
 
+use europoly_core::Result;
 use europoly_core::game::{Game, Player, Review};
 use europoly_core::output::Output;
-use europoly_core::{Error, Result};
 use serde_json::json;
 
 use super::page::page;
@@ -13,7 +12,7 @@ use super::text::text;
 use crate::args::ReviewArgs;
 use crate::lab::train::announce;
 use crate::language::Language;
-use crate::terminal::{say, share_done};
+use crate::terminal::{conclude, share_done};
 
 /// Reviews a game, and writes its page to any `html`, which is opened first.
 pub fn review(
@@ -35,12 +34,5 @@ pub fn command(args: &ReviewArgs) -> Result<()> {
     let (game, expert) = (Game::load(&args.save)?, args.expert.as_deref().map(Player::find_expert).transpose()?);
     let review = review(&game, expert.as_ref(), args.html.as_deref(), language, &mut share_done())?;
     language.warn(&review.warnings);
-    if args.json {
-        return say(json!(review));
-    }
-    let text = text(&game, &review, language)?;
-    match args.html.as_deref() == Some(Path::new("-")) {
-        true => writeln!(anstream::stderr(), "{text}").map_err(|error| Error::io("standard error", &error)),
-        false => say(text),
-    }
+    conclude(&[&args.html], args.json.then(|| json!(review)), || text(&game, &review, language))
 }

@@ -14,7 +14,7 @@ use serde_json::{Value as Json, json};
 
 use super::text::{WORST, accounts, mistake, preface};
 use crate::language::{Language, tr};
-use crate::render::{Ink, Narrator, Ring, captions, variables};
+use crate::render::{Ink, Narrator, Ring, captions, status, variables};
 
 /// What the page's script needs in words.
 const WORDS: [&str; 11] = [
@@ -61,12 +61,7 @@ impl Reel<'_> {
         let notes = self.phrase(&variables(game, language, false).join(", "));
         let mut cells = vec![json!(position.round()), json!(notes), json!(position.step().seat().map(Id::index))];
         for seat in ruleset.seats() {
-            let status = match position.skips(seat) {
-                _ if !position.is_in(seat) => tr!(language, "board_bankrupt"),
-                0 => String::new(),
-                turns => tr!(language, "board_skips", turns),
-            };
-            let status = self.phrase(format!("{status} {}", captions(game, &shown.statuses(seat)?, language)).trim());
+            let status = self.phrase(&status(&shown, seat, language)?);
             let square = position.is_in(seat).then(|| position.square(seat).index());
             cells.extend([json!(square), json!(position.cash(seat)), json!(shown.worth(seat)?), json!(status)]);
         }

@@ -5,7 +5,7 @@ use europoly_core::game::{Account, Game, Review, Verdict};
 use europoly_core::nouns::Id;
 
 use crate::language::{Language, tr};
-use crate::render::{player_name, spell};
+use crate::render::{player_name, spell, stake};
 use crate::terminal::{columns, wrap};
 
 /// How many of each player's mistakes are told.
@@ -40,10 +40,8 @@ pub fn accounts(game: &Game, review: &Review, language: Language) -> Vec<Vec<Str
 
 /// `then` is the game just before it.
 pub fn mistake(then: &Game, verdict: &Verdict, language: Language) -> String {
-    let (object, amount) = then.position().step().stake();
-    let object = object.map(|id| language.name(&then.ruleset().edition[id].name).to_owned());
-    let stake = Vec::from_iter(object.into_iter().chain(amount.map(|sum| sum.to_string())));
-    let stake = if stake.is_empty() { String::new() } else { tr!(language, "review_stake", stake = stake.join(", ")) };
+    let stake = stake(&then.ruleset().edition, then.position().step(), language);
+    let stake = stake.map(|stake| tr!(language, "review_stake", stake)).unwrap_or_default();
     let [played, best] = verdict.plays.map(|play| spell(then, play, language));
     tr!(language, "review_mistake", round = verdict.round, stake, played, best, loss = points(verdict.loss))
 }

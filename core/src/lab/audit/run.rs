@@ -11,7 +11,7 @@ use crate::bots::Expert;
 use crate::engine::{HouseRules, Plain};
 use crate::game::{Options, Player, Setup};
 use crate::lab::Rate;
-use crate::lab::stats::Mean;
+use crate::lab::stats::{Mean, WHOLE};
 use crate::lua::{FromRulebook, Vm};
 use crate::parallel::{Crew, threads_or_cores};
 use crate::{Error, Result};
@@ -22,8 +22,6 @@ const USUAL_TIME: Duration = Duration::from_secs(60);
 /// Of a kind with more options, those that are most often the expert's are tried.
 const TRIED: usize = 4;
 const RUNGS: usize = 3;
-/// A win, in the units in which it is summed.
-const WHOLE: f64 = 1e6;
 
 pub struct Auditor {
     /// With the expert in every seat.

@@ -16,6 +16,7 @@ use crate::edition::Setting;
 use crate::game::{Options, Setup, Variant};
 use crate::lab::{Axis, Batch};
 use crate::output::Output;
+use crate::training::check_seconds;
 use crate::{Error, Result, interrupt};
 
 const STAGES: usize = 8;
@@ -31,7 +32,6 @@ const PULL_HOME: f64 = 0.1;
 /// The points at which a stage asks its model.
 const GUESSES: usize = 20_000;
 const FEWEST_GAMES: u64 = 12;
-const MAX_SECONDS: f64 = 1e7;
 
 /// The object that `tune --json` prints.
 #[derive(Clone, Debug, Serialize)]
@@ -91,9 +91,8 @@ impl Tuner {
         batch: Batch,
         out: Option<&Path>,
     ) -> Result<Self> {
-        if !(seconds > 0.0 && seconds <= MAX_SECONDS) {
-            return Err(Error::usage(format!("the seconds must be above 0 and at most {MAX_SECONDS}, not {seconds}")));
-        } else if axes.is_empty() || wishes.is_empty() {
+        let time = Duration::from_secs_f64(check_seconds(seconds)?);
+        if axes.is_empty() || wishes.is_empty() {
             return Err(Error::usage("tuning needs something to vary, and a wish"));
         } else if options.players.iter().any(|player| player.name() == "expert" && player.spelling() == "expert") {
             return Err(Error::usage(
@@ -109,7 +108,7 @@ impl Tuner {
             options: options.clone(),
             original,
             wishes: wishes.into(),
-            time: Duration::from_secs_f64(seconds),
+            time,
             batch: Batch { detail, threads: batch.threads, ..Batch::new(batch.seed, 1) },
             pace: 0.0,
             stream: Stream::new(batch.seed),
