@@ -24,8 +24,8 @@ mod bots;
 mod chance;
 mod document;
 mod error;
-mod features;
 mod parallel;
+mod spaces;
 
 // Public for the command and the Python binding.
 #[doc(hidden)]

@@ -2,32 +2,44 @@
 
 import gymnasium
 
-from ._env import Env
+from ._benchmark import Suite, benchmark, suite
+from ._env import Env, EnvV1
 from ._expert import Expert
 from ._game import Game, Step, play
 from ._lab import audit, compare, evaluate, rows, simulate, sweep, tournament, train, tune
+from ._layout import Layout
 from ._native import VERSION, ScriptError
+from ._record import record
 from ._selfplay import SelfPlay, Turn
 from ._setup import Policy
-from ._vector import VectorEnv
+from ._text import TextEnv
+from ._vector import VectorEnv, VectorEnvV1
 
 __version__ = VERSION
 __all__ = [
     "Env",
+    "EnvV1",
     "Expert",
     "Game",
+    "Layout",
     "Policy",
     "ScriptError",
     "SelfPlay",
     "Step",
+    "Suite",
+    "TextEnv",
     "Turn",
     "VectorEnv",
+    "VectorEnvV1",
     "audit",
+    "benchmark",
     "compare",
     "evaluate",
     "play",
+    "record",
     "rows",
     "simulate",
+    "suite",
     "sweep",
     "tournament",
     "train",
@@ -35,10 +47,13 @@ __all__ = [
 ]
 
 # The environment checks the order of calls itself, and is tested against the checker, so it needs neither wrapper.
-gymnasium.register(
-    "Europoly-v0",
-    entry_point="europoly:Env",
-    vector_entry_point="europoly:VectorEnv",
-    order_enforce=False,
-    disable_env_checker=True,
-)
+for _id, _suffix in ("Europoly-v0", ""), ("Europoly-v1", "V1"):
+    gymnasium.register(
+        _id,
+        entry_point=f"europoly:Env{_suffix}",
+        vector_entry_point=f"europoly:VectorEnv{_suffix}",
+        order_enforce=False,
+        disable_env_checker=True,
+    )
+# Gymnasium would warn that v0 is out of date wherever it found a later version of the name. Both are kept up.
+gymnasium.spec("Europoly-v1").name = "EuropolyV1"

@@ -1,4 +1,4 @@
-"""`Europoly-v0`: one learner against bots or policies."""
+"""`Europoly-v0` and `Europoly-v1`: one learner against bots or policies."""
 
 from __future__ import annotations
 
@@ -9,8 +9,10 @@ import numpy as np
 from typing_extensions import Unpack
 
 from ._game import Game
-from ._lanes import RENDERING, TICKETS, Lanes, Opponents, Reward, Seat, engine_seed, one_call, one_learner, whole
-from ._setup import Masks, Observations, Players, Setup, check_keywords, check_options
+from ._lanes import RENDERING, TICKETS, Lanes, Reward, Starts, engine_seed, one_call, whole
+from ._layout import Layout, Layouts, Setups
+from ._seating import Opponents, Seat, Tables
+from ._setup import Bot, Masks, Observations, Players, Setup, check_keywords
 
 
 class Env(gymnasium.Env[Observations, np.int64]):
@@ -34,9 +36,12 @@ class Env(gymnasium.Env[Observations, np.int64]):
         **setup: Unpack[Setup],
     ) -> None:
         check_keywords(Env, setup)
+        tables = Tables.of_one_learner({"opponents": opponents, "players": players, **setup}, seat)
+        self._open(tables, reward, strict, seed, render_mode)
+
+    def _open(self, tables: Tables, reward: Reward, strict: bool, seed: int | None, render_mode: str | None) -> None:
         super().reset(seed=whole(seed))
-        seating = one_learner(opponents, players, seat)
-        self._lanes = lanes = Lanes(1, seating, setup, "Disabled", seed, reward, strict, render_mode=render_mode)
+        self._lanes = lanes = Lanes(1, tables, "Disabled", seed, reward, strict, render_mode=render_mode)
         self._native, self._policies = lanes.native, lanes.policies
         self._seeded_from: np.random.Generator | None = None
         self.metadata, self.render_mode = dict(RENDERING), render_mode
@@ -46,26 +51,26 @@ class Env(gymnasium.Env[Observations, np.int64]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
-        check_options(options)
+        starts = self._lanes.starts(options, seed) if options else None
         if seed is not None or self._seeded_from is None or self._np_random is not self._seeded_from:
-            return self._reseed(seed)
+            return self._reseed(seed, starts)
         # Episodes are short, so this too does without the wrapper; see `step`.
         ticket = next(TICKETS)
         try:
-            observation, _, _, _, info = self._native.reset_one(None, self._policies, ticket)
+            observation, _, _, _, info = self._native.reset_one(None, starts, self._policies, ticket)
             return observation, info
         except KeyboardInterrupt:
             self._native.take_back(ticket)
             raise
 
     @one_call
-    def _reseed(self, seed: int | None) -> tuple[Observations, dict[str, Any]]:
+    def _reseed(self, seed: int | None, starts: Starts | None) -> tuple[Observations, dict[str, Any]]:
         """A new generator, from a seed or by assignment, begins a new sequence of games."""
         before, assigned = (self._np_random, self._np_random_seed), self._np_random_seed == -1
         super().reset(seed=whole(self._lanes.first_seed if seed is None and not assigned else seed))
         try:
             first = engine_seed(self.np_random)
-            observation, _, _, _, info = self._native.reset_one(first, self._policies, self._lanes.ticket)
+            observation, _, _, _, info = self._native.reset_one(first, starts, self._policies, self._lanes.ticket)
         except BaseException:
             self._np_random, self._np_random_seed = before
             raise
@@ -90,5 +95,47 @@ class Env(gymnasium.Env[Observations, np.int64]):
         """A copy of the game as it stands."""
         return self._lanes.game(0)
 
+    @property
+    def layout(self) -> Layout | None:
+        """None in `Europoly-v0`."""
+        return self._lanes.layout
+
+    def advice(self, bot: Bot = "shrewd") -> int:
+        """The action that a bot or an expert would take. Asking changes nothing."""
+        return int(self._lanes.advice(bot)[0])
+
+    def finished_game(self) -> Game | None:
+        """A copy of the last game that ended, even after a reset; None before any has."""
+        return self._lanes.finished_game(0)
+
     def render(self) -> Any:
         return self._lanes.render(0)
+
+
+class EnvV1(Env):
+    """Each game is of one of `setups`, and the observation holds the terms on which it is played."""
+
+    def __init__(
+        self,
+        opponents: Opponents | None = None,
+        *,
+        setups: Setups | None = None,
+        layout: Layouts | None = None,
+        players: Players | None = None,
+        seat: Seat = 0,
+        reward: Reward = "result",
+        strict: bool = False,
+        seed: int | None = None,
+        render_mode: str | None = None,
+        **setup: Unpack[Setup],
+    ) -> None:
+        check_keywords(EnvV1, setup)
+        tables = Tables.of_one_learner(
+            {"opponents": opponents, "players": players, **setup}, seat, setups, layout or []
+        )
+        self._open(tables, reward, strict, seed, render_mode)
+
+
+def either(*, setups: Setups | None = None, layout: Layouts | None = None, **keywords: Any) -> Env:
+    """`Europoly-v1` if one of its own keywords is given."""
+    return Env(**keywords) if setups is None and layout is None else EnvV1(setups=setups, layout=layout, **keywords)

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import builtins
 import json
+import operator
 import os
 import sys
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
 from typing_extensions import Unpack
 
 from . import _native
+from ._layout import Layout, Layouts, fitted, layout_of, native_of
+from ._seating import Cast
 from ._setup import (
     Bot,
     Masks,
@@ -46,10 +49,15 @@ class Step:
     amount: int | None
     range: builtins.range | None = None
     """Every number that answers the step, of which `moves` has at most 16."""
+    prompt: str = field(default="", compare=False)
+    """The question in English, as the prompt would put it."""
 
 
 class Game:
     """A game that makes no decision by itself. Chance plays itself, unless the game is `manual`."""
+
+    layout: Layout | None = None
+    """That of its observations and actions; with none, they are those of `Europoly-v0`."""
 
     def __init__(
         self,
@@ -58,17 +66,21 @@ class Game:
         seed: int | None = None,
         game: int = 0,
         manual: bool = False,
+        layout: Layouts | None = None,
         **setup: Unpack[Setup],
     ) -> None:
         check_keywords(Game, setup)
-        self._game = _native.Game.deal(options(seated(players, "human", "human"), setup).load(), seed, game, manual)
+        loaded = options(seated(players, "human", "human"), setup).load()
+        self._game = _native.Game.deal(loaded, seed, game, manual)
+        if layout is not None:
+            self.layout = fitted(layout, [("the game", loaded)], {"players": players, **setup})
         if not manual:
             self._game.roll_on()
 
     @classmethod
-    def _of(cls, native: _native.Game) -> Game:
+    def _of(cls, native: _native.Game, layout: Layout | None = None) -> Game:
         game = cls.__new__(cls)
-        game._game = native
+        game._game, game.layout = native, layout
         return game
 
     @classmethod
@@ -79,9 +91,15 @@ class Game:
     def save(self, path: Path) -> None:
         self._game.save(path)
 
-    def copy(self) -> Game:
-        """An independent game with the same past and the same dice to come."""
-        return self._of(self._game.copy())
+    def copy(self, *, seed: int | None = None, seat: int | None = None) -> Game:
+        """An independent game with the same past and the same dice to come, so a planner that plays it sees the future.
+
+        With `seed` it has fresh dice and cards, and with `seat` also fresh secrets and sealed answers for the others.
+        """
+        native = self._game.copy()
+        if seed is not None or seat is not None:
+            native.reseed(seed, seat)
+        return self._of(native, self.layout)
 
     def __copy__(self) -> Game:
         return self.copy()
@@ -101,11 +119,14 @@ class Game:
     @property
     def pending(self) -> Step | None:
         """None once the game is over."""
+        return self._step(self._game.prompt() or "")
+
+    def _step(self, prompt: str = "") -> Step | None:
         pending = self._game.pending()
         if pending is None:
             return None
         span = pending[-1]
-        return Step(*pending[:-1], range(span[0], span[1] + 1, span[2]) if span else None)
+        return Step(*pending[:-1], range(span[0], span[1] + 1, span[2]) if span else None, prompt)
 
     def state(self, seat: int | None = None) -> dict[str, Any]:
         """What the whole table may know, or what `seat` may."""
@@ -116,9 +137,17 @@ class Game:
         """Every event so far that the whole table may know of, or that `seat` may."""
         return _events(self._game.events(seat))
 
-    def play(self, move: str) -> Events:
-        """Play a move and return what came of it. An illegal one raises ValueError and changes nothing."""
-        return _events(self._game.play(move))
+    def describe(self, seat: int, lang: str = "en") -> str:
+        """A plain account for a language model: the rules, the table as `seat` may see it, and what is asked."""
+        return self._game.describe(seat, lang)
+
+    def play(self, move: str | SupportsIndex) -> Events:
+        """Play a move or an action and return what came of it. An illegal one raises ValueError and changes nothing."""
+        if isinstance(move, str):
+            return _events(self._game.play(move))
+        if isinstance(move, bool) or not isinstance(move, SupportsIndex):
+            raise TypeError(f"a move is a text or an action's number, not {type(move).__name__}")
+        return _events(self._game.act(operator.index(move), self._native_layout()))
 
     def undo(self) -> None:
         """Go back to before the last change; the same dice then come again."""
@@ -147,7 +176,7 @@ class Game:
 
     def at(self, n: int) -> Game:
         """A copy of the game after the players' first `n` moves, and so before `review()["moves"][n]`."""
-        return self._of(self._game.at(n))
+        return self._of(self._game.at(n), self.layout)
 
     def add_rule(self, rule: Path) -> Events:
         return _events(self._game.change_rule("add", os.fspath(rule)))
@@ -165,15 +194,24 @@ class Game:
 
     @property
     def action_names(self) -> list[str]:
-        return self._game.names()[0]
+        return self._game.names(self._native_layout())[0]
 
     @property
     def observation_names(self) -> list[str]:
-        return self._game.names()[1]
+        return self._game.names(self._native_layout())[1]
 
     def observe(self, seat: int) -> tuple[Observations, Masks]:
         """What a policy in `seat` would be shown. The mask is all zero unless that seat is deciding."""
-        return self._game.observe(seat)
+        return self._game.observe(seat, self._native_layout())
+
+    def successors(self) -> Observations:
+        """For each of `pending.moves`, a row of what its player would see after it, before any more dice or cards."""
+        return self._game.successors(self._native_layout())
+
+    def _native_layout(self) -> _native.Layout | None:
+        if not isinstance(self.layout, Layout | None):
+            raise TypeError("a game's layout is a europoly.Layout, such as europoly.Layout(setups)")
+        return native_of(self.layout)
 
     def board(self, lang: str = "en") -> str:
         return self._game.board(lang)
@@ -213,7 +251,8 @@ def play(
 ) -> Game:
     """Play at the prompt, where a player may be a policy, and return the game as it was left."""
     check_keywords(play, setup)
-    table = seated(2 if players is None else players, "human", "shrewd")
+    given = seated(2 if players is None else players, "human", "shrewd")
+    table = [Cast().policy(player) if callable(player) and layout_of(player) else player for player in given]
     if load is None:
         native = _native.Game.deal(options(table, setup).load(), seed, game, manual)
     elif setup or seed is not None or game or manual:

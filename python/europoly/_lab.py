@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from typing_extensions import Unpack
 
 from . import _native
 from ._expert import Expert
-from ._lanes import Seat, one_learner
+from ._layout import Layouts
+from ._seating import Cast, Seat, batch_layout, entrants, one_learner
 from ._setup import (
     Bot,
+    Entrants,
     Path,
     Player,
     Players,
-    Policies,
+    Seated,
     Setup,
     check_keywords,
     listed,
@@ -37,12 +39,18 @@ def parsed(text: str) -> Result:
 def bots(players: Players) -> list[Player]:
     table = seated(players, "buyer", "buyer")
     if any(callable(player) for player in table):
-        raise TypeError("a batch takes bots; to play a policy, use europoly.evaluate")
+        raise TypeError("this takes bots; to play a policy, use europoly.simulate or europoly.evaluate")
     return table
 
 
+def _table(players: Entrants, layout: Layouts | None, setup: Setup, seats: int | None = None) -> _native.Options:
+    """A batch's options, where a player may be a policy and have a name."""
+    table = entrants(players)
+    return options(Cast(batch_layout(layout, {"players": seats or len(table), **setup}))(table), setup)
+
+
 def simulate(
-    players: Players = 2,
+    players: Entrants = 2,
     *,
     games: int = 10_000,
     seed: int | None = None,
@@ -54,21 +62,22 @@ def simulate(
     html: Path | None = None,
     duplicate: bool = False,
     luck: bool = False,
+    layout: Layouts | None = None,
     **setup: Unpack[Setup],
 ) -> Result:
-    """Play many games between bots. `duplicate` and `luck` take noise out of the win rates."""
+    """Play many games between bots and policies. `duplicate` and `luck` take noise out of the win rates."""
     check_keywords(simulate, setup)
     batch = _native.Batch(games, seed, first_game, threads, rotate, detail)
-    return parsed(_native.simulate(options(bots(players), setup).load(), batch, (csv, html), (duplicate, luck)))
+    return parsed(_native.simulate(_table(players, layout, setup).load(), batch, (csv, html), (duplicate, luck)))
 
 
 def compare(
-    players: Players = 2,
+    players: Entrants = 2,
     *,
     with_rules: Path | Sequence[Path] | None = None,
     with_settings: Mapping[str, Any] | None = None,
     with_edition: Path | None = None,
-    with_players: Players | None = None,
+    with_players: Entrants | None = None,
     with_rounds: int | None = None,
     skill: int | None = None,
     games: int = 10_000,
@@ -79,6 +88,9 @@ def compare(
     detail: bool = False,
     csv: Path | None = None,
     html: Path | None = None,
+    duplicate: bool = False,
+    luck: bool = False,
+    layout: Layouts | None = None,
     **setup: Unpack[Setup],
 ) -> Result:
     """Play a base and a variant on the same dice. `skill` more games measure how much skill matters."""
@@ -89,19 +101,26 @@ def compare(
         "settings": with_settings,
         "rounds": with_rounds,
     }
-    given, changes = (
-        options(bots(players), setup),
-        options(bots(players if with_players is None else with_players), changed),
-    )
-    base, variant = given.load(), given.varied(changes, with_edition is not None).load()
+    tables = [entrants(players), entrants(players if with_players is None else with_players)]
+
+    def sides(seat: Callable[[list[tuple[str | None, Player]]], Sequence[Seated]]) -> list[_native.Setup]:
+        given = options(seat(tables[0]), setup)
+        return [given.load(), given.varied(options(seat(tables[1]), changed), with_edition is not None).load()]
+
+    others = sides(lambda table: ["buyer"] * len(table))[1:] if isinstance(layout, Sequence) else []
+    base, variant = sides(Cast(batch_layout(layout, {"players": len(tables[0]), **setup}, *others)))
     batch = _native.Batch(games, seed, first_game, threads, rotate, detail)
-    return parsed(_native.compare((base, variant), batch, 1000 if skill is True else skill or None, (csv, html)))
+    return parsed(
+        _native.compare(
+            (base, variant), batch, 1000 if skill is True else skill or None, (csv, html), (duplicate, luck)
+        )
+    )
 
 
 def sweep(
     vary: Mapping[str, Iterable[Any]],
     *,
-    players: Players = 2,
+    players: Entrants = 2,
     games: int = 10_000,
     seed: int | None = None,
     first_game: int = 0,
@@ -116,7 +135,7 @@ def sweep(
     check_keywords(sweep, setup)
     axes = _axes(vary)
     batch = _native.Batch(games, seed, first_game, threads, rotate, detail)
-    return parsed(_native.sweep(options(bots(players), setup), axes, batch, (csv, html)))
+    return parsed(_native.sweep(_table(players, None, setup), axes, batch, (csv, html)))
 
 
 def _axes(vary: Mapping[str, Iterable[Any]]) -> str:
@@ -148,7 +167,7 @@ def tune(
 
 
 def tournament(
-    players: str | Sequence[Bot],
+    players: str | Sequence[Player] | Mapping[str, Player],
     *,
     games: int = 10_000,
     seed: int | None = None,
@@ -156,12 +175,14 @@ def tournament(
     threads: int | None = None,
     duplicate: bool = False,
     luck: bool = False,
+    layout: Layouts | None = None,
     **setup: Unpack[Setup],
 ) -> Result:
-    """Play every bot against every other, two at a table."""
+    """Play every bot or policy against every other, two at a table, and rate them."""
     check_keywords(tournament, setup)
     batch = _native.Batch(games, seed, first_game, threads)
-    return parsed(_native.tournament(options(listed(players), setup), batch, (duplicate, luck)))
+    table = _table(players if isinstance(players, Mapping) else listed(players), layout, setup, seats=2)
+    return parsed(_native.tournament(table, batch, (duplicate, luck)))
 
 
 def _counted(players: Players, setup: Setup) -> _native.Options:
@@ -210,8 +231,8 @@ def audit(
 
 
 def evaluate(
-    policy: Player,
-    opponents: Player | Sequence[Player] | None = None,
+    policy: Player | Mapping[str, Player],
+    opponents: Player | Sequence[Player] | Mapping[str, Player] | None = None,
     *,
     players: int | None = None,
     seat: Seat = 0,
@@ -219,20 +240,37 @@ def evaluate(
     seed: int | None = None,
     first_game: int = 0,
     threads: int = 1,
+    duplicate: bool = False,
+    luck: bool = False,
+    layout: Layouts | None = None,
+    results: bool = False,
     **setup: Unpack[Setup],
 ) -> Result:
-    """Play a policy in `seat`, in batches. Every game counts, even one in which it had nothing to decide."""
+    """Play a policy in `seat`, in batches. Every game counts, even one in which it had nothing to decide.
+
+    Of several players by name, the first is the one that is tried. `results` adds how each game went for it.
+    """
     check_keywords(evaluate, setup)
-    table = one_learner(opponents, players, 0)[0][1:]
+    named = entrants(policy) if isinstance(policy, Mapping) else [(None, policy)]
+    rivals = [
+        *named[1:],
+        *([] if opponents is None else entrants(opponents if isinstance(opponents, Mapping) else listed(opponents))),
+    ]
+    if not named:
+        raise ValueError("there is no policy to evaluate")
+    stated = None if len(named) == 1 and opponents is None else [player for _, player in rivals]
+    others = one_learner(stated, players, 0)[0][1:]
+    table = rivals or [(None, player) for player in others]
     if seat != "random" and (isinstance(seat, str) or not 0 <= seat <= len(table)):
         raise ValueError(f"the seats are 0 to {len(table)}, or 'random', not {seat!r}")
-    table.insert(0 if seat == "random" else seat, policy)
+    table.insert(place := 0 if seat == "random" else seat, named[0])
+    loaded = options(Cast(batch_layout(layout, {"players": len(table), **setup}))(table), setup).load()
     batch = _native.Batch(games, seed, first_game, threads, seat == "random")
-    return parsed(_native.evaluate(options(table, setup).load(), batch, Policies(table)))
+    return parsed(_native.evaluate(loaded, batch, (duplicate, luck), place if results else None))
 
 
 def rows(result: Mapping[str, Any]) -> list[Result]:
-    """A result as flat rows for `pandas.DataFrame`: one for each seat, difference, point or pairing."""
+    """A result as flat rows for `pandas.DataFrame`: one for each seat, difference, point, pairing or game."""
     if "points" in result:
         return [{**point["settings"], **parsed(_native.row(to_json(point["report"])))} for point in result["points"]]
     if "differences" in result:

@@ -9,8 +9,8 @@ import operator
 import os
 import threading
 import weakref
-from collections.abc import Callable, Sequence
-from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar, cast
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple, SupportsIndex, TypeAlias, TypeVar, cast
 
 import numpy as np
 from gymnasium import spaces
@@ -19,14 +19,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._game import Game
-from ._setup import Masks, Observations, Player, Players, Policies, Setup, as_actions, listed, one_of, options, seated
+from ._layout import Layout, native_of
+from ._seating import Table, Tables
+from ._setup import Bot, Masks, Observations, Policies, as_actions, check_options, name_of, one_of
 
 Flags: TypeAlias = NDArray[np.bool_]
-Seat: TypeAlias = int | Literal["random"]
 Reward: TypeAlias = Literal["result", "dense"]
-Opponents: TypeAlias = Player | Sequence[Player]
 Seeds: TypeAlias = int | Sequence[int | None] | None
 Frame: TypeAlias = str | NDArray[np.uint8]
+Options: TypeAlias = Mapping[str, Any] | None
+Starts: TypeAlias = list[tuple[int | None, _native.Game | None]]
 Method = TypeVar("Method", bound=Callable[..., object])
 
 RENDERING = {"render_modes": ["ansi", "rgb_array"], "render_fps": 2}
@@ -50,35 +52,13 @@ class Output(NamedTuple):
     seats: NDArray[np.int64]
 
 
-def whole(seed: int | None) -> int | None:
+def whole(seed: SupportsIndex | None) -> int | None:
     """Gymnasium takes no NumPy integer for a seed."""
     return None if seed is None else operator.index(seed)
 
 
 def engine_seed(generator: np.random.Generator) -> int:
     return int(generator.integers(2**63))
-
-
-def one_learner(opponents: Opponents | None, players: Players | None, seat: Seat) -> tuple[list[Player], Seat]:
-    """The learner and then its opponents, and its seat, from either way of naming them."""
-    table = seated(2 if players is None else players, "human", "buyer")
-    if opponents is not None:
-        others = listed(opponents)
-        if players is not None and table != seated(len(others) + 1, "human", "buyer"):
-            raise ValueError("`players` and `opponents` disagree; give only one of them")
-        table = ["human", *others]
-    if table.count("human") != 1:
-        raise ValueError("there is one learner, called 'human' in `players`; for more, use SelfPlay or PettingZoo")
-    if table[0] != "human" and seat not in (0, table.index("human")):
-        raise ValueError("`players` and `seat` disagree; give `opponents` with `seat`")
-    return ["human", *(player for player in table if player != "human")], table.index("human") or seat
-
-
-def all_learners(players: Players) -> tuple[list[Player], Seat]:
-    table = seated(players, "human", "human")
-    if any(player != "human" for player in table):
-        raise ValueError("every seat is a learner here, so `players` is a count")
-    return table, 0
 
 
 def one_call(method: Method) -> Method:
@@ -104,13 +84,13 @@ def one_call(method: Method) -> Method:
 
 class Lanes:
     ticket = 0
+    layout: Layout | None = None
     _kept: Observations | None = None
 
     def __init__(
         self,
         count: int,
-        seating: tuple[Sequence[Player], Seat],
-        setup: Setup,
+        tables: Tables,
         autoreset: str,
         seed: int | None,
         reward: Reward,
@@ -120,23 +100,28 @@ class Lanes:
         max_steps: int | None = None,
         copy: bool = True,
     ) -> None:
-        players, seat = seating
         one_of("reward", reward, ["result", "dense"])
         if render_mode is not None:
             one_of("render_mode", render_mode, ["ansi", "rgb_array"])
-        if isinstance(seat, str) and seat != "random":
-            raise ValueError(f"a seat is a number from 0, or 'random', not {seat!r}")
+        # A policy that sits at several tables is asked about them all at once.
+        players = [player for table in tables.each for player in table.players]
+        first = {id(player): at for at, player in reversed(list(enumerate(players)))}
+        numbers = [[first[id(player)] for player in table.players] for table in tables.each]
+        if len(numbers) == 1:
+            numbers = [list(range(len(players)))]
         config = {
             "lanes": _within("num_envs", count, 1, 2**20),
             "threads": _within("threads", threads, 1, 1024),
-            "seat": None if seat == "random" else _within("seat", seat, 0, len(players) - 1),
+            "seat": None,
+            "tables": [(_seat(table), own) for table, own in zip(tables.each, numbers, strict=True)],
             "dense": reward == "dense",
             "strict": bool(strict),
             "autoreset": autoreset,
             "max_steps": None if max_steps is None else _within("max_episode_steps", max_steps, 1, 2**63),
         }
-        self.native = _native.Lanes(options(players, setup).load(), json.dumps(config))
-        self.policies = Policies(players, strict)
+        setup, *others = (table.setup for table in tables.each)
+        self.native = _native.Lanes(setup, json.dumps(config), others, native_of(tables.layout))
+        self.policies, self.layout = Policies(players, strict), tables.layout
         self.count, self.first_seed, self.render_mode = int(count), seed, render_mode
         self.action_names, self.observation_names = self.native.names()
         self._dealt = False
@@ -155,8 +140,32 @@ class Lanes:
             np.empty((self.count, len(self.action_names)), np.int8),
         )
 
-    def reset(self, seed: Seeds = None, chosen: ArrayLike | None = None) -> Output:
+    def starts(self, options: Options, seed: Seeds, *also: str) -> Starts:
+        """The setup and the game that the options of a reset give each lane. With a seed, a game has fresh dice."""
+        check_options(options, *also, "game", *(["setup"] if self.layout else []))
+        if not options or not options.keys() & {"setup", "game"}:
+            return []
+        seeds = range(int(seed), int(seed) + self.count) if isinstance(seed, int | np.integer) else seed
+        setups, games = (self._by_lane(f"{it}s", options.get(it)) for it in ("setup", "game"))
+        starts: Starts = []
+        for setup, game, dice in zip(setups, games, self._by_lane("seeds", seeds), strict=True):
+            if not isinstance(game, Game | None):
+                raise TypeError(f"the option 'game' takes a europoly.Game, not {type(game).__name__}")
+            if not isinstance(setup, int | np.integer | None):
+                raise TypeError(f"the option 'setup' takes a setup's place in `setups`, not {setup!r}")
+            native = None if game is None else (game if dice is None else game.copy(seed=dice))._game
+            starts.append((whole(setup), native))
+        return starts
+
+    def _by_lane(self, what: str, given: Any) -> list[Any]:
+        is_many = isinstance(given, Sequence | np.ndarray) and not isinstance(given, str)
+        if is_many and len(given) != self.count:
+            raise ValueError(f"the {what} must be {self.count}, one for each lane, not {len(given)}")
+        return list(given) if is_many else [given] * self.count
+
+    def reset(self, seed: Seeds = None, options: Options = None, *also: str) -> Output:
         """Lane `i` of seed `s` is a single environment's seed `s + i`. With no seed, each lane goes on with its own."""
+        starts, chosen = self.starts(options, seed, *also), (options or {}).get("reset_mask")
         if seed is None and not self._dealt:
             seed = self.first_seed
         if isinstance(seed, int | np.integer):
@@ -167,7 +176,7 @@ class Lanes:
         ]
         flags = [True] * self.count if chosen is None else np.asarray(chosen, bool).ravel().tolist()
         arrays = self._arrays()
-        output = Output._make(arrays + self.native.reset(seeds, flags, arrays, self.policies, self.ticket))
+        output = Output._make(arrays + self.native.reset(seeds, flags, starts, arrays, self.policies, self.ticket))
         self._dealt = True
         return output
 
@@ -181,12 +190,48 @@ class Lanes:
         return self.native.masks()
 
     def game(self, lane: int) -> Game:
-        return Game._of(self.native.game(lane))
+        return Game._of(self.native.game(lane), self.layout)
+
+    def finished_game(self, lane: int) -> Game | None:
+        native = self.native.finished_game(lane)
+        return native and Game._of(native, self.layout)
+
+    def advice(self, bot: Bot) -> NDArray[np.int64]:
+        return self.native.advice(name_of(bot))
+
+    def setups(self) -> dict[str, NDArray[np.int64]]:
+        """What `Europoly-v1` adds to the infos."""
+        return {"setup": self.native.setups()} if self.layout else {}
 
     def render(self, lane: int) -> Frame | None:
         if self.render_mode is None:
             return None
         return self.game(lane).board() if self.render_mode == "ansi" else self.game(lane).picture()
+
+
+class Batched:
+    """What every batched environment tells of its lanes."""
+
+    _lanes: Lanes
+
+    @property
+    def layout(self) -> Layout | None:
+        """None for the spaces of `Europoly-v0`."""
+        return self._lanes.layout
+
+    def advice(self, bot: Bot = "shrewd") -> NDArray[np.int64]:
+        """The action that a bot or an expert would take in each lane. Asking changes nothing."""
+        return self._lanes.advice(bot)
+
+    def finished_game(self, lane: int) -> Game | None:
+        """A copy of the last game that ended in a lane, though the lane has gone on; None before any has."""
+        return self._lanes.finished_game(lane)
+
+
+def _seat(table: Table) -> int | None:
+    if isinstance(table.seat, str) and table.seat != "random":
+        raise ValueError(f"a seat is a number from 0, or 'random', not {table.seat!r}")
+    return None if table.seat == "random" else _within("seat", table.seat, 0, len(table.players) - 1)
 
 
 def _within(name: str, value: int, least: int, most: int) -> int:

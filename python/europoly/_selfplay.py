@@ -9,7 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 from typing_extensions import Unpack
 
 from ._game import Game
-from ._lanes import Flags, Lanes, Output, Reward, Seeds, all_learners, one_call
+from ._lanes import Batched, Flags, Lanes, Options, Output, Reward, Seeds, one_call
+from ._layout import Layouts, Setups
+from ._seating import Tables
 from ._setup import Masks, Observations, Players, Setup, check_keywords
 
 
@@ -29,7 +31,7 @@ class Turn(NamedTuple):
     illegal: Flags
 
 
-class SelfPlay:
+class SelfPlay(Batched):
     """A lane whose game ends is dealt the next in the same step: its seat, observation and mask are the new game's."""
 
     def __init__(
@@ -37,6 +39,8 @@ class SelfPlay:
         num_envs: int,
         players: Players = 2,
         *,
+        setups: Setups | None = None,
+        layout: Layouts | None = None,
         reward: Reward = "result",
         strict: bool = False,
         seed: int | None = None,
@@ -45,19 +49,24 @@ class SelfPlay:
         **setup: Unpack[Setup],
     ) -> None:
         check_keywords(SelfPlay, setup)
-        seating = all_learners(players)
-        self._lanes = lanes = Lanes(num_envs, seating, setup, "SameStep", seed, reward, strict, threads, copy=copy)
-        self.num_envs, self.players = lanes.count, len(seating[0])
+        tables = Tables.of_all_learners({"players": players, **setup}, setups, layout)
+        self._lanes = lanes = Lanes(num_envs, tables, "SameStep", seed, reward, strict, threads, copy=copy)
+        self.num_envs, self.players = lanes.count, max(len(table.players) for table in tables.each)
         self.single_observation_space, self.single_action_space = lanes.observation_space(), lanes.action_space()
         self.observation_names, self.action_names = lanes.observation_names, lanes.action_names
 
     @one_call
-    def reset(self, seed: Seeds = None) -> Turn:
-        return self._turn(self._lanes.reset(seed))
+    def reset(self, seed: Seeds = None, options: Options = None) -> Turn:
+        return self._turn(self._lanes.reset(seed, options))
 
     @one_call
     def step(self, actions: ArrayLike) -> Turn:
         return self._turn(self._lanes.step(actions))
+
+    @property
+    def setup(self) -> NDArray[np.int64]:
+        """For each lane, the place in `setups` of the game that is under way."""
+        return self._lanes.native.setups()
 
     def sample_actions(self) -> NDArray[np.int64]:
         """For each lane a legal action, as `random` would draw it: it follows from the game and its seed."""

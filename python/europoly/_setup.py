@@ -25,6 +25,9 @@ Policy: TypeAlias = Callable[[Observations, Masks], ArrayLike]
 Bot: TypeAlias = Path | Expert
 Player: TypeAlias = Bot | Policy
 Players: TypeAlias = int | str | Sequence[Player]
+Entrants: TypeAlias = Players | Mapping[str, Player]
+"""Players, perhaps by the names that a report is to give them."""
+Seated: TypeAlias = Player | _native.Player
 
 
 class Setup(TypedDict, total=False):
@@ -39,6 +42,8 @@ def check_keywords(function: Callable[..., object], setup: Mapping[str, object])
     for keyword in sorted(setup.keys() - Setup.__annotations__):
         own = inspect.signature(function).parameters.keys() - {"setup"} | Setup.__annotations__.keys()
         near = "".join(f"; did you mean {it!r}?" for it in difflib.get_close_matches(keyword, own, 1, 0.7))
+        if keyword in ("setups", "layout") and function.__name__.endswith("Env"):
+            near = "; it is a keyword of Europoly-v1"
         raise TypeError(f"{function.__name__}() got an unexpected keyword argument {keyword!r}{near}")
 
 
@@ -69,15 +74,15 @@ def name_of(bot: Bot) -> str | _native.Expert:
     return bot._native if isinstance(bot, Expert) else os.fspath(bot)
 
 
-def names(players: Sequence[Player]) -> list[str | _native.Expert | None]:
-    """The engine knows a policy as `None`."""
+def names(players: Sequence[Seated]) -> list[str | _native.Expert | _native.Player | None]:
+    """To the engine, a policy that it must ask `Policies` about is `None`."""
     for player in players:
-        if not (callable(player) or isinstance(player, str | os.PathLike | Expert)):
+        if not (callable(player) or isinstance(player, str | os.PathLike | Expert | _native.Player)):
             kind = type(player).__name__
             raise TypeError(
                 f"a player is a bot's name, an Expert, a Lua file or a function of (observations, masks), not {kind}"
             )
-    return [None if callable(player) else name_of(player) for player in players]
+    return [it if isinstance(it, _native.Player) else None if callable(it) else name_of(it) for it in players]
 
 
 def rules_of(rules: Path | Sequence[Path] | None) -> list[str]:
@@ -95,7 +100,7 @@ def to_json(value: object) -> str:
     return json.dumps(value, default=plain, allow_nan=False)
 
 
-def options(players: Sequence[Player], setup: Setup) -> _native.Options:
+def options(players: Sequence[Seated], setup: Setup) -> _native.Options:
     given = setup.get("settings") or {}
     if not isinstance(given, Mapping):
         raise TypeError("settings are a dict, such as {'start_cash': 1200}")
@@ -118,7 +123,7 @@ class Policies:
 
     _strict = False
 
-    def __init__(self, players: Sequence[Player], strict: bool = False) -> None:
+    def __init__(self, players: Sequence[Seated], strict: bool = False) -> None:
         self._strict = strict
         self._policies = {index: player for index, player in enumerate(players) if callable(player)}
 

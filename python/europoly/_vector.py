@@ -1,7 +1,9 @@
-"""`Europoly-v0` in many lanes, all stepped inside the engine."""
+"""`Europoly-v0` and `Europoly-v1` in many lanes, all stepped inside the engine."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any
 
 import gymnasium
@@ -12,14 +14,17 @@ from numpy.typing import ArrayLike, NDArray
 from typing_extensions import Unpack
 
 from ._game import Game
-from ._lanes import RENDERING, Flags, Lanes, Opponents, Reward, Seat, Seeds, one_call, one_learner
-from ._setup import Masks, Observations, Players, Setup, check_keywords, check_options, one_of
+from ._lanes import RENDERING, Batched, Flags, Lanes, Reward, Seeds, one_call
+from ._layout import Layouts, Setups
+from ._seating import Opponents, Seat, Tables
+from ._setup import Masks, Observations, Players, Setup, check_keywords, one_of
 
 
-class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
+class VectorEnv(Batched, gymnasium.vector.VectorEnv[Observations, Any, Any]):
     """Lane `i` of `reset(seed=s)` plays exactly as a single environment with seed `s + i`, for any `threads`."""
 
     metadata: dict[str, Any] = {**RENDERING, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+    _setups: Mapping[str, NDArray[np.int64]] = MappingProxyType({})
 
     def __init__(
         self,
@@ -39,14 +44,31 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
         **setup: Unpack[Setup],
     ) -> None:
         check_keywords(VectorEnv, setup)
+        tables = Tables.of_one_learner({"opponents": opponents, "players": players, **setup}, seat)
+        self._open(
+            num_envs, tables, reward, strict, seed, threads, autoreset_mode, render_mode, max_episode_steps, copy
+        )
+
+    def _open(
+        self,
+        num_envs: int,
+        tables: Tables,
+        reward: Reward,
+        strict: bool,
+        seed: int | None,
+        threads: int,
+        autoreset_mode: AutoresetMode | str,
+        render_mode: str | None,
+        max_episode_steps: int | None,
+        copy: bool,
+    ) -> None:
         super().reset(seed=int(seed) if isinstance(seed, int | np.integer) else None)
-        seating = one_learner(opponents, players, seat)
         if isinstance(autoreset_mode, str):
             one_of("autoreset_mode", autoreset_mode, [mode.value for mode in AutoresetMode])
         # To `gymnasium.make`, -1 is no limit.
         mode, max_steps = AutoresetMode(autoreset_mode), None if max_episode_steps == -1 else max_episode_steps
         self._lanes = lanes = Lanes(
-            num_envs, seating, setup, mode.value, seed, reward, strict, threads, render_mode, max_steps, copy
+            num_envs, tables, mode.value, seed, reward, strict, threads, render_mode, max_steps, copy
         )
         self._same_step = mode is AutoresetMode.SAME_STEP
         self.num_envs, self.render_mode = lanes.count, render_mode
@@ -65,27 +87,27 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
     def reset(
         self, *, seed: Seeds = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
-        """`options={"reset_mask": flags}` resets only some lanes."""
-        check_options(options, "reset_mask")
+        """`options={"reset_mask": flags}` resets only some lanes. A `game` or `setup` is one for all, or a list."""
         super().reset(seed=int(seed) if isinstance(seed, int | np.integer) else None)
         chosen = (options or {}).get("reset_mask")
-        output = self._lanes.reset(seed, chosen)
-        info = _info(output.masks, output.illegal, output.seats, None if chosen is None else np.ravel(chosen) != 0)
-        self._seats = output.seats.copy()
+        output = self._lanes.reset(seed, options, "reset_mask")
+        lanes = None if chosen is None else np.ravel(chosen) != 0
+        info = _info(output.masks, output.illegal, output.seats, self._lanes.setups(), lanes)
+        self._seats, self._setups = output.seats.copy(), self._lanes.setups()
         return output.observations, info
 
     @one_call
     def step(self, actions: ArrayLike) -> tuple[Observations, NDArray[np.float64], Flags, Flags, dict[str, Any]]:
         output = self._lanes.step(actions)
-        info = _info(output.masks, output.illegal, output.seats)
+        info = _info(output.masks, output.illegal, output.seats, self._lanes.setups())
         if self._same_step and (ended := output.terminated | output.truncated).any():
             last, masks = np.full(self.num_envs, None, object), np.zeros_like(output.masks)
             for lane in np.flatnonzero(ended).tolist():
                 last[lane], masks[lane] = self._lanes.native.last(lane)
-            final = _info(masks, output.illegal, self._seats, ended)
+            final = _info(masks, output.illegal, self._seats, self._setups, ended)
             info |= {"final_obs": last, "_final_obs": ended, "final_info": final, "_final_info": ended.copy()}
             info["illegal_action"] = output.illegal & ~ended
-            self._seats = output.seats.copy()
+            self._seats, self._setups = output.seats.copy(), self._lanes.setups()
         return output.observations, output.rewards, output.terminated, output.truncated, info
 
     def action_masks(self) -> Masks:
@@ -103,12 +125,45 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, Any]):
         return tuple(map(self._lanes.render, range(self.num_envs))) if self.render_mode else None
 
 
-def _info(masks: Masks, illegal: Flags, seats: NDArray[np.int64], lanes: Flags | None = None) -> dict[str, Any]:
+class VectorEnvV1(VectorEnv):
+    """Each game is of one of `setups`, and the observation holds the terms on which it is played."""
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        opponents: Opponents | None = None,
+        *,
+        setups: Setups | None = None,
+        layout: Layouts | None = None,
+        players: Players | None = None,
+        seat: Seat = 0,
+        reward: Reward = "result",
+        strict: bool = False,
+        seed: int | None = None,
+        threads: int = 1,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        render_mode: str | None = None,
+        max_episode_steps: int | None = None,
+        copy: bool = True,
+        **setup: Unpack[Setup],
+    ) -> None:
+        check_keywords(VectorEnvV1, setup)
+        tables = Tables.of_one_learner(
+            {"opponents": opponents, "players": players, **setup}, seat, setups, layout or []
+        )
+        self._open(
+            num_envs, tables, reward, strict, seed, threads, autoreset_mode, render_mode, max_episode_steps, copy
+        )
+
+
+def _info(
+    masks: Masks, illegal: Flags, seats: NDArray[np.int64], more: Mapping[str, Any], lanes: Flags | None = None
+) -> dict[str, Any]:
     """As Gymnasium's vectors gather their environments' infos: of all lanes or only of these, with flags for which."""
     present = np.ones((3, len(seats)), bool)
     if lanes is not None:
         present, masks, illegal, seats = present & lanes, masks * lanes[:, None], illegal & lanes, seats * lanes
-    return {
+    info = {
         "action_mask": masks,
         "_action_mask": present[0],
         "illegal_action": illegal,
@@ -116,3 +171,6 @@ def _info(masks: Masks, illegal: Flags, seats: NDArray[np.int64], lanes: Flags |
         "seat": seats,
         "_seat": present[2],
     }
+    for key, values in more.items():
+        info[key], info[f"_{key}"] = values if lanes is None else values * lanes, present[2].copy()
+    return info

@@ -114,7 +114,7 @@ class _State(pyspiel.State):  # type: ignore[misc]
         return _State, (self.get_game(), self.history())
 
     def current_player(self) -> int:
-        step = self.game.pending
+        step = self.game._step()
         if step is None:
             return int(pyspiel.PlayerId.TERMINAL)
         return step.seat if step.probabilities is None else int(pyspiel.PlayerId.CHANCE)
@@ -123,7 +123,7 @@ class _State(pyspiel.State):  # type: ignore[misc]
         return [int(action) for action in np.flatnonzero(self.game.observe(player)[1])]
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
-        step = self.game.pending
+        step = self.game._step()
         if step is None or step.probabilities is None:
             return []
         outcomes = self.get_game().outcomes
@@ -136,14 +136,14 @@ class _State(pyspiel.State):  # type: ignore[misc]
         elif action >= _FIRST_OUTCOME:
             moves, place = list(game.outcomes), action - _FIRST_OUTCOME
         else:
-            moves = step.moves if (step := self.game.pending) else []
+            moves = step.moves if (step := self.game._step()) else []
         return moves[place] if 0 <= place < len(moves) else f"action {action}"
 
     def _apply_action(self, action: int) -> None:
         self.game.play(self._action_to_string(self.current_player(), action))
 
     def is_terminal(self) -> bool:
-        return self.game.pending is None
+        return self.game._step() is None
 
     def returns(self) -> list[float]:
         """They sum to zero, so the cap is a tie."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -11,8 +13,10 @@ from typing_extensions import Unpack
 from . import _native
 from ._extras import extra
 from ._game import Game
-from ._lanes import RENDERING, Lanes, Reward, all_learners, one_call
-from ._setup import Observations, Players, Setup, check_keywords, check_options, one_of
+from ._lanes import RENDERING, Lanes, Reward, one_call
+from ._layout import Layout, Layouts, Setups
+from ._seating import Tables
+from ._setup import Bot, Observations, Players, Setup, check_keywords, one_of
 
 with extra("pettingzoo"):
     from pettingzoo import AECEnv
@@ -32,15 +36,21 @@ class raw_env(AECEnv):  # type: ignore[misc]
     """Agents are `player_0` and so on, by seat. The one to act is whoever must decide, even out of turn (R8).
 
     With `keep_bankrupt`, a bankrupt agent gets its reward and stays, never to act again, until the game ends.
+    With `setups` or `layout`, the spaces are those of `Europoly-v1`.
     """
 
     metadata: dict[str, Any] = {**RENDERING, "render_modes": MODES, "name": "europoly_v0", "is_parallelizable": False}  # noqa: RUF012
     _keep_bankrupt = False
+    _counts: Sequence[int] = ()
+    """The players in each setup."""
+    _setup: Mapping[str, int] = MappingProxyType({})
 
     def __init__(
         self,
         players: Players = 2,
         *,
+        setups: Setups | None = None,
+        layout: Layouts | None = None,
         reward: Reward = "result",
         strict: bool = False,
         seed: int | None = None,
@@ -53,11 +63,14 @@ class raw_env(AECEnv):  # type: ignore[misc]
         if render_mode is not None:
             one_of("render_mode", render_mode, MODES)
         drawn = None if render_mode == "human" else render_mode
-        seating = all_learners(players)
-        self._lanes = lanes = Lanes(1, seating, setup, "Disabled", seed, reward, strict, render_mode=drawn)
+        tables = Tables.of_all_learners({"players": players, **setup}, setups, layout)
+        self._lanes = lanes = Lanes(1, tables, "Disabled", seed, reward, strict, render_mode=drawn)
         self.render_mode, self._keep_bankrupt = render_mode, keep_bankrupt
         self.observation_names, self.action_names = lanes.observation_names, lanes.action_names
-        self.possible_agents = [f"player_{seat}" for seat in range(len(seating[0]))]
+        self._counts = [len(table.players) for table in tables.each]
+        self.possible_agents = [f"player_{seat}" for seat in range(max(self._counts))]
+        if tables.layout:
+            self.metadata = self.metadata | {"name": "europoly_v1"}
         self.action_spaces = {agent: lanes.action_space() for agent in self.possible_agents}
         self.observation_spaces = {
             agent: spaces.Dict(
@@ -79,20 +92,30 @@ class raw_env(AECEnv):  # type: ignore[misc]
 
     @one_call
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        if options != {"options": 1}:  # PettingZoo's own test passes that.
-            check_options(options)
-        output = self._lanes.reset(seed)
-        self.agents = self.possible_agents.copy()
+        output = self._lanes.reset(
+            seed, None if options == {"options": 1} else options
+        )  # PettingZoo's test passes that.
+        self._setup = {key: int(values[0]) for key, values in self._lanes.setups().items()}
+        gone = self._lanes.native.by_seat()[1][0] & (not self._keep_bankrupt)
+        self.agents = [agent for seat, agent in enumerate(self._seated()) if not gone[seat]]
         self.rewards, self._cumulative_rewards = dict.fromkeys(self.agents, 0.0), dict.fromkeys(self.agents, 0.0)
         self.terminations, self.truncations = dict.fromkeys(self.agents, False), dict.fromkeys(self.agents, False)
-        self.infos: dict[str, dict[str, Any]] = {agent: {"illegal_action": False} for agent in self.agents}
+        self.infos: dict[str, dict[str, Any]] = {
+            agent: {"illegal_action": False, **self._setup} for agent in self.agents
+        }
         self.agent_selection: str = self.possible_agents[output.seats[0]]
         self._skip_agent_selection = None
         if self.render_mode == "human":
             self.render()
 
+    def _seated(self) -> list[str]:
+        return self.possible_agents[: self._counts[self._setup["setup"]]] if self._setup else self.possible_agents
+
     def observe(self, agent: str) -> dict[str, Any]:
+        """All zero for an agent whom this game's setup does not seat."""
         one_of("agent", agent, self.possible_agents)
+        if agent not in self._seated():
+            return {key: np.zeros(it.shape or 0, it.dtype) for key, it in self.observation_spaces[agent].items()}
         observation, mask = self._lanes.native.observe(0, self.possible_agents.index(agent))
         return {"observation": observation, "action_mask": mask}
 
@@ -113,7 +136,7 @@ class raw_env(AECEnv):  # type: ignore[misc]
         capped = [not player["bankrupt"] for player in self.game.state()["players"]] if output.truncated[0] else None
         over = bool(output.terminated[0] or output.truncated[0])
         self._cumulative_rewards[mover] = 0.0
-        self.infos[mover] = {"illegal_action": bool(output.illegal[0])}
+        self.infos[mover] = {"illegal_action": bool(output.illegal[0]), **self._setup}
         for agent in self.agents:
             seat = self.possible_agents.index(agent)
             self.rewards[agent] = float(rewards[0, seat])
@@ -130,6 +153,15 @@ class raw_env(AECEnv):  # type: ignore[misc]
     def game(self) -> Game:
         """A copy of the game as it stands."""
         return self._lanes.game(0)
+
+    @property
+    def layout(self) -> Layout | None:
+        """None for the spaces of `Europoly-v0`."""
+        return self._lanes.layout
+
+    def advice(self, bot: Bot = "shrewd") -> int:
+        """The action that a bot or an expert would take for the agent who must decide."""
+        return int(self._lanes.advice(bot)[0])
 
     def render(self) -> Any:
         return print(self.game) if self.render_mode == "human" else self._lanes.render(0)

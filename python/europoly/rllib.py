@@ -28,6 +28,7 @@ Masked = dict[str, Any]
 
 class Env(gymnasium.Wrapper[Any, np.int64, Any, np.int64]):
     """`Europoly-v0` with the mask in the observation. `env_config` holds its keywords, or a loaded `env` to copy.
+    With `setups` or `layout`, it is `Europoly-v1`.
 
     RLlib gives neighbouring runners overlapping seeds, so a seed is mixed with the runner's and the copy's numbers.
     """
@@ -43,7 +44,7 @@ class Env(gymnasium.Wrapper[Any, np.int64, Any, np.int64]):
         if keywords.get("seed") is not None:
             keywords["seed"] = self._own(keywords["seed"])
         copies = loaded is not None and not keywords
-        super().__init__(copy.deepcopy(loaded) if copies else _env.Env(**(loaded_with or {}) | keywords))
+        super().__init__(copy.deepcopy(loaded) if copies else _env.either(**(loaded_with or {}) | keywords))
         masks = gymnasium.spaces.Box(0.0, 1.0, (len(self.get_wrapper_attr("action_names")),), np.float32)
         self.observation_space = gymnasium.spaces.Dict(action_mask=masks, observations=self.env.observation_space)
 
@@ -66,11 +67,11 @@ def _masked(observation: Observations, info: Mapping[str, Any]) -> Masked:
 
 
 def config(**keywords: Any) -> PPOConfig:
-    """PPO with masking on `Europoly-v0`. Its files are read here, so env runners on other machines need none."""
+    """PPO with masking on `Env`. Its files are read here, so env runners on other machines need none."""
     if "seed" in keywords:
         raise ValueError("every env runner would play the same games; seed the run with .debugging(seed=...)")
     module = RLModuleSpec(module_class=ActionMaskingTorchRLModule)
-    env_config = {"env": _env.Env(**keywords), "env_keywords": keywords}
+    env_config = {"env": _env.either(**keywords), "env_keywords": keywords}
     return PPOConfig().environment(Env, env_config=env_config).rl_module(rl_module_spec=module)
 
 

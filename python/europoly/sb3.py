@@ -15,8 +15,10 @@ from typing_extensions import Unpack
 
 from ._extras import extra
 from ._game import Game
-from ._lanes import RENDERING, Flags, Lanes, Opponents, Reward, Seat, one_call, one_learner
-from ._setup import Masks, Observations, Players, Policy, Setup, check_keywords, check_options
+from ._lanes import RENDERING, Batched, Flags, Lanes, Output, Reward, one_call
+from ._layout import Layouts, Setups
+from ._seating import Opponents, Seat, Tables
+from ._setup import Masks, Observations, Players, Policy, Setup, check_keywords
 
 with extra("sb3"):
     from stable_baselines3.common import vec_env
@@ -26,14 +28,16 @@ __all__ = ["VecEnv", "policy"]
 Indices = int | list[int] | None
 
 
-class VecEnv(vec_env.VecEnv):  # type: ignore[misc]
-    """Takes the keywords of `Europoly-v0`, and `threads`."""
+class VecEnv(Batched, vec_env.VecEnv):  # type: ignore[misc]
+    """Takes the keywords of `Europoly-v0`, and `threads`. With `setups` or `layout`, it is `Europoly-v1`."""
 
     def __init__(
         self,
         num_envs: int,
         opponents: Opponents | None = None,
         *,
+        setups: Setups | None = None,
+        layout: Layouts | None = None,
         players: Players | None = None,
         seat: Seat = 0,
         reward: Reward = "result",
@@ -44,8 +48,8 @@ class VecEnv(vec_env.VecEnv):  # type: ignore[misc]
         **setup: Unpack[Setup],
     ) -> None:
         check_keywords(VecEnv, setup)
-        seating = one_learner(opponents, players, seat)
-        self._lanes = lanes = Lanes(num_envs, seating, setup, "SameStep", seed, reward, strict, threads, render_mode)
+        tables = Tables.of_one_learner({"opponents": opponents, "players": players, **setup}, seat, setups, layout)
+        self._lanes = lanes = Lanes(num_envs, tables, "SameStep", seed, reward, strict, threads, render_mode)
         self.num_envs, self.render_mode = lanes.count, render_mode
         self.observation_names, self.action_names = lanes.observation_names, lanes.action_names
         super().__init__(lanes.count, lanes.observation_space(), lanes.action_space())
@@ -53,15 +57,22 @@ class VecEnv(vec_env.VecEnv):  # type: ignore[misc]
 
     @one_call
     def reset(self) -> Observations:
-        for options in self._options:
-            check_options(options)
-        output = self._lanes.reset(self._seeds if any(seed is not None for seed in self._seeds) else None)
+        options = {
+            key: [(own or {}).get(key) for own in self._options] for key in set().union(*filter(None, self._options))
+        }
+        output = self._lanes.reset(self._seeds if any(seed is not None for seed in self._seeds) else None, options)
         self._reset_seeds()
         self._reset_options()
-        self.reset_infos = [
-            _info(mask, False, seat) for mask, seat in zip(output.masks, output.seats.tolist(), strict=True)
-        ]
+        self.reset_infos = self._infos(output)
         return output.observations
+
+    def _infos(self, output: Output) -> list[dict[str, Any]]:
+        lanes = zip(output.masks, output.illegal.tolist(), output.seats.tolist(), strict=True)
+        infos = [{"action_mask": mask, "illegal_action": illegal, "seat": seat} for mask, illegal, seat in lanes]
+        for key, values in self._lanes.setups().items():
+            for info, value in zip(infos, values.tolist(), strict=True):
+                info[key] = value
+        return infos
 
     def step_async(self, actions: ArrayLike) -> None:
         self._actions = actions
@@ -70,14 +81,14 @@ class VecEnv(vec_env.VecEnv):  # type: ignore[misc]
     def step_wait(self) -> tuple[Observations, NDArray[np.float32], Flags, list[dict[str, Any]]]:
         output = self._lanes.step(self._actions)
         ended = output.terminated | output.truncated
-        lanes = zip(
-            output.masks, output.illegal.tolist(), output.seats.tolist(), output.truncated.tolist(), strict=True
-        )
-        infos = [{**_info(mask, illegal, seat), "TimeLimit.truncated": cut} for mask, illegal, seat, cut in lanes]
+        infos = self._infos(output)
         for lane in np.flatnonzero(ended).tolist():
-            info, dealt = infos[lane], _info(output.masks[lane], False, infos[lane]["seat"])
+            info, began = infos[lane], self.reset_infos[lane]
+            self.reset_infos[lane] = info | {"illegal_action": False}
+            info |= {key: began[key] for key in ("seat", "setup") if key in began}
             info["terminal_observation"], info["action_mask"] = self._lanes.native.last(lane)
-            info["seat"], self.reset_infos[lane] = self.reset_infos[lane].get("seat", info["seat"]), dealt
+        for info, cut in zip(infos, output.truncated.tolist(), strict=True):
+            info["TimeLimit.truncated"] = cut
         return output.observations, output.rewards.astype(np.float32), ended, infos
 
     def action_masks(self) -> Masks:
@@ -118,10 +129,6 @@ class VecEnv(vec_env.VecEnv):  # type: ignore[misc]
 
     def env_is_wrapped(self, wrapper_class: type, indices: Indices = None) -> list[bool]:
         return [False for _ in self._get_indices(indices)]
-
-
-def _info(mask: Masks, illegal: bool, seat: int) -> dict[str, Any]:
-    return {"action_mask": mask, "illegal_action": illegal, "seat": seat}
 
 
 def policy(model: Any, deterministic: bool = True, normalize: Any = None) -> Policy:

@@ -40,7 +40,8 @@ pub fn raise(error: Error) -> PyErr {
 fn call_back<T>(work: impl FnOnce(Python) -> PyResult<T>) -> Result<T, Error> {
     Python::attach(work).map_err(|raised| {
         let by_ctrl_c = Python::attach(|py| raised.is_instance_of::<PyKeyboardInterrupt>(py));
-        let error = if by_ctrl_c { interrupt::interrupted() } else { Error::new(Fault::Callback, &raised) };
+        let said = || Python::attach(|py| raised.value(py).to_string());
+        let error = if by_ctrl_c { interrupt::interrupted() } else { Error::new(Fault::Callback, said()) };
         RAISED.set(Some(raised));
         error
     })

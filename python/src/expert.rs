@@ -18,6 +18,10 @@ impl Expert {
         Self(Arc::new(expert), file.map(|file| file.display().to_string()))
     }
 
+    pub fn address(&self) -> *const europoly_core::Expert {
+        Arc::as_ptr(&self.0)
+    }
+
     pub fn player(&self) -> Player {
         Player::expert(self.0.clone(), self.1.as_deref())
     }

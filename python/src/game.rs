@@ -13,12 +13,13 @@ use europoly_core::nouns::{Id, Seat};
 use europoly_core::words::{RuleChange, Word};
 use europoly_core::{Error, Result};
 use europoly_repl::{Language, Picture};
-use numpy::{PyArray1, PyArray3, PyArrayMethods};
+use numpy::{PyArray1, PyArray2, PyArray3, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 use serde_json::{Value as Json, json};
 
 use crate::bridge::{attend, consult, natural, release, warn};
+use crate::policy::{Layout, shared};
 use crate::setup::{Seated, Setup, seat, seed_or_fresh};
 use crate::turns::Turns;
 
@@ -31,16 +32,23 @@ pub struct Game(Turns<Kept>);
 
 struct Kept {
     game: game::Game,
-    spaces: Option<Arc<Spaces>>,
+    /// With the layout that they were made for.
+    spaces: Option<(Arc<Spaces>, Option<Arc<gym::Layout>>)>,
     advisers: HashMap<String, Adviser>,
     console: Option<Console>,
 }
 
 impl Kept {
-    fn spaces(&mut self) -> Arc<Spaces> {
-        let ruleset = &self.game.rulebook().ruleset;
-        let kept = self.spaces.take().filter(|spaces| Arc::ptr_eq(&spaces.ruleset, ruleset));
-        self.spaces.insert(kept.unwrap_or_else(|| Arc::new(Spaces::new(ruleset)))).clone()
+    fn spaces(&mut self, layout: Option<&Layout>) -> Result<Arc<Spaces>> {
+        let (ruleset, layout) = (&self.game.rulebook().ruleset, shared(layout));
+        let fits = |(spaces, of): &(Arc<Spaces>, Option<Arc<_>>)| {
+            Arc::ptr_eq(&spaces.ruleset, ruleset) && of.as_ref().map(Arc::as_ptr) == layout.as_ref().map(Arc::as_ptr)
+        };
+        let spaces = match self.spaces.take().filter(fits) {
+            Some((spaces, _)) => spaces,
+            None => Arc::new(Spaces::within(layout.as_deref(), ruleset)?),
+        };
+        Ok(self.spaces.insert((spaces, layout)).0.clone())
     }
 }
 
@@ -48,6 +56,10 @@ impl Game {
     pub fn of(mut game: game::Game) -> Self {
         game.keep_news();
         Self(Turns::new(Kept { game, spaces: None, advisers: HashMap::new(), console: None }))
+    }
+
+    pub fn snapshot(&self, py: Python) -> PyResult<game::Game> {
+        Ok(self.0.take(py)?.game.clone())
     }
 
     /// Short work, in this thread's turn.
@@ -58,7 +70,7 @@ impl Game {
 
     /// Long work that only reads, on a copy and without the GIL, so that it keeps nobody waiting.
     fn aside<T: Send>(&self, py: Python, work: impl FnOnce(game::Game) -> Result<T> + Send) -> PyResult<T> {
-        let game = self.0.take(py)?.game.clone();
+        let game = self.snapshot(py)?;
         release(py, || work(game))
     }
 
@@ -81,10 +93,7 @@ impl Game {
 
     fn viewer(&self, py: Python, seat: Option<i128>) -> PyResult<Option<Seat>> {
         let Some(seat): Option<usize> = seat.map(|seat| natural("seat", seat)).transpose()? else { return Ok(None) };
-        self.with(py, |Kept { game, .. }| {
-            let (found, last) = (game.ruleset().seats().nth(seat), game.ruleset().players - 1);
-            found.map(Some).ok_or_else(|| Error::usage(format!("the seats are 0 to {last}, not {seat}")))
-        })
+        self.with(py, |kept| kept.game.ruleset().seat(seat).map(Some))
     }
 
     /// Makes a change and lets chance follow it, as one thing to undo.
@@ -183,6 +192,35 @@ impl Game {
         self.change(py, |Kept { game, .. }| game.play(game.parse(text)?))
     }
 
+    #[pyo3(signature = (action, layout))]
+    fn act(&self, py: Python, action: i64, layout: Option<&Layout>) -> PyResult<String> {
+        self.change(py, |kept| {
+            kept.spaces(layout)?.decode_legal(&kept.game, action).and_then(|play| kept.game.play(play))
+        })
+    }
+
+    /// The move that `line` would be at the prompt.
+    fn read(&self, py: Python, line: &str, language: &str) -> PyResult<String> {
+        self.with(py, |Kept { game, .. }| {
+            europoly_repl::read_move(game, line, language.parse()?).map(|play| game.ruleset().spell(play))
+        })
+    }
+
+    fn prompt(&self, py: Python) -> PyResult<Option<String>> {
+        self.with(py, |kept| europoly_repl::pending_question(&kept.game, Language::En))
+    }
+
+    fn describe(&self, py: Python, seat: i128, language: &str) -> PyResult<String> {
+        let seat = natural("seat", seat)?;
+        self.aside(py, |game| europoly_repl::describe(&game, game.ruleset().seat(seat)?, language.parse()?))
+    }
+
+    #[pyo3(signature = (seed, seat))]
+    fn reseed(&self, py: Python, seed: Option<i128>, seat: Option<i128>) -> PyResult<()> {
+        let (seed, seat) = (seed_or_fresh(seed)?, self.viewer(py, seat)?);
+        self.with(py, |Kept { game, .. }| game.reseed(seed, seat).map(|()| drop(game.take_news())))
+    }
+
     fn change_rule(&self, py: Python, change: &str, rule: &str) -> PyResult<String> {
         self.change(py, |kept| kept.game.change_rule(RuleChange::find("change", change).map_err(Error::usage)?, rule))
     }
@@ -266,15 +304,27 @@ impl Game {
     }
 
     /// The names of the actions and of the observation's entries.
-    fn names(&self, py: Python) -> PyResult<(Vec<String>, Vec<String>)> {
-        let spaces = self.0.take(py)?.spaces();
+    #[pyo3(signature = (layout))]
+    fn names(&self, py: Python, layout: Option<&Layout>) -> PyResult<(Vec<String>, Vec<String>)> {
+        let spaces = self.with(py, |kept| kept.spaces(layout))?;
         Ok((spaces.action_names.clone(), spaces.observation_names.clone()))
     }
 
-    fn observe<'py>(&self, py: Python<'py>, seat: i128) -> PyResult<Seen<'py>> {
+    #[pyo3(signature = (seat, layout))]
+    fn observe<'py>(&self, py: Python<'py>, seat: i128, layout: Option<&Layout>) -> PyResult<Seen<'py>> {
         let seat = natural("seat", seat)?;
-        let (observation, mask) = self.with(py, |kept| kept.spaces().observe(&kept.game, seat))?;
+        let (observation, mask) = self.with(py, |kept| kept.spaces(layout)?.observe(&kept.game, seat))?;
         Ok((PyArray1::from_vec(py, observation), PyArray1::from_vec(py, mask)))
+    }
+
+    #[pyo3(signature = (layout))]
+    fn successors<'py>(&self, py: Python<'py>, layout: Option<&Layout>) -> PyResult<Bound<'py, PyArray2<f32>>> {
+        let (rows, size) = self.with(py, |kept| {
+            let spaces = kept.spaces(layout)?;
+            Ok((spaces.successors(&kept.game)?, spaces.observation_names.len()))
+        })?;
+        let shape = [rows.len() / size, size];
+        PyArray1::from_vec(py, rows).reshape(shape)
     }
 
     fn returns(&self, py: Python) -> PyResult<Vec<f64>> {

@@ -2,17 +2,22 @@
 
 use std::path::PathBuf;
 
-use europoly_core::lab::{self, Auditor, Axis, Steadying, Sweep, Tally, Tuner};
+use europoly_core::gym::Recording;
+use europoly_core::lab::{self, Auditor, Axis, Outcome, Steadying, Sweep, Tally, Tuner};
+use europoly_core::nouns::Id;
 use europoly_core::output::Output;
-use europoly_core::{Course, Training, gym};
+use europoly_core::{Course, Training};
 use europoly_repl::Files;
+use numpy::PyArray1;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 use serde_json::{Value as Json, json};
 
-use crate::bridge::{attend, consult, from_json, natural, raise, release, warn};
+use crate::bridge::{attend, from_json, natural, raise, release, warn};
 use crate::expert::Expert;
+use crate::policy::{Layout, shared};
 use crate::setup::{Options, Seated, Setup, seed_or_fresh};
 
 #[pyclass(frozen, module = "europoly._native")]
@@ -55,17 +60,19 @@ pub fn simulate(py: Python, setup: &Setup, batch: &Batch, paths: Paths, steady: 
 }
 
 #[pyfunction]
-#[pyo3(signature = (sides, batch, skill, paths))]
+#[pyo3(signature = (sides, batch, skill, paths, steady))]
 pub fn compare(
     py: Python,
     sides: [Py<Setup>; 2],
     batch: &Batch,
     skill: Option<i128>,
     paths: Paths,
+    steady: (bool, bool),
 ) -> PyResult<String> {
     let sides = sides.each_ref().map(|side| &side.get().0);
     let skill = skill.map(|games| natural("skill", games)).transpose()?;
-    release(py, || Ok(json!(open(&paths)?.compare(sides, &batch.0, skill, &mut drop)?).to_string()))
+    let steadying = Steadying::new(steady.0, steady.1);
+    release(py, || Ok(json!(open(&paths)?.compare_steadily(sides, &batch.0, skill, steadying, &mut drop)?).to_string()))
 }
 
 /// From the JSON of each key with its values, or with its range as text.
@@ -107,15 +114,59 @@ pub fn sweep(py: Python, options: &Options, axes: &str, batch: &Batch, paths: Pa
 pub fn tournament(py: Python, options: &Options, batch: &Batch, steady: (bool, bool)) -> PyResult<String> {
     let steadying = Steadying::new(steady.0, steady.1);
     warn(py, &release(py, || lab::entry_warnings(&options.0))?)?;
-    release(py, || Ok(json!(lab::steady_tournament(&options.0, &batch.0, steadying, &mut drop)?).to_string()))
+    release(py, || Ok(json!(lab::league(&options.0, &batch.0, steadying, &mut drop)?).to_string()))
 }
 
+/// With `results`, the report also has each game's for that one of the players.
 #[pyfunction]
-pub fn evaluate(py: Python, setup: &Setup, batch: &Batch, ask: Py<PyAny>) -> PyResult<String> {
+#[pyo3(signature = (setup, batch, steady, results))]
+pub fn evaluate(
+    py: Python,
+    setup: &Setup,
+    batch: &Batch,
+    steady: (bool, bool),
+    results: Option<usize>,
+) -> PyResult<String> {
+    let (ruleset, mut games) = (&setup.0.rulebook.ruleset, Vec::new());
+    let result = |game: &Outcome| {
+        let seat = ruleset.seats().find(|&seat| Some(game.player_in(seat, ruleset.players)) == results)?;
+        let mut result = json!({
+            "game": game.game, "seat": seat.index(), "win": game.win(seat), "rounds": game.rounds, "ending": game.ending.name()
+        });
+        steady.1.then(|| result["luck"] = game.luck(seat).into());
+        Some(result)
+    };
     release(py, || {
-        let tally = gym::evaluate(&setup.0, &batch.0, &mut consult(&ask))?;
-        Ok(json!(tally.report(&setup.0, &batch.0)).to_string())
+        let mut report = json!(Steadying::new(steady.0, steady.1).evaluate(&setup.0, &batch.0, &mut |outcomes| {
+            games.extend(outcomes.iter().filter_map(result));
+            Ok(())
+        })?);
+        if results.is_some() {
+            report["results"] = games.into();
+        }
+        Ok(report.to_string())
     })
+}
+
+/// The arrays are flat.
+#[pyfunction]
+#[pyo3(signature = (setups, layout, batch))]
+pub fn record<'py>(
+    py: Python<'py>,
+    setups: Vec<Py<Setup>>,
+    layout: Option<&Layout>,
+    batch: &Batch,
+) -> PyResult<Bound<'py, PyDict>> {
+    let (setups, lab::Batch { seed, threads, .. }) =
+        (Vec::from_iter(setups.iter().map(|it| it.get().0.clone())), batch.0);
+    let recording = release(py, || Recording::of(&setups, shared(layout), seed, batch.0.numbers()?, threads))?;
+    let arrays = PyDict::new(py);
+    macro_rules! set {
+        ($($name:ident),*) => { $(arrays.set_item(stringify!($name), PyArray1::from_vec(py, recording.$name))?;)* };
+    }
+    set!(observations, masks, actions, rewards, seats, terminated, truncated, games, setups);
+    arrays.set_item("observation_names", recording.observation_names)?;
+    arrays.set_item("action_names", recording.action_names).map(|()| arrays)
 }
 
 /// One shard's totals, for [`merge`].

@@ -5,6 +5,7 @@ mod expert;
 mod game;
 mod lab;
 mod lanes;
+mod policy;
 mod setup;
 mod turns;
 
@@ -19,9 +20,10 @@ mod _native {
         bridge::ScriptError,
         expert::Expert,
         game::Game,
-        lab::{Batch, audit, compare, evaluate, merge, row, simulate, sweep, tally, tournament, train, tune},
+        lab::{Batch, audit, compare, evaluate, merge, record, row, simulate, sweep, tally, tournament, train, tune},
         lanes::Lanes,
-        setup::{Options, Setup},
+        policy::Layout,
+        setup::{Options, Player, Setup, lay_out},
         turns::forked,
     };
 
@@ -40,6 +42,7 @@ mod _native {
     /// Runs the `europoly` command and returns its exit status.
     #[pyfunction]
     fn run(py: Python, args: Vec<OsString>) -> u8 {
+        europoly_core::Player::load_policies_with(crate::policy::load);
         py.detach(|| europoly_repl::run(args))
     }
 }

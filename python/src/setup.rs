@@ -1,32 +1,65 @@
+use std::sync::Arc;
+
 use europoly_core::edition::Setting;
-use europoly_core::game::{self, Player, Variant, fresh_seed};
+use europoly_core::game::{self, Variant, fresh_seed};
+use europoly_core::gym;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
 use crate::bridge::{attend, from_json, natural, raise, release, warn};
 use crate::expert::Expert;
+use crate::policy::{Layout, policy};
 
 #[pyclass(frozen, module = "europoly._native")]
 pub struct Options(pub game::Options);
+
+/// A policy, or a player with a name of its own.
+#[pyclass(frozen, module = "europoly._native")]
+pub struct Player(game::Player);
+
+#[pymethods]
+impl Player {
+    #[staticmethod]
+    #[pyo3(signature = (ask, layout))]
+    fn policy(ask: Py<PyAny>, layout: Option<&Layout>) -> Self {
+        Self(game::Player::policy(Arc::new(policy(ask, layout))))
+    }
+
+    #[staticmethod]
+    fn named(player: Seated, name: &str) -> PyResult<Self> {
+        attend(|| player.player()?.named(name)).map(Self)
+    }
+}
 
 #[derive(FromPyObject)]
 pub enum Seated {
     Named(String),
     Expert(Py<Expert>),
+    Player(Py<Player>),
 }
 
 impl Seated {
-    pub fn player(&self) -> europoly_core::Result<Player> {
+    /// The same for the same name or expert, as long as its player is kept. No bot is a `Player`.
+    pub fn key(&self) -> String {
+        match self {
+            Self::Named(name) => name.clone(),
+            Self::Expert(expert) => format!("\0{:p}", expert.get().address()),
+            Self::Player(_) => String::new(),
+        }
+    }
+
+    pub fn player(&self) -> europoly_core::Result<game::Player> {
         match self {
             Self::Named(name) => name.parse(),
             Self::Expert(expert) => Ok(expert.get().player()),
+            Self::Player(player) => Ok(player.get().0.clone()),
         }
     }
 }
 
-/// A player that is `None` is a policy.
-pub fn seat(players: Vec<Option<Seated>>) -> PyResult<Vec<Player>> {
-    attend(|| players.iter().map(|it| it.as_ref().map_or(Ok(Player::Policy), Seated::player)).collect())
+/// A player that is `None` is a policy that the caller is asked about.
+pub fn seat(players: Vec<Option<Seated>>) -> PyResult<Vec<game::Player>> {
+    attend(|| players.iter().map(|it| it.as_ref().map_or(Ok(game::Player::Policy), Seated::player)).collect())
 }
 
 pub fn seed_or_fresh(seed: Option<i128>) -> PyResult<u64> {
@@ -94,4 +127,11 @@ impl Setup {
     fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (String,)) {
         (py.get_type::<Self>(), (self.0.to_json().to_string(),))
     }
+}
+
+/// Each setup comes with what to call it in an error.
+#[pyfunction]
+pub fn lay_out(setups: Vec<(String, Py<Setup>)>) -> PyResult<Layout> {
+    let layout = attend(|| gym::Layout::of(setups.iter().map(|(name, setup)| (name.as_str(), &setup.get().0))))?;
+    Ok(Layout(Arc::new(layout)))
 }

@@ -29,7 +29,7 @@ pub enum Command {
     /// Play many games between bots, and report on them
     Simulate(Steadied<LabArgs>),
     /// Play a base and a variant on the same dice, and say what changed
-    Compare(CompareArgs),
+    Compare(Steadied<CompareArgs>),
     /// Play a batch for each value of one or two settings
     Sweep(SweepArgs),
     /// Play every bot against every other, two at a table
@@ -57,8 +57,8 @@ pub enum Command {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Setup")]
 pub struct SetupArgs {
-    /// A count, or who sits in each seat: human, random, buyer, shrewd, search[:N], expert, cautious, greedy, or a .lua
-    /// or .expert file
+    /// A count, or who sits in each seat: human, random, buyer, shrewd, search[:N], expert, cautious, greedy, a .lua
+    /// or .expert file, or a policy as FILE.py:NAME
     #[arg(long, value_name = "WHO,WHO|N")]
     pub players: Option<String>,
     /// The board and its values: standard, investor, tycoon, trio or a .toml file [default: standard]

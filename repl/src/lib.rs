@@ -13,7 +13,7 @@ mod usage;
 
 #[cfg(feature = "fuzz")]
 pub use play::rehearse;
-pub use play::{Policy, duration, play};
+pub use play::{Policy, describe, duration, pending_question, play, read_move};
 pub use render::{Picture, draw_board};
 pub use review::review;
 pub use {cli::run, lab::Files, lab::train::announce, language::Language};

@@ -90,8 +90,8 @@ def single() -> peers.Play:
         yield steps, 1
 
 
-def vector(lanes: int, **setup: Any) -> peers.Play:
-    env = gymnasium.make_vec("europoly:Europoly-v0", num_envs=lanes, **setup)
+def vector(lanes: int, version: int = 0, **setup: Any) -> peers.Play:
+    env = gymnasium.make_vec(f"europoly:Europoly-v{version}", num_envs=lanes, **setup)
     _, info = env.reset(seed=0)
     rng, finished = np.random.default_rng(0), 0
     # A mask read as a number picks the row that lists its legal actions.
@@ -234,6 +234,12 @@ ONE, MANY = stepping(single), stepping(partial(vector, peers.LANES), peers.LANES
 LEAN = stepping(partial(lean_vector, peers.LANES), peers.LANES)
 AUCTION = stepping(partial(vector, peers.LANES, rules=["auction"]), peers.LANES)
 TRADE = stepping(partial(lean_vector, peers.LANES, rules=["trade"]), peers.LANES)
+BOARDS = europoly.suite("boards").train
+MANY_BOARDS = stepping(partial(vector, peers.LANES, 1, setups=BOARDS), peers.LANES)
+ONE_BOARD = stepping(partial(vector, peers.LANES, 1, setups=[{}]), peers.LANES)
+BIDS = [{"settings": {"start_cash": 872 + more}} for more in range(256)]
+MANY_AUCTIONS = stepping(partial(vector, peers.LANES, 1, setups=BIDS, rules=["auction"]), peers.LANES)
+ONE_AUCTION = stepping(partial(vector, peers.LANES, 1, rules=["auction"]), peers.LANES)
 TIC_TAC_TOE = peer("pgx-tic_tac_toe")
 PAIRS: dict[str, tuple[Rate, Rate]] = {
     "simulate / floor": (partial(simulate, 150_000), floor),
@@ -244,6 +250,9 @@ PAIRS: dict[str, tuple[Rate, Rate]] = {
     "one environment / PettingZoo tic-tac-toe": (ONE, peer("pettingzoo-tictactoe")),
     "one environment / Catanatron": (ONE, peer("catanatron-4p")),
     "1024 lanes under auction / plain": (AUCTION, MANY),
+    "1024 lanes over 256 setups / one": (MANY_BOARDS, ONE_BOARD),
+    "1024 lanes over 256 setups / v0": (MANY_BOARDS, MANY),
+    "1024 lanes over 256 setups under auction / one": (MANY_AUCTIONS, ONE_AUCTION),
     "1024 lean lanes under trade / plain": (TRADE, LEAN),
     "1024 lean lanes / default": (LEAN, MANY),
     "1024 lean lanes / Pgx tic-tac-toe": (LEAN, TIC_TAC_TOE),

@@ -3,6 +3,7 @@
 use super::{Playing, Search, Shrewd, simple};
 use crate::Result;
 use crate::engine::{HouseRules, Move, State, View};
+use crate::spaces::Asking;
 
 /// A bot from outside this module.
 pub(crate) trait Strategy: Send {
@@ -19,6 +20,7 @@ pub(crate) enum Bot {
     Shrewd(Shrewd),
     Search(Search),
     Expert(Playing),
+    Policy(Box<Asking>),
     Other(Box<dyn Strategy>),
 }
 
@@ -39,6 +41,7 @@ impl Bot {
             Self::Shrewd(shrewd) => shrewd.decide(house, state.view()),
             Self::Search(search) => search.decide(house, state, bot_seed),
             Self::Expert(expert) => expert.decide(house, state, bot_seed),
+            Self::Policy(policy) => policy.decide(house, state),
             Self::Other(strategy) => strategy.decide(state.view(), bot_seed),
         }
     }

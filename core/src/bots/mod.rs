@@ -10,4 +10,4 @@ mod simple;
 pub(crate) use bot::{Bot, Strategy};
 pub(crate) use expert::*;
 pub use {expert::Expert, search::Prospect};
-pub(crate) use {search::Search, shrewd::Shrewd, simple::advised, simple::pick};
+pub(crate) use {search::Search, shrewd::Shrewd, simple::advised, simple::pick, simple::supposed};

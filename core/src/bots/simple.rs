@@ -42,10 +42,10 @@ pub(crate) fn advised(house: &impl HouseRules, question: Question, view: View) -
 }
 
 /// The state as whoever decides may suppose it to be: what they cannot know is drawn from `seed`.
-pub(super) fn supposed<H: HouseRules>(house: &H, state: &State<H::Storage>, seed: u64) -> State<H::Storage> {
+pub(crate) fn supposed<H: HouseRules>(house: &H, state: &State<H::Storage>, seed: u64) -> State<H::Storage> {
     if !(H::ANY && house.ruleset().hides()) {
         return state.clone();
     }
     let mut stream = Stream::new(!seed);
-    state.as_seen_by(house.ruleset(), state.position.step().decider(), |count| Some(stream.below(count)))
+    state.as_seen_by(house.ruleset(), state.position.step().seat(), |count| Some(stream.below(count)))
 }

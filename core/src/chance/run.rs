@@ -1,6 +1,6 @@
 //! A state with its random streams: what batches, look-ahead, lanes and games all drive.
 
-use super::Streams;
+use super::{Stream, Streams};
 use crate::Result;
 use crate::engine::{HouseRules, Listener, Move, NoEvents, Position, Ruleset, State, Step, Storage};
 use crate::nouns::Seat;
@@ -40,6 +40,26 @@ impl<S: Storage> Run<S> {
 
     pub fn resume(state: State<S>, streams: Streams) -> Self {
         Self { state, streams, turns: 0, decisions: 0 }
+    }
+
+    /// Takes fresh streams, and with a `viewer` draws afresh all that they cannot know.
+    pub fn reseed(
+        &mut self,
+        house: &impl HouseRules<Storage = S>,
+        seed: u64,
+        viewer: Option<Seat>,
+        to: &mut impl Listener,
+    ) -> Result<()> {
+        // Under a number that no batch reaches, so that the game's own seed gives fresh dice too.
+        self.streams = Streams::new(seed, u64::MAX);
+        let (ruleset, step) = (house.ruleset(), *self.position().step());
+        if viewer.is_none() || !ruleset.hides() || step.seat().is_none() {
+            return Ok(());
+        }
+        let mut stream = Stream::new(!seed);
+        self.state = self.state.as_seen_by(ruleset, viewer, |count| Some(stream.below(count)));
+        // Which actions are open to another may turn on their secret.
+        if step.is_act() && step.seat() != viewer { self.state.intervene(house, &[], &[], to) } else { Ok(()) }
     }
 
     pub fn position(&self) -> &Position {

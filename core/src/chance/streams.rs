@@ -80,6 +80,11 @@ impl Streams {
         Stream::new(self.seat)
     }
 
+    /// The one from which it draws a game's setup.
+    pub fn for_setup(&self) -> Stream {
+        Stream::new(self.seat.wrapping_add(1))
+    }
+
     #[inline(always)]
     pub fn throw(&mut self, ruleset: &Ruleset) -> (u8, u8) {
         let bits = std::mem::replace(&mut self.next_throw, self.dice.0.next_u64());

@@ -29,7 +29,7 @@ mod tests;
 pub(crate) use agenda::MAX_WAITING;
 pub use event::{Event, News};
 pub(crate) use event::{Listener, NoEvents};
-pub(crate) use house::{effect::*, hook::*, house_rules::*};
+pub(crate) use house::{effect::*, hook::*, house_rules::*, in_force::or_plain};
 pub use position::Position;
 pub(crate) use question::{Answers, Ask, MAX_ACTIONS, MAX_RUNGS, MAX_USES};
 pub use question::{Form, Range};

@@ -117,6 +117,13 @@ impl Ruleset {
         (0..self.players).map(Seat::at)
     }
 
+    /// The seat of a number that a user gave.
+    pub fn seat(&self, number: usize) -> Result<Seat> {
+        self.seats()
+            .nth(number)
+            .ok_or_else(|| Error::usage(format!("the seats are 0 to {}, not {number}", self.players - 1)))
+    }
+
     /// The square of the main track that is `steps` ahead of `from`.
     pub(crate) fn ahead(&self, from: Square, steps: i64) -> Square {
         self.tariff.board.ahead(from, steps)

@@ -64,6 +64,8 @@ pub(crate) trait Storage: Clone + Default + Send + Sync + 'static {
     /// From now on nobody is offered actions, which saves look-ahead from finding those that it would not try.
     fn forgo_actions(&mut self);
     fn offers_actions(&self) -> bool;
+    /// What a game holds, if there is room for it here.
+    fn of_game(storage: &RuleStorage) -> Option<Self>;
 }
 
 /// Of the house rules' limits: effects since the last move, and moves added to this round.
@@ -149,5 +151,17 @@ impl<const TASKS: usize, const SLOTS: usize> Storage for Room<TASKS, SLOTS> {
 
     fn offers_actions(&self) -> bool {
         self.offers_actions
+    }
+
+    fn of_game(RuleStorage { agenda, vars, spent, .. }: &RuleStorage) -> Option<Self> {
+        // Lua at the prompt can leave more on the agenda than the plain game ever does.
+        let is_plain = agenda.len() < TASKS && !agenda.iter().any(|task| matches!(task, Task::Apply(..)));
+        let vars = std::array::from_fn(|slot| vars[slot]);
+        (SLOTS > 0 || is_plain).then(|| Self {
+            agenda: agenda.iter().copied().collect(),
+            vars,
+            spent: *spent,
+            offers_actions: true,
+        })
     }
 }

@@ -6,6 +6,7 @@ use super::Game;
 use super::history::Entry;
 use crate::engine::Event;
 use crate::lua::{Console, Kind, Script};
+use crate::nouns::Seat;
 use crate::suggest::Unknown;
 use crate::words::RuleChange;
 use crate::{Error, Fault, Result, phrase};
@@ -16,6 +17,14 @@ impl Game {
         let position = self.position();
         let settled = position.ending().is_some() || position.is_timed() && position.round() == position.last_round();
         if settled { Ok(false) } else { self.record(Entry::TimeUp).map(|_| true) }
+    }
+
+    /// From here on the dice and cards come from `seed`, and with a `viewer` so does all that they cannot know. What
+    /// came before cannot be undone, since that would bring back the old ones.
+    pub fn reseed(&mut self, seed: u64, viewer: Option<Seat>) -> Result<()> {
+        self.record(Entry::Reseed(seed, viewer))?;
+        self.history.marks = Default::default();
+        Ok(())
     }
 
     /// Runs Lua against the game, and returns what it printed and what came of its effects.

@@ -7,6 +7,7 @@ use rpds::VectorSync;
 use crate::chance::Run;
 use crate::engine::{Move, Packed, RuleStorage};
 use crate::lua::{Intervention, Rulebook};
+use crate::nouns::Seat;
 
 /// The most entries that an undo plays again.
 const BETWEEN_CHECKPOINTS: usize = 16;
@@ -17,6 +18,8 @@ pub(super) enum Entry {
     Lua(Arc<Intervention>),
     Rules(Arc<Rulebook>),
     TimeUp,
+    /// Fresh dice, and fresh secrets for all but this seat.
+    Reseed(u64, Option<Seat>),
 }
 
 /// The game after its first `len` entries.

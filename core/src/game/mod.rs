@@ -19,6 +19,7 @@ pub use journal::Journal;
 pub use judge::Judge;
 pub use options::{Options, Variant};
 pub use play::{Game, fresh_seed};
+pub(crate) use player::POLICY;
 pub use review::{Account, Review, Verdict};
 pub use shown::{Deed, Shown};
-pub use {adviser::Adviser, player::Player, setup::Setup};
+pub use {adviser::Adviser, player::Player, player::PolicyLoader, setup::Setup};

@@ -69,6 +69,15 @@ impl Game {
         Ok(())
     }
 
+    /// A copy with these players, who are known to fit.
+    pub(crate) fn with_seats(&self, players: Vec<Player>) -> Self {
+        Self { setup: self.setup.shuffled(players), ..self.clone() }
+    }
+
+    pub(crate) fn run(&self) -> &Run<RuleStorage> {
+        &self.run
+    }
+
     pub fn rulebook(&self) -> &Arc<Rulebook> {
         &self.rulebook
     }
@@ -258,6 +267,7 @@ impl Game {
                 self.rulebook = rulebook.clone();
             }
             Entry::TimeUp => self.run.state.call_time(),
+            &Entry::Reseed(seed, viewer) => self.run.reseed(&*self.rulebook.vm()?, seed, viewer, listener)?,
         }
         Ok(())
     }

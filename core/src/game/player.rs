@@ -2,18 +2,25 @@
 
 use std::path::Path;
 use std::str::FromStr;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::bots::{Bot, Expert, Playing, Search, Shrewd};
 use crate::lua::{Kind, LuaBot, Rulebook, SHIPPED_BOTS, Script, Seated};
 use crate::output::holds_an_expert;
+use crate::spaces::{Asking, Policy};
 use crate::suggest::Unknown;
-use crate::text::is_word;
+use crate::text::{is_word, printable};
 use crate::training::expert_of;
 use crate::{Error, Fault, Result, phrase};
 
 pub(super) const EXPERT: &str = "expert";
+pub(crate) const POLICY: &str = "policy";
 const MAX_EFFORT: u32 = 1_000_000;
+
+/// Finds the policy of a name in a Python file.
+pub type PolicyLoader = fn(&str, &str) -> Result<Policy>;
+
+static LOADER: OnceLock<PolicyLoader> = OnceLock::new();
 
 #[derive(Clone, Debug)]
 pub enum Player {
@@ -24,7 +31,7 @@ pub enum Player {
     Buyer,
     Shrewd,
     Search(Option<u32>),
-    /// A Lua bot, or an [expert](Player::expert).
+    /// A Lua bot, an [expert](Player::expert), a [policy](Player::policy), or any bot [by another name](Player::named).
     Script(Arc<Script>),
 }
 
@@ -34,13 +41,18 @@ impl FromStr for Player {
     fn from_str(text: &str) -> Result<Self> {
         let (text, word) = (text.trim(), text.trim().to_lowercase());
         let shipped = SHIPPED_BOTS.iter().map(|&(name, _)| name);
+        if let Some((file, name)) = text.rsplit_once(':').filter(|(file, _)| file.ends_with(".py")) {
+            let why = || phrase!("`{}` is a Python policy, which only the command that pip installs can seat", text);
+            let policy = LOADER.get().ok_or_else(|| Error::of(Fault::Usage, why()))?(file, name)?;
+            return Ok(Self::Script(Script::standing_for(&printable(name), text, Seated::Policy(Arc::new(policy)))));
+        }
         Ok(match word.as_str() {
             "human" => Self::Human,
             "random" => Self::Random,
             "buyer" => Self::Buyer,
             "shrewd" => Self::Shrewd,
             "search" => Self::Search(None),
-            EXPERT => Self::Script(Script::of_expert(EXPERT, EXPERT, Seated::Cached)),
+            EXPERT => Self::Script(Script::standing_for(EXPERT, EXPERT, Seated::Cached)),
             _ if word.starts_with("search:") => {
                 let effort = word["search:".len()..].parse().ok().filter(|effort| (1..=MAX_EFFORT).contains(effort));
                 let wrong = || {
@@ -56,6 +68,12 @@ impl FromStr for Player {
                 let known = ["human", "random", "buyer", "shrewd", "search", EXPERT].into_iter().chain(shipped);
                 return Err(Error::of(Fault::Usage, Unknown::new(phrase!("bot"), text, known)));
             }
+            _ if word.ends_with(".py") => {
+                return Err(Error::of(
+                    Fault::Usage,
+                    phrase!("a policy is given with its name, as in `{}:policy`", text),
+                ));
+            }
             _ if holds_an_expert(Path::new(text)) => Self::expert(Arc::new(Expert::load(Path::new(text))?), Some(text)),
             _ => Self::Script(Script::find(Kind::Bot, text)?),
         })
@@ -68,7 +86,32 @@ impl Player {
         let unnamed = || format!("{EXPERT}-{:08x}", crc32fast::hash(&expert.to_bytes().unwrap_or_default()));
         let (name, origin) =
             file.map_or_else(|| (EXPERT.into(), unnamed()), |file| (Script::name_of(file), file.into()));
-        Self::Script(Script::of_expert(&name, &origin, Seated::Given(expert)))
+        Self::Script(Script::standing_for(&name, &origin, Seated::Given(expert)))
+    }
+
+    /// A policy that is asked wherever a bot would be. A saved game holds only that there was one.
+    pub fn policy(policy: Arc<Policy>) -> Self {
+        Self::Script(Script::standing_for(POLICY, POLICY, Seated::Policy(policy)))
+    }
+
+    /// From now on, `FILE.py:NAME` is a player in this process.
+    pub fn load_policies_with(loader: PolicyLoader) {
+        LOADER.get_or_init(|| loader);
+    }
+
+    pub(crate) fn as_policy(&self) -> Option<&Arc<Policy>> {
+        if let Seated::Policy(policy) = self.seated()? { Some(policy) } else { None }
+    }
+
+    /// The same bot or policy, which reports then call `name`.
+    pub fn named(&self, name: &str) -> Result<Self> {
+        let name = printable(name);
+        Ok(Self::Script(match self {
+            _ if name.trim().is_empty() => return Err(Error::usage("a player's name cannot be empty")),
+            Self::Human | Self::Policy => return Ok(self.clone()),
+            Self::Script(script) => script.renamed(&name)?,
+            built_in => Script::standing_for(&name, &built_in.name(), Seated::BuiltIn),
+        }))
     }
 
     /// The expert that it is under these rules, if that is known without looking for one.
@@ -76,6 +119,7 @@ impl Player {
         match self.seated()? {
             Seated::Given(expert) => Some(expert),
             Seated::Cached => rulebook.expert.get(),
+            Seated::Policy(_) | Seated::BuiltIn => None,
         }
     }
 
@@ -89,7 +133,12 @@ impl Player {
 
     /// Fails unless it is one.
     pub(crate) fn as_an_expert(&self) -> Result<Self> {
-        self.seated().map(|_| self.clone()).ok_or_else(|| self.is_no_expert())
+        let is_one = matches!(self.seated(), Some(Seated::Given(_) | Seated::Cached));
+        if is_one { Ok(self.clone()) } else { Err(self.is_no_expert()) }
+    }
+
+    pub(crate) fn is_a_given_expert(&self) -> bool {
+        matches!(self.seated(), Some(Seated::Given(_)))
     }
 
     pub(super) fn is_no_expert(&self) -> Error {
@@ -102,11 +151,11 @@ impl Player {
 
     /// The expert that plays for this player under these rules, if one does, and any warning about it.
     /// For `expert`, this may take a training.
-    pub(super) fn expert_for(&self, rulebook: &Rulebook) -> Result<Option<(Arc<Expert>, Option<Error>)>> {
+    pub(crate) fn expert_for(&self, rulebook: &Rulebook) -> Result<Option<(Arc<Expert>, Option<Error>)>> {
         Ok(match self.seated() {
             Some(Seated::Given(expert)) => Some((expert.clone(), rulebook.admit(expert, &self.spelling())?)),
             Some(Seated::Cached) => Some((expert_of(rulebook)?, None)),
-            None => None,
+            _ => None,
         })
     }
 
@@ -138,9 +187,11 @@ impl Player {
             Self::Buyer => Bot::Buyer,
             Self::Shrewd => Bot::Shrewd(Shrewd::new(edition)),
             Self::Search(effort) => Bot::Search(Search::new(edition, effort.unwrap_or(Search::DEFAULT_EFFORT))),
-            Self::Script(script) => match self.expert_for(rulebook)? {
-                Some((expert, _)) => Bot::Expert(Playing::new(expert, &rulebook.ruleset)),
-                None => Bot::Other(Box::new(LuaBot::new(script, rulebook)?)),
+            Self::Script(script) => match (&script.seated, self.expert_for(rulebook)?) {
+                (_, Some((expert, _))) => Bot::Expert(Playing::new(expert, &rulebook.ruleset)),
+                (Some(Seated::Policy(policy)), _) => Bot::Policy(Box::new(Asking::new(policy, &rulebook.ruleset)?)),
+                (Some(_), _) => return script.origin().parse::<Self>()?.bot(rulebook),
+                (None, _) => Bot::Other(Box::new(LuaBot::new(script, rulebook)?)),
             },
         }))
     }

@@ -12,6 +12,7 @@ use super::setup::PackedSetup;
 use super::{Game, Setup};
 use crate::engine::NoEvents;
 use crate::lua::{Script, ScriptText};
+use crate::nouns::Id;
 use crate::output::Output;
 use crate::text::MAX_SAVE;
 use crate::{Fault, Place, Result, interrupt, phrase, text};
@@ -48,6 +49,10 @@ enum SavedEntry {
     },
     TimeUp {
         time_up: bool,
+    },
+    Reseed {
+        reseed: u64,
+        seat: Option<usize>,
     },
 }
 
@@ -91,6 +96,7 @@ impl Game {
                 SavedEntry::Rules { rules, expert: rulebook.expert.get().map(|expert| expert.to_text()) }
             }
             Entry::TimeUp => SavedEntry::TimeUp { time_up: true },
+            &Entry::Reseed(reseed, seat) => SavedEntry::Reseed { reseed, seat: seat.map(Id::index) },
         });
         Vec::from_iter(moves).split_off(from - checkpoint.len)
     }
@@ -137,6 +143,9 @@ impl Game {
                     changed.and_then(|_| expert.map_or(Ok(()), |expert| game.rulebook.adopt(&expert, file)))
                 }
                 SavedEntry::TimeUp { .. } => game.call_time().map(drop),
+                SavedEntry::Reseed { reseed, seat } => {
+                    seat.map(|seat| game.ruleset().seat(seat)).transpose().and_then(|seat| game.reseed(reseed, seat))
+                }
             };
             replayed.map_err(|error| error.noting(phrase!("at move {} of {}", &index + 1, file)))?;
             interrupt::poll()?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::player::EXPERT;
+use super::player::{EXPERT, POLICY};
 use super::{Options, Player};
 use crate::bots::Expert;
 use crate::edition::{Edition, Setting};
@@ -111,9 +111,12 @@ impl Setup {
 
     /// The scripts and editions that it was read from, as far as it knows.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        let bots = self.players.iter().filter(|it| it.seated().is_none());
-        let bots = bots.filter_map(|it| if let Player::Script(script) = it { Some(script) } else { None });
-        let scripts = self.rulebook.scripts.iter().chain(bots).map(|script| Path::new(script.origin()));
+        let bots = self.players.iter().filter_map(|player| match player {
+            Player::Script(script) if player.as_policy().is_some() => Some(script.origin().rsplit_once(':')?.0),
+            Player::Script(script) if player.seated().is_none() => Some(script.origin()),
+            _ => None,
+        });
+        let scripts = self.rulebook.scripts.iter().map(|script| script.origin()).chain(bots).map(Path::new);
         self.rulebook.ruleset.edition.files.iter().map(|file| &**file).chain(scripts)
     }
 
@@ -186,6 +189,8 @@ impl Setup {
             (_, Some(it)) => {
                 PackedPlayer::Expert { origin: player.spelling(), name: player.name(), expert: it.to_text() }
             }
+            _ if player.as_policy().is_some() => PackedPlayer::Named(POLICY.into()),
+            _ if player.seated().is_some() => PackedPlayer::Named(player.spelling()),
             (Player::Script(script), None) => PackedPlayer::Script(script.text.clone()),
             (other, None) => PackedPlayer::Named(other.name()),
         };
@@ -203,6 +208,7 @@ impl Setup {
         let edition = Edition::from_source(&packed.edition, file)?;
         let scripts = packed.rules.into_iter().map(Script::compile).collect::<Result<_>>()?;
         let rulebook = Rulebook::new(edition, packed.players.len(), packed.rounds, scripts, &packed.settings)?;
+        let is_number = |text: &str| text.parse::<u64>().is_ok();
         let unpack = |player| match player {
             PackedPlayer::Script(text) => Script::compile(text).map(Player::Script),
             PackedPlayer::Expert { origin, expert, .. } if origin == EXPERT => {
@@ -210,11 +216,13 @@ impl Setup {
             }
             PackedPlayer::Expert { origin, name, expert } => {
                 let seated = Seated::Given(Arc::new(Expert::from_text(&expert, file)?));
-                Ok(Player::Script(Script::of_expert(&printable(&name), &origin, seated)))
+                Ok(Player::Script(Script::standing_for(&printable(&name), &origin, seated)))
             }
-            PackedPlayer::Named(name) if name == "policy" => Ok(Player::Policy),
+            PackedPlayer::Named(name) if name == POLICY => Ok(Player::Policy),
             // Never a path: what was stored must not make us read other files.
-            PackedPlayer::Named(name) if is_word(&name) || name.starts_with("search:") => name.parse(),
+            PackedPlayer::Named(name) if is_word(&name) || name.strip_prefix("search:").is_some_and(is_number) => {
+                name.parse()
+            }
             PackedPlayer::Named(name) => Err(Error::usage(format!("{file}: `{name}` is not a player"))),
         };
         let players = packed.players.into_iter().map(unpack).collect::<Result<_>>()?;

@@ -3,9 +3,9 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::{Game, Player};
-use crate::engine::{Caption, Figure, NoEvents, RuleStorage, State, Text, View};
+use crate::Result;
+use crate::engine::{Caption, RuleStorage, State, Text, or_plain};
 use crate::nouns::{Euro, Id, ObjectId, Seat};
-use crate::{Fault, Result};
 
 /// A game with all that the viewer cannot know taken out, so that nothing shown depends on it.
 pub struct Shown<'a> {
@@ -30,6 +30,12 @@ impl Game {
     /// To whoever watches the screen.
     pub fn shown(&self) -> Shown<'_> {
         self.shown_to(self.viewer())
+    }
+
+    /// A copy in which `seat` is the one person at the table, so that all is shown as they may see it.
+    pub fn for_viewer(&self, seat: Seat) -> Self {
+        let players = self.ruleset().seats().map(|it| if it == seat { Player::Human } else { Player::Policy });
+        self.with_seats(players.collect())
     }
 
     /// The one person at the table, if there is just one.
@@ -60,11 +66,6 @@ fn fingerprint(state: &State<RuleStorage>) -> u64 {
     BuildHasherDefault::<DefaultHasher>::new().hash_one((state.position, state.view().vars, state.storage.waiting()))
 }
 
-/// A hook is asked here where play would never ask it. If it fails at that, the plain number is shown.
-fn or_plain(adjusted: Result<Euro>, plain: Euro) -> Result<Euro> {
-    adjusted.or_else(|error| if error.fault() == Fault::Script { Ok(plain) } else { Err(error) })
-}
-
 impl Shown<'_> {
     pub fn worth(&self, seat: Seat) -> Result<Euro> {
         let (ruleset, worth) = (self.game.ruleset(), self.state.view().worth(&*self.game.rulebook.vm()?, seat));
@@ -74,18 +75,11 @@ impl Shown<'_> {
     /// The price to whoever is to move, and the fee that they would pay. If the object is theirs or free, the fee is
     /// the most that another would pay them.
     pub fn deed(&self, object: ObjectId) -> Result<Deed> {
-        let (vm, edition) = (self.game.rulebook.vm()?, &self.game.ruleset().edition);
-        let (view, deed) = (self.state.view(), &edition[object]);
+        let (vm, view) = (self.game.rulebook.vm()?, self.state.view());
         let mover = view.position.step().seat().or(view.position.still_in().iter().next()).unwrap_or_default();
-        let held = view.position.supposing(edition, object, mover);
-        let payers = held.still_in().iter().filter(|&seat| (seat == mover) != (held.owner(deed) == Some(mover)));
-        let ask = |view: View, figure, plain: Euro| {
-            or_plain(view.adjust(&*vm, figure, plain.0, &mut NoEvents).map(Euro), plain)
-        };
-        let fee = |payer| ask(View { position: &held, ..view }, Figure::Fee(payer, object), held.fee(deed));
         Ok(Deed {
-            price: ask(view, Figure::Price(mover, object), deed.price)?,
-            fee: payers.map(fee).collect::<Result<Vec<_>>>()?.into_iter().max().unwrap_or(held.fee(deed)),
+            price: view.price_in_force(&*vm, mover, object)?,
+            fee: view.fee_in_force(&*vm, mover, object)?,
             labels: vm.hooks.captions(Caption::Label(object), view)?,
         })
     }

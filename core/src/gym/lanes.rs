@@ -1,10 +1,13 @@
 //! What a caller sees of many games stepped at once, each in a lane of its own.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use super::Spaces;
-use crate::game::Game;
+use crate::engine::Move;
+use crate::game::{Game, Player};
 use crate::nouns::{Id, Seat, Set};
 use crate::{Error, Result};
 
@@ -103,4 +106,41 @@ pub trait Lanes: Send {
     fn take_back(&mut self) -> Result<()> {
         Err(Error::usage("these lanes cannot go back"))
     }
+}
+
+/// What a reset gives a lane, in place of a drawn setup and a fresh game.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct Start {
+    pub setup: Option<usize>,
+    /// It goes on with its own dice. A learner whose seat would be drawn takes that of the player to move.
+    pub game: Option<Arc<Game>>,
+}
+
+/// Lanes that may have several setups, begin from games, and be advised.
+pub trait Gym: Lanes {
+    /// [`Lanes::reset`], with a start for each lane or for none.
+    fn reset_to(
+        &mut self,
+        seeds: &[Option<u64>],
+        chosen: &[bool],
+        starts: &[Start],
+        frame: Frame,
+        policies: Policies,
+    ) -> Result<()>;
+
+    /// [`Lanes::step`] with legal moves, among which are the numbers that no action stands for.
+    fn play(&mut self, moves: &[Move], frame: Frame, policies: Policies) -> Result<()>;
+
+    /// That of each lane's game.
+    fn setups(&self) -> Vec<usize>;
+
+    /// A copy of the last game that ended in `lane`, if any has.
+    fn finished_game(&self, lane: usize) -> Result<Option<Game>>;
+
+    /// Returns the bot's number for [`Gym::advice`], and any warning about it.
+    fn add_teacher(&mut self, teacher: &Player) -> Result<(usize, Option<Error>)>;
+
+    /// The action that a teacher would take in each lane. Asking changes nothing.
+    fn advice(&mut self, teacher: usize) -> Result<Vec<i64>>;
 }

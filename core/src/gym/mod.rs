@@ -1,14 +1,25 @@
-//! The game for learning agents: actions, observations and rewards, and many games stepped at once.
+//! The game for learning agents: many games stepped at once, their rewards, and their records.
 //!
-//! A change to any action, observation or reward needs a new environment id.
+//! A change to any reward needs a new environment id.
 
+mod calls;
 mod episode;
+mod lane;
 mod lanes;
+mod plan;
+mod positions;
+mod record;
+mod rehearsal;
+mod replay;
 mod reward;
-mod spaces;
+mod tables;
 mod vec_env;
 
-pub use crate::features::BOUND;
-pub use lanes::{Autoreset, Config, Frame, Lanes, Policies, Signal};
-pub use vec_env::{evaluate, open_lanes, open_limited_lanes};
-pub use {reward::returns, spaces::Spaces};
+pub use crate::lab::evaluate;
+pub use crate::spaces::{BOUND, Layout, Policy, Spaces};
+pub use calls::{open_lanes, open_limited_lanes};
+pub use lanes::{Autoreset, Config, Frame, Gym, Lanes, Policies, Signal, Start};
+pub use plan::{Plan, Table};
+pub use record::Recording;
+pub(crate) use rehearsal::{Played, Rehearsal, no_caller};
+pub use reward::returns;

@@ -26,7 +26,7 @@ impl Batch {
         Self { seed, first_game: 0, games, threads: None, rotate: false, detail: false }
     }
 
-    pub(crate) fn numbers(&self) -> Result<Range<u64>> {
+    pub fn numbers(&self) -> Result<Range<u64>> {
         match self.first_game.checked_add(self.games) {
             _ if self.games == 0 => Err(Error::usage("a batch needs at least one game")),
             Some(end) => Ok(self.first_game..end),

@@ -53,6 +53,9 @@ pub struct Grade {
 impl Course {
     /// Of the options' players, only their number counts.
     pub fn new(options: &Options, training: Training, against: Option<Player>) -> Result<Self> {
+        if against.as_ref().is_some_and(|player| player.as_policy().is_some()) {
+            return Err(Error::usage("an expert trains against a bot or another expert, and not against a policy"));
+        }
         let players = vec![against.clone().unwrap_or(Player::Buyer); options.players.len()];
         let setup = Setup::new(&Options { players, ..options.clone() })?;
         setup.players[0].need_bot(&setup.rulebook)?;

@@ -1,7 +1,7 @@
 //! How one game went.
 
 use crate::chance::Run;
-use crate::engine::{Ending, Storage};
+use crate::engine::Ending;
 use crate::nouns::{Id, Seat, Set};
 
 /// Wins are counted in twelfths, so that a win shared by two, three or four stays a whole number.
@@ -37,8 +37,8 @@ pub(super) struct Plot {
 }
 
 impl Outcome {
-    pub(crate) fn of<S: Storage>(game: u64, run: &Run<S>) -> Self {
-        let position = run.position();
+    pub(crate) fn of<S>(game: u64, run: &Run<S>) -> Self {
+        let position = &run.state.position;
         Self {
             game,
             rounds: position.round(),
@@ -61,6 +61,16 @@ impl Outcome {
 
     pub(crate) fn seated(self, player_in: impl Fn(Seat) -> usize) -> Self {
         Self { players: std::array::from_fn(|seat| player_in(Seat::at(seat)) as u8), ..self }
+    }
+
+    /// The share of the win that went to `seat`.
+    pub fn win(&self, seat: Seat) -> f64 {
+        self.won_by(|winner| winner == seat) as f64 / WHOLE_WIN as f64
+    }
+
+    /// What chance added to that, if it was followed.
+    pub fn luck(&self, seat: Seat) -> f64 {
+        self.luck[seat.index()].into()
     }
 
     /// The twelfths of a win that went to the seats for which `counts` holds.

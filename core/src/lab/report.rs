@@ -7,7 +7,7 @@ use super::stats::{Counts, Mean, percentile};
 use super::tally::{Best, Tally};
 use super::{Batch, Details, Rate};
 use crate::engine::Ending;
-use crate::game::{Player, Setup};
+use crate::game::{POLICY, Player, Setup};
 use crate::nouns::Id;
 use crate::words::Word;
 
@@ -174,9 +174,10 @@ pub(super) fn bots(players: &[Player]) -> Vec<(String, Vec<usize>)> {
     for (index, player) in players.iter().enumerate() {
         let namesake =
             players.iter().any(|other| other.name() == player.name() && other.spelling() != player.spelling());
-        let policies = |among: &[Player]| among.iter().filter(|other| matches!(other, Player::Policy)).count();
+        let is_unnamed = |player: &Player| player.spelling() == POLICY && player.name() == POLICY;
+        let policies = |among: &[Player]| among.iter().filter(|other| is_unnamed(other)).count();
         let name = match player {
-            Player::Policy if policies(players) > 1 => format!("{} {}", player.name(), policies(&players[..=index])),
+            _ if is_unnamed(player) && policies(players) > 1 => format!("{POLICY} {}", policies(&players[..=index])),
             _ if namesake => player.spelling(),
             _ => player.name(),
         };

@@ -6,6 +6,7 @@ use super::detail::Detail;
 use super::worker::{Extras, Worker, open_worker};
 use super::{Batch, Outcome, Progress, Report, Tally};
 use crate::game::Setup;
+use crate::gym::{Played, Rehearsal, no_caller};
 use crate::parallel::{Crew, threads_or_cores};
 use crate::{Result, interrupt};
 
@@ -56,24 +57,42 @@ impl Batch {
         let mut workers: Vec<Vec<Box<dyn Worker>>> = (0..threads).map(open).collect::<Result<_>>()?;
         let most = if setups.iter().any(|(_, extras)| extras.expert.is_some()) { MAX_SLOW_BLOCK } else { MAX_BLOCK };
         let size = (self.games / (64 * threads as u64)).clamp(1, most);
-        let blocks = numbers.clone().step_by(size as usize).map(|at| at..at.saturating_add(size).min(numbers.end));
-        Crew::default().share_out(
-            &mut workers,
-            blocks,
-            |own, block| play_block(own, block),
-            |outcomes| absorb(&outcomes),
-        )?;
+        let (mut crew, mut rehearsals) = (Crew::default(), Vec::new());
+        for (setup, extras) in setups {
+            let is_needed = extras.draws_seat || setup.players.iter().any(|player| player.as_policy().is_some());
+            rehearsals.push(is_needed.then(|| <dyn Rehearsal>::open(setup, self.games, threads)).transpose()?);
+        }
+        let at_once = if rehearsals.iter().any(Option::is_some) { <dyn Rehearsal>::AT_ONCE } else { self.games };
+        for numbers in blocks(numbers, at_once) {
+            let mut played = Vec::new();
+            for (rehearsal, (setup, extras)) in rehearsals.iter_mut().zip(setups) {
+                let shifts = |number| extras.shift(self, number, setup.players.len());
+                let games = rehearsal.as_mut().map(|it| it.play(self.seed, numbers.clone(), &shifts, &mut no_caller));
+                played.push(games.transpose()?.unwrap_or_default());
+            }
+            let work = |own: &mut Vec<_>, block| play_block(own, block, (numbers.start, &played));
+            crew.share_out(&mut workers, blocks(numbers.clone(), size), work, |outcomes| absorb(&outcomes))?;
+        }
         let merged = |side: usize| workers.iter().filter_map(|own| own[side].detail()).reduce(Detail::merged);
         Ok((0..setups.len()).map(merged).collect())
     }
 }
 
-fn play_block(workers: &mut [Box<dyn Worker>], block: Range<u64>) -> Result<Vec<Outcome>> {
+pub(super) fn blocks(numbers: Range<u64>, size: u64) -> impl Iterator<Item = Range<u64>> {
+    numbers.clone().step_by(size as usize).map(move |at| at..at.saturating_add(size).min(numbers.end))
+}
+
+/// `played` has for each worker the games that policies have played, from number `first`, if there are any.
+fn play_block(
+    workers: &mut [Box<dyn Worker>],
+    block: Range<u64>,
+    (first, played): (u64, &[Vec<Played>]),
+) -> Result<Vec<Outcome>> {
     let mut outcomes = Vec::with_capacity(workers.len() * (block.end - block.start) as usize);
     for number in block {
         interrupt::poll()?;
-        for worker in &mut *workers {
-            outcomes.push(worker.play(number)?);
+        for (worker, played) in workers.iter_mut().zip(played) {
+            outcomes.push(worker.play(number, played.get((number - first) as usize))?);
         }
     }
     Ok(outcomes)

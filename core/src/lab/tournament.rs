@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::ratings::{Duel, Rating, ratings};
 use super::report::bots;
 use super::{Batch, Progress, Rate, Steadying};
 use crate::game::{Options, Setup};
@@ -15,6 +16,15 @@ pub struct Tournament {
     pub bots: Vec<String>,
     /// Both ways round: they sum to less than 1 where games reach the cap.
     pub results: Vec<Pairing>,
+}
+
+/// The object that `tournament --json` prints.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct League {
+    #[serde(flatten)]
+    pub tournament: Tournament,
+    pub ratings: Vec<Rating>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -48,6 +58,11 @@ pub fn steady_tournament(
     steadying: Steadying,
     progress: Progress,
 ) -> Result<Tournament> {
+    league(options, batch, steadying, progress).map(|league| league.tournament)
+}
+
+/// The same with ratings.
+pub fn league(options: &Options, batch: &Batch, steadying: Steadying, progress: Progress) -> Result<League> {
     let entrants: Vec<_> =
         bots(&options.players).into_iter().map(|(name, own)| (name, &options.players[own[0]])).collect();
     if entrants.len() < 2 {
@@ -55,15 +70,16 @@ pub fn steady_tournament(
     }
     let mut tables = Vec::new();
     for (index, (name, player)) in entrants.iter().enumerate() {
-        for (other_name, other) in &entrants[..index] {
+        for (earlier, (other_name, other)) in entrants[..index].iter().enumerate() {
             let setup = Setup::new(&Options { players: vec![(*player).clone(), (*other).clone()], ..options.clone() })?;
             player.need_bot(&setup.rulebook).and(other.need_bot(&setup.rulebook))?;
-            tables.push(([name, other_name], setup));
+            tables.push(([name, other_name], setup, Duel::new([index, earlier])));
         }
     }
     let (batch, mut results, mut games) = (Batch { rotate: true, detail: false, ..*batch }, Vec::new(), 0);
-    for (names, setup) in tables {
-        let report = steadying.report(&setup, &batch, &mut |outcomes| {
+    for (names, setup, duel) in &mut tables {
+        let report = steadying.report(setup, &batch, &mut |outcomes| {
+            outcomes.iter().for_each(|game| duel.add(game));
             progress(outcomes.len() as u64);
             Ok(())
         })?;
@@ -75,6 +91,7 @@ pub fn steady_tournament(
         };
         results.extend([0, 1].map(pairing));
     }
-    let bots = entrants.into_iter().map(|(name, _)| name).collect();
-    Ok(Tournament { games, seed: batch.seed, bots, results })
+    let duels = Vec::from_iter(tables.into_iter().map(|(.., duel)| duel));
+    let bots = Vec::from_iter(entrants.into_iter().map(|(name, _)| name));
+    Ok(League { ratings: ratings(&bots, &duels), tournament: Tournament { games, seed: batch.seed, bots, results } })
 }

@@ -7,24 +7,35 @@ use super::story::Story;
 use super::{Batch, Outcome};
 use crate::bots::{Bot, Chances, Expert, Playing};
 use crate::chance::Run;
-use crate::engine::{HouseRules, NoEvents, Plain, Step};
+use crate::engine::{HouseRules, Move, NoEvents, Plain, Step};
 use crate::game::Setup;
+use crate::gym::Played;
 use crate::lua::{FromRulebook, Vm};
 use crate::nouns::{Id, Seat};
 use crate::{Error, Result, interrupt};
 
 pub(super) trait Worker: Send {
-    fn play(&mut self, number: u64) -> Result<Outcome>;
+    /// A game that has been `played` already is only gone through again, for its detail and its luck.
+    fn play(&mut self, number: u64, played: Option<&Played>) -> Result<Outcome>;
     fn detail(&self) -> Option<Detail>;
 }
 
 /// What a table may have beyond its batch.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Extras {
     /// How many seats on the players sit in every game.
     pub shift: Option<usize>,
+    /// Otherwise, to draw the first player's seat for each game, as an environment does.
+    pub draws_seat: bool,
     /// To measure luck by.
     pub expert: Option<Arc<Expert>>,
+}
+
+impl Extras {
+    /// None where the seat is drawn.
+    pub fn shift(&self, batch: &Batch, number: u64, players: usize) -> Option<usize> {
+        self.shift.or((!self.draws_seat).then(|| batch.shift(number, players)))
+    }
 }
 
 pub(super) fn open_worker(setup: &Setup, batch: &Batch, extras: &Extras) -> Result<Box<dyn Worker>> {
@@ -41,7 +52,7 @@ struct Seated<H: HouseRules> {
     setup: Setup,
     batch: Batch,
     detail: Option<Detail>,
-    shift: Option<usize>,
+    extras: Extras,
     judge: Option<Playing>,
 }
 
@@ -55,26 +66,43 @@ impl<H: FromRulebook> Seated<H> {
             setup: setup.clone(),
             batch: *batch,
             detail: batch.detail.then(|| Detail::new(ruleset)),
-            shift: extras.shift,
+            extras: extras.clone(),
             judge: extras.expert.clone().map(|expert| Playing::new(expert, ruleset)),
         })
     }
 }
 
-/// The bot in each seat.
-type Seats<'a> = [&'a Bot; Seat::LIMIT];
+/// Who decides.
+#[derive(Clone, Copy)]
+enum Seats<'a> {
+    Bots([&'a Bot; Seat::LIMIT]),
+    Told(&'a [Move]),
+}
+
+impl Seats<'_> {
+    #[inline(always)]
+    fn decide<H: HouseRules>(&self, house: &H, run: &Run<H::Storage>, seat: Seat) -> Result<Move> {
+        match self {
+            Self::Bots(bots) => bots[seat.index()].decide(house, &run.state, run.bot_seed()),
+            Self::Told(decisions) => Ok(decisions[run.decisions as usize]),
+        }
+    }
+}
 
 impl<H: HouseRules> Worker for Seated<H> {
-    fn play(&mut self, number: u64) -> Result<Outcome> {
+    fn play(&mut self, number: u64, played: Option<&Played>) -> Result<Outcome> {
         let (seed, count) = (self.batch.seed, self.bots.len());
-        let shift = self.shift.unwrap_or_else(|| self.batch.shift(number, count));
-        let player_in = |seat: Seat| (seat.index() + count - shift) % count;
-        let seats = std::array::from_fn(|seat| &self.bots[player_in(Seat::at(seat))]);
-        let outcome = match (&mut self.detail, &self.judge) {
-            (None, None) => play_quietly(&self.house, &mut self.run, seats, seed, number),
-            (Some(detail), None) => play_in_detail(&self.house, seats, seed, number, detail),
-            (None, Some(judge)) => play_for_luck(&self.house, seats, seed, number, judge),
-            (Some(detail), Some(judge)) => {
+        let shift = self.extras.shift(&self.batch, number, count).unwrap_or(0);
+        let player_in =
+            |seat: Seat| played.map_or((seat.index() + count - shift) % count, |played| played.players[seat.index()]);
+        let bots = || Seats::Bots(std::array::from_fn(|seat| &self.bots[player_in(Seat::at(seat))]));
+        let seats = played.map_or_else(bots, |played| Seats::Told(&played.decisions));
+        let outcome = match (&mut self.detail, &self.judge, played) {
+            (None, None, Some(played)) => Ok(Outcome::of(number, &played.end)),
+            (None, None, None) => play_quietly(&self.house, &mut self.run, seats, seed, number),
+            (Some(detail), None, _) => play_in_detail(&self.house, seats, seed, number, detail),
+            (None, Some(judge), _) => play_for_luck(&self.house, seats, seed, number, judge),
+            (Some(detail), Some(judge), _) => {
                 play_for_luck(&self.house, seats, seed, number, judge).and_then(|Outcome { luck, .. }| {
                     Ok(Outcome { luck, ..play_in_detail(&self.house, seats, seed, number, detail)? })
                 })
@@ -102,7 +130,7 @@ fn play_quietly<H: HouseRules>(
 ) -> Result<Outcome> {
     run.restart(house, seed, number)?;
     while let Some(seat) = run.roll_on(house, &mut NoEvents, |_| false)? {
-        let play = seats[seat.index()].decide(house, &run.state, run.bot_seed())?;
+        let play = seats.decide(house, run, seat)?;
         run.decide(house, play, &mut NoEvents)?;
     }
     Ok(Outcome::of(number, run))
@@ -120,7 +148,7 @@ fn play_for_luck<H: HouseRules>(house: &H, seats: Seats, seed: u64, number: u64,
             let (chances, _) = look.weigh(&run.state, None, Some(outcome), 0)?;
             luck.iter_mut().zip(chances).for_each(|(luck, chance)| *luck += surprise * chance);
         }
-        let play = drawn.map_or_else(|| seats[seat.index()].decide(house, &run.state, run.bot_seed()), Ok)?;
+        let play = drawn.map_or_else(|| seats.decide(house, &run, seat), Ok)?;
         run.play(house, play, &mut NoEvents)?;
         look.forget_plans();
         interrupt::poll()?;
@@ -140,7 +168,7 @@ fn play_in_detail<H: HouseRules>(
     while run.position().ending().is_none() {
         let round = story.rounds() + 1;
         if let Some(seat) = run.roll_on(house, detail, |position| position.round() > round)? {
-            let play = seats[seat.index()].decide(house, &run.state, run.bot_seed())?;
+            let play = seats.decide(house, &run, seat)?;
             run.decide(house, play, detail)?;
         }
         if run.position().round() > round {

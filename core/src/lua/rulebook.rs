@@ -9,7 +9,7 @@ use super::load::declare::declare_rule;
 use super::load::steps::add_act;
 use super::runtime::sandbox::Sandbox;
 use super::{Script, Vm};
-use crate::bots::Expert;
+use crate::bots::{Expert, Fingerprint};
 use crate::edition::{Edition, Setting};
 use crate::engine::{HouseRules, Plain, Ruleset};
 use crate::nouns::{Id, RuleId};
@@ -24,6 +24,7 @@ pub struct Rulebook {
     pub(crate) settings: Vec<Setting>,
     /// What `expert` stands for under these rules, once that is known.
     pub(crate) expert: OnceLock<Arc<Expert>>,
+    pub(crate) fingerprint: OnceLock<Fingerprint>,
     /// For games played move by move: one for each that has ever been at work at once. A batch's threads make their own.
     idle: Mutex<Vec<Vm>>,
 }
@@ -54,7 +55,7 @@ impl Rulebook {
         }
         let ruleset = Arc::new(ruleset);
         let idle = Mutex::new(vec![Vm::new(None, &ruleset, &scripts)?]);
-        Ok(Arc::new(Self { ruleset, scripts, settings, expert: OnceLock::new(), idle }))
+        Ok(Arc::new(Self { ruleset, scripts, settings, expert: OnceLock::new(), fingerprint: OnceLock::new(), idle }))
     }
 
     /// The same table under other house rules, with those of the settings that still apply.

@@ -11,6 +11,7 @@ use super::load::compile::{SyntaxError, bytecode, on_a_deep_stack};
 use super::load::modules::{self, MAX_MODULES, Sources};
 use super::{SHIPPED_BOTS, SHIPPED_RULES};
 use crate::bots::Expert;
+use crate::spaces::Policy;
 use crate::suggest::Unknown;
 use crate::{Error, ErrorKind, Fault, Place, Result, phrase, text};
 
@@ -50,7 +51,7 @@ pub struct Script {
     pub(super) is_fresh: bool,
     /// What it requires, by the name that it gives.
     pub(super) requires: Vec<(String, Arc<Script>)>,
-    /// `Player` was released as a closed enum, so an expert takes its seat as a script that has no code.
+    /// `Player` was released as a closed enum, so players of a later kind take their seats as scripts with no code.
     pub(crate) seated: Option<Seated>,
 }
 
@@ -59,6 +60,9 @@ pub(crate) enum Seated {
     /// `expert`, which stands for the rulebook's.
     Cached,
     Given(Arc<Expert>),
+    Policy(Arc<Policy>),
+    /// The built-in bot that its origin spells, under another name.
+    BuiltIn,
 }
 
 impl Script {
@@ -95,10 +99,18 @@ impl Script {
         text::as_meant(&source, |source| Self::new(text(source), true))
     }
 
-    pub(crate) fn of_expert(name: &str, origin: &str, seated: Seated) -> Arc<Self> {
+    pub(crate) fn standing_for(name: &str, origin: &str, seated: Seated) -> Arc<Self> {
         let (source, modules, bytecode, analysis, requires) = Default::default();
         let text = ScriptText { origin: origin.into(), name: name.into(), source, library: LIBRARY, modules };
         Arc::new(Self { text, bytecode, analysis, is_fresh: false, requires, seated: Some(seated) })
+    }
+
+    /// The same under another name.
+    pub(crate) fn renamed(&self, name: &str) -> Result<Arc<Self>> {
+        match &self.seated {
+            Some(seated) => Ok(Self::standing_for(name, self.origin(), seated.clone())),
+            None => Self::compile(ScriptText { name: name.into(), ..self.text.clone() }),
+        }
     }
 
     /// A script's name is its file's stem.

@@ -27,7 +27,11 @@ fn flatten(key: &str, value: &Json, into: &mut BTreeMap<String, String>) {
 }
 
 impl Rulebook {
-    pub(crate) fn fingerprint(&self) -> Fingerprint {
+    pub(crate) fn fingerprint(&self) -> &Fingerprint {
+        self.fingerprint.get_or_init(|| self.take_fingerprint())
+    }
+
+    fn take_fingerprint(&self) -> Fingerprint {
         let Ruleset { edition, players, rounds, rules, variables, choices, dice, .. } = &*self.ruleset;
         let mut settings = BTreeMap::from_iter(rounds.map(|rounds| ("rounds".into(), rounds.to_string())));
         flatten("", &edition.source, &mut settings);
@@ -56,12 +60,12 @@ impl Rulebook {
     /// Refuses an expert of other rules, and returns what differs for one of other settings. `file` names it.
     pub(crate) fn admit(&self, expert: &Expert, file: &str) -> Result<Option<crate::Error>> {
         let (now, error) = (self.fingerprint(), |why: Phrase| Place::new(file, None).error(Fault::File, why));
-        if let Some(misfit) = expert.fingerprint.misfit(&now) {
+        if let Some(misfit) = expert.fingerprint.misfit(now) {
             return Err(error(phrase!("the expert was trained for other rules: {}", misfit)));
         } else if !expert.mind.fits(&self.ruleset) {
             return Err(error(phrase!("the expert is damaged")));
         }
-        let drift = expert.fingerprint.drift(&now);
+        let drift = expert.fingerprint.drift(now);
         Ok(drift.map(|drift| error(phrase!("the expert was trained with other settings: {}", drift))))
     }
 

@@ -67,7 +67,11 @@ impl Training {
 impl Expert {
     /// One that has yet to play.
     pub(crate) fn new(rulebook: &Rulebook, seed: u64, has_opponents: bool) -> Self {
-        Self { mind: Mind::new(&rulebook.ruleset, seed, has_opponents), fingerprint: rulebook.fingerprint(), done: 0.0 }
+        Self {
+            mind: Mind::new(&rulebook.ruleset, seed, has_opponents),
+            fingerprint: rulebook.fingerprint().clone(),
+            done: 0.0,
+        }
     }
 }
 

@@ -33,7 +33,8 @@ pub fn simulate(args: &Steadied<LabArgs>) -> Result<()> {
     conclude(args, json!(report), || footed(text::report(&report, &setup, &batch), steadying))
 }
 
-pub fn compare(args: &CompareArgs) -> Result<()> {
+pub fn compare(args: &Steadied<CompareArgs>) -> Result<()> {
+    let (steadying, args) = (args.steadying(), &args.rest);
     let (options, batch) = (args.lab.games.setup.for_batch()?, args.lab.batch());
     let players = args.with_players.as_deref().map(|players| Options::seat(players, Player::Buyer, Player::Buyer));
     let (edition, rules, settings) = (args.with_edition.clone(), args.with_rule.clone(), args.with_set.clone());
@@ -43,8 +44,10 @@ pub fn compare(args: &CompareArgs) -> Result<()> {
     let games = batch.games.saturating_add(args.skill.unwrap_or(0)).saturating_mul(2);
     Language::En
         .warn(sides.iter().map(|side| side.warnings()).max_by_key(|warnings| warnings.len()).unwrap_or_default());
-    let comparison = with_progress(games, |progress| files(&args.lab)?.compare(sides, &batch, args.skill, progress))?;
-    conclude(&args.lab, json!(comparison), || text::comparison(&comparison, sides))
+    let comparison = with_progress(games, |progress| {
+        files(&args.lab)?.compare_steadily(sides, &batch, args.skill, steadying, progress)
+    })?;
+    conclude(&args.lab, json!(comparison), || footed(text::comparison(&comparison, sides), steadying))
 }
 
 pub fn sweep(args: &SweepArgs) -> Result<()> {
@@ -62,6 +65,6 @@ pub fn tournament(args: &Steadied<BatchArgs>) -> Result<()> {
     let pairs = options.players.len() * (options.players.len() - 1) / 2;
     let games = batch.games.saturating_mul(pairs as u64);
     Language::En.warn(&lab::entry_warnings(&options)?);
-    let tournament = with_progress(games, |progress| lab::steady_tournament(&options, &batch, steadying, progress))?;
-    if args.json { say(json!(tournament)) } else { say(footed(text::tournament(&tournament), steadying)) }
+    let league = with_progress(games, |progress| lab::league(&options, &batch, steadying, progress))?;
+    if args.json { say(json!(league)) } else { say(footed(text::league(&league), steadying)) }
 }

@@ -2,7 +2,8 @@
 
 use europoly_core::game::Setup;
 use europoly_core::lab::{
-    Audit, Batch, Comparison, Cost, Details, Finding, OptionLine, Point, Rate, Report, Rung, Steadying, Tournament,
+    Audit, Batch, Comparison, Cost, Details, Finding, OptionLine, Point, Rate, Rating, Report, Rung, Steadying,
+    Tournament,
 };
 use europoly_core::text::{MAX_LINE, printable, shortened};
 use serde::Serialize;
@@ -166,6 +167,14 @@ pub fn tournament(tournament: &Tournament) -> Figures {
     let heads = ["% won".into()].into_iter().chain(bots().map(|bot| printable(bot))).collect();
     let rows = bots().map(|bot| [printable(bot)].into_iter().chain(bots().map(|other| cell(bot, other))).collect());
     Figures { align: format!("l{}", "r".repeat(bots().len())), rows: [heads].into_iter().chain(rows).collect() }
+}
+
+pub fn ratings(ratings: &[Rating]) -> Figures {
+    let points = |rating: f64| format!("{:+}", rating.round() as i64);
+    let row = |Rating { bot, rating, interval: [low, high], .. }: &Rating| {
+        [printable(bot), points(*rating), format!("{} to {}", points(*low), points(*high))]
+    };
+    Figures::new("lrr", ["Player", "Rating", "95% interval"], ratings.iter().map(row))
 }
 
 pub fn audit_headline(audit: &Audit) -> String {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use europoly_core::game::Setup;
-use europoly_core::lab::{self, Audit, Auditor, Batch, Comparison, Point, Progress, Report, Steadying, Sweep};
+use europoly_core::lab::{Audit, Auditor, Batch, Comparison, Point, Progress, Report, Steadying, Sweep};
 use europoly_core::output::Output;
 use europoly_core::{Error, Result};
 
@@ -59,17 +59,22 @@ impl Files {
         self.finish(|| page::report(&report, setup, batch, steadying)).map(|()| report)
     }
 
-    pub fn compare(
+    pub fn compare(self, sides: [&Setup; 2], batch: &Batch, skill: Option<u64>, to: Progress) -> Result<Comparison> {
+        self.compare_steadily(sides, batch, skill, Steadying::default(), to)
+    }
+
+    pub fn compare_steadily(
         mut self,
         sides: [&Setup; 2],
         batch: &Batch,
         skill: Option<u64>,
+        steadying: Steadying,
         to: Progress,
     ) -> Result<Comparison> {
         self.spare(sides)?;
-        let comparison = lab::compare(sides[0], sides[1], &self.wanting(batch), skill, to)?;
+        let comparison = steadying.compare(sides, &self.wanting(batch), skill, to)?;
         self.csv.as_mut().map(|csv| csv.differences(&comparison.differences)).transpose()?;
-        self.finish(|| page::comparison(&comparison, sides)).map(|()| comparison)
+        self.finish(|| page::comparison(&comparison, sides, steadying)).map(|()| comparison)
     }
 
     pub fn audit(self, auditor: &Auditor, progress: &mut dyn FnMut(f64)) -> Result<Audit> {

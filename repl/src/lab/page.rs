@@ -102,11 +102,12 @@ fn heat_map(detail: &Details) -> Vec<Heat> {
     detail.squares.iter().zip(Ring::new(detail.squares.len()).places()).map(heat).collect()
 }
 
-pub fn comparison(comparison: &Comparison, sides: [&Setup; 2]) -> Result<String> {
+pub fn comparison(comparison: &Comparison, sides: [&Setup; 2], steadying: Steadying) -> Result<String> {
     let Comparison { base, variant, .. } = comparison;
     let mut sections = vec![
         section("What changed", verdict::sentences(comparison).into_iter().chain(verdict::caveat(sides))),
-        section("Differences", [verdict::footnote(comparison)]).table(figures::differences(comparison)),
+        section("Differences", [verdict::footnote(comparison)].into_iter().chain(figures::steadied(steadying)))
+            .table(figures::differences(comparison)),
         section("Length", []).plot(plots::lengths(&[base, variant])?, &["base", "variant"]),
         section("Who wins", []).plot(plots::rates(&[base, variant].map(figures::win_rates))?, &["base", "variant"]),
     ];

@@ -1,7 +1,7 @@
 //! Results for a terminal.
 
 use europoly_core::game::Setup;
-use europoly_core::lab::{Audit, Batch, Bin, Comparison, Point, Report, Tournament};
+use europoly_core::lab::{Audit, Batch, Bin, Comparison, League, Point, Report};
 use europoly_core::text::printable;
 
 use super::figures::{self, Figures, count, headline};
@@ -65,11 +65,13 @@ pub fn sweep(points: &[Point]) -> String {
     format!("{} at each point, with 95% margins\n\n{}", headline(&points[0].report), table(&figures::sweep(points)))
 }
 
-pub fn tournament(tournament: &Tournament) -> String {
+pub fn league(League { tournament, ratings, .. }: &League) -> String {
     let (games, seed) = (count(tournament.games), tournament.seed);
     format!(
-        "{games} games of seed {seed} for each pair, with 95% margins\n\n{}",
-        table(&figures::tournament(tournament))
+        "{games} games of seed {seed} for each pair, with 95% margins\n\n{}\n\n{}\n{}",
+        table(&figures::tournament(tournament)),
+        table(&figures::ratings(ratings)),
+        wrap("Ratings are Bradley–Terry's on Elo's scale: a lead of 100 is 64% of the wins.", 0)
     )
 }
 

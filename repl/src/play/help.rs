@@ -57,6 +57,17 @@ fn commands(language: Language, all: &[Command]) -> String {
     }
 }
 
+/// Each that is in force, with its parameters.
+pub fn house_rules(game: &Game, language: Language) -> impl Iterator<Item = String> {
+    let ruleset = game.ruleset();
+    ruleset.rules.iter().enumerate().map(move |(index, rule)| {
+        let params =
+            rule.params.iter().map(|(name, value)| printable(&format!(" [{} = {value}]", language.word(name))));
+        let about = language.text(ruleset.about(RuleId::at(index)), &ruleset.edition);
+        format!("{}: {about}{}", styled(BOLD, language.word(&rule.name)), params.collect::<String>())
+    })
+}
+
 fn house(game: &Game, language: Language) -> String {
     let ruleset = game.ruleset();
     if ruleset.rules.is_empty() {
@@ -64,15 +75,7 @@ fn house(game: &Game, language: Language) -> String {
         return wrap(&tr!(language, "help_no_house", rules = shipped.join(", ")), 0);
     }
     let mut lines = vec![tr!(language, "help_house")];
-    for (index, rule) in ruleset.rules.iter().enumerate() {
-        let params =
-            rule.params.iter().map(|(name, value)| printable(&format!(" [{} = {value}]", language.word(name))));
-        let (name, about) = (
-            styled(BOLD, language.word(&rule.name)),
-            language.text(ruleset.about(RuleId::at(index)), &ruleset.edition),
-        );
-        lines.push(wrap(&format!("  {name}: {about}{}", params.collect::<String>()), 4));
-    }
+    lines.extend(house_rules(game, language).map(|rule| wrap(&format!("  {rule}"), 4)));
     lines.extend(variables(game, language, true).iter().map(|variable| format!("  {variable}")));
     lines.join("\n")
 }

@@ -1,5 +1,6 @@
 //! The prompt: a game, a loop that reads lines, and the commands.
 
+mod account;
 mod autosave;
 mod complete;
 mod help;
@@ -13,4 +14,5 @@ mod secret;
 mod session;
 mod table;
 
+pub use account::{describe, pending_question, read_move};
 pub use {prompt::*, table::Policy};

@@ -18,22 +18,35 @@ use crate::terminal::{columns, wrap};
 /// The lines that put the pending step to the table. A pipe is not told how to use a keyboard.
 pub fn ask(table: &Table, at_terminal: bool) -> Result<Vec<String>> {
     let (game, language, position) = (&table.game, table.language, table.game.position());
-    let (ruleset, edition, roll) = (game.ruleset(), &game.ruleset().edition, language.spell(Command::Roll));
     let seat = table.step().seat().unwrap_or_default();
-    let (player, cash) = (player_name(edition, seat, language), position.cash(seat));
     let question = match as_shown(table) {
         Step::Over(ending) => return standings(game, ending, language, at_terminal),
         step if step.is_chance() && !at_terminal => return Ok(Vec::new()),
-        Step::Order(_) if game.manual => tr!(language, "ask_order", player, roll),
-        Step::Dice(_) if game.manual => tr!(language, "ask_faces", player, roll),
-        Step::Die(_, die) if game.manual => {
+        step if step.is_chance() && game.manual => put(game, step, language)?,
+        _ if !table.is_human(seat) => tr!(language, "ask_bots", auto = language.spell(Command::Auto)),
+        step if !step.is_chance() => put(game, step, language)?,
+        // The prompt itself says so after the first round.
+        _ if position.round() > 1 => return Ok(Vec::new()),
+        _ => tr!(language, "ask_throw", player = player_name(&game.ruleset().edition, seat, language)),
+    };
+    let offered = table.asks_a_human() || game.manual && matches!(table.step(), Step::Card(..));
+    Ok([wrap(&question, 2)].into_iter().chain(if offered { menu(game, language)? } else { None }).collect())
+}
+
+/// A step in words, for whoever must make its move. At the end, it is who has won.
+pub fn put(game: &Game, step: Step, language: Language) -> Result<String> {
+    let (ruleset, edition, roll) = (game.ruleset(), &game.ruleset().edition, language.spell(Command::Roll));
+    let seat = step.seat().unwrap_or_default();
+    let (player, cash) = (player_name(edition, seat, language), game.position().cash(seat));
+    Ok(match step {
+        Step::Over(ending) => verdict(game, ending, language),
+        Step::Order(_) => tr!(language, "ask_order", player, roll),
+        Step::Dice(_) => tr!(language, "ask_faces", player, roll),
+        Step::Die(_, die) => {
             let (die, sides) = (language.word(&ruleset[die].name), ruleset[die].sides);
             tr!(language, "ask_die", player, die, roll, sides)
         }
-        Step::Card(_, deck) if game.manual => {
-            tr!(language, "ask_card", player, deck = language.name(&edition[deck].name))
-        }
-        _ if !table.is_human(seat) => tr!(language, "ask_bots", auto = language.spell(Command::Auto)),
+        Step::Card(_, deck) => tr!(language, "ask_card", player, deck = language.name(&edition[deck].name)),
         Step::Buy(Offer { object, price, .. }) => {
             let (object, fee, left) =
                 (language.name(&edition[object].name), game.shown().deed(object)?.fee, cash - price);
@@ -49,15 +62,9 @@ pub fn ask(table: &Table, at_terminal: bool) -> Result<Vec<String>> {
             let creditor = party_name(game, debt.creditor, language);
             tr!(language, "ask_sell", player, creditor, amount = debt.amount, cash)
         }
-        Step::Choice(question) => {
-            tr!(language, "ask_choice", player, question = wording(game, question, language)?)
-        }
-        // The prompt itself says so after the first round.
-        _ if position.round() > 1 => return Ok(Vec::new()),
-        _ => tr!(language, "ask_throw", player),
-    };
-    let offered = table.asks_a_human() || game.manual && matches!(table.step(), Step::Card(..));
-    Ok([wrap(&question, 2)].into_iter().chain(if offered { menu(game, language)? } else { None }).collect())
+        _ if step.is_act() => tr!(language, "ask_act", player, pass = spell(game, Move::Pass, language)),
+        Step::Choice(question) => tr!(language, "ask_choice", player, question = wording(game, question, language)?),
+    })
 }
 
 /// A person's actions are shown as part of their throw.
@@ -142,7 +149,7 @@ pub fn prompt(table: &Table) -> String {
     format!("{}{player} {} ({offer})> ", clock.unwrap_or_default(), position.cash(seat))
 }
 
-fn standings(game: &Game, ending: Ending, language: Language, at_terminal: bool) -> Result<Vec<String>> {
+fn verdict(game: &Game, ending: Ending, language: Language) -> String {
     let (position, ruleset) = (game.position(), game.ruleset());
     let name = |seat: Seat| player_name(&ruleset.edition, seat, language);
     let mut winners: Vec<String> = position.winners().iter().map(name).collect();
@@ -150,7 +157,12 @@ fn standings(game: &Game, ending: Ending, language: Language, at_terminal: bool)
     let winners =
         if winners.is_empty() { last } else { format!("{} {} {last}", winners.join(", "), tr!(language, "and")) };
     let why = if ruleset.judges() && !winners.is_empty() { "judged" } else { ending.name() };
-    let verdict = tr!(language, &format!("end_{why}"), winners, rounds = position.round());
+    tr!(language, &format!("end_{why}"), winners, rounds = position.round())
+}
+
+fn standings(game: &Game, ending: Ending, language: Language, at_terminal: bool) -> Result<Vec<String>> {
+    let (position, ruleset) = (game.position(), game.ruleset());
+    let name = |seat: Seat| player_name(&ruleset.edition, seat, language);
     let mut ranked = ruleset.seats().map(|seat| Ok((seat, game.worth(seat)?))).collect::<Result<Vec<_>>>()?;
     ranked.sort_by_key(|&(seat, worth)| Reverse((position.winners().contains(seat), position.is_in(seat), worth)));
     let mut rows = vec![vec![String::new(), tr!(language, "board_cash"), tr!(language, "board_worth")]];
@@ -159,7 +171,7 @@ fn standings(game: &Game, ending: Ending, language: Language, at_terminal: bool)
         let note = Vec::from_iter(out.into_iter().chain(secrets(game, seat, None, language))).join(", ");
         vec![format!("  {}", name(seat)), position.cash(seat).to_string(), worth.to_string(), note]
     }));
-    let mut lines = vec![String::new(), wrap(&verdict, 2), columns("lrrl", &rows)];
+    let mut lines = vec![String::new(), wrap(&verdict(game, ending, language), 2), columns("lrrl", &rows)];
     if !game.manual {
         let again = printable(&game.setup().command(game.seed(), game.number(), 0));
         lines.extend([

@@ -14,6 +14,8 @@ pub struct Narrator {
     open: Option<Line>,
     /// Told only once something happens in it.
     round: Option<u32>,
+    /// Whether lines are folded at the terminal's width.
+    folds: bool,
 }
 
 struct Line {
@@ -25,7 +27,15 @@ struct Line {
 
 impl Narrator {
     pub fn new(language: Language) -> Self {
-        Self { language, lines: Vec::new(), open: None, round: None }
+        Self { language, lines: Vec::new(), open: None, round: None, folds: true }
+    }
+
+    pub fn unfolded(language: Language) -> Self {
+        Self { folds: false, ..Self::new(language) }
+    }
+
+    fn push(&mut self, line: &str) {
+        self.lines.push(if self.folds { wrap(line, 2) } else { line.into() });
     }
 
     pub fn take_lines(&mut self) -> Vec<String> {
@@ -36,14 +46,14 @@ impl Narrator {
         if let Some(Line { text, cash, .. }) = self.open.take() {
             let stop = if text.ends_with(['”', '“']) { "" } else { "." };
             let cash = cash.map(|cash| format!(" {}", styled(DIM, format!("[{cash}]")))).unwrap_or_default();
-            self.lines.push(wrap(&format!("{text}{stop}{cash}"), 2));
+            self.push(&format!("{text}{stop}{cash}"));
         }
     }
 
     /// A line of its own.
     pub fn note(&mut self, text: &str) {
         self.begin_line();
-        self.lines.push(wrap(text, 2));
+        self.push(text);
     }
 
     pub fn begin_line(&mut self) {

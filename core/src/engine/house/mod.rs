@@ -7,3 +7,4 @@ pub mod dispatch;
 pub mod effect;
 pub mod hook;
 pub mod house_rules;
+pub mod in_force;

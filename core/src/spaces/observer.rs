@@ -1,118 +1,66 @@
-//! A position as numbers, as one seat sees it: the gym's observation, which bots may use too.
-//! One function both writes and names the entries.
+//! A position as numbers, as one seat sees it: the observation of `Europoly-v0`.
 
+use super::entries::{BOUND, Entries, Names, of_rank, squashed};
 use crate::engine::{Form, Position, Ruleset, Scope, Step, View};
 use crate::nouns::{DeckId, Euro, Id, Seat, numbered};
-
-/// No entry is further than this from 0.
-pub const BOUND: f32 = 64.0;
 
 /// The kinds of decision before the house rules' own.
 const KINDS: [&str; 3] = ["buy", "invest", "sell"];
 
-pub(crate) struct Observer {
-    /// One over the edition's unit.
+pub(super) struct Observer {
+    /// One over the sum that counts as 1.
     per_euro: f32,
-    has_levels: bool,
+    /// What seats and places are divided by.
+    seats: f32,
+    pub has_levels: bool,
     has_ranges: bool,
-}
-
-/// Where the entries go. Names are made only by whoever wants them.
-trait Entries {
-    /// The next `count` entries, all zero so far.
-    fn next(&mut self, count: usize, name: impl Fn(usize) -> String) -> &mut [f32];
-
-    #[inline(always)]
-    fn put(&mut self, value: f32, name: impl Fn() -> String) {
-        self.next(1, |_| name())[0] = value;
-    }
-
-    #[inline(always)]
-    fn one_hot(&mut self, count: usize, hot: Option<usize>, name: impl Fn(usize) -> String) {
-        let entries = self.next(count, name);
-        if let Some(hot) = hot {
-            entries[hot] = 1.0;
-        }
-    }
-}
-
-impl Entries for &mut [f32] {
-    #[inline(always)]
-    fn next(&mut self, count: usize, _: impl Fn(usize) -> String) -> &mut [f32] {
-        let (entries, rest) = std::mem::take(self).split_at_mut(count);
-        *self = rest;
-        entries
-    }
-}
-
-#[derive(Default)]
-struct Names(Vec<String>, Vec<f32>);
-
-impl Entries for Names {
-    fn next(&mut self, count: usize, name: impl Fn(usize) -> String) -> &mut [f32] {
-        self.0.extend((0..count).map(name));
-        self.1.resize(count, 0.0);
-        &mut self.1
-    }
-}
-
-/// A variable may be a flag, an index or a sum, so it is shown on a scale where 0 is 0 and 1 is 1.
-fn squashed(value: i64) -> f32 {
-    let value = value as f32;
-    if value == 0.0 { 0.0 } else { (value.abs() + 1.0).log2().copysign(value) }
 }
 
 /// Each of a player's secrets, if `me` may know it.
 fn secrets(ruleset: &Ruleset, view: View, (seat, rank): (Seat, usize), me: Seat, out: &mut impl Entries) {
     for &secret in &ruleset.secrets {
         let (die, known) = (&ruleset[secret.die], view.secret(secret, seat, Some(me)));
-        let whose = || if rank == 0 { String::new() } else { format!("opponent{rank}.") };
-        let name = |face: usize| format!("{}secret.{}.{}", whose(), die.name, face + 1);
+        let name = |face: usize| of_rank(rank, &format!("secret.{}.{}", die.name, face + 1));
         out.one_hot(die.sides.into(), known.map(|number| usize::from(number) - 1), name);
     }
 }
 
 impl Observer {
-    pub fn new(ruleset: &Ruleset) -> Self {
-        let edition = &ruleset.edition;
+    pub fn new(ruleset: &Ruleset, unit: Euro, seats: usize) -> Self {
         Self {
-            per_euro: 1.0 / edition.unit().0 as f32,
+            per_euro: 1.0 / unit.0 as f32,
+            seats: seats as f32,
             has_ranges: numbered(&ruleset.choices).any(|(id, _)| matches!(ruleset.form(id), Form::Range(_))),
-            has_levels: edition.objects.iter().any(|object| !object.levels.is_empty()),
+            has_levels: ruleset.edition.objects.iter().any(|object| !object.levels.is_empty()),
         }
     }
 
-    pub fn names(&self, ruleset: &Ruleset) -> Vec<String> {
+    pub fn names(&self, ruleset: &Ruleset) -> Names {
         let (position, vars, mut names) = (Position::new(ruleset), vec![0; ruleset.slots()], Names::default());
         self.fill(ruleset, View { position: &position, vars: &vars }, Seat::at(0), &mut names);
-        names.0
-    }
-
-    /// Writes what `me` sees.
-    pub fn write(&self, ruleset: &Ruleset, view: View, me: Seat, mut row: &mut [f32]) {
-        row.fill(0.0);
-        self.fill(ruleset, view, me, &mut row);
+        names
     }
 
     #[inline(always)]
-    fn money(&self, sum: Euro) -> f32 {
+    pub fn money(&self, sum: Euro) -> f32 {
         (sum.0 as f32 * self.per_euro).min(BOUND)
     }
 
+    /// Writes what `me` sees.
     #[inline(always)]
-    fn fill(&self, ruleset: &Ruleset, view: View, me: Seat, out: &mut impl Entries) {
+    pub fn fill(&self, ruleset: &Ruleset, view: View, me: Seat, out: &mut impl Entries) {
         let position = view.position;
         self.decision(ruleset, position, me, out);
         out.put(position.round() as f32 / position.last_round() as f32, || "round".into());
-        out.put(squashed((position.last_round() - position.round()).into()) / 10.0, || "rounds_left".into());
-        out.put(position.place(me) as f32 / ruleset.players as f32, || "place".into());
+        out.put(squashed((position.last_round() - position.round()) as f32) / 10.0, || "rounds_left".into());
+        out.put(position.place(me) as f32 / self.seats, || "place".into());
         for (rank, seat) in position.from(me).enumerate() {
             self.player(ruleset, view, seat, rank, out);
             secrets(ruleset, view, (seat, rank), me, out);
         }
         self.board(ruleset, view, out);
         for variable in ruleset.variables_of(Scope::Game) {
-            out.put(squashed(view.vars[variable.slot]), || variable.name.clone());
+            out.put(squashed(view.vars[variable.slot] as f32), || variable.name.clone());
         }
     }
 
@@ -126,9 +74,10 @@ impl Observer {
             Step::Choice(question) => KINDS.len() + question.choice.index(),
             _ => 2,
         });
-        let kind_name =
-            |kind: usize| KINDS.get(kind).copied().unwrap_or_else(|| &ruleset.choices[kind - KINDS.len()].name);
-        out.one_hot(KINDS.len() + ruleset.choices.len(), kind, |kind| format!("step.{}", kind_name(kind)));
+        out.one_hot(KINDS.len(), kind.filter(|&kind| kind < KINDS.len()), |kind| format!("step.{}", KINDS[kind]));
+        for (own, choice) in (KINDS.len()..).zip(&ruleset.choices) {
+            out.put(f32::from(kind == Some(own)), || format!("step.{}", choice.name));
+        }
 
         let (edition, (id, amount)) = (&ruleset.edition, step.map_or((None, None), Step::stake));
         let object = id.map(|id| &edition[id]);
@@ -146,11 +95,10 @@ impl Observer {
         }
     }
 
-    /// `rank` 0 is the observer, and the others follow in order of play.
     #[inline(always)]
     fn player(&self, ruleset: &Ruleset, view: View, seat: Seat, rank: usize, out: &mut impl Entries) {
         let (edition, position) = (&ruleset.edition, view.position);
-        let name = |what: &str| if rank == 0 { what.into() } else { format!("opponent{rank}.{what}") };
+        let name = |what: &str| of_rank(rank, what);
         let owned = out.next(edition.objects.len(), |id| name(&format!("owns.{}", edition.objects[id].name.id)));
         let (mut worth, mut fees) = (position.cash(seat), Euro::ZERO);
         for id in position.holdings(seat).iter() {
@@ -165,7 +113,7 @@ impl Observer {
         out.put(f32::from(position.current() == Some(seat)), || name("current"));
         out.put(f32::from(is_creditor), || name("creditor"));
         out.put((position.skips(seat) as f32).min(BOUND), || name("skips"));
-        out.put(seat.index() as f32 / ruleset.players as f32, || name("seat"));
+        out.put(seat.index() as f32 / self.seats, || name("seat"));
         out.put(position.eurobank(seat) as f32 / edition.eurobank.len() as f32, || name("eurobank"));
         out.one_hot(edition.board.len(), Some(position.square(seat).index()), |square| {
             name(&format!("square.{square}"))
@@ -174,7 +122,7 @@ impl Observer {
             out.put(f32::from(position.extra_turns(seat)).min(BOUND), || name("extra_turns"));
         }
         for variable in ruleset.variables_of(Scope::Player) {
-            out.put(squashed(view.vars[variable.slot + seat.index()]), || name(&variable.name));
+            out.put(squashed(view.vars[variable.slot + seat.index()] as f32), || name(&variable.name));
         }
     }
 
@@ -187,7 +135,7 @@ impl Observer {
         }
         for variable in ruleset.variables_of(Scope::Object) {
             for (id, object) in edition.objects() {
-                out.put(squashed(view.vars[variable.slot + id.index()]), || {
+                out.put(squashed(view.vars[variable.slot + id.index()] as f32), || {
                     format!("{}.{}", variable.name, object.name.id)
                 });
             }

@@ -1,0 +1,269 @@
+//! One lane: one episode after another, each played up to the next decision of a learner.
+
+use super::episode::{Episode, Origin, Phase};
+use super::tables::{Dealer, Dealers, Shared};
+use super::{Autoreset, Frame, Signal, Start, reward};
+use crate::bots::pick;
+use crate::chance::{Run, Streams};
+use crate::engine::{Ending, HouseRules, Move, NoEvents, Ruleset, State, Storage};
+use crate::lua::FromRulebook;
+use crate::nouns::{Id, Seat, Set, ones};
+use crate::{Error, Fault, Result};
+
+/// Games in a row that may end before a learner has had a decision.
+const MAX_DEALS: u32 = 1000;
+
+/// What is still to do in the step under way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Work {
+    None,
+    Step,
+    /// A new game, after so many that gave the learners nothing to decide, and whether its table was picked.
+    Deal(u32, bool),
+}
+
+pub(super) struct Lane<H: HouseRules> {
+    pub run: Run<H::Storage>,
+    pub episode: Episode,
+    pub decisions: Vec<Move>,
+    pub work: Work,
+    /// The last call that touched the lane, and the episode and the number of decisions before it, in case it fails.
+    pub before: (u64, Episode, usize),
+    /// The last observation and mask of a game that ended, when the next was dealt in the same step.
+    pub last: (Vec<f32>, Vec<i8>),
+    /// The last game that ended, and the one before it in case that call fails.
+    pub finished: Box<[(Episode, Vec<Move>); 2]>,
+}
+
+impl<H: FromRulebook> Lane<H> {
+    pub fn new(ruleset: &Ruleset) -> Self {
+        let (episode, before, last, finished) = Default::default();
+        let (run, decisions) = (Run::blank(ruleset), Vec::with_capacity(128));
+        Self { run, episode, decisions, work: Work::None, before, last, finished }
+    }
+
+    /// Asks the processor for a lane that is about to be stepped. Thousands do not fit in its cache:
+    /// without this, a lane's step took 30% to 45% longer among 10,240 than among 1024; with it, about 10%.
+    #[allow(unsafe_code)]
+    pub fn prefetch(&self) {
+        #[cfg(target_arch = "x86_64")]
+        {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            let lines =
+                (0..size_of::<Self>().min(1024)).step_by(64).map(|at| (&raw const *self).cast::<i8>().wrapping_add(at));
+            for line in lines.chain([self.decisions.as_ptr_range().end.cast()]) {
+                // SAFETY: a prefetch is a hint that touches no memory, and every x86-64 has SSE.
+                unsafe { _mm_prefetch::<_MM_HINT_T0>(line) };
+            }
+        }
+    }
+
+    /// Forgets earlier games, and notes where the lane stands.
+    pub fn begin(&mut self, call: u64) {
+        if self.episode.first > 0 {
+            self.decisions.drain(..std::mem::take(&mut self.episode.first));
+        }
+        self.before = (call, self.episode.clone(), self.decisions.len());
+    }
+
+    /// Starts game `number` of `seed`, or what `start` has in its place. Its table must be known if it has a game.
+    pub fn deal(&mut self, dealers: &Dealers<H>, (seed, number): (u64, u64), start: &Start) -> Result<()> {
+        let (tables, streams) = (dealers.tables.all.len(), || Streams::new(seed, number));
+        let table = start.setup.or((tables == 1).then_some(0)).unwrap_or_else(|| streams().for_setup().below(tables));
+        let dealer = dealers.at(table)?;
+        let to_move = || Some(start.game.as_ref()?.position().step().seat()?.index());
+        let drawn = || streams().for_seat().below(dealer.house.ruleset().players);
+        self.episode = Episode {
+            phase: Phase::Playing,
+            seed,
+            number,
+            table,
+            seat: dealer.shared.config.seat.or_else(to_move).unwrap_or_else(drawn),
+            first: self.decisions.len(),
+            finished: self.episode.finished,
+            origin: start.game.clone().map(Origin),
+            ..Episode::default()
+        };
+        self.work = Work::Deal(0, start.setup.is_some());
+        self.lay_table(&dealer.house)
+    }
+
+    pub fn deal_next(&mut self, dealers: &Dealers<H>, start: &Start) -> Result<()> {
+        self.deal(dealers, (self.episode.seed, self.episode.number.wrapping_add(1)), start)
+    }
+
+    /// Puts the game where the episode begins.
+    pub fn lay_table(&mut self, house: &H) -> Result<()> {
+        let Some(Origin(game)) = &self.episode.origin else {
+            return self.run.restart(house, self.episode.seed, self.episode.number);
+        };
+        let Run { state: State { storage, .. }, .. } = game.run();
+        let waiting = || Error::usage("the effects of `lua` are still being settled in that game; make a move first");
+        let storage = H::Storage::of_game(storage).ok_or_else(waiting)?;
+        self.run = game.run().map(|_| storage);
+        Ok(())
+    }
+
+    pub fn decide(&mut self, house: &H, play: Move) -> Result<()> {
+        self.decisions.push(play);
+        self.run.decide(house, play, &mut NoEvents)
+    }
+
+    /// False once an only learner is bankrupt.
+    pub fn is_on(&self, shared: &Shared) -> bool {
+        shared.solo(self.episode.seat).is_none_or(|seat| self.run.position().is_in(seat))
+    }
+
+    fn is_out_of_steps(&self, shared: &Shared) -> bool {
+        shared.max_steps.is_some_and(|most| self.episode.steps >= most)
+    }
+
+    /// Names the game in which a script failed.
+    #[cold]
+    pub fn locate(&self, error: Error) -> Error {
+        let Episode { seed, number, .. } = self.episode;
+        if error.fault() == Fault::Script { error.noting(format!("seed {seed}, game {number}")) } else { error }
+    }
+
+    /// Lets chance play. An only learner's game ends with their bankruptcy, so it stops there.
+    #[inline]
+    pub fn roll_on(&mut self, dealer: &Dealer<H>) -> Result<Option<Seat>> {
+        let watched = dealer.shared.solo(self.episode.seat).map_or(u64::MAX, |seat| Set::only(seat).bits());
+        self.run.roll_on(&dealer.house, &mut NoEvents, |position| position.still_in().bits() & watched == 0)
+    }
+
+    /// Does the lane's work and writes its row, unless a policy must first decide.
+    #[inline]
+    pub fn advance(&mut self, dealers: &Dealers<H>, signal: &mut Signal, row: &mut Frame) -> Result<()> {
+        while self.work != Work::None {
+            let dealer @ Dealer { house, bots, shared } = dealers.at(self.episode.table)?;
+            let decider = self.roll_on(dealer)?;
+            if let Some(player) = decider.map(|seat| self.episode.player_in(seat)) {
+                if let Some(bot) = &bots[player] {
+                    self.decide(house, bot.decide(house, &self.run.state, self.run.bot_seed())?)?;
+                    continue;
+                } else if shared.policies[player].is_some() {
+                    return Ok(());
+                }
+            }
+            match (std::mem::replace(&mut self.work, Work::None), decider) {
+                (Work::Deal(earlier, is_picked), None) => self.deal_again(dealers, earlier, is_picked)?,
+                (Work::Deal(..), Some(_)) => self.open(dealer, signal)?,
+                (_, Some(_)) if !self.is_out_of_steps(shared) => self.score(dealer, signal)?,
+                _ => self.end(dealers, signal)?,
+            }
+        }
+        signal.seat = self.show(dealers.at(self.episode.table)?, row)?;
+        Ok(())
+    }
+
+    /// In place of a game that gave the learners nothing to decide.
+    #[cold]
+    fn deal_again(&mut self, dealers: &Dealers<H>, earlier: u32, is_picked: bool) -> Result<()> {
+        if self.episode.origin.is_some() {
+            return Err(Error::usage("that game ends before a learner has anything to decide"));
+        } else if earlier == MAX_DEALS {
+            return Err(Error::usage(format!(
+                "{MAX_DEALS} games in a row ended before a learner had anything to decide"
+            )));
+        }
+        self.deal_next(dealers, &Start { setup: is_picked.then_some(self.episode.table), game: None })?;
+        self.work = Work::Deal(earlier + 1, is_picked);
+        Ok(())
+    }
+
+    /// At an episode's first decision. Whoever was out before it began has had their result.
+    fn open(&mut self, Dealer { house, shared, .. }: &Dealer<H>, signal: &mut Signal) -> Result<()> {
+        if self.episode.origin.is_some() {
+            self.episode.settled = self.done(house);
+            signal.finished = ones(self.episode.settled.into()).map(Seat::at).collect();
+        }
+        if shared.config.dense {
+            self.episode.shares = reward::shares(house, &self.run.state)?;
+        }
+        Ok(())
+    }
+
+    /// A bit for each seat whose game has ended.
+    #[inline]
+    fn done(&self, house: &H) -> u8 {
+        let playing = match self.run.position().ending() {
+            Some(_) => 0,
+            None if H::ANY && house.ruleset().judges() => u8::MAX,
+            None => self.run.position().still_in().bits() as u8,
+        };
+        !playing & Set::<Seat>::first(house.ruleset().players).bits() as u8
+    }
+
+    #[inline]
+    fn score(&mut self, Dealer { house, shared, .. }: &Dealer<H>, signal: &mut Signal) -> Result<()> {
+        let (position, players, done) = (&self.run.state.position, house.ruleset().players, self.done(house));
+        for seat in ones((done & !self.episode.settled).into()).map(Seat::at) {
+            signal.finished.insert(seat);
+            signal.rewards[seat.index()] = reward::result(position, players, seat) as f32;
+        }
+        self.episode.settled = done;
+        if shared.config.dense {
+            let before = std::mem::replace(&mut self.episode.shares, reward::shares(house, &self.run.state)?);
+            signal.rewards = std::array::from_fn(|seat| self.episode.shares[seat] - before[seat]);
+        }
+        signal.reward = signal.rewards[self.episode.seat % Seat::LIMIT];
+        Ok(())
+    }
+
+    fn end(&mut self, dealers: &Dealers<H>, signal: &mut Signal) -> Result<()> {
+        let dealer @ Dealer { shared, .. } = dealers.at(self.episode.table)?;
+        self.score(dealer, signal)?;
+        self.episode.phase = Phase::Over;
+        let (ending, is_on) = (self.run.position().ending(), self.is_on(shared));
+        signal.terminated = !is_on || ending.is_some_and(|ending| ending != Ending::Cap);
+        signal.truncated = !signal.terminated || self.is_out_of_steps(shared);
+        let place = *self.episode.finished.insert(self.episode.finished == Some(false));
+        let (episode, decisions) = &mut self.finished[usize::from(place)];
+        episode.clone_from(&self.episode);
+        self.decisions[self.episode.first..].clone_into(decisions);
+        if shared.config.autoreset == Autoreset::SameStep {
+            let (mut observations, mut masks) = std::mem::take(&mut self.last);
+            observations.resize(shared.spaces.observation_names.len(), 0.0);
+            masks.resize(shared.spaces.action_names.len(), 0);
+            self.show(dealer, &mut Frame { observations: &mut observations, masks: &mut masks })?;
+            self.last = (observations, masks);
+            self.deal_next(dealers, &Start::default())?;
+        }
+        Ok(())
+    }
+
+    /// Whose observation and mask the lane shows.
+    fn shown(&self) -> Seat {
+        let decider = self.run.position().step().decider().filter(|_| self.episode.phase == Phase::Playing);
+        decider.unwrap_or(Seat::at(self.episode.seat))
+    }
+
+    /// Writes the row, and returns whose it is.
+    #[inline]
+    pub fn show(&self, Dealer { house, shared, .. }: &Dealer<H>, row: &mut Frame) -> Result<Seat> {
+        if shared.learners > 0 {
+            shared.spaces.write((house, &self.run.state), self.shown(), row.observations)?;
+            self.mask(shared, row.masks);
+        }
+        Ok(self.shown())
+    }
+
+    /// Whether the mask is of a real decision.
+    pub fn is_asked(&self) -> bool {
+        self.run.position().step().decider() == Some(self.shown())
+    }
+
+    /// What `random` would do, as an action.
+    pub fn sample(&self, shared: &Shared) -> i64 {
+        let drawn = || shared.spaces.action_of(pick(self.run.position().listed(), self.run.bot_seed())) as i64;
+        if self.is_asked() { drawn() } else { 0 }
+    }
+
+    /// A finished game shows action 0 as legal, so that whoever samples by the mask has something to pick.
+    #[inline]
+    pub fn mask(&self, shared: &Shared, mask: &mut [i8]) {
+        shared.spaces.mask(self.run.position(), self.shown(), mask);
+        mask[0] |= i8::from(!self.is_asked());
+    }
+}

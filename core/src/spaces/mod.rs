@@ -1,0 +1,13 @@
+//! The game as numbers, for policies: observations, actions, and one layout of them for many setups.
+//!
+//! A change to any action or observation needs a new environment id.
+
+mod entries;
+mod layout;
+mod numbering;
+mod observer;
+mod policy;
+mod terms;
+
+pub(crate) use policy::Asking;
+pub use {entries::BOUND, layout::Layout, numbering::Spaces, policy::Policy};

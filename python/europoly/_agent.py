@@ -1,0 +1,60 @@
+"""A policy from a file, for the command's `--players FILE.py:NAME`."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import importlib.util
+import operator
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from types import ModuleType
+
+from . import _native
+from ._layout import layout_of, native_of
+from ._setup import Masks, Observations, Policies
+
+
+@contextlib.contextmanager
+def _blaming(file: str) -> Iterator[None]:
+    """Name the file's line in what is raised. Whatever it prints goes to standard error, apart from the reports."""
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            yield
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if Path(frame.filename) == Path(file).resolve()]
+        line = lines[-1] if lines else error.lineno if isinstance(error, SyntaxError) else None
+        why = error.msg if isinstance(error, SyntaxError) else error
+        raise RuntimeError(f"{file}{f':{line}' if line else ''}: {type(error).__name__}: {why}") from error
+
+
+@functools.cache
+def _module(path: Path) -> ModuleType:
+    """As `python FILE` would, it finds the modules that lie beside it."""
+    spec = importlib.util.spec_from_file_location(path.stem, path)
+    if spec is None or spec.loader is None:
+        raise ImportError("it cannot be imported")
+    module = importlib.util.module_from_spec(spec)
+    sys.path.insert(0, str(path.parent))
+    sys.modules.setdefault(path.stem, module)
+    spec.loader.exec_module(module)
+    return module
+
+
+def load(file: str, name: str) -> tuple[Callable[..., list[int]], _native.Layout | None]:
+    if not Path(file).is_file():
+        raise RuntimeError(f"{file}: there is no such file")
+    with _blaming(file):
+        policy = operator.attrgetter(name)(_module(Path(file).resolve()))
+        if not callable(policy):
+            raise TypeError(f"`{name}` is not a function of (observations, masks)")
+    policies = Policies([policy])
+
+    def ask(player: int, count: int, observations: Observations, masks: Masks) -> list[int]:
+        with _blaming(file):
+            return policies(player, count, observations, masks)
+
+    return ask, native_of(layout_of(policy))

@@ -1,0 +1,145 @@
+"""Fixed suites of setups, and a policy's score on one.
+
+A suite is part of what stays stable: to change anything in one, add a version.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import itertools
+import math
+import statistics
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, TypeAlias, TypeVar
+
+from ._lab import Result, evaluate
+from ._layout import Layout
+from ._setup import Player, one_of
+
+Item = TypeVar("Item")
+Setups: TypeAlias = list[dict[str, Any]]
+
+OPPONENT = "buyer"
+SEED = 7_000_000_000_000
+"""That of the first setup's games. No fresh seed is so large."""
+
+
+@dataclass(frozen=True)
+class Suite:
+    name: str
+    version: int
+    train: Setups
+    test: Setups
+    games: int
+    """How many `benchmark` plays in each setup, unless it is told."""
+
+    @cached_property
+    def layout(self) -> Layout:
+        """That of all its setups, which `benchmark` shows a policy."""
+        return Layout(self.train + self.test)
+
+    def __repr__(self) -> str:
+        return f"<europoly.Suite {self.name}-v{self.version}: {len(self.train)} to train, {len(self.test)} to test>"
+
+
+def _shuffled(items: Iterable[Item], key: str) -> list[Item]:
+    """By a hash, so that no release of Python or NumPy changes it."""
+    ranked = sorted(enumerate(items), key=lambda it: hashlib.sha256(f"{key} {it[0]}".encode()).digest())
+    return [item for _, item in ranked]
+
+
+def _tycoon() -> Suite:
+    return Suite("tycoon", 1, [{"edition": "tycoon"}], [{"edition": "tycoon"}], 4000)
+
+
+OBJECTS = "kiosk airport aquapark cafe museum stadium disco carousel theatre diner gallery hotel"
+TERMS = {
+    "price": [100, 500, 300, 200, 300, 400, 200, 100, 400, 300, 400, 500],
+    "fee": [50, 200, 300, 100, 100, 400, 200, 100, 250, 150, 150, 450],
+}
+
+
+def _boards() -> Suite:
+    def board(number: int) -> dict[str, Any]:
+        dealt = {term: _shuffled(sums, f"{term} {number}") for term, sums in TERMS.items()}
+        objects = enumerate(OBJECTS.split())
+        return {"settings": {f"objects.{name}.{term}": dealt[term][at] for at, name in objects for term in TERMS}}
+
+    boards = [board(number) for number in range(256 + 16)]
+    return Suite("boards", 1, boards[:256], boards[256:], 4000)
+
+
+PARAMETERS: dict[str, dict[str, Sequence[int]]] = {
+    "auction": {"opening": [25, 50, 100, 150, 200], "raise": [25, 50, 75, 100, 125]},
+    "gamble": {"stake": [50, 100, 200, 300, 400], "wins_from": [2, 3, 4, 5, 6]},
+    "insurance": {"premium": [25, 75, 150, 250, 350, 450, 550]},
+    "loan": {"limit": [200, 350, 500, 750, 1000], "interest": [0, 20, 50, 100, 150]},
+    "inflation": {"rate": [5, 10, 15, 20, 25]},
+    "jackpot": {"share": [20, 40, 60, 80, 100]},
+    "neighbours": {"bonus": [25, 50, 75, 100, 125]},
+    "salary": {"amount": [20, 40, 60, 80, 100]},
+}
+"""Training has the first value of each, the third and so on, and the test those between."""
+DECIDING = {"auction", "gamble", "insurance", "loan"}
+
+
+def _rules() -> Suite:
+    def setup(rules: Sequence[str], first: int, draw: int) -> dict[str, Any]:
+        settings = {
+            f"rules.{rule}.{key}": _shuffled(values[first::2], f"{' '.join(rules)} {rule} {key} {draw}")[0]
+            for rule in rules
+            for key, values in PARAMETERS[rule].items()
+        }
+        # An agreed duration, since some of these rules keep everyone solvent for ever.
+        return {"rules": list(rules), "settings": settings, "rounds": 60}
+
+    several = (it for size in (2, 3) for it in itertools.combinations(PARAMETERS, size) if DECIDING.intersection(it))
+    mixed = _shuffled(several, "rules")
+    known = [(rule,) for rule in PARAMETERS] + mixed[12:]
+    train = [setup(rules, 0, draw) for rules in known for draw in range(4)]
+    return Suite("rules", 1, train, [setup(rules, 1, 0) for rules in mixed[:12]], 4000)
+
+
+SUITES: dict[str, Callable[[], Suite]] = {"tycoon": _tycoon, "boards": _boards, "rules": _rules}
+
+
+def suite(name: str) -> Suite:
+    """`tycoon`, `boards` or `rules`. A bare name is its version 1, which is also `NAME-v1`, in every release."""
+    one_of("suite", name, [*SUITES, *(f"{known}-v1" for known in SUITES)])
+    return SUITES[name.removesuffix("-v1")]()
+
+
+_suite = suite
+
+
+def benchmark(
+    policy: Player,
+    suite: str | Suite,
+    *,
+    games: int | None = None,
+    split: Literal["test", "train"] = "test",
+    threads: int = 1,
+) -> Result:
+    """The policy's mean win rate against `buyer` over a suite's setups, with each deal played from both seats."""
+    one_of("split", split, ["test", "train"])
+    chosen, results = suite if isinstance(suite, Suite) else _suite(suite), []
+    batch: dict[str, Any] = {"games": chosen.games if games is None else games, "threads": threads, "duplicate": True}
+    for number, setup in enumerate(getattr(chosen, split)):
+        report = evaluate({"ours": policy}, OPPONENT, seed=SEED + number, layout=chosen.layout, **batch, **setup)
+        rate = {key: report["bots"][0][key] for key in ("win_rate", "interval")}
+        results.append({"setup": number, "games": report["games"], **rate})
+    mean = statistics.fmean(it["win_rate"] for it in results)
+    # Each setup has dice of its own, so their errors add in squares.
+    below, above = (math.hypot(*(it["interval"][end] - it["win_rate"] for it in results)) for end in (0, 1))
+    return {
+        "suite": chosen.name,
+        "version": chosen.version,
+        "split": split,
+        "games": sum(it["games"] for it in results),
+        "win_rate": mean,
+        "interval": [mean - below / len(results), mean + above / len(results)],
+        "worst": min(results, key=lambda it: it["win_rate"]),
+        "results": results,
+    }

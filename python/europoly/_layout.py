@@ -1,0 +1,115 @@
+"""Several setups, and one layout of observations and actions for all of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypeAlias, TypeVar, cast
+
+from . import _native
+from ._setup import Setup, listed, one_of, options, seated
+
+Keywords: TypeAlias = Mapping[str, Any]
+Setups: TypeAlias = Sequence[Keywords]
+Result = TypeVar("Result")
+
+KEYWORDS = ["players", "opponents", *Setup.__annotations__]
+
+
+class Layout:
+    """The entries and actions of `Europoly-v1` for some setups, whatever their order. Unlike a list, it never widens.
+
+    A policy whose attribute `layout` is one is shown that layout wherever it plays.
+    """
+
+    def __init__(self, setups: Setups) -> None:
+        self._native = _native.lay_out(for_each("setups", setups, {}, _named_bare))
+
+    @classmethod
+    def _of(cls, native: _native.Layout) -> Layout:
+        layout = cls.__new__(cls)
+        layout._native = native
+        return layout
+
+    @property
+    def action_names(self) -> list[str]:
+        return self._native.names()[0]
+
+    @property
+    def observation_names(self) -> list[str]:
+        return self._native.names()[1]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Layout) and self._native == other._native
+
+    def __hash__(self) -> int:
+        return hash(tuple(self.observation_names))
+
+    def __repr__(self) -> str:
+        return f"<europoly.Layout of {len(self.observation_names)} entries and {len(self.action_names)} actions>"
+
+
+Layouts: TypeAlias = Setups | Layout
+
+
+def native_of(layout: Layout | None) -> _native.Layout | None:
+    return None if layout is None else layout._native
+
+
+def layout_of(policy: object) -> Layout | None:
+    own = getattr(policy, "layout", None)
+    return own if isinstance(own, Layout) else None
+
+
+def fitted(layout: Layouts, playing: Iterable[tuple[str, _native.Setup]], common: Keywords) -> Layout:
+    """A list is widened to the setups that are played, each with what to call it in an error."""
+    if isinstance(layout, Layout):
+        return layout
+    return Layout._of(_native.lay_out([*playing, *for_each("layout", layout, common, _named_bare)]))
+
+
+def for_each(what: str, setups: Setups, common: Keywords, work: Callable[[str, Keywords], Result]) -> list[Result]:
+    """`work` is given each setup's name, and its keywords with those of `common` that it lacks."""
+    if isinstance(setups, str | Mapping) or not isinstance(setups, Sequence):
+        raise TypeError(f"`{what}` is a list of dicts of setup keywords, such as [{{'rules': ['auction']}}]")
+    done = []
+    for number, own in enumerate(setups):
+        name = f"{what}[{number}]"
+        try:
+            done.append(work(name, _merged(common, own)))
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"{name}: {error}") from None
+    return done
+
+
+def _merged(common: Keywords, own: Keywords) -> Keywords:
+    if not isinstance(own, Mapping):
+        raise TypeError(f"a setup is a dict of keywords, such as {{'rules': ['auction']}}, not {own!r}")
+    for keyword in own:
+        one_of("setup keyword", keyword, KEYWORDS)
+    merged = {**common, **own}
+    if isinstance(common.get("settings"), Mapping) and isinstance(own.get("settings"), Mapping):
+        merged["settings"] = {**common["settings"], **own["settings"]}
+    if own.get("opponents") is not None:
+        merged["players"] = own.get("players")
+    elif own.get("players") is not None and common.get("opponents") is not None:
+        # One opponent fills a table of any size, and gives way to players that are named.
+        table, opponents = seated(own["players"], "", ""), listed(common["opponents"])
+        fills = len(opponents) == 1
+        merged["opponents"] = None if any(table) else opponents * (len(table) - 1) if fills else opponents
+        merged["players"] = None if fills and not any(table) else own["players"]
+    return merged
+
+
+def setup_of(keywords: Keywords) -> Setup:
+    return cast(Setup, {key: value for key, value in keywords.items() if key in Setup.__annotations__})
+
+
+def bare(keywords: Keywords) -> _native.Setup:
+    """With only the number of its players, so that no bot is loaded and no expert trained."""
+    players, opponents = keywords.get("players"), keywords.get("opponents")
+    count = len(seated(2 if players is None else players, "", "")) if opponents is None else len(listed(opponents)) + 1
+    return options(["buyer"] * count, setup_of(keywords)).load()
+
+
+def _named_bare(name: str, keywords: Keywords) -> tuple[str, _native.Setup]:
+    return name, bare(keywords)

@@ -1,0 +1,70 @@
+"""Games of bots or policies as arrays, to learn from."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import pathlib
+from collections.abc import Iterator
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from typing_extensions import Unpack
+
+from . import _native
+from ._layout import Keywords, Layouts, Setups, fitted, for_each, native_of, setup_of
+from ._seating import Cast, entrants
+from ._setup import Path, Players, Setup, check_keywords, options
+
+FORMAT = 1
+
+
+def record(
+    players: Players = 2,
+    *,
+    games: int = 1000,
+    out: Path | None = None,
+    setups: Setups | None = None,
+    layout: Layouts | None = None,
+    seed: int | None = None,
+    first_game: int = 0,
+    threads: int | None = None,
+    **setup: Unpack[Setup],
+) -> dict[str, NDArray[Any]]:
+    """Play the games that `simulate` would, and return a row for each decision. `out` is a file for `numpy.load`."""
+    check_keywords(record, setup)
+    common, cast = {"players": players, **setup}, Cast()
+
+    def load(name: str, keywords: Keywords) -> tuple[str, _native.Setup]:
+        if keywords.get("opponents") is not None:
+            raise ValueError("every seat is recorded, so name them all in `players`")
+        return name, options(cast(entrants(keywords["players"])), setup_of(keywords)).load()
+
+    loaded = [load("the setup", common)] if setups is None else for_each("setups", setups, common, load)
+    shown = None if setups is None and layout is None else fitted(layout or [], loaded, common)
+    batch = _native.Batch(games, seed, first_game, threads)
+    with contextlib.nullcontext() if out is None else _draft_of(pathlib.Path(out)) as file:
+        flat = _native.record([it for _, it in loaded], native_of(shown), batch)
+        arrays = {key: np.asarray(it) for key, it in (flat | {"seed": batch.seed, "format": FORMAT}).items()}
+        for key, names in ("observations", "observation_names"), ("masks", "action_names"):
+            arrays[key] = arrays[key].reshape(-1, len(arrays[names]))
+        if file:
+            np.savez_compressed(file, **arrays)  # type: ignore[arg-type]
+    return arrays
+
+
+@contextlib.contextmanager
+def _draft_of(path: pathlib.Path) -> Iterator[IO[bytes]]:
+    """A file that is opened before the work, and takes the place of `path` only when it is whole."""
+    if path.suffix != ".npz":
+        raise ValueError(f"{path}: a record's name ends in .npz")
+    if not path.parent.is_dir():
+        raise FileNotFoundError(f"{path}: there is no folder {path.parent}")
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
+    try:
+        with draft.open("xb") as file:
+            yield file
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

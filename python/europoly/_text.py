@@ -1,0 +1,81 @@
+"""The game as text, for language models."""
+
+from __future__ import annotations
+
+import string
+from typing import Any
+
+import gymnasium
+from gymnasium import spaces
+
+from ._env import either
+from ._game import Game
+from ._lanes import RENDERING, one_call, whole
+from ._setup import Bot, one_of
+
+CHARACTERS = string.printable + "".join(map(chr, range(0x410, 0x450))) + "ѝé“”„…–—"
+
+
+class AnyText(spaces.Text):
+    """Editions and rules may use any characters, so these are only those that `sample` draws."""
+
+    def contains(self, x: Any) -> bool:
+        return isinstance(x, str) and self.min_length <= len(x) <= self.max_length
+
+
+class TextEnv(gymnasium.Env[str, str]):
+    """An observation is `Game.describe`, and an action is a move as it would be typed at the prompt.
+
+    It takes the keywords of `Europoly-v1`. What is no legal move gives way to the first one, unless `strict`.
+    """
+
+    metadata: dict[str, Any] = RENDERING
+
+    def __init__(self, opponents: Any = None, *, lang: str = "en", strict: bool = False, **keywords: Any) -> None:
+        one_of("language", lang, ["en", "bg"])
+        self._env = either(opponents=opponents, strict=strict, **keywords)
+        self._lanes, self._language, self._strict = self._env._lanes, lang, strict
+        self.render_mode = self._env.render_mode
+        self.observation_space = AnyText(2**20, charset=CHARACTERS)
+        self.action_space = AnyText(2**12, min_length=0, charset=CHARACTERS)
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[str, dict[str, Any]]:
+        info = self._env.reset(seed=seed, options=options)[1]
+        super().reset(seed=whole(seed))
+        return self._told(info, False)
+
+    @one_call
+    def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
+        if not isinstance(action, str):
+            raise TypeError(f"a move is a text, such as 'buy', not {type(action).__name__}")
+        game, refusal = self.game, None
+        try:
+            move = game._game.read(action, self._language)
+        except ValueError as error:
+            step = game.pending
+            if self._strict and step:
+                raise
+            move, refusal = step.moves[0] if step else "", str(error)
+        _, reward, terminated, truncated, info = self._lanes.native.play_one(
+            game._game, move, self._lanes.policies, self._lanes.ticket
+        )
+        text, info = self._told(info | {"illegal_action": refusal is not None}, terminated or truncated)
+        return text, reward, terminated, truncated, info | {"refusal": refusal or ""}
+
+    def _told(self, info: dict[str, Any], is_over: bool) -> tuple[str, dict[str, Any]]:
+        game = self.game
+        moves = tuple(step.moves) if not is_over and (step := game.pending) else ()
+        del info["action_mask"]
+        return game.describe(info["seat"], self._language), info | {"moves": moves, "refusal": ""}
+
+    @property
+    def game(self) -> Game:
+        """A copy of the game as it stands."""
+        return self._env.game
+
+    def advice(self, bot: Bot = "shrewd") -> str:
+        """The move that a bot or an expert would make."""
+        return self.game.advice(bot)
+
+    def render(self) -> Any:
+        return self._env.render()
