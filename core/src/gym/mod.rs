@@ -12,6 +12,7 @@ mod record;
 mod rehearsal;
 mod replay;
 mod reward;
+mod share;
 mod tables;
 mod vec_env;
 

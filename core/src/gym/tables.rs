@@ -152,6 +152,7 @@ impl<H: FromRulebook> Dealers<H> {
     #[inline(always)]
     pub fn at(&self, table: usize) -> Result<&Dealer<H>> {
         made(&self.dealers[table], || {
+            H::expect(self.dealers.len());
             let shared = self.tables.all[table].clone();
             let rulebook = &shared.setup.rulebook;
             let bot = |player: &Player| player.as_policy().map_or_else(|| player.bot(rulebook), |_| Ok(None));

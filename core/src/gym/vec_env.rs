@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::episode::Phase;
 use super::lane::{Lane, Work};
+use super::share::{Job, Opening, Share, jobs, work_through};
 use super::tables::{Asked, Dealers, Tables};
 use super::{Frame, Plan, Policies, Signal};
 use crate::interrupt::{self, Watcher};
@@ -24,12 +25,6 @@ pub(super) struct VecEnv<H: FromRulebook> {
     crew: Crew,
     calls: u64,
 }
-
-/// How one lane begins its part of a call.
-type Opening<'a, H> = &'a (dyn Fn(usize, &mut Lane<H>, &Dealers<H>, &mut Signal) -> Result<()> + Sync);
-
-/// Some lanes, from the one of this number, with their parts of the output.
-type Share<'a, H> = (usize, &'a mut [Lane<H>], &'a mut [Signal], Frame<'a>);
 
 impl<H: FromRulebook> VecEnv<H> {
     pub fn new(plan: &Plan) -> Result<Self> {
@@ -90,37 +85,31 @@ impl<H: FromRulebook> VecEnv<H> {
         // Where nobody learns, nothing is shown.
         let is_shown = usize::from(self.tables.all[0].learners > 0);
         let (size, actions) = (spaces.observation_names.len() * is_shown, spaces.action_names.len() * is_shown);
-        let work = |dealer: &mut Dealers<H>, (first, lanes, signals, frame): Share<H>| {
-            if first > 0 {
+        let share = self.share();
+        if self.tables.all.len() > 1 {
+            // Hundreds of setups do not fit in the processor's cache, so the lanes of each are taken together.
+            let whole = (0, &mut self.lanes[..], &mut self.signals[..], frame.reborrow());
+            let mut jobs = Vec::from_iter(jobs(whole, size, actions));
+            jobs.sort_by_cached_key(|job| job.lane.episode.table as u32);
+            let work = |dealers: &mut Dealers<H>, jobs: &mut [Job<H>]| {
+                interrupt::poll().and_then(|()| work_through(jobs.iter_mut().map(Job::reborrow), dealers, start, call))
+            };
+            return self.crew.share_out(&mut self.dealers, jobs.chunks_mut(share), work, Ok);
+        }
+        let work = |dealers: &mut Dealers<H>, share: Share<H>| {
+            if share.0 > 0 {
                 interrupt::poll()?;
             }
-            for (offset, signal) in signals.iter_mut().enumerate().take(lanes.len()) {
-                lanes.get(offset + 1).inspect(|next| next.prefetch());
-                let lane = &mut lanes[offset];
-                if let Some(start) = start {
-                    lane.begin(call);
-                    *signal = Signal::default();
-                    start(first + offset, lane, dealer, signal).map_err(|error| lane.locate(error))?;
-                } else if lane.work == Work::None {
-                    continue;
-                }
-                let observations = &mut frame.observations[offset * size..][..size];
-                let row = &mut Frame { observations, masks: &mut frame.masks[offset * actions..][..actions] };
-                lane.advance(dealer, signal, row).map_err(|error| lane.locate(error))?;
-            }
-            Ok(())
+            work_through(jobs(share, size, actions), dealers, start, call)
         };
         if let ([dealer], ..=MAX_SHARE) = (&mut self.dealers[..], self.lanes.len()) {
-            let frame = Frame { observations: frame.observations, masks: frame.masks };
-            return work(dealer, (0, &mut self.lanes, &mut self.signals, frame));
+            return work(dealer, (0, &mut self.lanes, &mut self.signals, frame.reborrow()));
         }
-        let (share, Frame { observations, masks }) = (self.share(), frame);
-        let (mut observations, mut masks) = (&mut **observations, &mut **masks);
+        let mut rest = frame.reborrow();
         let shares = self.lanes.chunks_mut(share).zip(self.signals.chunks_mut(share)).enumerate();
         let shares = shares.map(|(number, (lanes, signals))| {
-            let observations = observations.split_off_mut(..lanes.len() * size).unwrap_or_default();
-            let masks = masks.split_off_mut(..lanes.len() * actions).unwrap_or_default();
-            (number * share, lanes, signals, Frame { observations, masks })
+            let frame = rest.split_off(lanes.len() * size, lanes.len() * actions);
+            (number * share, lanes, signals, frame)
         });
         self.crew.share_out(&mut self.dealers, shares, work, Ok)
     }

@@ -18,6 +18,8 @@ const MAX_CALLS: usize = (1 << 15) * 7 / 8;
 const MAX_BRANCHES: usize = (1 << 17) * 7 / 8;
 const MAX_DEEDS: usize = 1 << 15;
 const MAX_TEXT: usize = 1 << 19;
+/// How many times over those may grow on a thread that plays many rule sets by turns.
+const MAX_WIDTH: usize = 16;
 /// The most nodes that one call adds, so that a long path which never comes again costs little.
 const GROWTH: usize = 16;
 /// A node's debt rises by one when a call through it has to run, and falls by this when one need not.
@@ -60,11 +62,13 @@ pub struct Memo {
     branches: FxHashMap<u64, Node>,
     deeds: Vec<Deed>,
     text: usize,
+    /// How many times the limits are doubled.
+    doublings: u32,
 }
 
-/// The key of the branch that leaves node `id` with `value`. Values of 45 bits and more are never remembered.
+/// The key of the branch that leaves node `id` with `value`. Values of 42 bits and more are never remembered.
 fn branch(id: u32, value: i64) -> Option<u64> {
-    (value << 19 >> 19 == value).then_some((value as u64) << 19 | u64::from(id))
+    (value << 22 >> 22 == value).then_some((value as u64) << 22 | u64::from(id))
 }
 
 impl Memo {
@@ -96,9 +100,10 @@ impl Memo {
         let deeds = writes.len() + outbox.effects.len() + outbox.said.len();
         let text: usize = outbox.said.iter().map(|(_, text)| text.bytes()).sum();
         let is_whole = done.is_noting && text < MAX_TEXT / 16;
-        if self.calls.len() == MAX_CALLS
-            || self.branches.len() + GROWTH > MAX_BRANCHES
-            || is_whole && (self.deeds.len() + deeds > MAX_DEEDS || self.text + text > MAX_TEXT)
+        let is_over = |count: usize, most: usize| count > most << self.doublings;
+        if is_over(self.calls.len() + 1, MAX_CALLS)
+            || is_over(self.branches.len() + GROWTH, MAX_BRANCHES)
+            || is_whole && (is_over(self.deeds.len() + deeds, MAX_DEEDS) || is_over(self.text + text, MAX_TEXT))
         {
             self.forget();
         }
@@ -130,6 +135,11 @@ impl Memo {
                 return;
             }
         }
+    }
+
+    /// With no more room than one rule set needs, so many would be forgotten faster than they were learnt.
+    pub fn make_room_for(&mut self, rule_sets: usize) {
+        self.doublings = self.doublings.max((rule_sets / 4).clamp(1, MAX_WIDTH).ilog2());
     }
 
     fn forget(&mut self) {

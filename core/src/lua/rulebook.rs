@@ -7,6 +7,7 @@ use serde_json::Value as Json;
 
 use super::load::declare::declare_rule;
 use super::load::steps::add_act;
+use super::memo::MEMO;
 use super::runtime::sandbox::Sandbox;
 use super::{Script, Vm};
 use crate::bots::{Expert, Fingerprint};
@@ -106,6 +107,9 @@ fn set_param(ruleset: &mut Ruleset, setting: &Setting) -> Result<(), ErrorKind> 
 /// House rules that a worker can make for itself: [`Plain`] if the rulebook has no scripts, else [`Vm`].
 pub(crate) trait FromRulebook: HouseRules + Sized {
     fn open(rulebook: &Rulebook) -> Result<Self>;
+
+    /// Readies this thread to play so many rule sets by turns.
+    fn expect(_rule_sets: usize) {}
 }
 
 impl FromRulebook for Plain {
@@ -117,5 +121,9 @@ impl FromRulebook for Plain {
 impl FromRulebook for Vm {
     fn open(rulebook: &Rulebook) -> Result<Self> {
         Self::new(None, &rulebook.ruleset, &rulebook.scripts)
+    }
+
+    fn expect(rule_sets: usize) {
+        MEMO.with_borrow_mut(|memo| memo.make_room_for(rule_sets));
     }
 }
