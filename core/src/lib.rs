@@ -25,6 +25,7 @@ mod chance;
 mod document;
 mod error;
 mod parallel;
+mod prefetch;
 mod spaces;
 
 // Public for the command and the Python binding.

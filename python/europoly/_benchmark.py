@@ -22,8 +22,6 @@ Item = TypeVar("Item")
 Setups: TypeAlias = list[dict[str, Any]]
 
 OPPONENT = "buyer"
-SEED = 7_000_000_000_000
-"""That of the first setup's games. No fresh seed is so large."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +32,8 @@ class Suite:
     test: Setups
     games: int
     """How many `benchmark` plays in each setup, unless it is told."""
+    seed: int = 7_000_000_000_000
+    """That of the first setup's games, and one more for each other's. No fresh seed is so large."""
 
     @cached_property
     def layout(self) -> Layout:
@@ -82,7 +82,7 @@ PARAMETERS: dict[str, dict[str, Sequence[int]]] = {
     "salary": {"amount": [20, 40, 60, 80, 100]},
 }
 """Training has the first value of each, the third and so on, and the test those between."""
-DECIDING = {"auction", "gamble", "insurance", "loan"}
+DECIDING = ["auction", "gamble", "insurance", "loan"]
 
 
 def _rules() -> Suite:
@@ -95,11 +95,14 @@ def _rules() -> Suite:
         # An agreed duration, since some of these rules keep everyone solvent for ever.
         return {"rules": list(rules), "settings": settings, "rounds": 60}
 
-    several = (it for size in (2, 3) for it in itertools.combinations(PARAMETERS, size) if DECIDING.intersection(it))
-    mixed = _shuffled(several, "rules")
-    known = [(rule,) for rule in PARAMETERS] + mixed[12:]
+    several = (it for size in (2, 3) for it in itertools.combinations(PARAMETERS, size) if set(it) & set(DECIDING))
+    known, unseen = _shuffled(several, "rules"), []
+    for rule in DECIDING * 3:
+        unseen.append(next(rules for rules in known if rule in rules))
+        known.remove(unseen[-1])
+    known += [(rule,) for rule in PARAMETERS]
     train = [setup(rules, 0, draw) for rules in known for draw in range(4)]
-    return Suite("rules", 1, train, [setup(rules, 1, 0) for rules in mixed[:12]], 4000)
+    return Suite("rules", 1, train, [setup(rules, 1, 0) for rules in unseen], 4000)
 
 
 SUITES: dict[str, Callable[[], Suite]] = {"tycoon": _tycoon, "boards": _boards, "rules": _rules}
@@ -127,7 +130,7 @@ def benchmark(
     chosen, results = suite if isinstance(suite, Suite) else _suite(suite), []
     batch: dict[str, Any] = {"games": chosen.games if games is None else games, "threads": threads, "duplicate": True}
     for number, setup in enumerate(getattr(chosen, split)):
-        report = evaluate({"ours": policy}, OPPONENT, seed=SEED + number, layout=chosen.layout, **batch, **setup)
+        report = evaluate({"ours": policy}, OPPONENT, seed=chosen.seed + number, layout=chosen.layout, **batch, **setup)
         rate = {key: report["bots"][0][key] for key in ("win_rate", "interval")}
         results.append({"setup": number, "games": report["games"], **rate})
     mean = statistics.fmean(it["win_rate"] for it in results)

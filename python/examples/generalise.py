@@ -78,7 +78,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suite", choices=["tycoon", "boards", "rules"])
     parser.add_argument("--blind", action="store_true", help="hide the prices, fees, rules and parameters")
-    parser.add_argument("--updates", type=int, default=1000, help=f"each is of {LANES * STEPS} decisions")
+    parser.add_argument("--updates", type=int, default=800, help=f"each is of {LANES * STEPS} decisions")
     parser.add_argument("--games", type=int, help="how many games to test in, for each setup")
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()

@@ -49,7 +49,8 @@ return {
     reply = { options = { "no", "yes", "counter" }, prompt = terms,
       advice = function(game, player)
         local gain = (game.vars.sum - fair(game)) * (player == game.current and -1 or 1)
-        return gain > -10 and "yes" or "counter"
+        -- A counter-offer cannot be more than the buyer has.
+        return gain > -10 and "yes" or fair(game) <= game.current.cash and "counter" or "no"
       end,
       on_answer = function(game, player, reply)
         local buyer, seller, vars = game.current, holder(game), game.vars

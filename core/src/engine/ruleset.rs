@@ -6,6 +6,7 @@ use super::tariff::Tariff;
 use super::{Form, Hook, Text};
 use crate::edition::{Edition, MAX_ROUNDS};
 use crate::nouns::{ChoiceId, DieId, Id, OptionId, RuleId, Seat, Set, Square, lookups, numbered};
+use crate::prefetch::prefetch;
 use crate::words::Word;
 use crate::{Error, Fault, Result, phrase};
 
@@ -115,6 +116,17 @@ impl Ruleset {
 
     pub fn seats(&self) -> impl Iterator<Item = Seat> + Clone + use<> {
         (0..self.players).map(Seat::at)
+    }
+
+    /// Asks the processor for what a turn reads.
+    pub(crate) fn prefetch(&self) {
+        let edition = &self.edition;
+        prefetch(std::slice::from_ref(edition));
+        prefetch(&edition.objects);
+        prefetch(&edition.decks);
+        prefetch(&edition.cards);
+        self.tariff.prefetch(edition.board.len(), edition.eurobank.len());
+        edition.decks.iter().for_each(|deck| prefetch(&deck.slots));
     }
 
     /// The seat of a number that a user gave.

@@ -6,6 +6,7 @@
 use super::{Cause, Debt};
 use crate::edition::{Edition, MAX_LEVELS, TileKind};
 use crate::nouns::{DeckId, Euro, Id, ObjectId, Party, Seat, Square, numbered};
+use crate::prefetch::prefetch;
 
 #[derive(Clone, Debug)]
 pub(super) struct Tariff {
@@ -86,6 +87,15 @@ impl Tariff {
             }
         }
         tariff
+    }
+
+    /// What a turn reads of it, on tracks of these lengths.
+    pub fn prefetch(&self, squares: usize, prizes: usize) {
+        prefetch(&self.charges[..squares]);
+        prefetch(&self.kinds[..squares]);
+        prefetch(&self.prizes[..prizes]);
+        prefetch(&self.board.unrolled[..squares]);
+        prefetch(&self.eurobank.unrolled[..prizes]);
     }
 
     /// It multiplies by booleans, to have one branch that is seldom taken rather than three that the dice decide.

@@ -8,6 +8,7 @@ use crate::chance::{Run, Streams};
 use crate::engine::{Ending, HouseRules, Move, NoEvents, Ruleset, State, Storage};
 use crate::lua::FromRulebook;
 use crate::nouns::{Id, Seat, Set, ones};
+use crate::prefetch::{prefetch, prefetch_some};
 use crate::{Error, Fault, Result};
 
 /// Games in a row that may end before a learner has had a decision.
@@ -42,20 +43,10 @@ impl<H: FromRulebook> Lane<H> {
         Self { run, episode, decisions, work: Work::None, before, last, finished }
     }
 
-    /// Asks the processor for a lane that is about to be stepped. Thousands do not fit in its cache:
-    /// without this, a lane's step took 30% to 45% longer among 10,240 than among 1024; with it, about 10%.
-    #[allow(unsafe_code)]
+    #[inline(always)]
     pub fn prefetch(&self) {
-        #[cfg(target_arch = "x86_64")]
-        {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            let lines =
-                (0..size_of::<Self>().min(1024)).step_by(64).map(|at| (&raw const *self).cast::<i8>().wrapping_add(at));
-            for line in lines.chain([self.decisions.as_ptr_range().end.cast()]) {
-                // SAFETY: a prefetch is a hint that touches no memory, and every x86-64 has SSE.
-                unsafe { _mm_prefetch::<_MM_HINT_T0>(line) };
-            }
-        }
+        prefetch_some(std::slice::from_ref(self), 1024);
+        prefetch(&self.decisions[self.decisions.len().saturating_sub(1)..]);
     }
 
     /// Forgets earlier games, and notes where the lane stands.
@@ -70,6 +61,9 @@ impl<H: FromRulebook> Lane<H> {
     pub fn deal(&mut self, dealers: &Dealers<H>, (seed, number): (u64, u64), start: &Start) -> Result<()> {
         let (tables, streams) = (dealers.tables.all.len(), || Streams::new(seed, number));
         let table = start.setup.or((tables == 1).then_some(0)).unwrap_or_else(|| streams().for_setup().below(tables));
+        if tables > 1 {
+            dealers.prefetch(table);
+        }
         let dealer = dealers.at(table)?;
         let to_move = || Some(start.game.as_ref()?.position().step().seat()?.index());
         let drawn = || streams().for_seat().below(dealer.house.ruleset().players);
@@ -133,7 +127,7 @@ impl<H: FromRulebook> Lane<H> {
     }
 
     /// Does the lane's work and writes its row, unless a policy must first decide.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, dealers: &Dealers<H>, signal: &mut Signal, row: &mut Frame) -> Result<()> {
         while self.work != Work::None {
             let dealer @ Dealer { house, bots, shared } = dealers.at(self.episode.table)?;
@@ -211,6 +205,7 @@ impl<H: FromRulebook> Lane<H> {
         Ok(())
     }
 
+    #[inline(never)]
     fn end(&mut self, dealers: &Dealers<H>, signal: &mut Signal) -> Result<()> {
         let dealer @ Dealer { shared, .. } = dealers.at(self.episode.table)?;
         self.score(dealer, signal)?;

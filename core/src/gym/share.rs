@@ -5,6 +5,7 @@ use super::tables::Dealers;
 use super::{Frame, Signal};
 use crate::Result;
 use crate::lua::FromRulebook;
+use crate::prefetch::prefetch;
 
 /// How one lane begins its part of a call.
 pub(super) type Opening<'a, H> = &'a (dyn Fn(usize, &mut Lane<H>, &Dealers<H>, &mut Signal) -> Result<()> + Sync);
@@ -63,7 +64,15 @@ pub(super) fn work_through<'a, H: FromRulebook>(
 ) -> Result<()> {
     let mut jobs = jobs.peekable();
     while let Some(Job { number, lane, signal, mut row }) = jobs.next() {
-        jobs.peek().inspect(|next| next.lane.prefetch());
+        if let Some(next) = jobs.peek() {
+            next.lane.prefetch();
+            if dealers.tables.all.len() > 1 {
+                prefetch(next.row.observations);
+                Some(next.lane.episode.table)
+                    .filter(|&it| it != lane.episode.table)
+                    .inspect(|&it| dealers.prefetch(it));
+            }
+        }
         if let Some(start) = start {
             lane.begin(call);
             *signal = Signal::default();

@@ -8,6 +8,7 @@ use crate::bots::Bot;
 use crate::game::{Game, Player, Setup};
 use crate::lua::FromRulebook;
 use crate::nouns::{Id, Seat};
+use crate::prefetch::prefetch;
 use crate::{Error, Result};
 
 /// Who is asked about all the lanes that wait for it, in one call.
@@ -159,6 +160,12 @@ impl<H: FromRulebook> Dealers<H> {
             let bots = shared.setup.players().iter().map(bot).collect::<Result<_>>()?;
             Ok(Dealer { house: H::open(rulebook)?, bots, shared })
         })
+    }
+
+    pub fn prefetch(&self, table: usize) {
+        prefetch(std::slice::from_ref(&*self.tables.all[table]));
+        self.dealers[table].get().inspect(|dealer| prefetch(&dealer.bots));
+        self.tables.all[table].spaces.prefetch();
     }
 
     /// Returns its number.

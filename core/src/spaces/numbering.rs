@@ -10,6 +10,7 @@ use super::layout::{Layout, action_blocks, entry_blocks, starts};
 use super::observer::Observer;
 use crate::engine::{Form, HouseRules, Move, Position, Ruleset, State};
 use crate::nouns::{Euro, Id, OptionId, Seat, numbered};
+use crate::prefetch::prefetch;
 use crate::{Error, Fault, Result};
 
 const FIRST_SALE: usize = 3;
@@ -88,6 +89,16 @@ impl Spaces {
             spaces.moves[action] = Some(play);
         }
         spaces
+    }
+
+    /// Asks the processor for what a step reads.
+    pub(crate) fn prefetch(&self) {
+        if let Some(fit) = &self.fit {
+            prefetch(&fit.starts);
+            prefetch(&fit.terms);
+        }
+        prefetch(&self.moves);
+        self.ruleset.prefetch();
     }
 
     /// What `seat` sees, and its mask: all zero unless it is deciding.

@@ -55,7 +55,7 @@ pub fn describe(game: &Game, seat: Seat, language: Language) -> Result<String> {
         list(tr!(language, "help_house"), help::house_rules(game, language).collect()),
         list(tr!(language, "account_board"), squares)
             .map(|board| format!("{board}\n{}", tr!(language, "account_eurobank", prizes))),
-        list(tr!(language, "account_players", round), [players, variables(game, language, false)].concat()),
+        list(tr!(language, "account_players", round), [players, variables(game, language, true)].concat()),
         list(tr!(language, "secret", player), [secrets(game, seat, Some(seat), language), told].concat()),
         list(tr!(language, "account_recent"), recent),
         Some(pending(game, seat, language)?),
