@@ -131,7 +131,7 @@ class EnvV1(Env):
     ) -> None:
         check_keywords(EnvV1, setup)
         tables = Tables.of_one_learner(
-            {"opponents": opponents, "players": players, **setup}, seat, setups, layout or []
+            {"opponents": opponents, "players": players, **setup}, seat, setups, [] if layout is None else layout
         )
         self._open(tables, reward, strict, seed, render_mode)
 

@@ -42,7 +42,7 @@ def record(
         return name, options(cast(entrants(keywords["players"])), setup_of(keywords)).load()
 
     loaded = [load("the setup", common)] if setups is None else for_each("setups", setups, common, load)
-    shown = None if setups is None and layout is None else fitted(layout or [], loaded, common)
+    shown = None if setups is None and layout is None else fitted([] if layout is None else layout, loaded, common)
     batch = _native.Batch(games, seed, first_game, threads)
     with contextlib.nullcontext() if out is None else _draft_of(pathlib.Path(out)) as file:
         flat = _native.record([it for _, it in loaded], native_of(shown), batch)

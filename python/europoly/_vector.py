@@ -149,7 +149,7 @@ class VectorEnvV1(VectorEnv):
     ) -> None:
         check_keywords(VectorEnvV1, setup)
         tables = Tables.of_one_learner(
-            {"opponents": opponents, "players": players, **setup}, seat, setups, layout or []
+            {"opponents": opponents, "players": players, **setup}, seat, setups, [] if layout is None else layout
         )
         self._open(
             num_envs, tables, reward, strict, seed, threads, autoreset_mode, render_mode, max_episode_steps, copy

@@ -53,3 +53,22 @@ def test_tianshou_collects_whole_games(players):
     assert collected.returns.shape == (6, players)
     assert collected.returns.max(axis=1) == pytest.approx(1)
     assert collected.returns.sum(axis=1) == pytest.approx(0, abs=1e-6)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_minari_collects_a_teachers_games(tmp_path, monkeypatch):
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
+    env = gymnasium.make("europoly:Europoly-v1", setups=[{}, {"players": 3, "rules": ["auction"]}])
+    collector, returns = minari.DataCollector(env, record_infos=True), []
+    for seed in range(6):
+        collector.reset(seed=seed)
+        while not (step := collector.step(env.unwrapped.advice("shrewd")))[2]:
+            pass
+        returns.append(step[1])
+    collector.create_dataset("europoly/shrewd-v0", algorithm_name="shrewd")
+    dataset = minari.load_dataset("europoly/shrewd-v0")
+    assert [episode.rewards.sum() for episode in dataset] == returns
+    again = dataset.recover_environment()
+    for seed, episode in enumerate(dataset):
+        assert episode.infos["action_mask"][range(len(episode)), episode.actions].all()
+        assert (again.reset(seed=seed)[0] == episode.observations[0]).all()

@@ -1,5 +1,6 @@
 """Stable-Baselines3 and Ray, training for a few seconds only. `tests/run learning` installs them."""
 
+import json
 import subprocess
 import sys
 from contextlib import nullcontext
@@ -110,3 +111,32 @@ def test_shards_on_ray_merge_into_exactly_the_one_machine_report(tmp_path):
     with local_ray.started(cpus=2):
         sharded = europoly.ray.simulate(players, shards=7, **batch)
     assert sharded == europoly.simulate(players, **batch)
+
+
+SETUPS = [{"rules": ["insurance"]}, {"players": 3, "rules": ["gamble"], "rounds": 5}]
+
+
+def test_the_native_vec_env_equals_sb3s_own_over_many_setups():
+    ours = europoly.sb3.VecEnv(4, setups=SETUPS)
+    theirs = DummyVecEnv([lambda: europoly.EnvV1(setups=SETUPS)] * 4)
+    for env in ours, theirs:
+        env.seed(3)
+        env.set_options([{"setup": 1}, {}, {"game": europoly.Game(seed=1, rules=["insurance"])}, {"setup": 0}])
+    np.testing.assert_equal(ours.reset(), theirs.reset())
+    for _ in range(100):
+        actions = ours.advice("shrewd")
+        np.testing.assert_equal((ours.step(actions), ours.reset_infos), (theirs.step(actions), theirs.reset_infos))
+    model = MaskablePPO("MlpPolicy", ours, n_steps=16).learn(64)
+    assert europoly.evaluate(europoly.sb3.policy(model), layout=ours.layout, games=20, **SETUPS[1])["games"] == 20
+
+
+def test_rllib_takes_many_setups():
+    env = europoly.rllib.Env(europoly.rllib.config(setups=SETUPS).env_config)
+    seen, info = env.reset(seed=1, options={"setup": 1})
+    assert (seen in env.observation_space, info["setup"]) == (True, 1)
+    assert len(seen["observations"]) == len(europoly.Layout(SETUPS).observation_names)
+
+
+def test_the_example_learner_generalises():
+    score = json.loads(example("generalise", "boards --updates 60 --games 200"))
+    assert score["interval"][0] > 0.55
