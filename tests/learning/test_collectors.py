@@ -3,6 +3,7 @@
 import europoly
 import europoly.pettingzoo
 import gymnasium
+import minari
 import pytest
 from tianshou.algorithm.multiagent.marl import MultiAgentOffPolicyAlgorithm
 from tianshou.algorithm.random import MARLRandomDiscreteMaskedOffPolicyAlgorithm as Random

@@ -116,7 +116,7 @@ def test_each_policy_is_shown_its_own_layout():
 
     wide, own = europoly.Layout([{"rules": "loan"}]), shown(europoly.Layout([{"players": 4}]))
     for play in europoly.simulate, europoly.compare, europoly.tournament, europoly.evaluate:
-        for layout, width in [(None, 123), (wide, 161), ([{"rules": "loan"}], 161)]:
+        for layout, width in [(None, 123), (wide, 162), ([{"rules": "loan"}], 162)]:
             play({"a": (policy := shown()), "b": own}, layout=layout, games=4)
             assert (policy.widths, own.widths) == ({width}, {len(own.layout.observation_names)})
     with pytest.raises(ValueError, match="the layout has no rule auction"):
@@ -244,7 +244,8 @@ def test_a_score_is_the_mean_over_the_setups():
     rates = [row["win_rate"] for row in europoly.rows(score)]
     assert (len(rates), score["games"], score["worst"]["win_rate"]) == (16, 3200, min(rates))
     assert score["interval"][0] < score["win_rate"] == pytest.approx(np.mean(rates))
-    assert np.ptp(score["interval"]) < np.ptp(score["worst"]["interval"]) / 2
+    widths = [np.ptp(row["interval"]) for row in score["results"]]
+    assert np.ptp(score["interval"]) == pytest.approx(np.linalg.norm(widths) / 16, rel=0.05)
     assert score == europoly.benchmark(policy, "boards", games=200, threads=2)
     with pytest.raises(ValueError, match="unknown suite 'board'"):
         europoly.benchmark(policy, "board")

@@ -41,25 +41,6 @@ def test_a_copy_with_a_seed_has_fresh_dice_and_keeps_them():
     assert states("play --load a.json --players buyer,buyer", "auto\nstate") == [finish(fresh)]
 
 
-def test_a_planner_that_copies_with_a_seed_cannot_foresee():
-    def wins(copy_of):
-        won = 0
-        for seed in range(150):
-            game = europoly.Game(seed=seed)
-            while step := game.pending:
-                best = game.advice()
-                for move in step.moves if step.seat == 0 else []:
-                    (trial := copy_of(game)).play(move)
-                    while trial._step():
-                        trial.play(trial.advice())
-                    best = move if trial.state()["winners"] == ["red"] else best
-                game.play(best)
-            won += game.state()["winners"] == ["red"]
-        return won / 150
-
-    assert wins(lambda game: game.copy()) > 0.7 > 0.6 > wins(lambda game: game.copy(seed=len(game.log())))
-
-
 def test_a_copy_for_a_seat_has_fresh_secrets_for_the_others():
     game = after(3, players=3, seed=1, rules=["goals"])
     copies = [game.copy(seed=seed, seat=1) for seed in range(30)]

@@ -102,9 +102,9 @@ def test_it_takes_any_number_and_a_throw_for_a_pass():
     env.reset(seed=1)
     while env.game.pending.kind != "tender":
         env.step("pass")
-    assert "tender 15" not in env.game.pending.moves
-    env.step("15")
-    assert "15" in [event.get("option") for event in env.game.log()]
+    assert "tender 20" not in env.game.pending.moves
+    env.step("20")
+    assert "20" in [event.get("option") for event in env.game.log()]
     while env.game.pending.kind != "act":
         env.step(env.advice())
     assert not env.step("roll")[4]["illegal_action"]
