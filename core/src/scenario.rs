@@ -44,6 +44,8 @@ fn play(mut lines: &[Line], file: &Path, at: &mut usize) -> Result<()> {
     while let [(number, line), rest @ ..] = lines {
         *at = *number;
         match line.split_once(' ').unwrap_or_default() {
+            // A scenario travels with a rule, so like a saved game it runs no Python.
+            ("players", count) if count.contains(".py:") => return Err(Error::usage("`players` takes a number")),
             ("players", count) => options.players = Options::seat(count, Player::Human, Player::Human)?,
             ("edition", name) => options.edition = beside(name),
             ("rule", name) => options.rules.push(beside(name)),

@@ -8,6 +8,7 @@ import importlib.util
 import operator
 import sys
 import traceback
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import ModuleType
@@ -15,6 +16,8 @@ from types import ModuleType
 from . import _native
 from ._layout import layout_of, native_of
 from ._setup import Masks, Observations, Policies
+
+_modules: defaultdict[Path, dict[str, ModuleType]] = defaultdict(dict)
 
 
 @contextlib.contextmanager
@@ -31,30 +34,49 @@ def _blaming(file: str) -> Iterator[None]:
         raise RuntimeError(f"{file}{f':{line}' if line else ''}: {type(error).__name__}: {why}") from error
 
 
+@contextlib.contextmanager
+def _within(folder: Path) -> Iterator[None]:
+    """The folder's modules are found, and only meanwhile: another agent may have a `model.py` of its own."""
+    own = _modules[folder]
+    sys.path.insert(0, str(folder))
+    sys.modules.update(own)
+    before = set(sys.modules)
+    try:
+        yield
+    finally:
+        own.update({name: sys.modules[name] for name in sys.modules.keys() - before if _lies_in(folder, name)})
+        sys.path.remove(str(folder))
+        for name in own:
+            sys.modules.pop(name, None)
+
+
+def _lies_in(folder: Path, name: str) -> bool:
+    top = getattr(sys.modules.get(name.partition(".")[0]), "__dict__", {})
+    return any(Path(place).parent == folder for place in top.get("__path__") or [top.get("__file__") or ""])
+
+
 @functools.cache
 def _module(path: Path) -> ModuleType:
-    """As `python FILE` would, it finds the modules that lie beside it."""
     spec = importlib.util.spec_from_file_location(path.stem, path)
     if spec is None or spec.loader is None:
         raise ImportError("it cannot be imported")
     module = importlib.util.module_from_spec(spec)
-    sys.path.insert(0, str(path.parent))
     sys.modules.setdefault(path.stem, module)
     spec.loader.exec_module(module)
     return module
 
 
 def load(file: str, name: str) -> tuple[Callable[..., list[int]], _native.Layout | None]:
-    if not Path(file).is_file():
+    if not (path := Path(file).resolve()).is_file():
         raise RuntimeError(f"{file}: there is no such file")
-    with _blaming(file):
-        policy = operator.attrgetter(name)(_module(Path(file).resolve()))
+    with _within(path.parent), _blaming(file):
+        policy = operator.attrgetter(name)(_module(path))
         if not callable(policy):
             raise TypeError(f"`{name}` is not a function of (observations, masks)")
     policies = Policies([policy])
 
     def ask(player: int, count: int, observations: Observations, masks: Masks) -> list[int]:
-        with _blaming(file):
+        with _within(path.parent), _blaming(file):
             return policies(player, count, observations, masks)
 
     return ask, native_of(layout_of(policy))

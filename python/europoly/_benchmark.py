@@ -51,7 +51,9 @@ def _shuffled(items: Iterable[Item], key: str) -> list[Item]:
 
 
 def _tycoon() -> Suite:
-    return Suite("tycoon", 1, [{"edition": "tycoon"}], [{"edition": "tycoon"}], 4000)
+    # Otherwise the opponent sells anything to one who has spent all their cash, and a learner wins every game.
+    train, test = ([{"edition": "tycoon", "settings": {"rules.deal.wary": True}}] for _ in range(2))
+    return Suite("tycoon", 1, train, test, 4000)
 
 
 OBJECTS = "kiosk airport aquapark cafe museum stadium disco carousel theatre diner gallery hotel"

@@ -51,7 +51,7 @@ class Env(gymnasium.Env[Observations, np.int64]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
-        starts = self._lanes.starts(options, seed) if options else None
+        starts = self._lanes.starts(options, self._seed_of(seed)) if options else None
         if seed is not None or self._seeded_from is None or self._np_random is not self._seeded_from:
             return self._reseed(seed, starts)
         # Episodes are short, so this too does without the wrapper; see `step`.
@@ -62,6 +62,10 @@ class Env(gymnasium.Env[Observations, np.int64]):
         except KeyboardInterrupt:
             self._native.take_back(ticket)
             raise
+
+    def _seed_of(self, given: int | None) -> int | None:
+        """A reset's own seed, or at the first the environment's."""
+        return self._lanes.first_seed if given is None and self._seeded_from is None else given
 
     @one_call
     def _reseed(self, seed: int | None, starts: Starts | None) -> tuple[Observations, dict[str, Any]]:

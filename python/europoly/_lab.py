@@ -11,7 +11,7 @@ from typing_extensions import Unpack
 from . import _native
 from ._expert import Expert
 from ._layout import Layouts
-from ._seating import Cast, Seat, batch_layout, entrants, one_learner
+from ._seating import Cast, Entrant, Opponents, Seat, batch_layout, entrants, one_learner
 from ._setup import (
     Bot,
     Entrants,
@@ -103,7 +103,7 @@ def compare(
     }
     tables = [entrants(players), entrants(players if with_players is None else with_players)]
 
-    def sides(seat: Callable[[list[tuple[str | None, Player]]], Sequence[Seated]]) -> list[_native.Setup]:
+    def sides(seat: Callable[[list[Entrant]], Sequence[Seated]]) -> list[_native.Setup]:
         given = options(seat(tables[0]), setup)
         return [given.load(), given.varied(options(seat(tables[1]), changed), with_edition is not None).load()]
 
@@ -251,22 +251,30 @@ def evaluate(
     Of several players by name, the first is the one that is tried. `results` adds how each game went for it.
     """
     check_keywords(evaluate, setup)
-    named = entrants(policy) if isinstance(policy, Mapping) else [(None, policy)]
-    rivals = [
-        *named[1:],
-        *([] if opponents is None else entrants(opponents if isinstance(opponents, Mapping) else listed(opponents))),
-    ]
-    if not named:
-        raise ValueError("there is no policy to evaluate")
-    stated = None if len(named) == 1 and opponents is None else [player for _, player in rivals]
-    others = one_learner(stated, players, 0)[0][1:]
-    table = rivals or [(None, player) for player in others]
+    tried, table = _tried_and_rivals(policy, opponents, players)
     if seat != "random" and (isinstance(seat, str) or not 0 <= seat <= len(table)):
         raise ValueError(f"the seats are 0 to {len(table)}, or 'random', not {seat!r}")
-    table.insert(place := 0 if seat == "random" else seat, named[0])
+    table.insert(place := 0 if seat == "random" else seat, tried)
     loaded = options(Cast(batch_layout(layout, {"players": len(table), **setup}))(table), setup).load()
     batch = _native.Batch(games, seed, first_game, threads, seat == "random")
     return parsed(_native.evaluate(loaded, batch, (duplicate, luck), place if results else None))
+
+
+def _tried_and_rivals(
+    policy: Player | Mapping[str, Player], opponents: Opponents | Mapping[str, Player] | None, players: int | None
+) -> tuple[Entrant, list[Entrant]]:
+    table = entrants(policy) if isinstance(policy, Mapping) else [(None, policy)]
+    if not table:
+        raise ValueError("there is no policy to evaluate")
+    if opponents is not None:
+        table += entrants(opponents if isinstance(opponents, Mapping) else listed(opponents))
+    names = [name for name, _ in table if name is not None]
+    if len(set(names)) < len(names):
+        raise ValueError(f"two players are called {max(names, key=names.count)!r}")
+    tried, *rivals = table
+    stated = None if opponents is None and not rivals else [player for _, player in rivals]
+    _, *others = one_learner(stated, players, 0)[0]
+    return tried, rivals or [(None, player) for player in others]
 
 
 def rows(result: Mapping[str, Any]) -> list[Result]:

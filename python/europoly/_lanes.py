@@ -165,9 +165,9 @@ class Lanes:
 
     def reset(self, seed: Seeds = None, options: Options = None, *also: str) -> Output:
         """Lane `i` of seed `s` is a single environment's seed `s + i`. With no seed, each lane goes on with its own."""
-        starts, chosen = self.starts(options, seed, *also), (options or {}).get("reset_mask")
         if seed is None and not self._dealt:
             seed = self.first_seed
+        starts, chosen = self.starts(options, seed, *also), (options or {}).get("reset_mask")
         if isinstance(seed, int | np.integer):
             seed = range(int(seed), int(seed) + self.count)
         seeds = [

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar, cast
 
 from . import _native
@@ -22,7 +22,7 @@ class Layout:
     """
 
     def __init__(self, setups: Setups) -> None:
-        self._native = _native.lay_out(for_each("setups", setups, {}, _named_bare))
+        self._native = _native.lay_out(for_each("setups", setups, {}, lambda name, it: (name, bare(it))))
 
     @classmethod
     def _of(cls, native: _native.Layout) -> Layout:
@@ -60,11 +60,23 @@ def layout_of(policy: object) -> Layout | None:
     return own if isinstance(own, Layout) else None
 
 
-def fitted(layout: Layouts, playing: Iterable[tuple[str, _native.Setup]], common: Keywords) -> Layout:
+def fitted(layout: Layouts, playing: Sequence[tuple[str, _native.Setup]], common: Keywords) -> Layout:
     """A list is widened to the setups that are played, each with what to call it in an error."""
     if isinstance(layout, Layout):
+        _native.lay_out(playing)  # They must suit each other too, and a `Layout` knows a rule only by its name.
         return layout
-    return Layout._of(_native.lay_out([*playing, *for_each("layout", layout, common, _named_bare)]))
+    parameters = [key for key in common.get("settings") or {} if key.startswith("rules.")]
+
+    def unplayed(name: str, keywords: Keywords) -> tuple[str, _native.Setup]:
+        """Without the common parameters of rules that it lacks."""
+        if parameters:
+            rules = bare({**keywords, "settings": None}).rules()
+            spare = {key for key in parameters if key.split(".")[1] not in [*rules, "*"]}
+            settings = keywords["settings"] or {}
+            keywords = {**keywords, "settings": {key: settings[key] for key in settings if key not in spare}}
+        return name, bare(keywords)
+
+    return Layout._of(_native.lay_out([*playing, *for_each("layout", layout, common, unplayed)]))
 
 
 def for_each(what: str, setups: Setups, common: Keywords, work: Callable[[str, Keywords], Result]) -> list[Result]:
@@ -92,11 +104,11 @@ def _merged(common: Keywords, own: Keywords) -> Keywords:
     if own.get("opponents") is not None:
         merged["players"] = own.get("players")
     elif own.get("players") is not None and common.get("opponents") is not None:
-        # One opponent fills a table of any size, and gives way to players that are named.
         table, opponents = seated(own["players"], "", ""), listed(common["opponents"])
-        fills = len(opponents) == 1
-        merged["opponents"] = None if any(table) else opponents * (len(table) - 1) if fills else opponents
-        merged["players"] = None if fills and not any(table) else own["players"]
+        if any(table):  # Players that are named replace the opponents.
+            merged["opponents"] = None
+        elif len(opponents) == 1:  # One opponent fills a table of any size.
+            merged["players"], merged["opponents"] = None, opponents * (len(table) - 1)
     return merged
 
 
@@ -109,7 +121,3 @@ def bare(keywords: Keywords) -> _native.Setup:
     players, opponents = keywords.get("players"), keywords.get("opponents")
     count = len(seated(2 if players is None else players, "", "")) if opponents is None else len(listed(opponents)) + 1
     return options(["buyer"] * count, setup_of(keywords)).load()
-
-
-def _named_bare(name: str, keywords: Keywords) -> tuple[str, _native.Setup]:
-    return name, bare(keywords)

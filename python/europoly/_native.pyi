@@ -90,6 +90,7 @@ class Options:
 @final
 class Setup:
     def __new__(cls, packed: str) -> Setup: ...
+    def rules(self) -> list[str]: ...
 
 @final
 class Game:

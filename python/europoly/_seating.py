@@ -11,6 +11,8 @@ from ._setup import Entrants, Player, Players, Policies, Policy, Seated, listed,
 
 Seat: TypeAlias = int | Literal["random"]
 Opponents: TypeAlias = Player | Sequence[Player]
+Entrant: TypeAlias = tuple[str | None, Player]
+"""A player of a batch, after its name if it was given one."""
 Seating: TypeAlias = tuple[list[Player], Seat]
 """The players, and the seat of the first."""
 
@@ -78,8 +80,8 @@ class Tables(NamedTuple):
         return cls(each, shown)
 
 
-def entrants(players: Entrants) -> list[tuple[str | None, Player]]:
-    """Each player of a batch, with its name if it was given one. A count seats `buyer`s."""
+def entrants(players: Entrants) -> list[Entrant]:
+    """A count seats `buyer`s."""
     if not isinstance(players, Mapping):
         return [(None, player) for player in seated(players, "buyer", "buyer")]
     if not all(isinstance(name, str) for name in players):
@@ -107,7 +109,7 @@ class Cast:
             self._known[id(policy)] = _native.Player.policy(Policies([policy]), layout)
         return self._known[id(policy)]
 
-    def __call__(self, players: Sequence[tuple[str | None, Player]]) -> list[Seated]:
+    def __call__(self, players: Sequence[Entrant]) -> list[Seated]:
         table: list[Seated] = []
         for name, player in players:
             [engines] = names([self.policy(player) if callable(player) else player])

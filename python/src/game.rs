@@ -218,7 +218,16 @@ impl Game {
     #[pyo3(signature = (seed, seat))]
     fn reseed(&self, py: Python, seed: Option<i128>, seat: Option<i128>) -> PyResult<()> {
         let (seed, seat) = (seed_or_fresh(seed)?, self.viewer(py, seat)?);
-        self.with(py, |Kept { game, .. }| game.reseed(seed, seat).map(|()| drop(game.take_news())))
+        self.with(py, |Kept { game, .. }| {
+            let was_asked = game.position().step().decider().is_some();
+            game.reseed(seed, seat)?;
+            // A new secret may have closed another's only action.
+            if was_asked && !game.manual {
+                game.roll_on(&mut Vec::new())?;
+            }
+            game.take_news();
+            Ok(())
+        })
     }
 
     fn change_rule(&self, py: Python, change: &str, rule: &str) -> PyResult<String> {

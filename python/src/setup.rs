@@ -124,6 +124,10 @@ impl Setup {
         attend(|| game::Setup::from_json(&json)).map(Self)
     }
 
+    fn rules(&self) -> Vec<String> {
+        self.0.rulebook.ruleset.rules.iter().map(|rule| rule.name.clone()).collect()
+    }
+
     fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (String,)) {
         (py.get_type::<Self>(), (self.0.to_json().to_string(),))
     }

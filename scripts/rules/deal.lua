@@ -20,6 +20,7 @@ end
 return {
   about = { en = "Once a turn, offer cash, an object or both for another's object. They may name another sum.",
     bg = "Веднъж на ход предложи пари, обект или и двете за чужд обект. Собственикът може да поиска друга сума." },
+  params = { wary = false }, -- bots refuse a buyer who lacks the fair sum, rather than ask for all they have
   vars = { want = 0, give = 0, sum = 0 },
   actions = { deal = { options = "objects", limit = 1, when = is_open,
     on_use = function(game, player, id)
@@ -49,8 +50,7 @@ return {
     reply = { options = { "no", "yes", "counter" }, prompt = terms,
       advice = function(game, player)
         local gain = (game.vars.sum - fair(game)) * (player == game.current and -1 or 1)
-        -- A counter-offer cannot be more than the buyer has.
-        return gain > -10 and "yes" or fair(game) <= game.current.cash and "counter" or "no"
+        return gain > -10 and "yes" or game.params.wary and fair(game) > game.current.cash and "no" or "counter"
       end,
       on_answer = function(game, player, reply)
         local buyer, seller, vars = game.current, holder(game), game.vars

@@ -6,7 +6,7 @@ import europoly
 import europoly.pettingzoo
 import numpy as np
 import pytest
-from conftest import SEATS, finish, states, write
+from conftest import FIXTURES, SEATS, finish, states, write
 
 same = np.testing.assert_equal
 
@@ -138,6 +138,29 @@ def test_a_seed_gives_each_lane_of_a_game_its_own_dice():
         same(envs.step(actions := envs.sample_actions()), other.step(actions))
 
 
+def test_the_environments_own_seed_serves_a_first_reset_from_a_game():
+    start = {"options": {"game": after(4, seed=1)}}
+    told, envs, env = (europoly.VectorEnv(2), europoly.VectorEnv(2, seed=5), europoly.Env(seed=6))
+    told.reset(seed=5, **start), envs.reset(**start), env.reset(**start)
+    assert throws(told.game(1)) == throws(envs.game(1)) == throws(env.game) != throws(envs.game(0))
+
+
+def test_a_seed_that_was_used_before_is_fresh_too():
+    once = after(4, seed=1).copy(seed=3)
+    twice = once.copy(seed=3)
+    assert throws(once) != throws(twice) == throws(pickle.loads(pickle.dumps(twice)))
+
+
+def test_a_copy_rolls_on_if_a_new_secret_closes_the_only_action():
+    rule = """return { about = "x", secrets = { luck = 2 }, actions = { wave = {
+      when = function(game, player) return player.secrets.luck == 1 end, on_use = function() end } } }"""
+    games = (europoly.Game(seed=seed, rules=[write("wave.lua", rule)]) for seed in range(20))
+    game = next(game for game in games if game.pending.kind == "act")
+    copies = [game.copy(seed=seed, seat=1 - game.pending.seat) for seed in range(10)]
+    assert {copy.state() == game.state() for copy in copies} == {True, False}
+    assert not any(copy.pending.probabilities for copy in copies)
+
+
 def test_a_position_that_was_set_up_by_hand_finds_its_setup():
     game = europoly.Game(seed=1, manual=True, settings=SEATS)
     game.lua("red:take(game:object('hotel'))")
@@ -154,12 +177,14 @@ def test_a_game_that_does_not_fit_is_refused_and_changes_nothing():
     finish(over)
     waiting = after(8, seed=2)
     waiting.lua("red:take(game:object('hotel')); red:pay(red.cash + 50); blue:collect(1)")
+    (owed := europoly.Game(seed=1)).lua("red:extra_turn()")
     for game, why in [
         (europoly.Game(3), "it is for 3 players, not 2"),
         (europoly.Game(rules="loan"), "its house rules: `loan`; here: none"),
         (europoly.Game(settings={"start_cash": 900}), "start_cash was 900, and here is 1000"),
         (over, "that game is over"),
         (waiting, "still being settled"),
+        (owed, "an extra turn is owed"),
     ]:
         with pytest.raises(ValueError, match=why):
             env.reset(options={"game": game})
@@ -267,6 +292,11 @@ def test_a_record_of_many_setups_and_a_policy():
     assert set(made["setups"][made["truncated"]]) == {0}
 
 
+def test_a_record_of_format_1_is_unchanged():
+    setups = pickle.loads((FIXTURES / "gym1/stored.pickle").read_bytes())[-1]["setups"]
+    same(europoly.record(setups=setups, games=3, seed=1), dict(np.load(FIXTURES / "gym1/record.npz")))
+
+
 def test_a_record_replaces_nothing_until_it_is_whole(tmp_path):
     write("x.npz", "old")
     with pytest.raises(ZeroDivisionError):
@@ -278,8 +308,8 @@ def test_a_record_replaces_nothing_until_it_is_whole(tmp_path):
 
 
 @pytest.mark.parametrize(("cash", "reply"), [(950, "counter"), (940, "no")])
-def test_a_bot_does_not_counter_with_less_than_an_object_is_worth(cash, reply):
-    game = europoly.Game(seed=1, rules=["deal"], manual=True, settings=SEATS)
+def test_a_wary_bot_does_not_counter_with_less_than_an_object_is_worth(cash, reply):
+    game = europoly.Game(seed=1, rules=["deal"], manual=True, settings=SEATS | {"rules.deal.wary": True})
     game.lua("blue:take(game:object('hotel'))")
     for move in "roll 6 1", "roll 6 1":
         game.play(move)
@@ -287,3 +317,8 @@ def test_a_bot_does_not_counter_with_less_than_an_object_is_worth(cash, reply):
     for move in "deal hotel", "sum 0":
         game.play(move)
     assert game.advice("shrewd") == f"reply {reply}"
+
+
+def test_the_bots_of_tycoon_are_not_wary_unless_told():
+    """They are the opponents of `Europoly-v0`, which must stay as it is."""
+    assert europoly.simulate(["random", "buyer"], edition="tycoon", games=300, seed=1)["players"][0]["win_rate"] == 0.16

@@ -68,7 +68,8 @@ def test_a_setup_is_drawn_from_the_seed_or_picked():
     assert envs.reset(options={"setup": 1})[1]["setup"].tolist() == [1] * 4
 
 
-def test_a_picked_setup_stays_when_its_game_is_dealt_again():
+def test_a_setup_stays_when_its_game_is_dealt_again():
+    assert 0.47 < europoly.VectorEnvV1(4000, setups=[{}, {"rounds": 1}]).reset(seed=1)[1]["setup"].mean() < 0.53
     env = europoly.EnvV1(setups=[{}, {"rounds": 1}])
     assert {env.reset(seed=seed, options={"setup": 1})[1]["setup"] for seed in range(40)} == {1}
     assert any(env.reset(seed=seed, options={"setup": 1}) and env.game.number for seed in range(40))
@@ -147,6 +148,13 @@ def test_the_layout_is_the_same_however_its_setups_are_given():
     assert europoly.EnvV1().observation_names[:123] == europoly.Env().observation_names
 
 
+def test_a_parameter_of_the_played_setup_is_not_forced_on_a_layout_without_its_rule():
+    played = {"rules": ["insurance"], "settings": {"rules.insurance.premium": 50}}
+    assert europoly.EnvV1(layout=[{"rules": "loan"}], **played).layout == europoly.Layout([played, {"rules": "loan"}])
+    with pytest.raises(ValueError, match=r"layout\[0\]: setting rules.laon.limit"):
+        europoly.EnvV1(layout=[{"rules": "loan", "settings": {"rules.laon.limit": 5}}], **played)
+
+
 def test_another_setups_action_is_illegal():
     env = europoly.EnvV1(layout=[{"rules": "gamble"}])
     env.reset(seed=1)
@@ -162,10 +170,8 @@ def test_what_cannot_share_a_layout_is_refused_with_the_reason():
     one, two = write("a/mine.lua", ask % 1), write("b/mine.lua", ask % 2)
     plain = europoly.Layout([{}])
     for keywords, why in [
-        (
-            {"setups": [{}, {"edition": "trio", "players": 3}]},
-            r"setups\[0\] and setups\[1\] cannot share a layout: one",
-        ),
+        ({"setups": [{}, {"settings": {"eurobank": [0, 50]}}]}, r"\[0\] and setups\[1\] cannot.*one has 16 Eurobank"),
+        ({"setups": [{"rules": one}, {"rules": two}], "layout": europoly.Layout([{"rules": one}])}, "different rules"),
         ({"rules": one, "layout": [{"rules": two}]}, r"the setup and layout\[0\].*different rules called `mine`"),
         ({"setups": [{"rules": one}, {"rules": "auction"}]}, "`bid` is a step of mine in one, and of auction in"),
         ({"rules": "loan", "layout": plain}, "does not fit the layout: the layout has no rule loan"),

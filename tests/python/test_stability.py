@@ -32,7 +32,7 @@ def described(owner, node):
     yield name
     if isinstance(node, ast.ClassDef):
         for member in node.body:
-            if isinstance(member, ast.AnnAssign):
+            if isinstance(member, ast.AnnAssign) and member.target.id[0] != "_":
                 yield f"{name}.{member.target.id}"
             elif isinstance(member, ast.FunctionDef) and (member.name == "__init__" or member.name[0] != "_"):
                 yield from described(name, member)

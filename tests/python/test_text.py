@@ -37,6 +37,15 @@ def test_an_account_holds_only_what_its_seat_may_know():
     assert [it in game.describe(0) for it in told] == [True, True, False, False]
 
 
+def test_an_account_has_the_terms_that_are_in_force_for_its_seat():
+    rule = """local function more(game, player, where, sum) return sum + player.index end
+      return { about = "x", price = more, toll = more }"""
+    game = europoly.Game(seed=1, rules=[write("more.lua", rule)])
+    for seat, sum in enumerate([101, 102]):
+        assert f"Kiosk: price {sum}," in game.describe(seat)
+        assert f"Circus: toll {sum}" in game.describe(seat)
+
+
 def test_an_account_stays_short_and_plain_to_the_end():
     game = europoly.Game(4, seed=1, edition="tycoon")
     finish(game)

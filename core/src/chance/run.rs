@@ -1,6 +1,6 @@
 //! A state with its random streams: what batches, look-ahead, lanes and games all drive.
 
-use super::{Stream, Streams};
+use super::Streams;
 use crate::Result;
 use crate::engine::{HouseRules, Listener, Move, NoEvents, Position, Ruleset, State, Step, Storage};
 use crate::nouns::Seat;
@@ -13,13 +13,20 @@ pub(crate) struct Run<S> {
     pub turns: u64,
     /// Steps at which a player was asked.
     pub decisions: u64,
+    reseeds: u32,
 }
 
 impl<S> Run<S> {
     /// The same with its storage in another form.
     pub fn map<T>(&self, convert: impl FnOnce(&S) -> T) -> Run<T> {
         let state = State { position: self.state.position, storage: convert(&self.state.storage) };
-        Run { state, streams: self.streams.clone(), turns: self.turns, decisions: self.decisions }
+        Run {
+            state,
+            streams: self.streams.clone(),
+            turns: self.turns,
+            decisions: self.decisions,
+            reseeds: self.reseeds,
+        }
     }
 }
 
@@ -30,7 +37,7 @@ impl<S: Storage> Run<S> {
 
     /// [`Run::new`] in place.
     pub fn restart(&mut self, house: &impl HouseRules<Storage = S>, seed: u64, game: u64) -> Result<()> {
-        (self.streams, self.turns, self.decisions) = (Streams::new(seed, game), 0, 0);
+        (self.streams, self.turns, self.decisions, self.reseeds) = (Streams::new(seed, game), 0, 0, 0);
         self.state.restart(house, &mut NoEvents)
     }
 
@@ -39,7 +46,7 @@ impl<S: Storage> Run<S> {
     }
 
     pub fn resume(state: State<S>, streams: Streams) -> Self {
-        Self { state, streams, turns: 0, decisions: 0 }
+        Self { state, streams, turns: 0, decisions: 0, reseeds: 0 }
     }
 
     /// Takes fresh streams, and with a `viewer` draws afresh all that they cannot know.
@@ -50,13 +57,14 @@ impl<S: Storage> Run<S> {
         viewer: Option<Seat>,
         to: &mut impl Listener,
     ) -> Result<()> {
-        // Under a number that no batch reaches, so that the game's own seed gives fresh dice too.
-        self.streams = Streams::new(seed, u64::MAX);
+        // Under a number that no batch reaches, and another each time, so that a seed used before is fresh too.
+        self.streams = Streams::new(seed, u64::MAX - u64::from(self.reseeds));
+        self.reseeds = self.reseeds.wrapping_add(1);
         let (ruleset, step) = (house.ruleset(), *self.position().step());
         if viewer.is_none() || !ruleset.hides() || step.seat().is_none() {
             return Ok(());
         }
-        let mut stream = Stream::new(!seed);
+        let mut stream = self.streams.for_secrets();
         self.state = self.state.as_seen_by(ruleset, viewer, |count| Some(stream.below(count)));
         // Which actions are open to another may turn on their secret.
         if step.is_act() && step.seat() != viewer { self.state.intervene(house, &[], &[], to) } else { Ok(()) }

@@ -85,6 +85,11 @@ impl Streams {
         Stream::new(self.seat.wrapping_add(1))
     }
 
+    /// The one from which a copy draws anew what a seat cannot know.
+    pub fn for_secrets(&self) -> Stream {
+        Stream::new(self.seat.wrapping_add(2))
+    }
+
     #[inline(always)]
     pub fn throw(&mut self, ruleset: &Ruleset) -> (u8, u8) {
         let bits = std::mem::replace(&mut self.next_throw, self.dice.0.next_u64());

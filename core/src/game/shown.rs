@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use super::{Game, Player};
 use crate::Result;
 use crate::engine::{Caption, RuleStorage, State, Text, or_plain};
-use crate::nouns::{Euro, Id, ObjectId, Seat};
+use crate::nouns::{Euro, Id, ObjectId, Seat, Square};
 
 /// A game with all that the viewer cannot know taken out, so that nothing shown depends on it.
 pub struct Shown<'a> {
@@ -75,13 +75,23 @@ impl Shown<'_> {
     /// The price to whoever is to move, and the fee that they would pay. If the object is theirs or free, the fee is
     /// the most that another would pay them.
     pub fn deed(&self, object: ObjectId) -> Result<Deed> {
+        let position = &self.state.position;
+        self.deed_for(position.step().seat().or(position.still_in().iter().next()).unwrap_or_default(), object)
+    }
+
+    /// The same for any player.
+    pub fn deed_for(&self, seat: Seat, object: ObjectId) -> Result<Deed> {
         let (vm, view) = (self.game.rulebook.vm()?, self.state.view());
-        let mover = view.position.step().seat().or(view.position.still_in().iter().next()).unwrap_or_default();
         Ok(Deed {
-            price: view.price_in_force(&*vm, mover, object)?,
-            fee: view.fee_in_force(&*vm, mover, object)?,
+            price: view.price_in_force(&*vm, seat, object)?,
+            fee: view.fee_in_force(&*vm, seat, object)?,
             labels: vm.hooks.captions(Caption::Label(object), view)?,
         })
+    }
+
+    /// What `seat` would pay on a square whose printed toll is `printed`.
+    pub fn toll_for(&self, seat: Seat, square: Square, printed: Euro) -> Result<Euro> {
+        self.state.view().toll_in_force(&*self.game.rulebook.vm()?, seat, square, printed)
     }
 
     /// The fee in force once the object that the mover may invest in has its next level.

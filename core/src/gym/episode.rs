@@ -37,7 +37,7 @@ pub(super) struct Episode {
     pub table: usize,
     /// Which of the lane's two places holds the last game that ended in it.
     #[serde(skip)]
-    pub finished: Option<bool>,
+    pub finished_at: Option<u8>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub origin: Option<Origin>,
 }

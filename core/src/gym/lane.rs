@@ -19,8 +19,8 @@ const MAX_DEALS: u32 = 1000;
 pub(super) enum Work {
     None,
     Step,
-    /// A new game, after so many that gave the learners nothing to decide, and whether its table was picked.
-    Deal(u32, bool),
+    /// A new game, after so many that gave the learners nothing to decide.
+    Deal(u32),
 }
 
 pub(super) struct Lane<H: HouseRules> {
@@ -74,11 +74,11 @@ impl<H: FromRulebook> Lane<H> {
             table,
             seat: dealer.shared.config.seat.or_else(to_move).unwrap_or_else(drawn),
             first: self.decisions.len(),
-            finished: self.episode.finished,
+            finished_at: self.episode.finished_at,
             origin: start.game.clone().map(Origin),
             ..Episode::default()
         };
-        self.work = Work::Deal(0, start.setup.is_some());
+        self.work = Work::Deal(0);
         self.lay_table(&dealer.house)
     }
 
@@ -91,7 +91,10 @@ impl<H: FromRulebook> Lane<H> {
         let Some(Origin(game)) = &self.episode.origin else {
             return self.run.restart(house, self.episode.seed, self.episode.number);
         };
-        let Run { state: State { storage, .. }, .. } = game.run();
+        let Run { state: State { position, storage }, .. } = game.run();
+        if !H::ANY && house.ruleset().seats().any(|seat| position.extra_turns(seat) > 0) {
+            return Err(Error::usage("an extra turn is owed in that game, which the plain rules lack; play it first"));
+        }
         let waiting = || Error::usage("the effects of `lua` are still being settled in that game; make a move first");
         let storage = H::Storage::of_game(storage).ok_or_else(waiting)?;
         self.run = game.run().map(|_| storage);
@@ -141,8 +144,8 @@ impl<H: FromRulebook> Lane<H> {
                 }
             }
             match (std::mem::replace(&mut self.work, Work::None), decider) {
-                (Work::Deal(earlier, is_picked), None) => self.deal_again(dealers, earlier, is_picked)?,
-                (Work::Deal(..), Some(_)) => self.open(dealer, signal)?,
+                (Work::Deal(earlier), None) => self.deal_again(dealers, earlier)?,
+                (Work::Deal(_), Some(_)) => self.open(dealer, signal)?,
                 (_, Some(_)) if !self.is_out_of_steps(shared) => self.score(dealer, signal)?,
                 _ => self.end(dealers, signal)?,
             }
@@ -151,9 +154,9 @@ impl<H: FromRulebook> Lane<H> {
         Ok(())
     }
 
-    /// In place of a game that gave the learners nothing to decide.
+    /// In place of a game that gave the learners nothing to decide. It has the same setup, so all stay equally likely.
     #[cold]
-    fn deal_again(&mut self, dealers: &Dealers<H>, earlier: u32, is_picked: bool) -> Result<()> {
+    fn deal_again(&mut self, dealers: &Dealers<H>, earlier: u32) -> Result<()> {
         if self.episode.origin.is_some() {
             return Err(Error::usage("that game ends before a learner has anything to decide"));
         } else if earlier == MAX_DEALS {
@@ -161,8 +164,8 @@ impl<H: FromRulebook> Lane<H> {
                 "{MAX_DEALS} games in a row ended before a learner had anything to decide"
             )));
         }
-        self.deal_next(dealers, &Start { setup: is_picked.then_some(self.episode.table), game: None })?;
-        self.work = Work::Deal(earlier + 1, is_picked);
+        self.deal_next(dealers, &Start { setup: Some(self.episode.table), game: None })?;
+        self.work = Work::Deal(earlier + 1);
         Ok(())
     }
 
@@ -213,7 +216,7 @@ impl<H: FromRulebook> Lane<H> {
         let (ending, is_on) = (self.run.position().ending(), self.is_on(shared));
         signal.terminated = !is_on || ending.is_some_and(|ending| ending != Ending::Cap);
         signal.truncated = !signal.terminated || self.is_out_of_steps(shared);
-        let place = *self.episode.finished.insert(self.episode.finished == Some(false));
+        let place = *self.episode.finished_at.insert(self.episode.finished_at.map_or(0, |last| 1 - last));
         let (episode, decisions) = &mut self.finished[usize::from(place)];
         episode.clone_from(&self.episode);
         self.decisions[self.episode.first..].clone_into(decisions);

@@ -78,7 +78,7 @@ impl<H: FromRulebook> Lane<H> {
     }
 
     fn last_finished(&self) -> Option<&(Episode, Vec<Move>)> {
-        self.episode.finished.map(|place| &self.finished[usize::from(place)])
+        self.episode.finished_at.map(|place| &self.finished[usize::from(place)])
     }
 
     pub fn finished_game(&self, tables: &Tables) -> Result<Option<Game>> {
@@ -96,7 +96,7 @@ impl<H: FromRulebook> Lane<H> {
         let (episode, decisions) = restored(&dealers.tables, (episode, actions))?;
         let mut lane = Self { episode, decisions, ..Self::new(&dealers.tables.spaces().ruleset) };
         if let Some(finished) = finished {
-            (lane.finished[0], lane.episode.finished) = (restored(&dealers.tables, finished)?, Some(false));
+            (lane.finished[0], lane.episode.finished_at) = (restored(&dealers.tables, finished)?, Some(0));
         }
         lane.rebuild(dealers).map(|()| lane)
     }

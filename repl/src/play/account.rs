@@ -9,7 +9,7 @@ use europoly_core::{Fault, Game, Move, Result, Seat};
 
 use super::{help, moves, question};
 use crate::language::{Language, tr};
-use crate::render::{Narrator, secrets, status, terms, variables};
+use crate::render::{Narrator, secrets, status, variables, worded_terms};
 
 /// The most lines of what has just happened, and of what the seat was told alone.
 const RECENT: usize = 20;
@@ -48,7 +48,7 @@ pub fn describe(game: &Game, seat: Seat, language: Language) -> Result<String> {
     let rules = tr!(language, "help_rules", cash = edition.start_cash, bonus = edition.start_bonus).replace('\n', " ");
     let ([told, recent], round) = (past(game, seat, language)?, position.round());
     let players = ruleset.seats().map(|seat| standing(game, seat, language)).collect::<Result<_>>()?;
-    let squares = numbered(&edition.board).map(|(at, _)| square(game, at, language)).collect::<Result<_>>()?;
+    let squares = numbered(&edition.board).map(|(at, _)| square(game, seat, at, language)).collect::<Result<_>>()?;
     let prizes = Vec::from_iter(edition.eurobank.iter().map(Euro::to_string)).join(", ");
     let parts = [
         Some(format!("{opening}\n{rules} {length}")),
@@ -67,17 +67,20 @@ fn list(head: String, lines: Vec<String>) -> Option<String> {
     (!lines.is_empty()).then(|| lines.iter().fold(head, |all, line| format!("{all}\n  {line}")))
 }
 
-fn square(game: &Game, at: Square, language: Language) -> Result<String> {
-    let edition = &game.ruleset().edition;
+fn square(game: &Game, seat: Seat, at: Square, language: Language) -> Result<String> {
+    let (edition, shown) = (&game.ruleset().edition, game.shown());
     let about = match edition[at].kind {
         TileKind::Object(id) => {
             let (object, level) = (&edition[id], game.position().level(&edition[id]));
             let owner = game.position().owner(object).map(|seat| language.colour(edition, seat));
             let held = owner.map_or_else(|| tr!(language, "help_free"), |player| tr!(language, "help_owner", player));
             let level = (level > 0).then(|| tr!(language, "account_level", level));
-            Some(Vec::from_iter([terms(game, id, language)?, held].into_iter().chain(level)).join(", "))
+            let terms = worded_terms(game, id, &shown.deed_for(seat, id)?, language);
+            Some(Vec::from_iter([terms, held].into_iter().chain(level)).join(", "))
         }
-        TileKind::Toll(amount) if !edition.is_blank(at) => Some(tr!(language, "account_toll", amount)),
+        TileKind::Toll(printed) if !edition.is_blank(at) => {
+            Some(tr!(language, "account_toll", amount = shown.toll_for(seat, at, printed)?))
+        }
         TileKind::Deck(_) => Some(tr!(language, "account_card")),
         _ => None,
     };

@@ -9,5 +9,7 @@ mod picture;
 mod squares;
 
 pub use board::{draw_board, draw_in_colour};
-pub use names::{captions, move_name, party_name, player_name, secrets, spell, stake, status, terms, variables};
+pub use names::{
+    captions, move_name, party_name, player_name, secrets, spell, stake, status, terms, variables, worded_terms,
+};
 pub use {canvas::Ink, narrator::Narrator, picture::Picture, squares::Ring};

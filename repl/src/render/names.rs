@@ -2,7 +2,7 @@
 
 use europoly_core::edition::Edition;
 use europoly_core::engine::{Scope, Step, Text};
-use europoly_core::game::Shown;
+use europoly_core::game::{Deed, Shown};
 use europoly_core::nouns::{Id, ObjectId, Party};
 use europoly_core::text::tidy;
 use europoly_core::{Game, Move, Result, Seat};
@@ -41,11 +41,14 @@ pub fn move_name(game: &Game, play: Move, language: Language) -> Option<&str> {
 }
 
 pub fn terms(game: &Game, id: ObjectId, language: Language) -> Result<String> {
-    let deed = game.shown().deed(id)?;
+    Ok(worded_terms(game, id, &game.shown().deed(id)?, language))
+}
+
+pub fn worded_terms(game: &Game, id: ObjectId, deed: &Deed, language: Language) -> String {
     let terms = tr!(language, "object_terms", price = deed.price, fee = deed.fee);
     let group = game.ruleset().edition.group(id).map(|group| tr!(language, "object_group", group));
     let labels = (!deed.labels.is_empty()).then(|| captions(game, &deed.labels, language));
-    Ok(Vec::from_iter([terms].into_iter().chain(group).chain(labels)).join(", "))
+    Vec::from_iter([terms].into_iter().chain(group).chain(labels)).join(", ")
 }
 
 /// The rules' labels of an object, or their statuses of a player.

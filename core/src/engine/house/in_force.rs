@@ -1,7 +1,7 @@
-//! An object's terms after all house rules, for showing them.
+//! Prices, fees and tolls after all house rules, for showing them.
 
 use crate::engine::{Figure, HouseRules, NoEvents, View};
-use crate::nouns::{Euro, ObjectId, Seat};
+use crate::nouns::{Euro, ObjectId, Seat, Square};
 use crate::{Fault, Result};
 
 /// A hook is asked here where play would never ask it. If it fails at that, the plain number is shown.
@@ -16,6 +16,10 @@ impl View<'_> {
 
     pub(crate) fn price_in_force(self, house: &impl HouseRules, seat: Seat, object: ObjectId) -> Result<Euro> {
         self.in_force(house, Figure::Price(seat, object), house.ruleset().edition[object].price)
+    }
+
+    pub(crate) fn toll_in_force(self, house: &impl HouseRules, seat: Seat, square: Square, toll: Euro) -> Result<Euro> {
+        self.in_force(house, Figure::Toll(seat, square), toll)
     }
 
     /// What `seat` would pay. If the object is theirs or free, it is the most that another would pay them.
