@@ -152,7 +152,7 @@ def test_a_seed_that_was_used_before_is_fresh_too():
 
 
 def test_a_copy_rolls_on_if_a_new_secret_closes_the_only_action():
-    rule = """return { about = "x", secrets = { luck = 2 }, actions = { wave = {
+    rule = """return { about = "x", secrets = { luck = 2 }, actions = { wave = { options = { "hand" },
       when = function(game, player) return player.secrets.luck == 1 end, on_use = function() end } } }"""
     games = (europoly.Game(seed=seed, rules=[write("wave.lua", rule)]) for seed in range(20))
     game = next(game for game in games if game.pending.kind == "act")
