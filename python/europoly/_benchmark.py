@@ -11,7 +11,7 @@ import math
 import statistics
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Literal, TypeAlias, TypeVar
 
 from ._lab import Result, evaluate
@@ -116,7 +116,13 @@ def suite(name: str) -> Suite:
     return SUITES[name.removesuffix("-v1")]()
 
 
-_suite = suite
+_fixed = cache(suite)
+"""Never handed out, so nobody changes one, and its layout is worked out once."""
+
+
+def _name_of(chosen: Suite) -> str:
+    """A score is not passed off as that of a fixed suite."""
+    return f"{chosen.name} (changed)" if chosen.name in SUITES and chosen != _fixed(chosen.name) else chosen.name
 
 
 def benchmark(
@@ -129,7 +135,7 @@ def benchmark(
 ) -> Result:
     """The policy's mean win rate against `buyer` over a suite's setups, with each deal played from both seats."""
     one_of("split", split, ["test", "train"])
-    chosen, results = suite if isinstance(suite, Suite) else _suite(suite), []
+    chosen, results = suite if isinstance(suite, Suite) else _fixed(suite), []
     batch: dict[str, Any] = {"games": chosen.games if games is None else games, "threads": threads, "duplicate": True}
     for number, setup in enumerate(getattr(chosen, split)):
         report = evaluate({"ours": policy}, OPPONENT, seed=chosen.seed + number, layout=chosen.layout, **batch, **setup)
@@ -139,7 +145,7 @@ def benchmark(
     # Each setup has dice of its own, so their errors add in squares.
     below, above = (math.hypot(*(it["interval"][end] - it["win_rate"] for it in results)) for end in (0, 1))
     return {
-        "suite": chosen.name,
+        "suite": _name_of(chosen),
         "version": chosen.version,
         "split": split,
         "games": sum(it["games"] for it in results),

@@ -129,13 +129,14 @@ def sweep(
     detail: bool = False,
     csv: Path | None = None,
     html: Path | None = None,
+    layout: Layouts | None = None,
     **setup: Unpack[Setup],
 ) -> Result:
     """Play a batch for each value of one or two settings, all on the same dice."""
     check_keywords(sweep, setup)
     axes = _axes(vary)
     batch = _native.Batch(games, seed, first_game, threads, rotate, detail)
-    return parsed(_native.sweep(_table(players, None, setup), axes, batch, (csv, html)))
+    return parsed(_native.sweep(_table(players, layout, setup), axes, batch, (csv, html)))
 
 
 def _axes(vary: Mapping[str, Iterable[Any]]) -> str:
@@ -272,6 +273,8 @@ def _tried_and_rivals(
     if len(set(names)) < len(names):
         raise ValueError(f"two players are called {max(names, key=names.count)!r}")
     tried, *rivals = table
+    if len(rivals) == 1 and isinstance(players, int) and players > len(table):
+        rivals *= len(seated(players, "", "")) - 1
     stated = None if opponents is None and not rivals else [player for _, player in rivals]
     _, *others = one_learner(stated, players, 0)[0]
     return tried, rivals or [(None, player) for player in others]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar, cast
 
@@ -57,6 +58,8 @@ def native_of(layout: Layout | None) -> _native.Layout | None:
 
 def layout_of(policy: object) -> Layout | None:
     own = getattr(policy, "layout", None)
+    if isinstance(own, list | tuple) and own and all(isinstance(setup, Mapping) for setup in own):
+        warnings.warn("a policy's `layout` is ignored unless it is a europoly.Layout(setups)", stacklevel=1)
     return own if isinstance(own, Layout) else None
 
 

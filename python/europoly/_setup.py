@@ -71,6 +71,8 @@ def listed(players: Player | Sequence[Player]) -> list[Player]:
 
 
 def name_of(bot: Bot) -> str | _native.Expert:
+    if callable(bot):
+        raise TypeError("this takes a bot or an expert, and not a policy")
     return bot._native if isinstance(bot, Expert) else os.fspath(bot)
 
 
@@ -132,7 +134,10 @@ class Policies:
 
     def __call__(self, player: int, count: int, observations: Observations, masks: Masks) -> list[int]:
         masks = masks.reshape(count, -1)
-        actions = as_actions(self._policies[player](observations.reshape(count, -1), masks.copy()), count)
+        answer = self._policies[player](observations.reshape(count, -1), masks.copy())
+        if isinstance(answer, tuple) and any(part is None for part in answer):
+            raise TypeError("a policy returns its actions alone; of a pair such as predict's, take the first")
+        actions = as_actions(answer, count)
         plays_on = not self._strict and ((actions >= 0) & (actions < masks.shape[1])).all()
         if plays_on and not masks[np.arange(count), actions].all():
             warnings.warn("a policy chose an illegal action; the first legal one is played instead", stacklevel=1)

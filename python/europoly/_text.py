@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import string
-from typing import Any
+from typing import Any, NoReturn
 
 import gymnasium
 from gymnasium import spaces
+from gymnasium.error import CustomSpaceError
+from gymnasium.vector.utils import create_shared_memory
 
 from ._env import either
 from ._game import Game
@@ -21,6 +23,12 @@ class AnyText(spaces.Text):
 
     def contains(self, x: Any) -> bool:
         return isinstance(x, str) and self.min_length <= len(x) <= self.max_length
+
+
+@create_shared_memory.register(AnyText)
+def _not_shared(space: AnyText, *_: object, **__: object) -> NoReturn:
+    """Gymnasium would read a shared text only once. Told this, it asks for `shared_memory=False`."""
+    raise CustomSpaceError("a text cannot be kept in shared memory")
 
 
 class TextEnv(gymnasium.Env[str, str]):
@@ -76,6 +84,10 @@ class TextEnv(gymnasium.Env[str, str]):
     def advice(self, bot: Bot = "shrewd") -> str:
         """The move that a bot or an expert would make."""
         return self.game.advice(bot)
+
+    def finished_game(self) -> Game | None:
+        """A copy of the last game that ended, even after a reset; None before any has."""
+        return self._env.finished_game()
 
     def render(self) -> Any:
         return self._env.render()

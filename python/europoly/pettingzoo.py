@@ -163,6 +163,10 @@ class raw_env(AECEnv):  # type: ignore[misc]
         """The action that a bot or an expert would take for the agent who must decide."""
         return int(self._lanes.advice(bot)[0])
 
+    def finished_game(self) -> Game | None:
+        """A copy of the last game that ended, even after a reset; None before any has."""
+        return self._lanes.finished_game(0)
+
     def render(self) -> Any:
         return print(self.game) if self.render_mode == "human" else self._lanes.render(0)
 

@@ -123,6 +123,32 @@ def test_each_policy_is_shown_its_own_layout():
         europoly.evaluate(own, rules="auction")
     with pytest.raises(ValueError, match="an opponent is shown the environment's layout"):
         europoly.Env(own)
+    europoly.sweep({"start_cash": [900]}, players=[policy := shown(), "buyer"], layout=wide, games=4)
+    assert policy.widths == {162}
+    with pytest.warns(UserWarning, match="`layout` is ignored unless"):
+        europoly.evaluate(shown([{"rules": "loan"}]), games=4)
+
+
+def test_a_rule_that_a_policy_cannot_see_is_not_added():
+    write("agent.py", AGENT)
+    done = command("play --players human,agent.py:wide --seed 1", "rule add loan\nrule add auction", status=1)
+    assert "the layout has no rule auction" in done.stderr
+    assert "for the policy `wide`" in done.stderr
+
+
+def test_a_single_opponent_fills_the_table():
+    assert europoly.evaluate(buyer, "shrewd", players=3, **BATCH) == europoly.evaluate(buyer, ["shrewd"] * 2, **BATCH)
+    report = europoly.evaluate({"ours": buyer}, {"base": "shrewd"}, players=3, **BATCH)
+    assert [line["bot"] for line in report["players"]] == ["ours", "base", "base"]
+
+
+def test_a_policy_in_the_wrong_place_or_shape_is_told_so():
+    with pytest.raises(TypeError, match="returns its actions alone"):
+        europoly.evaluate(lambda *shown: (buyer(*shown), None))
+    with pytest.raises(TypeError, match="and not a policy"):
+        europoly.Game().advice(buyer)
+    with pytest.raises(ValueError, match="in Python, give the function"):
+        europoly.evaluate("agent.py:policy")
 
 
 def test_evaluate_gives_each_games_result(expert):
@@ -228,6 +254,7 @@ def test_a_wrong_policy_is_named():
         ("bad.py:policy", 1, "bad.py:2: SyntaxError"),
         ("none.py:policy", 1, "none.py: there is no such file"),
         ("agent.py", 2, "as in `agent.py:policy`"),
+        ("agent:policy", 2, "as in `agent.py:policy`"),
     ]:
         assert why in command(f"simulate --players {player},buyer", status=status).stderr
     command("simulate --players agent.py:policy,buyer --csv agent.py", status=2)
@@ -268,6 +295,9 @@ def test_a_score_is_the_mean_over_the_setups():
     assert score == europoly.benchmark(policy, "boards", games=200, threads=2)
     with pytest.raises(ValueError, match="unknown suite 'board'"):
         europoly.benchmark(policy, "board")
+    del suite.test[1:]
+    assert europoly.benchmark("buyer", suite, games=2)["suite"] == "boards (changed)"
+    assert europoly.benchmark("buyer", "boards", games=2)["games"] == 32
 
 
 def test_europoly_v1_and_its_pickles_are_unchanged():

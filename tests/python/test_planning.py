@@ -197,7 +197,7 @@ def test_whoever_was_out_before_the_episode_has_no_part_in_it():
     game = europoly.Game(4, seed=1)
     while not any(out := [player["bankrupt"] for player in game.state()["players"]]):
         game.play(game.advice())
-    with pytest.raises(ValueError, match="ends before a learner has anything to decide"):
+    with pytest.raises(ValueError, match=f"the learner's seat, {out.index(True)}, is bankrupt"):
         europoly.Env(players=4, seat=out.index(True)).reset(options={"game": game})
     env, rewards = europoly.pettingzoo.env(4), {}
     env.reset(options={"game": game})
@@ -206,6 +206,26 @@ def test_whoever_was_out_before_the_episode_has_no_part_in_it():
         env.step(None if terminated else env.unwrapped.advice())
     assert sorted(rewards) == [f"player_{seat}" for seat in range(4) if not out[seat]]
     assert sum(rewards.values()) == pytest.approx(sum(out) / 3)
+    assert env.finished_game().state() == env.game.state()
+
+
+def test_a_position_whose_dice_leave_the_learner_nothing_to_decide_gets_others():
+    game = europoly.Game(seed=1, rounds=2, manual=True, settings=SEATS)
+    for move in "roll 1 1", "pass", "roll 1 1", "pass":
+        game.play(move)
+    rows = []
+    for threads in 1, 2:
+        envs = europoly.VectorEnv(64, rounds=2, settings=SEATS, threads=threads)
+        rows.append(envs.reset(seed=0, options={"game": game})[0])
+        same(pickle.loads(pickle.dumps(envs)).step([0] * 64)[:4], envs.step([0] * 64)[:4])
+        assert all(envs.game(lane).log()[: len(game.log())] == game.log() for lane in range(64))
+    same(*rows)
+    game.play("roll 1 2")
+    game.play("pass")
+    with pytest.raises(ValueError, match="games in a row ended before a learner had anything to decide"):
+        envs.reset(seed=0, options={"game": game})
+    with pytest.raises(ValueError, match=r"not of this setup.*lane 63"):
+        envs.reset(options={"game": [None] * 63 + [europoly.Game(3)]})
 
 
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep"])

@@ -7,6 +7,7 @@ import pytest
 from conftest import SEATS, expect_snapshot, finish, write
 from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env
+from gymnasium.vector import AsyncVectorEnv
 
 
 @pytest.mark.parametrize("lang", ["en", "bg"])
@@ -93,6 +94,7 @@ def test_it_is_the_same_game_as_the_numbers():
         assert signals == list(numbers.step(numbers.advice("cautious"))[1:4])
         over = signals[1]
     assert info["moves"] == ()
+    assert text.finished_game().state() == numbers.game.state()
     with pytest.raises(ResetNeeded):
         text.step("buy")
 
@@ -116,6 +118,9 @@ def test_it_takes_any_number_and_a_throw_for_a_pass():
     assert "20" in [event.get("option") for event in env.game.log()]
     while env.game.pending.kind != "act":
         env.step(env.advice())
+    for silence in "", " \n":
+        with pytest.raises(ValueError, match="cannot be played now"):
+            env.step(silence)
     assert not env.step("roll")[4]["illegal_action"]
 
 
@@ -125,8 +130,16 @@ def test_what_is_no_move_gives_way_to_the_first_or_is_refused():
     strict.reset(seed=1)
     info = env.step("byu")[4]
     assert info["illegal_action"]
-    assert "did you mean `buy`?" in info["refusal"]
-    with pytest.raises(ValueError, match="did you mean `buy`"):
+    assert info["refusal"] == "that cannot be played now; Red can play `pass`, `buy`"
+    with pytest.raises(ValueError, match="can play `pass`, `buy`"):
         strict.step("byu")
     strict.step("pass")
     assert strict.game.state() == env.game.state()
+
+
+def test_texts_come_whole_from_other_processes():
+    with pytest.raises(ValueError, match="shared_memory=False"):
+        AsyncVectorEnv([europoly.TextEnv])
+    envs = AsyncVectorEnv([europoly.TextEnv], shared_memory=False, context="spawn")
+    assert envs.reset(seed=1)[0][0] == europoly.TextEnv().reset(seed=1)[0]
+    envs.close()

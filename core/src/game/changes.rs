@@ -51,9 +51,12 @@ impl Game {
                 *script = Script::find(Kind::Rule, if script.name() == rule { script.origin() } else { rule })?;
             }
         }
-        // An expert that could not play on is a reason to refuse, and `expert` is trained now.
+        // An expert or a policy that could not play on is a reason to refuse, and `expert` is trained now.
         let rulebook = self.rulebook.with_scripts(scripts)?;
-        self.setup().players().iter().try_for_each(|player| player.expert_for(&rulebook).map(drop))?;
+        for player in self.setup().players() {
+            player.expert_for(&rulebook)?;
+            player.as_policy().map(|_| player.bot(&rulebook)).transpose()?;
+        }
         self.record(Entry::Rules(rulebook))
     }
 

@@ -42,7 +42,8 @@ impl FromStr for Player {
         let (text, word) = (text.trim(), text.trim().to_lowercase());
         let shipped = SHIPPED_BOTS.iter().map(|&(name, _)| name);
         if let Some((file, name)) = text.rsplit_once(':').filter(|(file, _)| file.ends_with(".py")) {
-            let why = || phrase!("`{}` is a Python policy, which only the command that pip installs can seat", text);
+            let why =
+                || phrase!("only the command that pip installs can seat `{}`; in Python, give the function", text);
             let policy = LOADER.get().ok_or_else(|| Error::of(Fault::Usage, why()))?(file, name)?;
             return Ok(Self::Script(Script::standing_for(&printable(name), text, Seated::Policy(Arc::new(policy)))));
         }
@@ -68,16 +69,19 @@ impl FromStr for Player {
                 let known = ["human", "random", "buyer", "shrewd", "search", EXPERT].into_iter().chain(shipped);
                 return Err(Error::of(Fault::Usage, Unknown::new(phrase!("bot"), text, known)));
             }
-            _ if word.ends_with(".py") => {
-                return Err(Error::of(
-                    Fault::Usage,
-                    phrase!("a policy is given with its name, as in `{}:policy`", text),
-                ));
+            _ if word.ends_with(".py") || is_a_python_name(text) => {
+                let how = phrase!("a policy is given by its file and its name, as in `agent.py:policy`");
+                return Err(Error::of(Fault::Usage, how));
             }
             _ if holds_an_expert(Path::new(text)) => Self::expert(Arc::new(Expert::load(Path::new(text))?), Some(text)),
             _ => Self::Script(Script::find(Kind::Bot, text)?),
         })
     }
+}
+
+/// As `module:name`, which other tools take.
+fn is_a_python_name(text: &str) -> bool {
+    text.split_once(':').is_some_and(|(module, name)| is_word(module) && is_word(name)) && !Path::new(text).exists()
 }
 
 impl Player {
@@ -189,7 +193,10 @@ impl Player {
             Self::Search(effort) => Bot::Search(Search::new(edition, effort.unwrap_or(Search::DEFAULT_EFFORT))),
             Self::Script(script) => match (&script.seated, self.expert_for(rulebook)?) {
                 (_, Some((expert, _))) => Bot::Expert(Playing::new(expert, &rulebook.ruleset)),
-                (Some(Seated::Policy(policy)), _) => Bot::Policy(Box::new(Asking::new(policy, &rulebook.ruleset)?)),
+                (Some(Seated::Policy(policy)), _) => {
+                    let whose = |error: Error| error.noting(phrase!("for the policy `{}`", self.name()));
+                    Bot::Policy(Box::new(Asking::new(policy, &rulebook.ruleset).map_err(whose)?))
+                }
                 (Some(_), _) => return script.origin().parse::<Self>()?.bot(rulebook),
                 (None, _) => Bot::Other(Box::new(LuaBot::new(script, rulebook)?)),
             },

@@ -149,15 +149,16 @@ impl<H: FromRulebook> Gym for VecEnv<H> {
                 Some(game) => Some(dealers.tables.of_game(game, setup)),
                 None => setup.map(|table| dealers.tables.check(table)),
             };
-            let start = &Start { setup: setup.transpose()?, game };
-            match seeds[at] {
-                Some(seed) if chosen[at] => lane.deal(dealers, (seed, 0), start),
+            let names_lane = game.is_some() && seeds.len() > 1;
+            let dealt = setup.transpose().and_then(|setup| match seeds[at] {
+                Some(seed) if chosen[at] => lane.deal(dealers, (seed, 0), &Start { setup, game }),
                 _ if lane.episode.phase == Phase::Unseeded => {
                     Err(Error::usage("the first reset must be of every lane"))
                 }
-                _ if chosen[at] => lane.deal_next(dealers, start),
+                _ if chosen[at] => lane.deal_next(dealers, &Start { setup, game }),
                 _ => Ok(()),
-            }
+            });
+            dealt.map_err(|error| if names_lane { error.noting(format!("lane {at}")) } else { error })
         };
         self.drive(&start, frame, policies)
     }

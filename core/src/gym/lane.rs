@@ -1,11 +1,14 @@
 //! One lane: one episode after another, each played up to the next decision of a learner.
 
+use std::sync::Arc;
+
 use super::episode::{Episode, Origin, Phase};
 use super::tables::{Dealer, Dealers, Shared};
 use super::{Autoreset, Frame, Signal, Start, reward};
 use crate::bots::pick;
 use crate::chance::{Run, Streams};
 use crate::engine::{Ending, HouseRules, Move, NoEvents, Ruleset, State, Storage};
+use crate::game::Game;
 use crate::lua::FromRulebook;
 use crate::nouns::{Id, Seat, Set, ones};
 use crate::prefetch::{prefetch, prefetch_some};
@@ -79,7 +82,11 @@ impl<H: FromRulebook> Lane<H> {
             ..Episode::default()
         };
         self.work = Work::Deal(0);
-        self.lay_table(&dealer.house)
+        self.lay_table(&dealer.house)?;
+        if start.game.is_some() && !self.is_on(&dealer.shared) {
+            return Err(Error::usage(format!("the learner's seat, {}, is bankrupt in that game", self.episode.seat)));
+        }
+        Ok(())
     }
 
     pub fn deal_next(&mut self, dealers: &Dealers<H>, start: &Start) -> Result<()> {
@@ -154,17 +161,19 @@ impl<H: FromRulebook> Lane<H> {
         Ok(())
     }
 
-    /// In place of a game that gave the learners nothing to decide. It has the same setup, so all stay equally likely.
+    /// In place of a game that gave the learners nothing to decide. It has the same setup, so all stay equally likely,
+    /// and if it began from a position, the same position with other dice.
     #[cold]
     fn deal_again(&mut self, dealers: &Dealers<H>, earlier: u32) -> Result<()> {
-        if self.episode.origin.is_some() {
-            return Err(Error::usage("that game ends before a learner has anything to decide"));
-        } else if earlier == MAX_DEALS {
+        if earlier == MAX_DEALS {
             return Err(Error::usage(format!(
                 "{MAX_DEALS} games in a row ended before a learner had anything to decide"
             )));
         }
-        self.deal_next(dealers, &Start { setup: Some(self.episode.table), game: None })?;
+        let Episode { seed, number, table, origin, .. } = &self.episode;
+        let mut game = origin.as_ref().map(|Origin(game)| Game::clone(game));
+        game.as_mut().map(|game| game.reseed(seed.wrapping_add(*number), None)).transpose()?;
+        self.deal_next(dealers, &Start { setup: Some(*table), game: game.map(Arc::new) })?;
         self.work = Work::Deal(earlier + 1);
         Ok(())
     }

@@ -31,10 +31,15 @@ pub fn pending_question(game: &Game, language: Language) -> Result<Option<String
     Ok(Some(plain(&words)))
 }
 
-/// The legal move that `line` would be at the prompt. A throw passes any actions by.
+/// The legal move that `line` would be at the prompt. A throw passes any actions by. There are no commands here, so a
+/// refusal names only the moves.
 pub fn read_move(game: &Game, line: &str, language: Language) -> Result<Move> {
-    let throws = line.trim().is_empty() || Language::means(&tidy(line), Command::Roll.word());
-    if throws && game.position().step().is_act() { Ok(Move::Pass) } else { moves::parse(game, line, language) }
+    let step = game.position().step();
+    if step.is_act() && Language::means(&tidy(line), Command::Roll.word()) {
+        return Ok(Move::Pass);
+    }
+    moves::parse(game, line, language)
+        .map_err(|error| step.seat().map_or(error, |it| moves::not_that(game, it, language)))
 }
 
 /// The rules, the table, what has just happened, the question and the legal moves, as far as `seat` may know them.

@@ -6,7 +6,7 @@ use europoly_core::nouns::DeckId;
 use europoly_core::suggest::nearest;
 use europoly_core::text::tidy;
 use europoly_core::words::{Command, Verb, Word};
-use europoly_core::{Error, Fault, Result};
+use europoly_core::{Error, Fault, Result, Seat};
 
 use crate::language::{Language, tr};
 use crate::render::{move_name, spell};
@@ -104,6 +104,12 @@ pub fn parse(game: &Game, line: &str, language: Language) -> Result<Move> {
     }
 }
 
+/// Says what `seat` can play, without repeating what was typed.
+pub fn not_that(game: &Game, seat: Seat, language: Language) -> Error {
+    let player = language.colour(&game.ruleset().edition, seat);
+    Error::new(Fault::Move, tr!(language, "not_that", player, moves = listed(game, language)))
+}
+
 /// Says what can be played if `typed` looks like a move, and otherwise what it may be a slip for.
 pub fn refusal(game: &Game, typed: &str, language: Language) -> Error {
     let (ruleset, typed): (_, String) = (game.ruleset(), typed.chars().take(80).collect());
@@ -126,9 +132,7 @@ pub fn refusal(game: &Game, typed: &str, language: Language) -> Error {
     let slip = nearest(&typed, legal.iter().map(String::as_str)).filter(|_| game.position().range(ruleset).is_none());
     let message = match (game.position().step().seat(), slip.or_else(|| nearest(verb, words).filter(|_| !is_move))) {
         // A slip in a sealed answer is not repeated.
-        (Some(seat), _) if game.position().is_sealed(ruleset) => {
-            tr!(language, "not_that", player = language.colour(&ruleset.edition, seat), moves = listed(game, language))
-        }
+        (Some(seat), _) if game.position().is_sealed(ruleset) => return not_that(game, seat, language),
         (_, Some(meant))
             if meant != typed
                 && !(is_move && typed == verb && game.position().step().is_act())
