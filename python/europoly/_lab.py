@@ -277,7 +277,7 @@ def _tried_and_rivals(
         rivals *= len(seated(players, "", "")) - 1
     stated = None if opponents is None and not rivals else [player for _, player in rivals]
     _, *others = one_learner(stated, players, 0)[0]
-    return tried, rivals or [(None, player) for player in others]
+    return tried, rivals or entrants(others)
 
 
 def rows(result: Mapping[str, Any]) -> list[Result]:

@@ -220,8 +220,7 @@ def test_a_position_whose_dice_leave_the_learner_nothing_to_decide_gets_others()
         same(pickle.loads(pickle.dumps(envs)).step([0] * 64)[:4], envs.step([0] * 64)[:4])
         assert all(envs.game(lane).log()[: len(game.log())] == game.log() for lane in range(64))
     same(*rows)
-    game.play("roll 1 2")
-    game.play("pass")
+    game.play("roll 3 1")
     with pytest.raises(ValueError, match="games in a row ended before a learner had anything to decide"):
         envs.reset(seed=0, options={"game": game})
     with pytest.raises(ValueError, match=r"not of this setup.*lane 63"):
@@ -253,7 +252,8 @@ def test_a_step_that_fails_keeps_the_game_that_had_finished():
         before = [(game := envs.finished_game(0)) and game.number, envs.game(0).state()]
         with pytest.raises(ValueError, match="outside the space"):
             envs.step([0, 99])
-        assert [(game := envs.finished_game(0)) and game.number, envs.game(0).state()] == before
+        game = envs.finished_game(0)
+        assert [game and game.number, envs.game(0).state()] == before
         envs.step([0, 0])
     assert before[0]
 

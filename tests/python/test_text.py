@@ -72,7 +72,8 @@ def test_every_step_has_its_question():
 
 def test_a_rule_whose_wording_fails_can_still_be_played():
     rule = """return { about = "x", on_setup = function(game) game.players[1]:ask("pick") end,
-      choices = { pick = { options = { "a", "b" }, prompt = function() error("no") end, on_answer = function() end } } }"""
+      choices = { pick = { options = { "a", "b" }, prompt = function() error("no") end,
+        on_answer = function() end } } }"""
     assert europoly.Game(seed=1, rules=[write("mute.lua", rule)]).pending.prompt == "Your choice?"
 
 

@@ -33,6 +33,7 @@ fn spellings(game: &Game, play: Move) -> Vec<String> {
         all.extend([&name.id, &name.en, &name.bg].into_iter().flat_map(|name| with_verbs(name).into_iter().skip(1)));
     }
     all.extend(answers.iter().map(|&answer| answer.into()));
+    all.retain(|spelling| !spelling.is_empty());
     all
 }
 
