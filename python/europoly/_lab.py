@@ -264,7 +264,7 @@ def evaluate(
 def _tried_and_rivals(
     policy: Player | Mapping[str, Player], opponents: Opponents | Mapping[str, Player] | None, players: int | None
 ) -> tuple[Entrant, list[Entrant]]:
-    table = entrants(policy) if isinstance(policy, Mapping) else [(None, policy)]
+    table: list[Entrant] = entrants(policy) if isinstance(policy, Mapping) else [(None, policy)]
     if not table:
         raise ValueError("there is no policy to evaluate")
     if opponents is not None:
