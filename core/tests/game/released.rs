@@ -5,11 +5,14 @@ use europoly_core::edition::{Card, CardEffect, Colour, Deck, Destination, Editio
 use europoly_core::edition::{SHIPPED_EDITIONS, Setting, Tile, TileKind};
 use europoly_core::engine::{Cause, Choice, Debt, Die, Ending, Event, Move, Offer, Position, Question, Refusal, Rule};
 use europoly_core::engine::{Ruleset, Scope, Step, Variable};
+use europoly_core::game::PolicyLoader;
 use europoly_core::game::{Adviser, Game, Options, Player, Prospect, Setup, fresh_seed};
 use europoly_core::gym::{Autoreset, BOUND, Config, Frame, Lanes, Policies, Signal, Spaces};
+use europoly_core::gym::{Gym, Layout, Plan, Policy, Recording, Start, Table};
 use europoly_core::gym::{evaluate, open_lanes, returns};
 use europoly_core::interrupt::{Watcher, interrupted, poll, receive, watching};
 use europoly_core::lab::{Axis, Batch, Bin, Checkup, Comparison, Details, Difference, Outcome, Point, Progress, Rate};
+use europoly_core::lab::{League, Rating, league};
 use europoly_core::lab::{
     Report, SquareLine, Sweep, Tally, Tournament, WorthBand, check, compare, simulate, tournament,
 };
