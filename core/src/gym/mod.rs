@@ -14,6 +14,8 @@ mod replay;
 mod reward;
 mod share;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod vec_env;
 
 pub use crate::lab::evaluate;

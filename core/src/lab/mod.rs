@@ -19,6 +19,8 @@ mod steady;
 mod story;
 mod sweep;
 mod tally;
+#[cfg(test)]
+mod tests;
 mod tournament;
 mod tune;
 mod worker;

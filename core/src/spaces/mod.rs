@@ -8,6 +8,8 @@ mod numbering;
 mod observer;
 mod policy;
 mod terms;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use policy::Asking;
 pub use {entries::BOUND, layout::Layout, numbering::Spaces, policy::Policy};
