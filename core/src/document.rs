@@ -1,4 +1,5 @@
-//! Reading what a user declared, in an edition or in a script's table, with errors that name the line.
+//! Reading what a user declared, in an edition or in a script's table, with errors that name the
+//! line.
 
 use crate::phrase::Phrase;
 use crate::suggest::Unknown;
@@ -16,7 +17,8 @@ pub(crate) trait Document: Sized {
 
     fn get(&self, key: &str) -> Option<Self>;
 
-    /// A table's values in the order of their keys, so that the order in a file never changes a game.
+    /// A table's values in the order of their keys, so that the order in a file never changes a
+    /// game.
     fn entries(&self) -> Result<Vec<Self>>;
 
     fn must_be(&self, wanted: impl Into<Phrase>) -> Error {
@@ -32,8 +34,13 @@ pub(crate) trait Document: Sized {
     }
 
     fn need(&self, key: &str) -> Result<Self> {
-        self.get(key)
-            .ok_or_else(|| self.error(ErrorKind::Missing(phrase!("`{}` is missing from {}", key, self.title()))))
+        self.get(key).ok_or_else(|| {
+            self.error(ErrorKind::Missing(phrase!(
+                "`{}` is missing from {}",
+                key,
+                self.title()
+            )))
+        })
     }
 
     /// Reads `key` if it is there.
@@ -43,14 +50,28 @@ pub(crate) trait Document: Sized {
 
     /// Checks that this is a table with no keys but `known`.
     fn check_keys(&self, known: &[&str]) -> Result<()> {
-        let stranger = self.entries()?.into_iter().find(|entry| !known.contains(&entry.key()));
-        stranger.map_or(Ok(()), |stranger| Err(stranger.error(Unknown::new(phrase!("key"), stranger.key(), known))))
+        let stranger = self
+            .entries()?
+            .into_iter()
+            .find(|entry| !known.contains(&entry.key()));
+        stranger.map_or(Ok(()), |stranger| {
+            Err(stranger.error(Unknown::new(phrase!("key"), stranger.key(), known)))
+        })
     }
 
     /// Checks that `word`, which this value gives as `what`, can be a word of a move.
     fn check_word(&self, what: impl Into<Phrase>, word: &str) -> Result<()> {
-        let wrong =
-            || phrase!("{} is 1 to 32 letters, digits, `_` or `-`, and `{}` is not", what.into(), shortened(word, 80));
-        if is_word(word) { Ok(()) } else { Err(self.error(wrong())) }
+        let wrong = || {
+            phrase!(
+                "{} is 1 to 32 letters, digits, `_` or `-`, and `{}` is not",
+                what.into(),
+                shortened(word, 80)
+            )
+        };
+        if is_word(word) {
+            Ok(())
+        } else {
+            Err(self.error(wrong()))
+        }
     }
 }

@@ -66,11 +66,21 @@ pub struct Place {
 
 impl Place {
     pub(crate) fn new(source: impl fmt::Display, line: Option<usize>) -> Self {
-        Self { source: source.to_string(), line, ..Self::default() }
+        Self {
+            source: source.to_string(),
+            line,
+            ..Self::default()
+        }
     }
 
     pub(crate) fn error(self, fault: Fault, kind: impl Into<ErrorKind>) -> Error {
-        Error(Box::new(Parts { fault, kind: kind.into(), at: Some(self), notes: Vec::new(), is_runaway: false }))
+        Error(Box::new(Parts {
+            fault,
+            kind: kind.into(),
+            at: Some(self),
+            notes: Vec::new(),
+            is_runaway: false,
+        }))
     }
 }
 
@@ -90,7 +100,13 @@ struct Parts {
 impl Error {
     #[cold]
     pub fn of(fault: Fault, kind: impl Into<ErrorKind>) -> Self {
-        Self(Box::new(Parts { fault, kind: kind.into(), at: None, notes: Vec::new(), is_runaway: false }))
+        Self(Box::new(Parts {
+            fault,
+            kind: kind.into(),
+            at: None,
+            notes: Vec::new(),
+            is_runaway: false,
+        }))
     }
 
     pub fn new(fault: Fault, message: impl fmt::Display) -> Self {
@@ -126,7 +142,11 @@ impl Error {
 
     /// Blames the file that named something, if the error has no place of its own.
     pub(crate) fn or_at(self, at: &Place) -> Self {
-        if self.at().is_some() { self } else { at.clone().error(Fault::File, self.0.kind) }
+        if self.at().is_some() {
+            self
+        } else {
+            at.clone().error(Fault::File, self.0.kind)
+        }
     }
 
     /// Marks a script that was stopped for running too long.
@@ -142,7 +162,9 @@ impl Error {
 
     /// Adds a remark after the message.
     pub(crate) fn noting(mut self, remark: impl Into<Phrase>) -> Self {
-        self.0.notes.extend((self.0.fault != Fault::Interrupted).then(|| remark.into()));
+        self.0
+            .notes
+            .extend((self.0.fault != Fault::Interrupted).then(|| remark.into()));
         self
     }
 
@@ -155,13 +177,31 @@ impl Error {
             ErrorKind::Missing(phrase) | ErrorKind::Other(phrase) => phrase.clone(),
         };
         let mut text = String::new();
-        if let Some(Place { source, line, hook, is_setting }) = self.at() {
-            let source = if *is_setting { phrase!("setting {}", source) } else { source.into() };
-            text = format!("{}{}: ", source.worded(translate), line.map(|line| format!(":{line}")).unwrap_or_default());
-            phrase = hook.iter().fold(phrase, |phrase, hook| phrase!("in {}: {}", hook, phrase));
+        if let Some(Place {
+            source,
+            line,
+            hook,
+            is_setting,
+        }) = self.at()
+        {
+            let source = if *is_setting {
+                phrase!("setting {}", source)
+            } else {
+                source.into()
+            };
+            text = format!(
+                "{}{}: ",
+                source.worded(translate),
+                line.map(|line| format!(":{line}")).unwrap_or_default()
+            );
+            phrase = hook
+                .iter()
+                .fold(phrase, |phrase, hook| phrase!("in {}: {}", hook, phrase));
         }
         text += &phrase.worded(translate);
-        self.0.notes.iter().fold(text, |text, note| format!("{text} ({})", note.worded(translate)))
+        self.0.notes.iter().fold(text, |text, note| {
+            format!("{text} ({})", note.worded(translate))
+        })
     }
 }
 

@@ -7,11 +7,20 @@ use crate::{Error, Fault, Result, phrase};
 
 /// Where history, games and experts are kept.
 pub fn folder() -> Result<PathBuf> {
-    let chosen = std::env::var_os("EUROPOLY_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
-    let usual = || dirs::state_dir().or_else(dirs::data_local_dir).map(|state| state.join("europoly"));
-    let folder = chosen
-        .or_else(usual)
-        .ok_or_else(|| Error::of(Fault::File, phrase!("there is no home folder; set EUROPOLY_HOME")))?;
+    let chosen = std::env::var_os("EUROPOLY_HOME")
+        .filter(|home| !home.is_empty())
+        .map(PathBuf::from);
+    let usual = || {
+        dirs::state_dir()
+            .or_else(dirs::data_local_dir)
+            .map(|state| state.join("europoly"))
+    };
+    let folder = chosen.or_else(usual).ok_or_else(|| {
+        Error::of(
+            Fault::File,
+            phrase!("there is no home folder; set EUROPOLY_HOME"),
+        )
+    })?;
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     {
@@ -22,6 +31,9 @@ pub fn folder() -> Result<PathBuf> {
             fs::set_permissions(&folder, fs::Permissions::from_mode(0o700)).ok();
         }
     }
-    builder.recursive(true).create(&folder).map_err(|error| Error::io(&folder, &error))?;
+    builder
+        .recursive(true)
+        .create(&folder)
+        .map_err(|error| Error::io(&folder, &error))?;
     Ok(folder)
 }

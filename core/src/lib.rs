@@ -1,6 +1,7 @@
 //! Europoly's engine, and everything over it that needs neither a terminal nor Python.
 //!
-//! [`Options`] load into a [`Setup`]. From it comes a [`Game`] to play move by move, or a [`Batch`] of many.
+//! [`Options`] load into a [`Setup`]. From it comes a [`Game`] to play move by move, or a [`Batch`]
+//! of many.
 //!
 //! ```
 //! use europoly_core::{Adviser, Batch, Game, Options, Player, Setup};

@@ -53,7 +53,8 @@ ids! {
     DieId < 64;
 }
 
-/// One of a choice's options. A list has at most `LIMIT`; a range has one for each of its numbers, from the least.
+/// One of a choice's options. A list has at most `LIMIT`; a range has one for each of its numbers,
+/// from the least.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct OptionId(u32);
 
@@ -85,7 +86,10 @@ pub(crate) use lookups;
 
 /// Each of `items` with its id.
 pub fn numbered<I: Id, T>(items: &[T]) -> impl Iterator<Item = (I, &T)> + Clone {
-    items.iter().enumerate().map(|(index, item)| (I::at(index), item))
+    items
+        .iter()
+        .enumerate()
+        .map(|(index, item)| (I::at(index), item))
 }
 
 /// The id of the first of `items` that is `wanted`.
@@ -135,7 +139,9 @@ impl<I: Id> Set<I> {
 
     /// The member, if there is exactly one.
     pub(crate) fn single(self) -> Option<I> {
-        self.0.is_power_of_two().then(|| I::at(self.0.trailing_zeros() as usize))
+        self.0
+            .is_power_of_two()
+            .then(|| I::at(self.0.trailing_zeros() as usize))
     }
 
     pub fn iter(self) -> impl Iterator<Item = I> + Clone {
@@ -145,7 +151,10 @@ impl<I: Id> Set<I> {
 
 impl<I: Id> FromIterator<I> for Set<I> {
     fn from_iter<T: IntoIterator<Item = I>>(ids: T) -> Self {
-        Self(ids.into_iter().fold(0, |bits, id| bits | 1 << id.index()), PhantomData)
+        Self(
+            ids.into_iter().fold(0, |bits, id| bits | 1 << id.index()),
+            PhantomData,
+        )
     }
 }
 

@@ -1,4 +1,5 @@
-//! The one way to write a file. It appears whole or not at all; a device, a pipe or `-` is written through.
+//! The one way to write a file. It appears whole or not at all; a device, a pipe or `-` is written
+//! through.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Seek, Write};
@@ -31,12 +32,16 @@ enum Sink {
 }
 
 impl Output {
-    /// For a report. It fails at once if `path` cannot be written, or holds a script, an edition, a saved game or an
-    /// expert.
+    /// For a report. It fails at once if `path` cannot be written, or holds a script, an edition, a
+    /// saved game or an expert.
     pub fn create(path: &Path) -> Result<Self> {
         let output = Self::open(path, path == Path::new("-"))?;
         let is_source = |file: &Path| {
-            file.extension().is_some_and(|it| ["lua", "luau", "toml"].iter().any(|kind| it.eq_ignore_ascii_case(kind)))
+            file.extension().is_some_and(|it| {
+                ["lua", "luau", "toml"]
+                    .iter()
+                    .any(|kind| it.eq_ignore_ascii_case(kind))
+            })
         };
         if output.replaces_something() && (is_source(path) || is_source(&output.target)) {
             return Err(output.refuse(phrase!("a script or an edition is never written over")));
@@ -61,21 +66,28 @@ impl Output {
     /// For a saved game, which replaces nothing but another.
     pub(crate) fn for_game(path: &Path) -> Result<Self> {
         match Self::open(path, false)? {
-            output if output.replaces_something() && !holds_a_game(path) => {
-                Err(output.refuse(phrase!("this is not a saved game, so it is not written over")))
-            }
+            output if output.replaces_something() && !holds_a_game(path) => Err(output.refuse(
+                phrase!("this is not a saved game, so it is not written over"),
+            )),
             output => Ok(output),
         }
     }
 
     fn open(path: &Path, to_stdout: bool) -> Result<Self> {
-        Self::try_open(path, to_stdout)
-            .map_err(|error| error.downcast().unwrap_or_else(|error| Error::io(path, &error)))
+        Self::try_open(path, to_stdout).map_err(|error| {
+            error
+                .downcast()
+                .unwrap_or_else(|error| Error::io(path, &error))
+        })
     }
 
     fn try_open(path: &Path, to_stdout: bool) -> io::Result<Self> {
         let through = |stream: Box<dyn Write + Send + Sync>, target| {
-            Ok(Self { path: path.into(), target, sink: Sink::Through(stream) })
+            Ok(Self {
+                path: path.into(),
+                target,
+                sink: Sink::Through(stream),
+            })
         };
         if to_stdout {
             return through(Box::new(io::stdout()), PathBuf::new());
@@ -86,17 +98,23 @@ impl Output {
             return through(Box::new(io::stdout()), PathBuf::new());
         } else if is_stream(path, Handle::stderr()) {
             return through(Box::new(io::stderr()), target);
-        } else if existing.as_ref().is_some_and(|found| !found.is_file()) || is_descriptor(&target) {
+        } else if existing.as_ref().is_some_and(|found| !found.is_file()) || is_descriptor(&target)
+        {
             return through(Box::new(BufWriter::new(open_through(path)?)), target);
         } else if existing.is_some_and(|found| found.permissions().readonly()) {
             return Err(io::ErrorKind::PermissionDenied.into());
         }
         let draft = tempfile::tempfile_in(target.parent().unwrap_or(&target))?;
-        Ok(Self { path: path.into(), target, sink: Sink::Draft(BufWriter::new(draft)) })
+        Ok(Self {
+            path: path.into(),
+            target,
+            sink: Sink::Draft(BufWriter::new(draft)),
+        })
     }
 
     fn replaces_something(&self) -> bool {
-        matches!(self.sink, Sink::Draft(_)) && fs::metadata(&self.target).is_ok_and(|found| found.len() > 0)
+        matches!(self.sink, Sink::Draft(_))
+            && fs::metadata(&self.target).is_ok_and(|found| found.len() > 0)
     }
 
     fn refuse(&self, why: phrase::Phrase) -> Error {
@@ -111,7 +129,8 @@ impl Output {
         }
     }
 
-    /// Whether both would write to one place. Letter case is ignored where file systems usually ignore it.
+    /// Whether both would write to one place. Letter case is ignored where file systems usually
+    /// ignore it.
     pub fn clashes_with(&self, other: &Self) -> bool {
         let folded = |it: &Self| it.target.to_string_lossy().to_lowercase();
         let blind = cfg!(any(windows, target_os = "macos")) && folded(self) == folded(other);
@@ -123,14 +142,18 @@ impl Output {
             Sink::Draft(draft) => draft,
             Sink::Through(stream) => stream,
         };
-        sink.write_all(bytes).map_err(|error| Error::io(&self.path, &error))
+        sink.write_all(bytes)
+            .map_err(|error| Error::io(&self.path, &error))
     }
 
     /// Puts the file in its place.
     pub fn finish(self) -> Result<()> {
         let done = match self.sink {
             Sink::Through(mut stream) => stream.flush(),
-            Sink::Draft(draft) => draft.into_inner().map_err(io::Error::from).and_then(|it| place(&it, &self.target)),
+            Sink::Draft(draft) => draft
+                .into_inner()
+                .map_err(io::Error::from)
+                .and_then(|it| place(&it, &self.target)),
         };
         done.map_err(|error| Error::io(&self.path, &error))
     }
@@ -142,18 +165,24 @@ impl Output {
     }
 }
 
-/// On a thread of its own, because a pipe opens only when it has a reader, and Ctrl-C must end that wait.
+/// On a thread of its own, because a pipe opens only when it has a reader, and Ctrl-C must end that
+/// wait.
 fn open_through(path: &Path) -> io::Result<File> {
     let ((sender, opened), path) = (mpsc::channel(), path.to_owned());
-    std::thread::Builder::new().spawn(move || sender.send(File::options().append(true).open(path)))?;
-    interrupt::receive(&opened).map_err(io::Error::other)?.unwrap_or(Err(io::ErrorKind::Other.into()))
+    std::thread::Builder::new()
+        .spawn(move || sender.send(File::options().append(true).open(path)))?;
+    interrupt::receive(&opened)
+        .map_err(io::Error::other)?
+        .unwrap_or(Err(io::ErrorKind::Other.into()))
 }
 
 /// Even one that is reformatted or cut short.
 fn holds_a_game(path: &Path) -> bool {
     let is_game = |text: String| {
         text.trim_start().starts_with('{')
-            && ["\"format\"", "\"seed\"", "\"manual\""].iter().all(|key| text.contains(key))
+            && ["\"format\"", "\"seed\"", "\"manual\""]
+                .iter()
+                .all(|key| text.contains(key))
     };
     text::read(path, text::MAX_SAVE).is_ok_and(is_game)
 }
@@ -161,8 +190,13 @@ fn holds_a_game(path: &Path) -> bool {
 /// Whether `path` is meant as one, by its name or by how it begins.
 pub(crate) fn holds_an_expert(path: &Path) -> bool {
     let mut first = [0; 35];
-    let mut begins = || File::open(path).and_then(|mut file| file.read_exact(&mut first)).is_ok();
-    path.extension().is_some_and(|it| it.eq_ignore_ascii_case("expert"))
+    let mut begins = || {
+        File::open(path)
+            .and_then(|mut file| file.read_exact(&mut first))
+            .is_ok()
+    };
+    path.extension()
+        .is_some_and(|it| it.eq_ignore_ascii_case("expert"))
         || path.is_file() && begins() && first.ends_with(br#"{"__metadata__":{"europoly""#)
 }
 
@@ -174,27 +208,38 @@ fn is_same(a: &Path, b: &Path) -> bool {
 #[cfg(unix)]
 fn is_stream(path: &Path, stream: io::Result<Handle>) -> bool {
     use std::os::unix::fs::MetadataExt;
-    fs::metadata(path).is_ok_and(|it| stream.is_ok_and(|stream| (it.dev(), it.ino()) == (stream.dev(), stream.ino())))
+    fs::metadata(path).is_ok_and(|it| {
+        stream.is_ok_and(|stream| (it.dev(), it.ino()) == (stream.dev(), stream.ino()))
+    })
 }
 
 #[cfg(not(unix))]
 fn is_stream(path: &Path, stream: io::Result<Handle>) -> bool {
-    path.is_file() && Handle::from_path(path).is_ok_and(|it| stream.is_ok_and(|stream| it == stream))
+    path.is_file()
+        && Handle::from_path(path).is_ok_and(|it| stream.is_ok_and(|stream| it == stream))
 }
 
 /// A name for something that is already open, such as `/dev/fd/3`.
 fn is_descriptor(path: &Path) -> bool {
-    path.starts_with("/dev/fd") || path.starts_with("/proc") && path.parent().is_some_and(|it| it.ends_with("fd"))
+    path.starts_with("/dev/fd")
+        || path.starts_with("/proc") && path.parent().is_some_and(|it| it.ends_with("fd"))
 }
 
 /// The one spelling of where `path` leads, whether or not a file is there yet.
 fn follow(path: &Path) -> io::Result<PathBuf> {
-    if path.as_os_str().to_string_lossy().ends_with(std::path::is_separator) || path.is_dir() {
+    if path
+        .as_os_str()
+        .to_string_lossy()
+        .ends_with(std::path::is_separator)
+        || path.is_dir()
+    {
         return Err(io::ErrorKind::IsADirectory.into());
     }
     let mut path = std::path::absolute(path)?;
     for _ in 0..MAX_LINKS {
-        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return Ok(path) };
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
+            return Ok(path);
+        };
         let folder = fs::canonicalize(folder)?;
         match (folder.join(name), fs::read_link(&path)) {
             (link, Ok(next)) if !is_descriptor(&link) => path = folder.join(next),
@@ -206,9 +251,16 @@ fn follow(path: &Path) -> io::Result<PathBuf> {
 
 /// Gives the draft a name beside `target`, and renames it over that.
 fn place(mut draft: &File, target: &Path) -> io::Result<()> {
-    let (folder, permissions) =
-        (target.parent().unwrap_or(target), fs::metadata(target).map(|old| old.permissions()).ok());
-    let seal = |file: &File| permissions.clone().map_or(Ok(()), |it| file.set_permissions(it)).and(file.sync_data());
+    let (folder, permissions) = (
+        target.parent().unwrap_or(target),
+        fs::metadata(target).map(|old| old.permissions()).ok(),
+    );
+    let seal = |file: &File| {
+        permissions
+            .clone()
+            .map_or(Ok(()), |it| file.set_permissions(it))
+            .and(file.sync_data())
+    };
     let mut builder = tempfile::Builder::new();
     builder.prefix(DRAFT);
     #[cfg(target_os = "linux")]
@@ -216,7 +268,9 @@ fn place(mut draft: &File, target: &Path) -> io::Result<()> {
         use rustix::fs::{AtFlags, CWD, linkat};
         let open = format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(draft));
         seal(draft)?;
-        if let Ok(named) = builder.make_in(folder, |name| Ok(linkat(CWD, &open, CWD, name, AtFlags::SYMLINK_FOLLOW)?)) {
+        if let Ok(named) = builder.make_in(folder, |name| {
+            Ok(linkat(CWD, &open, CWD, name, AtFlags::SYMLINK_FOLLOW)?)
+        }) {
             return Ok(named.into_temp_path().persist(target)?);
         }
     }

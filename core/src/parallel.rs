@@ -11,18 +11,23 @@ use crate::interrupt::{self, Watcher};
 use crate::{Error, Fault, Result};
 
 const MAX_THREADS: usize = 1024;
-/// Results that may wait for an earlier one, for each thread: enough that a slow job keeps nobody idle.
+/// Results that may wait for an earlier one, for each thread: enough that a slow job keeps nobody
+/// idle.
 const AHEAD: usize = 8;
 
 pub(crate) fn check_threads(threads: usize) -> Result<usize> {
     match threads {
         1..=MAX_THREADS => Ok(threads),
-        _ => Err(Error::usage(format!("threads must be from 1 to {MAX_THREADS}, not {threads}"))),
+        _ => Err(Error::usage(format!(
+            "threads must be from 1 to {MAX_THREADS}, not {threads}"
+        ))),
     }
 }
 
 pub(crate) fn threads_or_cores(threads: Option<usize>) -> Result<usize> {
-    check_threads(threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from)))
+    check_threads(
+        threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from)),
+    )
 }
 
 /// No lock of ours guards anything that a panic could leave half done.
@@ -61,20 +66,28 @@ impl Drop for Crew {
 impl Crew {
     /// Even to dismiss the parent's threads could wait on a lock that one of them held.
     fn forget_if_forked(&mut self) {
-        std::mem::forget(self.pool.take_if(|(_, process)| *process != std::process::id()));
+        std::mem::forget(
+            self.pool
+                .take_if(|(_, process)| *process != std::process::id()),
+        );
     }
 
     /// None if no helper is wanted, or none can be had.
     fn pool(&mut self, helpers: usize) -> Option<&ThreadPool> {
         self.forget_if_forked();
         if self.pool.is_none() && helpers > 0 {
-            self.pool = ThreadPoolBuilder::new().num_threads(helpers).build().ok().zip(Some(std::process::id()));
+            self.pool = ThreadPoolBuilder::new()
+                .num_threads(helpers)
+                .build()
+                .ok()
+                .zip(Some(std::process::id()));
         }
         self.pool.as_ref().map(|(pool, _)| pool)
     }
 
-    /// Has each worker, the first on this thread, take `jobs` until none is left. `absorb` gets the results on this
-    /// thread and in order, so memory stays bounded and the error is the earliest job's, whichever thread met it.
+    /// Has each worker, the first on this thread, take `jobs` until none is left. `absorb` gets the
+    /// results on this thread and in order, so memory stays bounded and the error is the earliest
+    /// job's, whichever thread met it.
     pub fn share_out<W: Send, J, R: Send>(
         &mut self,
         workers: &mut [W],
@@ -86,10 +99,17 @@ impl Crew {
         let Some(pool) = self.pool(helpers.len()) else {
             return jobs.try_for_each(|job| absorb(work(&mut own[0], job)?));
         };
-        let queue = Mutex::new(Queue { jobs: Some(jobs), under_way: VecDeque::new() });
+        let queue = Mutex::new(Queue {
+            jobs: Some(jobs),
+            under_way: VecDeque::new(),
+        });
         let (room, stop) = (Condvar::new(), Arc::new(AtomicBool::new(false)));
         let help = |worker: &mut W| {
-            let wait_for_room = || room.wait_while(lock(&queue), |queue| queue.under_way.len() >= most).ok()?.take();
+            let wait_for_room = || {
+                room.wait_while(lock(&queue), |queue| queue.under_way.len() >= most)
+                    .ok()?
+                    .take()
+            };
             while let Some((job, result)) = wait_for_room() {
                 result.send(work(worker, job)).ok();
             }
@@ -97,19 +117,28 @@ impl Crew {
         // While the oldest result is not in, this thread takes jobs too.
         let mut lead = || loop {
             let mut queue = lock(&queue);
-            if let Some(result) = queue.under_way.front().and_then(|oldest| oldest.try_recv().ok()) {
+            if let Some(result) = queue
+                .under_way
+                .front()
+                .and_then(|oldest| oldest.try_recv().ok())
+            {
                 queue.under_way.pop_front();
                 drop(queue);
                 room.notify_one();
                 absorb(result?)?;
-            } else if let Some((job, result)) = (queue.under_way.len() < most).then(|| queue.take()).flatten() {
+            } else if let Some((job, result)) = (queue.under_way.len() < most)
+                .then(|| queue.take())
+                .flatten()
+            {
                 drop(queue);
                 match work(&mut own[0], job) {
                     Err(error) if error.fault() == Fault::Interrupted => return Err(error),
                     done => drop(result.send(done)),
                 }
             } else {
-                let Some(oldest) = queue.under_way.pop_front() else { return Ok(()) };
+                let Some(oldest) = queue.under_way.pop_front() else {
+                    return Ok(());
+                };
                 drop(queue);
                 room.notify_one();
                 absorb(interrupt::receive(&oldest)?.ok_or_else(interrupt::interrupted)??)?;
@@ -122,7 +151,10 @@ impl Crew {
             // However this thread leaves, a panic included, the helpers must not wait for it.
             let _dismiss = scopeguard::guard((), |()| {
                 stop.store(true, Relaxed);
-                *lock(&queue) = Queue { jobs: None, under_way: VecDeque::new() };
+                *lock(&queue) = Queue {
+                    jobs: None,
+                    under_way: VecDeque::new(),
+                };
                 room.notify_all();
             });
             lead()
@@ -136,18 +168,35 @@ mod tests {
 
     #[test]
     fn results_come_in_order_up_to_the_earliest_error() {
-        let (work, mut got) = (|_: &mut (), job| if job % 70 == 69 { Err(Error::usage(job)) } else { Ok(job) }, vec![]);
+        let (work, mut got) = (
+            |_: &mut (), job| {
+                if job % 70 == 69 {
+                    Err(Error::usage(job))
+                } else {
+                    Ok(job)
+                }
+            },
+            vec![],
+        );
         let absorb = |job| {
             got.push(job);
             Ok(())
         };
-        assert_eq!(Crew::default().share_out(&mut [(); 4], 0..1000, work, absorb).unwrap_err().to_string(), "69");
+        assert_eq!(
+            Crew::default()
+                .share_out(&mut [(); 4], 0..1000, work, absorb)
+                .unwrap_err()
+                .to_string(),
+            "69"
+        );
         assert_eq!(got, Vec::from_iter(0..69));
     }
 
     #[test]
     #[should_panic(expected = "mine")]
     fn a_panic_comes_through() {
-        Crew::default().share_out(&mut [(); 2], 0..1000, |(), job| Ok(job), |_| panic!("mine")).ok();
+        Crew::default()
+            .share_out(&mut [(); 2], 0..1000, |(), job| Ok(job), |_| panic!("mine"))
+            .ok();
     }
 }

@@ -2,7 +2,8 @@
 
 use std::fmt::Display;
 
-/// A template's translation, if there is one. Its blanks are `{}` in turn, or `{0}`, `{1}` by number.
+/// A template's translation, if there is one. Its blanks are `{}` in turn, or `{0}`, `{1}` by
+/// number.
 pub type Translate<'a> = &'a dyn Fn(&str) -> Option<&'static str>;
 
 #[derive(Clone, Debug)]
@@ -32,11 +33,17 @@ impl Phrase {
     pub fn worded(&self, translate: Translate) -> String {
         let (mut pieces, blanks) = match self {
             Self::Text(text) => return text.clone(),
-            Self::Template(template, blanks) => (translate(template).unwrap_or(template).split('{'), blanks),
+            Self::Template(template, blanks) => {
+                (translate(template).unwrap_or(template).split('{'), blanks)
+            }
         };
         let mut text = pieces.next().unwrap_or_default().to_owned();
         for (turn, (number, rest)) in pieces.filter_map(|piece| piece.split_once('}')).enumerate() {
-            text.extend(blanks.get(number.parse().unwrap_or(turn)).map(|blank| blank.worded(translate)));
+            text.extend(
+                blanks
+                    .get(number.parse().unwrap_or(turn))
+                    .map(|blank| blank.worded(translate)),
+            );
             text.push_str(rest);
         }
         text

@@ -1,7 +1,7 @@
 //! Asking the processor for memory that is about to be used.
 //!
-//! Thousands of lanes do not fit in its cache: without this, a lane's step took 30% to 45% longer among 10,240 than
-//! among 1024; with it, about 10%. Nor do hundreds of setups.
+//! Thousands of lanes do not fit in its cache: without this, a lane's step took 30% to 45% longer
+//! among 10,240 than among 1024; with it, about 10%. Nor do hundreds of setups.
 
 const LINE: usize = 64;
 

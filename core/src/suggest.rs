@@ -10,15 +10,25 @@ const LONGEST: usize = 80;
 
 /// The candidate that `word` is most likely a slip for, if any is close.
 pub fn nearest<S: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = S>) -> Option<S> {
-    let word: String = word.chars().take(LONGEST).flat_map(char::to_lowercase).collect();
+    let word: String = word
+        .chars()
+        .take(LONGEST)
+        .flat_map(char::to_lowercase)
+        .collect();
     let length = word.chars().count();
     let distance = |candidate: &str| {
-        let candidate: String = candidate.chars().take(LONGEST).flat_map(char::to_lowercase).collect();
+        let candidate: String = candidate
+            .chars()
+            .take(LONGEST)
+            .flat_map(char::to_lowercase)
+            .collect();
         let edits = strsim::damerau_levenshtein(&word, &candidate);
         let overlaps = length >= 3 && (candidate.starts_with(&word) || candidate.ends_with(&word));
         (overlaps || edits <= length.div_ceil(3)).then_some(edits)
     };
-    let close = candidates.into_iter().filter_map(|name| Some((distance(name.as_ref())?, name)));
+    let close = candidates
+        .into_iter()
+        .filter_map(|name| Some((distance(name.as_ref())?, name)));
     close.min_by_key(|(edits, _)| *edits).map(|(_, name)| name)
 }
 
@@ -32,9 +42,17 @@ pub struct Unknown {
 }
 
 impl Unknown {
-    pub fn new<S: AsRef<str>>(what: impl Into<Phrase>, word: &str, known: impl IntoIterator<Item = S>) -> Self {
+    pub fn new<S: AsRef<str>>(
+        what: impl Into<Phrase>,
+        word: &str,
+        known: impl IntoIterator<Item = S>,
+    ) -> Self {
         let known = known.into_iter().map(|name| name.as_ref().into()).collect();
-        Self { what: what.into(), word: word.chars().take(LONGEST).collect(), known }
+        Self {
+            what: what.into(),
+            word: word.chars().take(LONGEST).collect(),
+            known,
+        }
     }
 
     pub(crate) fn phrase(&self) -> Phrase {
@@ -54,6 +72,10 @@ impl fmt::Display for Unknown {
 }
 
 #[doc(hidden)]
-pub fn unknown<S: AsRef<str>>(what: &str, word: &str, known: impl IntoIterator<Item = S>) -> String {
+pub fn unknown<S: AsRef<str>>(
+    what: &str,
+    word: &str,
+    known: impl IntoIterator<Item = S>,
+) -> String {
     Unknown::new(what, word, known).to_string()
 }

@@ -21,11 +21,22 @@ pub(crate) fn read(path: &Path, limit: u64) -> Result<String> {
     File::open(path)
         .and_then(|file| match file.metadata()?.len() {
             size if size > limit => Ok(size),
-            _ => decoded(file).take(limit + 1).read_to_end(&mut bytes).map(|size| size as u64),
+            _ => decoded(file)
+                .take(limit + 1)
+                .read_to_end(&mut bytes)
+                .map(|size| size as u64),
         })
         .map_err(|error| Error::io(path, &error))
         .and_then(|size| {
-            if size > limit { Err(too_long(Place::new(&name, None), phrase!("the file"), limit)) } else { Ok(()) }
+            if size > limit {
+                Err(too_long(
+                    Place::new(&name, None),
+                    phrase!("the file"),
+                    limit,
+                ))
+            } else {
+                Ok(())
+            }
         })?;
     clean(bytes, &name, 1)
 }
@@ -43,12 +54,20 @@ pub fn lines(source: impl Read, name: &str) -> impl Iterator<Item = Result<(usiz
         let mut bytes = Vec::new();
         let text = match source.by_ref().take(MIB + 1).read_until(b'\n', &mut bytes) {
             Ok(0) => return None,
-            Ok(size) if size as u64 > MIB => Err(too_long(Place::new(name, Some(number)), phrase!("the line"), MIB)),
+            Ok(size) if size as u64 > MIB => Err(too_long(
+                Place::new(name, Some(number)),
+                phrase!("the line"),
+                MIB,
+            )),
             Ok(_) => clean(bytes, name, number),
             Err(error) => Err(Error::io(name, &error)),
         };
         Some(text.map(|text| {
-            ready = text.lines().map(String::from).collect::<Vec<_>>().into_iter();
+            ready = text
+                .lines()
+                .map(String::from)
+                .collect::<Vec<_>>()
+                .into_iter();
             (number, ready.next().unwrap_or_default())
         }))
     })
@@ -57,8 +76,12 @@ pub fn lines(source: impl Read, name: &str) -> impl Iterator<Item = Result<(usiz
 /// `text` without the characters that could move a terminal's cursor or reorder its line.
 pub fn printable(text: &str) -> String {
     let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let spaced = text.chars().map(|c| if c.is_whitespace() { ' ' } else { c });
-    spaced.filter(|&c| !c.is_control() && !reorders(c)).collect()
+    let spaced = text
+        .chars()
+        .map(|c| if c.is_whitespace() { ' ' } else { c });
+    spaced
+        .filter(|&c| !c.is_control() && !reorders(c))
+        .collect()
 }
 
 /// [`printable`], and cut to `most` characters.
@@ -69,51 +92,93 @@ pub fn shortened(text: &str, most: usize) -> String {
     }
 }
 
-/// Parses code that may have been pasted from a web page. If it fails as it stands, it is tried without a Markdown
-/// fence and with plain spaces, and an error on a line with a typographer's sign names that.
+/// Parses code that may have been pasted from a web page. If it fails as it stands, it is tried
+/// without a Markdown fence and with plain spaces, and an error on a line with a typographer's sign
+/// names that.
 pub(crate) fn as_meant<T>(text: &str, parse: impl Fn(&str) -> Result<T>) -> Result<T> {
     let first = match parse(text) {
         Err(error) if !text.is_ascii() || text.contains("```") || text.contains("~~~") => error,
         parsed => return parsed,
     };
-    let unfenced = text.split('\n').map(|line| match line.trim_start().get(..3) {
-        Some("```" | "~~~") => "",
-        _ => line,
-    });
+    let unfenced = text
+        .split('\n')
+        .map(|line| match line.trim_start().get(..3) {
+            Some("```" | "~~~") => "",
+            _ => line,
+        });
     let plain = |c: char| match c {
         '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\u{ad}' => None,
-        _ => Some(if c.is_whitespace() && !c.is_ascii() { ' ' } else { c }),
+        _ => Some(if c.is_whitespace() && !c.is_ascii() {
+            ' '
+        } else {
+            c
+        }),
     };
-    let mended: String = Vec::from_iter(unfenced).join("\n").chars().filter_map(plain).collect();
-    (if mended == text { Err(first) } else { parse(&mended) }).map_err(|error| {
-        let line = error.at().and_then(|at| mended.lines().nth(at.line?.checked_sub(1)?)).unwrap_or_default();
+    let mended: String = Vec::from_iter(unfenced)
+        .join("\n")
+        .chars()
+        .filter_map(plain)
+        .collect();
+    (if mended == text {
+        Err(first)
+    } else {
+        parse(&mended)
+    })
+    .map_err(|error| {
+        let line = error
+            .at()
+            .and_then(|at| mended.lines().nth(at.line?.checked_sub(1)?))
+            .unwrap_or_default();
         // Within plain quotes, such a sign is meant.
-        match line.split(['"', '\'']).step_by(2).flat_map(str::chars).find(|c| "“”„‘’«»–—−…".contains(*c))
+        match line
+            .split(['"', '\''])
+            .step_by(2)
+            .flat_map(str::chars)
+            .find(|c| "“”„‘’«»–—−…".contains(*c))
         {
-            Some(sign) => error.noting(phrase!("`{}` is a typographer's sign; type the plain one in its place", sign)),
+            Some(sign) => error.noting(phrase!(
+                "`{}` is a typographer's sign; type the plain one in its place",
+                sign
+            )),
             None => error,
         }
     })
 }
 
-/// The shipped file of this name. Other letter case will do, unless the user has a file so named, at `path`.
-pub(crate) fn shipped<'a>(all: &[(&'a str, &'a str)], name: &str, path: &Path) -> Option<(&'a str, &'a str)> {
-    all.iter().copied().find(|(known, _)| *known == name || known.eq_ignore_ascii_case(name) && !path.exists())
+/// The shipped file of this name. Other letter case will do, unless the user has a file so named,
+/// at `path`.
+pub(crate) fn shipped<'a>(
+    all: &[(&'a str, &'a str)],
+    name: &str,
+    path: &Path,
+) -> Option<(&'a str, &'a str)> {
+    all.iter()
+        .copied()
+        .find(|(known, _)| *known == name || known.eq_ignore_ascii_case(name) && !path.exists())
 }
 
 /// Lower case, with single spaces: the form in which typed words are compared.
 pub fn tidy(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+    text.split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+        .to_lowercase()
 }
 
 /// Whether `word` can be an id, and so a word of a move.
 pub(crate) fn is_word(word: &str) -> bool {
-    (1..=32).contains(&word.chars().count()) && word.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-')
+    (1..=32).contains(&word.chars().count())
+        && word
+            .chars()
+            .all(|c| c.is_alphanumeric() || c == '_' || c == '-')
 }
 
 /// Drops a byte-order mark, and turns UTF-16 that has one into UTF-8.
 fn decoded(source: impl Read) -> impl Read {
-    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source)
+    DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(source)
 }
 
 fn clean(bytes: Vec<u8>, name: &str, first_line: usize) -> Result<String> {
@@ -121,13 +186,17 @@ fn clean(bytes: Vec<u8>, name: &str, first_line: usize) -> Result<String> {
     let good = valid.split('\0').next().unwrap_or_default();
     if good.len() < bytes.len() {
         let line = first_line + good.matches('\n').count();
-        return Err(
-            Place::new(name, Some(line)).error(Fault::File, phrase!("this is not UTF-8 text; save it as UTF-8"))
-        );
+        return Err(Place::new(name, Some(line)).error(
+            Fault::File,
+            phrase!("this is not UTF-8 text; save it as UTF-8"),
+        ));
     }
     Ok(good.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 fn too_long(at: Place, what: Phrase, limit: u64) -> Error {
-    at.error(Fault::File, phrase!("{} is over the limit of {} MiB", what, limit / MIB))
+    at.error(
+        Fault::File,
+        phrase!("{} is over the limit of {} MiB", what, limit / MIB),
+    )
 }

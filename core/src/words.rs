@@ -59,7 +59,8 @@ words! {
 }
 
 impl Command {
-    /// Whether it was a command in format 1 of scripts. A later one leaves its name to any choice that has it.
+    /// Whether it was a command in format 1 of scripts. A later one leaves its name to any choice
+    /// that has it.
     pub(crate) fn is_reserved(self) -> bool {
         !matches!(self, Self::Secret | Self::Review | Self::New)
     }

@@ -1,4 +1,5 @@
-//! A turn allocates nothing. This is a program of its own, because it counts every thread's allocations.
+//! A turn allocates nothing. This is a program of its own, because it counts every thread's
+//! allocations.
 
 use std::alloc::System;
 
@@ -11,14 +12,25 @@ static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 /// The allocations and turns of one game in which nobody can go bankrupt.
 fn count(rounds: u32, rules: &[&str]) -> (usize, u64) {
-    let (settings, rules) =
-        (vec!["start_cash=1000000".parse().unwrap()], rules.iter().map(|rule| rule.to_string()).collect());
+    let (settings, rules) = (
+        vec!["start_cash=1000000".parse().unwrap()],
+        rules.iter().map(|rule| rule.to_string()).collect(),
+    );
     let players = vec![Player::Buyer, Player::Shrewd, Player::Random];
-    let setup = Setup::new(&Options { settings, rules, rounds: Some(rounds), ..Options::new(players) }).unwrap();
+    let setup = Setup::new(&Options {
+        settings,
+        rules,
+        rounds: Some(rounds),
+        ..Options::new(players)
+    })
+    .unwrap();
     let (region, batch) = (Region::new(ALLOCATOR), Batch::new(1, 1));
     let tally = simulate(&setup, &batch, &mut |_| Ok(())).unwrap();
     let change = region.change();
-    (change.allocations + change.reallocations, tally.report(&setup, &batch).turns)
+    (
+        change.allocations + change.reallocations,
+        tally.report(&setup, &batch).turns,
+    )
 }
 
 #[test]
@@ -27,6 +39,9 @@ fn a_turn_allocates_nothing() {
         let ((few, short), (many, long)) = (count(100, rules), count(10_000, rules));
         assert!(long > short + 25_000);
         // Starting a thread allocates a little more or less from one run to the next.
-        assert!(many <= few + 20, "{rules:?}: {few} allocations in {short} turns, and {many} in {long}");
+        assert!(
+            many <= few + 20,
+            "{rules:?}: {few} allocations in {short} turns, and {many} in {long}"
+        );
     }
 }

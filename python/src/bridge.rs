@@ -29,7 +29,9 @@ thread_local! {
 pub fn raise(error: Error) -> PyErr {
     let message = error.to_string();
     match error.fault() {
-        Fault::Interrupted | Fault::Callback => RAISED.take().unwrap_or_else(|| PyKeyboardInterrupt::new_err(())),
+        Fault::Interrupted | Fault::Callback => RAISED
+            .take()
+            .unwrap_or_else(|| PyKeyboardInterrupt::new_err(())),
         Fault::Script => ScriptError::new_err(message),
         Fault::NeedsReset => ResetNeeded::new_err(message),
         Fault::Io(kind) => std::io::Error::new(kind, message).into(),
@@ -41,14 +43,21 @@ fn call_back<T>(work: impl FnOnce(Python) -> PyResult<T>) -> Result<T, Error> {
     Python::attach(work).map_err(|raised| {
         let by_ctrl_c = Python::attach(|py| raised.is_instance_of::<PyKeyboardInterrupt>(py));
         let said = || Python::attach(|py| raised.value(py).to_string());
-        let error = if by_ctrl_c { interrupt::interrupted() } else { Error::new(Fault::Callback, said()) };
+        let error = if by_ctrl_c {
+            interrupt::interrupted()
+        } else {
+            Error::new(Fault::Callback, said())
+        };
         RAISED.set(Some(raised));
         error
     })
 }
 
 fn is_signalled() -> bool {
-    if LOOKED.get().is_some_and(|last| last.elapsed() < BETWEEN_LOOKS) {
+    if LOOKED
+        .get()
+        .is_some_and(|last| last.elapsed() < BETWEEN_LOOKS)
+    {
         return false;
     }
     LOOKED.set(Some(Instant::now()));
@@ -65,25 +74,43 @@ pub fn release<T: Send>(py: Python, work: impl FnOnce() -> Result<T, Error> + Se
     py.detach(|| attend(work))
 }
 
-/// `ask(player, rows, observations, masks)`, whose arrays are flat, as the core's [`Policies`](europoly_core::gym::Policies).
-pub fn consult(ask: &Py<PyAny>) -> impl FnMut(usize, usize, Vec<f32>, Vec<i8>) -> Result<Vec<i64>, Error> {
+/// `ask(player, rows, observations, masks)`, whose arrays are flat, as the core's
+/// [`Policies`](europoly_core::gym::Policies).
+pub fn consult(
+    ask: &Py<PyAny>,
+) -> impl FnMut(usize, usize, Vec<f32>, Vec<i8>) -> Result<Vec<i64>, Error> {
     |player, rows, observations, masks| {
         call_back(|py| {
-            ask.call1(py, (player, rows, PyArray1::from_vec(py, observations), PyArray1::from_vec(py, masks)))?
-                .extract(py)
+            ask.call1(
+                py,
+                (
+                    player,
+                    rows,
+                    PyArray1::from_vec(py, observations),
+                    PyArray1::from_vec(py, masks),
+                ),
+            )?
+            .extract(py)
         })
     }
 }
 
 pub fn warn(py: Python, warnings: &[Error]) -> PyResult<()> {
-    let warn =
-        |warning: &Error| py.import("warnings")?.call_method1("warn", (warning.to_string(), py.None(), 2)).map(drop);
+    let warn = |warning: &Error| {
+        py.import("warnings")?
+            .call_method1("warn", (warning.to_string(), py.None(), 2))
+            .map(drop)
+    };
     warnings.iter().try_for_each(warn)
 }
 
 /// A count or a seed, with an error that names it.
 pub fn natural<T: TryFrom<i128>>(name: &str, value: i128) -> PyResult<T> {
-    let why = if value < 0 { "cannot be negative" } else { "is too large" };
+    let why = if value < 0 {
+        "cannot be negative"
+    } else {
+        "is too large"
+    };
     T::try_from(value).map_err(|_| PyValueError::new_err(format!("{name} {why}: {value}")))
 }
 

@@ -15,7 +15,10 @@ pub struct Expert(Arc<europoly_core::Expert>, Option<String>);
 
 impl Expert {
     pub fn of(expert: europoly_core::Expert, file: Option<&PathBuf>) -> Self {
-        Self(Arc::new(expert), file.map(|file| file.display().to_string()))
+        Self(
+            Arc::new(expert),
+            file.map(|file| file.display().to_string()),
+        )
     }
 
     pub fn address(&self) -> *const europoly_core::Expert {
@@ -32,16 +35,29 @@ impl Expert {
     #[new]
     #[pyo3(signature = (bytes, file))]
     fn new(bytes: &[u8], file: Option<String>) -> PyResult<Self> {
-        attend(|| Ok(Self(Arc::new(europoly_core::Expert::from_bytes(bytes, "pickle")?), file)))
+        attend(|| {
+            Ok(Self(
+                Arc::new(europoly_core::Expert::from_bytes(bytes, "pickle")?),
+                file,
+            ))
+        })
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
-        Ok((py.get_type::<Self>(), (PyBytes::new(py, &attend(|| self.0.to_bytes())?), self.1.clone())))
+        Ok((
+            py.get_type::<Self>(),
+            (
+                PyBytes::new(py, &attend(|| self.0.to_bytes())?),
+                self.1.clone(),
+            ),
+        ))
     }
 
     #[staticmethod]
     fn load(py: Python, path: PathBuf) -> PyResult<Self> {
-        release(py, || Ok(Self::of(europoly_core::Expert::load(&path)?, Some(&path))))
+        release(py, || {
+            Ok(Self::of(europoly_core::Expert::load(&path)?, Some(&path)))
+        })
     }
 
     fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {

@@ -25,7 +25,16 @@ use crate::turns::Turns;
 
 pub type Seen<'py> = (Bound<'py, PyArray1<f32>>, Bound<'py, PyArray1<i8>>);
 /// Kind, seat, colour, moves, probabilities, object, amount, and a range's ends and step.
-type Pending = (String, usize, String, Vec<String>, Option<Vec<f64>>, Option<String>, Option<i64>, Option<[i64; 3]>);
+type Pending = (
+    String,
+    usize,
+    String,
+    Vec<String>,
+    Option<Vec<f64>>,
+    Option<String>,
+    Option<i64>,
+    Option<[i64; 3]>,
+);
 
 #[pyclass(frozen, module = "europoly._native")]
 pub struct Game(Turns<Kept>);
@@ -42,7 +51,8 @@ impl Kept {
     fn spaces(&mut self, layout: Option<&Layout>) -> Result<Arc<Spaces>> {
         let (ruleset, layout) = (&self.game.rulebook().ruleset, shared(layout));
         let fits = |(spaces, of): &(Arc<Spaces>, Option<Arc<_>>)| {
-            Arc::ptr_eq(&spaces.ruleset, ruleset) && of.as_ref().map(Arc::as_ptr) == layout.as_ref().map(Arc::as_ptr)
+            Arc::ptr_eq(&spaces.ruleset, ruleset)
+                && of.as_ref().map(Arc::as_ptr) == layout.as_ref().map(Arc::as_ptr)
         };
         let spaces = match self.spaces.take().filter(fits) {
             Some((spaces, _)) => spaces,
@@ -55,7 +65,12 @@ impl Kept {
 impl Game {
     pub fn of(mut game: game::Game) -> Self {
         game.keep_news();
-        Self(Turns::new(Kept { game, spaces: None, advisers: HashMap::new(), console: None }))
+        Self(Turns::new(Kept {
+            game,
+            spaces: None,
+            advisers: HashMap::new(),
+            console: None,
+        }))
     }
 
     pub fn snapshot(&self, py: Python) -> PyResult<game::Game> {
@@ -69,7 +84,11 @@ impl Game {
     }
 
     /// Long work that only reads, on a copy and without the GIL, so that it keeps nobody waiting.
-    fn aside<T: Send>(&self, py: Python, work: impl FnOnce(game::Game) -> Result<T> + Send) -> PyResult<T> {
+    fn aside<T: Send>(
+        &self,
+        py: Python,
+        work: impl FnOnce(game::Game) -> Result<T> + Send,
+    ) -> PyResult<T> {
         let game = self.snapshot(py)?;
         release(py, || work(game))
     }
@@ -86,13 +105,18 @@ impl Game {
                 Some(expert) => Some(Judge::new(&game, &expert.player()?)?),
                 None => Judge::seated(&game),
             };
-            Ok((judge.as_ref().map(|judge| work(&game, judge)).transpose()?, judge.and_then(|judge| judge.warning)))
+            Ok((
+                judge.as_ref().map(|judge| work(&game, judge)).transpose()?,
+                judge.and_then(|judge| judge.warning),
+            ))
         })?;
         warn(py, warning.as_slice()).map(|()| done)
     }
 
     fn viewer(&self, py: Python, seat: Option<i128>) -> PyResult<Option<Seat>> {
-        let Some(seat): Option<usize> = seat.map(|seat| natural("seat", seat)).transpose()? else { return Ok(None) };
+        let Some(seat): Option<usize> = seat.map(|seat| natural("seat", seat)).transpose()? else {
+            return Ok(None);
+        };
         self.with(py, |kept| kept.game.ruleset().seat(seat).map(Some))
     }
 
@@ -102,7 +126,13 @@ impl Game {
             let before = kept.game.history_len();
             let (done, game) = (work(kept), &mut kept.game);
             let rolls_on = !game.manual && game.history_len() > before;
-            let done = done.and_then(|_| if rolls_on { game.roll_on(&mut Vec::new()) } else { Ok(()) });
+            let done = done.and_then(|_| {
+                if rolls_on {
+                    game.roll_on(&mut Vec::new())
+                } else {
+                    Ok(())
+                }
+            });
             game.mark(before);
             let news = game.take_news();
             done.map(|()| told(game, &news, None).collect::<Json>().to_string())
@@ -118,7 +148,10 @@ impl Game {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyType>, (String,))> {
-        Ok((py.get_type::<Self>(), (self.with(py, |kept| Ok(kept.game.to_text()))?,)))
+        Ok((
+            py.get_type::<Self>(),
+            (self.with(py, |kept| Ok(kept.game.to_text()))?,),
+        ))
     }
 
     #[staticmethod]
@@ -141,14 +174,21 @@ impl Game {
 
     fn copy(&self, py: Python) -> PyResult<Self> {
         let copy = |it: &mut Kept| {
-            Ok(Kept { game: it.game.clone(), spaces: it.spaces.clone(), advisers: HashMap::new(), console: None })
+            Ok(Kept {
+                game: it.game.clone(),
+                spaces: it.spaces.clone(),
+                advisers: HashMap::new(),
+                console: None,
+            })
         };
         self.with(py, copy).map(|kept| Self(Turns::new(kept)))
     }
 
     /// The seed, the game's number, and the last round.
     fn numbers(&self, py: Python) -> PyResult<(u64, u64, u32)> {
-        self.with(py, |Kept { game, .. }| Ok((game.seed(), game.number(), game.position().last_round())))
+        self.with(py, |Kept { game, .. }| {
+            Ok((game.seed(), game.number(), game.position().last_round()))
+        })
     }
 
     fn pending(&self, py: Python) -> PyResult<Option<Pending>> {
@@ -167,12 +207,21 @@ impl Game {
     /// Of what a seat can know, or with none of everything.
     fn fingerprint(&self, py: Python, seat: Option<i128>) -> PyResult<u64> {
         let seat = self.viewer(py, seat)?;
-        self.with(py, |Kept { game, .. }| Ok(seat.map_or(game.fingerprint(), |_| game.shown_to(seat).fingerprint())))
+        self.with(py, |Kept { game, .. }| {
+            Ok(seat.map_or(game.fingerprint(), |_| game.shown_to(seat).fingerprint()))
+        })
     }
 
     /// Every move that chance can ever make in this game.
     fn outcomes(&self, py: Python) -> PyResult<Vec<String>> {
-        self.with(py, |kept| Ok(Vec::from_iter(kept.game.ruleset().outcomes().map(|it| kept.game.ruleset().spell(it)))))
+        self.with(py, |kept| {
+            Ok(Vec::from_iter(
+                kept.game
+                    .ruleset()
+                    .outcomes()
+                    .map(|it| kept.game.ruleset().spell(it)),
+            ))
+        })
     }
 
     fn events(&self, py: Python, seat: Option<i128>) -> PyResult<String> {
@@ -185,7 +234,10 @@ impl Game {
     }
 
     fn roll_on(&self, py: Python) -> PyResult<()> {
-        self.with(py, |Kept { game, .. }| game.roll_on(&mut Vec::new()).map(|()| drop(game.take_news())))
+        self.with(py, |Kept { game, .. }| {
+            game.roll_on(&mut Vec::new())
+                .map(|()| drop(game.take_news()))
+        })
     }
 
     fn play(&self, py: Python, text: &str) -> PyResult<String> {
@@ -195,24 +247,31 @@ impl Game {
     #[pyo3(signature = (action, layout))]
     fn act(&self, py: Python, action: i64, layout: Option<&Layout>) -> PyResult<String> {
         self.change(py, |kept| {
-            kept.spaces(layout)?.decode_legal(&kept.game, action).and_then(|play| kept.game.play(play))
+            kept.spaces(layout)?
+                .decode_legal(&kept.game, action)
+                .and_then(|play| kept.game.play(play))
         })
     }
 
     /// The move that `line` would be at the prompt.
     fn read(&self, py: Python, line: &str, language: &str) -> PyResult<String> {
         self.with(py, |Kept { game, .. }| {
-            europoly_repl::read_move(game, line, language.parse()?).map(|play| game.ruleset().spell(play))
+            europoly_repl::read_move(game, line, language.parse()?)
+                .map(|play| game.ruleset().spell(play))
         })
     }
 
     fn prompt(&self, py: Python) -> PyResult<Option<String>> {
-        self.with(py, |kept| europoly_repl::pending_question(&kept.game, Language::En))
+        self.with(py, |kept| {
+            europoly_repl::pending_question(&kept.game, Language::En)
+        })
     }
 
     fn describe(&self, py: Python, seat: i128, language: &str) -> PyResult<String> {
         let seat = natural("seat", seat)?;
-        self.aside(py, |game| europoly_repl::describe(&game, game.ruleset().seat(seat)?, language.parse()?))
+        self.aside(py, |game| {
+            europoly_repl::describe(&game, game.ruleset().seat(seat)?, language.parse()?)
+        })
     }
 
     #[pyo3(signature = (seed, seat))]
@@ -231,17 +290,32 @@ impl Game {
     }
 
     fn change_rule(&self, py: Python, change: &str, rule: &str) -> PyResult<String> {
-        self.change(py, |kept| kept.game.change_rule(RuleChange::find("change", change).map_err(Error::usage)?, rule))
+        self.change(py, |kept| {
+            kept.game.change_rule(
+                RuleChange::find("change", change).map_err(Error::usage)?,
+                rule,
+            )
+        })
     }
 
     fn lua(&self, py: Python, code: &str) -> PyResult<Vec<String>> {
         let mut printed = Vec::new();
-        self.change(py, |kept| kept.game.evaluate(&mut kept.console, code).map(|(lines, _)| printed = lines))?;
+        self.change(py, |kept| {
+            kept.game
+                .evaluate(&mut kept.console, code)
+                .map(|(lines, _)| printed = lines)
+        })?;
         Ok(printed)
     }
 
     fn undo(&self, py: Python) -> PyResult<()> {
-        self.with(py, |kept| if kept.game.undo()? { Ok(()) } else { Err(Error::usage("there is nothing to undo")) })
+        self.with(py, |kept| {
+            if kept.game.undo()? {
+                Ok(())
+            } else {
+                Err(Error::usage("there is nothing to undo"))
+            }
+        })
     }
 
     fn advice(&self, py: Python, bot: Seated) -> PyResult<String> {
@@ -249,13 +323,19 @@ impl Game {
             Seated::Named(name) if !name.ends_with(".expert") => name,
             expert => {
                 let advise = |game: &game::Game, _: &Judge| {
-                    Adviser::new(expert.player()?, game)?.advise(game).map(|it| game.ruleset().spell(it))
+                    Adviser::new(expert.player()?, game)?
+                        .advise(game)
+                        .map(|it| game.ruleset().spell(it))
                 };
-                return self.judged(py, Some(&expert), advise).map(Option::unwrap_or_default);
+                return self
+                    .judged(py, Some(&expert), advise)
+                    .map(Option::unwrap_or_default);
             }
         };
         let Kept { game, advisers, .. } = &mut **self.0.take(py)?;
-        let is_slow = ["search", "expert"].iter().any(|slow| bot.trim().to_lowercase().starts_with(slow));
+        let is_slow = ["search", "expert"]
+            .iter()
+            .any(|slow| bot.trim().to_lowercase().starts_with(slow));
         let advise = || {
             let adviser = match advisers.entry(bot) {
                 Entry::Occupied(known) => known.into_mut(),
@@ -266,29 +346,50 @@ impl Game {
             };
             adviser.advise(game).map(|play| game.ruleset().spell(play))
         };
-        if is_slow { release(py, advise) } else { attend(advise) }
+        if is_slow {
+            release(py, advise)
+        } else {
+            attend(advise)
+        }
     }
 
     /// Each seat's chance, as far as `seat` or the whole table can tell.
     #[pyo3(signature = (expert, seat))]
-    fn chances(&self, py: Python, expert: Seated, seat: Option<i128>) -> PyResult<Option<Vec<f64>>> {
+    fn chances(
+        &self,
+        py: Python,
+        expert: Seated,
+        seat: Option<i128>,
+    ) -> PyResult<Option<Vec<f64>>> {
         let viewer = self.viewer(py, seat)?;
         self.judged(py, Some(&expert), |game, judge| judge.chances(game, viewer))
     }
 
     /// Each move's chance, if an expert is given or seated.
     #[pyo3(signature = (expert))]
-    fn expert_hint(&self, py: Python, expert: Option<Seated>) -> PyResult<Option<Vec<(String, f64)>>> {
+    fn expert_hint(
+        &self,
+        py: Python,
+        expert: Option<Seated>,
+    ) -> PyResult<Option<Vec<(String, f64)>>> {
         self.judged(py, expert.as_ref(), |game, judge| {
-            Ok(judge.moves(game)?.into_iter().map(|(play, chance)| (game.ruleset().spell(play), chance)).collect())
+            Ok(judge
+                .moves(game)?
+                .into_iter()
+                .map(|(play, chance)| (game.ruleset().spell(play), chance))
+                .collect())
         })
     }
 
     fn hint(&self, py: Python, games: i128) -> PyResult<String> {
         let games: u32 = natural("games", games)?;
         self.aside(py, |game| {
-            let rate =
-                |it: &game::Prospect| (game.ruleset().spell(it.play), json!(Rate::new(it.wins, it.games.into())));
+            let rate = |it: &game::Prospect| {
+                (
+                    game.ruleset().spell(it.play),
+                    json!(Rate::new(it.wins, it.games.into())),
+                )
+            };
             Ok(game
                 .prospects(games, Duration::from_secs(u32::MAX.into()))?
                 .iter()
@@ -304,10 +405,22 @@ impl Game {
     }
 
     #[pyo3(signature = (expert, html, language))]
-    fn review(&self, py: Python, expert: Option<Seated>, html: Option<PathBuf>, language: &str) -> PyResult<String> {
+    fn review(
+        &self,
+        py: Python,
+        expert: Option<Seated>,
+        html: Option<PathBuf>,
+        language: &str,
+    ) -> PyResult<String> {
         let review = self.aside(py, |game| {
             let expert = expert.map(|expert| expert.player()).transpose()?;
-            europoly_repl::review(&game, expert.as_ref(), html.as_deref(), language.parse()?, &mut drop)
+            europoly_repl::review(
+                &game,
+                expert.as_ref(),
+                html.as_deref(),
+                language.parse()?,
+                &mut drop,
+            )
         })?;
         warn(py, &review.warnings).map(|()| json!(review).to_string())
     }
@@ -316,36 +429,63 @@ impl Game {
     #[pyo3(signature = (layout))]
     fn names(&self, py: Python, layout: Option<&Layout>) -> PyResult<(Vec<String>, Vec<String>)> {
         let spaces = self.with(py, |kept| kept.spaces(layout))?;
-        Ok((spaces.action_names.clone(), spaces.observation_names.clone()))
+        Ok((
+            spaces.action_names.clone(),
+            spaces.observation_names.clone(),
+        ))
     }
 
     #[pyo3(signature = (seat, layout))]
-    fn observe<'py>(&self, py: Python<'py>, seat: i128, layout: Option<&Layout>) -> PyResult<Seen<'py>> {
+    fn observe<'py>(
+        &self,
+        py: Python<'py>,
+        seat: i128,
+        layout: Option<&Layout>,
+    ) -> PyResult<Seen<'py>> {
         let seat = natural("seat", seat)?;
-        let (observation, mask) = self.with(py, |kept| kept.spaces(layout)?.observe(&kept.game, seat))?;
-        Ok((PyArray1::from_vec(py, observation), PyArray1::from_vec(py, mask)))
+        let (observation, mask) =
+            self.with(py, |kept| kept.spaces(layout)?.observe(&kept.game, seat))?;
+        Ok((
+            PyArray1::from_vec(py, observation),
+            PyArray1::from_vec(py, mask),
+        ))
     }
 
     #[pyo3(signature = (layout))]
-    fn successors<'py>(&self, py: Python<'py>, layout: Option<&Layout>) -> PyResult<Bound<'py, PyArray2<f32>>> {
+    fn successors<'py>(
+        &self,
+        py: Python<'py>,
+        layout: Option<&Layout>,
+    ) -> PyResult<Bound<'py, PyArray2<f32>>> {
         let (rows, size) = self.with(py, |kept| {
             let spaces = kept.spaces(layout)?;
-            Ok((spaces.successors(&kept.game)?, spaces.observation_names.len()))
+            Ok((
+                spaces.successors(&kept.game)?,
+                spaces.observation_names.len(),
+            ))
         })?;
         let shape = [rows.len() / size, size];
         PyArray1::from_vec(py, rows).reshape(shape)
     }
 
     fn returns(&self, py: Python) -> PyResult<Vec<f64>> {
-        self.with(py, |Kept { game, .. }| Ok(gym::returns(game.position(), game.ruleset().players)))
+        self.with(py, |Kept { game, .. }| {
+            Ok(gym::returns(game.position(), game.ruleset().players))
+        })
     }
 
     fn board(&self, py: Python, language: &str) -> PyResult<String> {
-        self.with(py, |kept| europoly_repl::draw_board(&kept.game, language.parse()?))
+        self.with(py, |kept| {
+            europoly_repl::draw_board(&kept.game, language.parse()?)
+        })
     }
 
     fn picture<'py>(&self, py: Python<'py>, language: &str) -> PyResult<Bound<'py, PyArray3<u8>>> {
-        let Picture { width, height, pixels } = self.aside(py, |game| Picture::of(&game, language.parse()?))?;
+        let Picture {
+            width,
+            height,
+            pixels,
+        } = self.aside(py, |game| Picture::of(&game, language.parse()?))?;
         PyArray1::from_vec(py, pixels).reshape([height, width, 3])
     }
 
@@ -353,7 +493,8 @@ impl Game {
         self.aside(py, |game| Picture::of(&game, Language::En)?.to_png())
     }
 
-    /// Plays a copy at the prompt, with these players if any are given, and returns it as it was left.
+    /// Plays a copy at the prompt, with these players if any are given, and returns it as it was
+    /// left.
     #[pyo3(signature = (players, language, minutes, ask))]
     fn at_prompt(
         &self,
@@ -366,8 +507,12 @@ impl Game {
         let players = players.map(seat).transpose()?;
         let left = self.aside(py, |mut game| {
             players.map(|players| game.reseat(players)).transpose()?;
-            game.clock = minutes.map(europoly_repl::duration).transpose()?.or(game.clock);
-            let mut policy = ask.map(|ask| move |game: &game::Game, seat: Seat| decide(&ask, game, seat));
+            game.clock = minutes
+                .map(europoly_repl::duration)
+                .transpose()?
+                .or(game.clock);
+            let mut policy =
+                ask.map(|ask| move |game: &game::Game, seat: Seat| decide(&ask, game, seat));
             let language = language.map_or_else(|| Ok(Language::of_locale()), str::parse)?;
             europoly_repl::play(game, language, policy.as_mut().map(|policy| policy as _))
         });
@@ -376,23 +521,50 @@ impl Game {
 }
 
 fn told(game: &game::Game, news: &[News], viewer: Option<Seat>) -> impl Iterator<Item = Json> {
-    news.iter().filter_map(move |news| news.to_json(game.ruleset(), viewer))
+    news.iter()
+        .filter_map(move |news| news.to_json(game.ruleset(), viewer))
 }
 
 fn pending(game: &game::Game) -> Option<Pending> {
     let (ruleset, position) = (game.ruleset(), game.position());
     let (step, seat) = (position.step(), position.step().seat()?);
-    let moves = position.legal_moves(ruleset).into_iter().map(|play| ruleset.spell(play)).collect();
-    let odds = step.is_chance().then(|| position.odds(ruleset).into_iter().map(|(_, odds)| odds).collect());
+    let moves = position
+        .legal_moves(ruleset)
+        .into_iter()
+        .map(|play| ruleset.spell(play))
+        .collect();
+    let odds = step.is_chance().then(|| {
+        position
+            .odds(ruleset)
+            .into_iter()
+            .map(|(_, odds)| odds)
+            .collect()
+    });
     let (object, amount) = step.stake();
-    let (colour, object) = (ruleset.edition[seat].id.clone(), object.map(|id| ruleset.edition[id].name.id.clone()));
-    let range = position.range(ruleset).map(|range| [range.min, range.max, range.step]);
-    Some((ruleset.kind_of(step).into(), seat.index(), colour, moves, odds, object, amount.map(|sum| sum.0), range))
+    let (colour, object) = (
+        ruleset.edition[seat].id.clone(),
+        object.map(|id| ruleset.edition[id].name.id.clone()),
+    );
+    let range = position
+        .range(ruleset)
+        .map(|range| [range.min, range.max, range.step]);
+    Some((
+        ruleset.kind_of(step).into(),
+        seat.index(),
+        colour,
+        moves,
+        odds,
+        object,
+        amount.map(|sum| sum.0),
+        range,
+    ))
 }
 
 fn decide(ask: &Py<PyAny>, game: &game::Game, seat: Seat) -> Result<Move> {
     let spaces = Spaces::new(&game.rulebook().ruleset);
     let (observation, mask) = spaces.observe(game, seat.index())?;
     let actions = consult(ask)(seat.index(), 1, observation, mask)?;
-    spaces.decode(game, actions.first().copied().unwrap_or(-1)).map(|(play, _)| play)
+    spaces
+        .decode(game, actions.first().copied().unwrap_or(-1))
+        .map(|(play, _)| play)
 }

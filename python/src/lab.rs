@@ -43,8 +43,17 @@ impl Batch {
         detail: bool,
     ) -> PyResult<Self> {
         let (games, first_game) = (natural("games", games)?, natural("first_game", first_game)?);
-        let threads = threads.map(|threads| natural("threads", threads)).transpose()?;
-        Ok(Self(lab::Batch { seed: seed_or_fresh(seed)?, first_game, games, threads, rotate, detail }))
+        let threads = threads
+            .map(|threads| natural("threads", threads))
+            .transpose()?;
+        Ok(Self(lab::Batch {
+            seed: seed_or_fresh(seed)?,
+            first_game,
+            games,
+            threads,
+            rotate,
+            detail,
+        }))
     }
 
     #[getter]
@@ -54,9 +63,20 @@ impl Batch {
 }
 
 #[pyfunction]
-pub fn simulate(py: Python, setup: &Setup, batch: &Batch, paths: Paths, steady: (bool, bool)) -> PyResult<String> {
+pub fn simulate(
+    py: Python,
+    setup: &Setup,
+    batch: &Batch,
+    paths: Paths,
+    steady: (bool, bool),
+) -> PyResult<String> {
     let steadying = Steadying::new(steady.0, steady.1);
-    release(py, || Ok(json!(open(&paths)?.simulate_steadily(&setup.0, &batch.0, steadying, &mut drop)?).to_string()))
+    release(py, || {
+        Ok(
+            json!(open(&paths)?.simulate_steadily(&setup.0, &batch.0, steadying, &mut drop)?)
+                .to_string(),
+        )
+    })
 }
 
 #[pyfunction]
@@ -72,14 +92,22 @@ pub fn compare(
     let sides = sides.each_ref().map(|side| &side.get().0);
     let skill = skill.map(|games| natural("skill", games)).transpose()?;
     let steadying = Steadying::new(steady.0, steady.1);
-    release(py, || Ok(json!(open(&paths)?.compare_steadily(sides, &batch.0, skill, steadying, &mut drop)?).to_string()))
+    release(py, || {
+        Ok(
+            json!(open(&paths)?.compare_steadily(sides, &batch.0, skill, steadying, &mut drop)?)
+                .to_string(),
+        )
+    })
 }
 
 /// From the JSON of each key with its values, or with its range as text.
 fn read_axes(json: &str) -> PyResult<Vec<Axis>> {
     let read = |(key, values): (String, Json)| match values {
         Json::String(range) => format!("{key}={range}").parse().map_err(raise),
-        values => Ok(Axis { key, values: values.as_array().cloned().unwrap_or_default() }),
+        values => Ok(Axis {
+            key,
+            values: values.as_array().cloned().unwrap_or_default(),
+        }),
     };
     from_json::<Vec<_>>(json)?.into_iter().map(read).collect()
 }
@@ -95,26 +123,53 @@ pub fn tune(
     batch: &Batch,
     out: Option<PathBuf>,
 ) -> PyResult<String> {
-    let (axes, wishes) =
-        (read_axes(axes)?, attend(|| wishes.iter().map(|it| it.parse()).collect::<Result<Vec<_>, _>>())?);
-    let tuner = release(py, || Tuner::new(&options.0, &axes, &wishes, seconds, batch.0, out.as_deref()))?;
+    let (axes, wishes) = (
+        read_axes(axes)?,
+        attend(|| {
+            wishes
+                .iter()
+                .map(|it| it.parse())
+                .collect::<Result<Vec<_>, _>>()
+        })?,
+    );
+    let tuner = release(py, || {
+        Tuner::new(&options.0, &axes, &wishes, seconds, batch.0, out.as_deref())
+    })?;
     warn(py, tuner.original().warnings())?;
     release(py, || Ok(json!(tuner.run(&mut drop)?).to_string()))
 }
 
 #[pyfunction]
-pub fn sweep(py: Python, options: &Options, axes: &str, batch: &Batch, paths: Paths) -> PyResult<String> {
+pub fn sweep(
+    py: Python,
+    options: &Options,
+    axes: &str,
+    batch: &Batch,
+    paths: Paths,
+) -> PyResult<String> {
     let axes = read_axes(axes)?;
     let sweep = release(py, || Sweep::new(&options.0, &axes))?;
-    sweep.setups().take(1).try_for_each(|setup| warn(py, setup.warnings()))?;
-    release(py, || Ok(json!({ "points": open(&paths)?.sweep(&sweep, &batch.0, &mut drop)? }).to_string()))
+    sweep
+        .setups()
+        .take(1)
+        .try_for_each(|setup| warn(py, setup.warnings()))?;
+    release(py, || {
+        Ok(json!({ "points": open(&paths)?.sweep(&sweep, &batch.0, &mut drop)? }).to_string())
+    })
 }
 
 #[pyfunction]
-pub fn tournament(py: Python, options: &Options, batch: &Batch, steady: (bool, bool)) -> PyResult<String> {
+pub fn tournament(
+    py: Python,
+    options: &Options,
+    batch: &Batch,
+    steady: (bool, bool),
+) -> PyResult<String> {
     let steadying = Steadying::new(steady.0, steady.1);
     warn(py, &release(py, || lab::entry_warnings(&options.0))?)?;
-    release(py, || Ok(json!(lab::league(&options.0, &batch.0, steadying, &mut drop)?).to_string()))
+    release(py, || {
+        Ok(json!(lab::league(&options.0, &batch.0, steadying, &mut drop)?).to_string())
+    })
 }
 
 /// With `results`, the report also has each game's for that one of the players.
@@ -129,7 +184,9 @@ pub fn evaluate(
 ) -> PyResult<String> {
     let (ruleset, mut games) = (&setup.0.rulebook.ruleset, Vec::new());
     let result = |game: &Outcome| {
-        let seat = ruleset.seats().find(|&seat| Some(game.player_in(seat, ruleset.players)) == results)?;
+        let seat = ruleset
+            .seats()
+            .find(|&seat| Some(game.player_in(seat, ruleset.players)) == results)?;
         let mut result = json!({
             "game": game.game, "seat": seat.index(), "win": game.win(seat), "rounds": game.rounds, "ending": game.ending.name()
         });
@@ -137,10 +194,14 @@ pub fn evaluate(
         Some(result)
     };
     release(py, || {
-        let mut report = json!(Steadying::new(steady.0, steady.1).evaluate(&setup.0, &batch.0, &mut |outcomes| {
-            games.extend(outcomes.iter().filter_map(result));
-            Ok(())
-        })?);
+        let mut report = json!(Steadying::new(steady.0, steady.1).evaluate(
+            &setup.0,
+            &batch.0,
+            &mut |outcomes| {
+                games.extend(outcomes.iter().filter_map(result));
+                Ok(())
+            }
+        )?);
         if results.is_some() {
             report["results"] = games.into();
         }
@@ -157,23 +218,40 @@ pub fn record<'py>(
     layout: Option<&Layout>,
     batch: &Batch,
 ) -> PyResult<Bound<'py, PyDict>> {
-    let (setups, lab::Batch { seed, threads, .. }) =
-        (Vec::from_iter(setups.iter().map(|it| it.get().0.clone())), batch.0);
-    let recording = release(py, || Recording::of(&setups, shared(layout), seed, batch.0.numbers()?, threads))?;
+    let (setups, lab::Batch { seed, threads, .. }) = (
+        Vec::from_iter(setups.iter().map(|it| it.get().0.clone())),
+        batch.0,
+    );
+    let recording = release(py, || {
+        Recording::of(&setups, shared(layout), seed, batch.0.numbers()?, threads)
+    })?;
     let arrays = PyDict::new(py);
     macro_rules! set {
         ($($name:ident),*) => { $(arrays.set_item(stringify!($name), PyArray1::from_vec(py, recording.$name))?;)* };
     }
-    set!(observations, masks, actions, rewards, seats, terminated, truncated, games, setups);
+    set!(
+        observations,
+        masks,
+        actions,
+        rewards,
+        seats,
+        terminated,
+        truncated,
+        games,
+        setups
+    );
     arrays.set_item("observation_names", recording.observation_names)?;
-    arrays.set_item("action_names", recording.action_names).map(|()| arrays)
+    arrays
+        .set_item("action_names", recording.action_names)
+        .map(|()| arrays)
 }
 
 /// One shard's totals, for [`merge`].
 #[pyfunction]
 pub fn tally(py: Python, setup: &Setup, batch: &Batch) -> PyResult<String> {
     release(py, || {
-        serde_json::to_string(&lab::simulate(&setup.0, &batch.0, &mut |_| Ok(()))?).map_err(europoly_core::Error::usage)
+        serde_json::to_string(&lab::simulate(&setup.0, &batch.0, &mut |_| Ok(()))?)
+            .map_err(europoly_core::Error::usage)
     })
 }
 
@@ -202,11 +280,21 @@ pub fn audit(
     batch: &Batch,
     html: Option<PathBuf>,
 ) -> PyResult<String> {
-    let (games, lab::Batch { seed, threads, .. }) = (games.map(|games| natural("games", games)).transpose()?, batch.0);
-    let (expert, files) = (expert.map(|it| attend(|| it.player())).transpose()?, release(py, || open(&(None, html)))?);
-    let auditor = release(py, || Auditor::new(&options.0, expert, games, seed, threads))?;
+    let (games, lab::Batch { seed, threads, .. }) = (
+        games.map(|games| natural("games", games)).transpose()?,
+        batch.0,
+    );
+    let (expert, files) = (
+        expert.map(|it| attend(|| it.player())).transpose()?,
+        release(py, || open(&(None, html)))?,
+    );
+    let auditor = release(py, || {
+        Auditor::new(&options.0, expert, games, seed, threads)
+    })?;
     warn(py, auditor.setup().warnings())?;
-    release(py, || Ok(json!(files.audit(&auditor, &mut drop)?).to_string()))
+    release(py, || {
+        Ok(json!(files.audit(&auditor, &mut drop)?).to_string())
+    })
 }
 
 /// The seconds, the games, the seed and the threads.
@@ -224,7 +312,9 @@ pub fn train(
 ) -> PyResult<(Expert, Py<PyAny>)> {
     let (seconds, games, seed, threads) = length;
     let games = games.map(|games| natural("games", games)).transpose()?;
-    let threads = threads.map(|threads| natural("threads", threads)).transpose()?;
+    let threads = threads
+        .map(|threads| natural("threads", threads))
+        .transpose()?;
     let training = Training::new(seconds, games, seed_or_fresh(seed)?, threads).map_err(raise)?;
     let against = against.map(|it| attend(|| it.player())).transpose()?;
     let output = release(py, || out.as_deref().map(Output::for_expert).transpose())?;
@@ -235,7 +325,9 @@ pub fn train(
         trained.and_then(|()| course.test(out.as_deref()))
     });
     let report = match report {
-        Err(raised) if raised.is_instance_of::<PyKeyboardInterrupt>(py) => raised.into_value(py).into_any(),
+        Err(raised) if raised.is_instance_of::<PyKeyboardInterrupt>(py) => {
+            raised.into_value(py).into_any()
+        }
         report => json!(report?).to_string().into_py_any(py)?,
     };
     Ok((Expert::of(course.expert().clone(), out.as_ref()), report))

@@ -18,13 +18,23 @@ use crate::turns::Turns;
 
 type Column<'py, T> = Bound<'py, PyArray1<T>>;
 /// Rewards, terminated, truncated, illegal and seats.
-type Signals<'py> = (Column<'py, f64>, Column<'py, bool>, Column<'py, bool>, Column<'py, bool>, Column<'py, i64>);
+type Signals<'py> = (
+    Column<'py, f64>,
+    Column<'py, bool>,
+    Column<'py, bool>,
+    Column<'py, bool>,
+    Column<'py, i64>,
+);
 /// The observations and masks to fill. NumPy makes them, as it can without clearing them first.
 type Arrays<'py> = (PyReadwriteArray2<'py, f32>, PyReadwriteArray2<'py, i8>);
 /// Rewards and whose game has ended, by lane and seat.
 type BySeat<'py> = (Bound<'py, PyArray2<f32>>, Bound<'py, PyArray2<bool>>);
 type Actions<'py> = PyReadonlyArray1<'py, i64>;
-type Reduced<'py> = (Bound<'py, PyType>, (Py<Setup>, String, Vec<Py<Setup>>, Option<Py<Layout>>), String);
+type Reduced<'py> = (
+    Bound<'py, PyType>,
+    (Py<Setup>, String, Vec<Py<Setup>>, Option<Py<Layout>>),
+    String,
+);
 /// For each lane, or for none: the setup that is picked and the game to begin from.
 type Starts = Vec<(Option<i128>, Option<Py<Game>>)>;
 type Transition<'py> = (Column<'py, f32>, f64, bool, bool, Bound<'py, PyDict>);
@@ -52,7 +62,8 @@ struct Configured {
     #[serde(flatten)]
     config: Config,
     max_steps: Option<u64>,
-    /// For each setup, the first player's seat and the numbers of the policies. A pickle may have none.
+    /// For each setup, the first player's seat and the numbers of the policies. A pickle may have
+    /// none.
     #[serde(default)]
     tables: Vec<(Option<usize>, Vec<usize>)>,
 }
@@ -61,7 +72,9 @@ fn read_starts(py: Python, starts: Starts) -> PyResult<Vec<Start>> {
     let read = |(setup, game): (Option<i128>, Option<Py<Game>>)| {
         let mut start = Start::default();
         start.setup = setup.map(|setup| natural("setup", setup)).transpose()?;
-        start.game = game.map(|game| game.get().snapshot(py).map(Arc::new)).transpose()?;
+        start.game = game
+            .map(|game| game.get().snapshot(py).map(Arc::new))
+            .transpose()?;
         Ok(start)
     };
     starts.into_iter().map(read).collect()
@@ -80,17 +93,40 @@ impl Lanes {
         work: impl FnOnce(&mut dyn Gym, Frame, Policies) -> Result<()>,
     ) -> PyResult<Transition<'py>> {
         let py = ask.py();
-        let Kept { lanes, row: (observations, masks), ticket, .. } = &mut **self.kept.take(py)?;
+        let Kept {
+            lanes,
+            row: (observations, masks),
+            ticket,
+            ..
+        } = &mut **self.kept.take(py)?;
         let policies: Policies = &mut consult(ask.as_unbound());
         *ticket = None;
-        attend(|| work(&mut **lanes, Frame { observations, masks }, policies))?;
+        attend(|| {
+            work(
+                &mut **lanes,
+                Frame {
+                    observations,
+                    masks,
+                },
+                policies,
+            )
+        })?;
         *ticket = Some(number);
         let (signal, info) = (lanes.signals()[0], PyDict::new(py));
         info.set_item(intern!(py, "action_mask"), PyArray1::from_slice(py, masks))?;
         info.set_item(intern!(py, "illegal_action"), signal.illegal)?;
         info.set_item(intern!(py, "seat"), signal.seat.index())?;
-        self.layout.as_ref().map(|_| info.set_item(intern!(py, "setup"), lanes.setups()[0])).transpose()?;
-        Ok((PyArray1::from_slice(py, observations), signal.reward.into(), signal.terminated, signal.truncated, info))
+        self.layout
+            .as_ref()
+            .map(|_| info.set_item(intern!(py, "setup"), lanes.setups()[0]))
+            .transpose()?;
+        Ok((
+            PyArray1::from_slice(py, observations),
+            signal.reward.into(),
+            signal.terminated,
+            signal.truncated,
+            info,
+        ))
     }
 
     fn drive<'py>(
@@ -99,11 +135,21 @@ impl Lanes {
         (ask, number): (&Py<PyAny>, u64),
         work: impl FnOnce(&mut dyn Gym, Frame, Policies) -> Result<()> + Send,
     ) -> PyResult<Signals<'py>> {
-        let (py, frame) =
-            (masks.py(), Frame { observations: observations.as_slice_mut()?, masks: masks.as_slice_mut()? });
-        let Kept { lanes, row, ticket, .. } = &mut **self.kept.take(py)?;
+        let (py, frame) = (
+            masks.py(),
+            Frame {
+                observations: observations.as_slice_mut()?,
+                masks: masks.as_slice_mut()?,
+            },
+        );
+        let Kept {
+            lanes, row, ticket, ..
+        } = &mut **self.kept.take(py)?;
         if (frame.observations.len(), frame.masks.len())
-            != (lanes.signals().len() * row.0.len(), lanes.signals().len() * row.1.len())
+            != (
+                lanes.signals().len() * row.0.len(),
+                lanes.signals().len() * row.1.len(),
+            )
         {
             return Err(PyValueError::new_err("the arrays do not fit the lanes"));
         }
@@ -121,7 +167,11 @@ impl Lanes {
     }
 }
 
-fn column<'py, T: Element>(py: Python<'py>, signals: &[Signal], of: impl Fn(&Signal) -> T) -> Column<'py, T> {
+fn column<'py, T: Element>(
+    py: Python<'py>,
+    signals: &[Signal],
+    of: impl Fn(&Signal) -> T,
+) -> Column<'py, T> {
     PyArray1::from_iter(py, signals.iter().map(of))
 }
 
@@ -130,24 +180,55 @@ impl Lanes {
     /// `config` is the JSON of a [`Configured`].
     #[new]
     #[pyo3(signature = (setup, config, others = Vec::new(), layout = None))]
-    fn new(setup: Py<Setup>, config: String, others: Vec<Py<Setup>>, layout: Option<Py<Layout>>) -> PyResult<Self> {
-        let (parsed, setups): (Configured, _) =
-            (from_json(&config)?, Vec::from_iter([setup].into_iter().chain(others)));
-        let mut tables = Vec::from_iter(setups.iter().map(|it| Table::new(it.get().0.clone(), parsed.config.seat)));
-        tables.iter_mut().zip(parsed.tables).for_each(|(table, given)| (table.seat, table.policies) = given);
+    fn new(
+        setup: Py<Setup>,
+        config: String,
+        others: Vec<Py<Setup>>,
+        layout: Option<Py<Layout>>,
+    ) -> PyResult<Self> {
+        let (parsed, setups): (Configured, _) = (
+            from_json(&config)?,
+            Vec::from_iter([setup].into_iter().chain(others)),
+        );
+        let mut tables = Vec::from_iter(
+            setups
+                .iter()
+                .map(|it| Table::new(it.get().0.clone(), parsed.config.seat)),
+        );
+        tables
+            .iter_mut()
+            .zip(parsed.tables)
+            .for_each(|(table, given)| (table.seat, table.policies) = given);
         let mut plan = Plan::new(tables, shared(layout.as_ref().map(Py::get)), parsed.config);
         plan.max_steps = parsed.max_steps;
         let lanes = attend(|| plan.open())?;
-        let row = (vec![0.0; lanes.spaces().observation_names.len()], vec![0; lanes.spaces().action_names.len()]);
-        let kept = Turns::new(Kept { lanes, row, ticket: None, teachers: HashMap::new() });
-        Ok(Self { kept, setups, layout, config })
+        let row = (
+            vec![0.0; lanes.spaces().observation_names.len()],
+            vec![0; lanes.spaces().action_names.len()],
+        );
+        let kept = Turns::new(Kept {
+            lanes,
+            row,
+            ticket: None,
+            teachers: HashMap::new(),
+        });
+        Ok(Self {
+            kept,
+            setups,
+            layout,
+            config,
+        })
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
         let stored = self.with(py, |lanes| Ok(lanes.store().to_string()))?;
         let mut setups = Vec::from_iter(self.setups.iter().map(|setup| setup.clone_ref(py)));
         let layout = self.layout.as_ref().map(|layout| layout.clone_ref(py));
-        Ok((py.get_type::<Self>(), (setups.remove(0), self.config.clone(), setups, layout), stored))
+        Ok((
+            py.get_type::<Self>(),
+            (setups.remove(0), self.config.clone(), setups, layout),
+            stored,
+        ))
     }
 
     fn __setstate__(&self, py: Python, stored: &str) -> PyResult<()> {
@@ -157,7 +238,12 @@ impl Lanes {
 
     /// The names of the actions and of the observation's entries.
     fn names(&self, py: Python) -> PyResult<(Vec<String>, Vec<String>)> {
-        self.with(py, |lanes| Ok((lanes.spaces().action_names.clone(), lanes.spaces().observation_names.clone())))
+        self.with(py, |lanes| {
+            Ok((
+                lanes.spaces().action_names.clone(),
+                lanes.spaces().observation_names.clone(),
+            ))
+        })
     }
 
     fn reset<'py>(
@@ -175,13 +261,28 @@ impl Lanes {
         })
     }
 
-    fn step<'py>(&self, actions: Actions, arrays: Arrays<'py>, ask: Py<PyAny>, ticket: u64) -> PyResult<Signals<'py>> {
+    fn step<'py>(
+        &self,
+        actions: Actions,
+        arrays: Arrays<'py>,
+        ask: Py<PyAny>,
+        ticket: u64,
+    ) -> PyResult<Signals<'py>> {
         let actions = actions.as_slice()?;
-        self.drive(arrays, (&ask, ticket), |lanes, frame, policies| lanes.step(actions, frame, policies))
+        self.drive(arrays, (&ask, ticket), |lanes, frame, policies| {
+            lanes.step(actions, frame, policies)
+        })
     }
 
-    fn step_one<'py>(&self, action: i64, ask: &Bound<'py, PyAny>, ticket: u64) -> PyResult<Transition<'py>> {
-        self.one((ask, ticket), |lanes, frame, policies| lanes.step(&[action], frame, policies))
+    fn step_one<'py>(
+        &self,
+        action: i64,
+        ask: &Bound<'py, PyAny>,
+        ticket: u64,
+    ) -> PyResult<Transition<'py>> {
+        self.one((ask, ticket), |lanes, frame, policies| {
+            lanes.step(&[action], frame, policies)
+        })
     }
 
     #[pyo3(signature = (seed, starts, ask, ticket))]
@@ -193,7 +294,9 @@ impl Lanes {
         ticket: u64,
     ) -> PyResult<Transition<'py>> {
         let starts = read_starts(ask.py(), starts.unwrap_or_default())?;
-        self.one((ask, ticket), |lanes, frame, policies| lanes.reset_to(&[seed], &[true], &starts, frame, policies))
+        self.one((ask, ticket), |lanes, frame, policies| {
+            lanes.reset_to(&[seed], &[true], &starts, frame, policies)
+        })
     }
 
     /// `text` is a move in `game`, which is the lane's.
@@ -206,14 +309,28 @@ impl Lanes {
     ) -> PyResult<Transition<'py>> {
         let game = game.snapshot(ask.py())?;
         // After the end there is no move, and the lanes say so.
-        let play = || if text.is_empty() { Ok(Move::Pass) } else { game.parse(text) };
-        self.one((ask, ticket), |lanes, frame, policies| lanes.play(&[play()?], frame, policies))
+        let play = || {
+            if text.is_empty() {
+                Ok(Move::Pass)
+            } else {
+                game.parse(text)
+            }
+        };
+        self.one((ask, ticket), |lanes, frame, policies| {
+            lanes.play(&[play()?], frame, policies)
+        })
     }
 
     /// Undoes the step or reset of this ticket, if it was made and is the last.
     fn take_back(&self, py: Python, ticket: u64) -> PyResult<()> {
-        let Ok(mut kept) = self.kept.take(py) else { return Ok(()) };
-        attend(|| kept.ticket.take_if(|last| *last == ticket).map_or(Ok(()), |_| kept.lanes.take_back()))
+        let Ok(mut kept) = self.kept.take(py) else {
+            return Ok(());
+        };
+        attend(|| {
+            kept.ticket
+                .take_if(|last| *last == ticket)
+                .map_or(Ok(()), |_| kept.lanes.take_back())
+        })
     }
 
     fn masks<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<i8>>> {
@@ -226,15 +343,26 @@ impl Lanes {
     }
 
     fn sample<'py>(&self, py: Python<'py>) -> PyResult<Column<'py, i64>> {
-        self.with(py, |lanes| lanes.sample()).map(|actions| PyArray1::from_vec(py, actions))
+        self.with(py, |lanes| lanes.sample())
+            .map(|actions| PyArray1::from_vec(py, actions))
     }
 
     fn setups<'py>(&self, py: Python<'py>) -> PyResult<Column<'py, i64>> {
-        Ok(PyArray1::from_iter(py, self.kept.take(py)?.lanes.setups().into_iter().map(|setup| setup as i64)))
+        Ok(PyArray1::from_iter(
+            py,
+            self.kept
+                .take(py)?
+                .lanes
+                .setups()
+                .into_iter()
+                .map(|setup| setup as i64),
+        ))
     }
 
     fn advice<'py>(&self, py: Python<'py>, bot: Seated) -> PyResult<Column<'py, i64>> {
-        let Kept { lanes, teachers, .. } = &mut **self.kept.take(py)?;
+        let Kept {
+            lanes, teachers, ..
+        } = &mut **self.kept.take(py)?;
         let key = bot.key();
         if !teachers.contains_key(&key) {
             let (number, warning) = release(py, || lanes.add_teacher(&bot.player()?))?;
@@ -246,23 +374,45 @@ impl Lanes {
 
     fn by_seat<'py>(&self, py: Python<'py>) -> PyResult<BySeat<'py>> {
         let lanes = &self.kept.take(py)?.lanes;
-        let (players, signals) =
-            (self.setups.iter().map(|it| it.get().0.players().len()).max().unwrap_or(0), lanes.signals());
-        let cells = || signals.iter().flat_map(|signal| (0..players).map(move |seat| (signal, seat)));
+        let (players, signals) = (
+            self.setups
+                .iter()
+                .map(|it| it.get().0.players().len())
+                .max()
+                .unwrap_or(0),
+            lanes.signals(),
+        );
+        let cells = || {
+            signals
+                .iter()
+                .flat_map(|signal| (0..players).map(move |seat| (signal, seat)))
+        };
         let rewards = PyArray1::from_iter(py, cells().map(|(signal, seat)| signal.rewards[seat]));
-        let finished = PyArray1::from_iter(py, cells().map(|(signal, seat)| signal.finished.contains(Seat::at(seat))));
-        Ok((rewards.reshape([signals.len(), players])?, finished.reshape([signals.len(), players])?))
+        let finished = PyArray1::from_iter(
+            py,
+            cells().map(|(signal, seat)| signal.finished.contains(Seat::at(seat))),
+        );
+        Ok((
+            rewards.reshape([signals.len(), players])?,
+            finished.reshape([signals.len(), players])?,
+        ))
     }
 
     /// The last observation and mask of the game that ended in `lane`.
     fn last<'py>(&self, py: Python<'py>, lane: usize) -> PyResult<Seen<'py>> {
         let lanes = &self.kept.take(py)?.lanes;
-        Ok((PyArray1::from_slice(py, lanes.last_observation(lane)), PyArray1::from_slice(py, lanes.last_mask(lane))))
+        Ok((
+            PyArray1::from_slice(py, lanes.last_observation(lane)),
+            PyArray1::from_slice(py, lanes.last_mask(lane)),
+        ))
     }
 
     fn observe<'py>(&self, py: Python<'py>, lane: usize, seat: usize) -> PyResult<Seen<'py>> {
         let (observation, mask) = self.with(py, |lanes| lanes.observe(lane, seat))?;
-        Ok((PyArray1::from_vec(py, observation), PyArray1::from_vec(py, mask)))
+        Ok((
+            PyArray1::from_vec(py, observation),
+            PyArray1::from_vec(py, mask),
+        ))
     }
 
     fn game(&self, py: Python, lane: i128) -> PyResult<Game> {
@@ -272,6 +422,8 @@ impl Lanes {
 
     fn finished_game(&self, py: Python, lane: i128) -> PyResult<Option<Game>> {
         let lane = natural("lane", lane)?;
-        Ok(self.with(py, |lanes| lanes.finished_game(lane))?.map(Game::of))
+        Ok(self
+            .with(py, |lanes| lanes.finished_game(lane))?
+            .map(Game::of))
     }
 }

@@ -20,7 +20,10 @@ mod _native {
         bridge::ScriptError,
         expert::Expert,
         game::Game,
-        lab::{Batch, audit, compare, evaluate, merge, record, row, simulate, sweep, tally, tournament, train, tune},
+        lab::{
+            Batch, audit, compare, evaluate, merge, record, row, simulate, sweep, tally,
+            tournament, train, tune,
+        },
         lanes::Lanes,
         policy::Layout,
         setup::{Options, Player, Setup, lay_out},

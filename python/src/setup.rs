@@ -59,7 +59,12 @@ impl Seated {
 
 /// A player that is `None` is a policy that the caller is asked about.
 pub fn seat(players: Vec<Option<Seated>>) -> PyResult<Vec<game::Player>> {
-    attend(|| players.iter().map(|it| it.as_ref().map_or(Ok(game::Player::Policy), Seated::player)).collect())
+    attend(|| {
+        players
+            .iter()
+            .map(|it| it.as_ref().map_or(Ok(game::Player::Policy), Seated::player))
+            .collect()
+    })
 }
 
 pub fn seed_or_fresh(seed: Option<i128>) -> PyResult<u64> {
@@ -78,21 +83,48 @@ impl Options {
         settings: Vec<(String, String)>,
         rounds: Option<i128>,
     ) -> PyResult<Self> {
-        let setting = |(key, value): (String, String)| Ok(Setting { key, value: from_json(&value)? });
+        let setting = |(key, value): (String, String)| {
+            Ok(Setting {
+                key,
+                value: from_json(&value)?,
+            })
+        };
         let settings = settings.into_iter().map(setting).collect::<PyResult<_>>()?;
         let rounds = rounds.map(|rounds| natural("rounds", rounds)).transpose()?;
-        Ok(Self(game::Options { players: seat(players)?, edition, rules, settings, rounds }))
+        Ok(Self(game::Options {
+            players: seat(players)?,
+            edition,
+            rules,
+            settings,
+            rounds,
+        }))
     }
 
     /// These options, with the variant's in their place or after them.
     fn varied(&self, variant: &Self, edition: bool) -> Self {
-        let game::Options { players, edition: name, rules, mut settings, rounds } = variant.0.clone();
+        let game::Options {
+            players,
+            edition: name,
+            rules,
+            mut settings,
+            rounds,
+        } = variant.0.clone();
         // They are dicts here, so a key that both have is replaced where it stands.
         let mut base = self.0.clone();
         settings.retain(|new| {
-            base.settings.iter_mut().find(|old| old.key == new.key).map(|old| *old = new.clone()).is_none()
+            base.settings
+                .iter_mut()
+                .find(|old| old.key == new.key)
+                .map(|old| *old = new.clone())
+                .is_none()
         });
-        Self(base.varied(Variant { players: Some(players), edition: edition.then_some(name), rules, settings, rounds }))
+        Self(base.varied(Variant {
+            players: Some(players),
+            edition: edition.then_some(name),
+            rules,
+            settings,
+            rounds,
+        }))
     }
 
     /// Who sits in each seat, when only their number is given.
@@ -125,7 +157,13 @@ impl Setup {
     }
 
     fn rules(&self) -> Vec<String> {
-        self.0.rulebook.ruleset.rules.iter().map(|rule| rule.name.clone()).collect()
+        self.0
+            .rulebook
+            .ruleset
+            .rules
+            .iter()
+            .map(|rule| rule.name.clone())
+            .collect()
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (String,)) {
@@ -136,6 +174,12 @@ impl Setup {
 /// Each setup comes with what to call it in an error.
 #[pyfunction]
 pub fn lay_out(setups: Vec<(String, Py<Setup>)>) -> PyResult<Layout> {
-    let layout = attend(|| gym::Layout::of(setups.iter().map(|(name, setup)| (name.as_str(), &setup.get().0))))?;
+    let layout = attend(|| {
+        gym::Layout::of(
+            setups
+                .iter()
+                .map(|(name, setup)| (name.as_str(), &setup.get().0)),
+        )
+    })?;
     Ok(Layout(Arc::new(layout)))
 }

@@ -16,7 +16,8 @@ pub fn forked() {
     FORKS.fetch_add(1, Relaxed);
 }
 
-/// Nobody holds a lock while at work, or the GIL while waiting, so no call can block another for good.
+/// Nobody holds a lock while at work, or the GIL while waiting, so no call can block another for
+/// good.
 pub struct Turns<T> {
     /// The thing itself, or who has it.
     slot: Mutex<Result<Box<T>, (ThreadId, u32)>>,
@@ -26,32 +27,45 @@ pub struct Turns<T> {
 
 impl<T: Send> Turns<T> {
     pub fn new(thing: T) -> Self {
-        Self { slot: Mutex::new(Ok(Box::new(thing))), waiting: AtomicU32::new(0), returned: Condvar::new() }
+        Self {
+            slot: Mutex::new(Ok(Box::new(thing))),
+            waiting: AtomicU32::new(0),
+            returned: Condvar::new(),
+        }
     }
 
     fn slot(&self) -> MutexGuard<'_, Result<Box<T>, (ThreadId, u32)>> {
         self.slot.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Waits for this thread's turn, which lasts until the result is dropped. Ctrl-C stops the wait.
+    /// Waits for this thread's turn, which lasts until the result is dropped. Ctrl-C stops the
+    /// wait.
     pub fn take(&self, py: Python) -> PyResult<impl std::ops::DerefMut<Target = Box<T>>> {
         let me = (thread::current().id(), FORKS.load(Relaxed));
         loop {
             let mut slot = self.slot();
-            let why = match std::mem::replace(&mut *slot, Err(me)).inspect_err(|&holder| *slot = Err(holder)) {
+            let why = match std::mem::replace(&mut *slot, Err(me))
+                .inspect_err(|&holder| *slot = Err(holder))
+            {
                 Ok(thing) => return Ok(scopeguard::guard(thing, |thing| self.give_back(thing))),
                 Err(holder) if holder == me => Some(
                     "this is in the middle of a call, so a policy or a signal handler cannot use it; \
                     use the observations that the policy is given, or a copy made beforehand",
                 ),
-                Err((_, forks)) if forks != me.1 => Some("another thread was using this when the process forked"),
+                Err((_, forks)) if forks != me.1 => {
+                    Some("another thread was using this when the process forked")
+                }
                 Err(_) => None,
             };
             drop(slot);
             why.map_or(Ok(()), |why| Err(PyRuntimeError::new_err(why)))?;
             self.waiting.fetch_add(1, Relaxed);
             py.detach(|| {
-                drop(self.returned.wait_timeout_while(self.slot(), Duration::from_millis(50), |it| it.is_err()))
+                drop(self.returned.wait_timeout_while(
+                    self.slot(),
+                    Duration::from_millis(50),
+                    |it| it.is_err(),
+                ))
             });
             self.waiting.fetch_sub(1, Relaxed);
             py.check_signals()?;

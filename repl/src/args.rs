@@ -14,7 +14,12 @@ use crate::language::Language;
 ///
 /// With no command, it starts a game against a bot.
 #[derive(Parser)]
-#[command(name = "europoly", bin_name = "europoly", version, args_conflicts_with_subcommands = true)]
+#[command(
+    name = "europoly",
+    bin_name = "europoly",
+    version,
+    args_conflicts_with_subcommands = true
+)]
 pub struct Args {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -44,7 +49,8 @@ pub enum Command {
     Train(TrainArgs),
     /// Try rules, bots or editions in random games
     ///
-    /// Unless the setup says otherwise, they are tried in standard and investor, at tables of every size, with seed 1.
+    /// Unless the setup says otherwise, they are tried in standard and investor, at tables of every
+    /// size, with seed 1.
     Check(CheckArgs),
     /// Play scenarios: moves, and what must come of them
     Test(TestArgs),
@@ -57,11 +63,12 @@ pub enum Command {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Setup")]
 pub struct SetupArgs {
-    /// A count, or who sits in each seat: human, random, buyer, shrewd, search[:N], expert, cautious, greedy, a .lua
-    /// or .expert file, or a policy as FILE.py:NAME
+    /// A count, or who sits in each seat: human, random, buyer, shrewd, search[:N], expert,
+    /// cautious, greedy, a .lua or .expert file, or a policy as FILE.py:NAME
     #[arg(long, value_name = "WHO,WHO|N")]
     pub players: Option<String>,
-    /// The board and its values: standard, investor, tycoon, trio or a .toml file [default: standard]
+    /// The board and its values: standard, investor, tycoon, trio or a .toml file [default:
+    /// standard]
     #[arg(long, value_name = "NAME_OR_FILE")]
     pub edition: Option<String>,
     /// A house rule; repeat it for more, in the order in which they apply
@@ -80,13 +87,24 @@ pub struct SetupArgs {
 
 impl SetupArgs {
     pub fn options(&self, players: Vec<Player>) -> Options {
-        let (edition, rules, settings) = (self.edition.clone(), self.rule.clone(), self.set.clone());
-        Options::new(players).varied(Variant { players: None, edition, rules, settings, rounds: self.rounds })
+        let (edition, rules, settings) =
+            (self.edition.clone(), self.rule.clone(), self.set.clone());
+        Options::new(players).varied(Variant {
+            players: None,
+            edition,
+            rules,
+            settings,
+            rounds: self.rounds,
+        })
     }
 
     /// In a batch, a count seats `buyer`s.
     pub fn for_batch(&self) -> Result<Options> {
-        Ok(self.options(Options::seat(self.players.as_deref().unwrap_or("2"), Player::Buyer, Player::Buyer)?))
+        Ok(self.options(Options::seat(
+            self.players.as_deref().unwrap_or("2"),
+            Player::Buyer,
+            Player::Buyer,
+        )?))
     }
 
     pub fn seed(&self) -> u64 {
@@ -95,7 +113,9 @@ impl SetupArgs {
 }
 
 /// What a saved game has settled.
-const SETTLED: [&str; 8] = ["edition", "rule", "set", "rounds", "seed", "game", "manual", "minutes"];
+const SETTLED: [&str; 8] = [
+    "edition", "rule", "set", "rounds", "seed", "game", "manual", "minutes",
+];
 
 #[derive(clap::Args)]
 pub struct PlayArgs {
@@ -141,7 +161,11 @@ pub struct BatchArgs {
 
 impl BatchArgs {
     pub fn batch(&self) -> Batch {
-        Batch { first_game: self.first_game, threads: self.threads, ..Batch::new(self.setup.seed(), self.games) }
+        Batch {
+            first_game: self.first_game,
+            threads: self.threads,
+            ..Batch::new(self.setup.seed(), self.games)
+        }
     }
 }
 
@@ -153,7 +177,8 @@ pub struct LabArgs {
     /// Also follow the lead, the money, the objects, the cards and the rules, which is slower
     #[arg(long)]
     detail: bool,
-    /// Write a row for each game (simulate), difference (compare) or point (sweep); - is standard output
+    /// Write a row for each game (simulate), difference (compare) or point (sweep); - is standard
+    /// output
     #[arg(long, value_name = "FILE")]
     pub csv: Option<PathBuf>,
     /// Write one self-contained page with plots; for simulate and compare it implies --detail
@@ -165,7 +190,11 @@ pub struct LabArgs {
 
 impl LabArgs {
     pub fn batch(&self) -> Batch {
-        Batch { rotate: self.rotate, detail: self.detail, ..self.games.batch() }
+        Batch {
+            rotate: self.rotate,
+            detail: self.detail,
+            ..self.games.batch()
+        }
     }
 }
 
@@ -174,7 +203,8 @@ pub struct Steadied<Rest: clap::Args> {
     /// Play each deal from every seat, for less noise
     #[arg(long)]
     duplicate: bool,
-    /// Take the luck of each throw and card, as the expert values it, out of the win rates; it is much slower
+    /// Take the luck of each throw and card, as the expert values it, out of the win rates; it is
+    /// much slower
     #[arg(long)]
     luck: bool,
     #[command(flatten)]
@@ -244,10 +274,12 @@ pub struct AuditArgs {
 
 #[derive(clap::Args)]
 pub struct TuneArgs {
-    /// A setting that may change, and its values; repeatable. Each that a * stands for changes by itself
+    /// A setting that may change, and its values; repeatable. Each that a * stands for changes by
+    /// itself
     #[arg(long, value_name = "KEY=V1,V2,...|LOW..HIGH[:STEP]", required = true)]
     pub vary: Vec<Axis>,
-    /// A wish on rounds, capped, seat_gap, place_gap or lead_changes, such as rounds=45 or 'capped<1%'; repeatable
+    /// A wish on rounds, capped, seat_gap, place_gap or lead_changes, such as rounds=45 or
+    /// 'capped<1%'; repeatable
     #[arg(long, value_name = "WISH", required = true)]
     pub want: Vec<Wish>,
     /// How long to search, on the clock
@@ -287,7 +319,12 @@ pub struct ReviewArgs {
 #[derive(clap::Args)]
 pub struct TrainArgs {
     /// How long to train, on the clock [default: 60 on one thread, 30 on two, 15 on four or more]
-    #[arg(long, value_name = "S", conflicts_with = "games", allow_negative_numbers = true)]
+    #[arg(
+        long,
+        value_name = "S",
+        conflicts_with = "games",
+        allow_negative_numbers = true
+    )]
     pub seconds: Option<f64>,
     /// How many games to train on; with a seed, the file is then the same for any threads
     #[arg(long, value_name = "N", value_parser = at_least_one)]
@@ -337,5 +374,8 @@ pub struct RulesArgs {
 }
 
 fn at_least_one(text: &str) -> Result<u64, &'static str> {
-    text.parse().ok().filter(|&count| count > 0).ok_or("it must be a whole number of at least 1")
+    text.parse()
+        .ok()
+        .filter(|&count| count > 0)
+        .ok_or("it must be a whole number of at least 1")
 }

@@ -17,21 +17,35 @@ pub fn rules(args: &RulesArgs) -> Result<()> {
         _ if args.annotations => say(ANNOTATIONS.trim_end()),
         Some(name) => match shipped.clone().find(|(known, _)| known == name) {
             Some((_, source)) => say(source.trim_end()),
-            None => Err(Error::of(Fault::Usage, Unknown::new("rule", name, shipped.map(|(name, _)| name)))),
+            None => Err(Error::of(
+                Fault::Usage,
+                Unknown::new("rule", name, shipped.map(|(name, _)| name)),
+            )),
         },
         None => list(),
     }
 }
 
 fn list() -> Result<()> {
-    let entry = |name: &str, about: &str| say(wrap(&format!("  {} {about}", styled(BOLD, format!("{name:<11}"))), 14));
+    let entry = |name: &str, about: &str| {
+        say(wrap(
+            &format!("  {} {about}", styled(BOLD, format!("{name:<11}"))),
+            14,
+        ))
+    };
     say("House rules, for --rule NAME:")?;
     for (name, _) in SHIPPED_RULES {
-        let setup = Setup::new(&Options { rules: vec![(*name).into()], ..Options::new(vec![Player::Buyer; 4]) })?;
+        let setup = Setup::new(&Options {
+            rules: vec![(*name).into()],
+            ..Options::new(vec![Player::Buyer; 4])
+        })?;
         let rule = &setup.rulebook.ruleset.rules[0];
         entry(name, &rule.about)?;
         for (param, value) in &rule.params {
-            say(styled(DIM, format!("{:14}--set rules.{name}.{param}={value}", "")))?;
+            say(styled(
+                DIM,
+                format!("{:14}--set rules.{name}.{param}={value}", ""),
+            ))?;
         }
     }
     say("\nBots written in Lua, for --players:")?;
@@ -48,8 +62,16 @@ pub fn test(args: &TestArgs) -> Result<()> {
             Err(error) if error.fault() == Fault::Interrupted => return Err(error),
             outcomes => outcomes.unwrap_or_else(|error| vec![Err(error)]),
         };
-        let failed = outcomes.iter().filter_map(|it| it.as_ref().err()).map(|error| complain("error", error)).count();
-        say(printable(&format!("{}: {} passed, {failed} failed", file.display(), outcomes.len() - failed)))?;
+        let failed = outcomes
+            .iter()
+            .filter_map(|it| it.as_ref().err())
+            .map(|error| complain("error", error))
+            .count();
+        say(printable(&format!(
+            "{}: {} passed, {failed} failed",
+            file.display(),
+            outcomes.len() - failed
+        )))?;
         failures += failed;
     }
     verdict(failures, "scenario")
@@ -59,7 +81,10 @@ fn verdict(failures: usize, what: &str) -> Result<()> {
     match failures {
         0 => Ok(()),
         1 => Err(Error::new(Fault::File, format!("1 {what} failed"))),
-        _ => Err(Error::new(Fault::File, format!("{failures} {what}s failed"))),
+        _ => Err(Error::new(
+            Fault::File,
+            format!("{failures} {what}s failed"),
+        )),
     }
 }
 
@@ -72,20 +97,31 @@ struct Trial {
 }
 
 fn is_among(shipped: &[(&str, &str)], file: &str) -> bool {
-    shipped.iter().any(|(name, _)| name.eq_ignore_ascii_case(file))
+    shipped
+        .iter()
+        .any(|(name, _)| name.eq_ignore_ascii_case(file))
 }
 
 fn is_edition(file: &str) -> bool {
     file.to_lowercase().ends_with(".toml") || is_among(&edition::shipped(), file)
 }
 
-/// Editions are tried first, and then each script in those of them that are sound, and then the rules together.
+/// Editions are tried first, and then each script in those of them that are sound, and then the
+/// rules together.
 pub fn check(args: &CheckArgs) -> Result<()> {
-    let (editions, scripts): (Vec<_>, Vec<_>) = args.files.iter().partition(|file| is_edition(file));
-    let (mut sound, mut failures) =
-        (Trial { editions: args.setup.edition.iter().cloned().collect(), ..Trial::default() }, 0);
+    let (editions, scripts): (Vec<_>, Vec<_>) =
+        args.files.iter().partition(|file| is_edition(file));
+    let (mut sound, mut failures) = (
+        Trial {
+            editions: args.setup.edition.iter().cloned().collect(),
+            ..Trial::default()
+        },
+        0,
+    );
     let mut judge = |label: &str, findings: Result<Vec<String>>| match findings {
-        Ok(findings) => say(format!("{}: {}", printable(label), findings.join("\n  "))).map(|()| true),
+        Ok(findings) => {
+            say(format!("{}: {}", printable(label), findings.join("\n  "))).map(|()| true)
+        }
         Err(error) if error.fault() == Fault::Interrupted => Err(error),
         Err(error) => {
             complain("error", error);
@@ -94,7 +130,14 @@ pub fn check(args: &CheckArgs) -> Result<()> {
         }
     };
     for file in &editions {
-        if judge(file, Trial { editions: vec![file.to_string()], ..Trial::default() }.run(args))? {
+        if judge(
+            file,
+            Trial {
+                editions: vec![file.to_string()],
+                ..Trial::default()
+            }
+            .run(args),
+        )? {
             sound.editions.push(file.to_string());
         }
     }
@@ -117,38 +160,67 @@ pub fn check(args: &CheckArgs) -> Result<()> {
 
 impl Trial {
     fn of_script(file: &str, editions: &[String]) -> Result<Self> {
-        let script = Script::find(if is_among(SHIPPED_BOTS, file) { Kind::Bot } else { Kind::Rule }, file)?;
+        let script = Script::find(
+            if is_among(SHIPPED_BOTS, file) {
+                Kind::Bot
+            } else {
+                Kind::Rule
+            },
+            file,
+        )?;
         Ok(match script.describe()?.0 {
-            Kind::Rule => Self { editions: editions.into(), rules: vec![file.into()], bot: None },
-            Kind::Bot => Self { editions: editions.into(), rules: Vec::new(), bot: Some(Player::Script(script)) },
+            Kind::Rule => Self {
+                editions: editions.into(),
+                rules: vec![file.into()],
+                bot: None,
+            },
+            Kind::Bot => Self {
+                editions: editions.into(),
+                rules: Vec::new(),
+                bot: Some(Player::Script(script)),
+            },
         })
     }
 
-    /// In each edition, the table that was asked for or one of every size that the rules are for. A bot takes the first seat.
+    /// In each edition, the table that was asked for or one of every size that the rules are for. A
+    /// bot takes the first seat.
     fn setups(&self, args: &CheckArgs) -> Result<Vec<Setup>> {
         let (mut given, mut setups) = (args.setup.options(Vec::new()), Vec::new());
         // A parameter of a rule that is tried in its own turn is left for then.
-        let elsewhere = args
-            .files
-            .iter()
-            .filter(|file| !is_edition(file) && !self.rules.contains(file) && !given.rules.contains(file));
-        let elsewhere = Vec::from_iter(elsewhere.map(|file| format!("rules.{}.", Script::name_of(file))));
-        given.settings.retain(|setting| !elsewhere.iter().any(|prefix| setting.key.starts_with(prefix)));
-        given.rules =
-            given.rules.into_iter().filter(|rule| !self.rules.contains(rule)).chain(self.rules.clone()).collect();
+        let elsewhere = args.files.iter().filter(|file| {
+            !is_edition(file) && !self.rules.contains(file) && !given.rules.contains(file)
+        });
+        let elsewhere =
+            Vec::from_iter(elsewhere.map(|file| format!("rules.{}.", Script::name_of(file))));
+        given.settings.retain(|setting| {
+            !elsewhere
+                .iter()
+                .any(|prefix| setting.key.starts_with(prefix))
+        });
+        given.rules = given
+            .rules
+            .into_iter()
+            .filter(|rule| !self.rules.contains(rule))
+            .chain(self.rules.clone())
+            .collect();
         for name in &self.editions {
             let edition = Edition::load(name, &given.settings)?;
             let tables = match &args.setup.players {
                 Some(players) => vec![Options::seat(players, Player::Random, Player::Random)?],
-                None => {
-                    Setup::tables(&edition, &given.rules).into_iter().map(|count| vec![Player::Random; count]).collect()
-                }
+                None => Setup::tables(&edition, &given.rules)
+                    .into_iter()
+                    .map(|count| vec![Player::Random; count])
+                    .collect(),
             };
             for mut players in tables {
                 self.bot.iter().for_each(|bot| players[0] = bot.clone());
                 setups.push(Setup::of_edition(
                     edition.clone(),
-                    &Options { players, edition: name.clone(), ..given.clone() },
+                    &Options {
+                        players,
+                        edition: name.clone(),
+                        ..given.clone()
+                    },
                 )?);
             }
         }
@@ -158,23 +230,36 @@ impl Trial {
     /// What its author should know, if nothing failed.
     fn run(&self, args: &CheckArgs) -> Result<Vec<String>> {
         let (setups, seed) = (self.setups(args)?, args.setup.seed.unwrap_or(1));
-        let edge = |table: usize| (u128::from(args.games) * table as u128 / setups.len() as u128) as u64;
+        let edge =
+            |table: usize| (u128::from(args.games) * table as u128 / setups.len() as u128) as u64;
         let (mut capped, mut never_ran) = (Vec::new(), None::<Vec<String>>);
         for (table, setup) in setups.iter().enumerate() {
             let checkup = lab::check(setup, seed, edge(table)..edge(table + 1))?;
             capped.extend(checkup.capped.iter().map(|&game| (setup, game)));
-            never_ran.get_or_insert_with(|| checkup.never_ran.clone()).retain(|name| checkup.never_ran.contains(name));
+            never_ran
+                .get_or_insert_with(|| checkup.never_ran.clone())
+                .retain(|name| checkup.never_ran.contains(name));
         }
         let mut findings = vec![format!("no errors in {} random games", args.games)];
-        let scripts =
-            setups[0].rulebook.scripts.iter().filter(|_| self.rules.len() == 1).flat_map(|script| script.doubts());
+        let scripts = setups[0]
+            .rulebook
+            .scripts
+            .iter()
+            .filter(|_| self.rules.len() == 1)
+            .flat_map(|script| script.doubts());
         let warnings = setups[0].warnings().iter().cloned().chain(scripts);
         findings.extend(warnings.map(|warning| printable(&format!("warning: {warning}"))));
         findings.extend(
-            never_ran.filter(|names| !names.is_empty()).map(|names| format!("never ran: {}", names.join(", "))),
+            never_ran
+                .filter(|names| !names.is_empty())
+                .map(|names| format!("never ran: {}", names.join(", "))),
         );
         findings.extend(capped.first().map(|(setup, game)| {
-            format!("{} hit the cap; the first: {}", capped.len(), printable(&setup.command(seed, *game, 0)))
+            format!(
+                "{} hit the cap; the first: {}",
+                capped.len(),
+                printable(&setup.command(seed, *game, 0))
+            )
         }));
         Ok(findings)
     }

@@ -40,11 +40,15 @@ struct Catalogue {
 }
 
 static CATALOGUES: LazyLock<[Catalogue; 2]> = LazyLock::new(|| {
-    [include_str!("../languages/en.toml"), include_str!("../languages/bg.toml")]
-        .map(|text| toml::from_str(text).expect("the catalogues are compiled in, and tested"))
+    [
+        include_str!("../languages/en.toml"),
+        include_str!("../languages/bg.toml"),
+    ]
+    .map(|text| toml::from_str(text).expect("the catalogues are compiled in, and tested"))
 });
 
-/// A message of the catalogue, with its `{blanks}` filled in: from `blank = value`, or a variable of that name.
+/// A message of the catalogue, with its `{blanks}` filled in: from `blank = value`, or a variable
+/// of that name.
 macro_rules! tr {
     (@ $blank:ident) => { $blank };
     (@ $blank:ident $value:expr) => { $value };
@@ -68,8 +72,15 @@ impl Language {
 
     pub fn of_locale() -> Self {
         let set = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-        let locale = ["LC_ALL", "LC_MESSAGES", "LANG"].into_iter().find_map(set).or_else(sys_locale::get_locale);
-        if locale.is_some_and(|locale| locale.starts_with("bg")) { Self::Bg } else { Self::En }
+        let locale = ["LC_ALL", "LC_MESSAGES", "LANG"]
+            .into_iter()
+            .find_map(set)
+            .or_else(sys_locale::get_locale);
+        if locale.is_some_and(|locale| locale.starts_with("bg")) {
+            Self::Bg
+        } else {
+            Self::En
+        }
     }
 
     fn catalogue(self) -> &'static Catalogue {
@@ -92,7 +103,10 @@ impl Language {
 
     /// A command, or a word of a move.
     pub(crate) fn word(self, english: &str) -> &str {
-        self.catalogue().words.get(english).map_or(english, String::as_str)
+        self.catalogue()
+            .words
+            .get(english)
+            .map_or(english, String::as_str)
     }
 
     pub(crate) fn spell(self, word: impl Word) -> &'static str {
@@ -101,17 +115,26 @@ impl Language {
 
     /// Which of a set of words `typed` is, in either language.
     pub(crate) fn read<W: Word>(typed: &str) -> Option<W> {
-        W::ALL.iter().copied().find(|known| Self::means(typed, known.word()))
+        W::ALL
+            .iter()
+            .copied()
+            .find(|known| Self::means(typed, known.word()))
     }
 
     pub(crate) fn means(typed: &str, english: &str) -> bool {
-        Self::ALL.iter().any(|language| language.word(english).to_lowercase() == typed.to_lowercase())
+        Self::ALL
+            .iter()
+            .any(|language| language.word(english).to_lowercase() == typed.to_lowercase())
     }
 
     /// How a command is typed, and what it does.
     pub(crate) fn help(self, command: Command) -> (String, String) {
         let entry = tr!(self, &format!("help_{}", command.word()));
-        entry.split_once('|').map_or_else(Default::default, |(usage, about)| (usage.into(), about.into()))
+        entry
+            .split_once('|')
+            .map_or_else(Default::default, |(usage, about)| {
+                (usage.into(), about.into())
+            })
     }
 
     /// What a rule says, with its players named plainly.
@@ -121,7 +144,11 @@ impl Language {
 
     pub(crate) fn text_with(self, text: &Text, player: impl Fn(Seat) -> String) -> String {
         let words = text.worded(self == Self::Bg, player);
-        self.catalogue().scripts.get(&words).cloned().unwrap_or(words)
+        self.catalogue()
+            .scripts
+            .get(&words)
+            .cloned()
+            .unwrap_or(words)
     }
 
     pub(crate) fn name(self, name: &Name) -> &str {
@@ -129,7 +156,10 @@ impl Language {
     }
 
     pub(crate) fn colour(self, edition: &Edition, seat: Seat) -> &str {
-        self.catalogue().colours.get(&edition[seat].id).unwrap_or(&edition[seat].id)
+        self.catalogue()
+            .colours
+            .get(&edition[seat].id)
+            .unwrap_or(&edition[seat].id)
     }
 
     pub(crate) fn square(self, edition: &Edition, square: Square) -> String {
@@ -139,7 +169,8 @@ impl Language {
         }
     }
 
-    /// What an option or a command of the command line does, if that is not left to its own English.
+    /// What an option or a command of the command line does, if that is not left to its own
+    /// English.
     pub(crate) fn flag(self, id: &str) -> Option<&'static str> {
         self.catalogue().flags.get(id).map(String::as_str)
     }
@@ -154,7 +185,9 @@ impl Language {
     }
 
     pub(crate) fn warn(self, warnings: &[Error]) {
-        warnings.iter().for_each(|warning| complain(&tr!(self, "warning"), self.explain(warning)));
+        warnings
+            .iter()
+            .for_each(|warning| complain(&tr!(self, "warning"), self.explain(warning)));
     }
 }
 
@@ -170,11 +203,20 @@ mod tests {
     #[test]
     fn neither_catalogue_lacks_a_message_or_a_blank() {
         let blanks = |text: &'static String| -> BTreeSet<&str> {
-            text.split('{').skip(1).map(|piece| piece.split_once('}').unwrap().0).collect()
+            text.split('{')
+                .skip(1)
+                .map(|piece| piece.split_once('}').unwrap().0)
+                .collect()
         };
         let [en, bg] = Language::ALL.map(|language| {
-            let Catalogue { messages, colours, .. } = language.catalogue();
-            messages.iter().chain(colours).map(|(key, text)| (key, blanks(text))).collect::<Vec<_>>()
+            let Catalogue {
+                messages, colours, ..
+            } = language.catalogue();
+            messages
+                .iter()
+                .chain(colours)
+                .map(|(key, text)| (key, blanks(text)))
+                .collect::<Vec<_>>()
         });
         assert_eq!(en, bg);
     }
@@ -183,17 +225,42 @@ mod tests {
     fn every_command_and_all_that_shipped_rules_say_is_translated() {
         let bg = Language::Bg.catalogue();
         for &command in Command::ALL {
-            assert!(bg.words.contains_key(command.word()) || command == Command::Lua, "{command:?}");
-            assert!(Language::Bg.help(command).0.starts_with(Language::Bg.spell(command)));
+            assert!(
+                bg.words.contains_key(command.word()) || command == Command::Lua,
+                "{command:?}"
+            );
+            assert!(
+                Language::Bg
+                    .help(command)
+                    .0
+                    .starts_with(Language::Bg.spell(command))
+            );
         }
         for (name, source) in SHIPPED_RULES {
-            assert!(source.matches(" en = ").count() <= source.matches(" bg = ").count(), "{name}");
-            assert!(["about = \"", "prompt = \"", "say(\""].iter().all(|plain| !source.contains(plain)), "{name}");
-            let options = Options { rules: vec![name.to_string()], ..Options::new(vec![Player::Buyer; 4]) };
+            assert!(
+                source.matches(" en = ").count() <= source.matches(" bg = ").count(),
+                "{name}"
+            );
+            assert!(
+                ["about = \"", "prompt = \"", "say(\""]
+                    .iter()
+                    .all(|plain| !source.contains(plain)),
+                "{name}"
+            );
+            let options = Options {
+                rules: vec![name.to_string()],
+                ..Options::new(vec![Player::Buyer; 4])
+            };
             let ruleset = &Setup::new(&options).unwrap().rulebook.ruleset;
-            let steps =
-                ruleset.choices.iter().map(|choice| &*choice.name).chain(ruleset.dice.iter().map(|die| &*die.name));
-            let variables = ruleset.variables.iter().map(|variable| variable.name.split_once('.').unwrap().1);
+            let steps = ruleset
+                .choices
+                .iter()
+                .map(|choice| &*choice.name)
+                .chain(ruleset.dice.iter().map(|die| &*die.name));
+            let variables = ruleset
+                .variables
+                .iter()
+                .map(|variable| variable.name.split_once('.').unwrap().1);
             steps
                 .chain(variables)
                 .chain(ruleset.rules[0].params.keys().map(String::as_str))
@@ -204,6 +271,9 @@ mod tests {
 
     #[test]
     fn braces_in_a_value_stay_text() {
-        assert_eq!(tr!(Language::En, "start_of", colour = "{colour}"), "{colour} Start");
+        assert_eq!(
+            tr!(Language::En, "start_of", colour = "{colour}"),
+            "{colour} Start"
+        );
     }
 }

@@ -35,14 +35,24 @@ pub fn say(text: impl Display) -> Result<()> {
     writeln!(anstream::stdout(), "{text}").map_err(|error| Error::io("standard output", &error))
 }
 
-/// Prints the JSON if it was asked for, and else the text. A file that is sent to `-` has standard output to itself,
-/// but for that JSON.
-pub fn conclude(files: &[&Option<PathBuf>], json: Option<Json>, text: impl FnOnce() -> Result<String>) -> Result<()> {
-    match (json, files.iter().copied().flatten().any(|file| file.as_os_str() == "-")) {
+/// Prints the JSON if it was asked for, and else the text. A file that is sent to `-` has standard
+/// output to itself, but for that JSON.
+pub fn conclude(
+    files: &[&Option<PathBuf>],
+    json: Option<Json>,
+    text: impl FnOnce() -> Result<String>,
+) -> Result<()> {
+    match (
+        json,
+        files
+            .iter()
+            .copied()
+            .flatten()
+            .any(|file| file.as_os_str() == "-"),
+    ) {
         (Some(json), _) => say(json),
-        (None, true) => {
-            writeln!(anstream::stderr(), "{}", text()?).map_err(|error| Error::io("standard error", &error))
-        }
+        (None, true) => writeln!(anstream::stderr(), "{}", text()?)
+            .map_err(|error| Error::io("standard error", &error)),
         (None, false) => say(text()?),
     }
 }
@@ -50,32 +60,54 @@ pub fn conclude(files: &[&Option<PathBuf>], json: Option<Json>, text: impl FnOnc
 /// A message may quote anything that a user wrote, so it is cleaned here.
 pub fn complain(label: &str, message: impl Display) {
     let label = styled(AnsiColor::Red.on_default().bold(), format!("{label}:"));
-    writeln!(anstream::stderr(), "{label} {}", printable(&message.to_string())).ok();
+    writeln!(
+        anstream::stderr(),
+        "{label} {}",
+        printable(&message.to_string())
+    )
+    .ok();
 }
 
 /// The columns that text may take: those of the terminal, up to [`WIDTH`].
 pub fn width() -> usize {
-    terminal_size::terminal_size_of(std::io::stdout())
-        .map_or(WIDTH, |(columns, _)| usize::from(columns.0).clamp(20, WIDTH))
+    terminal_size::terminal_size_of(std::io::stdout()).map_or(WIDTH, |(columns, _)| {
+        usize::from(columns.0).clamp(20, WIDTH)
+    })
 }
 
 /// Folds prose at the terminal's width; the lines after the first are indented.
 pub fn wrap(text: &str, indent: usize) -> String {
     let indent = " ".repeat(indent);
-    let whole_words =
-        textwrap::Options::new(width() - 1).break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation);
+    let whole_words = textwrap::Options::new(width() - 1)
+        .break_words(false)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
     textwrap::fill(text, whole_words.subsequent_indent(&indent))
 }
 
 /// Lines up `rows`; `align` has an `l` or an `r` for each column.
 pub fn columns(align: &str, rows: &[Vec<String>]) -> String {
-    let width = |column| rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| display_width(cell)).max();
-    let widths: Vec<usize> = (0..align.len()).map(|column| width(column).unwrap_or(0)).collect();
+    let width = |column| {
+        rows.iter()
+            .filter_map(|row| row.get(column))
+            .map(|cell: &String| display_width(cell))
+            .max()
+    };
+    let widths: Vec<usize> = (0..align.len())
+        .map(|column| width(column).unwrap_or(0))
+        .collect();
     let line = |row: &Vec<String>| {
-        let cells = row.iter().zip(&widths).zip(align.chars()).map(|((cell, width), side)| {
-            let gap = " ".repeat(width - display_width(cell));
-            if side == 'l' { format!("{cell}{gap}") } else { format!("{gap}{cell}") }
-        });
+        let cells = row
+            .iter()
+            .zip(&widths)
+            .zip(align.chars())
+            .map(|((cell, width), side)| {
+                let gap = " ".repeat(width - display_width(cell));
+                if side == 'l' {
+                    format!("{cell}{gap}")
+                } else {
+                    format!("{gap}{cell}")
+                }
+            });
         cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
     };
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
@@ -83,8 +115,10 @@ pub fn columns(align: &str, rows: &[Vec<String>]) -> String {
 
 /// Shows a bar on standard error while `work` goes on, if that is a terminal.
 pub fn with_progress<T>(games: u64, work: impl FnOnce(Progress) -> T) -> T {
-    let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} games, {eta} left");
-    let bar = ProgressBar::new(games).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let style =
+        ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} games, {eta} left");
+    let bar =
+        ProgressBar::new(games).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     let result = work(&mut |games| bar.inc(games));
     bar.finish_and_clear();
     result
@@ -94,7 +128,8 @@ pub fn with_progress<T>(games: u64, work: impl FnOnce(Progress) -> T) -> T {
 pub fn share_done() -> impl FnMut(f64) {
     const WHOLE: u64 = 1000;
     let style = ProgressStyle::with_template("{wide_bar} {percent}%, {eta}");
-    let bar = ProgressBar::new(WHOLE).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let bar =
+        ProgressBar::new(WHOLE).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     let bar = bar.with_finish(ProgressFinish::AndClear);
     move |done| bar.set_position((done * WHOLE as f64) as u64)
 }

@@ -13,9 +13,20 @@ use crate::terminal::{BOLD, styled, wrap};
 
 /// The language of a command line that may not parse. Only the table has any but English.
 pub fn language(args: &[OsString]) -> Language {
-    let words = Vec::from_iter(args.iter().skip(1).filter_map(|arg| arg.to_str()).flat_map(|arg| arg.split('=')));
-    let command = words.iter().find(|&&word| word != "help").filter(|&&word| word != "play");
-    let asked = words.windows(2).rfind(|pair| pair[0] == "--lang").and_then(|pair| pair[1].parse().ok());
+    let words = Vec::from_iter(
+        args.iter()
+            .skip(1)
+            .filter_map(|arg| arg.to_str())
+            .flat_map(|arg| arg.split('=')),
+    );
+    let command = words
+        .iter()
+        .find(|&&word| word != "help")
+        .filter(|&&word| word != "play");
+    let asked = words
+        .windows(2)
+        .rfind(|pair| pair[0] == "--lang")
+        .and_then(|pair| pair[1].parse().ok());
     match command.is_some_and(|command| Args::command().find_subcommand(command).is_some()) {
         true => Language::En,
         false => asked.unwrap_or_else(Language::of_locale),
@@ -30,9 +41,19 @@ pub fn is_misplaced_command(stop: &clap::Error) -> bool {
 /// The help that was asked for, or else why the command line was refused.
 pub fn answer(stop: &clap::Error, language: Language) -> Result<String> {
     let about = |kind| stop.get(kind).map(ToString::to_string).unwrap_or_default();
-    let (flag, value) = (about(ContextKind::InvalidArg), about(ContextKind::InvalidValue));
-    let (command, other) = (about(ContextKind::InvalidSubcommand), about(ContextKind::PriorArg));
-    let why = match (stop.kind(), stop.source().and_then(|cause| cause.downcast_ref::<Error>())) {
+    let (flag, value) = (
+        about(ContextKind::InvalidArg),
+        about(ContextKind::InvalidValue),
+    );
+    let (command, other) = (
+        about(ContextKind::InvalidSubcommand),
+        about(ContextKind::PriorArg),
+    );
+    let why = match (
+        stop.kind(),
+        stop.source()
+            .and_then(|cause| cause.downcast_ref::<Error>()),
+    ) {
         (ErrorKind::DisplayHelp, _) => return Ok(help(language)),
         (ErrorKind::DisplayVersion, _) => return Ok(stop.to_string().trim_end().into()),
         (_, Some(cause)) => language.explain(cause),
@@ -44,11 +65,17 @@ pub fn answer(stop: &clap::Error, language: Language) -> Result<String> {
             tr!(language, "flag_command_first", command)
         }
         (ErrorKind::ArgumentConflict, _) if flag == other => tr!(language, "flag_twice", flag),
-        (ErrorKind::ArgumentConflict, _) if command.is_empty() => tr!(language, "flag_conflict", flag, other),
+        (ErrorKind::ArgumentConflict, _) if command.is_empty() => {
+            tr!(language, "flag_conflict", flag, other)
+        }
         _ => tr!(language, "flag_unknown", flag = flag + &command),
     };
     let meant = about(ContextKind::SuggestedArg) + &about(ContextKind::SuggestedSubcommand);
-    let help = if meant.is_empty() { tr!(language, "flag_see_help") } else { tr!(language, "perhaps", meant) };
+    let help = if meant.is_empty() {
+        tr!(language, "flag_see_help")
+    } else {
+        tr!(language, "perhaps", meant)
+    };
     Err(Error::usage(format!("{why}; {help}")))
 }
 
@@ -56,18 +83,33 @@ fn help(language: Language) -> String {
     let command = Args::command();
     let entry = |typed: &str, id: &str| {
         let about = language.flag(id).unwrap_or_default();
-        format!("  {}\n{}", styled(BOLD, typed), wrap(&format!("      {about}"), 6))
+        format!(
+            "  {}\n{}",
+            styled(BOLD, typed),
+            wrap(&format!("      {about}"), 6)
+        )
     };
     let flags = command.get_arguments().map(|flag| {
-        let value =
-            flag.get_value_names().filter(|_| flag.get_action().takes_values()).map(|names| format!(" {}", names[0]));
+        let value = flag
+            .get_value_names()
+            .filter(|_| flag.get_action().takes_values())
+            .map(|names| format!(" {}", names[0]));
         entry(
-            &format!("--{}{}", flag.get_long().unwrap_or_default(), value.unwrap_or_default()),
+            &format!(
+                "--{}{}",
+                flag.get_long().unwrap_or_default(),
+                value.unwrap_or_default()
+            ),
             flag.get_id().as_str(),
         )
     });
-    let commands = command.get_subcommands().map(|it| entry(it.get_name(), it.get_name()));
-    let (flags, commands) = (Vec::from_iter(flags).join("\n"), Vec::from_iter(commands).join("\n"));
+    let commands = command
+        .get_subcommands()
+        .map(|it| entry(it.get_name(), it.get_name()));
+    let (flags, commands) = (
+        Vec::from_iter(flags).join("\n"),
+        Vec::from_iter(commands).join("\n"),
+    );
     tr!(language, "flag_help", flags, commands)
 }
 

@@ -27,7 +27,12 @@ pub(crate) enum Bot {
 impl Bot {
     /// A legal move for the pending decision.
     #[inline(always)]
-    pub fn decide<H: HouseRules>(&self, house: &H, state: &State<H::Storage>, bot_seed: u64) -> Result<Move> {
+    pub fn decide<H: HouseRules>(
+        &self,
+        house: &H,
+        state: &State<H::Storage>,
+        bot_seed: u64,
+    ) -> Result<Move> {
         let supposed;
         let state = if H::ANY && house.ruleset().hides() {
             supposed = simple::supposed(house, state, bot_seed);

@@ -1,5 +1,5 @@
-//! Bots. Each gets the state and never the game's streams, so none can see the dice to come; and what its
-//! seat cannot know is drawn afresh first.
+//! Bots. Each gets the state and never the game's streams, so none can see the dice to come; and
+//! what its seat cannot know is drawn afresh first.
 
 mod bot;
 mod expert;

@@ -20,7 +20,8 @@ const HORIZON: u32 = 12;
 const FEE_ROUNDS: u32 = 24;
 /// Standard errors by which a move must beat `shrewd`'s to replace it.
 const DOUBT: f64 = 1.0;
-/// Standard errors by which a move is clearly better or worse, so that more playouts would be wasted.
+/// Standard errors by which a move is clearly better or worse, so that more playouts would be
+/// wasted.
 const CLEAR: f64 = 2.5;
 /// Playouts between two looks at the results.
 const STRIDE: u32 = 24;
@@ -54,7 +55,11 @@ struct Lead {
 impl Lead {
     /// The total lead less so many standard errors.
     fn less(&self, errors: f64, playouts: u32) -> f64 {
-        self.sum - errors * (self.squares - self.sum * self.sum / f64::from(playouts)).max(0.0).sqrt()
+        self.sum
+            - errors
+                * (self.squares - self.sum * self.sum / f64::from(playouts))
+                    .max(0.0)
+                    .sqrt()
     }
 }
 
@@ -62,14 +67,31 @@ impl Search {
     pub const DEFAULT_EFFORT: u32 = 200;
 
     pub fn new(edition: &Edition, effort: u32) -> Self {
-        Self { effort, policy: Shrewd::new(edition) }
+        Self {
+            effort,
+            policy: Shrewd::new(edition),
+        }
     }
 
     #[inline(never)]
-    pub fn decide<H: HouseRules>(&self, house: &H, state: &State<H::Storage>, bot_seed: u64) -> Result<Move> {
+    pub fn decide<H: HouseRules>(
+        &self,
+        house: &H,
+        state: &State<H::Storage>,
+        bot_seed: u64,
+    ) -> Result<Move> {
         let habit = self.policy.decide(house, state.view())?;
-        let others = state.position.legal_decisions().filter(|&play| play != habit);
-        let mut leads: Vec<Lead> = others.map(|play| Lead { play, sum: 0.0, squares: 0.0 }).collect();
+        let others = state
+            .position
+            .legal_decisions()
+            .filter(|&play| play != habit);
+        let mut leads: Vec<Lead> = others
+            .map(|play| Lead {
+                play,
+                sum: 0.0,
+                squares: 0.0,
+            })
+            .collect();
         let (last_round, mut played) = (state.position.round() + HORIZON, 0);
         while played < self.effort {
             let streams = Streams::new(bot_seed, played.into());
@@ -87,14 +109,28 @@ impl Search {
                 }
             }
         }
-        let assured = leads.iter().map(|lead| (lead.play, lead.less(DOUBT, played))).filter(|&(_, lead)| lead > 0.0);
-        Ok(assured.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(habit, |(play, _)| play))
+        let assured = leads
+            .iter()
+            .map(|lead| (lead.play, lead.less(DOUBT, played)))
+            .filter(|&(_, lead)| lead > 0.0);
+        Ok(assured
+            .max_by(|a, b| a.1.total_cmp(&b.1))
+            .map_or(habit, |(play, _)| play))
     }
 
     /// Plays whole games after each legal move, until the effort is spent or the deadline is past.
-    pub fn prospects<H: HouseRules>(&self, from: Now<H>, bot_seed: u64, deadline: Instant) -> Result<Vec<Prospect>> {
+    pub fn prospects<H: HouseRules>(
+        &self,
+        from: Now<H>,
+        bot_seed: u64,
+        deadline: Instant,
+    ) -> Result<Vec<Prospect>> {
         let mut prospects =
-            Vec::from_iter(from.1.position.legal_decisions().map(|play| Prospect { play, wins: 0.0, games: 0 }));
+            Vec::from_iter(from.1.position.legal_decisions().map(|play| Prospect {
+                play,
+                wins: 0.0,
+                games: 0,
+            }));
         for playout in 0..self.effort {
             let streams = Streams::new(bot_seed, playout.into());
             for prospect in &mut prospects {
@@ -109,7 +145,8 @@ impl Search {
         Ok(prospects)
     }
 
-    /// Each seat's share of the wins in whole games from here, and how many were played, as in [`Search::prospects`].
+    /// Each seat's share of the wins in whole games from here, and how many were played, as in
+    /// [`Search::prospects`].
     pub fn wins<H: HouseRules>(
         &self,
         from: Now<H>,
@@ -121,13 +158,21 @@ impl Search {
         while games == 0 || games < self.effort && Instant::now() < deadline {
             let streams = Streams::new(0, games.into());
             let mut secrets = Stream::new(streams.bot_seed(0));
-            let mut run =
-                Run::resume(state.as_seen_by(house.ruleset(), viewer, |count| Some(secrets.below(count))), streams);
+            let mut run = Run::resume(
+                state.as_seen_by(house.ruleset(), viewer, |count| Some(secrets.below(count))),
+                streams,
+            );
             while run.roll_on(house, &mut NoEvents, |_| false)?.is_some() {
-                run.decide(house, self.policy.decide(house, run.state.view())?, &mut NoEvents)?;
+                run.decide(
+                    house,
+                    self.policy.decide(house, run.state.view())?,
+                    &mut NoEvents,
+                )?;
             }
             let winners = run.position().winners();
-            winners.iter().for_each(|seat| wins[seat.index()] += 1.0 / winners.len() as f64);
+            winners
+                .iter()
+                .for_each(|seat| wins[seat.index()] += 1.0 / winners.len() as f64);
             games += 1;
             interrupt::poll()?;
         }
@@ -144,17 +189,34 @@ impl Search {
     ) -> Result<f64> {
         let me = state.position.step().decider().unwrap_or_default();
         let state = supposed(house, state, streams.bot_seed(0));
-        let (mut run, judged) = (Run::resume(state, streams.clone()), H::ANY && house.ruleset().judges());
+        let (mut run, judged) = (
+            Run::resume(state, streams.clone()),
+            H::ANY && house.ruleset().judges(),
+        );
         let is_lost = |at: &Position| !judged && !at.is_in(me);
         run.decide(house, first, &mut NoEvents)?;
-        while run.roll_on(house, &mut NoEvents, |at| at.round() > last || is_lost(at))?.is_some() {
-            run.decide(house, self.policy.decide(house, run.state.view())?, &mut NoEvents)?;
+        while run
+            .roll_on(house, &mut NoEvents, |at| at.round() > last || is_lost(at))?
+            .is_some()
+        {
+            run.decide(
+                house,
+                self.policy.decide(house, run.state.view())?,
+                &mut NoEvents,
+            )?;
         }
         let (position, winners) = (run.position(), run.position().winners());
         Ok(match position.ending() {
             _ if is_lost(position) => 0.0,
             // Where a rule names the winners, each of them has won.
-            Some(_) => f64::from(winners.contains(me)) / if judged { 1.0 } else { winners.len().max(1) as f64 },
+            Some(_) => {
+                f64::from(winners.contains(me))
+                    / if judged {
+                        1.0
+                    } else {
+                        winners.len().max(1) as f64
+                    }
+            }
             None => guess(house, &run.state, me)?,
         })
     }
@@ -168,8 +230,13 @@ fn guess<H: HouseRules>(house: &H, state: &State<H::Storage>, me: Seat) -> Resul
     let visits = f64::from(rounds) * position.still_in().len() as f64 / edition.board.len() as f64;
     let mut weights = [0.0; Seat::LIMIT];
     for seat in position.still_in().iter() {
-        let fees: Euro = position.holdings(seat).iter().map(|object| position.fee(&edition[object])).sum();
-        let strength = (state.view().worth(house, seat)?.0 as f64 + visits * fees.0 as f64).max(1.0);
+        let fees: Euro = position
+            .holdings(seat)
+            .iter()
+            .map(|object| position.fee(&edition[object]))
+            .sum();
+        let strength =
+            (state.view().worth(house, seat)?.0 as f64 + visits * fees.0 as f64).max(1.0);
         weights[seat.index()] = strength * strength;
     }
     let mut mine = 0.0;
@@ -178,7 +245,11 @@ fn guess<H: HouseRules>(house: &H, state: &State<H::Storage>, me: Seat) -> Resul
             Err(error) if error.fault() == crate::Fault::Script => Set::only(seat),
             sharers => sharers?,
         };
-        mine += if sharers.contains(me) { weights[seat.index()] } else { 0.0 };
+        mine += if sharers.contains(me) {
+            weights[seat.index()]
+        } else {
+            0.0
+        };
     }
     Ok(mine / weights.iter().sum::<f64>())
 }

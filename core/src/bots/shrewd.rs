@@ -21,10 +21,24 @@ pub(crate) struct Shrewd {
 
 impl Shrewd {
     pub fn new(edition: &Edition) -> Self {
-        let prices = edition.objects.iter().map(|object| object.price).sum::<Euro>().0.max(1) as f64;
-        let fees = edition.objects.iter().map(|object| object.fee).sum::<Euro>().0 as f64;
+        let prices = edition
+            .objects
+            .iter()
+            .map(|object| object.price)
+            .sum::<Euro>()
+            .0
+            .max(1) as f64;
+        let fees = edition
+            .objects
+            .iter()
+            .map(|object| object.fee)
+            .sum::<Euro>()
+            .0 as f64;
         let mean_price = prices / edition.objects.len().max(1) as f64;
-        Self { good_yield: GOOD_YIELD * fees / prices, reserve: Euro((RESERVE * mean_price) as i64) }
+        Self {
+            good_yield: GOOD_YIELD * fees / prices,
+            reserve: Euro((RESERVE * mean_price) as i64),
+        }
     }
 
     pub fn decide(&self, house: &impl HouseRules, view: View) -> Result<Move> {
@@ -32,28 +46,55 @@ impl Shrewd {
         Ok(match *position.step() {
             Step::Buy(offer) if self.would_buy(edition, position, offer) => Move::Buy,
             Step::Invest(offer) if self.would_invest(edition, position, offer) => Move::Invest,
-            Step::Sell(debt) => least_missed(edition, position, debt).map_or(Move::Pass, Move::Sell),
+            Step::Sell(debt) => {
+                least_missed(edition, position, debt).map_or(Move::Pass, Move::Sell)
+            }
             Step::Choice(question) => super::advised(house, question, view)?,
             _ => Move::Pass,
         })
     }
 
-    fn would_buy(&self, edition: &Edition, position: &Position, Offer { seat, object, price }: Offer) -> bool {
-        edition[object].fee.0 as f64 >= self.good_yield * price.0 as f64 || position.cash(seat) - price >= self.reserve
+    fn would_buy(
+        &self,
+        edition: &Edition,
+        position: &Position,
+        Offer {
+            seat,
+            object,
+            price,
+        }: Offer,
+    ) -> bool {
+        edition[object].fee.0 as f64 >= self.good_yield * price.0 as f64
+            || position.cash(seat) - price >= self.reserve
     }
 
-    /// A level is lost on a sale and adds nothing to worth, so it must pay for itself in the time left.
-    fn would_invest(&self, edition: &Edition, position: &Position, Offer { seat, object, price }: Offer) -> bool {
+    /// A level is lost on a sale and adds nothing to worth, so it must pay for itself in the time
+    /// left.
+    fn would_invest(
+        &self,
+        edition: &Edition,
+        position: &Position,
+        Offer {
+            seat,
+            object,
+            price,
+        }: Offer,
+    ) -> bool {
         let object = &edition[object];
         let gain = object.fee_at(position.level(object) + 1) - position.fee(object);
         let rounds_left = (position.last_round() - position.round()).min(60);
-        let visits = f64::from(rounds_left) * (position.still_in().len() - 1) as f64 / edition.board.len() as f64;
+        let visits = f64::from(rounds_left) * (position.still_in().len() - 1) as f64
+            / edition.board.len() as f64;
         gain.0 as f64 * visits > price.0 as f64 && position.cash(seat) - price >= self.reserve
     }
 }
 
 /// The object that gives up the least fee for each Euro of the shortfall that it covers.
 fn least_missed(edition: &Edition, position: &Position, debt: Debt) -> Option<ObjectId> {
-    let loss = |id: ObjectId| position.fee(&edition[id]).0 as f64 / edition[id].price.0.max(1) as f64;
-    position.holdings(debt.debtor).iter().min_by(|&a, &b| loss(a).total_cmp(&loss(b)))
+    let loss =
+        |id: ObjectId| position.fee(&edition[id]).0 as f64 / edition[id].price.0.max(1) as f64;
+    position
+        .holdings(debt.debtor)
+        .iter()
+        .min_by(|&a, &b| loss(a).total_cmp(&loss(b)))
 }

@@ -19,21 +19,31 @@ pub(super) fn buyer(house: &impl HouseRules, view: View) -> Result<Move> {
         Step::Invest(_) => Move::Invest,
         Step::Sell(debt) => {
             let held = view.position.holdings(debt.debtor).iter();
-            held.min_by_key(|&object| edition[object].price).map_or(Move::Pass, Move::Sell)
+            held.min_by_key(|&object| edition[object].price)
+                .map_or(Move::Pass, Move::Sell)
         }
         Step::Choice(question) => advised(house, question, view)?,
         _ => Move::Pass,
     })
 }
 
-/// What the rule advises, else the first move. Of actions, it is the first that is advised and open.
+/// What the rule advises, else the first move. Of actions, it is the first that is advised and
+/// open.
 pub(crate) fn advised(house: &impl HouseRules, question: Question, view: View) -> Result<Move> {
     let (ruleset, position) = (house.ruleset(), view.position);
-    let is_open =
-        |action: &ChoiceId| position.listed().any(|play| matches!(play, Move::Answer(it, _) if it == *action));
+    let is_open = |action: &ChoiceId| {
+        position
+            .listed()
+            .any(|play| matches!(play, Move::Answer(it, _) if it == *action))
+    };
     let asked = (!position.step().is_act()).then_some(question.choice);
-    for choice in asked.into_iter().chain(ruleset.actions().map(|(action, _)| action).filter(is_open)) {
-        let advice = house.advice(choice, view)?.map(|option| Move::Answer(choice, option));
+    for choice in asked
+        .into_iter()
+        .chain(ruleset.actions().map(|(action, _)| action).filter(is_open))
+    {
+        let advice = house
+            .advice(choice, view)?
+            .map(|option| Move::Answer(choice, option));
         if let Some(play) = advice.filter(|&play| position.is_legal(ruleset, play)) {
             return Ok(play);
         }
@@ -42,10 +52,16 @@ pub(crate) fn advised(house: &impl HouseRules, question: Question, view: View) -
 }
 
 /// The state as whoever decides may suppose it to be: what they cannot know is drawn from `seed`.
-pub(crate) fn supposed<H: HouseRules>(house: &H, state: &State<H::Storage>, seed: u64) -> State<H::Storage> {
+pub(crate) fn supposed<H: HouseRules>(
+    house: &H,
+    state: &State<H::Storage>,
+    seed: u64,
+) -> State<H::Storage> {
     if !(H::ANY && house.ruleset().hides()) {
         return state.clone();
     }
     let mut stream = Stream::new(!seed);
-    state.as_seen_by(house.ruleset(), state.position.step().seat(), |count| Some(stream.below(count)))
+    state.as_seen_by(house.ruleset(), state.position.step().seat(), |count| {
+        Some(stream.below(count))
+    })
 }

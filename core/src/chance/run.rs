@@ -2,7 +2,9 @@
 
 use super::Streams;
 use crate::Result;
-use crate::engine::{HouseRules, Listener, Move, NoEvents, Position, Ruleset, State, Step, Storage};
+use crate::engine::{
+    HouseRules, Listener, Move, NoEvents, Position, Ruleset, State, Step, Storage,
+};
 use crate::nouns::Seat;
 
 #[derive(Clone)]
@@ -19,7 +21,10 @@ pub(crate) struct Run<S> {
 impl<S> Run<S> {
     /// The same with its storage in another form.
     pub fn map<T>(&self, convert: impl FnOnce(&S) -> T) -> Run<T> {
-        let state = State { position: self.state.position, storage: convert(&self.state.storage) };
+        let state = State {
+            position: self.state.position,
+            storage: convert(&self.state.storage),
+        };
         Run {
             state,
             streams: self.streams.clone(),
@@ -31,13 +36,27 @@ impl<S> Run<S> {
 }
 
 impl<S: Storage> Run<S> {
-    pub fn new(house: &impl HouseRules<Storage = S>, seed: u64, game: u64, to: &mut impl Listener) -> Result<Self> {
-        Ok(Self::resume(State::new(house, to)?, Streams::new(seed, game)))
+    pub fn new(
+        house: &impl HouseRules<Storage = S>,
+        seed: u64,
+        game: u64,
+        to: &mut impl Listener,
+    ) -> Result<Self> {
+        Ok(Self::resume(
+            State::new(house, to)?,
+            Streams::new(seed, game),
+        ))
     }
 
     /// [`Run::new`] in place.
-    pub fn restart(&mut self, house: &impl HouseRules<Storage = S>, seed: u64, game: u64) -> Result<()> {
-        (self.streams, self.turns, self.decisions, self.reseeds) = (Streams::new(seed, game), 0, 0, 0);
+    pub fn restart(
+        &mut self,
+        house: &impl HouseRules<Storage = S>,
+        seed: u64,
+        game: u64,
+    ) -> Result<()> {
+        (self.streams, self.turns, self.decisions, self.reseeds) =
+            (Streams::new(seed, game), 0, 0, 0);
         self.state.restart(house, &mut NoEvents)
     }
 
@@ -46,7 +65,13 @@ impl<S: Storage> Run<S> {
     }
 
     pub fn resume(state: State<S>, streams: Streams) -> Self {
-        Self { state, streams, turns: 0, decisions: 0, reseeds: 0 }
+        Self {
+            state,
+            streams,
+            turns: 0,
+            decisions: 0,
+            reseeds: 0,
+        }
     }
 
     /// Takes fresh streams, and with a `viewer` draws afresh all that they cannot know.
@@ -57,7 +82,8 @@ impl<S: Storage> Run<S> {
         viewer: Option<Seat>,
         to: &mut impl Listener,
     ) -> Result<()> {
-        // Under a number that no batch reaches, and another each time, so that a seed used before is fresh too.
+        // Under a number that no batch reaches, and another each time, so that a seed used before
+        // is fresh too.
         self.streams = Streams::new(seed, u64::MAX - u64::from(self.reseeds));
         self.reseeds = self.reseeds.wrapping_add(1);
         let (ruleset, step) = (house.ruleset(), *self.position().step());
@@ -65,9 +91,15 @@ impl<S: Storage> Run<S> {
             return Ok(());
         }
         let mut stream = self.streams.for_secrets();
-        self.state = self.state.as_seen_by(ruleset, viewer, |count| Some(stream.below(count)));
+        self.state = self
+            .state
+            .as_seen_by(ruleset, viewer, |count| Some(stream.below(count)));
         // Which actions are open to another may turn on their secret.
-        if step.is_act() && step.seat() != viewer { self.state.intervene(house, &[], &[], to) } else { Ok(()) }
+        if step.is_act() && step.seat() != viewer {
+            self.state.intervene(house, &[], &[], to)
+        } else {
+            Ok(())
+        }
     }
 
     pub fn position(&self) -> &Position {
@@ -80,7 +112,12 @@ impl<S: Storage> Run<S> {
     }
 
     /// Plays a legal move of any kind. A chance step uses up its draw even if the move is another.
-    pub fn play(&mut self, house: &impl HouseRules<Storage = S>, play: Move, to: &mut impl Listener) -> Result<()> {
+    pub fn play(
+        &mut self,
+        house: &impl HouseRules<Storage = S>,
+        play: Move,
+        to: &mut impl Listener,
+    ) -> Result<()> {
         match self.streams.draw(house.ruleset(), &self.state.position) {
             Some(drawn) => self.turns += u64::from(matches!(drawn, Move::Throw(..))),
             None => self.decisions += 1,
@@ -89,7 +126,12 @@ impl<S: Storage> Run<S> {
     }
 
     /// Plays a legal move of the pending decision.
-    pub fn decide(&mut self, house: &impl HouseRules<Storage = S>, play: Move, to: &mut impl Listener) -> Result<()> {
+    pub fn decide(
+        &mut self,
+        house: &impl HouseRules<Storage = S>,
+        play: Move,
+        to: &mut impl Listener,
+    ) -> Result<()> {
         self.decisions += 1;
         self.state.play(house, play, to)
     }
@@ -107,7 +149,8 @@ impl<S: Storage> Run<S> {
         while !stop(&self.state.position) {
             if let Step::Dice(seat) = *self.state.position.step() {
                 self.turns += 1;
-                self.state.throw(house, (seat, self.streams.throw(ruleset)), to)?;
+                self.state
+                    .throw(house, (seat, self.streams.throw(ruleset)), to)?;
             } else if let Some(drawn) = self.streams.draw(ruleset, &self.state.position) {
                 self.state.play(house, drawn, to)?;
             } else {

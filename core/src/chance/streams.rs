@@ -44,7 +44,8 @@ fn mix(value: u64) -> u64 {
 #[derive(Clone, Debug)]
 pub(crate) struct Streams {
     dice: Stream,
-    /// Drawn a turn early, so that it is ready when the processor restarts after a mispredicted branch.
+    /// Drawn a turn early, so that it is ready when the processor restarts after a mispredicted
+    /// branch.
     next_throw: u64,
     order: Stream,
     rules: Stream,
@@ -94,7 +95,10 @@ impl Streams {
     pub fn throw(&mut self, ruleset: &Ruleset) -> (u8, u8) {
         let bits = std::mem::replace(&mut self.next_throw, self.dice.0.next_u64());
         let face = |bits: u64, sides: u8| scale(bits as u32, sides.into()) as u8 + 1;
-        (face(bits >> 32, ruleset.edition.big), face(bits, ruleset.edition.small))
+        (
+            face(bits >> 32, ruleset.edition.big),
+            face(bits, ruleset.edition.small),
+        )
     }
 
     /// The outcome of the pending step, if it is one of chance.
@@ -107,7 +111,9 @@ impl Streams {
             Step::Card(_, deck) => {
                 let pile = position.pile(deck);
                 let pick = self.piles[deck.index()].below(pile.unseen_count());
-                pile.unseen(&ruleset.edition[deck]).nth(pick).map(Move::Card)
+                pile.unseen(&ruleset.edition[deck])
+                    .nth(pick)
+                    .map(Move::Card)
             }
             _ => None,
         }

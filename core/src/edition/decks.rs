@@ -25,17 +25,31 @@ struct CardDraft {
 
 pub(super) fn read_deck(node: &Node) -> Result<DeckDraft<'_>> {
     node.check_keys(&["cards", "en", "bg"])?;
-    Ok(DeckDraft { name: node.name(&node.key)?, node, cards: node.need("cards")?.read_each(read_card)? })
+    Ok(DeckDraft {
+        name: node.name(&node.key)?,
+        node,
+        cards: node.need("cards")?.read_each(read_card)?,
+    })
 }
 
 fn read_card(node: &Node) -> Result<CardDraft> {
     node.check_word(phrase!("an id"), &node.key)?;
-    node.check_keys(&Vec::from_iter(EffectKey::words().chain(["copies", "en", "bg"])))?;
-    let mut effects = EffectKey::ALL.iter().filter_map(|&key| Some((key, node.get(key.word())?)));
-    let copies = node.optional("copies", |copies| copies.integer(0..=MAX_PILE as i64))?.unwrap_or(1) as usize;
+    node.check_keys(&Vec::from_iter(
+        EffectKey::words().chain(["copies", "en", "bg"]),
+    ))?;
+    let mut effects = EffectKey::ALL
+        .iter()
+        .filter_map(|&key| Some((key, node.get(key.word())?)));
+    let copies = node
+        .optional("copies", |copies| copies.integer(0..=MAX_PILE as i64))?
+        .unwrap_or(1) as usize;
     let Some((key, given)) = effects.next() else {
         if node.get("en").or(node.get("bg")).is_some() {
-            return Ok(CardDraft { name: node.name(&node.key)?, effect: None, copies });
+            return Ok(CardDraft {
+                name: node.name(&node.key)?,
+                effect: None,
+                copies,
+            });
         }
         let keys = Vec::from_iter(EffectKey::words()).join(", ");
         return Err(node.error(ErrorKind::Missing(phrase!(
@@ -45,7 +59,11 @@ fn read_card(node: &Node) -> Result<CardDraft> {
         ))));
     };
     if let Some((_, second)) = effects.next() {
-        return Err(second.error(phrase!("a card has exactly one effect, not `{}` and `{}`", &given.key, &second.key)));
+        return Err(second.error(phrase!(
+            "a card has exactly one effect, not `{}` and `{}`",
+            &given.key,
+            &second.key
+        )));
     }
     let effect = match key {
         EffectKey::Collect => CardEffect::Collect(given.amount()?),
@@ -55,38 +73,64 @@ fn read_card(node: &Node) -> Result<CardDraft> {
         EffectKey::PayPerObject => CardEffect::PayPerObject(given.amount()?),
         EffectKey::Move => CardEffect::Move(given.integer(-MAX_STEPS..=MAX_STEPS)? as i32),
         EffectKey::Skip => CardEffect::Skip(given.integer(0..=MAX_AMOUNT)? as u32),
-        EffectKey::GoTo => given.string().map(|_| CardEffect::GoTo(Destination::Home))?,
+        EffectKey::GoTo => given
+            .string()
+            .map(|_| CardEffect::GoTo(Destination::Home))?,
     };
-    Ok(CardDraft { name: node.name(&node.key)?, effect: Some(effect), copies })
+    Ok(CardDraft {
+        name: node.name(&node.key)?,
+        effect: Some(effect),
+        copies,
+    })
 }
 
 impl Edition {
     pub(super) fn add_deck(&mut self, draft: &DeckDraft) -> Result<()> {
         let size: usize = draft.cards.iter().map(|(_, card)| card.copies).sum();
         if !(1..=MAX_PILE).contains(&size) {
-            let why = phrase!("a deck holds 1 to {} cards, and {} has {}", MAX_PILE, &draft.name.id, size);
+            let why = phrase!(
+                "a deck holds 1 to {} cards, and {} has {}",
+                MAX_PILE,
+                &draft.name.id,
+                size
+            );
             return Err(draft.node.error(why));
         }
         let deck = DeckId::at(self.decks.len());
         let mut slots: Vec<CardId> = Vec::new();
         let cards = Vec::from_iter(draft.cards.iter().filter(|(_, card)| card.copies > 0));
         for (index, (node, card)) in cards.iter().enumerate() {
-            if let Some((twin, _)) = cards[..index].iter().find(|it| it.0.key.to_lowercase() == node.key.to_lowercase())
+            if let Some((twin, _)) = cards[..index]
+                .iter()
+                .find(|it| it.0.key.to_lowercase() == node.key.to_lowercase())
             {
                 let blamed = node.or_later(twin);
-                return Err(blamed.error(phrase!("the id `{}` is already in use, in other letter case", &blamed.key)));
+                return Err(blamed.error(phrase!(
+                    "the id `{}` is already in use, in other letter case",
+                    &blamed.key
+                )));
             }
             let effect = match node.get(EffectKey::GoTo.word()) {
-                Some(to) => {
-                    CardEffect::GoTo(Self::destination(&self.board, to.string()?).map_err(|why| to.error(why))?)
-                }
+                Some(to) => CardEffect::GoTo(
+                    Self::destination(&self.board, to.string()?).map_err(|why| to.error(why))?,
+                ),
                 None => card.effect.unwrap_or(CardEffect::Collect(Euro::ZERO)),
             };
-            slots.extend(std::iter::repeat_n(CardId::at(self.cards.len()), card.copies));
+            slots.extend(std::iter::repeat_n(
+                CardId::at(self.cards.len()),
+                card.copies,
+            ));
             self.texts.push(card.effect.is_none());
-            self.cards.push(Card { name: card.name.clone(), deck, effect });
+            self.cards.push(Card {
+                name: card.name.clone(),
+                deck,
+                effect,
+            });
         }
-        self.decks.push(Deck { name: draft.name.clone(), slots });
+        self.decks.push(Deck {
+            name: draft.name.clone(),
+            slots,
+        });
         Ok(())
     }
 }

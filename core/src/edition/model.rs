@@ -105,7 +105,9 @@ pub struct Object {
 impl Object {
     /// The entry fee after `level` investments (R18).
     pub fn fee_at(&self, level: u8) -> Euro {
-        level.checked_sub(1).map_or(self.fee, |last| self.levels[usize::from(last)].fee)
+        level
+            .checked_sub(1)
+            .map_or(self.fee, |last| self.levels[usize::from(last)].fee)
     }
 }
 
@@ -197,7 +199,10 @@ impl Edition {
 
     /// The sum that learners count as 1: the starting cash, or the highest price if that is more.
     pub(crate) fn unit(&self) -> Euro {
-        self.objects.iter().map(|object| object.price).fold(self.start_cash.max(Euro(1)), Euro::max)
+        self.objects
+            .iter()
+            .map(|object| object.price)
+            .fold(self.start_cash.max(Euro(1)), Euro::max)
     }
 
     pub fn is_blank(&self, square: Square) -> bool {
@@ -210,11 +215,18 @@ impl Edition {
 
     /// What `go_to` means by `id`.
     pub(crate) fn destination(board: &[Tile], id: &str) -> Result<Destination, Unknown> {
-        let squares: Set<Square> = numbered(board).filter(|(_, tile)| tile.name.id == id).map(|(at, _)| at).collect();
+        let squares: Set<Square> = numbered(board)
+            .filter(|(_, tile)| tile.name.id == id)
+            .map(|(at, _)| at)
+            .collect();
         match id {
             "home" => Ok(Destination::Home),
             _ if !squares.is_empty() => Ok(Destination::Next(squares)),
-            _ => Err(Unknown::new(phrase!("square"), id, board.iter().map(|tile| &*tile.name.id).chain(["home"]))),
+            _ => Err(Unknown::new(
+                phrase!("square"),
+                id,
+                board.iter().map(|tile| &*tile.name.id).chain(["home"]),
+            )),
         }
     }
 }

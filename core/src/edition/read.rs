@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use super::decks::{DeckDraft, read_deck};
 use super::tree::Node;
-use super::{Colour, Edition, Level, MAX_LEVELS, MAX_ROUNDS, Name, Object, Rulings, Tile, TileKind};
+use super::{
+    Colour, Edition, Level, MAX_LEVELS, MAX_ROUNDS, Name, Object, Rulings, Tile, TileKind,
+};
 use crate::document::Document;
 use crate::nouns::{DeckId, Euro, Id, ObjectId, Seat, Set, Square, numbered};
 use crate::phrase::Phrase;
@@ -13,7 +15,13 @@ use crate::{Error, Result, phrase};
 
 pub(super) const KEYS: &str = "format extends en bg start_cash start_bonus dice colours board eurobank rulings objects tolls squares decks \
     rules rounds params";
-pub(super) const RULINGS: [&str; 5] = ["turn_order", "eurobank_first", "start_pays", "card_return", "cap"];
+pub(super) const RULINGS: [&str; 5] = [
+    "turn_order",
+    "eurobank_first",
+    "start_pays",
+    "card_return",
+    "cap",
+];
 const RESERVED: [&str; 2] = ["home", "pass"];
 
 /// Something that the board may name.
@@ -29,11 +37,15 @@ impl Edition {
     pub(super) fn read(tree: &Node) -> Result<Self> {
         check_top_keys(tree)?;
         if let Some(late) = tree.get("extends") {
-            return Err(late.error(phrase!("`extends` belongs in a file; name the edition instead")));
+            return Err(late.error(phrase!(
+                "`extends` belongs in a file; name the edition instead"
+            )));
         }
         let dice = tree.need("dice")?;
         dice.check_keys(&["big", "small"])?;
-        let prizes = tree.need("eurobank")?.list(1..=Square::LIMIT, phrase!("squares"))?;
+        let prizes = tree
+            .need("eurobank")?
+            .list(1..=Square::LIMIT, phrase!("squares"))?;
         let mut edition = Self {
             name: tree.name("Europoly")?,
             start_cash: tree.need("start_cash")?.amount()?,
@@ -66,43 +78,78 @@ impl Edition {
         let pieces = pieces(tree, colours)?;
         let board = tree.need("board")?;
         let squares = board.list(2..=Square::LIMIT, phrase!("squares"))?;
-        let ids = squares.iter().map(Node::string).collect::<Result<Vec<_>>>()?;
+        let ids = squares
+            .iter()
+            .map(Node::string)
+            .collect::<Result<Vec<_>>>()?;
         for colour in colours {
             let id = colour.string()?;
             let home = ids.iter().position(|&square| square == id);
-            self.colours.extend(home.map(|home| Colour { id: id.into(), home: Square::at(home) }));
+            self.colours.extend(home.map(|home| Colour {
+                id: id.into(),
+                home: Square::at(home),
+            }));
         }
         let mut decks: Vec<&DeckDraft> = Vec::new();
         for (square, &id) in numbered::<Square, _>(&ids) {
             let node = &squares[square.index()];
             let unknown = || {
-                (if listed.layer > node.layer { listed } else { node }).error(Unknown::new(
+                (if listed.layer > node.layer {
+                    listed
+                } else {
+                    node
+                })
+                .error(Unknown::new(
                     phrase!("id on the board"),
                     id,
                     pieces.keys(),
                 ))
             };
             let piece = pieces.get(id).ok_or_else(unknown)?;
-            if matches!(piece, Piece::Colour | Piece::Object(..)) && ids[..square.index()].contains(&id) {
-                return Err(
-                    node.error(phrase!("`{}` is on the board twice; a colour or an object stands there once", id))
-                );
+            if matches!(piece, Piece::Colour | Piece::Object(..))
+                && ids[..square.index()].contains(&id)
+            {
+                return Err(node.error(phrase!(
+                    "`{}` is on the board twice; a colour or an object stands there once",
+                    id
+                )));
             }
             let too_many = |limit: usize, what: Phrase| {
-                node.error(phrase!("the board has more than {} {}, which is the limit", limit, what))
+                node.error(phrase!(
+                    "the board has more than {} {}, which is the limit",
+                    limit,
+                    what
+                ))
             };
             let (name, kind) = match piece {
                 Piece::Colour => {
-                    let seat = self.colours.iter().take_while(|colour| colour.id != id).count();
-                    (Name { id: id.into(), en: id.into(), bg: id.into() }, TileKind::Start(Seat::at(seat)))
+                    let seat = self
+                        .colours
+                        .iter()
+                        .take_while(|colour| colour.id != id)
+                        .count();
+                    (
+                        Name {
+                            id: id.into(),
+                            en: id.into(),
+                            bg: id.into(),
+                        },
+                        TileKind::Start(Seat::at(seat)),
+                    )
                 }
                 Piece::Object(..) if self.objects.len() == ObjectId::LIMIT => {
                     return Err(too_many(ObjectId::LIMIT, phrase!("objects")));
                 }
                 Piece::Object(object, group) => {
                     self.groups.push(group.clone());
-                    self.objects.push(Object { square, ..object.clone() });
-                    (object.name.clone(), TileKind::Object(ObjectId::at(self.objects.len() - 1)))
+                    self.objects.push(Object {
+                        square,
+                        ..object.clone()
+                    });
+                    (
+                        object.name.clone(),
+                        TileKind::Object(ObjectId::at(self.objects.len() - 1)),
+                    )
                 }
                 Piece::Blank(name) => {
                     self.blanks.insert(square);
@@ -110,7 +157,10 @@ impl Edition {
                 }
                 Piece::Toll(name, fee) => (name.clone(), TileKind::Toll(*fee)),
                 Piece::Deck(deck) => {
-                    let index = decks.iter().take_while(|placed| placed.name.id != id).count();
+                    let index = decks
+                        .iter()
+                        .take_while(|placed| placed.name.id != id)
+                        .count();
                     if index == DeckId::LIMIT {
                         return Err(too_many(DeckId::LIMIT, phrase!("decks")));
                     } else if index == decks.len() {
@@ -122,7 +172,9 @@ impl Edition {
             self.board.push(Tile { name, kind });
         }
         if self.colours.len() < 2 {
-            return Err(board.or_later(listed).error(phrase!("the board must hold the Starts of 2 to 4 colours")));
+            return Err(board
+                .or_later(listed)
+                .error(phrase!("the board must hold the Starts of 2 to 4 colours")));
         }
         decks.into_iter().try_for_each(|deck| self.add_deck(deck))
     }
@@ -132,28 +184,60 @@ pub(super) fn check_top_keys(tree: &Node) -> Result<()> {
     tree.check_keys(&Vec::from_iter(KEYS.split(' ')))
 }
 
-/// What the board does not name is left out of the game. That is worth a warning, unless a later board dropped it.
+/// What the board does not name is left out of the game. That is worth a warning, unless a later
+/// board dropped it.
 pub(super) fn unused(tree: &Node, board: &[Tile]) -> Vec<Error> {
-    let (ids, since) = (|| board.iter().map(|tile| &tile.name.id), tree.get("board").map_or(0, |board| board.layer));
-    let pieces =
-        ["objects", "tolls", "squares", "decks"].into_iter().filter_map(|key| tree.get(key)?.entries().ok()).flatten();
+    let (ids, since) = (
+        || board.iter().map(|tile| &tile.name.id),
+        tree.get("board").map_or(0, |board| board.layer),
+    );
+    let pieces = ["objects", "tolls", "squares", "decks"]
+        .into_iter()
+        .filter_map(|key| tree.get(key)?.entries().ok())
+        .flatten();
     let warn = |node: &Node| {
-        let warning = node.error(phrase!("`{}` is not on the board, so it is left out of the game", &node.key));
-        nearest(&node.key, ids()).into_iter().fold(warning, |it, meant| it.noting(phrase!("did you mean `{}`?", meant)))
+        let warning = node.error(phrase!(
+            "`{}` is not on the board, so it is left out of the game",
+            &node.key
+        ));
+        nearest(&node.key, ids())
+            .into_iter()
+            .fold(warning, |it, meant| {
+                it.noting(phrase!("did you mean `{}`?", meant))
+            })
     };
-    pieces.filter(|node| node.layer >= since && ids().all(|id| *id != node.key)).map(warn).collect()
+    pieces
+        .filter(|node| node.layer >= since && ids().all(|id| *id != node.key))
+        .map(warn)
+        .collect()
 }
 
 /// A card that is added under nearly the id of an inherited one may be a misspelt change to that.
 pub(super) fn near_twins(tree: &Node) -> Vec<Error> {
-    let decks = tree.get("decks").and_then(|decks| decks.entries().ok()).unwrap_or_default();
-    let piles = Vec::from_iter(decks.iter().filter_map(|deck| deck.get("cards")?.entries().ok()));
+    let decks = tree
+        .get("decks")
+        .and_then(|decks| decks.entries().ok())
+        .unwrap_or_default();
+    let piles = Vec::from_iter(
+        decks
+            .iter()
+            .filter_map(|deck| deck.get("cards")?.entries().ok()),
+    );
     let warn = |card: &Node, pile: &[&Node]| {
-        let older = pile.iter().filter(|other| other.born < card.born).map(|other| &other.key);
+        let older = pile
+            .iter()
+            .filter(|other| other.born < card.born)
+            .map(|other| &other.key);
         let meant = nearest(&card.key, older)?;
-        Some(card.error(phrase!("`{}` is a new card", &card.key)).noting(phrase!("did you mean `{}`?", meant)))
+        Some(
+            card.error(phrase!("`{}` is a new card", &card.key))
+                .noting(phrase!("did you mean `{}`?", meant)),
+        )
     };
-    piles.iter().flat_map(|pile| pile.iter().filter_map(|card| warn(card, pile))).collect()
+    piles
+        .iter()
+        .flat_map(|pile| pile.iter().filter_map(|card| warn(card, pile)))
+        .collect()
 }
 
 fn pieces<'a>(tree: &'a Node, colours: &'a [Node]) -> Result<BTreeMap<&'a str, Piece<'a>>> {
@@ -162,11 +246,17 @@ fn pieces<'a>(tree: &'a Node, colours: &'a [Node]) -> Result<BTreeMap<&'a str, P
     let mut add = |id: &'a str, node: &'a Node, piece| {
         node.check_word(phrase!("an id"), id)?;
         if RESERVED.contains(&id.to_lowercase().as_str()) {
-            return Err(node.error(phrase!("`{}` has a meaning of its own and cannot be an id", id)));
+            return Err(node.error(phrase!(
+                "`{}` has a meaning of its own and cannot be an id",
+                id
+            )));
         }
         if let Some((other, first)) = taken.insert(id.to_lowercase(), (id, node)) {
-            let (blamed, id, other) =
-                if std::ptr::eq(node.or_later(first), node) { (node, id, other) } else { (first, other, id) };
+            let (blamed, id, other) = if std::ptr::eq(node.or_later(first), node) {
+                (node, id, other)
+            } else {
+                (first, other, id)
+            };
             return Err(blamed.error(phrase!("the id `{}` is already in use, as `{}`", id, other)));
         }
         pieces.insert(id, piece);
@@ -175,10 +265,17 @@ fn pieces<'a>(tree: &'a Node, colours: &'a [Node]) -> Result<BTreeMap<&'a str, P
     for colour in colours {
         add(colour.string()?, colour, Piece::Colour)?;
     }
-    let readers: [(&str, Reader<'a, Piece<'a>>); 4] =
-        [("objects", object), ("tolls", toll), ("squares", blank), ("decks", |node| read_deck(node).map(Piece::Deck))];
+    let readers: [(&str, Reader<'a, Piece<'a>>); 4] = [
+        ("objects", object),
+        ("tolls", toll),
+        ("squares", blank),
+        ("decks", |node| read_deck(node).map(Piece::Deck)),
+    ];
     for (key, read) in readers {
-        for (node, piece) in tree.optional(key, |table| table.read_each(read))?.unwrap_or_default() {
+        for (node, piece) in tree
+            .optional(key, |table| table.read_each(read))?
+            .unwrap_or_default()
+        {
             add(&node.key, node, piece)?;
         }
     }
@@ -191,11 +288,21 @@ fn object(node: &Node) -> Result<Piece<'_>> {
     node.check_keys(&["price", "fee", "levels", "group", "en", "bg"])?;
     let level = |node: &Node| {
         node.check_keys(&["cost", "fee"])?;
-        Ok(Level { cost: node.need("cost")?.amount()?, fee: node.need("fee")?.amount()? })
+        Ok(Level {
+            cost: node.need("cost")?.amount()?,
+            fee: node.need("fee")?.amount()?,
+        })
     };
-    let levels = node.optional("levels", |list| list.list(0..=MAX_LEVELS, phrase!("levels")))?.unwrap_or_default();
-    let group =
-        node.optional("group", |group| group.check_word(phrase!("an id"), group.string()?).and(group.string()))?;
+    let levels = node
+        .optional("levels", |list| {
+            list.list(0..=MAX_LEVELS, phrase!("levels"))
+        })?
+        .unwrap_or_default();
+    let group = node.optional("group", |group| {
+        group
+            .check_word(phrase!("an id"), group.string()?)
+            .and(group.string())
+    })?;
     let object = Object {
         name: node.name(&node.key)?,
         square: Square::default(),
@@ -207,12 +314,17 @@ fn object(node: &Node) -> Result<Piece<'_>> {
 }
 
 fn blank(node: &Node) -> Result<Piece<'_>> {
-    node.check_keys(&["en", "bg"]).and_then(|()| node.name(&node.key)).map(Piece::Blank)
+    node.check_keys(&["en", "bg"])
+        .and_then(|()| node.name(&node.key))
+        .map(Piece::Blank)
 }
 
 fn toll(node: &Node) -> Result<Piece<'_>> {
     node.check_keys(&["fee", "en", "bg"])?;
-    Ok(Piece::Toll(node.name(&node.key)?, node.need("fee")?.amount()?))
+    Ok(Piece::Toll(
+        node.name(&node.key)?,
+        node.need("fee")?.amount()?,
+    ))
 }
 
 fn rulings(tree: &Node) -> Result<Rulings> {

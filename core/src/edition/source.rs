@@ -23,8 +23,10 @@ pub const SHIPPED_EDITIONS: [(&str, &str); 2] = [
 
 /// Each shipped edition's name and source, with those that came after the first two.
 pub fn shipped() -> Vec<(&'static str, &'static str)> {
-    let later =
-        [("tycoon", include_str!("../../editions/tycoon.toml")), ("trio", include_str!("../../editions/trio.toml"))];
+    let later = [
+        ("tycoon", include_str!("../../editions/tycoon.toml")),
+        ("trio", include_str!("../../editions/trio.toml")),
+    ];
     [SHIPPED_EDITIONS, later].concat()
 }
 
@@ -42,8 +44,14 @@ pub struct Setting {
 impl Setting {
     /// Reads a value as TOML; what is not TOML is a string, so words need no quotes.
     pub fn value_of(text: &str) -> Json {
-        let parsed = text.trim().parse::<toml::Value>().ok().filter(|value| !value.is_datetime());
-        parsed.and_then(|value| serde_json::to_value(value).ok()).unwrap_or_else(|| text.trim().into())
+        let parsed = text
+            .trim()
+            .parse::<toml::Value>()
+            .ok()
+            .filter(|value| !value.is_datetime());
+        parsed
+            .and_then(|value| serde_json::to_value(value).ok())
+            .unwrap_or_else(|| text.trim().into())
     }
 
     /// The `RULE.PARAM` of a house rule's setting.
@@ -52,14 +60,22 @@ impl Setting {
     }
 
     pub(crate) fn place(&self) -> Place {
-        Place { is_setting: true, ..Place::new(text::shortened(&self.key, 200), None) }
+        Place {
+            is_setting: true,
+            ..Place::new(text::shortened(&self.key, 200), None)
+        }
     }
 
     fn overlay(&self) -> Result<Node> {
         if self.key.split('.').count() > MAX_PATH {
-            return Err(self.place().error(Fault::Usage, phrase!("no key of an edition lies that deep")));
+            return Err(self
+                .place()
+                .error(Fault::Usage, phrase!("no key of an edition lies that deep")));
         }
-        let nested = self.key.rsplit('.').fold(self.value.clone(), |inner, key| json!({ key.trim(): inner }));
+        let nested = self.key.rsplit('.').fold(
+            self.value.clone(),
+            |inner, key| json!({ key.trim(): inner }),
+        );
         Ok(Node::from_json(ROOT, &nested, &self.place(), Fault::Usage))
     }
 }
@@ -68,7 +84,9 @@ impl fmt::Display for Setting {
     /// As it would be typed.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.value.as_str(), toml::Value::try_from(&self.value)) {
-            (Some(word), _) if Self::value_of(word) == self.value => write!(f, "{}={word}", self.key),
+            (Some(word), _) if Self::value_of(word) == self.value => {
+                write!(f, "{}={word}", self.key)
+            }
             (_, Ok(value)) => write!(f, "{}={value}", self.key),
             (_, Err(_)) => write!(f, "{}={}", self.key, self.value),
         }
@@ -80,10 +98,17 @@ impl FromStr for Setting {
 
     fn from_str(text: &str) -> Result<Self> {
         match text.split_once('=') {
-            Some((key, value)) => Ok(Self { key: key.trim().into(), value: Self::value_of(value) }),
-            None => {
-                Err(Error::of(Fault::Usage, phrase!("a setting is KEY=VALUE, such as start_cash=1200, not `{}`", text)))
-            }
+            Some((key, value)) => Ok(Self {
+                key: key.trim().into(),
+                value: Self::value_of(value),
+            }),
+            None => Err(Error::of(
+                Fault::Usage,
+                phrase!(
+                    "a setting is KEY=VALUE, such as start_cash=1200, not `{}`",
+                    text
+                ),
+            )),
         }
     }
 }
@@ -93,9 +118,13 @@ impl Edition {
     pub fn load(name_or_file: &str, settings: &[Setting]) -> Result<Self> {
         let mut files = Vec::new();
         let mut tree = find(name_or_file, Path::new(""), 0, None, &mut files)?;
-        for (layer, setting) in (1..).zip(settings).filter(|(_, setting)| setting.for_rule().is_none()) {
+        for (layer, setting) in (1..)
+            .zip(settings)
+            .filter(|(_, setting)| setting.for_rule().is_none())
+        {
             let overlay = &setting.overlay()?;
-            check_top_keys(overlay).map_err(|error| error.noting(phrase!("a rule's parameter is rules.RULE.PARAM")))?;
+            check_top_keys(overlay)
+                .map_err(|error| error.noting(phrase!("a rule's parameter is rules.RULE.PARAM")))?;
             check_format(overlay)?;
             merge(&mut tree, overlay.clone().on_layer(layer), &mut Vec::new());
         }
@@ -111,17 +140,29 @@ impl Edition {
     fn of_files(mut tree: Node, files: Vec<PathBuf>) -> Result<Self> {
         let (presets, tree) = (presets::take(&mut tree)?, &tree);
         let edition = Self::read(tree).map_err(|error| match error.kind() {
-            ErrorKind::Missing(_) if error.at() == Some(&tree.at) && tree.get("board").is_none() => {
+            ErrorKind::Missing(_)
+                if error.at() == Some(&tree.at) && tree.get("board").is_none() =>
+            {
                 error.noting(extend())
             }
             _ => error,
         })?;
-        Ok(Self { presets, files, warnings: [unused(tree, &edition.board), near_twins(tree)].concat(), ..edition })
+        Ok(Self {
+            presets,
+            files,
+            warnings: [unused(tree, &edition.board), near_twins(tree)].concat(),
+            ..edition
+        })
     }
 
     /// Reads back [`Edition::source`].
     pub(crate) fn from_source(source: &Json, file: &str) -> Result<Self> {
-        Self::read(&Node::from_json(ROOT, source, &Place::new(file, None), Fault::File))
+        Self::read(&Node::from_json(
+            ROOT,
+            source,
+            &Place::new(file, None),
+            Fault::File,
+        ))
     }
 }
 
@@ -129,35 +170,74 @@ fn extend() -> Phrase {
     phrase!("to change only some values, begin with extends = 'standard'")
 }
 
-fn find(name: &str, folder: &Path, depth: i32, asked_at: Option<&Node>, files: &mut Vec<PathBuf>) -> Result<Node> {
+fn find(
+    name: &str,
+    folder: &Path,
+    depth: i32,
+    asked_at: Option<&Node>,
+    files: &mut Vec<PathBuf>,
+) -> Result<Node> {
     let path = folder.join(name);
     if let Some((name, text)) = text::shipped(&shipped(), name, &path) {
         return extended(text, &format!("{name}.toml"), folder, depth, files);
     } else if !path.exists() {
         let file = Some(format!("{name}.toml")).filter(|file| folder.join(file).exists());
-        let known = shipped().into_iter().map(|(name, _)| name).chain(file.as_deref());
+        let known = shipped()
+            .into_iter()
+            .map(|(name, _)| name)
+            .chain(file.as_deref());
         let (fault, kind): (_, ErrorKind) = match text::is_word(name) {
-            true => (Fault::Usage, Unknown::new(phrase!("edition"), name, known).into()),
-            false => (Fault::File, phrase!("there is no edition file {}", path.display()).into()),
+            true => (
+                Fault::Usage,
+                Unknown::new(phrase!("edition"), name, known).into(),
+            ),
+            false => (
+                Fault::File,
+                phrase!("there is no edition file {}", path.display()).into(),
+            ),
         };
-        return Err(asked_at.map_or_else(|| Error::of(fault, kind.clone()), |node| node.error(kind.clone())));
+        return Err(asked_at.map_or_else(
+            || Error::of(fault, kind.clone()),
+            |node| node.error(kind.clone()),
+        ));
     }
     let text = text::read(&path, text::MIB)?;
     files.push(path.clone());
-    extended(&text, &path.display().to_string(), path.parent().unwrap_or(folder), depth, files)
+    extended(
+        &text,
+        &path.display().to_string(),
+        path.parent().unwrap_or(folder),
+        depth,
+        files,
+    )
 }
 
-fn extended(text: &str, file: &str, folder: &Path, depth: i32, files: &mut Vec<PathBuf>) -> Result<Node> {
+fn extended(
+    text: &str,
+    file: &str,
+    folder: &Path,
+    depth: i32,
+    files: &mut Vec<PathBuf>,
+) -> Result<Node> {
     let mut tree = text::as_meant(text, |text| Node::from_toml(text, file))?.on_layer(-depth);
     check_format(&tree)?;
     check_nesting(&tree, &mut Vec::new())?;
-    let Value::Table(table) = &mut tree.value else { return Ok(tree) };
+    let Value::Table(table) = &mut tree.value else {
+        return Ok(tree);
+    };
     if table.is_empty() && depth == 0 {
-        return Err(Place::new(file, None).error(Fault::File, phrase!("the file is empty")).noting(extend()));
+        return Err(Place::new(file, None)
+            .error(Fault::File, phrase!("the file is empty"))
+            .noting(extend()));
     }
-    let Some(parent) = &table.remove("extends") else { return Ok(tree) };
+    let Some(parent) = &table.remove("extends") else {
+        return Ok(tree);
+    };
     if depth == MAX_EXTENDS {
-        return Err(parent.error(phrase!("`extends` goes more than {} deep, or round in a circle", MAX_EXTENDS)));
+        return Err(parent.error(phrase!(
+            "`extends` goes more than {} deep, or round in a circle",
+            MAX_EXTENDS
+        )));
     }
     let mut base = find(parent.string()?, folder, depth + 1, Some(parent), files)?;
     merge(&mut base, tree, &mut Vec::new());
@@ -166,13 +246,28 @@ fn extended(text: &str, file: &str, folder: &Path, depth: i32, files: &mut Vec<P
 
 /// In TOML, all that follows a `[table]` line is in that table, which people easily overlook.
 fn check_nesting<'a>(table: &'a Node, path: &mut Vec<&'a str>) -> Result<()> {
-    let holds_ids = matches!(path[..], ["objects" | "tolls" | "squares" | "decks"] | ["decks", _, "cards"]);
-    for node in table.entries().into_iter().flatten().filter(|_| path.first() != Some(&"params")).collect::<Vec<_>>() {
-        let is_top = KEYS.split(' ').any(|key| key == node.key && key != "en" && key != "bg");
+    let holds_ids = matches!(
+        path[..],
+        ["objects" | "tolls" | "squares" | "decks"] | ["decks", _, "cards"]
+    );
+    for node in table
+        .entries()
+        .into_iter()
+        .flatten()
+        .filter(|_| path.first() != Some(&"params"))
+        .collect::<Vec<_>>()
+    {
+        let is_top = KEYS
+            .split(' ')
+            .any(|key| key == node.key && key != "en" && key != "bg");
         if path.is_empty() && RULINGS.contains(&node.key()) {
             return Err(node.error(phrase!("`{}` belongs under [rulings]", &node.key)));
         } else if !path.is_empty() && is_top && !(holds_ids && node.entries().is_ok()) {
-            let why = phrase!("`{}` belongs above the first table; here it is part of [{}]", &node.key, path.join("."));
+            let why = phrase!(
+                "`{}` belongs above the first table; here it is part of [{}]",
+                &node.key,
+                path.join(".")
+            );
             return Err(node.error(why));
         }
         path.push(&node.key);
@@ -185,14 +280,17 @@ fn check_nesting<'a>(table: &'a Node, path: &mut Vec<&'a str>) -> Result<()> {
 fn check_format(tree: &Node) -> Result<()> {
     match tree.get("format") {
         Some(format) if format.integer(1..=i64::from(u16::MAX))? > FORMAT => {
-            Err(format.error(phrase!("this edition is of a newer format than {}; upgrade Europoly to use it", FORMAT)))
+            Err(format.error(phrase!(
+                "this edition is of a newer format than {}; upgrade Europoly to use it",
+                FORMAT
+            )))
         }
         _ => Ok(()),
     }
 }
 
-/// Tables merge key by key, anything else is replaced, and a card's new effect replaces its old one.
-/// The key `*` stands for every key that is already there.
+/// Tables merge key by key, anything else is replaced, and a card's new effect replaces its old
+/// one. The key `*` stands for every key that is already there.
 fn merge(base: &mut Node, overlay: Node, path: &mut Vec<String>) {
     let (old, mut new) = match (&mut base.value, overlay.value) {
         (Value::Table(old), Value::Table(new)) => (old, new),
@@ -200,15 +298,18 @@ fn merge(base: &mut Node, overlay: Node, path: &mut Vec<String>) {
     };
     // Whoever touched a table last answers for what is wrong with it as a whole.
     (base.at, base.fault, base.layer) = (overlay.at, overlay.fault, overlay.layer);
-    let is_card = matches!(path.as_slice(), [decks, _, cards, _] if decks == "decks" && cards == "cards");
+    let is_card =
+        matches!(path.as_slice(), [decks, _, cards, _] if decks == "decks" && cards == "cards");
     if is_card && EffectKey::words().any(|effect| new.contains_key(effect)) {
         old.retain(|key, _| EffectKey::words().all(|effect| effect != key));
     }
     // `*` comes first, so that an id beside it has the last word.
-    let every = new
-        .remove("*")
-        .into_iter()
-        .flat_map(|all| Vec::from_iter(old.keys().map(|key| Node { key: key.clone(), ..all.clone() })));
+    let every = new.remove("*").into_iter().flat_map(|all| {
+        Vec::from_iter(old.keys().map(|key| Node {
+            key: key.clone(),
+            ..all.clone()
+        }))
+    });
     for node in Vec::from_iter(every).into_iter().chain(new.into_values()) {
         match old.get_mut(&node.key) {
             Some(existing) => {

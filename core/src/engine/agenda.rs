@@ -5,7 +5,8 @@ use crate::nouns::{CardId, DeckId, Euro, ObjectId, RuleId, Seat, Set, Square};
 
 /// The most effects that may wait at once.
 pub(crate) const MAX_WAITING: usize = 128;
-/// The most that may wait once a house rule has added its effects, with the pieces of the turn that they interrupt.
+/// The most that may wait once a house rule has added its effects, with the pieces of the turn that
+/// they interrupt.
 pub(super) const MAX_AGENDA: usize = MAX_WAITING + 32;
 
 /// Each is done by the engine's method of the same name.

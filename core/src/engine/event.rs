@@ -2,50 +2,114 @@
 
 use super::{Cause, Debt, Ending, Hook, Offer, Question, Refusal, Text};
 use crate::edition::Edition;
-use crate::nouns::{CardId, ChoiceId, DieId, Euro, ObjectId, OptionId, Party, RuleId, Seat, Set, Square};
+use crate::nouns::{
+    CardId, ChoiceId, DieId, Euro, ObjectId, OptionId, Party, RuleId, Seat, Set, Square,
+};
 
-/// `Paid` is every movement of money, whatever other event goes with it. `Handed` is a house rule giving an object to
-/// a player, or freeing it. In `Ordered`, only as many seats count as there are players.
+/// `Paid` is every movement of money, whatever other event goes with it. `Handed` is a house rule
+/// giving an object to a player, or freeing it. In `Ordered`, only as many seats count as there are
+/// players.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {
-    RolledForOrder { seat: Seat, face: u8 },
+    RolledForOrder {
+        seat: Seat,
+        face: u8,
+    },
     Ordered([Seat; 4]),
     Round(u32),
     Turn(Seat),
     ExtraTurn(Seat),
     Missed(Seat),
-    Threw { seat: Seat, big: u8, small: u8 },
-    Moved { seat: Seat, square: Square },
-    Paid { from: Party, to: Party, amount: Euro, cause: Cause },
-    Drew { seat: Seat, card: CardId },
+    Threw {
+        seat: Seat,
+        big: u8,
+        small: u8,
+    },
+    Moved {
+        seat: Seat,
+        square: Square,
+    },
+    Paid {
+        from: Party,
+        to: Party,
+        amount: Euro,
+        cause: Cause,
+    },
+    Drew {
+        seat: Seat,
+        card: CardId,
+    },
     Bought(Offer),
-    Declined { seat: Seat, object: ObjectId, why: Refusal },
-    Invested { offer: Offer, level: u8 },
+    Declined {
+        seat: Seat,
+        object: ObjectId,
+        why: Refusal,
+    },
+    Invested {
+        offer: Offer,
+        level: u8,
+    },
     Sold(Offer),
-    Handed { object: ObjectId, owner: Option<Seat> },
-    Detained { seat: Seat, turns: u32 },
+    Handed {
+        object: ObjectId,
+        owner: Option<Seat>,
+    },
+    Detained {
+        seat: Seat,
+        turns: u32,
+    },
     Short(Debt),
     Bankrupt(Seat),
     Answered(Question, OptionId),
-    RolledDie { seat: Seat, die: DieId, face: u8 },
-    Said { rule: Option<RuleId>, text: String },
-    Ended { ending: Ending, winners: Set<Seat> },
+    RolledDie {
+        seat: Seat,
+        die: DieId,
+        face: u8,
+    },
+    Said {
+        rule: Option<RuleId>,
+        text: String,
+    },
+    Ended {
+        ending: Ending,
+        winners: Set<Seat>,
+    },
 }
 
-/// All that happens: the [`Event`]s, and what house rules add to them. Some of that is for one player alone.
+/// All that happens: the [`Event`]s, and what house rules add to them. Some of that is for one
+/// player alone.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum News {
     Event(Event),
-    Said { rule: Option<RuleId>, to: Option<Seat>, text: Text },
-    Sealed { seat: Seat, choice: ChoiceId },
-    Dealt { seat: Seat, secret: DieId, number: u8 },
-    Revealed { seat: Seat, secret: DieId, number: u8 },
-    Levelled { object: ObjectId, level: u8 },
+    Said {
+        rule: Option<RuleId>,
+        to: Option<Seat>,
+        text: Text,
+    },
+    Sealed {
+        seat: Seat,
+        choice: ChoiceId,
+    },
+    Dealt {
+        seat: Seat,
+        secret: DieId,
+        number: u8,
+    },
+    Revealed {
+        seat: Seat,
+        secret: DieId,
+        number: u8,
+    },
+    Levelled {
+        object: ObjectId,
+        level: u8,
+    },
 }
 
 impl News {
-    /// Whether `viewer` gets it, or with none the whole table. That a secret was dealt is no secret.
+    /// Whether `viewer` gets it, or with none the whole table. That a secret was dealt is no
+    /// secret.
     pub fn reaches(&self, viewer: Option<Seat>) -> bool {
         !matches!(self, Self::Said { to: Some(to), .. } if Some(*to) != viewer)
     }
@@ -53,7 +117,14 @@ impl News {
     pub(crate) fn event(&self, edition: &Edition) -> Option<Event> {
         match self {
             Self::Event(event) => Some(event.clone()),
-            Self::Said { rule, to: None, text } => Some(Event::Said { rule: *rule, text: text.english(edition) }),
+            Self::Said {
+                rule,
+                to: None,
+                text,
+            } => Some(Event::Said {
+                rule: *rule,
+                text: text.english(edition),
+            }),
             _ => None,
         }
     }

@@ -2,7 +2,10 @@
 
 use super::agenda::{MAX_AGENDA, Task};
 use super::machine::{Engine, Next};
-use super::{Answers, Ask, Cause, Effect, Form, Hook, HouseRules, Listener, Outbox, Question, Reaction, Ruleset};
+use super::{
+    Answers, Ask, Cause, Effect, Form, Hook, HouseRules, Listener, Outbox, Question, Reaction,
+    Ruleset,
+};
 use super::{Secret, State, Step, Storage};
 use crate::nouns::{ChoiceId, DieId, Id, RuleId, find};
 use crate::{Error, ErrorKind, Fault, Result, phrase};
@@ -26,19 +29,30 @@ impl<S: Storage> State<S> {
             self.storage.vars_mut()[slot] = value;
         }
         let mut engine = Engine::new(house, self, listener);
-        let mut outbox = Outbox { effects: effects.to_vec(), said: Vec::new() };
-        engine.accept(None, &mut outbox).map_err(|limit| Error::new(Fault::Script, limit))?;
+        let mut outbox = Outbox {
+            effects: effects.to_vec(),
+            said: Vec::new(),
+        };
+        engine
+            .accept(None, &mut outbox)
+            .map_err(|limit| Error::new(Fault::Script, limit))?;
         engine.settle(Next::Agenda)
     }
 
     /// Goes on under other house rules. What keeps its name is kept, the rest is dropped,
     /// and a rule that is new to a game under way gets its `on_setup`.
-    pub fn adopt(&mut self, old: &Ruleset, house: &impl HouseRules<Storage = S>, to: &mut impl Listener) -> Result<()> {
+    pub fn adopt(
+        &mut self,
+        old: &Ruleset,
+        house: &impl HouseRules<Storage = S>,
+        to: &mut impl Listener,
+    ) -> Result<()> {
         let (new, before) = (house.ruleset(), self.storage.clone());
         self.suspend(old)?;
         self.storage.vars_mut().fill(0);
         for variable in &new.variables {
-            let values = &mut self.storage.vars_mut()[variable.slot..][..new.holders(variable.scope)];
+            let values =
+                &mut self.storage.vars_mut()[variable.slot..][..new.holders(variable.scope)];
             let mut earlier = old.variables_of(variable.scope);
             match earlier.find(|was| was.name == variable.name && was.boolean == variable.boolean) {
                 Some(was) => values.copy_from_slice(&before.vars()[was.slot..][..values.len()]),
@@ -47,7 +61,8 @@ impl<S: Storage> State<S> {
         }
         for secret in &new.secrets {
             let is_same = |was: &&Secret| {
-                (&old[was.die].name, old[was.die].sides) == (&new[secret.die].name, new[secret.die].sides)
+                (&old[was.die].name, old[was.die].sides)
+                    == (&new[secret.die].name, new[secret.die].sides)
             };
             if let Some(was) = old.secrets.iter().find(is_same) {
                 self.storage.vars_mut()[secret.slot..][..new.players]
@@ -56,7 +71,9 @@ impl<S: Storage> State<S> {
         }
         let used = std::mem::take(&mut self.position.terms).used;
         for (at, (action, _)) in new.actions().enumerate() {
-            let was = old.actions().position(|(was, _)| old[was].name == new[action].name);
+            let was = old
+                .actions()
+                .position(|(was, _)| old[was].name == new[action].name);
             self.position.terms.used[at] = was.map_or(0, |was| used[was]);
         }
         let renumbering = Renumbering { old, new };
@@ -67,8 +84,14 @@ impl<S: Storage> State<S> {
             let is_new = |&rule: &RuleId| old.rules.iter().all(|was| was.name != new[rule].name);
             let rules = new.defining(Hook::OnSetup).iter().filter(is_new).collect();
             // While secrets are dealt, every rule's setup is still to come.
-            if !self.storage.agenda().iter().any(|task| matches!(task, Task::SetUp)) {
-                self.storage.push(Task::React(Reaction::OnSetup(), rules, false));
+            if !self
+                .storage
+                .agenda()
+                .iter()
+                .any(|task| matches!(task, Task::SetUp))
+            {
+                self.storage
+                    .push(Task::React(Reaction::OnSetup(), rules, false));
             }
             self.storage.push(Task::DealSecrets);
         }
@@ -78,10 +101,16 @@ impl<S: Storage> State<S> {
     /// Turns the pending step back into the task that asked it, since its terms may change.
     fn suspend(&mut self, ruleset: &Ruleset) -> Result<()> {
         if self.storage.agenda().len() > MAX_AGENDA {
-            return Err(Error::of(Fault::Move, phrase!("too much is waiting to be settled; make a move first")));
+            return Err(Error::of(
+                Fault::Move,
+                phrase!("too much is waiting to be settled; make a move first"),
+            ));
         }
         self.storage.spent().effects = 0;
-        let (sealed, span) = (self.position.is_sealed(ruleset), self.position.terms.span.take());
+        let (sealed, span) = (
+            self.position.is_sealed(ruleset),
+            self.position.terms.span.take(),
+        );
         self.position.terms.sealed = false;
         self.storage.push(match self.position.step {
             // What asked it is still on the agenda.
@@ -112,9 +141,14 @@ impl Renumbering<'_> {
         match &mut task {
             Task::React(reaction, rules, _) => {
                 let defining = self.new.defining(reaction.hook());
-                *rules =
-                    rules.iter().filter_map(|rule| self.rule(rule)).filter(|&rule| defining.contains(rule)).collect();
-                if let Reaction::OnPay(_, _, cause, _) | Reaction::OnShort(_, _, cause, _) = reaction {
+                *rules = rules
+                    .iter()
+                    .filter_map(|rule| self.rule(rule))
+                    .filter(|&rule| defining.contains(rule))
+                    .collect();
+                if let Reaction::OnPay(_, _, cause, _) | Reaction::OnShort(_, _, cause, _) =
+                    reaction
+                {
                     self.cause(cause);
                 }
             }
@@ -132,15 +166,20 @@ impl Renumbering<'_> {
             Task::AskNext(ask, answers) => {
                 let (old, new) = (
                     ask.question.choice,
-                    self.ask(*ask).filter(|new| self.new.sealable.contains(new.question.choice))?,
+                    self.ask(*ask)
+                        .filter(|new| self.new.sealable.contains(new.question.choice))?,
                 );
                 let choice = new.question.choice;
-                if (self.old.form(old), &self.old[old].options) != (self.new.form(choice), &self.new[choice].options) {
+                if (self.old.form(old), &self.old[old].options)
+                    != (self.new.form(choice), &self.new[choice].options)
+                {
                     *answers = Answers::default();
                 }
                 *ask = new;
             }
-            Task::Raise(debt) | Task::SellAll(debt) | Task::Leave(debt) => self.cause(&mut debt.cause),
+            Task::Raise(debt) | Task::SellAll(debt) | Task::Leave(debt) => {
+                self.cause(&mut debt.cause)
+            }
             _ => {}
         }
         Some(task)
@@ -164,15 +203,30 @@ impl Renumbering<'_> {
         let old = &self.old[question.choice];
         let choice: ChoiceId = find(&self.new.choices, |choice| choice.name == old.name)?;
         let (options, span) = match (self.old.form(question.choice), self.new.form(choice), span) {
-            (Form::Range(was), Form::Range(range), Some(span)) => {
-                range.span(was.number(span.0), was.number(span.1)).map(|span| (span.rungs(), Some(span)))?
-            }
+            (Form::Range(was), Form::Range(range), Some(span)) => range
+                .span(was.number(span.0), was.number(span.1))
+                .map(|span| (span.rungs(), Some(span)))?,
             (Form::Listed, Form::Listed, _) => {
-                let renumbered = |name: &String| find(&self.new[choice].options, |option| option == name);
-                (question.options.iter().filter_map(|option| renumbered(&old.options[option.index()])).collect(), None)
+                let renumbered =
+                    |name: &String| find(&self.new[choice].options, |option| option == name);
+                (
+                    question
+                        .options
+                        .iter()
+                        .filter_map(|option| renumbered(&old.options[option.index()]))
+                        .collect(),
+                    None,
+                )
             }
             _ => return None,
         };
-        (!options.is_empty()).then_some(Ask { question: Question { choice, options, ..question }, span })
+        (!options.is_empty()).then_some(Ask {
+            question: Question {
+                choice,
+                options,
+                ..question
+            },
+            span,
+        })
     }
 }

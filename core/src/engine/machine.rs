@@ -5,8 +5,9 @@ use super::{Debt, Event, HouseRules, Listener, Position, Ruleset, State, Step, S
 use crate::Result;
 use crate::nouns::Id;
 
-/// Each method does one thing, puts on the agenda whatever must come later, and ends by calling what comes first.
-/// So any of them can stop for a decision, and the usual turn with no house rules never touches the agenda.
+/// Each method does one thing, puts on the agenda whatever must come later, and ends by calling
+/// what comes first. So any of them can stop for a decision, and the usual turn with no house rules
+/// never touches the agenda.
 pub(super) struct Engine<'a, H: HouseRules, L> {
     pub ruleset: &'a Ruleset,
     pub house: &'a H,
@@ -25,8 +26,18 @@ pub(super) enum Next {
 }
 
 impl<'a, H: HouseRules, L: Listener> Engine<'a, H, L> {
-    pub fn new(house: &'a H, State { position, storage }: &'a mut State<H::Storage>, listener: &'a mut L) -> Self {
-        Self { ruleset: house.ruleset(), house, position, storage, listener }
+    pub fn new(
+        house: &'a H,
+        State { position, storage }: &'a mut State<H::Storage>,
+        listener: &'a mut L,
+    ) -> Self {
+        Self {
+            ruleset: house.ruleset(),
+            house,
+            position,
+            storage,
+            listener,
+        }
     }
 
     /// Puts `task` on the agenda, to come before all that is there.
@@ -44,25 +55,33 @@ impl<'a, H: HouseRules, L: Listener> Engine<'a, H, L> {
         self.listener.on_event(event);
     }
 
-    /// Whether house rules have overtaken a task while it waited: by ruining a player, moving a pawn or taking an
-    /// object.
+    /// Whether house rules have overtaken a task while it waited: by ruining a player, moving a
+    /// pawn or taking an object.
     #[inline(always)]
     pub fn has_lapsed(&self, task: &Task) -> bool {
         let (position, edition) = (&*self.position, &self.ruleset.edition);
         let is_out = |seat| !position.is_in(seat);
         match *task {
-            Task::AwaitThrow(seat) | Task::MovePawns(seat, ..) | Task::Draw(seat, _) | Task::Obey(seat, ..) => {
-                is_out(seat)
-            }
+            Task::AwaitThrow(seat)
+            | Task::MovePawns(seat, ..)
+            | Task::Draw(seat, _)
+            | Task::Obey(seat, ..) => is_out(seat),
             Task::OfferActions(seat) => is_out(seat),
             Task::Act(landing) | Task::Arrive(Journey { landing, .. }) => {
-                is_out(landing.seat) || position.players[landing.seat.index()].landings != landing.number
+                is_out(landing.seat)
+                    || position.players[landing.seat.index()].landings != landing.number
             }
-            Task::OfferObject(seat, object) => is_out(seat) || position.owner(&edition[object]).is_some(),
+            Task::OfferObject(seat, object) => {
+                is_out(seat) || position.owner(&edition[object]).is_some()
+            }
             Task::OfferLevel(seat, object) => position.owner(&edition[object]) != Some(seat),
-            Task::Raise(Debt { debtor, creditor, .. }) => is_out(debtor) || creditor.seat().is_some_and(is_out),
+            Task::Raise(Debt {
+                debtor, creditor, ..
+            }) => is_out(debtor) || creditor.seat().is_some_and(is_out),
             // The last debt's `on_pay` runs when the game is already won (R15).
-            Task::Apply(_, effect) => position.still_in.len() == 1 || effect.seat().is_some_and(is_out),
+            Task::Apply(_, effect) => {
+                position.still_in.len() == 1 || effect.seat().is_some_and(is_out)
+            }
             _ => false,
         }
     }

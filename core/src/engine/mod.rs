@@ -1,7 +1,8 @@
 //! The rules of the game, written once, as a deterministic state machine.
 //!
-//! A [`State`] says which [`Step`] is pending, and [`State::play`] applies one [`Move`]; dice and cards are moves
-//! too. Begin at `rules/turn.rs`. Comments cite the numbered rules of `docs/rules.md`.
+//! A [`State`] says which [`Step`] is pending, and [`State::play`] applies one [`Move`]; dice and
+//! cards are moves too. Begin at `rules/turn.rs`. Comments cite the numbered rules of
+//! `docs/rules.md`.
 
 mod agenda;
 mod event;

@@ -9,13 +9,18 @@ pub(crate) struct Pile {
     seen: u64,
     /// A bit for each of the deck's slots.
     unseen: u16,
-    /// How many of those bits are set; counting them is slow on the processors that wheels are built for.
+    /// How many of those bits are set; counting them is slow on the processors that wheels are
+    /// built for.
     left: u8,
 }
 
 impl Pile {
     pub(super) fn new(deck: &Deck) -> Self {
-        Self { seen: 0, unseen: ((1u32 << deck.slots.len()) - 1) as u16, left: deck.slots.len() as u8 }
+        Self {
+            seen: 0,
+            unseen: ((1u32 << deck.slots.len()) - 1) as u16,
+            left: deck.slots.len() as u8,
+        }
     }
 
     /// The unseen cards in the order of their ids, each copy apart.
@@ -27,11 +32,12 @@ impl Pile {
         self.left.into()
     }
 
-    /// For each place from the top of the seen cards, the slot that lies there, and whether one does.
-    /// The length is the deck's, so that a loop over it is never mispredicted.
+    /// For each place from the top of the seen cards, the slot that lies there, and whether one
+    /// does. The length is the deck's, so that a loop over it is never mispredicted.
     pub fn seen(self, deck: &Deck) -> impl Iterator<Item = (usize, bool)> + use<> {
         let seen = deck.slots.len() - self.unseen_count();
-        (0..deck.slots.len()).map(move |place| ((self.seen >> (4 * place) & 15) as usize, place < seen))
+        (0..deck.slots.len())
+            .map(move |place| ((self.seen >> (4 * place) & 15) as usize, place < seen))
     }
 
     /// The next card, if it can only be one (R12).

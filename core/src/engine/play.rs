@@ -1,4 +1,5 @@
-//! Playing a move: the rule that it calls for, and then task after task until another move is needed.
+//! Playing a move: the rule that it calls for, and then task after task until another move is
+//! needed.
 
 use super::agenda::Task;
 use super::machine::{Engine, Next};
@@ -13,7 +14,11 @@ impl<S: Storage> State<S> {
     }
 
     /// Becomes a new game.
-    pub fn restart(&mut self, house: &impl HouseRules<Storage = S>, listener: &mut impl Listener) -> Result<()> {
+    pub fn restart(
+        &mut self,
+        house: &impl HouseRules<Storage = S>,
+        listener: &mut impl Listener,
+    ) -> Result<()> {
         self.clear(house.ruleset());
         self.storage.push(Task::RollOff);
         Engine::new(house, self, listener).settle(Next::Agenda)
@@ -21,7 +26,12 @@ impl<S: Storage> State<S> {
 
     /// Applies a legal move, and all that follows from it up to the next step.
     #[inline(never)]
-    pub fn play(&mut self, house: &impl HouseRules<Storage = S>, play: Move, to: &mut impl Listener) -> Result<()> {
+    pub fn play(
+        &mut self,
+        house: &impl HouseRules<Storage = S>,
+        play: Move,
+        to: &mut impl Listener,
+    ) -> Result<()> {
         debug_assert!(self.position.is_legal(house.ruleset(), play));
         self.storage.spent().effects = 0;
         let mut engine = Engine::new(house, self, to);
@@ -31,7 +41,9 @@ impl<S: Storage> State<S> {
             (Step::Card(seat, _), Move::Card(card)) => engine.take_card(seat, card),
             (Step::Die(seat, die), Move::Roll(face)) => engine.roll_die(seat, die, face),
             (Step::Buy(offer), Move::Buy) => engine.buy(offer),
-            (Step::Buy(offer), Move::Pass) => engine.decline(offer.seat, offer.object, Refusal::Pass),
+            (Step::Buy(offer), Move::Pass) => {
+                engine.decline(offer.seat, offer.object, Refusal::Pass)
+            }
             (Step::Invest(offer), Move::Invest) => engine.invest(offer),
             (Step::Invest(_), Move::Pass) => Ok(Next::Agenda),
             (Step::Sell(debt), Move::Sell(object)) => engine.sell_towards(debt, object),
@@ -43,7 +55,11 @@ impl<S: Storage> State<S> {
                 engine.use_action(act.seat, action, it)
             }
             (Step::Choice(question), Move::Answer(_, option)) => engine.answer(question, option),
-            _ => return Err(self.position.refuse(house.ruleset(), &house.ruleset().spell(play))),
+            _ => {
+                return Err(self
+                    .position
+                    .refuse(house.ruleset(), &house.ruleset().spell(play)));
+            }
         };
         engine.settle(next?)
     }
@@ -60,7 +76,9 @@ impl<S: Storage> State<S> {
             self.storage.spent().effects = 0;
         }
         let mut engine = Engine::new(house, self, to);
-        engine.throw(seat, big, small).and_then(|next| engine.settle(next))
+        engine
+            .throw(seat, big, small)
+            .and_then(|next| engine.settle(next))
     }
 }
 

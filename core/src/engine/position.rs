@@ -51,7 +51,12 @@ impl Position {
             still_in: Set::first(ruleset.players),
             winners: Set::EMPTY,
             terms: Terms::default(),
-            rota: Rota::new(ruleset.players, edition.rulings.roll_off, ruleset.rounds, edition.rulings.cap),
+            rota: Rota::new(
+                ruleset.players,
+                edition.rulings.roll_off,
+                ruleset.rounds,
+                edition.rulings.cap,
+            ),
         };
         for seat in ruleset.seats() {
             position.players[seat.index()].square = edition[seat].home;
@@ -68,7 +73,11 @@ impl Position {
     }
 
     pub fn ending(&self) -> Option<Ending> {
-        if let Step::Over(ending) = self.step { Some(ending) } else { None }
+        if let Step::Over(ending) = self.step {
+            Some(ending)
+        } else {
+            None
+        }
     }
 
     pub fn winners(&self) -> Set<Seat> {
@@ -91,7 +100,11 @@ impl Position {
 
     /// The order of play; empty during the roll-off.
     pub(crate) fn order(&self) -> &[Seat] {
-        if self.rota.is_ordered() { self.seating() } else { &[] }
+        if self.rota.is_ordered() {
+            self.seating()
+        } else {
+            &[]
+        }
     }
 
     /// The order of play as far as it is known.
@@ -100,7 +113,11 @@ impl Position {
     }
 
     pub(crate) fn place(&self, seat: Seat) -> usize {
-        self.rota.order.iter().take_while(|&&other| other != seat).count()
+        self.rota
+            .order
+            .iter()
+            .take_while(|&&other| other != seat)
+            .count()
     }
 
     /// Everyone in order of play, bankrupt or not, beginning with `seat`.
@@ -111,7 +128,10 @@ impl Position {
 
     /// The next player still in, in order of play.
     pub fn after(&self, seat: Seat) -> Seat {
-        self.from(seat).skip(1).find(|&other| self.is_in(other)).unwrap_or(seat)
+        self.from(seat)
+            .skip(1)
+            .find(|&other| self.is_in(other))
+            .unwrap_or(seat)
     }
 
     /// Whose turn it is.
@@ -171,22 +191,37 @@ impl Position {
 
     /// Cash plus prices (S13), before any house rule.
     pub(crate) fn plain_worth(&self, edition: &Edition, seat: Seat) -> Euro {
-        self.cash(seat) + self.holdings(seat).iter().map(|object| edition[object].price).sum()
+        self.cash(seat)
+            + self
+                .holdings(seat)
+                .iter()
+                .map(|object| edition[object].price)
+                .sum()
     }
 
     /// What `seat` finds on `square`.
     pub(super) fn site(&self, tariff: &Tariff, seat: Seat, square: Square) -> Site {
-        tariff.site(seat, square, self.owners[square.index()], self.levels[square.index()])
+        tariff.site(
+            seat,
+            square,
+            self.owners[square.index()],
+            self.levels[square.index()],
+        )
     }
 
     /// The same, were a free `object` held by `owner`.
     pub(crate) fn supposing(mut self, edition: &Edition, object: ObjectId, owner: Seat) -> Self {
-        self.set_owner(edition, object, self.owner(&edition[object]).or(Some(owner)));
+        self.set_owner(
+            edition,
+            object,
+            self.owner(&edition[object]).or(Some(owner)),
+        );
         self
     }
 
     pub(crate) fn raise_level(&mut self, object: &Object) {
-        self.levels[object.square.index()] += u8::from(usize::from(self.level(object)) < object.levels.len());
+        self.levels[object.square.index()] +=
+            u8::from(usize::from(self.level(object)) < object.levels.len());
     }
 
     pub(crate) fn pile(&self, deck: DeckId) -> Pile {
@@ -203,7 +238,12 @@ impl Position {
     }
 
     /// Gives an object to `owner`, or frees it and clears its level (R18). Returns who had it.
-    pub(super) fn set_owner(&mut self, edition: &Edition, id: ObjectId, owner: Option<Seat>) -> Option<Seat> {
+    pub(super) fn set_owner(
+        &mut self,
+        edition: &Edition,
+        id: ObjectId,
+        owner: Option<Seat>,
+    ) -> Option<Seat> {
         let (object, old) = (&edition[id], self.owner(&edition[id]));
         if let Some(old) = old {
             self.player(old).holdings.remove(id);

@@ -1,4 +1,5 @@
-//! The forms that a house rule's decision can take: a list of options, a range of numbers, or actions.
+//! The forms that a house rule's decision can take: a list of options, a range of numbers, or
+//! actions.
 
 use super::Question;
 use crate::nouns::{ChoiceId, Id, OptionId, Seat, Set};
@@ -36,9 +37,14 @@ impl Range {
 
     /// Those of its numbers that lie from `least` to `most`, if there are any.
     pub(crate) fn span(self, least: i64, most: i64) -> Option<Span> {
-        let (first, last) =
-            (least.clamp(self.min, self.max + 1) - self.min, most.clamp(self.min - 1, self.max) - self.min);
-        let (first, last) = ((first + self.step - 1) / self.step, last.div_euclid(self.step));
+        let (first, last) = (
+            least.clamp(self.min, self.max + 1) - self.min,
+            most.clamp(self.min - 1, self.max) - self.min,
+        );
+        let (first, last) = (
+            (first + self.step - 1) / self.step,
+            last.div_euclid(self.step),
+        );
         (first <= last).then(|| Span(OptionId::at(first as usize), OptionId::at(last as usize)))
     }
 }
@@ -50,8 +56,14 @@ pub(crate) struct Span(pub OptionId, pub OptionId);
 impl Span {
     /// Its numbers, in a choice of this form.
     pub fn within(self, form: Form) -> Option<Range> {
-        let Form::Range(range) = form else { return None };
-        Some(Range { min: range.number(self.0), max: range.number(self.1), ..range })
+        let Form::Range(range) = form else {
+            return None;
+        };
+        Some(Range {
+            min: range.number(self.0),
+            max: range.number(self.1),
+            ..range
+        })
     }
 
     pub fn rungs(self) -> Set<OptionId> {
@@ -60,7 +72,10 @@ impl Span {
 
     /// The option on a rung. They are evenly spread, with one at each end.
     pub fn on(self, rung: OptionId) -> OptionId {
-        let (width, gaps) = (self.1.index() - self.0.index(), self.rungs().len().max(2) - 1);
+        let (width, gaps) = (
+            self.1.index() - self.0.index(),
+            self.rungs().len().max(2) - 1,
+        );
         OptionId::at(self.0.index() + (rung.index() * width + gaps / 2) / gaps)
     }
 }
@@ -79,7 +94,10 @@ impl Ask {
     }
 
     pub fn options(self) -> impl Iterator<Item = OptionId> + Clone {
-        self.question.options.iter().map(move |listed| self.option(listed))
+        self.question
+            .options
+            .iter()
+            .map(move |listed| self.option(listed))
     }
 
     /// The one of the question's `options` that stands nearest to an answer.
@@ -92,11 +110,20 @@ impl Ask {
     }
 
     pub fn offers(self, option: OptionId) -> bool {
-        self.span.map_or(self.question.options.contains(option), |Span(first, last)| (first..=last).contains(&option))
+        self.span.map_or(
+            self.question.options.contains(option),
+            |Span(first, last)| (first..=last).contains(&option),
+        )
     }
 
     pub fn of(self, seat: Seat) -> Self {
-        Self { question: Question { seat, ..self.question }, ..self }
+        Self {
+            question: Question {
+                seat,
+                ..self.question
+            },
+            ..self
+        }
     }
 }
 
@@ -112,7 +139,8 @@ pub(crate) struct Answers {
 pub(super) struct Terms {
     pub span: Option<Span>,
     pub sealed: bool,
-    /// For each action: its choice, the options that are open, and how often it was used in this turn.
+    /// For each action: its choice, the options that are open, and how often it was used in this
+    /// turn.
     pub actions: [ChoiceId; MAX_ACTIONS],
     pub open: [Set<OptionId>; MAX_ACTIONS],
     pub used: [u8; MAX_ACTIONS],

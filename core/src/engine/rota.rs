@@ -24,9 +24,27 @@ pub(super) struct Rota {
 
 impl Rota {
     pub fn new(seats: usize, roll_off: bool, rounds: Option<u32>, cap: u32) -> Self {
-        let (order, seats, ties) = (std::array::from_fn(Seat::at), seats as u8, (u8::from(roll_off) << (seats - 1)));
-        let (last_round, timed, ties) = (rounds.unwrap_or(cap), rounds.is_some(), ties.saturating_sub(1));
-        Self { order, seats, played: 0, current: None, round: 1, last_round, timed, ties, faces: [0; _] }
+        let (order, seats, ties) = (
+            std::array::from_fn(Seat::at),
+            seats as u8,
+            (u8::from(roll_off) << (seats - 1)),
+        );
+        let (last_round, timed, ties) = (
+            rounds.unwrap_or(cap),
+            rounds.is_some(),
+            ties.saturating_sub(1),
+        );
+        Self {
+            order,
+            seats,
+            played: 0,
+            current: None,
+            round: 1,
+            last_round,
+            timed,
+            ties,
+            faces: [0; _],
+        }
     }
 
     pub fn is_ordered(&self) -> bool {
@@ -37,11 +55,18 @@ impl Rota {
     pub fn next_to_roll(&mut self) -> Option<Seat> {
         while !self.is_ordered() {
             let first = self.ties.trailing_zeros() as usize;
-            let (last, faces) = (first + (self.ties >> first).trailing_ones() as usize, self.faces);
-            if let Some(&seat) = self.order[first..=last].iter().find(|seat| faces[seat.index()] == 0) {
+            let (last, faces) = (
+                first + (self.ties >> first).trailing_ones() as usize,
+                self.faces,
+            );
+            if let Some(&seat) = self.order[first..=last]
+                .iter()
+                .find(|seat| faces[seat.index()] == 0)
+            {
                 return Some(seat);
             }
-            self.order[first..=last].sort_unstable_by_key(|&seat| (Reverse(faces[seat.index()]), seat));
+            self.order[first..=last]
+                .sort_unstable_by_key(|&seat| (Reverse(faces[seat.index()]), seat));
             for place in first..last {
                 if faces[self.order[place].index()] != faces[self.order[place + 1].index()] {
                     self.ties &= !(1 << place);
@@ -54,7 +79,8 @@ impl Rota {
 
     /// The next in the order of play, until the round is over.
     pub fn next_in_round(&mut self) -> Option<Seat> {
-        let seat = (self.played != self.seats).then(|| self.order[usize::from(self.played) % Seat::LIMIT])?;
+        let seat = (self.played != self.seats)
+            .then(|| self.order[usize::from(self.played) % Seat::LIMIT])?;
         self.played += 1;
         Some(seat)
     }

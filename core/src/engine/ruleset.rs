@@ -80,7 +80,8 @@ pub struct Die {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Secret {
     pub die: DieId,
-    /// Where the first seat's lies among the variables: 0 until it is dealt, and negative once it is revealed.
+    /// Where the first seat's lies among the variables: 0 until it is dealt, and negative once it
+    /// is revealed.
     pub slot: usize,
 }
 
@@ -89,12 +90,19 @@ impl Ruleset {
     pub(crate) fn new(edition: Edition, players: usize, rounds: Option<u32>) -> Result<Self> {
         let most = edition.colours.len();
         if !(2..=most).contains(&players) {
-            return Err(Error::of(Fault::Usage, phrase!("this edition takes 2 to {} players, not {}", most, players)));
+            return Err(Error::of(
+                Fault::Usage,
+                phrase!("this edition takes 2 to {} players, not {}", most, players),
+            ));
         }
         if let Some(rounds) = rounds.filter(|rounds| !(1..=MAX_ROUNDS).contains(rounds)) {
-            return Err(Error::of(Fault::Usage, phrase!("a game lasts 1 to {} rounds, not {}", MAX_ROUNDS, rounds)));
+            return Err(Error::of(
+                Fault::Usage,
+                phrase!("a game lasts 1 to {} rounds, not {}", MAX_ROUNDS, rounds),
+            ));
         }
-        let (tariff, (rules, variables, choices, dice)) = (Tariff::new(&edition), Default::default());
+        let (tariff, (rules, variables, choices, dice)) =
+            (Tariff::new(&edition), Default::default());
         Ok(Self {
             edition,
             players,
@@ -125,15 +133,19 @@ impl Ruleset {
         prefetch(&edition.objects);
         prefetch(&edition.decks);
         prefetch(&edition.cards);
-        self.tariff.prefetch(edition.board.len(), edition.eurobank.len());
+        self.tariff
+            .prefetch(edition.board.len(), edition.eurobank.len());
         edition.decks.iter().for_each(|deck| prefetch(&deck.slots));
     }
 
     /// The seat of a number that a user gave.
     pub fn seat(&self, number: usize) -> Result<Seat> {
-        self.seats()
-            .nth(number)
-            .ok_or_else(|| Error::usage(format!("the seats are 0 to {}, not {number}", self.players - 1)))
+        self.seats().nth(number).ok_or_else(|| {
+            Error::usage(format!(
+                "the seats are 0 to {}, not {number}",
+                self.players - 1
+            ))
+        })
     }
 
     /// The square of the main track that is `steps` ahead of `from`.
@@ -185,8 +197,13 @@ impl Ruleset {
 
     /// Each action, with how often it may be used in a turn.
     pub(crate) fn actions(&self) -> impl Iterator<Item = (ChoiceId, u8)> {
-        numbered(&self.forms)
-            .filter_map(|(id, form)| if let Form::Action(most) = *form { Some((id, most)) } else { None })
+        numbered(&self.forms).filter_map(|(id, form)| {
+            if let Form::Action(most) = *form {
+                Some((id, most))
+            } else {
+                None
+            }
+        })
     }
 
     /// The choice that stands for the step `act`, if any rule has actions. It is the last.
@@ -195,7 +212,10 @@ impl Ruleset {
     }
 
     pub(crate) fn secret(&self, die: DieId) -> Option<Secret> {
-        self.secrets.iter().copied().find(|secret| secret.die == die)
+        self.secrets
+            .iter()
+            .copied()
+            .find(|secret| secret.die == die)
     }
 
     /// Whether one player can know what another does not.
@@ -205,7 +225,11 @@ impl Ruleset {
 
     /// Whether a rule has words of its own for how a player or an object stands.
     pub fn describes(&self, rule: &str, scope: Scope) -> bool {
-        let hook = if scope == Scope::Player { Hook::Status } else { Hook::Label };
+        let hook = if scope == Scope::Player {
+            Hook::Status
+        } else {
+            Hook::Label
+        };
         scope != Scope::Game && self.defining(hook).iter().any(|id| self[id].name == rule)
     }
 
@@ -229,7 +253,9 @@ impl Ruleset {
     }
 
     pub(crate) fn variables_of(&self, scope: Scope) -> impl Iterator<Item = &Variable> {
-        self.variables.iter().filter(move |variable| variable.scope == scope)
+        self.variables
+            .iter()
+            .filter(move |variable| variable.scope == scope)
     }
 }
 
@@ -237,7 +263,11 @@ impl Variable {
     /// The value for one holder: a seat's or an object's index, or 0 for the game.
     pub(crate) fn json(&self, vars: &[i64], holder: usize) -> Json {
         let value = vars[self.slot + holder];
-        if self.boolean { (value != 0).into() } else { value.into() }
+        if self.boolean {
+            (value != 0).into()
+        } else {
+            value.into()
+        }
     }
 }
 

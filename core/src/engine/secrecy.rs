@@ -5,7 +5,8 @@ use super::{Ask, Ruleset, Secret, State, Storage, View};
 use crate::nouns::{Id, OptionId, Seat};
 
 impl View<'_> {
-    /// The number that `holder` was dealt, if `viewer` may know it; with no viewer, if the whole table does.
+    /// The number that `holder` was dealt, if `viewer` may know it; with no viewer, if the whole
+    /// table does.
     pub(crate) fn secret(self, secret: Secret, holder: Seat, viewer: Option<Seat>) -> Option<u8> {
         let held = self.vars[secret.slot + holder.index()];
         let is_known = held < 0 || viewer == Some(holder) || self.position.ending().is_some();
@@ -14,8 +15,8 @@ impl View<'_> {
 }
 
 impl<S: Storage> State<S> {
-    /// This state with all that `viewer` cannot know drawn afresh: `draw` picks one of so many. Where it picks none,
-    /// a secret is left undealt.
+    /// This state with all that `viewer` cannot know drawn afresh: `draw` picks one of so many.
+    /// Where it picks none, a secret is left undealt.
     pub fn as_seen_by(
         &self,
         ruleset: &Ruleset,
@@ -24,7 +25,11 @@ impl<S: Storage> State<S> {
     ) -> Self {
         let mut seen = self.clone();
         seen.redraw_secrets(ruleset, viewer, &mut draw);
-        let pick = |ask: Ask| ask.options().nth(draw(ask.question.options.len()).unwrap_or(0)).unwrap_or_default();
+        let pick = |ask: Ask| {
+            ask.options()
+                .nth(draw(ask.question.options.len()).unwrap_or(0))
+                .unwrap_or_default()
+        };
         seen.redraw_answers(viewer, pick);
         seen
     }
@@ -37,10 +42,14 @@ impl<S: Storage> State<S> {
         mut draw: impl FnMut(usize) -> Option<usize>,
     ) {
         // What is open to another may turn on their secret.
-        if !ruleset.secrets.is_empty() && viewer.is_some() && viewer != self.position.step().seat() {
+        if !ruleset.secrets.is_empty() && viewer.is_some() && viewer != self.position.step().seat()
+        {
             self.position.terms.open = Default::default();
         }
-        for (&secret, seat) in ruleset.secrets.iter().flat_map(|secret| ruleset.seats().map(move |seat| (secret, seat)))
+        for (&secret, seat) in ruleset
+            .secrets
+            .iter()
+            .flat_map(|secret| ruleset.seats().map(move |seat| (secret, seat)))
         {
             let is_hidden = self.view().secret(secret, seat, viewer).is_none();
             let held = &mut self.storage.vars_mut()[secret.slot + seat.index()];
@@ -51,7 +60,11 @@ impl<S: Storage> State<S> {
     }
 
     /// The other half: `answer` gives each sealed answer that another has made.
-    pub fn redraw_answers(&mut self, viewer: Option<Seat>, mut answer: impl FnMut(Ask) -> OptionId) {
+    pub fn redraw_answers(
+        &mut self,
+        viewer: Option<Seat>,
+        mut answer: impl FnMut(Ask) -> OptionId,
+    ) {
         for task in self.storage.agenda() {
             if let Task::AskNext(ask, answers) = task {
                 for seat in answers.given.iter().filter(|&seat| Some(seat) != viewer) {

@@ -21,15 +21,28 @@ pub(crate) enum Piece {
 
 impl From<String> for Text {
     fn from(words: String) -> Self {
-        Self { en: [Piece::Words(words)].into(), bg: None }
+        Self {
+            en: [Piece::Words(words)].into(),
+            bg: None,
+        }
     }
 }
 
 impl Text {
     /// About how much of the heap it takes.
     pub(crate) fn bytes(&self) -> usize {
-        let words = |piece: &Piece| if let Piece::Words(words) = piece { words.capacity() } else { 0 };
-        self.en.iter().chain(self.bg.as_deref().unwrap_or_default()).map(|piece| 96 + words(piece)).sum()
+        let words = |piece: &Piece| {
+            if let Piece::Words(words) = piece {
+                words.capacity()
+            } else {
+                0
+            }
+        };
+        self.en
+            .iter()
+            .chain(self.bg.as_deref().unwrap_or_default())
+            .map(|piece| 96 + words(piece))
+            .sum()
     }
 
     pub fn worded(&self, in_bulgarian: bool, player: impl Fn(Seat) -> String) -> String {
@@ -37,7 +50,13 @@ impl Text {
             Piece::Words(words) => words.clone(),
             Piece::Player(seat) => player(*seat),
         };
-        self.bg.as_ref().filter(|_| in_bulgarian).unwrap_or(&self.en).iter().map(word).collect()
+        self.bg
+            .as_ref()
+            .filter(|_| in_bulgarian)
+            .unwrap_or(&self.en)
+            .iter()
+            .map(word)
+            .collect()
     }
 
     /// As programs get it: in English, with players by their ids.

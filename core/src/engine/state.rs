@@ -25,18 +25,23 @@ pub(crate) struct View<'a> {
 impl<S: Storage> State<S> {
     /// The table laid (S1), before anything has happened.
     pub fn blank(ruleset: &Ruleset) -> Self {
-        let mut state = Self { position: Position::new(ruleset), storage: S::default() };
+        let mut state = Self {
+            position: Position::new(ruleset),
+            storage: S::default(),
+        };
         state.clear(ruleset);
         state
     }
 
-    /// Lays the table again in place, since a state with room for house rules is too large to move for each game.
+    /// Lays the table again in place, since a state with room for house rules is too large to move
+    /// for each game.
     pub fn clear(&mut self, ruleset: &Ruleset) {
         (self.position, *self.storage.spent()) = (Position::new(ruleset), Spent::default());
         while self.storage.pop().is_some() {}
         self.storage.vars_mut()[..ruleset.slots()].fill(0);
         for variable in &ruleset.variables {
-            self.storage.vars_mut()[variable.slot..][..ruleset.holders(variable.scope)].fill(variable.first);
+            self.storage.vars_mut()[variable.slot..][..ruleset.holders(variable.scope)]
+                .fill(variable.first);
         }
     }
 
@@ -47,11 +52,15 @@ impl<S: Storage> State<S> {
     }
 
     pub fn view(&self) -> View<'_> {
-        View { position: &self.position, vars: self.storage.vars() }
+        View {
+            position: &self.position,
+            vars: self.storage.vars(),
+        }
     }
 }
 
-/// What is not on the table: the agenda, which is a stack of tasks, and what house rules remember and have spent.
+/// What is not on the table: the agenda, which is a stack of tasks, and what house rules remember
+/// and have spent.
 pub(crate) trait Storage: Clone + Default + Send + Sync + 'static {
     fn push(&mut self, task: Task);
     fn pop(&mut self) -> Option<Task>;
@@ -61,7 +70,8 @@ pub(crate) trait Storage: Clone + Default + Send + Sync + 'static {
     fn vars_mut(&mut self) -> &mut [i64];
     fn spent(&mut self) -> &mut Spent;
     fn copy_from(&mut self, other: &Self, slots: usize);
-    /// From now on nobody is offered actions, which saves look-ahead from finding those that it would not try.
+    /// From now on nobody is offered actions, which saves look-ahead from finding those that it
+    /// would not try.
     fn forgo_actions(&mut self);
     fn offers_actions(&self) -> bool;
     /// What a game holds, if there is room for it here.
@@ -94,12 +104,21 @@ pub(crate) struct Packed(Box<[Task]>, Box<[i64]>, Spent);
 
 impl RuleStorage {
     pub fn pack(&self, ruleset: &Ruleset) -> Packed {
-        Packed(self.agenda[..].into(), self.vars[..ruleset.slots()].into(), self.spent)
+        Packed(
+            self.agenda[..].into(),
+            self.vars[..ruleset.slots()].into(),
+            self.spent,
+        )
     }
 
     pub fn unpack(Packed(agenda, vars, spent): &Packed) -> Self {
         let vars = std::array::from_fn(|slot| vars.get(slot).copied().unwrap_or(0));
-        Self { agenda: agenda.iter().copied().collect(), vars, spent: *spent, offers_actions: true }
+        Self {
+            agenda: agenda.iter().copied().collect(),
+            vars,
+            spent: *spent,
+            offers_actions: true,
+        }
     }
 
     /// What waits to be done, as text.
@@ -110,7 +129,12 @@ impl RuleStorage {
 
 impl<const TASKS: usize, const SLOTS: usize> Default for Room<TASKS, SLOTS> {
     fn default() -> Self {
-        Self { agenda: ArrayVec::new(), vars: [0; SLOTS], spent: Spent::default(), offers_actions: true }
+        Self {
+            agenda: ArrayVec::new(),
+            vars: [0; SLOTS],
+            spent: Spent::default(),
+            offers_actions: true,
+        }
     }
 }
 
@@ -153,9 +177,17 @@ impl<const TASKS: usize, const SLOTS: usize> Storage for Room<TASKS, SLOTS> {
         self.offers_actions
     }
 
-    fn of_game(RuleStorage { agenda, vars, spent, .. }: &RuleStorage) -> Option<Self> {
+    fn of_game(
+        RuleStorage {
+            agenda,
+            vars,
+            spent,
+            ..
+        }: &RuleStorage,
+    ) -> Option<Self> {
         // Lua at the prompt can leave more on the agenda than the plain game ever does.
-        let is_plain = agenda.len() < TASKS && !agenda.iter().any(|task| matches!(task, Task::Apply(..)));
+        let is_plain =
+            agenda.len() < TASKS && !agenda.iter().any(|task| matches!(task, Task::Apply(..)));
         let vars = std::array::from_fn(|slot| vars[slot]);
         (SLOTS > 0 || is_plain).then(|| Self {
             agenda: agenda.iter().copied().collect(),

@@ -1,6 +1,8 @@
 //! What a game waits for, and the moves that answer it.
 
-use crate::nouns::{CardId, ChoiceId, DeckId, DieId, Euro, ObjectId, OptionId, Party, RuleId, Seat, Set};
+use crate::nouns::{
+    CardId, ChoiceId, DeckId, DieId, Euro, ObjectId, OptionId, Party, RuleId, Seat, Set,
+};
 use crate::words::{Word, words};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,7 +48,8 @@ pub struct Debt {
     pub cause: Cause,
 }
 
-/// A house rule's choice as it is put to a player. With no `options`, it is the step at which they may use actions.
+/// A house rule's choice as it is put to a player. With no `options`, it is the step at which they
+/// may use actions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Question {
     pub seat: Seat,
@@ -72,8 +75,17 @@ pub enum Cause {
 }
 
 impl Cause {
-    pub(crate) const NAMES: [&str; 9] =
-        ["start", "prize", "fee", "toll", "card", "purchase", "investment", "sale", "rule"];
+    pub(crate) const NAMES: [&str; 9] = [
+        "start",
+        "prize",
+        "fee",
+        "toll",
+        "card",
+        "purchase",
+        "investment",
+        "sale",
+        "rule",
+    ];
 
     pub(crate) fn index(self) -> usize {
         match self {
@@ -118,7 +130,9 @@ impl Step {
     /// Whoever decides, rolls or draws; nobody once the game is over.
     pub fn seat(&self) -> Option<Seat> {
         match *self {
-            Self::Order(seat) | Self::Dice(seat) | Self::Card(seat, _) | Self::Die(seat, _) => Some(seat),
+            Self::Order(seat) | Self::Dice(seat) | Self::Card(seat, _) | Self::Die(seat, _) => {
+                Some(seat)
+            }
             _ => self.decider(),
         }
     }
@@ -144,7 +158,10 @@ impl Step {
     }
 
     pub fn is_chance(&self) -> bool {
-        matches!(self, Self::Order(_) | Self::Dice(_) | Self::Card(..) | Self::Die(..))
+        matches!(
+            self,
+            Self::Order(_) | Self::Dice(_) | Self::Card(..) | Self::Die(..)
+        )
     }
 
     /// The object and the sum at stake.

@@ -1,7 +1,8 @@
 //! The edition's board as flat tables, which is where a turn gets its speed.
 //!
-//! Most turns are one transfer of money chosen by a die. A branch on the kind of square would be mispredicted half
-//! the time, so a Start, a toll and an owned object are all one thing here: a charge, negative when the bank pays.
+//! Most turns are one transfer of money chosen by a die. A branch on the kind of square would be
+//! mispredicted half the time, so a Start, a toll and an owned object are all one thing here: a
+//! charge, negative when the bank pays.
 
 use super::{Cause, Debt};
 use crate::edition::{Edition, MAX_LEVELS, TileKind};
@@ -20,8 +21,8 @@ pub(super) struct Tariff {
     kinds: [TileKind; Square::LIMIT],
 }
 
-/// What a player finds on landing. `OwnObject` has a level still to come. A charge that is `waived` is 0, whatever
-/// house rules would say.
+/// What a player finds on landing. `OwnObject` has a level still to come. A charge that is `waived`
+/// is 0, whatever house rules would say.
 pub(super) enum Site {
     FreeObject(ObjectId),
     OwnObject(ObjectId),
@@ -47,7 +48,10 @@ pub(super) struct Track {
 
 impl Track {
     fn new(length: usize) -> Self {
-        Self { unrolled: std::array::from_fn(|index| Square::at(index % length)), length: length as i64 }
+        Self {
+            unrolled: std::array::from_fn(|index| Square::at(index % length)),
+            length: length as i64,
+        }
     }
 
     pub fn ahead(&self, from: Square, steps: i64) -> Square {
@@ -60,25 +64,43 @@ impl Tariff {
     pub fn new(edition: &Edition) -> Self {
         let mut tariff = Self {
             owners: [None; _],
-            prizes: std::array::from_fn(|index| edition.eurobank.get(index).copied().unwrap_or_default()),
+            prizes: std::array::from_fn(|index| {
+                edition.eurobank.get(index).copied().unwrap_or_default()
+            }),
             board: Track::new(edition.board.len()),
             eurobank: Track::new(edition.eurobank.len()),
-            charges: [Charge { by_level: [0; _], seats: u8::MAX, levels: 0, cause: Cause::Toll }; _],
+            charges: [Charge {
+                by_level: [0; _],
+                seats: u8::MAX,
+                levels: 0,
+                cause: Cause::Toll,
+            }; _],
             kinds: std::array::from_fn(|index| edition.board[index % edition.board.len()].kind),
         };
-        for (((square, tile), charge), owner) in
-            numbered(&edition.board).zip(&mut tariff.charges).zip(&mut tariff.owners)
+        for (((square, tile), charge), owner) in numbered(&edition.board)
+            .zip(&mut tariff.charges)
+            .zip(&mut tariff.owners)
         {
             match tile.kind {
                 TileKind::Start(seat) => {
-                    (charge.by_level[0], charge.cause) = (-edition.start_bonus.0 as i32, Cause::Start);
-                    charge.seats = if edition.rulings.own_start_only { 1 << seat.index() } else { u8::MAX };
+                    (charge.by_level[0], charge.cause) =
+                        (-edition.start_bonus.0 as i32, Cause::Start);
+                    charge.seats = if edition.rulings.own_start_only {
+                        1 << seat.index()
+                    } else {
+                        u8::MAX
+                    };
                     *owner = Some(Party::Bank);
                 }
-                TileKind::Toll(_) if edition.is_blank(square) => (charge.seats, *owner) = (0, Some(Party::Bank)),
-                TileKind::Toll(fee) => (charge.by_level[0], *owner) = (fee.0 as i32, Some(Party::Bank)),
+                TileKind::Toll(_) if edition.is_blank(square) => {
+                    (charge.seats, *owner) = (0, Some(Party::Bank))
+                }
+                TileKind::Toll(fee) => {
+                    (charge.by_level[0], *owner) = (fee.0 as i32, Some(Party::Bank))
+                }
                 TileKind::Object(id) => {
-                    (charge.levels, charge.cause) = (edition[id].levels.len() as u8, Cause::Fee(id));
+                    (charge.levels, charge.cause) =
+                        (edition[id].levels.len() as u8, Cause::Fee(id));
                     for level in 0..=charge.levels {
                         charge.by_level[usize::from(level)] = edition[id].fee_at(level).0 as i32;
                     }
@@ -98,7 +120,8 @@ impl Tariff {
         prefetch(&self.eurobank.unrolled[..prizes]);
     }
 
-    /// It multiplies by booleans, to have one branch that is seldom taken rather than three that the dice decide.
+    /// It multiplies by booleans, to have one branch that is seldom taken rather than three that
+    /// the dice decide.
     #[inline(always)]
     pub fn site(&self, seat: Seat, square: Square, owner: Option<Party>, level: u8) -> Site {
         let (creditor, charge) = match (owner, &self.kinds[square.index()]) {
@@ -114,7 +137,16 @@ impl Tariff {
         }
         // R3, R5
         let waived = own | (charge.seats >> seat.index() & 1 == 0);
-        let amount = Euro(charge.by_level[usize::from(level) % charge.by_level.len()].into()) * i64::from(!waived);
-        Site::Charge { debt: Debt { debtor: seat, creditor, amount, cause: charge.cause }, waived }
+        let amount = Euro(charge.by_level[usize::from(level) % charge.by_level.len()].into())
+            * i64::from(!waived);
+        Site::Charge {
+            debt: Debt {
+                debtor: seat,
+                creditor,
+                amount,
+                cause: charge.cause,
+            },
+            waived,
+        }
     }
 }

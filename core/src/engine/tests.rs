@@ -7,7 +7,11 @@ use crate::edition::Edition;
 use crate::nouns::{Euro, Id, RuleId, Seat, Square};
 
 fn ruleset(players: usize, settings: &str) -> Ruleset {
-    let settings = Vec::from_iter(settings.split_whitespace().map(|setting| setting.parse().unwrap()));
+    let settings = Vec::from_iter(
+        settings
+            .split_whitespace()
+            .map(|setting| setting.parse().unwrap()),
+    );
     Ruleset::new(Edition::load("investor", &settings).unwrap(), players, None).unwrap()
 }
 
@@ -15,14 +19,27 @@ fn play<H: HouseRules>(house: &H, moves: &str) -> (Position, Vec<News>) {
     let mut events = Vec::new();
     let mut state = State::new(house, &mut events).unwrap();
     for text in moves.split(", ") {
-        state.play(house, state.position.parse(house.ruleset(), text).unwrap(), &mut events).unwrap();
+        state
+            .play(
+                house,
+                state.position.parse(house.ruleset(), text).unwrap(),
+                &mut events,
+            )
+            .unwrap();
         state.position.verify(house.ruleset()).unwrap();
     }
     (state.position, events)
 }
 
 fn plain(settings: &str, moves: &str) -> Position {
-    play(&Plain(Arc::new(ruleset(2, &format!("rulings.turn_order=seats {settings}")))), moves).0
+    play(
+        &Plain(Arc::new(ruleset(
+            2,
+            &format!("rulings.turn_order=seats {settings}"),
+        ))),
+        moves,
+    )
+    .0
 }
 
 fn cash(position: &Position) -> [i64; 2] {
@@ -41,8 +58,18 @@ fn each_square_does_what_the_sheet_says() {
         ("S8", "", "roll 6 1", [1100, 1000]),
         ("S8, R3", "rulings.start_pays=own", "roll 6 1", [1000, 1000]),
         ("S9", "", "roll 1 3, pass", [1050, 1000]),
-        ("S10", "start_cash=100", "roll 1 1, buy, roll 6 1, roll 3 1", [0, 200]),
-        ("R18", "dice.big=20", "roll 1 1, buy, roll 6 1, roll 5 1, roll 6 1, roll 19 5, invest", [950, 1200]),
+        (
+            "S10",
+            "start_cash=100",
+            "roll 1 1, buy, roll 6 1, roll 3 1",
+            [0, 200],
+        ),
+        (
+            "R18",
+            "dice.big=20",
+            "roll 1 1, buy, roll 6 1, roll 5 1, roll 6 1, roll 19 5, invest",
+            [950, 1200],
+        ),
     ] {
         assert_eq!(cash(&plain(settings, moves)), expected, "{rule}");
     }
@@ -52,20 +79,28 @@ fn each_square_does_what_the_sheet_says() {
 fn a_late_prize_comes_too_late_to_save_a_debtor() {
     assert_eq!(plain("start_cash=50", "roll 4 3").ending(), None);
     let late = plain("start_cash=50 rulings.eurobank_first=false", "roll 4 3");
-    assert_eq!((late.ending(), Vec::from_iter(late.winners().iter())), (Some(Ending::LastStanding), vec![Seat::at(1)]));
+    assert_eq!(
+        (late.ending(), Vec::from_iter(late.winners().iter())),
+        (Some(Ending::LastStanding), vec![Seat::at(1)])
+    );
 }
 
 #[test]
 fn the_highest_tie_is_rolled_off_first() {
-    let (position, _) =
-        play(&Plain(Arc::new(ruleset(4, ""))), "roll 2, roll 5, roll 2, roll 5, roll 1, roll 6, roll 4, roll 3");
+    let (position, _) = play(
+        &Plain(Arc::new(ruleset(4, ""))),
+        "roll 2, roll 5, roll 2, roll 5, roll 1, roll 6, roll 4, roll 3",
+    );
     assert_eq!(position.order(), [3, 1, 0, 2].map(Seat::at));
 }
 
 #[test]
 fn the_track_is_a_loop_both_ways() {
     let ahead = |steps| ruleset(2, "").ahead(Square::at(23), steps).index();
-    assert_eq!([0, 1, 255, 256, 1000, -1, -1000].map(ahead), [23, 0, 14, 15, 15, 22, 7]);
+    assert_eq!(
+        [0, 1, 255, 256, 1000, -1, -1000].map(ahead),
+        [23, 0, 14, 15, 15, 22, 7]
+    );
 }
 
 /// One rule that doubles each toll, and answers one hook with a veto or with effects.
@@ -74,7 +109,9 @@ struct Scripted(Ruleset, Hook, bool, Vec<Effect>);
 impl Scripted {
     fn new(hook: Hook, lets: bool, effects: &[Effect]) -> Self {
         let mut ruleset = ruleset(2, "rulings.turn_order=seats");
-        [hook, Hook::Toll].into_iter().for_each(|hook| ruleset.define(RuleId::at(0), hook));
+        [hook, Hook::Toll]
+            .into_iter()
+            .for_each(|hook| ruleset.define(RuleId::at(0), hook));
         Self(ruleset, hook, lets, effects.into())
     }
 }
@@ -87,17 +124,37 @@ impl HouseRules for Scripted {
         &self.0
     }
 
-    fn adjust(&self, _: RuleId, _: Figure, toll: i64, _: View, _: impl Accept) -> crate::Result<i64> {
+    fn adjust(
+        &self,
+        _: RuleId,
+        _: Figure,
+        toll: i64,
+        _: View,
+        _: impl Accept,
+    ) -> crate::Result<i64> {
         Ok(2 * toll)
     }
 
-    fn react(&self, _: RuleId, reaction: Reaction, _: &Position, _: &mut [i64]) -> crate::Result<Reacted> {
+    fn react(
+        &self,
+        _: RuleId,
+        reaction: Reaction,
+        _: &Position,
+        _: &mut [i64],
+    ) -> crate::Result<Reacted> {
         assert_eq!(reaction.hook(), self.1);
-        Ok(Reacted { lets: self.2, asks: true })
+        Ok(Reacted {
+            lets: self.2,
+            asks: true,
+        })
     }
 
     fn hand_over(&self, _: RuleId, _: Reaction, accept: impl Accept) -> crate::Result<()> {
-        accept(&mut Outbox { effects: self.3.clone(), said: Vec::new() }).map_err(crate::Error::usage)
+        accept(&mut Outbox {
+            effects: self.3.clone(),
+            said: Vec::new(),
+        })
+        .map_err(crate::Error::usage)
     }
 }
 
@@ -112,13 +169,26 @@ fn a_turn_goes_on_after_a_hook_unless_it_is_vetoed() {
         (Hook::OnTurnEnd, false, [850, 1007]),
         (Hook::OnTurn, false, [850, 1014]),
     ] {
-        assert_eq!(cash(&play(&Scripted::new(hook, lets, &gift), "roll 4 3").0), expected, "{hook:?}");
+        assert_eq!(
+            cash(&play(&Scripted::new(hook, lets, &gift), "roll 4 3").0),
+            expected,
+            "{hook:?}"
+        );
     }
 }
 
 #[test]
 fn a_landing_lapses_when_the_pawn_is_moved_on_and_the_ninth_does_nothing() {
-    let (position, events) = play(&Scripted::new(Hook::OnLand, true, &[Effect::Move(Seat::at(0), 6)]), "roll 4 1");
-    assert_eq!(events.iter().filter(|event| matches!(event, News::Event(Event::Moved { .. }))).count(), 9);
+    let (position, events) = play(
+        &Scripted::new(Hook::OnLand, true, &[Effect::Move(Seat::at(0), 6)]),
+        "roll 4 1",
+    );
+    assert_eq!(
+        events
+            .iter()
+            .filter(|event| matches!(event, News::Event(Event::Moved { .. })))
+            .count(),
+        9
+    );
     assert_eq!(cash(&position), [1000, 1000]);
 }

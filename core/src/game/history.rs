@@ -1,4 +1,5 @@
-//! What has happened in a game, kept so that a copy, an undo and an autosave cost the same in any round.
+//! What has happened in a game, kept so that a copy, an undo and an autosave cost the same in any
+//! round.
 
 use std::sync::Arc;
 
@@ -41,28 +42,47 @@ pub(super) struct History {
 impl History {
     /// Keeps the game as it now stands, if it is time to or if it is wanted `anyway`.
     pub fn keep(&mut self, run: &Run<RuleStorage>, rulebook: &Arc<Rulebook>, anyway: bool) {
-        let (len, gap) = (self.entries.len(), if anyway { 1 } else { BETWEEN_CHECKPOINTS });
-        if self.checkpoints.last().is_none_or(|last| len >= last.len + gap) {
+        let (len, gap) = (
+            self.entries.len(),
+            if anyway { 1 } else { BETWEEN_CHECKPOINTS },
+        );
+        if self
+            .checkpoints
+            .last()
+            .is_none_or(|last| len >= last.len + gap)
+        {
             let run = run.map(|storage| storage.pack(&rulebook.ruleset));
-            self.checkpoints.push_back_mut(Checkpoint { len, rulebook: rulebook.clone(), run });
+            self.checkpoints.push_back_mut(Checkpoint {
+                len,
+                rulebook: rulebook.clone(),
+                run,
+            });
         }
     }
 
     /// The last checkpoint within the first `len` entries. There is always one at the start.
     pub fn checkpoint(&self, len: usize) -> &Checkpoint {
-        self.checkpoints.iter().rfind(|checkpoint| checkpoint.len <= len).unwrap_or(&self.checkpoints[0])
+        self.checkpoints
+            .iter()
+            .rfind(|checkpoint| checkpoint.len <= len)
+            .unwrap_or(&self.checkpoints[0])
     }
 
     /// The first `len` entries alone.
     pub fn cut(&self, len: usize) -> Self {
         let mut cut = self.clone();
         while cut.entries.len() > len && cut.entries.drop_last_mut() {}
-        while cut.checkpoints.last().is_some_and(|last| last.len > len) && cut.checkpoints.drop_last_mut() {}
+        while cut.checkpoints.last().is_some_and(|last| last.len > len)
+            && cut.checkpoints.drop_last_mut()
+        {}
         cut
     }
 }
 
-/// How many items two copies of one list still begin with in common. It looks only at those that differ.
+/// How many items two copies of one list still begin with in common. It looks only at those that
+/// differ.
 pub(super) fn in_common<T>(a: &VectorSync<T>, b: &VectorSync<T>) -> usize {
-    (0..a.len().min(b.len())).rfind(|&at| std::ptr::eq(&a[at], &b[at])).map_or(0, |last| last + 1)
+    (0..a.len().min(b.len()))
+        .rfind(|&at| std::ptr::eq(&a[at], &b[at]))
+        .map_or(0, |last| last + 1)
 }

@@ -8,8 +8,8 @@ use super::Game;
 use crate::text::MAX_SAVE;
 use crate::{Error, Result};
 
-/// The file is written afresh when the lines have doubled it, so the mean cost of a change does not grow. A short
-/// game is left this many bytes.
+/// The file is written afresh when the lines have doubled it, so the mean cost of a change does not
+/// grow. A short game is left this many bytes.
 const LEAST_ROOM: u64 = 1 << 18;
 
 pub struct Journal {
@@ -30,23 +30,40 @@ impl Journal {
         Self { path, open: None }
     }
 
-    /// `game` is the one that was last written, as it has changed since. After a failure the file is still sound.
+    /// `game` is the one that was last written, as it has changed since. After a failure the file
+    /// is still sound.
     pub fn write(&mut self, game: &Game) -> Result<()> {
         let failed = |error: io::Error| Error::io(&self.path, &error);
-        let (file, room) = match self.open.take().map(|open| (game.addendum(&open.game), open.file, open.room)) {
+        let (file, room) = match self
+            .open
+            .take()
+            .map(|open| (game.addendum(&open.game), open.file, open.room))
+        {
             Some((line, mut file, room)) if line.len() as u64 <= room => {
-                file.write_all(line.as_bytes()).and_then(|()| file.sync_data()).map_err(failed)?;
+                file.write_all(line.as_bytes())
+                    .and_then(|()| file.sync_data())
+                    .map_err(failed)?;
                 (file, room - line.len() as u64)
             }
             full => {
                 drop(full);
                 game.save(&self.path)?;
-                let file = File::options().append(true).open(&self.path).map_err(failed)?;
+                let file = File::options()
+                    .append(true)
+                    .open(&self.path)
+                    .map_err(failed)?;
                 let size = file.metadata().map_err(failed)?.len();
-                (file, size.max(LEAST_ROOM).min(MAX_SAVE.saturating_sub(size)))
+                (
+                    file,
+                    size.max(LEAST_ROOM).min(MAX_SAVE.saturating_sub(size)),
+                )
             }
         };
-        self.open = Some(Open { file, game: game.clone(), room });
+        self.open = Some(Open {
+            file,
+            game: game.clone(),
+            room,
+        });
         Ok(())
     }
 

@@ -16,7 +16,14 @@ impl Game {
     /// The house rules' variables of one holder: a seat's or an object's index, or 0 for the game.
     pub fn vars(&self, scope: Scope, holder: usize) -> serde_json::Map<String, Json> {
         let variables = self.ruleset().variables_of(scope);
-        variables.map(|variable| (variable.name.clone(), variable.json(self.view().vars, holder))).collect()
+        variables
+            .map(|variable| {
+                (
+                    variable.name.clone(),
+                    variable.json(self.view().vars, holder),
+                )
+            })
+            .collect()
     }
 }
 
@@ -24,8 +31,9 @@ impl Shown<'_> {
     pub fn state(&self) -> Result<Json> {
         let (game, ruleset, position) = (self.game, self.game.ruleset(), &self.state.position);
         let colour = |seat: Seat| ruleset.edition[seat].id.as_str();
-        let english =
-            |texts: Vec<Text>| Vec::from_iter(texts.iter().map(|text| text.english(&ruleset.edition))).join(", ");
+        let english = |texts: Vec<Text>| {
+            Vec::from_iter(texts.iter().map(|text| text.english(&ruleset.edition))).join(", ")
+        };
         let player = |seat| {
             let mut player = json!({
                 "colour": colour(seat),
@@ -46,7 +54,10 @@ impl Shown<'_> {
             Ok(player)
         };
         let objects = ruleset.edition.objects().map(|(id, object)| {
-            let (owner, vars) = (position.owner(object).map(colour), game.vars(Scope::Object, id.index()));
+            let (owner, vars) = (
+                position.owner(object).map(colour),
+                game.vars(Scope::Object, id.index()),
+            );
             let mut entry = json!({"owner": owner, "level": position.level(object), "vars": vars});
             if !ruleset.defining(Hook::Label).is_empty() {
                 entry["label"] = english(self.deed(id)?.labels).into();
@@ -113,11 +124,20 @@ impl Event {
         let id = |object: ObjectId| &edition[object].name.id;
         let of = |kind: &str, seat: Seat, details: Json| {
             let mut event = json!({"kind": kind, "player": colour(seat)});
-            details.as_object().into_iter().flatten().for_each(|(key, value)| event[key] = value.clone());
+            details
+                .as_object()
+                .into_iter()
+                .flatten()
+                .for_each(|(key, value)| event[key] = value.clone());
             event
         };
-        let deal =
-            |kind, offer: Offer| of(kind, offer.seat, json!({"object": id(offer.object), "amount": offer.price}));
+        let deal = |kind, offer: Offer| {
+            of(
+                kind,
+                offer.seat,
+                json!({"object": id(offer.object), "amount": offer.price}),
+            )
+        };
         match *self {
             Self::RolledForOrder { seat, face } => of("order_roll", seat, json!({"face": face})),
             Self::Ordered(order) => {
@@ -127,41 +147,66 @@ impl Event {
             Self::Turn(seat) => of("turn", seat, json!({"extra": false})),
             Self::ExtraTurn(seat) => of("turn", seat, json!({"extra": true})),
             Self::Missed(seat) => of("miss", seat, Json::Null),
-            Self::Threw { seat, big, small } => of("throw", seat, json!({"big": big, "small": small})),
-            Self::Moved { seat, square } => {
-                of("move", seat, json!({"square": square.index(), "id": edition[square].name.id}))
+            Self::Threw { seat, big, small } => {
+                of("throw", seat, json!({"big": big, "small": small}))
             }
-            Self::Paid { from, to, amount, cause } => {
-                let mut event =
-                    json!({"kind": "pay", "from": party(from), "to": party(to), "amount": amount, "why": cause.name()});
+            Self::Moved { seat, square } => of(
+                "move",
+                seat,
+                json!({"square": square.index(), "id": edition[square].name.id}),
+            ),
+            Self::Paid {
+                from,
+                to,
+                amount,
+                cause,
+            } => {
+                let mut event = json!({"kind": "pay", "from": party(from), "to": party(to), "amount": amount, "why": cause.name()});
                 match cause {
-                    Cause::Fee(object) | Cause::Purchase(object) | Cause::Investment(object) | Cause::Sale(object) => {
+                    Cause::Fee(object)
+                    | Cause::Purchase(object)
+                    | Cause::Investment(object)
+                    | Cause::Sale(object) => {
                         event["object"] = json!(id(object));
                     }
-                    Cause::Rule(rule) => event["rule"] = json!(rule.map(|rule| &ruleset[rule].name)),
+                    Cause::Rule(rule) => {
+                        event["rule"] = json!(rule.map(|rule| &ruleset[rule].name))
+                    }
                     _ => {}
                 }
                 event
             }
-            Self::Drew { seat, card } => {
-                of("card", seat, json!({"deck": edition[edition[card].deck].name.id, "card": edition[card].name.id}))
-            }
+            Self::Drew { seat, card } => of(
+                "card",
+                seat,
+                json!({"deck": edition[edition[card].deck].name.id, "card": edition[card].name.id}),
+            ),
             Self::Bought(offer) => deal("buy", offer),
-            Self::Declined { seat, object, why } => {
-                of("decline", seat, json!({"object": id(object), "why": why.name()}))
-            }
+            Self::Declined { seat, object, why } => of(
+                "decline",
+                seat,
+                json!({"object": id(object), "why": why.name()}),
+            ),
             Self::Invested { offer, .. } => deal("invest", offer),
             Self::Sold(offer) => deal("sell", offer),
             Self::Handed { object, owner } => {
                 json!({"kind": "owner", "object": id(object), "owner": owner.map(colour)})
             }
             Self::Detained { seat, turns } => of("skip", seat, json!({"turns": turns})),
-            Self::Short(debt) => of("short", debt.debtor, json!({"amount": debt.amount, "to": party(debt.creditor)})),
+            Self::Short(debt) => of(
+                "short",
+                debt.debtor,
+                json!({"amount": debt.amount, "to": party(debt.creditor)}),
+            ),
             Self::Bankrupt(seat) => of("bankrupt", seat, Json::Null),
-            Self::Answered(Question { seat, choice, .. }, option) => {
-                of("answer", seat, json!({"choice": ruleset[choice].name, "option": ruleset.option(choice, option)}))
+            Self::Answered(Question { seat, choice, .. }, option) => of(
+                "answer",
+                seat,
+                json!({"choice": ruleset[choice].name, "option": ruleset.option(choice, option)}),
+            ),
+            Self::RolledDie { seat, die, face } => {
+                of("die", seat, json!({"die": ruleset[die].name, "face": face}))
             }
-            Self::RolledDie { seat, die, face } => of("die", seat, json!({"die": ruleset[die].name, "face": face})),
             Self::Said { rule, ref text } => {
                 json!({"kind": "say", "rule": rule.map(|rule| &ruleset[rule].name), "text": text})
             }

@@ -24,23 +24,43 @@ pub struct Judge {
 impl Judge {
     /// For `expert`, this may take a training.
     pub fn new(game: &Game, player: &Player) -> Result<Self> {
-        let (expert, warning) = player.expert_for(&game.rulebook)?.ok_or_else(|| player.is_no_expert())?;
-        Ok(Self { warning, ..Self::of(game, expert) })
+        let (expert, warning) = player
+            .expert_for(&game.rulebook)?
+            .ok_or_else(|| player.is_no_expert())?;
+        Ok(Self {
+            warning,
+            ..Self::of(game, expert)
+        })
     }
 
     fn of(game: &Game, expert: Arc<Expert>) -> Self {
-        Self { games: expert.games(), expert: Playing::new(expert, game.ruleset()), warning: None }
+        Self {
+            games: expert.games(),
+            expert: Playing::new(expert, game.ruleset()),
+            warning: None,
+        }
     }
 
     /// An expert that sits at the table.
     pub fn seated(game: &Game) -> Option<Self> {
-        let mut experts = game.setup().players().iter().filter_map(|player| player.known_expert(&game.rulebook));
-        experts.find(|expert| game.rulebook.admit(expert, "").is_ok()).map(|expert| Self::of(game, expert.clone()))
+        let mut experts = game
+            .setup()
+            .players()
+            .iter()
+            .filter_map(|player| player.known_expert(&game.rulebook));
+        experts
+            .find(|expert| game.rulebook.admit(expert, "").is_ok())
+            .map(|expert| Self::of(game, expert.clone()))
     }
 
     /// That, or else one that is in the cache. Nothing is trained.
     pub fn at_hand(game: &Game) -> Option<Self> {
-        Self::seated(game).or_else(|| Some(Self::of(game, Arc::new(Cache::open(&game.rulebook).ok()?.find_trained()?))))
+        Self::seated(game).or_else(|| {
+            Some(Self::of(
+                game,
+                Arc::new(Cache::open(&game.rulebook).ok()?.find_trained()?),
+            ))
+        })
     }
 
     /// Each seat's chance of winning, as far as `viewer` can tell, or with none the whole table.
@@ -50,7 +70,10 @@ impl Judge {
 
     /// Each legal move's chance of winning for whoever decides, as far as they can tell.
     pub fn moves(&self, game: &Game) -> Result<Vec<(Move, f64)>> {
-        game.position().legal_decisions().map(|play| Ok((play, self.worth_of(game, play)?))).collect()
+        game.position()
+            .legal_decisions()
+            .map(|play| Ok((play, self.worth_of(game, play)?)))
+            .collect()
     }
 
     /// That of any one move.
@@ -59,12 +82,20 @@ impl Judge {
         Ok(self.after(game, Some(me), Some(play))?[me.index()])
     }
 
-    pub(super) fn after(&self, game: &Game, viewer: Option<Seat>, first: Option<Move>) -> Result<Vec<f64>> {
+    pub(super) fn after(
+        &self,
+        game: &Game,
+        viewer: Option<Seat>,
+        first: Option<Move>,
+    ) -> Result<Vec<f64>> {
         let vm = game.rulebook.vm()?;
-        let (mut look, mut sum, mut looks) = (self.expert.look(&*vm), vec![0.0; game.ruleset().players], 0);
+        let (mut look, mut sum, mut looks) =
+            (self.expert.look(&*vm), vec![0.0; game.ruleset().players], 0);
         while looks == 0 || looks < LOOKS && look.has_drawn {
             let (chances, _) = look.weigh(&game.run.state, viewer, first, looks)?;
-            sum.iter_mut().zip(chances).for_each(|(sum, chance)| *sum += f64::from(chance));
+            sum.iter_mut()
+                .zip(chances)
+                .for_each(|(sum, chance)| *sum += f64::from(chance));
             looks += 1;
         }
         Ok(sum.into_iter().map(|sum| sum / looks as f64).collect())

@@ -27,20 +27,36 @@ pub struct Variant {
 impl Options {
     /// The standard game.
     pub fn new(players: Vec<Player>) -> Self {
-        Self { players, edition: "standard".into(), rules: Vec::new(), settings: Vec::new(), rounds: None }
+        Self {
+            players,
+            edition: "standard".into(),
+            rules: Vec::new(),
+            settings: Vec::new(),
+            rounds: None,
+        }
     }
 
     /// Reads `human,buyer` or a [count](Options::count).
     pub fn seat(players: &str, first: Player, rest: Player) -> Result<Vec<Player>> {
         let named = |_| players.split(',').map(str::parse).collect();
-        players.trim().parse().map_or_else(named, |count| Self::count(count, first, rest))
+        players
+            .trim()
+            .parse()
+            .map_or_else(named, |count| Self::count(count, first, rest))
     }
 
     /// So many players: `first`, and `rest` in the other seats.
     pub fn count<T: Clone>(count: i128, first: T, rest: T) -> Result<Vec<T>> {
         match count {
-            2..=4 => Ok([first].into_iter().chain(std::iter::repeat(rest)).take(count as usize).collect()),
-            _ => Err(Error::of(Fault::Usage, phrase!("a game takes 2 to 4 players, not {}", count))),
+            2..=4 => Ok([first]
+                .into_iter()
+                .chain(std::iter::repeat(rest))
+                .take(count as usize)
+                .collect()),
+            _ => Err(Error::of(
+                Fault::Usage,
+                phrase!("a game takes 2 to 4 players, not {}", count),
+            )),
         }
     }
 
@@ -58,9 +74,18 @@ impl Options {
     pub(super) fn flags(&self) -> Vec<String> {
         let edition = (self.edition != "standard").then(|| ("--edition", self.edition.clone()));
         let rules = self.rules.iter().map(|rule| ("--rule", rule.clone()));
-        let settings = self.settings.iter().map(|setting| ("--set", setting.to_string()));
+        let settings = self
+            .settings
+            .iter()
+            .map(|setting| ("--set", setting.to_string()));
         let rounds = self.rounds.map(|rounds| ("--rounds", rounds.to_string()));
-        let flags = edition.into_iter().chain(rules).chain(settings).chain(rounds);
-        flags.flat_map(|(flag, value)| [flag.into(), value]).collect()
+        let flags = edition
+            .into_iter()
+            .chain(rules)
+            .chain(settings)
+            .chain(rounds);
+        flags
+            .flat_map(|(flag, value)| [flag.into(), value])
+            .collect()
     }
 }

@@ -15,8 +15,15 @@ use crate::{Error, Result};
 /// A seed for a game that was given none, short enough to type again. It comes from the system each
 /// time, because forked workers would all inherit a generator's state.
 pub fn fresh_seed() -> u64 {
-    let clock = |_| std::time::UNIX_EPOCH.elapsed().unwrap_or_default().subsec_nanos();
-    rand::TryRng::try_next_u32(&mut rand::rngs::SysRng).unwrap_or_else(clock).into()
+    let clock = |_| {
+        std::time::UNIX_EPOCH
+            .elapsed()
+            .unwrap_or_default()
+            .subsec_nanos()
+    };
+    rand::TryRng::try_next_u32(&mut rand::rngs::SysRng)
+        .unwrap_or_else(clock)
+        .into()
 }
 
 /// A game is its setup plus its history; everything else follows from those.
@@ -47,7 +54,17 @@ impl Game {
         let run = Run::new(&*rulebook.vm()?, seed, number, listener)?;
         let mut history = History::default();
         history.keep(&run, &rulebook, true);
-        Ok(Self { setup, seed, number, manual: false, clock: None, rulebook, run, history, news: None })
+        Ok(Self {
+            setup,
+            seed,
+            number,
+            manual: false,
+            clock: None,
+            rulebook,
+            run,
+            history,
+            news: None,
+        })
     }
 
     pub fn seed(&self) -> u64 {
@@ -71,7 +88,10 @@ impl Game {
 
     /// A copy with these players, who are known to fit.
     pub(crate) fn with_seats(&self, players: Vec<Player>) -> Self {
-        Self { setup: self.setup.shuffled(players), ..self.clone() }
+        Self {
+            setup: self.setup.shuffled(players),
+            ..self.clone()
+        }
     }
 
     pub(crate) fn run(&self) -> &Run<RuleStorage> {
@@ -120,13 +140,18 @@ impl Game {
 
     /// What the game's own dice or piles give, if the pending step is one of chance.
     pub(crate) fn chance(&self) -> Option<Move> {
-        self.run.streams.clone().draw(self.ruleset(), self.position())
+        self.run
+            .streams
+            .clone()
+            .draw(self.ruleset(), self.position())
     }
 
     /// Plays one move. If it is illegal, or sets off a hook that fails, nothing changes.
     pub fn play(&mut self, play: Move) -> Result<Vec<Event>> {
         if !self.position().is_legal(self.ruleset(), play) {
-            return Err(self.position().refuse(self.ruleset(), &self.ruleset().spell(play)));
+            return Err(self
+                .position()
+                .refuse(self.ruleset(), &self.ruleset().spell(play)));
         }
         self.record(Entry::Move(play))
     }
@@ -140,16 +165,31 @@ impl Game {
         Ok(())
     }
 
-    /// Each legal move's chance of winning if `shrewd` plays on for everyone, from up to `games` games.
+    /// Each legal move's chance of winning if `shrewd` plays on for everyone, from up to `games`
+    /// games.
     pub fn prospects(&self, games: u32, patience: Duration) -> Result<Vec<Prospect>> {
         let search = Search::new(&self.ruleset().edition, games);
-        search.prospects((&*self.rulebook.vm()?, &self.run.state), self.run.bot_seed(), Instant::now() + patience)
+        search.prospects(
+            (&*self.rulebook.vm()?, &self.run.state),
+            self.run.bot_seed(),
+            Instant::now() + patience,
+        )
     }
 
-    /// The same for each seat as things stand, as far as `viewer` can tell: its wins, and the number of games.
-    pub fn outlook(&self, viewer: Option<Seat>, games: u32, patience: Duration) -> Result<(Vec<f64>, u32)> {
+    /// The same for each seat as things stand, as far as `viewer` can tell: its wins, and the
+    /// number of games.
+    pub fn outlook(
+        &self,
+        viewer: Option<Seat>,
+        games: u32,
+        patience: Duration,
+    ) -> Result<(Vec<f64>, u32)> {
         let search = Search::new(&self.ruleset().edition, games);
-        search.wins((&*self.rulebook.vm()?, &self.run.state), viewer, Instant::now() + patience)
+        search.wins(
+            (&*self.rulebook.vm()?, &self.run.state),
+            viewer,
+            Instant::now() + patience,
+        )
     }
 
     /// Makes all that has happened since the game had this [`Game::history_len`] one thing to undo.
@@ -161,8 +201,14 @@ impl Game {
 
     /// Goes back to the last mark, streams and all; false if there is none.
     pub fn undo(&mut self) -> Result<bool> {
-        let Some(&len) = self.history.marks.last() else { return Ok(false) };
-        let Checkpoint { len: from, rulebook, run } = self.history.checkpoint(len);
+        let Some(&len) = self.history.marks.last() else {
+            return Ok(false);
+        };
+        let Checkpoint {
+            len: from,
+            rulebook,
+            run,
+        } = self.history.checkpoint(len);
         let (run, history) = (run.map(RuleStorage::unpack), History::default());
         let mut earlier = Self {
             setup: self.setup.clone(),
@@ -196,14 +242,19 @@ impl Game {
         shown.map(drop)
     }
 
-    /// Plays the game again for as long as `visit` says so, and returns it as it then stands. That is shown each
-    /// position, with the news that led to it and the entry that came next.
-    pub(super) fn walk(&self, mut visit: impl FnMut(&Self, &[News], Option<&Entry>) -> Result<bool>) -> Result<Self> {
+    /// Plays the game again for as long as `visit` says so, and returns it as it then stands. That
+    /// is shown each position, with the news that led to it and the entry that came next.
+    pub(super) fn walk(
+        &self,
+        mut visit: impl FnMut(&Self, &[News], Option<&Entry>) -> Result<bool>,
+    ) -> Result<Self> {
         let (mut news, mut entries) = (Vec::new(), self.history.entries.iter());
         let mut game = Self::begin(self.setup.clone(), self.seed, self.number, &mut news)?;
         loop {
             let next = entries.next();
-            let (true, Some(entry)) = (visit(&game, &news, next)?, next) else { return Ok(game) };
+            let (true, Some(entry)) = (visit(&game, &news, next)?, next) else {
+                return Ok(game);
+            };
             crate::interrupt::poll()?;
             news.clear();
             game.apply(entry.clone(), &mut news)?;
@@ -219,15 +270,28 @@ impl Game {
             )));
         }
         let mut game = self.walk(|game, _, next| {
-            let decides = matches!(next, Some(Entry::Move(_))) && game.position().step().decider().is_some();
+            let decides =
+                matches!(next, Some(Entry::Move(_))) && game.position().step().decider().is_some();
             Ok(!decides || game.run.decisions < moves)
         })?;
-        game.history.marks = self.history.marks.iter().copied().filter(|&mark| mark < game.history_len()).collect();
-        Ok(Self { manual: self.manual, clock: self.clock, ..game })
+        game.history.marks = self
+            .history
+            .marks
+            .iter()
+            .copied()
+            .filter(|&mark| mark < game.history_len())
+            .collect();
+        Ok(Self {
+            manual: self.manual,
+            clock: self.clock,
+            ..game
+        })
     }
 
     fn events(&self, news: &[News]) -> Vec<Event> {
-        news.iter().filter_map(|news| news.event(&self.ruleset().edition)).collect()
+        news.iter()
+            .filter_map(|news| news.event(&self.ruleset().edition))
+            .collect()
     }
 
     #[doc(hidden)]
@@ -243,7 +307,8 @@ impl Game {
     /// Applies `entry` whole or not at all.
     pub(super) fn record(&mut self, entry: Entry) -> Result<Vec<Event>> {
         let (before, mut news) = (self.run.clone(), Vec::new());
-        self.apply(entry, &mut news).inspect_err(|_| self.run = before)?;
+        self.apply(entry, &mut news)
+            .inspect_err(|_| self.run = before)?;
         let events = self.events(&news);
         self.news.iter_mut().for_each(|kept| kept.append(&mut news));
         Ok(events)
@@ -259,15 +324,23 @@ impl Game {
     fn enact(&mut self, entry: &Entry, listener: &mut impl Listener) -> Result<()> {
         match entry {
             Entry::Move(play) => self.run.play(&*self.rulebook.vm()?, *play, listener)?,
-            Entry::Lua(asked) => {
-                self.run.state.intervene(&*self.rulebook.vm()?, &asked.writes, &asked.effects, listener)?
-            }
+            Entry::Lua(asked) => self.run.state.intervene(
+                &*self.rulebook.vm()?,
+                &asked.writes,
+                &asked.effects,
+                listener,
+            )?,
             Entry::Rules(rulebook) => {
-                self.run.state.adopt(&self.rulebook.ruleset, &*rulebook.vm()?, listener)?;
+                self.run
+                    .state
+                    .adopt(&self.rulebook.ruleset, &*rulebook.vm()?, listener)?;
                 self.rulebook = rulebook.clone();
             }
             Entry::TimeUp => self.run.state.call_time(),
-            &Entry::Reseed(seed, viewer) => self.run.reseed(&*self.rulebook.vm()?, seed, viewer, listener)?,
+            &Entry::Reseed(seed, viewer) => {
+                self.run
+                    .reseed(&*self.rulebook.vm()?, seed, viewer, listener)?
+            }
         }
         Ok(())
     }

@@ -1,7 +1,8 @@
 //! A game as an expert sees it: what each player owes to luck, and what to decisions.
 //!
-//! Each position has its chances, as the whole table can tell them if the best move comes next. Each change from one
-//! to the next is put down to what lay between, so the parts add up to the result.
+//! Each position has its chances, as the whole table can tell them if the best move comes next.
+//! Each change from one to the next is put down to what lay between, so the parts add up to the
+//! result.
 
 use std::sync::Arc;
 
@@ -24,7 +25,8 @@ const PROBES: u64 = 48;
 pub struct Review {
     pub players: Vec<Account>,
     pub moves: Vec<Verdict>,
-    /// How far the expert's chances before a throw lie from the mean of its chances after it: the root mean square.
+    /// How far the expert's chances before a throw lie from the mean of its chances after it: the
+    /// root mean square.
     pub error: f64,
     /// How many games the expert learnt from; the fewest, if the rules changed.
     pub expert_games: u64,
@@ -88,14 +90,29 @@ struct Reviewer<'a> {
 }
 
 impl Game {
-    /// By `expert`, or else one at the table, or else the `expert` of the rules, which may take a training.
-    /// `progress` is told how much is done, from 0 to 1.
+    /// By `expert`, or else one at the table, or else the `expert` of the rules, which may take a
+    /// training. `progress` is told how much is done, from 0 to 1.
     pub fn review(&self, expert: Option<&Player>, progress: &mut dyn FnMut(f64)) -> Result<Review> {
-        let review = Review { expert_games: u64::MAX, ..Review::default() };
-        let mut reviewer =
-            Reviewer { review, expert, judge: None, stride: self.turns() / PROBES + 1, squares: Vec::new() };
+        let review = Review {
+            expert_games: u64::MAX,
+            ..Review::default()
+        };
+        let mut reviewer = Reviewer {
+            review,
+            expert,
+            judge: None,
+            stride: self.turns() / PROBES + 1,
+            squares: Vec::new(),
+        };
         self.walk(|game, _, next| {
-            reviewer.visit(game, if let Some(&Entry::Move(play)) = next { Some(play) } else { None })?;
+            reviewer.visit(
+                game,
+                if let Some(&Entry::Move(play)) = next {
+                    Some(play)
+                } else {
+                    None
+                },
+            )?;
             progress(game.history_len() as f64 / self.history_len().max(1) as f64);
             Ok(true)
         })?;
@@ -105,15 +122,24 @@ impl Game {
 
 impl Reviewer<'_> {
     fn visit(&mut self, game: &Game, next: Option<Move>) -> Result<()> {
-        let judge = match self.judge.take().filter(|(rulebook, _)| Arc::ptr_eq(rulebook, &game.rulebook)) {
+        let judge = match self
+            .judge
+            .take()
+            .filter(|(rulebook, _)| Arc::ptr_eq(rulebook, &game.rulebook))
+        {
             Some((_, judge)) => judge,
             None => self.appoint(game)?,
         };
         let (step, ruleset) = (game.position().step(), game.ruleset());
-        let own = next.filter(|_| step.decider().is_some()).map(|play| judge.worth_of(game, play).map(|it| (play, it)));
+        let own = next
+            .filter(|_| step.decider().is_some())
+            .map(|play| judge.worth_of(game, play).map(|it| (play, it)));
         let own = own.transpose()?;
         // Among equals, the move that was played.
-        let best = own.into_iter().chain(judge.moves(game)?).reduce(|a, b| if b.1 > a.1 { b } else { a });
+        let best = own
+            .into_iter()
+            .chain(judge.moves(game)?)
+            .reduce(|a, b| if b.1 > a.1 { b } else { a });
         let chances = judge.after(game, None, best.map(|(best, _)| best))?;
         if let (Some(seat), Some((play, worth)), Some((best, most))) = (step.decider(), own, best) {
             self.review.moves.push(Verdict {
@@ -148,18 +174,44 @@ impl Reviewer<'_> {
     }
 
     fn conclude(self, game: &Game) -> Review {
-        let Self { mut review, squares, .. } = self;
+        let Self {
+            mut review,
+            squares,
+            ..
+        } = self;
         review.error = (squares.iter().sum::<f64>() / squares.len().max(1) as f64).sqrt();
-        for verdict in review.moves.iter_mut().filter(|verdict| verdict.loss <= review.error) {
-            (verdict.best, verdict.loss, verdict.plays[1]) = (verdict.spelt.clone(), 0.0, verdict.plays[0]);
+        for verdict in review
+            .moves
+            .iter_mut()
+            .filter(|verdict| verdict.loss <= review.error)
+        {
+            (verdict.best, verdict.loss, verdict.plays[1]) =
+                (verdict.spelt.clone(), 0.0, verdict.plays[0]);
         }
         for seat in game.ruleset().seats() {
             let chance = |at: usize| review.chances[at][seat.index()];
             let (start, result) = (chance(0), chance(game.history_len()));
-            let decisions = review.moves.iter().fold(0.0, |sum, it| sum + chance(it.at + 1) - chance(it.at));
-            let mistakes = review.moves.iter().filter(|it| it.seat == seat.index()).fold(0.0, |sum, it| sum + it.loss);
-            let (colour, luck) = (game.ruleset().edition[seat].id.clone(), result - start - decisions);
-            review.players.push(Account { colour, start, luck, decisions, mistakes, result });
+            let decisions = review
+                .moves
+                .iter()
+                .fold(0.0, |sum, it| sum + chance(it.at + 1) - chance(it.at));
+            let mistakes = review
+                .moves
+                .iter()
+                .filter(|it| it.seat == seat.index())
+                .fold(0.0, |sum, it| sum + it.loss);
+            let (colour, luck) = (
+                game.ruleset().edition[seat].id.clone(),
+                result - start - decisions,
+            );
+            review.players.push(Account {
+                colour,
+                start,
+                luck,
+                decisions,
+                mistakes,
+                result,
+            });
         }
         review
     }

@@ -56,7 +56,8 @@ enum SavedEntry {
     },
 }
 
-/// What has changed since the line before: how many of the moves and undo marks stay, and those that follow them.
+/// What has changed since the line before: how many of the moves and undo marks stay, and those
+/// that follow them.
 #[derive(Serialize, Deserialize)]
 struct Addendum {
     /// Its format.
@@ -72,9 +73,8 @@ impl Game {
     pub fn save(&self, path: &Path) -> Result<()> {
         let text = self.to_text();
         if text.len() as u64 > MAX_SAVE {
-            return Err(
-                Place::new(path.display(), None).error(Fault::File, phrase!("the game is over the limit of 64 MiB"))
-            );
+            return Err(Place::new(path.display(), None)
+                .error(Fault::File, phrase!("the game is over the limit of 64 MiB")));
         }
         Output::for_game(path)?.finish_with(&text)
     }
@@ -87,27 +87,56 @@ impl Game {
     fn saved_entries(&self, from: usize) -> Vec<SavedEntry> {
         let checkpoint = self.history.checkpoint(from);
         let mut ruleset = &checkpoint.rulebook.ruleset;
-        let moves = (checkpoint.len..self.history_len()).map(|index| match &self.history.entries[index] {
-            Entry::Move(play) => SavedEntry::Move(ruleset.spell(*play)),
-            Entry::Lua(asked) => SavedEntry::Lua { lua: asked.code.clone() },
-            Entry::Rules(rulebook) => {
-                ruleset = &rulebook.ruleset;
-                let rules = rulebook.scripts.iter().map(|script| script.text.clone()).collect();
-                SavedEntry::Rules { rules, expert: rulebook.expert.get().map(|expert| expert.to_text()) }
-            }
-            Entry::TimeUp => SavedEntry::TimeUp { time_up: true },
-            &Entry::Reseed(reseed, seat) => SavedEntry::Reseed { reseed, seat: seat.map(Id::index) },
-        });
+        let moves =
+            (checkpoint.len..self.history_len()).map(|index| match &self.history.entries[index] {
+                Entry::Move(play) => SavedEntry::Move(ruleset.spell(*play)),
+                Entry::Lua(asked) => SavedEntry::Lua {
+                    lua: asked.code.clone(),
+                },
+                Entry::Rules(rulebook) => {
+                    ruleset = &rulebook.ruleset;
+                    let rules = rulebook
+                        .scripts
+                        .iter()
+                        .map(|script| script.text.clone())
+                        .collect();
+                    SavedEntry::Rules {
+                        rules,
+                        expert: rulebook.expert.get().map(|expert| expert.to_text()),
+                    }
+                }
+                Entry::TimeUp => SavedEntry::TimeUp { time_up: true },
+                &Entry::Reseed(reseed, seat) => SavedEntry::Reseed {
+                    reseed,
+                    seat: seat.map(Id::index),
+                },
+            });
         Vec::from_iter(moves).split_off(from - checkpoint.len)
     }
 
-    /// The line that turns the text of `earlier`, of which this game is a later copy, into that of this game.
+    /// The line that turns the text of `earlier`, of which this game is a later copy, into that of
+    /// this game.
     pub(super) fn addendum(&self, earlier: &Self) -> String {
         let (now, then) = (&self.history, &earlier.history);
-        let keep = [in_common(&now.entries, &then.entries), in_common(&now.marks, &then.marks)];
-        let (moves, undo) = (self.saved_entries(keep[0]), (keep[1]..now.marks.len()).map(|at| now.marks[at]).collect());
+        let keep = [
+            in_common(&now.entries, &then.entries),
+            in_common(&now.marks, &then.marks),
+        ];
+        let (moves, undo) = (
+            self.saved_entries(keep[0]),
+            (keep[1]..now.marks.len()).map(|at| now.marks[at]).collect(),
+        );
         let seconds_left = self.clock.map(|left| left.as_secs());
-        format!("{}\n", signed(json!(Addendum { addendum: FORMAT, keep, moves, undo, seconds_left })))
+        format!(
+            "{}\n",
+            signed(json!(Addendum {
+                addendum: FORMAT,
+                keep,
+                moves,
+                undo,
+                seconds_left
+            }))
+        )
     }
 
     /// The contents of a saved game.
@@ -133,25 +162,38 @@ impl Game {
         let mut console = None;
         for (index, entry) in saved.moves.into_iter().enumerate() {
             let replayed = match entry {
-                SavedEntry::Move(text) => {
-                    game.parse(&text).and_then(|play| game.apply(Entry::Move(play), &mut NoEvents))
-                }
+                SavedEntry::Move(text) => game
+                    .parse(&text)
+                    .and_then(|play| game.apply(Entry::Move(play), &mut NoEvents)),
                 SavedEntry::Lua { lua } => game.evaluate(&mut console, &lua).map(drop),
                 SavedEntry::Rules { rules, expert } => {
-                    let scripts = rules.into_iter().map(Script::compile).collect::<Result<_>>();
+                    let scripts = rules
+                        .into_iter()
+                        .map(Script::compile)
+                        .collect::<Result<_>>();
                     let changed = scripts.and_then(|scripts| game.set_rules(scripts));
-                    changed.and_then(|_| expert.map_or(Ok(()), |expert| game.rulebook.adopt(&expert, file)))
+                    changed.and_then(|_| {
+                        expert.map_or(Ok(()), |expert| game.rulebook.adopt(&expert, file))
+                    })
                 }
                 SavedEntry::TimeUp { .. } => game.call_time().map(drop),
-                SavedEntry::Reseed { reseed, seat } => {
-                    seat.map(|seat| game.ruleset().seat(seat)).transpose().and_then(|seat| game.reseed(reseed, seat))
-                }
+                SavedEntry::Reseed { reseed, seat } => seat
+                    .map(|seat| game.ruleset().seat(seat))
+                    .transpose()
+                    .and_then(|seat| game.reseed(reseed, seat)),
             };
-            replayed.map_err(|error| error.noting(phrase!("at move {} of {}", &index + 1, file)))?;
+            replayed
+                .map_err(|error| error.noting(phrase!("at move {} of {}", &index + 1, file)))?;
             interrupt::poll()?;
         }
-        if !saved.undo.is_sorted() || saved.undo.last().is_some_and(|&mark| mark > game.history_len()) {
-            return Err(Place::new(file, None).error(Fault::SaveEdited, phrase!("`undo` does not fit the moves")));
+        if !saved.undo.is_sorted()
+            || saved
+                .undo
+                .last()
+                .is_some_and(|&mark| mark > game.history_len())
+        {
+            return Err(Place::new(file, None)
+                .error(Fault::SaveEdited, phrase!("`undo` does not fit the moves")));
         }
         game.history.marks = saved.undo.into_iter().collect();
         Ok(game)
@@ -162,15 +204,22 @@ impl Game {
 fn read(text: &str, file: &str) -> Result<Saved> {
     let mut lines = text.match_indices('\n').map(|(at, _)| at + 1);
     let begun = |&at: &usize| {
-        text[at..].starts_with(ADDENDUM) || text[..at].ends_with("\n}\n") && ADDENDUM.starts_with(&text[at..])
+        text[at..].starts_with(ADDENDUM)
+            || text[..at].ends_with("\n}\n") && ADDENDUM.starts_with(&text[at..])
     };
     let (whole, added) = text.split_at(lines.find(begun).unwrap_or(text.len()));
     let mut saved: Saved = verified(whole, "format", Place::new(file, None))?;
-    for (number, line) in
-        (whole.lines().count() + 1..).zip(added.split_inclusive('\n')).filter(|it| it.1.ends_with('\n'))
+    for (number, line) in (whole.lines().count() + 1..)
+        .zip(added.split_inclusive('\n'))
+        .filter(|it| it.1.ends_with('\n'))
     {
-        let Addendum { keep, moves, undo, seconds_left, .. } =
-            verified(line, "addendum", Place::new(file, Some(number)))?;
+        let Addendum {
+            keep,
+            moves,
+            undo,
+            seconds_left,
+            ..
+        } = verified(line, "addendum", Place::new(file, Some(number)))?;
         saved.moves.splice(keep[0].min(saved.moves.len()).., moves);
         saved.undo.splice(keep[1].min(saved.undo.len()).., undo);
         saved.seconds_left = seconds_left;
@@ -186,21 +235,36 @@ fn verified<T: DeserializeOwned>(text: &str, version: &str, at: Place) -> Result
             true => phrase!("the saved game is cut short"),
             false => phrase!("this is not a saved game, or it is damaged"),
         };
-        Place { line: at.line.or(Some(error.line())), ..at.clone() }.error(Fault::SaveUnreadable, why)
+        Place {
+            line: at.line.or(Some(error.line())),
+            ..at.clone()
+        }
+        .error(Fault::SaveUnreadable, why)
     })?;
-    let stated = json.as_object_mut().and_then(|saved| saved.remove("checksum"));
+    let stated = json
+        .as_object_mut()
+        .and_then(|saved| saved.remove("checksum"));
     let sound = stated == Some(checksum(&mut json).into());
     match json.get(version).and_then(Json::as_u64) {
-        None => Err(at.error(Fault::SaveUnreadable, phrase!("this is not a saved game: it has no `format`"))),
+        None => Err(at.error(
+            Fault::SaveUnreadable,
+            phrase!("this is not a saved game: it has no `format`"),
+        )),
         Some(format) if format > FORMAT => {
-            let why =
-                phrase!("the game was saved in format {}, which is newer than {}; upgrade Europoly", format, FORMAT);
+            let why = phrase!(
+                "the game was saved in format {}, which is newer than {}; upgrade Europoly",
+                format,
+                FORMAT
+            );
             Err(at.error(Fault::SaveNewer, why))
         }
-        _ if !sound => {
-            Err(at.error(Fault::SaveEdited, phrase!("the saved game was edited; its checksum does not match")))
+        _ if !sound => Err(at.error(
+            Fault::SaveEdited,
+            phrase!("the saved game was edited; its checksum does not match"),
+        )),
+        _ => {
+            T::deserialize(json).map_err(|error| at.error(Fault::SaveUnreadable, error.to_string()))
         }
-        _ => T::deserialize(json).map_err(|error| at.error(Fault::SaveUnreadable, error.to_string())),
     }
 }
 

@@ -43,7 +43,11 @@ pub(crate) struct PackedSetup {
 enum PackedPlayer {
     Named(String),
     Script(ScriptText),
-    Expert { origin: String, name: String, expert: String },
+    Expert {
+        origin: String,
+        name: String,
+        expert: String,
+    },
 }
 
 impl Setup {
@@ -52,13 +56,21 @@ impl Setup {
         Self::of_edition(edition, options)
     }
 
-    /// The numbers of players that an edition, its own rules and these are all for. If there are none, the edition's.
+    /// The numbers of players that an edition, its own rules and these are all for. If there are
+    /// none, the edition's.
     pub fn tables(edition: &Edition, rules: &[String]) -> Vec<usize> {
         let all = Vec::from_iter(2..=edition.colours.len());
         let mut tables = all.clone();
-        for rule in edition.presets.rules.iter().map(|(rule, _)| rule).chain(rules) {
+        for rule in edition
+            .presets
+            .rules
+            .iter()
+            .map(|(rule, _)| rule)
+            .chain(rules)
+        {
             // A rule that does not load says so when it is set up.
-            if let Ok(outline) = Script::find(Kind::Rule, rule).and_then(|script| script.outline()) {
+            if let Ok(outline) = Script::find(Kind::Rule, rule).and_then(|script| script.outline())
+            {
                 tables.retain(|count| outline.tables.contains(count));
             }
         }
@@ -72,37 +84,67 @@ impl Setup {
         let mut given = options.rules.clone();
         let mut scripts = Vec::new();
         for (rule, at) in &presets.rules {
-            scripts.push(match given.iter().position(|it| Script::name_of(it) == Script::name_of(rule)) {
-                Some(place) => Script::find(Kind::Rule, &given.remove(place))?,
-                None => Script::find(Kind::Rule, rule).map_err(|error| error.or_at(at))?,
-            });
+            scripts.push(
+                match given
+                    .iter()
+                    .position(|it| Script::name_of(it) == Script::name_of(rule))
+                {
+                    Some(place) => Script::find(Kind::Rule, &given.remove(place))?,
+                    None => Script::find(Kind::Rule, rule).map_err(|error| error.or_at(at))?,
+                },
+            );
         }
-        scripts.extend(given.iter().map(|rule| Script::find(Kind::Rule, rule)).collect::<Result<Vec<_>>>()?);
-        let params =
-            presets.params.iter().map(|(key, value, _)| Setting { key: format!("rules.{key}"), value: value.clone() });
-        let (settings, rounds) =
-            (Vec::from_iter(params.chain(options.settings.clone())), options.rounds.or(presets.rounds));
-        let rulebook = Rulebook::new(edition, options.players.len(), rounds, scripts, &settings).map_err(|error| {
-            let key = error.at().filter(|at| at.is_setting && options.settings.iter().all(|it| it.key != at.source));
-            match presets.params.iter().find(|(own, ..)| key.is_some_and(|at| at.source == format!("rules.{own}"))) {
-                Some((.., at)) => at.clone().error(Fault::File, error.kind().clone()),
-                None => error,
-            }
-        })?;
+        scripts.extend(
+            given
+                .iter()
+                .map(|rule| Script::find(Kind::Rule, rule))
+                .collect::<Result<Vec<_>>>()?,
+        );
+        let params = presets.params.iter().map(|(key, value, _)| Setting {
+            key: format!("rules.{key}"),
+            value: value.clone(),
+        });
+        let (settings, rounds) = (
+            Vec::from_iter(params.chain(options.settings.clone())),
+            options.rounds.or(presets.rounds),
+        );
+        let rulebook = Rulebook::new(edition, options.players.len(), rounds, scripts, &settings)
+            .map_err(|error| {
+                let key = error.at().filter(|at| {
+                    at.is_setting && options.settings.iter().all(|it| it.key != at.source)
+                });
+                match presets
+                    .params
+                    .iter()
+                    .find(|(own, ..)| key.is_some_and(|at| at.source == format!("rules.{own}")))
+                {
+                    Some((.., at)) => at.clone().error(Fault::File, error.kind().clone()),
+                    None => error,
+                }
+            })?;
         Self::seated(rulebook, options.players.clone(), options.flags())
     }
 
-    /// Loads each bot once, so that a faulty one is found before any game is played, or any expert trained.
+    /// Loads each bot once, so that a faulty one is found before any game is played, or any expert
+    /// trained.
     fn seated(rulebook: Arc<Rulebook>, players: Vec<Player>, flags: Vec<String>) -> Result<Self> {
         let mut warnings = rulebook.ruleset.edition.warnings.clone();
-        let (last, first): (Vec<_>, Vec<_>) =
-            players.iter().partition(|it| matches!(it.seated(), Some(Seated::Cached)));
+        let (last, first): (Vec<_>, Vec<_>) = players
+            .iter()
+            .partition(|it| matches!(it.seated(), Some(Seated::Cached)));
         for player in first.into_iter().chain(last) {
             player.bot(&rulebook)?;
-            let warning = player.expert_for(&rulebook)?.and_then(|(_, warning)| warning);
+            let warning = player
+                .expert_for(&rulebook)?
+                .and_then(|(_, warning)| warning);
             warnings.extend(warning.filter(|new| warnings.iter().all(|old| old.at() != new.at())));
         }
-        Ok(Self { rulebook, players, flags, warnings })
+        Ok(Self {
+            rulebook,
+            players,
+            flags,
+            warnings,
+        })
     }
 
     pub fn players(&self) -> &[Player] {
@@ -112,12 +154,26 @@ impl Setup {
     /// The scripts and editions that it was read from, as far as it knows.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         let bots = self.players.iter().filter_map(|player| match player {
-            Player::Script(script) if player.as_policy().is_some() => Some(script.origin().rsplit_once(':')?.0),
+            Player::Script(script) if player.as_policy().is_some() => {
+                Some(script.origin().rsplit_once(':')?.0)
+            }
             Player::Script(script) if player.seated().is_none() => Some(script.origin()),
             _ => None,
         });
-        let scripts = self.rulebook.scripts.iter().map(|script| script.origin()).chain(bots).map(Path::new);
-        self.rulebook.ruleset.edition.files.iter().map(|file| &**file).chain(scripts)
+        let scripts = self
+            .rulebook
+            .scripts
+            .iter()
+            .map(|script| script.origin())
+            .chain(bots)
+            .map(Path::new);
+        self.rulebook
+            .ruleset
+            .edition
+            .files
+            .iter()
+            .map(|file| &**file)
+            .chain(scripts)
     }
 
     /// What is probably a slip in it.
@@ -132,7 +188,10 @@ impl Setup {
 
     /// One that sits at the table, or else the rules' `expert`, which may take a training.
     pub(crate) fn expert(&self) -> Result<Arc<Expert>> {
-        let seated = self.players.iter().find_map(|player| player.known_expert(&self.rulebook));
+        let seated = self
+            .players
+            .iter()
+            .find_map(|player| player.known_expert(&self.rulebook));
         seated.map_or_else(|| expert_of(&self.rulebook), |expert| Ok(expert.clone()))
     }
 
@@ -141,7 +200,11 @@ impl Setup {
         if players.len() != self.players.len() {
             return Err(Error::of(
                 Fault::Usage,
-                phrase!("this game has {} players, not {}", self.players.len(), players.len()),
+                phrase!(
+                    "this game has {} players, not {}",
+                    self.players.len(),
+                    players.len()
+                ),
             ));
         }
         Self::seated(self.rulebook.clone(), players, self.flags.clone())
@@ -149,7 +212,10 @@ impl Setup {
 
     /// The same players in other seats.
     pub(crate) fn shuffled(&self, players: Vec<Player>) -> Self {
-        Self { players, ..self.clone() }
+        Self {
+            players,
+            ..self.clone()
+        }
     }
 
     /// The setup in the command line's words, with the players moved `shift` seats on.
@@ -159,7 +225,11 @@ impl Setup {
         let words = [&["--players".into(), players.join(",")], &self.flags[..]].concat();
         // Apart from its flag, a value that begins with a dash would be read as another flag.
         let option = |pair: &[String]| {
-            let between = if pair.last().is_some_and(|value| value.starts_with('-')) { "=" } else { " " };
+            let between = if pair.last().is_some_and(|value| value.starts_with('-')) {
+                "="
+            } else {
+                " "
+            };
             Vec::from_iter(pair.iter().map(|word| shell_word(word))).join(between)
         };
         Vec::from_iter(words.chunks(2).map(option)).join(" ")
@@ -167,8 +237,15 @@ impl Setup {
 
     /// The command that plays game `number` of `seed` at the prompt.
     pub fn command(&self, seed: u64, number: u64, shift: usize) -> String {
-        let game = if number > 0 { format!(" --game {number}") } else { String::new() };
-        format!("europoly play {} --seed {seed}{game}", self.arguments(shift))
+        let game = if number > 0 {
+            format!(" --game {number}")
+        } else {
+            String::new()
+        };
+        format!(
+            "europoly play {} --seed {seed}{game}",
+            self.arguments(shift)
+        )
     }
 
     /// JSON from which [`Setup::from_json`] makes the same setup on any machine.
@@ -178,17 +255,24 @@ impl Setup {
 
     pub fn from_json(json: &serde_json::Value) -> Result<Self> {
         if json["format"] != PICKLE_FORMAT {
-            return Err(Error::usage(format!("not a setup of format {PICKLE_FORMAT}; is it from a newer Europoly?")));
+            return Err(Error::usage(format!(
+                "not a setup of format {PICKLE_FORMAT}; is it from a newer Europoly?"
+            )));
         }
         let packed = PackedSetup::deserialize(&json["setup"]);
-        Self::unpack(packed.map_err(|error| Error::usage(format!("not a setup: {error}")))?, "setup")
+        Self::unpack(
+            packed.map_err(|error| Error::usage(format!("not a setup: {error}")))?,
+            "setup",
+        )
     }
 
     pub(crate) fn pack(&self) -> PackedSetup {
         let pack = |player: &Player| match (player, player.known_expert(&self.rulebook)) {
-            (_, Some(it)) => {
-                PackedPlayer::Expert { origin: player.spelling(), name: player.name(), expert: it.to_text() }
-            }
+            (_, Some(it)) => PackedPlayer::Expert {
+                origin: player.spelling(),
+                name: player.name(),
+                expert: it.to_text(),
+            },
             _ if player.as_policy().is_some() => PackedPlayer::Named(POLICY.into()),
             _ if player.seated().is_some() => PackedPlayer::Named(player.spelling()),
             (Player::Script(script), None) => PackedPlayer::Script(script.text.clone()),
@@ -198,7 +282,12 @@ impl Setup {
             players: self.players.iter().map(pack).collect(),
             rounds: self.rulebook.ruleset.rounds,
             edition: self.rulebook.ruleset.edition.source.clone(),
-            rules: self.rulebook.scripts.iter().map(|script| script.text.clone()).collect(),
+            rules: self
+                .rulebook
+                .scripts
+                .iter()
+                .map(|script| script.text.clone())
+                .collect(),
             settings: self.rulebook.settings.clone(),
             flags: self.flags.clone(),
         }
@@ -206,31 +295,64 @@ impl Setup {
 
     pub(crate) fn unpack(packed: PackedSetup, file: &str) -> Result<Self> {
         let edition = Edition::from_source(&packed.edition, file)?;
-        let scripts = packed.rules.into_iter().map(Script::compile).collect::<Result<_>>()?;
-        let rulebook = Rulebook::new(edition, packed.players.len(), packed.rounds, scripts, &packed.settings)?;
+        let scripts = packed
+            .rules
+            .into_iter()
+            .map(Script::compile)
+            .collect::<Result<_>>()?;
+        let rulebook = Rulebook::new(
+            edition,
+            packed.players.len(),
+            packed.rounds,
+            scripts,
+            &packed.settings,
+        )?;
         let is_number = |text: &str| text.parse::<u64>().is_ok();
         let unpack = |player| match player {
             PackedPlayer::Script(text) => Script::compile(text).map(Player::Script),
             PackedPlayer::Expert { origin, expert, .. } if origin == EXPERT => {
                 rulebook.adopt(&expert, file).and_then(|()| EXPERT.parse())
             }
-            PackedPlayer::Expert { origin, name, expert } => {
+            PackedPlayer::Expert {
+                origin,
+                name,
+                expert,
+            } => {
                 let seated = Seated::Given(Arc::new(Expert::from_text(&expert, file)?));
-                Ok(Player::Script(Script::standing_for(&printable(&name), &origin, seated)))
+                Ok(Player::Script(Script::standing_for(
+                    &printable(&name),
+                    &origin,
+                    seated,
+                )))
             }
             PackedPlayer::Named(name) if name == POLICY => Ok(Player::Policy),
             // Never a path: what was stored must not make us read other files.
-            PackedPlayer::Named(name) if is_word(&name) || name.strip_prefix("search:").is_some_and(is_number) => {
+            PackedPlayer::Named(name)
+                if is_word(&name) || name.strip_prefix("search:").is_some_and(is_number) =>
+            {
                 name.parse()
             }
-            PackedPlayer::Named(name) => Err(Error::usage(format!("{file}: `{name}` is not a player"))),
+            PackedPlayer::Named(name) => {
+                Err(Error::usage(format!("{file}: `{name}` is not a player")))
+            }
         };
-        let players = packed.players.into_iter().map(unpack).collect::<Result<_>>()?;
+        let players = packed
+            .players
+            .into_iter()
+            .map(unpack)
+            .collect::<Result<_>>()?;
         Self::seated(rulebook, players, packed.flags)
     }
 }
 
 fn shell_word(word: &str) -> String {
-    let bare = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_=,.:/".contains(c));
-    if bare { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+    let bare = !word.is_empty()
+        && word
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_=,.:/".contains(c));
+    if bare {
+        word.into()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
 }

@@ -24,7 +24,11 @@ pub struct Deed {
 
 impl Game {
     pub fn shown_to(&self, viewer: Option<Seat>) -> Shown<'_> {
-        Shown { game: self, viewer, state: self.run.state.as_seen_by(self.ruleset(), viewer, |_| None) }
+        Shown {
+            game: self,
+            viewer,
+            state: self.run.state.as_seen_by(self.ruleset(), viewer, |_| None),
+        }
     }
 
     /// To whoever watches the screen.
@@ -32,16 +36,25 @@ impl Game {
         self.shown_to(self.viewer())
     }
 
-    /// A copy in which `seat` is the one person at the table, so that all is shown as they may see it.
+    /// A copy in which `seat` is the one person at the table, so that all is shown as they may see
+    /// it.
     pub fn for_viewer(&self, seat: Seat) -> Self {
-        let players = self.ruleset().seats().map(|it| if it == seat { Player::Human } else { Player::Policy });
+        let players = self.ruleset().seats().map(|it| {
+            if it == seat {
+                Player::Human
+            } else {
+                Player::Policy
+            }
+        });
         self.with_seats(players.collect())
     }
 
     /// The one person at the table, if there is just one.
     pub fn viewer(&self) -> Option<Seat> {
-        let mut people =
-            self.ruleset().seats().filter(|seat| matches!(self.setup().players()[seat.index()], Player::Human));
+        let mut people = self
+            .ruleset()
+            .seats()
+            .filter(|seat| matches!(self.setup().players()[seat.index()], Player::Human));
         people.next().filter(|_| people.next().is_none())
     }
 
@@ -52,10 +65,14 @@ impl Game {
 
     /// The English in which a house rule puts the pending question, if it has any.
     pub fn prompt(&self) -> Result<Option<String>> {
-        Ok(self.shown_to(self.position().step().seat()).prompt()?.map(|text| text.english(&self.ruleset().edition)))
+        Ok(self
+            .shown_to(self.position().step().seat())
+            .prompt()?
+            .map(|text| text.english(&self.ruleset().edition)))
     }
 
-    /// A number that two games share only if all that is to come is the same in both, but for the dice.
+    /// A number that two games share only if all that is to come is the same in both, but for the
+    /// dice.
     #[doc(hidden)]
     pub fn fingerprint(&self) -> u64 {
         fingerprint(&self.run.state)
@@ -63,20 +80,41 @@ impl Game {
 }
 
 fn fingerprint(state: &State<RuleStorage>) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::new().hash_one((state.position, state.view().vars, state.storage.waiting()))
+    BuildHasherDefault::<DefaultHasher>::new().hash_one((
+        state.position,
+        state.view().vars,
+        state.storage.waiting(),
+    ))
 }
 
 impl Shown<'_> {
     pub fn worth(&self, seat: Seat) -> Result<Euro> {
-        let (ruleset, worth) = (self.game.ruleset(), self.state.view().worth(&*self.game.rulebook.vm()?, seat));
-        if ruleset.hides() { or_plain(worth, self.state.position.plain_worth(&ruleset.edition, seat)) } else { worth }
+        let (ruleset, worth) = (
+            self.game.ruleset(),
+            self.state.view().worth(&*self.game.rulebook.vm()?, seat),
+        );
+        if ruleset.hides() {
+            or_plain(
+                worth,
+                self.state.position.plain_worth(&ruleset.edition, seat),
+            )
+        } else {
+            worth
+        }
     }
 
-    /// The price to whoever is to move, and the fee that they would pay. If the object is theirs or free, the fee is
-    /// the most that another would pay them.
+    /// The price to whoever is to move, and the fee that they would pay. If the object is theirs or
+    /// free, the fee is the most that another would pay them.
     pub fn deed(&self, object: ObjectId) -> Result<Deed> {
         let position = &self.state.position;
-        self.deed_for(position.step().seat().or(position.still_in().iter().next()).unwrap_or_default(), object)
+        self.deed_for(
+            position
+                .step()
+                .seat()
+                .or(position.still_in().iter().next())
+                .unwrap_or_default(),
+            object,
+        )
     }
 
     /// The same for any player.
@@ -91,18 +129,26 @@ impl Shown<'_> {
 
     /// What `seat` would pay on a square whose printed toll is `printed`.
     pub fn toll_for(&self, seat: Seat, square: Square, printed: Euro) -> Result<Euro> {
-        self.state.view().toll_in_force(&*self.game.rulebook.vm()?, seat, square, printed)
+        self.state
+            .view()
+            .toll_in_force(&*self.game.rulebook.vm()?, seat, square, printed)
     }
 
     /// The fee in force once the object that the mover may invest in has its next level.
     pub fn next_fee(&self, object: ObjectId) -> Result<Euro> {
         let mut state = self.state.clone();
-        state.position.raise_level(&self.game.ruleset().edition[object]);
+        state
+            .position
+            .raise_level(&self.game.ruleset().edition[object]);
         Ok(Self { state, ..*self }.deed(object)?.fee)
     }
 
     pub fn statuses(&self, seat: Seat) -> Result<Vec<Text>> {
-        self.game.rulebook.vm()?.hooks.captions(Caption::Status(seat), self.state.view())
+        self.game
+            .rulebook
+            .vm()?
+            .hooks
+            .captions(Caption::Status(seat), self.state.view())
     }
 
     /// The words in which a house rule puts the pending question, if it has any.
@@ -113,7 +159,12 @@ impl Shown<'_> {
     /// The name of each secret, and the number that `seat` holds if the viewer may know it.
     pub fn secrets(&self, seat: Seat) -> impl Iterator<Item = (&str, Option<u8>)> {
         let (ruleset, view) = (self.game.ruleset(), self.state.view());
-        ruleset.secrets.iter().map(move |&secret| (&*ruleset[secret.die].name, view.secret(secret, seat, self.viewer)))
+        ruleset.secrets.iter().map(move |&secret| {
+            (
+                &*ruleset[secret.die].name,
+                view.secret(secret, seat, self.viewer),
+            )
+        })
     }
 
     #[doc(hidden)]

@@ -67,6 +67,7 @@ impl Serialize for Origin {
 impl<'de> Deserialize<'de> for Origin {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let game = Game::from_text(&String::deserialize(deserializer)?, "pickle");
-        game.map(|game| Self(Arc::new(game))).map_err(serde::de::Error::custom)
+        game.map(|game| Self(Arc::new(game)))
+            .map_err(serde::de::Error::custom)
     }
 }

@@ -52,15 +52,24 @@ pub struct Frame<'a> {
     pub masks: &'a mut [i8],
 }
 
-/// Given which of the setup's players, and so many rows of observations and masks, returns an action a row.
+/// Given which of the setup's players, and so many rows of observations and masks, returns an
+/// action a row.
 pub type Policies<'a> = &'a mut dyn FnMut(usize, usize, Vec<f32>, Vec<i8>) -> Result<Vec<i64>>;
 
-/// The setup's `Human` players are the learners: the first, or all. A call that fails changes no lane.
+/// The setup's `Human` players are the learners: the first, or all. A call that fails changes no
+/// lane.
 pub trait Lanes: Send {
     fn spaces(&self) -> &Spaces;
 
-    /// Deals a new game in each lane that is `chosen`: the first of its seed if it has one, else its next.
-    fn reset(&mut self, seeds: &[Option<u64>], chosen: &[bool], frame: Frame, policies: Policies) -> Result<()>;
+    /// Deals a new game in each lane that is `chosen`: the first of its seed if it has one, else
+    /// its next.
+    fn reset(
+        &mut self,
+        seeds: &[Option<u64>],
+        chosen: &[bool],
+        frame: Frame,
+        policies: Policies,
+    ) -> Result<()>;
 
     fn step(&mut self, actions: &[i64], frame: Frame, policies: Policies) -> Result<()>;
 
@@ -87,7 +96,10 @@ pub trait Lanes: Send {
     /// Writes the masks of the last step or reset, and nothing else.
     fn masks(&self, masks: &mut [i8]) -> Result<()> {
         self.show(Frame {
-            observations: &mut vec![0.0; self.signals().len() * self.spaces().observation_names.len()],
+            observations: &mut vec![
+                0.0;
+                self.signals().len() * self.spaces().observation_names.len()
+            ],
             masks,
         })
     }
@@ -102,7 +114,8 @@ pub trait Lanes: Send {
         &[]
     }
 
-    /// Puts every lane back to before the last step or reset, for a caller who never got its result.
+    /// Puts every lane back to before the last step or reset, for a caller who never got its
+    /// result.
     fn take_back(&mut self) -> Result<()> {
         Err(Error::usage("these lanes cannot go back"))
     }
@@ -113,7 +126,8 @@ pub trait Lanes: Send {
 #[non_exhaustive]
 pub struct Start {
     pub setup: Option<usize>,
-    /// It goes on with its own dice. A learner whose seat would be drawn takes that of the player to move.
+    /// It goes on with its own dice. A learner whose seat would be drawn takes that of the player
+    /// to move.
     pub game: Option<Arc<Game>>,
 }
 

@@ -12,13 +12,18 @@ pub struct Table {
     pub setup: Setup,
     /// Where its first player sits; drawn for each game if not given.
     pub seat: Option<usize>,
-    /// For each of its players, the number by which the caller is asked if it is a `Player::Policy`.
+    /// For each of its players, the number by which the caller is asked if it is a
+    /// `Player::Policy`.
     pub policies: Vec<usize>,
 }
 
 impl Table {
     pub fn new(setup: Setup, seat: Option<usize>) -> Self {
-        Self { policies: (0..setup.players().len()).collect(), setup, seat }
+        Self {
+            policies: (0..setup.players().len()).collect(),
+            setup,
+            seat,
+        }
     }
 }
 
@@ -36,10 +41,17 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(tables: Vec<Table>, layout: Option<Arc<Layout>>, config: Config) -> Self {
-        Self { tables, layout, config, max_steps: None }
+        Self {
+            tables,
+            layout,
+            config,
+            max_steps: None,
+        }
     }
 
     pub(super) fn has_scripts(&self) -> bool {
-        self.tables.iter().any(|table| !table.setup.rulebook.scripts.is_empty())
+        self.tables
+            .iter()
+            .any(|table| !table.setup.rulebook.scripts.is_empty())
     }
 }

@@ -10,7 +10,15 @@ impl Layout {
     /// The one for all of these setups. Each comes with what to call it in an error.
     pub fn of<'a>(setups: impl IntoIterator<Item = (&'a str, &'a Setup)>) -> Result<Self> {
         let described = |(name, Setup { rulebook, .. }): (&'a str, &'a Setup)| {
-            (name, &*rulebook.ruleset, rulebook.scripts.iter().map(|script| script.checksum()).collect())
+            (
+                name,
+                &*rulebook.ruleset,
+                rulebook
+                    .scripts
+                    .iter()
+                    .map(|script| script.checksum())
+                    .collect(),
+            )
         };
         Self::of_rulesets(&Vec::from_iter(setups.into_iter().map(described)))
     }
@@ -29,16 +37,27 @@ impl Spaces {
 
     /// The same for an action that must be legal.
     pub fn decode_legal(&self, game: &Game, action: i64) -> Result<Move> {
-        self.read(game.position(), action, true).map(|(play, _)| play)
+        self.read(game.position(), action, true)
+            .map(|(play, _)| play)
     }
 
-    /// For each legal move, a row of what its player sees after it, before any more dice or cards. What they cannot
-    /// know, such as the sealed answers that their own would open, is first drawn afresh.
+    /// For each legal move, a row of what its player sees after it, before any more dice or cards.
+    /// What they cannot know, such as the sealed answers that their own would open, is first drawn
+    /// afresh.
     pub fn successors(&self, game: &Game) -> Result<Vec<f32>> {
-        let (vm, run, size) = (game.rulebook().vm()?, game.run(), self.observation_names.len());
-        let (seat, moves) =
-            (run.position().step().seat().unwrap_or_default(), run.position().legal_moves(&self.ruleset));
-        let (before, mut rows) = (supposed(&*vm, &run.state, run.bot_seed()), vec![0.0; moves.len() * size]);
+        let (vm, run, size) = (
+            game.rulebook().vm()?,
+            game.run(),
+            self.observation_names.len(),
+        );
+        let (seat, moves) = (
+            run.position().step().seat().unwrap_or_default(),
+            run.position().legal_moves(&self.ruleset),
+        );
+        let (before, mut rows) = (
+            supposed(&*vm, &run.state, run.bot_seed()),
+            vec![0.0; moves.len() * size],
+        );
         for (play, row) in moves.into_iter().zip(rows.chunks_mut(size)) {
             let mut after = before.clone();
             after.play(&*vm, play, &mut NoEvents)?;

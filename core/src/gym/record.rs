@@ -32,7 +32,8 @@ pub struct Recording {
 }
 
 impl Recording {
-    /// Of the games of these numbers, which are those that a batch of `seed` plays. Each draws one of the setups.
+    /// Of the games of these numbers, which are those that a batch of `seed` plays. Each draws one
+    /// of the setups.
     pub fn of(
         setups: &[Setup],
         layout: Option<Arc<Layout>>,
@@ -40,8 +41,16 @@ impl Recording {
         numbers: Range<u64>,
         threads: Option<usize>,
     ) -> Result<Self> {
-        let tables = setups.iter().map(|setup| Table::new(setup.clone(), Some(0))).collect();
-        let plan = Plan::of_whole_games(tables, layout, numbers.end - numbers.start, threads_or_cores(threads)?)?;
+        let tables = setups
+            .iter()
+            .map(|setup| Table::new(setup.clone(), Some(0)))
+            .collect();
+        let plan = Plan::of_whole_games(
+            tables,
+            layout,
+            numbers.end - numbers.start,
+            threads_or_cores(threads)?,
+        )?;
         if plan.has_scripts() {
             Self::make::<Vm>(&plan, seed, numbers)
         } else {
@@ -51,17 +60,39 @@ impl Recording {
 
     fn make<H: FromRulebook>(plan: &Plan, seed: u64, numbers: Range<u64>) -> Result<Self> {
         let mut env = VecEnv::<H>::new(plan)?;
-        let (observation_names, action_names) =
-            (env.tables.spaces().observation_names.clone(), env.tables.spaces().action_names.clone());
-        let (mut recording, lanes) = (Self { observation_names, action_names, ..Self::default() }, env.lanes.len());
+        let (observation_names, action_names) = (
+            env.tables.spaces().observation_names.clone(),
+            env.tables.spaces().action_names.clone(),
+        );
+        let (mut recording, lanes) = (
+            Self {
+                observation_names,
+                action_names,
+                ..Self::default()
+            },
+            env.lanes.len(),
+        );
         for first in numbers.clone().step_by(lanes) {
-            env.play_out(seed, first..numbers.end.min(first.saturating_add(lanes as u64)), &|_| None, &mut no_caller)?;
+            env.play_out(
+                seed,
+                first..numbers.end.min(first.saturating_add(lanes as u64)),
+                &|_| None,
+                &mut no_caller,
+            )?;
             recording.add(&mut env)?;
         }
         Ok(recording)
     }
 
-    fn add<H: FromRulebook>(&mut self, VecEnv { lanes, dealers, tables, .. }: &mut VecEnv<H>) -> Result<()> {
+    fn add<H: FromRulebook>(
+        &mut self,
+        VecEnv {
+            lanes,
+            dealers,
+            tables,
+            ..
+        }: &mut VecEnv<H>,
+    ) -> Result<()> {
         for lane in lanes {
             interrupt::poll()?;
             let mut last_rows = [None; Seat::LIMIT];
@@ -76,16 +107,24 @@ impl Recording {
                 self.seats.push(seat as i64);
                 Ok(())
             })?;
-            let (rows, position, ruleset) =
-                (self.actions.len(), lane.run.position(), &tables.all[lane.episode.table].spaces.ruleset);
+            let (rows, position, ruleset) = (
+                self.actions.len(),
+                lane.run.position(),
+                &tables.all[lane.episode.table].spaces.ruleset,
+            );
             self.games.resize(rows, lane.episode.number);
             self.setups.resize(rows, lane.episode.table as i64);
             self.rewards.resize(rows, 0.0);
             self.terminated.resize(rows, false);
             self.truncated.resize(rows, false);
-            for (seat, row) in ruleset.seats().zip(last_rows).filter_map(|(seat, row)| Some((seat, row?))) {
+            for (seat, row) in ruleset
+                .seats()
+                .zip(last_rows)
+                .filter_map(|(seat, row)| Some((seat, row?)))
+            {
                 self.rewards[row] = reward::result(position, ruleset.players, seat) as f32;
-                self.truncated[row] = position.ending() == Some(Ending::Cap) && position.is_in(seat);
+                self.truncated[row] =
+                    position.ending() == Some(Ending::Cap) && position.is_in(seat);
                 self.terminated[row] = !self.truncated[row];
             }
         }

@@ -22,20 +22,29 @@ pub(crate) struct Played {
     pub end: Run<()>,
 }
 
-/// How many seats on the players sit in the game of a number. With none, the first one's seat is drawn.
+/// How many seats on the players sit in the game of a number. With none, the first one's seat is
+/// drawn.
 pub(crate) type Shifts<'a> = &'a (dyn Fn(u64) -> Option<usize> + Sync);
 
 pub(crate) trait Rehearsal {
     /// Plays the games of these numbers. After fewer than it was opened for, it can play no more.
-    fn play(&mut self, seed: u64, numbers: Range<u64>, shifts: Shifts, policies: Policies) -> Result<Vec<Played>>;
+    fn play(
+        &mut self,
+        seed: u64,
+        numbers: Range<u64>,
+        shifts: Shifts,
+        policies: Policies,
+    ) -> Result<Vec<Played>>;
 }
 
 impl dyn Rehearsal {
-    /// The games that go on at once. It is fixed, so that what a policy is asked does not depend on the threads.
+    /// The games that go on at once. It is fixed, so that what a policy is asked does not depend on
+    /// the threads.
     pub const AT_ONCE: u64 = 8192;
 
     pub fn open(setup: &Setup, games: u64, threads: usize) -> Result<Box<Self>> {
-        let plan = Plan::of_whole_games(vec![Table::new(setup.clone(), None)], None, games, threads)?;
+        let plan =
+            Plan::of_whole_games(vec![Table::new(setup.clone(), None)], None, games, threads)?;
         Ok(if plan.has_scripts() {
             Box::new(VecEnv::<Vm>::new(&plan)?)
         } else {
@@ -51,17 +60,43 @@ impl Plan {
         games: u64,
         threads: usize,
     ) -> Result<Self> {
-        if tables.iter().flat_map(|table| table.setup.players()).any(|player| matches!(player, Player::Human)) {
-            return Err(Error::usage("a bot or a policy is needed here, and `human` is neither"));
+        if tables
+            .iter()
+            .flat_map(|table| table.setup.players())
+            .any(|player| matches!(player, Player::Human))
+        {
+            return Err(Error::usage(
+                "a bot or a policy is needed here, and `human` is neither",
+            ));
         }
-        let (lanes, autoreset) = (games.clamp(1, <dyn Rehearsal>::AT_ONCE) as usize, Autoreset::Disabled);
-        Ok(Self::new(tables, layout, Config { lanes, threads, seat: None, dense: false, strict: false, autoreset }))
+        let (lanes, autoreset) = (
+            games.clamp(1, <dyn Rehearsal>::AT_ONCE) as usize,
+            Autoreset::Disabled,
+        );
+        Ok(Self::new(
+            tables,
+            layout,
+            Config {
+                lanes,
+                threads,
+                seat: None,
+                dense: false,
+                strict: false,
+                autoreset,
+            },
+        ))
     }
 }
 
 impl<H: FromRulebook> VecEnv<H> {
     /// Leaves each game in its lane.
-    pub fn play_out(&mut self, seed: u64, numbers: Range<u64>, shifts: Shifts, policies: Policies) -> Result<()> {
+    pub fn play_out(
+        &mut self,
+        seed: u64,
+        numbers: Range<u64>,
+        shifts: Shifts,
+        policies: Policies,
+    ) -> Result<()> {
         self.lanes.truncate((numbers.end - numbers.start) as usize);
         let deal = |at, lane: &mut Lane<H>, dealers: &Dealers<H>, _: &mut Signal| {
             let number = numbers.start + at as u64;
@@ -73,14 +108,32 @@ impl<H: FromRulebook> VecEnv<H> {
             lane.work = Work::Step;
             Ok(())
         };
-        self.drive(&deal, Frame { observations: &mut [], masks: &mut [] }, policies)
+        self.drive(
+            &deal,
+            Frame {
+                observations: &mut [],
+                masks: &mut [],
+            },
+            policies,
+        )
     }
 }
 
 impl<H: FromRulebook> Rehearsal for VecEnv<H> {
-    fn play(&mut self, seed: u64, numbers: Range<u64>, shifts: Shifts, policies: Policies) -> Result<Vec<Played>> {
+    fn play(
+        &mut self,
+        seed: u64,
+        numbers: Range<u64>,
+        shifts: Shifts,
+        policies: Policies,
+    ) -> Result<Vec<Played>> {
         self.play_out(seed, numbers, shifts, policies)?;
-        let played = |Lane { episode, decisions, run, .. }: &Lane<H>| Played {
+        let played = |Lane {
+                          episode,
+                          decisions,
+                          run,
+                          ..
+                      }: &Lane<H>| Played {
             players: std::array::from_fn(|seat| episode.player_in(Seat::at(seat))),
             decisions: decisions[episode.first..].to_vec(),
             end: run.map(|_| ()),
@@ -91,5 +144,7 @@ impl<H: FromRulebook> Rehearsal for VecEnv<H> {
 
 /// For lanes in which every policy can be asked by itself.
 pub(crate) fn no_caller(_: usize, _: usize, _: Vec<f32>, _: Vec<i8>) -> Result<Vec<i64>> {
-    Err(Error::usage("a bot is needed here, and `policy` is not one"))
+    Err(Error::usage(
+        "a bot is needed here, and `policy` is not one",
+    ))
 }

@@ -1,4 +1,5 @@
-//! A lane made again from its episode and its decisions: after a failure, from a pickle, or as a `Game`.
+//! A lane made again from its episode and its decisions: after a failure, from a pickle, or as a
+//! `Game`.
 
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
@@ -13,24 +14,50 @@ use crate::{Error, Result};
 
 /// A lane in a pickle, with the last game that ended in it.
 #[derive(Deserialize)]
-struct Stored(Episode, Vec<Json>, #[serde(default)] Option<(Episode, Vec<Json>)>);
+struct Stored(
+    Episode,
+    Vec<Json>,
+    #[serde(default)] Option<(Episode, Vec<Json>)>,
+);
 
 fn stored(tables: &Tables, episode: &Episode, decisions: &[Move]) -> Vec<Json> {
-    vec![json!(episode), decisions.iter().map(|&play| tables.all[episode.table].spaces.store(play)).collect()]
+    vec![
+        json!(episode),
+        decisions
+            .iter()
+            .map(|&play| tables.all[episode.table].spaces.store(play))
+            .collect(),
+    ]
 }
 
-fn restored(tables: &Tables, (episode, actions): (Episode, Vec<Json>)) -> Result<(Episode, Vec<Move>)> {
+fn restored(
+    tables: &Tables,
+    (episode, actions): (Episode, Vec<Json>),
+) -> Result<(Episode, Vec<Move>)> {
     let spaces = &tables.all[tables.check(episode.table)?].spaces;
     spaces.ruleset.seat(episode.seat)?;
-    episode.origin.as_ref().map(|Origin(game)| tables.of_game(game, Some(episode.table))).transpose()?;
-    Ok((episode, actions.iter().map(|action| spaces.restore(action)).collect::<Result<_>>()?))
+    episode
+        .origin
+        .as_ref()
+        .map(|Origin(game)| tables.of_game(game, Some(episode.table)))
+        .transpose()?;
+    Ok((
+        episode,
+        actions
+            .iter()
+            .map(|action| spaces.restore(action))
+            .collect::<Result<_>>()?,
+    ))
 }
 
 /// An only learner's game stops at their bankruptcy.
 fn game_of(tables: &Tables, episode: &Episode, decisions: &[Move]) -> Result<Game> {
     let shared = &tables.all[episode.table];
     let (setup, ruleset) = (&shared.setup, &shared.spaces.ruleset);
-    let players = ruleset.seats().map(|seat| setup.players()[episode.player_in(seat)].clone()).collect();
+    let players = ruleset
+        .seats()
+        .map(|seat| setup.players()[episode.player_in(seat)].clone())
+        .collect();
     let mut game = match &episode.origin {
         Some(Origin(game)) => game.with_seats(players),
         None => Game::new(setup.shuffled(players), episode.seed, episode.number)?,
@@ -50,7 +77,8 @@ impl<H: FromRulebook> Lane<H> {
         self.retell(dealers, |_, _, _| Ok(()))
     }
 
-    /// Plays the episode again. `visit` is shown the lane before each decision, with the move that was made.
+    /// Plays the episode again. `visit` is shown the lane before each decision, with the move that
+    /// was made.
     pub fn retell(
         &mut self,
         dealers: &Dealers<H>,
@@ -64,8 +92,13 @@ impl<H: FromRulebook> Lane<H> {
         self.lay_table(house)?;
         for index in self.episode.first..self.decisions.len() {
             let play = self.decisions[index];
-            if self.roll_on(dealer)?.is_none() || !self.run.position().is_legal(house.ruleset(), play) {
-                return Err(self.run.position().refuse(house.ruleset(), &house.ruleset().spell(play)));
+            if self.roll_on(dealer)?.is_none()
+                || !self.run.position().is_legal(house.ruleset(), play)
+            {
+                return Err(self
+                    .run
+                    .position()
+                    .refuse(house.ruleset(), &house.ruleset().spell(play)));
             }
             visit(self, dealer, play)?;
             self.run.decide(house, play, &mut NoEvents)?;
@@ -78,25 +111,39 @@ impl<H: FromRulebook> Lane<H> {
     }
 
     fn last_finished(&self) -> Option<&(Episode, Vec<Move>)> {
-        self.episode.finished_at.map(|place| &self.finished[usize::from(place)])
+        self.episode
+            .finished_at
+            .map(|place| &self.finished[usize::from(place)])
     }
 
     pub fn finished_game(&self, tables: &Tables) -> Result<Option<Game>> {
-        self.last_finished().map(|(episode, decisions)| game_of(tables, episode, decisions)).transpose()
+        self.last_finished()
+            .map(|(episode, decisions)| game_of(tables, episode, decisions))
+            .transpose()
     }
 
     pub fn store(&self, tables: &Tables) -> Json {
-        let finished = self.last_finished().map(|(episode, decisions)| stored(tables, episode, decisions).into());
-        stored(tables, &self.episode, &self.decisions[self.episode.first..]).into_iter().chain(finished).collect()
+        let finished = self
+            .last_finished()
+            .map(|(episode, decisions)| stored(tables, episode, decisions).into());
+        stored(tables, &self.episode, &self.decisions[self.episode.first..])
+            .into_iter()
+            .chain(finished)
+            .collect()
     }
 
     pub fn restore(dealers: &Dealers<H>, json: &Json) -> Result<Self> {
-        let Stored(episode, actions, finished) =
-            Stored::deserialize(json).map_err(|error| Error::usage(format!("not lanes: {error}")))?;
+        let Stored(episode, actions, finished) = Stored::deserialize(json)
+            .map_err(|error| Error::usage(format!("not lanes: {error}")))?;
         let (episode, decisions) = restored(&dealers.tables, (episode, actions))?;
-        let mut lane = Self { episode, decisions, ..Self::new(&dealers.tables.spaces().ruleset) };
+        let mut lane = Self {
+            episode,
+            decisions,
+            ..Self::new(&dealers.tables.spaces().ruleset)
+        };
         if let Some(finished) = finished {
-            (lane.finished[0], lane.episode.finished_at) = (restored(&dealers.tables, finished)?, Some(0));
+            (lane.finished[0], lane.episode.finished_at) =
+                (restored(&dealers.tables, finished)?, Some(0));
         }
         lane.rebuild(dealers).map(|()| lane)
     }

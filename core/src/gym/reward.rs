@@ -9,7 +9,9 @@ use crate::nouns::{Id, Seat};
 pub(super) fn result(position: &Position, players: usize, seat: Seat) -> f64 {
     let (loss, winners) = (1.0 / (players - 1) as f64, position.winners());
     match position.ending() {
-        _ if winners.contains(seat) => loss * (players - winners.len()) as f64 / winners.len() as f64,
+        _ if winners.contains(seat) => {
+            loss * (players - winners.len()) as f64 / winners.len() as f64
+        }
         None | Some(Ending::Cap) if position.is_in(seat) => 0.0,
         _ => -loss,
     }
@@ -17,12 +19,25 @@ pub(super) fn result(position: &Position, players: usize, seat: Seat) -> f64 {
 
 /// Each seat's result where results must sum to zero: nothing until the end, and a tie at the cap.
 pub fn returns(position: &Position, players: usize) -> Vec<f64> {
-    let decided = position.ending().is_some_and(|ending| ending != Ending::Cap);
-    (0..players).map(|seat| if decided { result(position, players, Seat::at(seat)) } else { 0.0 }).collect()
+    let decided = position
+        .ending()
+        .is_some_and(|ending| ending != Ending::Cap);
+    (0..players)
+        .map(|seat| {
+            if decided {
+                result(position, players, Seat::at(seat))
+            } else {
+                0.0
+            }
+        })
+        .collect()
 }
 
 /// Each player's share of all worth, whose change is the dense reward.
-pub(super) fn shares<H: HouseRules>(house: &H, state: &State<H::Storage>) -> Result<[f32; Seat::LIMIT]> {
+pub(super) fn shares<H: HouseRules>(
+    house: &H,
+    state: &State<H::Storage>,
+) -> Result<[f32; Seat::LIMIT]> {
     let (still_in, mut worths) = (state.position.still_in(), [0.0; Seat::LIMIT]);
     for seat in still_in.iter() {
         worths[seat.index()] = state.view().worth(house, seat)?.0.max(0) as f64;

@@ -8,7 +8,8 @@ use crate::lua::FromRulebook;
 use crate::prefetch::prefetch;
 
 /// How one lane begins its part of a call.
-pub(super) type Opening<'a, H> = &'a (dyn Fn(usize, &mut Lane<H>, &Dealers<H>, &mut Signal) -> Result<()> + Sync);
+pub(super) type Opening<'a, H> =
+    &'a (dyn Fn(usize, &mut Lane<H>, &Dealers<H>, &mut Signal) -> Result<()> + Sync);
 
 /// Some lanes, from the one of this number, with their parts of the output.
 pub(super) type Share<'a, H> = (usize, &'a mut [Lane<H>], &'a mut [Signal], Frame<'a>);
@@ -23,19 +24,30 @@ pub(super) struct Job<'a, H: FromRulebook> {
 
 impl<H: FromRulebook> Job<'_, H> {
     pub fn reborrow(&mut self) -> Job<'_, H> {
-        Job { number: self.number, lane: self.lane, signal: self.signal, row: self.row.reborrow() }
+        Job {
+            number: self.number,
+            lane: self.lane,
+            signal: self.signal,
+            row: self.row.reborrow(),
+        }
     }
 }
 
 impl Frame<'_> {
     pub(super) fn reborrow(&mut self) -> Frame<'_> {
-        Frame { observations: self.observations, masks: self.masks }
+        Frame {
+            observations: self.observations,
+            masks: self.masks,
+        }
     }
 
     /// Takes the first so many entries of each.
     pub(super) fn split_off(&mut self, observations: usize, masks: usize) -> Self {
         Self {
-            observations: self.observations.split_off_mut(..observations).unwrap_or_default(),
+            observations: self
+                .observations
+                .split_off_mut(..observations)
+                .unwrap_or_default(),
             masks: self.masks.split_off_mut(..masks).unwrap_or_default(),
         }
     }
@@ -43,7 +55,11 @@ impl Frame<'_> {
 
 /// A row has `size` entries and so many `actions`.
 #[inline(always)]
-pub(super) fn jobs<H: FromRulebook>(share: Share<H>, size: usize, actions: usize) -> impl Iterator<Item = Job<H>> {
+pub(super) fn jobs<H: FromRulebook>(
+    share: Share<H>,
+    size: usize,
+    actions: usize,
+) -> impl Iterator<Item = Job<H>> {
     let (first, lanes, signals, mut frame) = share;
     let numbered = lanes.iter_mut().zip(signals).enumerate();
     numbered.map(move |(at, (lane, signal))| Job {
@@ -63,7 +79,13 @@ pub(super) fn work_through<'a, H: FromRulebook>(
     call: u64,
 ) -> Result<()> {
     let mut jobs = jobs.peekable();
-    while let Some(Job { number, lane, signal, mut row }) = jobs.next() {
+    while let Some(Job {
+        number,
+        lane,
+        signal,
+        mut row,
+    }) = jobs.next()
+    {
         if let Some(next) = jobs.peek() {
             next.lane.prefetch();
             if dealers.tables.all.len() > 1 {
@@ -80,7 +102,8 @@ pub(super) fn work_through<'a, H: FromRulebook>(
         } else if lane.work == Work::None {
             continue;
         }
-        lane.advance(dealers, signal, &mut row).map_err(|error| lane.locate(error))?;
+        lane.advance(dealers, signal, &mut row)
+            .map_err(|error| lane.locate(error))?;
     }
     Ok(())
 }

@@ -24,7 +24,8 @@ pub(super) struct Shared {
     pub learners: usize,
     pub max_steps: Option<u64>,
     pub setup: Setup,
-    /// For each player that is a policy: its place among those that are asked, and what it is shown.
+    /// For each player that is a policy: its place among those that are asked, and what it is
+    /// shown.
     pub policies: Vec<Option<(usize, Spaces)>>,
     is_solo: bool,
 }
@@ -45,35 +46,69 @@ pub(super) struct Tables {
 impl Tables {
     pub fn new(plan: &Plan) -> Result<Self> {
         if plan.tables.is_empty() || plan.tables.len() > 1 && plan.layout.is_none() {
-            return Err(Error::usage("there must be one setup, or else several and a layout"));
+            return Err(Error::usage(
+                "there must be one setup, or else several and a layout",
+            ));
         }
-        let mut tables = Self { all: Vec::new(), asked: Vec::new() };
+        let mut tables = Self {
+            all: Vec::new(),
+            asked: Vec::new(),
+        };
         for (number, table) in plan.tables.iter().enumerate() {
-            let located =
-                |error: Error| if plan.tables.len() > 1 { error.noting(format!("setup {number}")) } else { error };
+            let located = |error: Error| {
+                if plan.tables.len() > 1 {
+                    error.noting(format!("setup {number}"))
+                } else {
+                    error
+                }
+            };
             tables.add(plan, table).map_err(located)?;
         }
         Ok(tables)
     }
 
-    fn add(&mut self, plan: &Plan, Table { setup, seat, policies: numbers }: &Table) -> Result<()> {
+    fn add(
+        &mut self,
+        plan: &Plan,
+        Table {
+            setup,
+            seat,
+            policies: numbers,
+        }: &Table,
+    ) -> Result<()> {
         let (players, ruleset) = (setup.players(), &setup.rulebook.ruleset);
-        let learners = players.iter().filter(|player| matches!(player, Player::Human)).count();
+        let learners = players
+            .iter()
+            .filter(|player| matches!(player, Player::Human))
+            .count();
         seat.map(|seat| ruleset.seat(seat)).transpose()?;
         if learners > usize::from(matches!(players[0], Player::Human)) && learners < players.len() {
-            return Err(Error::usage("an opponent is a bot or a policy, and `human` is neither"));
+            return Err(Error::usage(
+                "an opponent is a bot or a policy, and `human` is neither",
+            ));
         }
         let mut policies = Vec::new();
         for (at, player) in players.iter().enumerate() {
-            let own = player.as_policy().map(|policy| Asked::Policy(policy.clone()));
-            let callers = matches!(player, Player::Policy).then(|| Asked::Caller(*numbers.get(at).unwrap_or(&at)));
-            let layout = player.as_policy().and_then(|policy| policy.layout.as_deref()).or(plan.layout.as_deref());
-            let seated = |asked| Spaces::within(layout, ruleset).map(|spaces| (self.place_of(asked), spaces));
+            let own = player
+                .as_policy()
+                .map(|policy| Asked::Policy(policy.clone()));
+            let callers = matches!(player, Player::Policy)
+                .then(|| Asked::Caller(*numbers.get(at).unwrap_or(&at)));
+            let layout = player
+                .as_policy()
+                .and_then(|policy| policy.layout.as_deref())
+                .or(plan.layout.as_deref());
+            let seated = |asked| {
+                Spaces::within(layout, ruleset).map(|spaces| (self.place_of(asked), spaces))
+            };
             policies.push(own.or(callers).map(seated).transpose()?);
         }
         self.all.push(Arc::new(Shared {
             spaces: Spaces::within(plan.layout.as_deref(), ruleset)?,
-            config: Config { seat: *seat, ..plan.config },
+            config: Config {
+                seat: *seat,
+                ..plan.config
+            },
             learners,
             max_steps: plan.max_steps,
             setup: setup.clone(),
@@ -101,23 +136,54 @@ impl Tables {
     }
 
     pub fn check(&self, table: usize) -> Result<usize> {
-        let wrong = || Error::usage(format!("the setups are 0 to {}, not {table}", self.all.len() - 1));
+        let wrong = || {
+            Error::usage(format!(
+                "the setups are 0 to {}, not {table}",
+                self.all.len() - 1
+            ))
+        };
         self.all.get(table).map(|_| table).ok_or_else(wrong)
     }
 
     /// The first table at which `game` can go on; or the `picked` one, if it can there.
     pub fn of_game(&self, game: &Game, picked: Option<usize>) -> Result<usize> {
-        let among = picked.map_or(Ok(0..self.all.len()), |table| self.check(table).map(|it| it..it + 1))?;
-        let (rulebook, games) = (|at: usize| &self.all[at].setup.rulebook, game.rulebook().fingerprint());
-        let misfit = |at| games.misfit(rulebook(at).fingerprint()).or_else(|| games.drift(rulebook(at).fingerprint()));
-        let own = among.clone().find(|&at| Arc::ptr_eq(rulebook(at), game.rulebook()));
-        let same = own.or_else(|| among.clone().find(|&at| rulebook(at).fingerprint() == games));
-        same.or_else(|| among.clone().find(|&at| misfit(at).is_none())).ok_or_else(|| {
-            let whose = if self.all.len() > 1 { format!("setup {}", among.start) } else { "this setup".into() };
-            let nor = if among.len() > 1 { ", nor of any other" } else { "" };
-            let why = misfit(among.start).map(|why| why.worded(&|_| None)).unwrap_or_default();
-            Error::usage(format!("the game is not of {whose}{nor}: {why}"))
-        })
+        let among = picked.map_or(Ok(0..self.all.len()), |table| {
+            self.check(table).map(|it| it..it + 1)
+        })?;
+        let (rulebook, games) = (
+            |at: usize| &self.all[at].setup.rulebook,
+            game.rulebook().fingerprint(),
+        );
+        let misfit = |at| {
+            games
+                .misfit(rulebook(at).fingerprint())
+                .or_else(|| games.drift(rulebook(at).fingerprint()))
+        };
+        let own = among
+            .clone()
+            .find(|&at| Arc::ptr_eq(rulebook(at), game.rulebook()));
+        let same = own.or_else(|| {
+            among
+                .clone()
+                .find(|&at| rulebook(at).fingerprint() == games)
+        });
+        same.or_else(|| among.clone().find(|&at| misfit(at).is_none()))
+            .ok_or_else(|| {
+                let whose = if self.all.len() > 1 {
+                    format!("setup {}", among.start)
+                } else {
+                    "this setup".into()
+                };
+                let nor = if among.len() > 1 {
+                    ", nor of any other"
+                } else {
+                    ""
+                };
+                let why = misfit(among.start)
+                    .map(|why| why.worded(&|_| None))
+                    .unwrap_or_default();
+                Error::usage(format!("the game is not of {whose}{nor}: {why}"))
+            })
     }
 }
 
@@ -128,7 +194,8 @@ pub(super) struct Dealer<H> {
     pub shared: Arc<Shared>,
 }
 
-/// A thread's own. Each dealer and each teacher's bot is made when it is first needed, since it may be a Lua VM.
+/// A thread's own. Each dealer and each teacher's bot is made when it is first needed, since it may
+/// be a Lua VM.
 pub(super) struct Dealers<H> {
     pub tables: Arc<Tables>,
     dealers: Vec<OnceCell<Dealer<H>>>,
@@ -147,7 +214,11 @@ fn made<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
 impl<H: FromRulebook> Dealers<H> {
     pub fn new(tables: &Arc<Tables>) -> Self {
         let dealers = tables.all.iter().map(|_| OnceCell::new()).collect();
-        Self { tables: tables.clone(), dealers, teachers: Vec::new() }
+        Self {
+            tables: tables.clone(),
+            dealers,
+            teachers: Vec::new(),
+        }
     }
 
     #[inline(always)]
@@ -156,26 +227,49 @@ impl<H: FromRulebook> Dealers<H> {
             H::expect(self.dealers.len());
             let shared = self.tables.all[table].clone();
             let rulebook = &shared.setup.rulebook;
-            let bot = |player: &Player| player.as_policy().map_or_else(|| player.bot(rulebook), |_| Ok(None));
-            let bots = shared.setup.players().iter().map(bot).collect::<Result<_>>()?;
-            Ok(Dealer { house: H::open(rulebook)?, bots, shared })
+            let bot = |player: &Player| {
+                player
+                    .as_policy()
+                    .map_or_else(|| player.bot(rulebook), |_| Ok(None))
+            };
+            let bots = shared
+                .setup
+                .players()
+                .iter()
+                .map(bot)
+                .collect::<Result<_>>()?;
+            Ok(Dealer {
+                house: H::open(rulebook)?,
+                bots,
+                shared,
+            })
         })
     }
 
     pub fn prefetch(&self, table: usize) {
         prefetch(std::slice::from_ref(&*self.tables.all[table]));
-        self.dealers[table].get().inspect(|dealer| prefetch(&dealer.bots));
+        self.dealers[table]
+            .get()
+            .inspect(|dealer| prefetch(&dealer.bots));
         self.tables.all[table].spaces.prefetch();
     }
 
     /// Returns its number.
     pub fn add_teacher(&mut self, teacher: &Player) -> usize {
-        self.teachers.push((teacher.clone(), self.dealers.iter().map(|_| OnceCell::new()).collect()));
+        self.teachers.push((
+            teacher.clone(),
+            self.dealers.iter().map(|_| OnceCell::new()).collect(),
+        ));
         self.teachers.len() - 1
     }
 
     pub fn teacher(&self, number: usize, table: usize) -> Result<&Bot> {
-        let (teacher, bots) = self.teachers.get(number).ok_or_else(|| Error::usage("there is no such teacher"))?;
-        made(&bots[table], || teacher.need_bot(&self.tables.all[table].setup.rulebook))
+        let (teacher, bots) = self
+            .teachers
+            .get(number)
+            .ok_or_else(|| Error::usage("there is no such teacher"))?;
+        made(&bots[table], || {
+            teacher.need_bot(&self.tables.all[table].setup.rulebook)
+        })
     }
 }

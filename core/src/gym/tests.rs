@@ -8,8 +8,14 @@ use crate::game::{Options, Player, Setup};
 use crate::nouns::Id;
 use crate::{Error, Fault, Result};
 
-const CONFIG: Config =
-    Config { lanes: 4, threads: 1, seat: Some(0), dense: false, strict: false, autoreset: Autoreset::Disabled };
+const CONFIG: Config = Config {
+    lanes: 4,
+    threads: 1,
+    seat: Some(0),
+    dense: false,
+    strict: false,
+    autoreset: Autoreset::Disabled,
+};
 
 fn options(players: &str) -> Options {
     Options::new(Options::seat(players, Player::Human, Player::Human).unwrap())
@@ -29,13 +35,24 @@ impl Harness {
         let mut observations = vec![0.0; config.lanes * env.spaces().observation_names.len()];
         let mut masks = vec![0; config.lanes * env.spaces().action_names.len()];
         let seeds: Vec<_> = (0..config.lanes as u64).map(Some).collect();
-        let buffers = Frame { observations: &mut observations, masks: &mut masks };
-        env.reset(&seeds, &vec![true; config.lanes], buffers, &mut no_caller).unwrap();
-        Self { env, observations, masks }
+        let buffers = Frame {
+            observations: &mut observations,
+            masks: &mut masks,
+        };
+        env.reset(&seeds, &vec![true; config.lanes], buffers, &mut no_caller)
+            .unwrap();
+        Self {
+            env,
+            observations,
+            masks,
+        }
     }
 
     fn step(&mut self, actions: &[i64]) -> Result<Vec<Signal>> {
-        let buffers = Frame { observations: &mut self.observations, masks: &mut self.masks };
+        let buffers = Frame {
+            observations: &mut self.observations,
+            masks: &mut self.masks,
+        };
         self.env.step(actions, buffers, &mut no_caller)?;
         Ok(self.env.signals().to_vec())
     }
@@ -63,17 +80,39 @@ fn the_winner_gets_what_the_losers_lose() {
     let results = harness.finish_first_lane();
     let game = harness.env.game(0).unwrap();
     for seat in game.ruleset().seats() {
-        let total: f32 = results.iter().map(|result| result.rewards[seat.index()]).sum();
-        let expected = if game.position().winners().contains(seat) { 1.0 } else { -0.5 };
+        let total: f32 = results
+            .iter()
+            .map(|result| result.rewards[seat.index()])
+            .sum();
+        let expected = if game.position().winners().contains(seat) {
+            1.0
+        } else {
+            -0.5
+        };
         assert_eq!(total, expected);
-        assert_eq!(results.iter().filter(|result| result.finished.contains(seat)).count(), 1);
+        assert_eq!(
+            results
+                .iter()
+                .filter(|result| result.finished.contains(seat))
+                .count(),
+            1
+        );
     }
 }
 
 #[test]
 fn the_cap_truncates_with_no_reward() {
-    let settings = vec!["rulings.cap=3".parse().unwrap(), "start_cash=100000".parse().unwrap()];
-    let mut harness = Harness::new(&Options { settings, ..options("human,buyer") }, Config { lanes: 1, ..CONFIG });
+    let settings = vec![
+        "rulings.cap=3".parse().unwrap(),
+        "start_cash=100000".parse().unwrap(),
+    ];
+    let mut harness = Harness::new(
+        &Options {
+            settings,
+            ..options("human,buyer")
+        },
+        Config { lanes: 1, ..CONFIG },
+    );
     let last = *harness.finish_first_lane().last().unwrap();
     assert!(last.truncated && !last.terminated);
     assert_eq!(last.reward, 0.0);
@@ -81,15 +120,33 @@ fn the_cap_truncates_with_no_reward() {
 
 #[test]
 fn dense_rewards_add_up_to_the_change_in_the_share_of_worth() {
-    let options = Options { rounds: Some(10), ..options("human,buyer") };
-    let mut harness = Harness::new(&options, Config { lanes: 1, dense: true, ..CONFIG });
+    let options = Options {
+        rounds: Some(10),
+        ..options("human,buyer")
+    };
+    let mut harness = Harness::new(
+        &options,
+        Config {
+            lanes: 1,
+            dense: true,
+            ..CONFIG
+        },
+    );
     let share = |harness: &Harness| {
         let game = harness.env.game(0).unwrap();
-        let worths: Vec<f32> = game.ruleset().seats().map(|seat| game.worth(seat).unwrap().0 as f32).collect();
+        let worths: Vec<f32> = game
+            .ruleset()
+            .seats()
+            .map(|seat| game.worth(seat).unwrap().0 as f32)
+            .collect();
         worths[0] / (worths[0] + worths[1])
     };
     let before = share(&harness);
-    let total: f32 = harness.finish_first_lane().iter().map(|result| result.reward).sum();
+    let total: f32 = harness
+        .finish_first_lane()
+        .iter()
+        .map(|result| result.reward)
+        .sum();
     assert!(total != 0.0);
     assert!((total - (share(&harness) - before)).abs() < 1e-5);
 }
@@ -103,7 +160,16 @@ fn without_autoreset_a_finished_lane_needs_a_reset() {
 
 #[test]
 fn next_step_autoreset_deals_one_step_after_same_step_autoreset() {
-    let open = |autoreset| Harness::new(&options("human,buyer"), Config { lanes: 1, autoreset, ..CONFIG });
+    let open = |autoreset| {
+        Harness::new(
+            &options("human,buyer"),
+            Config {
+                lanes: 1,
+                autoreset,
+                ..CONFIG
+            },
+        )
+    };
     let mut next_step = open(Autoreset::NextStep);
     let mut same_step = open(Autoreset::SameStep);
     next_step.finish_first_lane();
@@ -130,28 +196,48 @@ fn an_illegal_action_gives_way_to_the_first_legal_one() {
 
 #[test]
 fn a_refused_action_rolls_every_lane_back() {
-    let mut harness = Harness::new(&options("human,buyer"), Config { strict: true, ..CONFIG });
+    let mut harness = Harness::new(
+        &options("human,buyer"),
+        Config {
+            strict: true,
+            ..CONFIG
+        },
+    );
     let before = harness.env.store();
-    assert_eq!(harness.step(&[1, 1, 1, 2]).unwrap_err().fault(), Fault::Move);
+    assert_eq!(
+        harness.step(&[1, 1, 1, 2]).unwrap_err().fault(),
+        Fault::Move
+    );
     assert_eq!(harness.env.store(), before);
 }
 
 #[test]
 fn a_failing_opponent_rolls_every_lane_back() {
     let open = |fails: Arc<AtomicBool>| {
-        let policy = Policy::new(None, move |rows, _, _| match fails.load(Ordering::Relaxed) {
-            true => Err(Error::new(Fault::Callback, "no")),
-            false => Ok(vec![1; rows]),
+        let policy = Policy::new(None, move |rows, _, _| {
+            match fails.load(Ordering::Relaxed) {
+                true => Err(Error::new(Fault::Callback, "no")),
+                false => Ok(vec![1; rows]),
+            }
         });
         let options = Options::new(vec![Player::Human, Player::policy(Arc::new(policy))]);
-        Harness::new(&options, Config { lanes: 16, ..CONFIG })
+        Harness::new(
+            &options,
+            Config {
+                lanes: 16,
+                ..CONFIG
+            },
+        )
     };
     let fails = Arc::new(AtomicBool::new(false));
     let mut harness = open(fails.clone());
     let mut twin = open(Arc::default());
 
     fails.store(true, Ordering::Relaxed);
-    assert_eq!(harness.step_at_random().unwrap_err().fault(), Fault::Callback);
+    assert_eq!(
+        harness.step_at_random().unwrap_err().fault(),
+        Fault::Callback
+    );
     fails.store(false, Ordering::Relaxed);
     harness.step_at_random().unwrap();
     twin.step_at_random().unwrap();
@@ -160,13 +246,27 @@ fn a_failing_opponent_rolls_every_lane_back() {
 
 #[test]
 fn threads_and_snapshots_change_no_episode() {
-    let options = Options { rules: vec!["auction".into()], ..options("human,shrewd,random") };
-    let config = Config { lanes: 12, seat: None, autoreset: Autoreset::NextStep, ..CONFIG };
+    let options = Options {
+        rules: vec!["auction".into()],
+        ..options("human,shrewd,random")
+    };
+    let config = Config {
+        lanes: 12,
+        seat: None,
+        autoreset: Autoreset::NextStep,
+        ..CONFIG
+    };
     let mut single = Harness::new(&options, config);
     for _ in 0..30 {
         single.step_at_random().unwrap();
     }
-    let mut threaded = Harness::new(&options, Config { threads: 3, ..config });
+    let mut threaded = Harness::new(
+        &options,
+        Config {
+            threads: 3,
+            ..config
+        },
+    );
     threaded.env.restore(&single.env.store()).unwrap();
     for _ in 0..30 {
         single.step_at_random().unwrap();

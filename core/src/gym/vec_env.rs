@@ -1,4 +1,5 @@
-//! The lanes themselves: starting them, asking policies for them, and putting them back if a call fails.
+//! The lanes themselves: starting them, asking policies for them, and putting them back if a call
+//! fails.
 
 use std::sync::Arc;
 
@@ -30,12 +31,18 @@ impl<H: FromRulebook> VecEnv<H> {
     pub fn new(plan: &Plan) -> Result<Self> {
         let count = plan.config.lanes;
         if !(1..=MAX_LANES).contains(&count) {
-            return Err(Error::usage(format!("there can be 1 to {MAX_LANES} lanes, not {count}")));
+            return Err(Error::usage(format!(
+                "there can be 1 to {MAX_LANES} lanes, not {count}"
+            )));
         }
         let tables = Arc::new(Tables::new(plan)?);
         Ok(Self {
-            dealers: (0..check_threads(plan.config.threads)?.min(count)).map(|_| Dealers::new(&tables)).collect(),
-            lanes: (0..count).map(|_| Lane::new(&tables.spaces().ruleset)).collect(),
+            dealers: (0..check_threads(plan.config.threads)?.min(count))
+                .map(|_| Dealers::new(&tables))
+                .collect(),
+            lanes: (0..count)
+                .map(|_| Lane::new(&tables.spaces().ruleset))
+                .collect(),
             signals: vec![Signal::default(); count],
             tables,
             crew: Crew::default(),
@@ -44,8 +51,15 @@ impl<H: FromRulebook> VecEnv<H> {
     }
 
     pub fn dealt(&self, lane: usize) -> Result<&Lane<H>> {
-        let lane = self.lanes.get(lane).ok_or_else(|| Error::usage(format!("there is no lane {lane}")))?;
-        if lane.episode.phase == Phase::Unseeded { Err(needs_reset()) } else { Ok(lane) }
+        let lane = self
+            .lanes
+            .get(lane)
+            .ok_or_else(|| Error::usage(format!("there is no lane {lane}")))?;
+        if lane.episode.phase == Phase::Unseeded {
+            Err(needs_reset())
+        } else {
+            Ok(lane)
+        }
     }
 
     /// Starts every lane and plays until each waits for a learner. On failure all are put back.
@@ -67,7 +81,11 @@ impl<H: FromRulebook> VecEnv<H> {
     /// To before the last call.
     pub fn put_back(&mut self) -> Result<()> {
         self.signals.fill(Signal::default());
-        for lane in self.lanes.iter_mut().filter(|lane| lane.before.0 == self.calls) {
+        for lane in self
+            .lanes
+            .iter_mut()
+            .filter(|lane| lane.before.0 == self.calls)
+        {
             lane.episode = lane.before.1.clone();
             lane.decisions.truncate(lane.before.2);
             interrupt::watching(Watcher::Ask(|| false), || lane.rebuild(&self.dealers[0]))?;
@@ -84,17 +102,30 @@ impl<H: FromRulebook> VecEnv<H> {
         let (spaces, call) = (self.tables.spaces(), self.calls);
         // Where nobody learns, nothing is shown.
         let is_shown = usize::from(self.tables.all[0].learners > 0);
-        let (size, actions) = (spaces.observation_names.len() * is_shown, spaces.action_names.len() * is_shown);
+        let (size, actions) = (
+            spaces.observation_names.len() * is_shown,
+            spaces.action_names.len() * is_shown,
+        );
         let share = self.share();
         if self.tables.all.len() > 1 {
-            // Hundreds of setups do not fit in the processor's cache, so the lanes of each are taken together.
-            let whole = (0, &mut self.lanes[..], &mut self.signals[..], frame.reborrow());
+            // Hundreds of setups do not fit in the processor's cache, so the lanes of each are
+            // taken together.
+            let whole = (
+                0,
+                &mut self.lanes[..],
+                &mut self.signals[..],
+                frame.reborrow(),
+            );
             let mut jobs = Vec::from_iter(jobs(whole, size, actions));
             jobs.sort_by_cached_key(|job| job.lane.episode.table as u32);
             let work = |dealers: &mut Dealers<H>, jobs: &mut [Job<H>]| {
-                interrupt::poll().and_then(|()| work_through(jobs.iter_mut().map(Job::reborrow), dealers, start, call))
+                interrupt::poll().and_then(|()| {
+                    work_through(jobs.iter_mut().map(Job::reborrow), dealers, start, call)
+                })
             };
-            return self.crew.share_out(&mut self.dealers, jobs.chunks_mut(share), work, Ok);
+            return self
+                .crew
+                .share_out(&mut self.dealers, jobs.chunks_mut(share), work, Ok);
         }
         let work = |dealers: &mut Dealers<H>, share: Share<H>| {
             if share.0 > 0 {
@@ -103,10 +134,17 @@ impl<H: FromRulebook> VecEnv<H> {
             work_through(jobs(share, size, actions), dealers, start, call)
         };
         if let ([dealer], ..=MAX_SHARE) = (&mut self.dealers[..], self.lanes.len()) {
-            return work(dealer, (0, &mut self.lanes, &mut self.signals, frame.reborrow()));
+            return work(
+                dealer,
+                (0, &mut self.lanes, &mut self.signals, frame.reborrow()),
+            );
         }
         let mut rest = frame.reborrow();
-        let shares = self.lanes.chunks_mut(share).zip(self.signals.chunks_mut(share)).enumerate();
+        let shares = self
+            .lanes
+            .chunks_mut(share)
+            .zip(self.signals.chunks_mut(share))
+            .enumerate();
         let shares = shares.map(|(number, (lanes, signals))| {
             let frame = rest.split_off(lanes.len() * size, lanes.len() * actions);
             (number * share, lanes, signals, frame)
@@ -119,19 +157,43 @@ impl<H: FromRulebook> VecEnv<H> {
         let (tables, dealers, mut any) = (&self.tables, &self.dealers[0], false);
         for (place, asked) in tables.asked.iter().enumerate() {
             let waits = |lane: &Lane<H>| {
-                let seat = lane.run.position().step().decider().filter(|_| lane.work != Work::None)?;
+                let seat = lane
+                    .run
+                    .position()
+                    .step()
+                    .decider()
+                    .filter(|_| lane.work != Work::None)?;
                 let shared = &tables.all[lane.episode.table];
                 let (own, spaces) = shared.policies[lane.episode.player_in(seat)].as_ref()?;
-                (*own == place && lane.is_on(shared)).then_some((seat, spaces, shared.config.strict))
+                (*own == place && lane.is_on(shared)).then_some((
+                    seat,
+                    spaces,
+                    shared.config.strict,
+                ))
             };
-            let mut waiting: Vec<_> = self.lanes.iter_mut().filter_map(|lane| Some((waits(lane)?, lane))).collect();
-            let Some(((_, spaces, _), _)) = waiting.first() else { continue };
-            let (rows, size, count) = (waiting.len(), spaces.observation_names.len(), spaces.action_names.len());
+            let mut waiting: Vec<_> = self
+                .lanes
+                .iter_mut()
+                .filter_map(|lane| Some((waits(lane)?, lane)))
+                .collect();
+            let Some(((_, spaces, _), _)) = waiting.first() else {
+                continue;
+            };
+            let (rows, size, count) = (
+                waiting.len(),
+                spaces.observation_names.len(),
+                spaces.action_names.len(),
+            );
             let (mut observations, mut masks) = (vec![0.0; rows * size], vec![0; rows * count]);
-            for (((seat, spaces, _), lane), (row, mask)) in
-                waiting.iter().zip(observations.chunks_mut(size).zip(masks.chunks_mut(count)))
+            for (((seat, spaces, _), lane), (row, mask)) in waiting
+                .iter()
+                .zip(observations.chunks_mut(size).zip(masks.chunks_mut(count)))
             {
-                spaces.write((&dealers.at(lane.episode.table)?.house, &lane.run.state), *seat, row)?;
+                spaces.write(
+                    (&dealers.at(lane.episode.table)?.house, &lane.run.state),
+                    *seat,
+                    row,
+                )?;
                 spaces.mask(lane.run.position(), *seat, mask);
             }
             let actions = match asked {
@@ -141,7 +203,8 @@ impl<H: FromRulebook> VecEnv<H> {
             check_count(actions.len(), rows, "the policy must return")?;
             for (((_, spaces, strict), lane), action) in waiting.iter_mut().zip(actions) {
                 let (play, _) = spaces.read(lane.run.position(), action, *strict)?;
-                lane.decide(&dealers.at(lane.episode.table)?.house, play).map_err(|error| lane.locate(error))?;
+                lane.decide(&dealers.at(lane.episode.table)?.house, play)
+                    .map_err(|error| lane.locate(error))?;
             }
             any = true;
         }
@@ -152,25 +215,49 @@ impl<H: FromRulebook> VecEnv<H> {
     pub fn advise(&mut self, teacher: usize) -> Result<Vec<i64>> {
         self.dealt(0)?;
         let advise = |dealers: &Dealers<H>, lane: &Lane<H>| {
-            let (dealer, bot) = (dealers.at(lane.episode.table)?, dealers.teacher(teacher, lane.episode.table)?);
-            let play = bot.decide(&dealer.house, &lane.run.state, lane.run.bot_seed()).map_err(|it| lane.locate(it))?;
+            let (dealer, bot) = (
+                dealers.at(lane.episode.table)?,
+                dealers.teacher(teacher, lane.episode.table)?,
+            );
+            let play = bot
+                .decide(&dealer.house, &lane.run.state, lane.run.bot_seed())
+                .map_err(|it| lane.locate(it))?;
             Ok(dealer.shared.spaces.action_near(lane.run.position(), play))
         };
         let work = |dealers: &mut Dealers<H>, (lanes, actions): (&[Lane<H>], &mut [i64])| {
             interrupt::poll()?;
-            let mut asked = lanes.iter().zip(actions).filter(|(lane, _)| lane.is_asked());
-            asked.try_for_each(|(lane, action)| advise(dealers, lane).map(|advised| *action = advised))
+            let mut asked = lanes
+                .iter()
+                .zip(actions)
+                .filter(|(lane, _)| lane.is_asked());
+            asked.try_for_each(|(lane, action)| {
+                advise(dealers, lane).map(|advised| *action = advised)
+            })
         };
         let (share, mut actions) = (self.share(), vec![0; self.lanes.len()]);
-        self.crew.share_out(&mut self.dealers, self.lanes.chunks(share).zip(actions.chunks_mut(share)), work, Ok)?;
+        self.crew.share_out(
+            &mut self.dealers,
+            self.lanes.chunks(share).zip(actions.chunks_mut(share)),
+            work,
+            Ok,
+        )?;
         Ok(actions)
     }
 }
 
 pub(super) fn check_count(given: usize, wanted: usize, who: &str) -> Result<()> {
-    if given == wanted { Ok(()) } else { Err(Error::usage(format!("{who} {wanted}, one for each lane, not {given}"))) }
+    if given == wanted {
+        Ok(())
+    } else {
+        Err(Error::usage(format!(
+            "{who} {wanted}, one for each lane, not {given}"
+        )))
+    }
 }
 
 pub(super) fn needs_reset() -> Error {
-    Error::new(Fault::NeedsReset, "there is no game yet; call reset() first")
+    Error::new(
+        Fault::NeedsReset,
+        "there is no game yet; call reset() first",
+    )
 }

@@ -23,7 +23,14 @@ pub struct Batch {
 
 impl Batch {
     pub fn new(seed: u64, games: u64) -> Self {
-        Self { seed, first_game: 0, games, threads: None, rotate: false, detail: false }
+        Self {
+            seed,
+            first_game: 0,
+            games,
+            threads: None,
+            rotate: false,
+            detail: false,
+        }
     }
 
     pub fn numbers(&self) -> Result<Range<u64>> {
@@ -36,7 +43,11 @@ impl Batch {
 
     /// How many seats on the players sit in game `number`.
     pub(super) fn shift(&self, number: u64, players: usize) -> usize {
-        if self.rotate { (number % players as u64) as usize } else { 0 }
+        if self.rotate {
+            (number % players as u64) as usize
+        } else {
+            0
+        }
     }
 
     /// The command that replays one of the batch's games.

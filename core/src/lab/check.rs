@@ -21,28 +21,42 @@ pub struct Checkup {
 }
 
 /// Plays `games` of `seed`, verifying each position and calling even what a batch has no use for:
-/// each choice's prompt and advice, `worth`, `label` and `status`. The first failure names the game that replays it.
+/// each choice's prompt and advice, `worth`, `label` and `status`. The first failure names the game
+/// that replays it.
 pub fn check(setup: &Setup, seed: u64, games: Range<u64>) -> Result<Checkup> {
     let (rulebook, ruleset) = (&setup.rulebook, &setup.rulebook.ruleset);
-    let bots: Vec<Bot> = setup.players.iter().map(|player| player.need_bot(rulebook)).collect::<Result<_>>()?;
+    let bots: Vec<Bot> = setup
+        .players
+        .iter()
+        .map(|player| player.need_bot(rulebook))
+        .collect::<Result<_>>()?;
     let (vm, mut detail, mut capped) = (Vm::open(rulebook)?, Detail::new(ruleset), Vec::new());
     for number in games {
         interrupt::poll()?;
-        let ending =
-            play(&vm, &bots, seed, number, &mut detail).map_err(|error| with_replay(error, setup, seed, number, 0))?;
+        let ending = play(&vm, &bots, seed, number, &mut detail)
+            .map_err(|error| with_replay(error, setup, seed, number, 0))?;
         capped.extend((ending == Ending::Cap).then_some(number));
     }
     let usage = detail.usage(ruleset, 1);
-    let answered =
-        |name: &&String| usage.iter().any(|used| used.count > 0 && used.name.starts_with(&format!("{name} ")));
-    let idle = usage.iter().filter(|used| used.kind != "option" && used.count == 0).map(|used| &used.name);
+    let answered = |name: &&String| {
+        usage
+            .iter()
+            .any(|used| used.count > 0 && used.name.starts_with(&format!("{name} ")))
+    };
+    let idle = usage
+        .iter()
+        .filter(|used| used.kind != "option" && used.count == 0)
+        .map(|used| &used.name);
     let unasked = ruleset
         .choices
         .iter()
         .filter(|it| !it.options.is_empty())
         .map(|choice| &choice.name)
         .filter(|name| !answered(name));
-    Ok(Checkup { capped, never_ran: idle.chain(unasked).cloned().collect() })
+    Ok(Checkup {
+        capped,
+        never_ran: idle.chain(unasked).cloned().collect(),
+    })
 }
 
 fn play(vm: &Vm, bots: &[Bot], seed: u64, number: u64, detail: &mut Detail) -> Result<Ending> {
@@ -52,7 +66,8 @@ fn play(vm: &Vm, bots: &[Bot], seed: u64, number: u64, detail: &mut Detail) -> R
         run.position().verify(vm.ruleset()).map_err(bug)?;
         let step = *run.position().step();
         if let Step::Choice(question) = step {
-            vm.hooks.prompt(run.state.as_seen_by(vm.ruleset(), None, |_| None).view())?;
+            vm.hooks
+                .prompt(run.state.as_seen_by(vm.ruleset(), None, |_| None).view())?;
             advised(vm, question, run.state.view())?;
         }
         let play = match (step, step.decider()) {

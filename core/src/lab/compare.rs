@@ -47,7 +47,11 @@ impl Difference {
 }
 
 fn by_name<S: Serializer>(differences: &[Difference], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(differences.iter().map(|difference| (&difference.name, difference)))
+    serializer.collect_map(
+        differences
+            .iter()
+            .map(|difference| (&difference.name, difference)),
+    )
 }
 
 /// What is measured in each game. It is displayed as its key in JSON.
@@ -63,7 +67,8 @@ pub enum Measure {
     Ending(Ending),
     #[display("{}", _0.key("win_rate"))]
     WinRate(Who),
-    /// A win less an equal share of it, so it does not move with the number of games that nobody wins.
+    /// A win less an equal share of it, so it does not move with the number of games that nobody
+    /// wins.
     #[display("{}", _0.key("edge"))]
     Edge(Who),
     #[display("lead_changes.mean")]
@@ -99,7 +104,10 @@ fn whole(count: u64) -> f64 {
 
 /// The wins of the seats for which `counts` holds, less any luck that was followed.
 fn earned(game: &Outcome, counts: &dyn Fn(Seat) -> bool) -> f64 {
-    let luck = (0..Seat::LIMIT).map(Seat::at).filter(|&seat| counts(seat)).map(|seat| game.luck(seat));
+    let luck = (0..Seat::LIMIT)
+        .map(Seat::at)
+        .filter(|&seat| counts(seat))
+        .map(|seat| game.luck(seat));
     game.won_by(counts) as f64 - whole(1) * luck.sum::<f64>()
 }
 
@@ -111,96 +119,177 @@ fn measures(setup: &Setup, batch: &Batch) -> Vec<Gauge> {
     add(Measure::Turns, Box::new(|game| whole(game.turns)));
     add(Measure::Decisions, Box::new(|game| whole(game.decisions)));
     for &ending in Ending::ALL {
-        add(Measure::Ending(ending), Box::new(move |game| whole((game.ending == ending).into())));
+        add(
+            Measure::Ending(ending),
+            Box::new(move |game| whole((game.ending == ending).into())),
+        );
     }
-    for (kind, less) in [(Measure::WinRate as fn(_) -> _, 0.0), (Measure::Edge, whole(1) / ruleset.players as f64)] {
+    for (kind, less) in [
+        (Measure::WinRate as fn(_) -> _, 0.0),
+        (Measure::Edge, whole(1) / ruleset.players as f64),
+    ] {
         let won = move |game: &Outcome, counts: &dyn Fn(Seat) -> bool| {
             earned(game, counts) - if game.winners.is_empty() { 0.0 } else { less }
         };
         for own in ruleset.seats() {
-            add(kind(Who::Colour(ruleset.edition[own].id.clone())), Box::new(move |game| won(game, &|it| it == own)));
+            add(
+                kind(Who::Colour(ruleset.edition[own].id.clone())),
+                Box::new(move |game| won(game, &|it| it == own)),
+            );
         }
         for place in 0..ruleset.players as u8 {
             let of = move |game: &Outcome| won(game, &|seat| game.places[seat.index()] == place);
             add(kind(Who::Place(place)), Box::new(of));
         }
     }
-    let (bots, count) = (Some(bots(&setup.players)).filter(|bots| bots.len() > 1), ruleset.players);
+    let (bots, count) = (
+        Some(bots(&setup.players)).filter(|bots| bots.len() > 1),
+        ruleset.players,
+    );
     for (name, own) in bots.into_iter().flatten() {
-        let of = move |game: &Outcome| earned(game, &|seat| own.contains(&game.player_in(seat, count)));
+        let of =
+            move |game: &Outcome| earned(game, &|seat| own.contains(&game.player_in(seat, count)));
         add(Measure::WinRate(Who::Bot(name)), Box::new(of));
     }
     if batch.detail {
-        let of = |game: &Outcome| game.plot.map_or(0.0, |plot| whole(plot.lead_changes.into()));
+        let of = |game: &Outcome| {
+            game.plot
+                .map_or(0.0, |plot| whole(plot.lead_changes.into()))
+        };
         add(Measure::LeadChanges, Box::new(of));
     }
     all
 }
 
 /// With `skill`, that many more games on each side measure how much skill matters.
-pub fn compare(base: &Setup, variant: &Setup, batch: &Batch, skill: Option<u64>, to: Progress) -> Result<Comparison> {
+pub fn compare(
+    base: &Setup,
+    variant: &Setup,
+    batch: &Batch,
+    skill: Option<u64>,
+    to: Progress,
+) -> Result<Comparison> {
     Steadying::default().compare([base, variant], batch, skill, to)
 }
 
 impl Steadying {
-    /// [`compare`] with less noise. With `duplicate`, both sides play as many deals as the base needs.
-    pub fn compare(self, sides: [&Setup; 2], batch: &Batch, skill: Option<u64>, to: Progress) -> Result<Comparison> {
-        let skill = skill.map(|games| Batch { games, rotate: true, detail: false, ..*batch });
+    /// [`compare`] with less noise. With `duplicate`, both sides play as many deals as the base
+    /// needs.
+    pub fn compare(
+        self,
+        sides: [&Setup; 2],
+        batch: &Batch,
+        skill: Option<u64>,
+        to: Progress,
+    ) -> Result<Comparison> {
+        let skill = skill.map(|games| Batch {
+            games,
+            rotate: true,
+            detail: false,
+            ..*batch
+        });
         skill.as_ref().map(Batch::numbers).transpose()?;
         let mut comparison = pair_up(sides, batch, self, to)?;
         if let Some(batch) = skill {
-            comparison.differences.extend(measure_skill(sides[0], sides[1], &batch, to)?);
+            comparison
+                .differences
+                .extend(measure_skill(sides[0], sides[1], &batch, to)?);
         }
         Ok(comparison)
     }
 }
 
-fn pair_up(setups: [&Setup; 2], batch: &Batch, steadying: Steadying, progress: Progress) -> Result<Comparison> {
+fn pair_up(
+    setups: [&Setup; 2],
+    batch: &Batch,
+    steadying: Steadying,
+    progress: Progress,
+) -> Result<Comparison> {
     let [ours, theirs] = setups.map(|setup| measures(setup, batch));
-    let pairs = ours.iter().filter_map(|ours| Some((ours, theirs.iter().find(|theirs| theirs.0 == ours.0)?)));
+    let pairs = ours
+        .iter()
+        .filter_map(|ours| Some((ours, theirs.iter().find(|theirs| theirs.0 == ours.0)?)));
     let mut means: Vec<_> = pairs.map(|pair| (pair, [Mean::default(); 3])).collect();
     let [mut base, mut variant] = setups.map(|setup| Side::new(steadying, setup, batch));
     // Means are of whole numbers, so luck and a deal's share need finer units than twelfths.
-    let (deals, fineness) = (base.deals()?, if steadying == Steadying::default() { 1.0 } else { 12_000.0 });
+    let (deals, fineness) = (
+        base.deals()?,
+        if steadying == Steadying::default() {
+            1.0
+        } else {
+            12_000.0
+        },
+    );
     let mean = |(_, of): &Gauge, deal: &[Outcome]| {
         (deal.iter().map(of).sum::<f64>() * fineness / deal.len() as f64).round() as i64
     };
     let turns = base.turns;
-    let mut details = deals.run_tables(&[base.tables(false)?, variant.tables(false)?].concat(), &mut |outcomes| {
-        for (ours, theirs) in outcomes.chunks(turns + variant.turns).map(|both| both.split_at(turns)) {
-            base.add(ours);
-            variant.add(theirs);
-            for (gauges, means) in &mut means {
-                let (before, after) = (mean(gauges.0, ours), mean(gauges.1, theirs));
-                means.iter_mut().zip([before, after, after - before]).for_each(|(mean, value)| mean.add(value, 1));
+    let mut details = deals.run_tables(
+        &[base.tables(false)?, variant.tables(false)?].concat(),
+        &mut |outcomes| {
+            for (ours, theirs) in outcomes
+                .chunks(turns + variant.turns)
+                .map(|both| both.split_at(turns))
+            {
+                base.add(ours);
+                variant.add(theirs);
+                for (gauges, means) in &mut means {
+                    let (before, after) = (mean(gauges.0, ours), mean(gauges.1, theirs));
+                    means
+                        .iter_mut()
+                        .zip([before, after, after - before])
+                        .for_each(|(mean, value)| mean.add(value, 1));
+                }
             }
-        }
-        progress(outcomes.len() as u64);
-        Ok(())
-    })?;
+            progress(outcomes.len() as u64);
+            Ok(())
+        },
+    )?;
     let wholes = |units: f64| units / (WHOLE_WIN as f64 * fineness);
-    let differences = means.iter().map(|(((measure, _), _), [before, after, change])| Difference {
-        name: measure.to_string(),
-        measure: measure.clone(),
-        value: wholes(change.value()),
-        interval: change.interval().map(wholes),
-        base: wholes(before.value()),
-        variant: wholes(after.value()),
-        games: deals.games,
-    });
+    let differences = means
+        .iter()
+        .map(|(((measure, _), _), [before, after, change])| Difference {
+            name: measure.to_string(),
+            measure: measure.clone(),
+            value: wholes(change.value()),
+            interval: change.interval().map(wholes),
+            base: wholes(before.value()),
+            variant: wholes(after.value()),
+            games: deals.games,
+        });
     let variant = variant.report(details.split_off(turns));
-    Ok(Comparison { base: base.report(details), variant, differences: differences.collect() })
+    Ok(Comparison {
+        base: base.report(details),
+        variant,
+        differences: differences.collect(),
+    })
 }
 
-/// How much skill matters on each side: the win rate of one `search` among `buyer`s, in every seat by turns.
-fn measure_skill(base: &Setup, variant: &Setup, batch: &Batch, progress: Progress) -> Result<Option<Difference>> {
+/// How much skill matters on each side: the win rate of one `search` among `buyer`s, in every seat
+/// by turns.
+fn measure_skill(
+    base: &Setup,
+    variant: &Setup,
+    batch: &Batch,
+    progress: Progress,
+) -> Result<Option<Difference>> {
     let seated = |setup: &Setup| {
         let buyers = std::iter::repeat_n(Player::Buyer, setup.players.len() - 1);
         setup.with_players([Player::Search(None)].into_iter().chain(buyers).collect())
     };
-    let differences = pair_up([&seated(base)?, &seated(variant)?], batch, Steadying::default(), progress)?.differences;
-    let skill = differences
-        .into_iter()
-        .find(|difference| difference.measure == Measure::WinRate(Who::Bot(Player::Search(None).name())));
-    Ok(skill.map(|difference| Difference { name: Measure::Skill.to_string(), measure: Measure::Skill, ..difference }))
+    let differences = pair_up(
+        [&seated(base)?, &seated(variant)?],
+        batch,
+        Steadying::default(),
+        progress,
+    )?
+    .differences;
+    let skill = differences.into_iter().find(|difference| {
+        difference.measure == Measure::WinRate(Who::Bot(Player::Search(None).name()))
+    });
+    Ok(skill.map(|difference| Difference {
+        name: Measure::Skill.to_string(),
+        measure: Measure::Skill,
+        ..difference
+    }))
 }

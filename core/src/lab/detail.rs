@@ -10,8 +10,8 @@ use crate::words::Word;
 
 /// The rounds at whose end worth is sampled; close together where most games are still on.
 pub(super) const CHECKPOINTS: [u32; 34] = [
-    1, 2, 4, 6, 8, 10, 13, 16, 20, 25, 30, 35, 40, 50, 60, 70, 80, 100, 120, 140, 170, 200, 250, 300, 400, 500, 700,
-    999, 2_000, 5_000, 10_000, 20_000, 50_000, 99_999,
+    1, 2, 4, 6, 8, 10, 13, 16, 20, 25, 30, 35, 40, 50, 60, 70, 80, 100, 120, 140, 170, 200, 250,
+    300, 400, 500, 700, 999, 2_000, 5_000, 10_000, 20_000, 50_000, 99_999,
 ];
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -40,10 +40,17 @@ impl Listener for Detail {
         match event {
             Event::Moved { square, .. } => self.landings[square.index()] += 1,
             Event::Bought(offer) => self.purchases[offer.object.index()] += 1,
-            Event::Handed { object, owner: Some(_) } => self.handed[object.index()] += 1,
+            Event::Handed {
+                object,
+                owner: Some(_),
+            } => self.handed[object.index()] += 1,
             Event::Drew { card, .. } => self.cards[card.index()] += 1,
             Event::Answered(Question { choice, .. }, option) => {
-                let slot = if self.ranges[choice.index()] { 0 } else { option.index() };
+                let slot = if self.ranges[choice.index()] {
+                    0
+                } else {
+                    option.index()
+                };
                 self.options[choice.index() * OptionId::LIMIT + slot] += 1
             }
             Event::RolledDie { die, .. } => self.dice[die.index()] += 1,
@@ -85,7 +92,9 @@ impl Detail {
             cards: vec![0; edition.cards.len()],
             hooks: vec![0; ruleset.rules.len() * Hook::ALL.len()],
             options: vec![0; ruleset.choices.len() * OptionId::LIMIT],
-            ranges: numbered(&ruleset.choices).map(|(id, _)| matches!(ruleset.form(id), Form::Range(_))).collect(),
+            ranges: numbered(&ruleset.choices)
+                .map(|(id, _)| matches!(ruleset.form(id), Form::Range(_)))
+                .collect(),
             dice: vec![0; ruleset.dice.len()],
             worth: vec![Default::default(); CHECKPOINTS.len()],
         }
@@ -94,7 +103,10 @@ impl Detail {
     pub fn end_round(&mut self, round: u32, worths: Worths) {
         if let Ok(checkpoint) = CHECKPOINTS.binary_search(&round) {
             let ends = [worths.iter().flatten().max(), worths.iter().flatten().min()];
-            for (counts, &worth) in self.worth[checkpoint].iter_mut().zip(ends.into_iter().flatten()) {
+            for (counts, &worth) in self.worth[checkpoint]
+                .iter_mut()
+                .zip(ends.into_iter().flatten())
+            {
                 // Three significant digits, so that memory does not grow with the games.
                 let unit = 10i64.pow(worth.abs().max(1).ilog10().saturating_sub(2));
                 *counts.entry(worth / unit * unit).or_default() += 1;
@@ -104,7 +116,10 @@ impl Detail {
 
     /// Counts the `worth` hooks that a driver asked itself.
     pub fn asked_worth(&mut self, ruleset: &Ruleset) {
-        ruleset.defining(Hook::Worth).iter().for_each(|rule| self.on_hook(rule, Hook::Worth));
+        ruleset
+            .defining(Hook::Worth)
+            .iter()
+            .for_each(|rule| self.on_hook(rule, Hook::Worth));
     }
 
     pub fn merged(mut self, more: Self) -> Self {
@@ -118,7 +133,11 @@ impl Detail {
         add_each(&mut self.hooks, &more.hooks);
         add_each(&mut self.options, &more.options);
         add_each(&mut self.dice, &more.dice);
-        let bands = self.worth.iter_mut().flatten().zip(more.worth.iter().flatten());
+        let bands = self
+            .worth
+            .iter_mut()
+            .flatten()
+            .zip(more.worth.iter().flatten());
         bands.for_each(|(sum, more)| merge_counts(sum, more));
         self
     }

@@ -8,7 +8,8 @@ use crate::gym::{Policies, Rehearsal};
 use crate::nouns::Id;
 
 impl Steadying {
-    /// As [`Steadying::report`], but to `rotate` is here to draw the first player's seat for each game.
+    /// As [`Steadying::report`], but to `rotate` is here to draw the first player's seat for each
+    /// game.
     pub fn evaluate(
         self,
         setup: &Setup,
@@ -21,10 +22,17 @@ impl Steadying {
 
 /// The same with no steadying, where the caller decides for each `Player::Policy`.
 pub fn evaluate(setup: &Setup, batch: &Batch, policies: Policies) -> Result<Tally> {
-    let (mut rehearsal, mut tally) =
-        (<dyn Rehearsal>::open(setup, batch.games, batch.threads.unwrap_or(1))?, Tally::default());
+    let (mut rehearsal, mut tally) = (
+        <dyn Rehearsal>::open(setup, batch.games, batch.threads.unwrap_or(1))?,
+        Tally::default(),
+    );
     for numbers in blocks(batch.numbers()?, <dyn Rehearsal>::AT_ONCE) {
-        let games = rehearsal.play(batch.seed, numbers.clone(), &|_| (!batch.rotate).then_some(0), policies)?;
+        let games = rehearsal.play(
+            batch.seed,
+            numbers.clone(),
+            &|_| (!batch.rotate).then_some(0),
+            policies,
+        )?;
         for (number, game) in numbers.zip(games) {
             tally.add(&Outcome::of(number, &game.end).seated(|seat| game.players[seat.index()]));
         }

@@ -17,21 +17,47 @@ impl Detail {
         let mut usage = Vec::new();
         for (id, rule) in numbered::<RuleId, _>(&ruleset.rules) {
             let mut note = |kind, name: String, count: u64| {
-                usage.push(Usage { rule: rule.name.clone(), kind, name, count, per_game: count as f64 / games as f64 });
+                usage.push(Usage {
+                    rule: rule.name.clone(),
+                    kind,
+                    name,
+                    count,
+                    per_game: count as f64 / games as f64,
+                });
             };
             for &hook in Hook::ALL.iter().filter(|&&hook| {
-                !hook.is_own() && !matches!(hook, Hook::Label | Hook::Status) && ruleset.defining(hook).contains(id)
+                !hook.is_own()
+                    && !matches!(hook, Hook::Label | Hook::Status)
+                    && ruleset.defining(hook).contains(id)
             }) {
-                note("hook", hook.word().into(), self.hooks[id.index() * Hook::ALL.len() + hook as usize]);
+                note(
+                    "hook",
+                    hook.word().into(),
+                    self.hooks[id.index() * Hook::ALL.len() + hook as usize],
+                );
             }
-            let choices = ruleset.choices.iter().zip(self.options.chunks(OptionId::LIMIT)).zip(&self.ranges);
-            for ((choice, counts), &is_range) in choices.filter(|((choice, _), _)| choice.rule == id) {
+            let choices = ruleset
+                .choices
+                .iter()
+                .zip(self.options.chunks(OptionId::LIMIT))
+                .zip(&self.ranges);
+            for ((choice, counts), &is_range) in
+                choices.filter(|((choice, _), _)| choice.rule == id)
+            {
                 let any = ["N".to_owned()];
-                for (option, &count) in if is_range { &any[..] } else { &choice.options }.iter().zip(counts) {
+                for (option, &count) in if is_range { &any[..] } else { &choice.options }
+                    .iter()
+                    .zip(counts)
+                {
                     note("option", format!("{} {option}", choice.name), count);
                 }
             }
-            for (die, &count) in ruleset.dice.iter().zip(&self.dice).filter(|(die, _)| die.rule == id) {
+            for (die, &count) in ruleset
+                .dice
+                .iter()
+                .zip(&self.dice)
+                .filter(|(die, _)| die.rule == id)
+            {
                 note("die", die.name.clone(), count);
             }
         }
@@ -41,13 +67,23 @@ impl Detail {
     pub fn report(&self, ruleset: &Ruleset, tally: &Tally) -> Details {
         let (edition, games) = (&ruleset.edition, tally.games as f64);
         let all_landings = self.landings.iter().sum::<u64>().max(1) as f64;
-        let money =
-            Cause::NAMES.iter().zip(self.money).map(|(&cause, sum)| MoneyLine { cause, per_game: sum as f64 / games });
-        let squares = edition.board.iter().zip(&self.landings).map(|(Tile { name, .. }, &landings)| SquareLine {
-            id: name.id.clone(),
-            name: name.en.clone(),
-            share: landings as f64 / all_landings,
-        });
+        let money = Cause::NAMES
+            .iter()
+            .zip(self.money)
+            .map(|(&cause, sum)| MoneyLine {
+                cause,
+                per_game: sum as f64 / games,
+            });
+        let squares =
+            edition
+                .board
+                .iter()
+                .zip(&self.landings)
+                .map(|(Tile { name, .. }, &landings)| SquareLine {
+                    id: name.id.clone(),
+                    name: name.en.clone(),
+                    share: landings as f64 / all_landings,
+                });
         let objects = edition.objects().map(|(id, object)| ObjectLine {
             id: object.name.id.clone(),
             name: object.name.en.clone(),
@@ -58,18 +94,25 @@ impl Detail {
             return_on_price: (self.spent[id.index()] > 0 && self.handed[id.index()] == 0)
                 .then(|| self.fees[id.index()] as f64 / self.spent[id.index()] as f64),
         });
-        let cards = edition.cards.iter().zip(&self.cards).map(|(card, &draws)| CardLine {
-            deck: edition[card.deck].name.id.clone(),
-            id: card.name.id.clone(),
-            draws: draws as f64 / games,
-        });
+        let cards = edition
+            .cards
+            .iter()
+            .zip(&self.cards)
+            .map(|(card, &draws)| CardLine {
+                deck: edition[card.deck].name.id.clone(),
+                id: card.name.id.clone(),
+                draws: draws as f64 / games,
+            });
         let band = |counts: &Counts| [10, 50, 90].map(|percent| percentile(counts, percent));
-        let bands = CHECKPOINTS.iter().zip(&self.worth).map(|(&round, [leader, last])| WorthBand {
-            round,
-            games: leader.values().sum(),
-            leader: band(leader),
-            last: band(last),
-        });
+        let bands = CHECKPOINTS
+            .iter()
+            .zip(&self.worth)
+            .map(|(&round, [leader, last])| WorthBand {
+                round,
+                games: leader.values().sum(),
+                leader: band(leader),
+                last: band(last),
+            });
         Details {
             lead_changes: tally.lead_changes as f64 / games,
             halfway_leader: Rate::of_twelfths(tally.halfway[1], tally.halfway[0]),

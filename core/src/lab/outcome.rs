@@ -30,7 +30,8 @@ pub struct Outcome {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Plot {
     pub lead_changes: u32,
-    /// The twelfths of a win that went to the leader at half time, if there was one and a winner too.
+    /// The twelfths of a win that went to the leader at half time, if there was one and a winner
+    /// too.
     pub halfway_leader: Option<u64>,
     /// The furthest that a winner was behind the leader at the end of a round.
     pub comeback: i64,
@@ -60,7 +61,10 @@ impl Outcome {
     }
 
     pub(crate) fn seated(self, player_in: impl Fn(Seat) -> usize) -> Self {
-        Self { players: std::array::from_fn(|seat| player_in(Seat::at(seat)) as u8), ..self }
+        Self {
+            players: std::array::from_fn(|seat| player_in(Seat::at(seat)) as u8),
+            ..self
+        }
     }
 
     /// The share of the win that went to `seat`.
@@ -75,6 +79,10 @@ impl Outcome {
 
     /// The twelfths of a win that went to the seats for which `counts` holds.
     pub(super) fn won_by(&self, counts: impl Fn(Seat) -> bool) -> u64 {
-        self.winners.iter().filter(|&seat| counts(seat)).map(|_| WHOLE_WIN / self.winners.len() as u64).sum()
+        self.winners
+            .iter()
+            .filter(|&seat| counts(seat))
+            .map(|_| WHOLE_WIN / self.winners.len() as u64)
+            .sum()
     }
 }

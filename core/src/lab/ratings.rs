@@ -1,7 +1,7 @@
 //! Bradley–Terry ratings from the games of every pair.
 //!
-//! All pairs play the same deals, so their results are not independent. The intervals are therefore a jackknife's:
-//! the deals are put in groups, and the ratings are fitted again without each group.
+//! All pairs play the same deals, so their results are not independent. The intervals are therefore
+//! a jackknife's: the deals are put in groups, and the ratings are fitted again without each group.
 
 use serde::Serialize;
 
@@ -34,7 +34,11 @@ pub(super) struct Duel {
 
 impl Duel {
     pub fn new(entrants: [usize; 2]) -> Self {
-        Self { entrants, wins: [[0.0; 2]; GROUPS], games: 0 }
+        Self {
+            entrants,
+            wins: [[0.0; 2]; GROUPS],
+            games: 0,
+        }
     }
 
     /// Games come in order, and so each two have both seatings.
@@ -49,14 +53,24 @@ impl Duel {
 
     fn wins_without(&self, group: Option<usize>) -> [f64; 2] {
         let sum = |side: usize| self.wins.iter().map(|wins| wins[side]).sum::<f64>();
-        [0, 1].map(|side| (sum(side) - group.map_or(0.0, |group| self.wins[group][side])).max(0.0) + PRIOR)
+        [0, 1].map(|side| {
+            (sum(side) - group.map_or(0.0, |group| self.wins[group][side])).max(0.0) + PRIOR
+        })
     }
 }
 
 /// The likeliest ratings, by Newman's iteration from `ratings`.
 fn fit(duels: &[Duel], without: Option<usize>, mut ratings: Vec<f64>) -> Vec<f64> {
-    let results = Vec::from_iter(duels.iter().map(|duel| (duel.entrants, duel.wins_without(without))));
-    let sides = || results.iter().flat_map(|&([a, b], [won, lost])| [(a, b, won, lost), (b, a, lost, won)]);
+    let results = Vec::from_iter(
+        duels
+            .iter()
+            .map(|duel| (duel.entrants, duel.wins_without(without))),
+    );
+    let sides = || {
+        results
+            .iter()
+            .flat_map(|&([a, b], [won, lost])| [(a, b, won, lost), (b, a, lost, won)])
+    };
     for _ in 0..MAX_ROUNDS {
         let mut most: f64 = 0.0;
         for own in 0..ratings.len() {
@@ -78,17 +92,32 @@ fn fit(duels: &[Duel], without: Option<usize>, mut ratings: Vec<f64>) -> Vec<f64
 
 /// From the highest.
 pub(super) fn ratings(bots: &[String], duels: &[Duel]) -> Vec<Rating> {
-    let (whole, groups) = (fit(duels, None, vec![0.0; bots.len()]), duels[0].games.div_ceil(2).min(GROUPS));
+    let (whole, groups) = (
+        fit(duels, None, vec![0.0; bots.len()]),
+        duels[0].games.div_ceil(2).min(GROUPS),
+    );
     let parts = Vec::from_iter((0..groups).map(|group| fit(duels, Some(group), whole.clone())));
     let rated = |(own, bot): (usize, &String)| {
         let mean = parts.iter().map(|part| part[own]).sum::<f64>() / groups as f64;
-        let spread = parts.iter().map(|part| (part[own] - mean).powi(2)).sum::<f64>() * (1.0 - 1.0 / groups as f64);
-        // No group differs where every game went one way, so what one more game could change is added.
+        let spread = parts
+            .iter()
+            .map(|part| (part[own] - mean).powi(2))
+            .sum::<f64>()
+            * (1.0 - 1.0 / groups as f64);
+        // No group differs where every game went one way, so what one more game could change is
+        // added.
         let own_duels = || duels.iter().filter(|duel| duel.entrants.contains(&own));
-        let rarer = own_duels().map(|duel| duel.wins_without(None)).map(|[a, b]| a.min(b)).sum::<f64>();
+        let rarer = own_duels()
+            .map(|duel| duel.wins_without(None))
+            .map(|[a, b]| a.min(b))
+            .sum::<f64>();
         let reach = Z * (spread + rarer.powi(-2)).sqrt();
         let [rating, low, high] = [0.0, -reach, reach].map(|offset| (whole[own] + offset) * POINTS);
-        Rating { bot: bot.clone(), rating, interval: [low, high] }
+        Rating {
+            bot: bot.clone(),
+            rating,
+            interval: [low, high],
+        }
     };
     let mut ratings = Vec::from_iter(bots.iter().enumerate().map(rated));
     ratings.sort_by(|a, b| b.rating.total_cmp(&a.rating));

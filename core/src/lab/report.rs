@@ -119,10 +119,20 @@ impl Tally {
             seats: own.len(),
             rate: rate(own.iter().map(wins_of).sum()),
         };
-        let extreme = |Best { game, rounds, shift, .. }| {
+        let extreme = |Best {
+                           game,
+                           rounds,
+                           shift,
+                           ..
+                       }| {
             let replay = is_duplicate.then(|| setup.command(batch.seed, game, shift));
             let replay = replay.or_else(|| batch.detail.then(|| batch.command(setup, game)));
-            Extreme { game, rounds, deficit: None, replay }
+            Extreme {
+                game,
+                rounds,
+                deficit: None,
+                replay,
+            }
         };
         let [last_standing, time, cap, rule] = self.endings;
         Report {
@@ -131,17 +141,32 @@ impl Tally {
             first_game: batch.first_game,
             turns: self.turns,
             decisions: self.decisions,
-            endings: Endings { last_standing, time, cap, rule },
+            endings: Endings {
+                last_standing,
+                time,
+                cap,
+                rule,
+            },
             rounds: rounds(&self.rounds),
             players: ruleset.seats().map(seat_line).collect(),
-            places: self.wins_by_place[..count].iter().copied().map(rate).collect(),
+            places: self.wins_by_place[..count]
+                .iter()
+                .copied()
+                .map(rate)
+                .collect(),
             bots: bots.iter().map(bot_line).collect(),
             extremes: Extremes {
                 shortest: self.shortest.0.map(extreme),
                 longest: self.longest.0.map(extreme),
-                comeback: self.comeback.0.map(|best| Extreme { deficit: Some(best.score), ..extreme(best) }),
+                comeback: self.comeback.0.map(|best| Extreme {
+                    deficit: Some(best.score),
+                    ..extreme(best)
+                }),
             },
-            detail: self.detail.as_ref().map(|detail| detail.report(ruleset, self)),
+            detail: self
+                .detail
+                .as_ref()
+                .map(|detail| detail.report(ruleset, self)),
         }
     }
 }
@@ -155,29 +180,52 @@ impl Report {
 
 /// [`Report::row`] from a report's JSON, which is how Python holds one.
 pub fn row(report: &Json) -> Vec<(String, Json)> {
-    let (rounds, mut row) = (&report["rounds"], Vec::from(["games", "seed"].map(|key| (key.into(), &report[key]))));
+    let (rounds, mut row) = (
+        &report["rounds"],
+        Vec::from(["games", "seed"].map(|key| (key.into(), &report[key]))),
+    );
     let seats = report["players"].as_array().into_iter().flatten();
-    let rates = seats.map(|seat| (format!("win_rate.{}", seat["colour"].as_str().unwrap_or("")), seat, "win_rate"));
-    for (name, of, key) in [("rounds.mean".into(), rounds, "mean")].into_iter().chain(rates) {
-        let ends = [("", &of[key]), (".low", &of["interval"][0]), (".high", &of["interval"][1])];
+    let rates = seats.map(|seat| {
+        (
+            format!("win_rate.{}", seat["colour"].as_str().unwrap_or("")),
+            seat,
+            "win_rate",
+        )
+    });
+    for (name, of, key) in [("rounds.mean".into(), rounds, "mean")]
+        .into_iter()
+        .chain(rates)
+    {
+        let ends = [
+            ("", &of[key]),
+            (".low", &of["interval"][0]),
+            (".high", &of["interval"][1]),
+        ];
         row.extend(ends.map(|(end, value)| (format!("{name}{end}"), value)));
     }
     row.extend(["p50", "p90", "p99"].map(|rank| (format!("rounds.{rank}"), &rounds[rank])));
-    row.extend(Ending::words().map(|ending| (format!("endings.{ending}"), &report["endings"][ending])));
-    row.into_iter().map(|(name, value)| (name, value.clone())).collect()
+    row.extend(
+        Ending::words().map(|ending| (format!("endings.{ending}"), &report["endings"][ending])),
+    );
+    row.into_iter()
+        .map(|(name, value)| (name, value.clone()))
+        .collect()
 }
 
-/// Each different bot's name, and which of `players` it is. Two files of one stem go by their paths, and
-/// several policies by number.
+/// Each different bot's name, and which of `players` it is. Two files of one stem go by their
+/// paths, and several policies by number.
 pub(super) fn bots(players: &[Player]) -> Vec<(String, Vec<usize>)> {
     let mut bots: Vec<(String, Vec<usize>)> = Vec::new();
     for (index, player) in players.iter().enumerate() {
-        let namesake =
-            players.iter().any(|other| other.name() == player.name() && other.spelling() != player.spelling());
+        let namesake = players
+            .iter()
+            .any(|other| other.name() == player.name() && other.spelling() != player.spelling());
         let is_unnamed = |player: &Player| player.spelling() == POLICY && player.name() == POLICY;
         let policies = |among: &[Player]| among.iter().filter(|other| is_unnamed(other)).count();
         let name = match player {
-            _ if is_unnamed(player) && policies(players) > 1 => format!("{POLICY} {}", policies(&players[..=index])),
+            _ if is_unnamed(player) && policies(players) > 1 => {
+                format!("{POLICY} {}", policies(&players[..=index]))
+            }
             _ if namesake => player.spelling(),
             _ => player.name(),
         };
@@ -191,12 +239,19 @@ pub(super) fn bots(players: &[Player]) -> Vec<(String, Vec<usize>)> {
 
 fn rounds(counts: &Counts) -> Rounds {
     let mut mean = Mean::default();
-    counts.iter().for_each(|(&rounds, &games)| mean.add(rounds, games));
+    counts
+        .iter()
+        .for_each(|(&rounds, &games)| mean.add(rounds, games));
     let [p50, p90, p99, longest] = [50, 90, 99, 100].map(|percent| percentile(counts, percent));
     // Round widths that reach the 99th percentile, and one last bin for the tail.
     let mut widths = (0..6).flat_map(|power| [1, 2, 5].map(|digit| digit * 10i64.pow(power)));
-    let width = widths.find(|width| p99 <= width * (MAX_BINS - 1)).unwrap_or(p99);
-    let mut edges: Vec<i64> = (0..).map(|bin| bin * width).take_while(|edge| *edge < p99 + width).collect();
+    let width = widths
+        .find(|width| p99 <= width * (MAX_BINS - 1))
+        .unwrap_or(p99);
+    let mut edges: Vec<i64> = (0..)
+        .map(|bin| bin * width)
+        .take_while(|edge| *edge < p99 + width)
+        .collect();
     edges.extend(Some(longest).filter(|longest| edges.last() < Some(longest)));
     let bin = |pair: &[i64]| Bin {
         from: pair[0] + 1,
@@ -204,5 +259,12 @@ fn rounds(counts: &Counts) -> Rounds {
         games: counts.range(pair[0] + 1..=pair[1]).map(|(_, n)| n).sum(),
     };
     let histogram = edges.windows(2).map(bin).collect();
-    Rounds { mean: mean.value(), interval: mean.interval(), p50, p90, p99, histogram }
+    Rounds {
+        mean: mean.value(),
+        interval: mean.interval(),
+        p50,
+        p90,
+        p99,
+        histogram,
+    }
 }

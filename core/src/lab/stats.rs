@@ -16,14 +16,20 @@ pub struct Rate {
 impl Rate {
     pub fn new(wins: f64, games: u64) -> Self {
         if games == 0 {
-            return Self { win_rate: 0.0, interval: [0.0, 1.0] };
+            return Self {
+                win_rate: 0.0,
+                interval: [0.0, 1.0],
+            };
         }
         let (rate, games) = (wins / games as f64, games as f64);
         let (centre, scale) = (rate + Z * Z / (2.0 * games), 1.0 + Z * Z / games);
         let reach = Z * (rate * (1.0 - rate) / games + Z * Z / (4.0 * games * games)).sqrt();
         Self {
             win_rate: rate,
-            interval: [((centre - reach) / scale).clamp(0.0, rate), ((centre + reach) / scale).clamp(rate, 1.0)],
+            interval: [
+                ((centre - reach) / scale).clamp(0.0, rate),
+                ((centre + reach) / scale).clamp(rate, 1.0),
+            ],
         }
     }
 
@@ -61,7 +67,8 @@ impl Mean {
 
     pub fn interval(&self) -> [f64; 2] {
         let (mean, count) = (self.value(), self.count as f64);
-        let variance = (self.squares as f64 - mean * self.sum as f64).max(0.0) / (count - 1.0).max(1.0);
+        let variance =
+            (self.squares as f64 - mean * self.sum as f64).max(0.0) / (count - 1.0).max(1.0);
         let reach = Z * (variance / count.max(1.0)).sqrt();
         [mean - reach, mean + reach]
     }
@@ -71,7 +78,8 @@ impl Mean {
 pub(super) type Counts = BTreeMap<i64, u64>;
 
 pub(super) fn merge_counts(total: &mut Counts, more: &Counts) {
-    more.iter().for_each(|(&value, count)| *total.entry(value).or_default() += count);
+    more.iter()
+        .for_each(|(&value, count)| *total.entry(value).or_default() += count);
 }
 
 /// By nearest rank.
@@ -81,9 +89,14 @@ pub(super) fn percentile(counts: &Counts, percent: u64) -> i64 {
         *seen += count;
         Some((value, *seen))
     });
-    running.find(|&(_, seen)| seen >= rank).map_or(0, |(value, _)| value)
+    running
+        .find(|&(_, seen)| seen >= rank)
+        .map_or(0, |(value, _)| value)
 }
 
 pub(super) fn add_each<T: std::ops::AddAssign + Copy>(total: &mut [T], more: &[T]) {
-    total.iter_mut().zip(more).for_each(|(total, &more)| *total += more);
+    total
+        .iter_mut()
+        .zip(more)
+        .for_each(|(total, &more)| *total += more);
 }

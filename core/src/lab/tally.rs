@@ -43,7 +43,11 @@ pub(super) struct Best {
 
 impl Record {
     fn consider(&mut self, other: Option<Best>) {
-        self.0 = self.0.into_iter().chain(other).max_by_key(|best| (best.score, Reverse(best.game)));
+        self.0 = self
+            .0
+            .into_iter()
+            .chain(other)
+            .max_by_key(|best| (best.score, Reverse(best.game)));
     }
 }
 
@@ -59,13 +63,24 @@ impl Tally {
             self.wins[usize::from(outcome.players[winner.index()])][winner.index()] += share;
             self.wins_by_place[usize::from(outcome.places[winner.index()])] += share;
         }
-        let scoring = |score| Some(Best { score, game: outcome.game, rounds: outcome.rounds, shift: outcome.shift });
+        let scoring = |score| {
+            Some(Best {
+                score,
+                game: outcome.game,
+                rounds: outcome.rounds,
+                shift: outcome.shift,
+            })
+        };
         self.shortest.consider(scoring(-i64::from(outcome.rounds)));
         self.longest.consider(scoring(outcome.rounds.into()));
         if let Some(plot) = outcome.plot {
-            self.comeback.consider(scoring(plot.comeback).filter(|_| plot.comeback > 0));
+            self.comeback
+                .consider(scoring(plot.comeback).filter(|_| plot.comeback > 0));
             self.lead_changes += u64::from(plot.lead_changes);
-            add_each(&mut self.halfway, &plot.halfway_leader.map_or([0, 0], |won| [1, won]));
+            add_each(
+                &mut self.halfway,
+                &plot.halfway_leader.map_or([0, 0], |won| [1, won]),
+            );
         }
     }
 
@@ -83,6 +98,11 @@ impl Tally {
         self.comeback.consider(other.comeback.0);
         self.lead_changes += other.lead_changes;
         add_each(&mut self.halfway, &other.halfway);
-        self.detail = self.detail.take().into_iter().chain(other.detail).reduce(Detail::merged);
+        self.detail = self
+            .detail
+            .take()
+            .into_iter()
+            .chain(other.detail)
+            .reduce(Detail::merged);
     }
 }

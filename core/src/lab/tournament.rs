@@ -39,9 +39,14 @@ pub struct Pairing {
 pub fn entry_warnings(options: &Options) -> Result<Vec<Error>> {
     let mut all: Vec<Error> = Vec::new();
     for player in &options.players {
-        let setup = Setup::new(&Options { players: vec![player.clone(); 2], ..options.clone() })?;
+        let setup = Setup::new(&Options {
+            players: vec![player.clone(); 2],
+            ..options.clone()
+        })?;
         let is_new = |new: &&Error| all.iter().all(|old| old.to_string() != new.to_string());
-        all.extend(Vec::from_iter(setup.warnings().iter().filter(is_new).cloned()));
+        all.extend(Vec::from_iter(
+            setup.warnings().iter().filter(is_new).cloned(),
+        ));
     }
     Ok(all)
 }
@@ -62,21 +67,43 @@ pub fn steady_tournament(
 }
 
 /// The same with ratings.
-pub fn league(options: &Options, batch: &Batch, steadying: Steadying, progress: Progress) -> Result<League> {
-    let entrants: Vec<_> =
-        bots(&options.players).into_iter().map(|(name, own)| (name, &options.players[own[0]])).collect();
+pub fn league(
+    options: &Options,
+    batch: &Batch,
+    steadying: Steadying,
+    progress: Progress,
+) -> Result<League> {
+    let entrants: Vec<_> = bots(&options.players)
+        .into_iter()
+        .map(|(name, own)| (name, &options.players[own[0]]))
+        .collect();
     if entrants.len() < 2 {
-        return Err(Error::usage("a tournament needs at least two different bots"));
+        return Err(Error::usage(
+            "a tournament needs at least two different bots",
+        ));
     }
     let mut tables = Vec::new();
     for (index, (name, player)) in entrants.iter().enumerate() {
         for (earlier, (other_name, other)) in entrants[..index].iter().enumerate() {
-            let setup = Setup::new(&Options { players: vec![(*player).clone(), (*other).clone()], ..options.clone() })?;
-            player.need_bot(&setup.rulebook).and(other.need_bot(&setup.rulebook))?;
+            let setup = Setup::new(&Options {
+                players: vec![(*player).clone(), (*other).clone()],
+                ..options.clone()
+            })?;
+            player
+                .need_bot(&setup.rulebook)
+                .and(other.need_bot(&setup.rulebook))?;
             tables.push(([name, other_name], setup, Duel::new([index, earlier])));
         }
     }
-    let (batch, mut results, mut games) = (Batch { rotate: true, detail: false, ..*batch }, Vec::new(), 0);
+    let (batch, mut results, mut games) = (
+        Batch {
+            rotate: true,
+            detail: false,
+            ..*batch
+        },
+        Vec::new(),
+        0,
+    );
     for (names, setup, duel) in &mut tables {
         let report = steadying.report(setup, &batch, &mut |outcomes| {
             outcomes.iter().for_each(|game| duel.add(game));
@@ -93,5 +120,13 @@ pub fn league(options: &Options, batch: &Batch, steadying: Steadying, progress: 
     }
     let duels = Vec::from_iter(tables.into_iter().map(|(.., duel)| duel));
     let bots = Vec::from_iter(entrants.into_iter().map(|(name, _)| name));
-    Ok(League { ratings: ratings(&bots, &duels), tournament: Tournament { games, seed: batch.seed, bots, results } })
+    Ok(League {
+        ratings: ratings(&bots, &duels),
+        tournament: Tournament {
+            games,
+            seed: batch.seed,
+            bots,
+            results,
+        },
+    })
 }

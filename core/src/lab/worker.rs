@@ -15,7 +15,8 @@ use crate::nouns::{Id, Seat};
 use crate::{Error, Result, interrupt};
 
 pub(super) trait Worker: Send {
-    /// A game that has been `played` already is only gone through again, for its detail and its luck.
+    /// A game that has been `played` already is only gone through again, for its detail and its
+    /// luck.
     fn play(&mut self, number: u64, played: Option<&Played>) -> Result<Outcome>;
     fn detail(&self) -> Option<Detail>;
 }
@@ -34,11 +35,16 @@ pub(super) struct Extras {
 impl Extras {
     /// None where the seat is drawn.
     pub fn shift(&self, batch: &Batch, number: u64, players: usize) -> Option<usize> {
-        self.shift.or((!self.draws_seat).then(|| batch.shift(number, players)))
+        self.shift
+            .or((!self.draws_seat).then(|| batch.shift(number, players)))
     }
 }
 
-pub(super) fn open_worker(setup: &Setup, batch: &Batch, extras: &Extras) -> Result<Box<dyn Worker>> {
+pub(super) fn open_worker(
+    setup: &Setup,
+    batch: &Batch,
+    extras: &Extras,
+) -> Result<Box<dyn Worker>> {
     Ok(match setup.rulebook.scripts.is_empty() {
         true => Box::new(Seated::<Plain>::new(setup, batch, extras)?),
         false => Box::new(Seated::<Vm>::new(setup, batch, extras)?),
@@ -60,14 +66,21 @@ impl<H: FromRulebook> Seated<H> {
     fn new(setup: &Setup, batch: &Batch, extras: &Extras) -> Result<Self> {
         let (rulebook, ruleset) = (&setup.rulebook, &setup.rulebook.ruleset);
         Ok(Self {
-            bots: setup.players.iter().map(|player| player.need_bot(rulebook)).collect::<Result<_>>()?,
+            bots: setup
+                .players
+                .iter()
+                .map(|player| player.need_bot(rulebook))
+                .collect::<Result<_>>()?,
             house: H::open(rulebook)?,
             run: Run::blank(ruleset),
             setup: setup.clone(),
             batch: *batch,
             detail: batch.detail.then(|| Detail::new(ruleset)),
             extras: extras.clone(),
-            judge: extras.expert.clone().map(|expert| Playing::new(expert, ruleset)),
+            judge: extras
+                .expert
+                .clone()
+                .map(|expert| Playing::new(expert, ruleset)),
         })
     }
 }
@@ -93,9 +106,16 @@ impl<H: HouseRules> Worker for Seated<H> {
     fn play(&mut self, number: u64, played: Option<&Played>) -> Result<Outcome> {
         let (seed, count) = (self.batch.seed, self.bots.len());
         let shift = self.extras.shift(&self.batch, number, count).unwrap_or(0);
-        let player_in =
-            |seat: Seat| played.map_or((seat.index() + count - shift) % count, |played| played.players[seat.index()]);
-        let bots = || Seats::Bots(std::array::from_fn(|seat| &self.bots[player_in(Seat::at(seat))]));
+        let player_in = |seat: Seat| {
+            played.map_or((seat.index() + count - shift) % count, |played| {
+                played.players[seat.index()]
+            })
+        };
+        let bots = || {
+            Seats::Bots(std::array::from_fn(|seat| {
+                &self.bots[player_in(Seat::at(seat))]
+            }))
+        };
         let seats = played.map_or_else(bots, |played| Seats::Told(&played.decisions));
         let outcome = match (&mut self.detail, &self.judge, played) {
             (None, None, Some(played)) => Ok(Outcome::of(number, &played.end)),
@@ -103,13 +123,22 @@ impl<H: HouseRules> Worker for Seated<H> {
             (Some(detail), None, _) => play_in_detail(&self.house, seats, seed, number, detail),
             (None, Some(judge), _) => play_for_luck(&self.house, seats, seed, number, judge),
             (Some(detail), Some(judge), _) => {
-                play_for_luck(&self.house, seats, seed, number, judge).and_then(|Outcome { luck, .. }| {
-                    Ok(Outcome { luck, ..play_in_detail(&self.house, seats, seed, number, detail)? })
-                })
+                play_for_luck(&self.house, seats, seed, number, judge).and_then(
+                    |Outcome { luck, .. }| {
+                        Ok(Outcome {
+                            luck,
+                            ..play_in_detail(&self.house, seats, seed, number, detail)?
+                        })
+                    },
+                )
             }
         };
-        let outcome = outcome.map_err(|error| with_replay(error, &self.setup, seed, number, shift))?;
-        Ok(Outcome { shift, ..outcome.seated(player_in) })
+        let outcome =
+            outcome.map_err(|error| with_replay(error, &self.setup, seed, number, shift))?;
+        Ok(Outcome {
+            shift,
+            ..outcome.seated(player_in)
+        })
     }
 
     fn detail(&self) -> Option<Detail> {
@@ -117,8 +146,17 @@ impl<H: HouseRules> Worker for Seated<H> {
     }
 }
 
-pub(super) fn with_replay(error: Error, setup: &Setup, seed: u64, number: u64, shift: usize) -> Error {
-    error.noting(format!("seed {seed}, game {number}; replay it with: {}", setup.command(seed, number, shift)))
+pub(super) fn with_replay(
+    error: Error,
+    setup: &Setup,
+    seed: u64,
+    number: u64,
+    shift: usize,
+) -> Error {
+    error.noting(format!(
+        "seed {seed}, game {number}; replay it with: {}",
+        setup.command(seed, number, shift)
+    ))
 }
 
 fn play_quietly<H: HouseRules>(
@@ -136,24 +174,42 @@ fn play_quietly<H: HouseRules>(
     Ok(Outcome::of(number, run))
 }
 
-/// The order of play is left out, since wins are counted by it, and so are secrets, which the expert may not see.
-fn play_for_luck<H: HouseRules>(house: &H, seats: Seats, seed: u64, number: u64, judge: &Playing) -> Result<Outcome> {
-    let (mut run, mut look) = (Run::new(house, seed, number, &mut NoEvents)?, judge.look(house));
+/// The order of play is left out, since wins are counted by it, and so are secrets, which the
+/// expert may not see.
+fn play_for_luck<H: HouseRules>(
+    house: &H,
+    seats: Seats,
+    seed: u64,
+    number: u64,
+    judge: &Playing,
+) -> Result<Outcome> {
+    let (mut run, mut look) = (
+        Run::new(house, seed, number, &mut NoEvents)?,
+        judge.look(house),
+    );
     let (ruleset, mut luck) = (house.ruleset(), Chances::default());
     while let Some(seat) = run.position().step().seat() {
-        let (position, drawn) = (run.position(), run.streams.clone().draw(ruleset, run.position()));
+        let (position, drawn) = (
+            run.position(),
+            run.streams.clone().draw(ruleset, run.position()),
+        );
         let counts = !matches!(position.step(), Step::Order(_)) && !position.is_sealed(ruleset);
         for (outcome, odds) in position.odds(ruleset).into_iter().filter(|_| counts) {
             let surprise = f32::from(drawn == Some(outcome)) - odds as f32;
             let (chances, _) = look.weigh(&run.state, None, Some(outcome), 0)?;
-            luck.iter_mut().zip(chances).for_each(|(luck, chance)| *luck += surprise * chance);
+            luck.iter_mut()
+                .zip(chances)
+                .for_each(|(luck, chance)| *luck += surprise * chance);
         }
         let play = drawn.map_or_else(|| seats.decide(house, &run, seat), Ok)?;
         run.play(house, play, &mut NoEvents)?;
         look.forget_plans();
         interrupt::poll()?;
     }
-    Ok(Outcome { luck, ..Outcome::of(number, &run) })
+    Ok(Outcome {
+        luck,
+        ..Outcome::of(number, &run)
+    })
 }
 
 fn play_in_detail<H: HouseRules>(
@@ -182,5 +238,8 @@ fn play_in_detail<H: HouseRules>(
             }
         }
     }
-    Ok(Outcome { plot: Some(story.plot(run.position())), ..Outcome::of(number, &run) })
+    Ok(Outcome {
+        plot: Some(story.plot(run.position())),
+        ..Outcome::of(number, &run)
+    })
 }

@@ -29,8 +29,13 @@ impl LuaBot {
         root.about()?;
         let entry = root.need("decide")?;
         entry.function()?;
-        let decide = Code::find(&sandbox, script, &table, "", "decide").ok_or_else(|| entry.must_be("a function"))?;
-        Ok(Self { decide, handles: Handles::new(&sandbox, &rulebook.ruleset, None).map_err(broken)?, rules })
+        let decide = Code::find(&sandbox, script, &table, "", "decide")
+            .ok_or_else(|| entry.must_be("a function"))?;
+        Ok(Self {
+            decide,
+            handles: Handles::new(&sandbox, &rulebook.ruleset, None).map_err(broken)?,
+            rules,
+        })
     }
 }
 
@@ -43,20 +48,34 @@ impl Strategy for LuaBot {
             _ => None,
         };
         let (lua, range) = (&code.sandbox.lua, position.range(ruleset));
-        let moves = self.handles.moves(lua, position.legal_moves(ruleset)).map_err(blame)?;
-        let step = self.handles.step(lua, position.step(), moves, range, advice);
-        let me = position.step().decider().map(|seat| self.handles.player(seat));
-        code.sandbox.show(view, ruleset.slots(), |call| call.bot_seed = Some(Stream::new(bot_seed)))?;
+        let moves = self
+            .handles
+            .moves(lua, position.legal_moves(ruleset))
+            .map_err(blame)?;
+        let step = self
+            .handles
+            .step(lua, position.step(), moves, range, advice);
+        let me = position
+            .step()
+            .decider()
+            .map(|seat| self.handles.player(seat));
+        code.sandbox.show(view, ruleset.slots(), |call| {
+            call.bot_seed = Some(Stream::new(bot_seed))
+        })?;
         let returned = code.call((self.handles.game(), me, step.map_err(blame)?))?;
         let text = match values::number(&returned).filter(|_| range.is_some()) {
             Some(number) => format!("{} {number}", ruleset.kind_of(position.step())),
             None => values::string(&returned, "what it returns").map_err(blame)?,
         };
-        position.parse(ruleset, &text).map_err(|illegal| blame(mlua::Error::runtime(illegal)))
+        position
+            .parse(ruleset, &text)
+            .map_err(|illegal| blame(mlua::Error::runtime(illegal)))
     }
 
     fn remarks(&self) -> Vec<String> {
         let said = std::mem::take(&mut self.decide.sandbox.host.context().outbox.said);
-        said.iter().map(|(_, text)| text.english(&self.handles.ruleset.edition)).collect()
+        said.iter()
+            .map(|(_, text)| text.english(&self.handles.ruleset.edition))
+            .collect()
     }
 }

@@ -1,4 +1,5 @@
-//! What the engine asks of a rule's function. Every answer is one number, so that any can be remembered.
+//! What the engine asks of a rule's function. Every answer is one number, so that any can be
+//! remembered.
 
 use crate::engine::{Ask, Figure, Permission, Reaction, Verdict};
 use crate::nouns::{ChoiceId, OptionId, RuleId, Seat};

@@ -16,7 +16,8 @@ use crate::chance::Stream;
 use crate::engine::{Effect, View};
 use crate::{Fault, Place, Result};
 
-/// Its globals last from one line to the next; they are the user's scratch pad, not part of the game.
+/// Its globals last from one line to the next; they are the user's scratch pad, not part of the
+/// game.
 pub struct Console {
     pub(crate) rulebook: Arc<Rulebook>,
     sandbox: Arc<Sandbox>,
@@ -41,15 +42,23 @@ impl Console {
         let handles = Handles::new(&sandbox, ruleset, None).map_err(broken)?;
         let globals = sandbox.globals().map_err(broken)?;
         for seat in ruleset.seats() {
-            globals.raw_set(ruleset.edition[seat].id.as_str(), handles.player(seat)).map_err(broken)?;
+            globals
+                .raw_set(ruleset.edition[seat].id.as_str(), handles.player(seat))
+                .map_err(broken)?;
         }
         globals.raw_set("game", handles.game()).map_err(broken)?;
-        Ok(Self { rulebook: rulebook.clone(), sandbox, handles, globals })
+        Ok(Self {
+            rulebook: rulebook.clone(),
+            sandbox,
+            handles,
+            globals,
+        })
     }
 
     /// Whether `code` stops short, so that the prompt should ask for another line.
     pub fn is_unfinished(code: &str) -> bool {
-        let stops_short = |code: &str| on_a_deep_stack(|| bytecode(code)).is_err_and(|error| error.stops_short);
+        let stops_short =
+            |code: &str| on_a_deep_stack(|| bytecode(code)).is_err_and(|error| error.stops_short);
         compile(code).is_err() && (stops_short(code) || stops_short(&format!("return {code}")))
     }
 
@@ -61,14 +70,33 @@ impl Console {
         bot_seed: u64,
     ) -> Result<(Vec<String>, Option<Intervention>)> {
         let at = Place::new("lua", None);
-        let bytecode = compile(code).map_err(|error| at.clone().error(Fault::Script, error.message))?;
-        let chunk = self.sandbox.lua.load(&bytecode[..]).set_name("=lua").set_mode(ChunkMode::Binary);
+        let bytecode =
+            compile(code).map_err(|error| at.clone().error(Fault::Script, error.message))?;
+        let chunk = self
+            .sandbox
+            .lua
+            .load(&bytecode[..])
+            .set_name("=lua")
+            .set_mode(ChunkMode::Binary);
         let stream = Some(Stream::new(bot_seed));
         self.sandbox
-            .show(view, self.handles.ruleset.slots(), |call| (call.writable, call.bot_seed) = (true, stream))?;
-        let values = in_c_locale(|| chunk.set_environment(self.globals.clone()).call::<MultiValue>(()));
-        let shown = values.and_then(|values| values.iter().map(show::show).collect::<mlua::Result<Vec<_>>>());
-        let shown = shown.map_err(|error| self.sandbox.explain_in(&error, at, code))?.join("\n");
+            .show(view, self.handles.ruleset.slots(), |call| {
+                (call.writable, call.bot_seed) = (true, stream)
+            })?;
+        let values = in_c_locale(|| {
+            chunk
+                .set_environment(self.globals.clone())
+                .call::<MultiValue>(())
+        });
+        let shown = values.and_then(|values| {
+            values
+                .iter()
+                .map(show::show)
+                .collect::<mlua::Result<Vec<_>>>()
+        });
+        let shown = shown
+            .map_err(|error| self.sandbox.explain_in(&error, at, code))?
+            .join("\n");
         let mut context = self.sandbox.host.context();
         let lines = context
             .outbox
@@ -77,18 +105,32 @@ impl Console {
             .map(|(_, text)| text.english(&self.handles.ruleset.edition))
             .chain(shown.lines().map(String::from))
             .collect();
-        let mut writes = Vec::from_iter(context.writes.iter().map(|&(slot, value)| (usize::from(slot), value)));
+        let mut writes = Vec::from_iter(
+            context
+                .writes
+                .iter()
+                .map(|&(slot, value)| (usize::from(slot), value)),
+        );
         writes.retain(|&(at, value)| view.vars[at] != value);
         writes.sort();
         let effects = context.outbox.effects.clone();
         let code = replay::code(&self.handles.ruleset, &writes, &effects);
-        Ok((lines, (!code.is_empty()).then_some(Intervention { writes, effects, code })))
+        Ok((
+            lines,
+            (!code.is_empty()).then_some(Intervention {
+                writes,
+                effects,
+                code,
+            }),
+        ))
     }
 }
 
 /// As an expression if it is one, else as statements.
 fn compile(code: &str) -> Result<Vec<u8>, SyntaxError> {
-    let guarded =
-        |code: &str| bytecode(code).and_then(|plain| analyse(code).map_or(Ok(plain), |it| bytecode(&it.0.guarded)));
+    let guarded = |code: &str| {
+        bytecode(code)
+            .and_then(|plain| analyse(code).map_or(Ok(plain), |it| bytecode(&it.0.guarded)))
+    };
     on_a_deep_stack(|| guarded(&format!("return {code}")).or_else(|_| guarded(code)))
 }

@@ -53,40 +53,72 @@ struct ChoiceCode {
 }
 
 impl Hooks {
-    /// Loads the rules into the sandbox of a bot or the prompt, or else, if there are any, into one of their own.
+    /// Loads the rules into the sandbox of a bot or the prompt, or else, if there are any, into one
+    /// of their own.
     pub(super) fn new(
         mut sandbox: Option<Arc<Sandbox>>,
         ruleset: &Arc<Ruleset>,
         scripts: &[Arc<Script>],
     ) -> Result<Self> {
         let (rules, choices, dice, causes, steps, moves) = Default::default();
-        let mut hooks = Self { ruleset: ruleset.clone(), rules, choices, dice, causes, steps, moves };
+        let mut hooks = Self {
+            ruleset: ruleset.clone(),
+            rules,
+            choices,
+            dice,
+            causes,
+            steps,
+            moves,
+        };
         for (rule, script) in numbered(scripts) {
-            let sandbox = &*sandbox.insert(sandbox.clone().map_or_else(|| Sandbox::new(scripts), Ok)?);
-            hooks.add(sandbox, rule, script, &sandbox.run(script)?).map_err(broken)?;
+            let sandbox =
+                &*sandbox.insert(sandbox.clone().map_or_else(|| Sandbox::new(scripts), Ok)?);
+            hooks
+                .add(sandbox, rule, script, &sandbox.run(script)?)
+                .map_err(broken)?;
         }
         Ok(hooks)
     }
 
-    fn add(&mut self, sandbox: &Arc<Sandbox>, rule: RuleId, script: &Script, table: &Table) -> mlua::Result<()> {
-        let code = |table: &Table, prefix: &str, key| Code::find(sandbox, script, table, prefix, key);
-        self.causes = Cause::NAMES.iter().map(|name| sandbox.lua.create_string(name)).collect::<mlua::Result<_>>()?;
+    fn add(
+        &mut self,
+        sandbox: &Arc<Sandbox>,
+        rule: RuleId,
+        script: &Script,
+        table: &Table,
+    ) -> mlua::Result<()> {
+        let code =
+            |table: &Table, prefix: &str, key| Code::find(sandbox, script, table, prefix, key);
+        self.causes = Cause::NAMES
+            .iter()
+            .map(|name| sandbox.lua.create_string(name))
+            .collect::<mlua::Result<_>>()?;
         let handles = Handles::new(sandbox, &self.ruleset, Some(rule))?;
-        for (hook, Code { function, .. }) in
-            ASKABLE.into_iter().filter_map(|it| Some((it, code(table, "", it.word())?)))
+        for (hook, Code { function, .. }) in ASKABLE
+            .into_iter()
+            .filter_map(|it| Some((it, code(table, "", it.word())?)))
         {
             let it = handles.clone();
             lock(&sandbox.host.askable).push((
                 hook,
                 Arc::new(move |seat, object, number| match (object, number) {
-                    (Some(object), None) => function.call((it.game(), it.player(seat), it.object(object))),
-                    (Some(object), _) => function.call((it.game(), it.player(seat), it.object(object), number)),
+                    (Some(object), None) => {
+                        function.call((it.game(), it.player(seat), it.object(object)))
+                    }
+                    (Some(object), _) => {
+                        function.call((it.game(), it.player(seat), it.object(object), number))
+                    }
                     (None, _) => function.call((it.game(), it.player(seat), number)),
                 }),
             ));
         }
-        self.rules.push(RuleCode { handles, hooks: Hook::words().map(|hook| code(table, "", hook)).collect() });
-        for (id, choice) in numbered(&self.ruleset.choices).filter(|(_, choice)| choice.rule == rule) {
+        self.rules.push(RuleCode {
+            handles,
+            hooks: Hook::words().map(|hook| code(table, "", hook)).collect(),
+        });
+        for (id, choice) in
+            numbered(&self.ruleset.choices).filter(|(_, choice)| choice.rule == rule)
+        {
             let key = match self.ruleset.form(id) {
                 Form::Listed | Form::Range(_) => "choices",
                 Form::Action(_) => "actions",
@@ -95,42 +127,89 @@ impl Hooks {
             let entry: Table = table.raw_get::<Table>(key)?.raw_get(choice.name.as_str())?;
             let options = match entry.raw_get("options")? {
                 Value::Table(list) => list,
-                _ => sandbox.lua.create_sequence_from(choice.options.iter().map(String::as_str))?,
+                _ => sandbox
+                    .lua
+                    .create_sequence_from(choice.options.iter().map(String::as_str))?,
             };
-            let keys = ["prompt", "advice", "when", Hook::OnAnswer.word(), Hook::OnAnswers.word(), Hook::OnUse.word()];
+            let keys = [
+                "prompt",
+                "advice",
+                "when",
+                Hook::OnAnswer.word(),
+                Hook::OnAnswers.word(),
+                Hook::OnUse.word(),
+            ];
             let [prompt, advice, when, on_answer, on_answers, on_use] =
                 keys.map(|key| code(&entry, &format!("{}.", choice.name), key));
             let options = options.sequence_values().collect::<mlua::Result<_>>()?;
             let wording = text(&entry.raw_get("prompt")?, "", None).ok();
-            self.choices.push(ChoiceCode { options, wording, prompt, advice, when, on_answer, on_answers, on_use });
+            self.choices.push(ChoiceCode {
+                options,
+                wording,
+                prompt,
+                advice,
+                when,
+                on_answer,
+                on_answers,
+                on_use,
+            });
         }
         for die in self.ruleset.dice.iter().filter(|die| die.rule == rule) {
             // A secret has no entry there.
-            let entry = table.raw_get::<Table>("dice").and_then(|dice| dice.raw_get::<Table>(die.name.as_str())).ok();
-            self.dice.push(entry.and_then(|entry| code(&entry, &format!("{}.", die.name), Hook::OnResult.word())));
+            let entry = table
+                .raw_get::<Table>("dice")
+                .and_then(|dice| dice.raw_get::<Table>(die.name.as_str()))
+                .ok();
+            self.dice.push(
+                entry.and_then(|entry| {
+                    code(&entry, &format!("{}.", die.name), Hook::OnResult.word())
+                }),
+            );
         }
         Ok(())
     }
 
     /// The words in which a rule puts the pending question, if it has any.
     pub fn prompt(&self, view: View) -> Result<Option<Text>> {
-        let Some(ask) = view.position.ask().filter(|_| !view.position.step().is_act()) else { return Ok(None) };
-        let (choice, rule) = (&self.choices[ask.question.choice.index()], self.ruleset[ask.question.choice].rule);
-        let Some(code) = &choice.prompt else { return Ok(choice.wording.clone()) };
-        let returned = self.look(code, rule, [ask.question.seat.into(), ask.into()].into_iter().collect(), view)?;
-        text(&returned, "the prompt", Some(self.handles(rule))).map(Some).map_err(|error| code.blame(error))
+        let Some(ask) = view
+            .position
+            .ask()
+            .filter(|_| !view.position.step().is_act())
+        else {
+            return Ok(None);
+        };
+        let (choice, rule) = (
+            &self.choices[ask.question.choice.index()],
+            self.ruleset[ask.question.choice].rule,
+        );
+        let Some(code) = &choice.prompt else {
+            return Ok(choice.wording.clone());
+        };
+        let returned = self.look(
+            code,
+            rule,
+            [ask.question.seat.into(), ask.into()].into_iter().collect(),
+            view,
+        )?;
+        text(&returned, "the prompt", Some(self.handles(rule)))
+            .map(Some)
+            .map_err(|error| code.blame(error))
     }
 
     /// What each rule has to show of an object or a player.
     pub fn captions(&self, caption: Caption, view: View) -> Result<Vec<Text>> {
         let mut texts = Vec::new();
-        for (rule, code) in
-            self.ruleset.defining(caption.hook()).iter().filter_map(|it| Some((it, self.hook(it, caption.hook())?)))
+        for (rule, code) in self
+            .ruleset
+            .defining(caption.hook())
+            .iter()
+            .filter_map(|it| Some((it, self.hook(it, caption.hook())?)))
         {
             let returned = self.look(code, rule, caption.arguments(), view)?;
             if !returned.is_nil() && lets(&returned) {
                 texts.push(
-                    text(&returned, "what it returns", Some(self.handles(rule))).map_err(|error| code.blame(error))?,
+                    text(&returned, "what it returns", Some(self.handles(rule)))
+                        .map_err(|error| code.blame(error))?,
                 );
             }
         }
@@ -147,7 +226,9 @@ impl Hooks {
 
     fn reaction(&self, rule: RuleId, reaction: Reaction) -> Option<&Code> {
         match reaction {
-            Reaction::OnAnswer(_, (choice, _), _) => self.choices[choice.index()].on_answer.as_ref(),
+            Reaction::OnAnswer(_, (choice, _), _) => {
+                self.choices[choice.index()].on_answer.as_ref()
+            }
             Reaction::OnAnswers((choice, _), _) => self.choices[choice.index()].on_answers.as_ref(),
             Reaction::OnUse(_, (action, _)) => self.choices[action.index()].on_use.as_ref(),
             Reaction::OnResult(_, (die, _)) => self.dice[die.index()].as_ref(),
@@ -163,7 +244,10 @@ impl Hooks {
     fn call(&self, code: &Code, rule: RuleId, arguments: Arguments) -> Result<Value> {
         let handles = self.handles(rule);
         let (game, lua) = (handles.game(), &code.sandbox.lua);
-        let pass = |argument| self.value(lua, handles, argument).map_err(|error| code.blame(error));
+        let pass = |argument| {
+            self.value(lua, handles, argument)
+                .map_err(|error| code.blame(error))
+        };
         // Only those that it can see, and as tuples, which mlua passes without allocating.
         match &arguments[..arguments.len().min(code.takes.saturating_sub(1))] {
             [] => code.call(game),
@@ -175,28 +259,43 @@ impl Hooks {
     }
 
     #[inline(always)]
-    fn value<'a>(&'a self, lua: &Lua, handles: &'a Handles, argument: &Argument) -> mlua::Result<Passed<'a>> {
+    fn value<'a>(
+        &'a self,
+        lua: &Lua,
+        handles: &'a Handles,
+        argument: &Argument,
+    ) -> mlua::Result<Passed<'a>> {
         Ok(match *argument {
-            Argument::Player(seat) | Argument::PlayerOrNobody(Some(seat)) => Left(handles.player(seat)),
+            Argument::Player(seat) | Argument::PlayerOrNobody(Some(seat)) => {
+                Left(handles.player(seat))
+            }
             Argument::PlayerOrNobody(None) => Right(Left(Value::Nil)),
             Argument::Object(id) => Left(handles.object(id)),
             Argument::Square(square) => Left(handles.square(square)),
             Argument::Card(card) => Left(&handles.cards[card.index()]),
-            Argument::Number(number) | Argument::Sum(Euro(number)) => Right(Left(Value::Number(number as f64))),
+            Argument::Number(number) | Argument::Sum(Euro(number)) => {
+                Right(Left(Value::Number(number as f64)))
+            }
             Argument::Face(face) => Right(Left(Value::Number(face.into()))),
             Argument::Cause(cause) => Right(Right(&self.causes[cause.index()])),
             Argument::Refusal(why) => Right(Left(why.name().into_lua(lua)?)),
             Argument::Option(choice, it) => Right(Left(self.option(choice, it))),
             Argument::Answers(choice, answers) => {
-                let answer =
-                    |seat: Seat| (&*self.ruleset.edition[seat].id, self.option(choice, answers.by_seat[seat.index()]));
-                Right(Left(Value::Table(lua.create_table_from(answers.given.iter().map(answer))?)))
+                let answer = |seat: Seat| {
+                    (
+                        &*self.ruleset.edition[seat].id,
+                        self.option(choice, answers.by_seat[seat.index()]),
+                    )
+                };
+                Right(Left(Value::Table(
+                    lua.create_table_from(answers.given.iter().map(answer))?,
+                )))
             }
             Argument::Ask(ask) => Right(Left(Value::Table(self.step(lua, handles, ask)?))),
             Argument::Ending(ending) => Right(Left(ending.name().into_lua(lua)?)),
-            Argument::Players(all) => {
-                Right(Left(Vec::from_iter(all.iter().map(|it| handles.player(it))).into_lua(lua)?))
-            }
+            Argument::Players(all) => Right(Left(
+                Vec::from_iter(all.iter().map(|it| handles.player(it))).into_lua(lua)?,
+            )),
         })
     }
 
@@ -207,11 +306,27 @@ impl Hooks {
         }
     }
 
-    /// Building a `step` costs more than the hook that reads it, so they are frozen and kept, and so are their moves.
-    fn step(&self, lua: &Lua, handles: &Handles, ask @ Ask { question, span }: Ask) -> mlua::Result<Table> {
+    /// Building a `step` costs more than the hook that reads it, so they are frozen and kept, and
+    /// so are their moves.
+    fn step(
+        &self,
+        lua: &Lua,
+        handles: &Handles,
+        ask @ Ask { question, span }: Ask,
+    ) -> mlua::Result<Table> {
         kept(&self.steps, ask, || {
-            let offer = Ask { question: Question { seat: Seat::at(0), object: None, amount: None, ..question }, span };
-            let moves = ask.options().map(|option| Move::Answer(question.choice, option));
+            let offer = Ask {
+                question: Question {
+                    seat: Seat::at(0),
+                    object: None,
+                    amount: None,
+                    ..question
+                },
+                span,
+            };
+            let moves = ask
+                .options()
+                .map(|option| Move::Answer(question.choice, option));
             let moves = kept(&self.moves, offer, || handles.moves(lua, moves))?;
             let range = span.and_then(|span| span.within(self.ruleset.form(question.choice)));
             handles.step(lua, &Step::Choice(question), moves, range, None)
@@ -258,12 +373,21 @@ impl Hooks {
         Some((code?, rule))
     }
 
-    /// The same call, less the terms of a question if its function takes no `step`: so more calls are alike.
+    /// The same call, less the terms of a question if its function takes no `step`: so more calls
+    /// are alike.
     #[inline(always)]
     pub fn essence(&self, call: Call) -> Call {
-        let is_blind = |before_step| self.code(&call).is_none_or(|(code, _)| code.takes <= before_step);
+        let is_blind = |before_step| {
+            self.code(&call)
+                .is_none_or(|(code, _)| code.takes <= before_step)
+        };
         let bare = |ask: Ask| Ask {
-            question: Question { options: Set::EMPTY, object: None, amount: None, ..ask.question },
+            question: Question {
+                options: Set::EMPTY,
+                object: None,
+                amount: None,
+                ..ask.question
+            },
             ..ask
         };
         match call {
@@ -275,12 +399,24 @@ impl Hooks {
         }
     }
 
-    /// Runs the function, and returns its answer as [`Call`] says. The host has what else it read and did.
-    pub fn run(&self, call: &Call, (code, rule): (&Code, RuleId), view: View, is_noting: bool) -> Result<i64> {
+    /// Runs the function, and returns its answer as [`Call`] says. The host has what else it read
+    /// and did.
+    pub fn run(
+        &self,
+        call: &Call,
+        (code, rule): (&Code, RuleId),
+        view: View,
+        is_noting: bool,
+    ) -> Result<i64> {
         code.sandbox.show(view, self.ruleset.slots(), |context| {
             (context.writable, context.is_noting) = (matches!(call, Call::React(..)), is_noting);
             // It cannot ask for the number that it is working out.
-            if let Call::Adjust(_, figure @ (Figure::Fee(..) | Figure::Price(..) | Figure::Worth(_)), _) = call {
+            if let Call::Adjust(
+                _,
+                figure @ (Figure::Fee(..) | Figure::Price(..) | Figure::Worth(_)),
+                _,
+            ) = call
+            {
                 context.asking.push(figure.hook());
             }
         })?;
@@ -289,13 +425,15 @@ impl Hooks {
             Call::Permit(..) | Call::React(..) => Ok(lets(&returned).into()),
             Call::When(..) => Ok((!returned.is_nil() && lets(&returned)).into()),
             _ if returned.is_nil() => Ok(call.default_answer()),
-            Call::Adjust(_, figure, _) => values::rounded(&returned, "what it returns", bounds(figure.hook())),
-            Call::Judge(_, Verdict::OnEnd(ending, _)) => {
-                self.winners(rule, ending, &returned).map(|it| it.bits() as i64)
+            Call::Adjust(_, figure, _) => {
+                values::rounded(&returned, "what it returns", bounds(figure.hook()))
             }
-            Call::Advise(choice, ask) => {
-                self.advice(choice, ask, &returned).map(|option| option.map_or(NONE, |it| it.index() as i64))
-            }
+            Call::Judge(_, Verdict::OnEnd(ending, _)) => self
+                .winners(rule, ending, &returned)
+                .map(|it| it.bits() as i64),
+            Call::Advise(choice, ask) => self
+                .advice(choice, ask, &returned)
+                .map(|option| option.map_or(NONE, |it| it.index() as i64)),
         };
         answer.map_err(|error| code.blame(error))
     }
@@ -303,12 +441,19 @@ impl Hooks {
     fn arguments(&self, call: &Call) -> Arguments {
         match *call {
             Call::Permit(_, permission) => permission.arguments(),
-            Call::Adjust(_, figure, value) => figure.arguments().into_iter().chain([value.into()]).collect(),
+            Call::Adjust(_, figure, value) => figure
+                .arguments()
+                .into_iter()
+                .chain([value.into()])
+                .collect(),
             Call::React(_, reaction) => reaction.arguments(),
             Call::Judge(_, verdict) => verdict.arguments(),
-            Call::When(action, seat, option) => [seat.into(), (action, option).into()].into_iter().collect(),
+            Call::When(action, seat, option) => {
+                [seat.into(), (action, option).into()].into_iter().collect()
+            }
             Call::Advise(choice, ask) => {
-                let step = (!matches!(self.ruleset.form(choice), Form::Action(_))).then(|| ask.into());
+                let step =
+                    (!matches!(self.ruleset.form(choice), Form::Action(_))).then(|| ask.into());
                 [ask.question.seat.into()].into_iter().chain(step).collect()
             }
         }
@@ -319,22 +464,45 @@ impl Hooks {
         match (returned, handles.players.find(returned)) {
             (_, Some(seat)) => Ok(Set::only(seat)),
             (Value::Table(list), _) if list.raw_len() > 0 || ending == Ending::Cap => {
-                let seats = list.sequence_values().map(|winner| handles.seat_of(&winner?, "a winner"));
+                let seats = list
+                    .sequence_values()
+                    .map(|winner| handles.seat_of(&winner?, "a winner"));
                 values::gapless(list, "what it returns").and(seats.collect())
             }
-            _ => Err(must_be("what it returns", "a list of at least one player", returned)),
+            _ => Err(must_be(
+                "what it returns",
+                "a list of at least one player",
+                returned,
+            )),
         }
     }
 
-    fn advice(&self, choice: ChoiceId, ask: Ask, returned: &Value) -> mlua::Result<Option<OptionId>> {
+    fn advice(
+        &self,
+        choice: ChoiceId,
+        ask: Ask,
+        returned: &Value,
+    ) -> mlua::Result<Option<OptionId>> {
         match (self.ruleset.form(choice), ask.span) {
-            (Form::Action(_), _) if !lets(returned) || returned.as_string().is_some_and(|it| it == "pass") => Ok(None),
+            (Form::Action(_), _)
+                if !lets(returned) || returned.as_string().is_some_and(|it| it == "pass") =>
+            {
+                Ok(None)
+            }
             // The nearest that is on offer, going down.
             (Form::Range(range), Some(span)) => {
-                let number = values::number(returned).ok_or_else(|| must_be("the advice", "a number", returned))?;
-                Ok(Some(range.span(range.min, number.floor() as i64).map_or(span.0, |it| it.1.clamp(span.0, span.1))))
+                let number = values::number(returned)
+                    .ok_or_else(|| must_be("the advice", "a number", returned))?;
+                Ok(Some(
+                    range
+                        .span(range.min, number.floor() as i64)
+                        .map_or(span.0, |it| it.1.clamp(span.0, span.1)),
+                ))
             }
-            _ => self.handles(self.ruleset[choice].rule).option(choice, returned).map(Some),
+            _ => self
+                .handles(self.ruleset[choice].rule)
+                .option(choice, returned)
+                .map(Some),
         }
     }
 }

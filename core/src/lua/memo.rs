@@ -1,8 +1,9 @@
 //! Remembering what rules' functions did, so that most calls need no Lua.
 //!
-//! A VM holds only code, so a function that is given the same arguments reads the same first fact; if that has the same
-//! value, it reads the same second one; and so on to the same end. Each call thus has a tree of facts, with an answer
-//! at each leaf. A branch whose values seldom come again, as cash may not, is given up, and there Lua runs each time.
+//! A VM holds only code, so a function that is given the same arguments reads the same first fact;
+//! if that has the same value, it reads the same second one; and so on to the same end. Each call
+//! thus has a tree of facts, with an answer at each leaf. A branch whose values seldom come again,
+//! as cash may not, is given up, and there Lua runs each time.
 
 use std::cell::RefCell;
 
@@ -22,7 +23,8 @@ const MAX_TEXT: usize = 1 << 19;
 const MAX_WIDTH: usize = 16;
 /// The most nodes that one call adds, so that a long path which never comes again costs little.
 const GROWTH: usize = 16;
-/// A node's debt rises by one when a call through it has to run, and falls by this when one need not.
+/// A node's debt rises by one when a call through it has to run, and falls by this when one need
+/// not.
 const CREDIT: u16 = 7;
 const MAX_DEBT: u16 = 1024;
 
@@ -44,8 +46,16 @@ pub enum Deed {
 
 #[derive(Clone, Copy)]
 enum Node {
-    Reads { fact: Fact, id: u32, debt: u16 },
-    Answers { answer: i64, first_deed: u32, deeds: u16 },
+    Reads {
+        fact: Fact,
+        id: u32,
+        debt: u16,
+    },
+    Answers {
+        answer: i64,
+        first_deed: u32,
+        deeds: u16,
+    },
     GivenUp,
 }
 
@@ -66,7 +76,8 @@ pub struct Memo {
     doublings: u32,
 }
 
-/// The key of the branch that leaves node `id` with `value`. Values of 42 bits and more are never remembered.
+/// The key of the branch that leaves node `id` with `value`. Values of 42 bits and more are never
+/// remembered.
 fn branch(id: u32, value: i64) -> Option<u64> {
     (value << 22 >> 22 == value).then_some((value as u64) << 22 | u64::from(id))
 }
@@ -77,13 +88,21 @@ impl Memo {
         let mut node = self.calls.get_mut(key);
         loop {
             match node {
-                Some(&mut Node::Answers { answer, first_deed, deeds }) => {
-                    return Recalled::Answer(answer, &self.deeds[first_deed as usize..][..deeds.into()]);
+                Some(&mut Node::Answers {
+                    answer,
+                    first_deed,
+                    deeds,
+                }) => {
+                    return Recalled::Answer(
+                        answer,
+                        &self.deeds[first_deed as usize..][..deeds.into()],
+                    );
                 }
                 Some(Node::Reads { fact, id, debt }) => {
                     // `remember` takes the credit back.
                     *debt = debt.saturating_sub(CREDIT);
-                    node = branch(*id, read(*fact)).and_then(|branch| self.branches.get_mut(&branch));
+                    node =
+                        branch(*id, read(*fact)).and_then(|branch| self.branches.get_mut(&branch));
                 }
                 Some(Node::GivenUp) => return Recalled::GivenUp,
                 None => return Recalled::Unknown,
@@ -93,7 +112,12 @@ impl Memo {
 
     /// Learns from a call that has just run.
     pub fn remember(&mut self, key: &Key, done: &CallContext, answer: i64) {
-        let CallContext { reads, writes, outbox, .. } = done;
+        let CallContext {
+            reads,
+            writes,
+            outbox,
+            ..
+        } = done;
         if !done.comparing.is_empty() {
             return;
         }
@@ -103,7 +127,9 @@ impl Memo {
         let is_over = |count: usize, most: usize| count > most << self.doublings;
         if is_over(self.calls.len() + 1, MAX_CALLS)
             || is_over(self.branches.len() + GROWTH, MAX_BRANCHES)
-            || is_whole && (is_over(self.deeds.len() + deeds, MAX_DEEDS) || is_over(self.text + text, MAX_TEXT))
+            || is_whole
+                && (is_over(self.deeds.len() + deeds, MAX_DEEDS)
+                    || is_over(self.text + text, MAX_TEXT))
         {
             self.forget();
         }
@@ -114,11 +140,22 @@ impl Memo {
                 added += 1;
                 let Some(&(fact, _)) = read else {
                     let first_deed = self.deeds.len() as u32;
-                    self.deeds.extend(writes.iter().map(|&(slot, value)| Deed::Write(slot, value)));
-                    self.deeds.extend(outbox.effects.iter().copied().map(Deed::Effect));
-                    self.deeds.extend(outbox.said.iter().map(|(to, text)| Deed::Say(*to, text.clone())));
+                    self.deeds
+                        .extend(writes.iter().map(|&(slot, value)| Deed::Write(slot, value)));
+                    self.deeds
+                        .extend(outbox.effects.iter().copied().map(Deed::Effect));
+                    self.deeds.extend(
+                        outbox
+                            .said
+                            .iter()
+                            .map(|(to, text)| Deed::Say(*to, text.clone())),
+                    );
                     self.text += text;
-                    return Node::Answers { answer, first_deed, deeds: deeds as u16 };
+                    return Node::Answers {
+                        answer,
+                        first_deed,
+                        deeds: deeds as u16,
+                    };
                 };
                 Node::Reads { fact, id, debt: 0 }
             };
@@ -126,7 +163,9 @@ impl Memo {
                 None => self.calls.entry(*key).or_insert_with(new),
                 Some(branch) => self.branches.entry(branch).or_insert_with(new),
             };
-            let (Node::Reads { id, debt, .. }, Some(&(_, value))) = (&mut *node, read) else { return };
+            let (Node::Reads { id, debt, .. }, Some(&(_, value))) = (&mut *node, read) else {
+                return;
+            };
             (*debt, way) = (*debt + CREDIT + 1, branch(*id, value));
             if *debt > MAX_DEBT {
                 *node = Node::GivenUp;
@@ -137,9 +176,12 @@ impl Memo {
         }
     }
 
-    /// With no more room than one rule set needs, so many would be forgotten faster than they were learnt.
+    /// With no more room than one rule set needs, so many would be forgotten faster than they were
+    /// learnt.
     pub fn make_room_for(&mut self, rule_sets: usize) {
-        self.doublings = self.doublings.max((rule_sets / 4).clamp(1, MAX_WIDTH).ilog2());
+        self.doublings = self
+            .doublings
+            .max((rule_sets / 4).clamp(1, MAX_WIDTH).ilog2());
     }
 
     fn forget(&mut self) {
@@ -163,18 +205,38 @@ mod tests {
             map.capacity() * 8 / 7 * (size_of::<(K, V)>() + 1)
         }
         let (mut memo, mut done, mut most) = (Memo::default(), CallContext::default(), 0);
-        let call = Call::Judge(RuleId::at(0), Verdict::OnEnd(crate::engine::Ending::Cap, Set::EMPTY));
+        let call = Call::Judge(
+            RuleId::at(0),
+            Verdict::OnEnd(crate::engine::Ending::Cap, Set::EMPTY),
+        );
         done.is_noting = true;
         for count in 0..1_500_000 {
             // First many functions, then many paths, then many deeds.
-            let (phase, facts) = (count / 500_000, [Fact::Round, Fact::Current, Fact::Number(0)]);
+            let (phase, facts) = (
+                count / 500_000,
+                [Fact::Round, Fact::Current, Fact::Number(0)],
+            );
             done.reads = facts.map(|fact| (fact, count)).into();
             done.writes = vec![(0, count); if phase == 2 { 9 } else { 0 }];
-            memo.remember(&(count as u64 % if phase == 0 { 100_000 } else { 28_000 }, call), &done, 1);
-            most = most.max(table(&memo.calls) + table(&memo.branches) + memo.deeds.capacity() * size_of::<Deed>());
+            memo.remember(
+                &(
+                    count as u64 % if phase == 0 { 100_000 } else { 28_000 },
+                    call,
+                ),
+                &done,
+                1,
+            );
+            most = most.max(
+                table(&memo.calls)
+                    + table(&memo.branches)
+                    + memo.deeds.capacity() * size_of::<Deed>(),
+            );
         }
         // While a table grows, its old half is there too.
         let at_worst = most + table(&memo.branches) / 2 + 2 * MAX_TEXT;
-        assert!(most > 6_000_000 && at_worst < 16_000_000, "{most} and {at_worst} bytes");
+        assert!(
+            most > 6_000_000 && at_worst < 16_000_000,
+            "{most} and {at_worst} bytes"
+        );
     }
 }

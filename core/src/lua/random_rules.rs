@@ -10,8 +10,8 @@ use crate::edition::Edition;
 use crate::engine::{Event, Hook, Listener, News};
 use crate::nouns::RuleId;
 
-/// Each `$X` stands for one of the phrases under `X`: a number, a player, an object, a test, or a statement that
-/// reads or does. In every function `p` is a player, `o` an object and `n` a number.
+/// Each `$X` stands for one of the phrases under `X`: a number, a player, an object, a test, or a
+/// statement that reads or does. In every function `p` is a player, `o` an object and `n` a number.
 const GRAMMAR: [(char, &str); 6] = [
     (
         'N',
@@ -67,10 +67,18 @@ fn expand(template: &str, depth: usize, stream: &mut Stream) -> String {
     let mut parts = template.split('$');
     let mut text = parts.next().unwrap().to_owned();
     for part in parts {
-        let all = GRAMMAR.into_iter().chain([('F', FAULTS), ('E', EFFECTS)]).find(|it| part.starts_with(it.0));
+        let all = GRAMMAR
+            .into_iter()
+            .chain([('F', FAULTS), ('E', EFFECTS)])
+            .find(|it| part.starts_with(it.0));
         let phrases = Vec::from_iter(all.unwrap().1.split(';'));
         // The first phrases lead to an end.
-        text += expand(phrases[stream.below(if depth < 5 { phrases.len() } else { 1 })], depth + 1, stream).trim();
+        text += expand(
+            phrases[stream.below(if depth < 5 { phrases.len() } else { 1 })],
+            depth + 1,
+            stream,
+        )
+        .trim();
         text += &part[1..];
     }
     text
@@ -80,7 +88,13 @@ fn random_rule(stream: &mut Stream) -> Arc<Script> {
     let hooks = Vec::from_iter(HOOKS.into_iter().filter(|_| stream.below(2) == 0)).join("\n");
     let source = expand(&format!("{RULE}\n{hooks} }}"), 0, stream);
     let (origin, name, modules) = ("made.lua".into(), "made".into(), Default::default());
-    let text = ScriptText { origin, name, source: source.clone(), library: LIBRARY, modules };
+    let text = ScriptText {
+        origin,
+        name,
+        source: source.clone(),
+        library: LIBRARY,
+        modules,
+    };
     Script::new(text, true).unwrap_or_else(|error| panic!("{error}\n{source}"))
 }
 
@@ -101,7 +115,11 @@ impl Listener for Vec<String> {
 fn play(vm: &Vm, game: u64, told: &mut Vec<String>) -> Result<()> {
     let mut run = Run::new(vm, 1, game, told)?;
     while run.roll_on(vm, told, |_| false)?.is_some() {
-        let bot = if run.decisions % 3 == 0 { Bot::Random } else { Bot::Buyer };
+        let bot = if run.decisions % 3 == 0 {
+            Bot::Random
+        } else {
+            Bot::Buyer
+        };
         run.decide(vm, bot.decide(vm, &run.state, run.bot_seed())?, told)?;
     }
     told.push(format!("{:?}", run.state));
@@ -113,9 +131,20 @@ fn remembered_calls_do_what_plain_ones_do() {
     let (mut ended, mut failed) = (0, 0);
     for seed in 0..60 {
         let stream = &mut Stream::new(seed);
-        let shipped = Script::find(Kind::Rule, SHIPPED_RULES[seed as usize % SHIPPED_RULES.len()].0).unwrap();
-        let players = if shipped.name() == "teams" { 4 } else { 2 + stream.below(3) };
-        let (edition, scripts) = (Edition::load("investor", &[]).unwrap(), vec![random_rule(stream), shipped]);
+        let shipped = Script::find(
+            Kind::Rule,
+            SHIPPED_RULES[seed as usize % SHIPPED_RULES.len()].0,
+        )
+        .unwrap();
+        let players = if shipped.name() == "teams" {
+            4
+        } else {
+            2 + stream.below(3)
+        };
+        let (edition, scripts) = (
+            Edition::load("investor", &[]).unwrap(),
+            vec![random_rule(stream), shipped],
+        );
         let rulebook = Rulebook::new(edition, players, Some(12), scripts, &[]).unwrap();
         let (fast, mut plain) = (Vm::open(&rulebook).unwrap(), Vm::open(&rulebook).unwrap());
         plain.number = None;
@@ -123,14 +152,28 @@ fn remembered_calls_do_what_plain_ones_do() {
         for game in (0..24).map(|count| count % 4 * (1 + count / 20)) {
             let [fast, plain] = [&fast, &plain].map(|vm| {
                 let mut told = Vec::new();
-                (play(vm, game, &mut told).map_err(|error| error.to_string()), told)
+                (
+                    play(vm, game, &mut told).map_err(|error| error.to_string()),
+                    told,
+                )
             });
-            assert!(fast == plain, "seed {seed}, game {game}:\n{}", rulebook.scripts[0].text.source);
-            *if fast.0.is_ok() { &mut ended } else { &mut failed } += 1;
+            assert!(
+                fast == plain,
+                "seed {seed}, game {game}:\n{}",
+                rulebook.scripts[0].text.source
+            );
+            *if fast.0.is_ok() {
+                &mut ended
+            } else {
+                &mut failed
+            } += 1;
             if fast.0.is_err_and(|error| error.contains("endless")) {
                 break;
             }
         }
     }
-    assert!(ended > 500 && failed > 50, "{ended} games ended and {failed} failed");
+    assert!(
+        ended > 500 && failed > 50,
+        "{ended} games ended and {failed} failed"
+    );
 }

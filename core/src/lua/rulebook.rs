@@ -26,7 +26,8 @@ pub struct Rulebook {
     /// What `expert` stands for under these rules, once that is known.
     pub(crate) expert: OnceLock<Arc<Expert>>,
     pub(crate) fingerprint: OnceLock<Fingerprint>,
-    /// For games played move by move: one for each that has ever been at work at once. A batch's threads make their own.
+    /// For games played move by move: one for each that has ever been at work at once. A batch's
+    /// threads make their own.
     idle: Mutex<Vec<Vm>>,
 }
 
@@ -40,36 +41,69 @@ impl Rulebook {
     ) -> Result<Arc<Self>> {
         let mut ruleset = Ruleset::new(edition, players, rounds)?;
         if scripts.len() > RuleId::LIMIT {
-            return Err(Error::of(Fault::Usage, phrase!("a game may have {} house rules", RuleId::LIMIT)));
+            return Err(Error::of(
+                Fault::Usage,
+                phrase!("a game may have {} house rules", RuleId::LIMIT),
+            ));
         }
         for script in &scripts {
             if ruleset.rules.iter().any(|rule| rule.name == script.name()) {
-                return Err(Error::of(Fault::Usage, phrase!("the rule {} is given twice", script.name())));
+                return Err(Error::of(
+                    Fault::Usage,
+                    phrase!("the rule {} is given twice", script.name()),
+                ));
             }
             let sandbox = Sandbox::new(&scripts)?;
             declare_rule(&mut ruleset, script, &sandbox.run(script)?)?;
         }
         add_act(&mut ruleset).map_err(Error::usage)?;
-        let settings: Vec<Setting> = settings.iter().filter(|setting| setting.for_rule().is_some()).cloned().collect();
+        let settings: Vec<Setting> = settings
+            .iter()
+            .filter(|setting| setting.for_rule().is_some())
+            .cloned()
+            .collect();
         for setting in &settings {
-            set_param(&mut ruleset, setting).map_err(|why| setting.place().error(Fault::Usage, why))?;
+            set_param(&mut ruleset, setting)
+                .map_err(|why| setting.place().error(Fault::Usage, why))?;
         }
         let ruleset = Arc::new(ruleset);
         let idle = Mutex::new(vec![Vm::new(None, &ruleset, &scripts)?]);
-        Ok(Arc::new(Self { ruleset, scripts, settings, expert: OnceLock::new(), fingerprint: OnceLock::new(), idle }))
+        Ok(Arc::new(Self {
+            ruleset,
+            scripts,
+            settings,
+            expert: OnceLock::new(),
+            fingerprint: OnceLock::new(),
+            idle,
+        }))
     }
 
     /// The same table under other house rules, with those of the settings that still apply.
     pub(crate) fn with_scripts(&self, scripts: Vec<Arc<Script>>) -> Result<Arc<Self>> {
-        let Ruleset { edition, players, rounds, .. } = &*self.ruleset;
+        let Ruleset {
+            edition,
+            players,
+            rounds,
+            ..
+        } = &*self.ruleset;
         let bare = Self::new(edition.clone(), *players, *rounds, scripts, &[])?;
         let mut trial = Ruleset::clone(&bare.ruleset);
-        let kept: Vec<_> =
-            self.settings.iter().filter(|setting| set_param(&mut trial, setting).is_ok()).cloned().collect();
+        let kept: Vec<_> = self
+            .settings
+            .iter()
+            .filter(|setting| set_param(&mut trial, setting).is_ok())
+            .cloned()
+            .collect();
         if kept.is_empty() {
             Ok(bare)
         } else {
-            Self::new(edition.clone(), *players, *rounds, bare.scripts.clone(), &kept)
+            Self::new(
+                edition.clone(),
+                *players,
+                *rounds,
+                bare.scripts.clone(),
+                &kept,
+            )
         }
     }
 
@@ -77,7 +111,9 @@ impl Rulebook {
     pub(crate) fn vm(&self) -> Result<impl Deref<Target = Vm>> {
         let idle = self.idle.try_lock().ok().and_then(|mut idle| idle.pop());
         let vm = idle.map_or_else(|| Vm::open(self), Ok)?;
-        Ok(scopeguard::guard(vm, |vm| drop(self.idle.try_lock().map(|mut idle| idle.push(vm)))))
+        Ok(scopeguard::guard(vm, |vm| {
+            drop(self.idle.try_lock().map(|mut idle| idle.push(vm)))
+        }))
     }
 }
 
@@ -87,14 +123,25 @@ fn set_param(ruleset: &mut Ruleset, setting: &Setting) -> Result<(), ErrorKind> 
     let Some(rule) = ruleset.rules.iter_mut().find(|rule| rule.name == name) else {
         return Err(match ruleset.rules.is_empty() {
             true => phrase!("the rule {} is not in play; add it to the rules", name).into(),
-            false => Unknown::new(phrase!("rule in play"), name, ruleset.rules.iter().map(|rule| &rule.name)).into(),
+            false => Unknown::new(
+                phrase!("rule in play"),
+                name,
+                ruleset.rules.iter().map(|rule| &rule.name),
+            )
+            .into(),
         });
     };
     let known: Vec<String> = rule.params.keys().cloned().collect();
-    let slot = rule.params.get_mut(param).ok_or_else(|| Unknown::new(phrase!("parameter"), param, known))?;
-    let must_be = |wanted: Phrase, new: &Json| phrase!("`{}` must be {}, not {}", param, wanted, new).into();
+    let slot = rule
+        .params
+        .get_mut(param)
+        .ok_or_else(|| Unknown::new(phrase!("parameter"), param, known))?;
+    let must_be =
+        |wanted: Phrase, new: &Json| phrase!("`{}` must be {}, not {}", param, wanted, new).into();
     *slot = match (&*slot, &setting.value) {
-        (Json::Number(_), new @ Json::Number(_)) | (Json::Bool(_), new @ Json::Bool(_)) => new.clone(),
+        (Json::Number(_), new @ Json::Number(_)) | (Json::Bool(_), new @ Json::Bool(_)) => {
+            new.clone()
+        }
         (Json::String(_), new @ Json::String(_)) => new.clone(),
         (Json::String(_), new @ (Json::Number(_) | Json::Bool(_))) => new.to_string().into(),
         (Json::Number(_), new) => return Err(must_be(phrase!("a number"), new)),
@@ -104,7 +151,8 @@ fn set_param(ruleset: &mut Ruleset, setting: &Setting) -> Result<(), ErrorKind> 
     Ok(())
 }
 
-/// House rules that a worker can make for itself: [`Plain`] if the rulebook has no scripts, else [`Vm`].
+/// House rules that a worker can make for itself: [`Plain`] if the rulebook has no scripts, else
+/// [`Vm`].
 pub(crate) trait FromRulebook: HouseRules + Sized {
     fn open(rulebook: &Rulebook) -> Result<Self>;
 

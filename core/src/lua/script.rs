@@ -47,11 +47,13 @@ pub struct Script {
     pub(crate) text: ScriptText,
     pub(super) bytecode: Vec<u8>,
     pub(super) analysis: Analysis,
-    /// Just read from its file, and so refused if it cannot mean what it says. One in a saved game must play on.
+    /// Just read from its file, and so refused if it cannot mean what it says. One in a saved game
+    /// must play on.
     pub(super) is_fresh: bool,
     /// What it requires, by the name that it gives.
     pub(super) requires: Vec<(String, Arc<Script>)>,
-    /// `Player` was released as a closed enum, so players of a later kind take their seats as scripts with no code.
+    /// `Player` was released as a closed enum, so players of a later kind take their seats as
+    /// scripts with no code.
     pub(crate) seated: Option<Seated>,
 }
 
@@ -76,12 +78,20 @@ impl Script {
         let (origin, source) = match text::shipped(all, name_or_file, path) {
             Some((name, source)) => (name, source.replace("\r\n", "\n")),
             None if text::is_word(name_or_file) && !path.exists() => {
-                let file = Some(format!("{name_or_file}.lua")).filter(|file| Path::new(file).exists());
+                let file =
+                    Some(format!("{name_or_file}.lua")).filter(|file| Path::new(file).exists());
                 let known = all.iter().map(|(name, _)| *name).chain(file.as_deref());
-                return Err(Error::of(Fault::Usage, Unknown::new(what, name_or_file, known)));
+                return Err(Error::of(
+                    Fault::Usage,
+                    Unknown::new(what, name_or_file, known),
+                ));
             }
             None if name_or_file.contains(',') && !path.exists() => {
-                let why = phrase!("there is no file `{}`; give each {} by itself", name_or_file, what);
+                let why = phrase!(
+                    "there is no file `{}`; give each {} by itself",
+                    name_or_file,
+                    what
+                );
                 return Err(Error::of(Fault::Usage, why));
             }
             None => (name_or_file, text::read(path, text::MIB)?),
@@ -101,21 +111,42 @@ impl Script {
 
     pub(crate) fn standing_for(name: &str, origin: &str, seated: Seated) -> Arc<Self> {
         let (source, modules, bytecode, analysis, requires) = Default::default();
-        let text = ScriptText { origin: origin.into(), name: name.into(), source, library: LIBRARY, modules };
-        Arc::new(Self { text, bytecode, analysis, is_fresh: false, requires, seated: Some(seated) })
+        let text = ScriptText {
+            origin: origin.into(),
+            name: name.into(),
+            source,
+            library: LIBRARY,
+            modules,
+        };
+        Arc::new(Self {
+            text,
+            bytecode,
+            analysis,
+            is_fresh: false,
+            requires,
+            seated: Some(seated),
+        })
     }
 
     /// The same under another name.
     pub(crate) fn renamed(&self, name: &str) -> Result<Arc<Self>> {
         match &self.seated {
             Some(seated) => Ok(Self::standing_for(name, self.origin(), seated.clone())),
-            None => Self::compile(ScriptText { name: name.into(), ..self.text.clone() }),
+            None => Self::compile(ScriptText {
+                name: name.into(),
+                ..self.text.clone()
+            }),
         }
     }
 
     /// A script's name is its file's stem.
     pub fn name_of(name_or_file: &str) -> String {
-        text::printable(&Path::new(name_or_file).file_stem().unwrap_or_default().to_string_lossy())
+        text::printable(
+            &Path::new(name_or_file)
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy(),
+        )
     }
 
     /// A script that a saved game or a pickle carried.
@@ -125,11 +156,22 @@ impl Script {
 
     pub(super) fn new(text: ScriptText, is_fresh: bool) -> Result<Arc<Self>> {
         let (sources, root) = (text.modules.clone(), text.origin.clone());
-        let mut linker = Linker { root, sources, compiled: BTreeMap::new() };
+        let mut linker = Linker {
+            root,
+            sources,
+            compiled: BTreeMap::new(),
+        };
         let mut script = Self::alone(text, is_fresh)?;
         linker.link(&mut script, "")?;
-        let files = linker.compiled.values().flatten().map(|module| &module.analysis).chain([&script.analysis]);
-        script.analysis.checksum = crc32fast::hash(&Vec::from_iter(files.flat_map(|it| it.checksum.to_le_bytes())));
+        let files = linker
+            .compiled
+            .values()
+            .flatten()
+            .map(|module| &module.analysis)
+            .chain([&script.analysis]);
+        script.analysis.checksum = crc32fast::hash(&Vec::from_iter(
+            files.flat_map(|it| it.checksum.to_le_bytes()),
+        ));
         script.text.modules = linker.sources;
         Ok(Arc::new(script))
     }
@@ -142,7 +184,10 @@ impl Script {
         if !(1..=LIBRARY).contains(&text.library) {
             return Err(text.error(None, "the script was saved by a newer Europoly; upgrade it"));
         }
-        let source = text.source.strip_prefix("#!").map_or_else(|| text.source.clone(), |rest| format!("--#{rest}"));
+        let source = text
+            .source
+            .strip_prefix("#!")
+            .map_or_else(|| text.source.clone(), |rest| format!("--#{rest}"));
         let work = || {
             bytecode(&source)?;
             let (Rewritten { guarded, marked }, analysis) = analyse(&source)?;
@@ -150,7 +195,14 @@ impl Script {
             Ok((bytecode(&marked).or_else(|_| bytecode(&guarded))?, analysis))
         };
         let (bytecode, analysis) = on_a_deep_stack(work).map_err(fail)?;
-        Ok(Self { text, bytecode, analysis, is_fresh, requires: Vec::new(), seated: None })
+        Ok(Self {
+            text,
+            bytecode,
+            analysis,
+            is_fresh,
+            requires: Vec::new(),
+            seated: None,
+        })
     }
 
     pub fn name(&self) -> &str {
@@ -169,17 +221,29 @@ impl Script {
 
     /// Whether `error` lies in this script.
     pub fn is_to_blame_for(&self, error: &Error) -> bool {
-        let is_own = error.at().is_some_and(|at| at.source == self.text.place(None).source);
-        is_own || self.requires.iter().any(|(_, module)| module.is_to_blame_for(error))
+        let is_own = error
+            .at()
+            .is_some_and(|at| at.source == self.text.place(None).source);
+        is_own
+            || self
+                .requires
+                .iter()
+                .any(|(_, module)| module.is_to_blame_for(error))
     }
 
     /// The line on which the script sets the last of `keys`, looking for each from the one before.
     pub(super) fn line_of(&self, keys: &[&str]) -> usize {
         let written = &self.analysis.keys;
-        let mut at = written.iter().position(|(_, line)| *line >= self.analysis.return_line).unwrap_or(0);
+        let mut at = written
+            .iter()
+            .position(|(_, line)| *line >= self.analysis.return_line)
+            .unwrap_or(0);
         let mut line = self.analysis.return_line;
         for key in keys {
-            if let Some(found) = (at..written.len()).chain(0..at).find(|&index| written[index].0 == *key) {
+            if let Some(found) = (at..written.len())
+                .chain(0..at)
+                .find(|&index| written[index].0 == *key)
+            {
                 (at, line) = (found, written[found].1);
             }
         }
@@ -187,7 +251,8 @@ impl Script {
     }
 }
 
-/// Finds what a script requires: beside it if it is fresh, and else among the sources that it was stored with.
+/// Finds what a script requires: beside it if it is fresh, and else among the sources that it was
+/// stored with.
 struct Linker {
     root: String,
     sources: Sources,
@@ -197,23 +262,51 @@ struct Linker {
 
 impl Linker {
     fn link(&mut self, script: &mut Script, from: &str) -> Result<()> {
-        let folder = Path::new(&self.root).parent().unwrap_or(Path::new("")).to_owned();
-        for (name, line) in script.analysis.requires.clone().into_iter().filter(|_| script.text.library > 1) {
-            let fail = |why: String| script.text.error(Some(line), format!("`{name}` cannot be required: {why}"));
+        let folder = Path::new(&self.root)
+            .parent()
+            .unwrap_or(Path::new(""))
+            .to_owned();
+        for (name, line) in script
+            .analysis
+            .requires
+            .clone()
+            .into_iter()
+            .filter(|_| script.text.library > 1)
+        {
+            let fail = |why: String| {
+                script
+                    .text
+                    .error(Some(line), format!("`{name}` cannot be required: {why}"))
+            };
             let path = modules::resolve(from, &name)
                 .ok_or_else(|| fail("it is not in the script's folder or below".into()))?;
             let module = match self.compiled.get(&path) {
-                Some(module) => {
-                    module.clone().ok_or_else(|| fail("the files require each other in a circle".into()))?
-                }
+                Some(module) => module
+                    .clone()
+                    .ok_or_else(|| fail("the files require each other in a circle".into()))?,
                 None if self.compiled.len() == MAX_MODULES => {
                     return Err(fail(format!("a script may have {MAX_MODULES} files")));
                 }
                 None => {
-                    let stored = self.sources.get(&path).cloned().ok_or("it was not stored".into());
-                    let source = if script.is_fresh { modules::read(&folder, &path) } else { stored }.map_err(fail)?;
-                    let (origin, modules) = (folder.join(&path).display().to_string(), Sources::new());
-                    let text = ScriptText { origin, source: source.clone(), modules, ..script.text.clone() };
+                    let stored = self
+                        .sources
+                        .get(&path)
+                        .cloned()
+                        .ok_or("it was not stored".into());
+                    let source = if script.is_fresh {
+                        modules::read(&folder, &path)
+                    } else {
+                        stored
+                    }
+                    .map_err(fail)?;
+                    let (origin, modules) =
+                        (folder.join(&path).display().to_string(), Sources::new());
+                    let text = ScriptText {
+                        origin,
+                        source: source.clone(),
+                        modules,
+                        ..script.text.clone()
+                    };
                     let mut module = Script::alone(text, script.is_fresh)?;
                     self.sources.insert(path.clone(), source);
                     self.compiled.insert(path.clone(), None);
@@ -231,7 +324,18 @@ impl Linker {
 
 impl ScriptText {
     pub(super) fn place(&self, line: Option<usize>) -> Place {
-        Place::new(format!("{}{}", self.origin, if text::is_word(&self.origin) { ".lua" } else { "" }), line)
+        Place::new(
+            format!(
+                "{}{}",
+                self.origin,
+                if text::is_word(&self.origin) {
+                    ".lua"
+                } else {
+                    ""
+                }
+            ),
+            line,
+        )
     }
 
     pub(super) fn error(&self, line: Option<usize>, kind: impl Into<ErrorKind>) -> Error {

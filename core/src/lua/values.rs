@@ -8,12 +8,16 @@ use crate::engine::MAX_SUM;
 use crate::nouns::Euro;
 use crate::suggest::Unknown;
 
-/// In the metatable of each of the game's things: the names of its fields, since few of them are in its table.
+/// In the metatable of each of the game's things: the names of its fields, since few of them are in
+/// its table.
 pub(super) const FIELDS: &str = "__fields";
 
 /// For a failure of the VM itself, outside any script.
 pub(super) fn broken(error: Error) -> crate::Error {
-    crate::Error::new(crate::Fault::Script, format!("Lua could not be set up: {error}"))
+    crate::Error::new(
+        crate::Fault::Script,
+        format!("Lua could not be set up: {error}"),
+    )
 }
 
 /// A value as an error message names it.
@@ -23,7 +27,10 @@ pub(super) fn describe(value: &Value) -> String {
         Value::Boolean(flag) => flag.to_string(),
         Value::Integer(number) => number.to_string(),
         Value::Number(number) => format!("{number:?}"),
-        Value::String(text) => format!("{:?}", text.to_string_lossy().chars().take(40).collect::<String>()),
+        Value::String(text) => format!(
+            "{:?}",
+            text.to_string_lossy().chars().take(40).collect::<String>()
+        ),
         other => format!("a {}", other.type_name()),
     }
 }
@@ -45,9 +52,10 @@ pub(super) fn rounded(value: &Value, what: &str, range: RangeInclusive<i64>) -> 
     let (least, most) = (*range.start(), *range.end());
     match number(value).map(f64::round) {
         Some(number) if range.contains(&(number as i64)) => Ok(number as i64),
-        Some(number) if number < 0.0 && least == 0 => {
-            Err(Error::runtime(format!("{what} cannot be negative, and is {}", describe(value))))
-        }
+        Some(number) if number < 0.0 && least == 0 => Err(Error::runtime(format!(
+            "{what} cannot be negative, and is {}",
+            describe(value)
+        ))),
         Some(_) => Err(must_be(what, &format!("from {least} to {most}"), value)),
         None => Err(must_be(what, "a number", value)),
     }
@@ -66,7 +74,10 @@ pub(super) fn sum(value: &Value) -> Result<Euro> {
 }
 
 pub(super) fn string(value: &Value, what: &str) -> Result<String> {
-    value.as_string().map(|text| text.to_string_lossy()).ok_or_else(|| must_be(what, "a string", value))
+    value
+        .as_string()
+        .map(|text| text.to_string_lossy())
+        .ok_or_else(|| must_be(what, "a string", value))
 }
 
 /// An option as a word of a move; a whole number stands for its digits.
@@ -81,18 +92,35 @@ pub(super) fn word(value: &Value) -> Result<String> {
 pub(super) fn gapless(list: &Table, what: &str) -> Result<()> {
     match list.pairs::<Value, Value>().count() == list.sequence_values::<Value>().count() {
         true => Ok(()),
-        false => Err(Error::runtime(format!("{what} must be a plain list, with no nil in it and no keys"))),
+        false => Err(Error::runtime(format!(
+            "{what} must be a plain list, with no nil in it and no keys"
+        ))),
     }
 }
 
 /// Where `name` stands among `known`.
-pub(super) fn position<'a>(name: &str, what: &str, known: impl Iterator<Item = &'a str> + Clone) -> Result<usize> {
-    known.clone().position(|other| other == name).ok_or_else(|| Error::runtime(Unknown::new(what, name, known)))
+pub(super) fn position<'a>(
+    name: &str,
+    what: &str,
+    known: impl Iterator<Item = &'a str> + Clone,
+) -> Result<usize> {
+    known
+        .clone()
+        .position(|other| other == name)
+        .ok_or_else(|| Error::runtime(Unknown::new(what, name, known)))
 }
 
 /// The error for reading a field that is not there.
-pub(super) fn no_such<S: AsRef<str>>(what: &str, key: &Value, known: impl IntoIterator<Item = S>) -> Error {
-    Error::runtime(Unknown::new(what, &string(key, "").unwrap_or_else(|_| describe(key)), known))
+pub(super) fn no_such<S: AsRef<str>>(
+    what: &str,
+    key: &Value,
+    known: impl IntoIterator<Item = S>,
+) -> Error {
+    Error::runtime(Unknown::new(
+        what,
+        &string(key, "").unwrap_or_else(|_| describe(key)),
+        known,
+    ))
 }
 
 /// Names that a key is looked up among. Luau keeps one copy of each string, so addresses are
@@ -101,8 +129,15 @@ pub struct Names<T>(Vec<(usize, LuaString, T)>);
 
 impl<T> Names<T> {
     pub fn new<'a>(lua: &Lua, entries: impl IntoIterator<Item = (&'a str, T)>) -> Result<Self> {
-        let entry = |(name, item)| lua.create_string(name).map(|name| (name.to_pointer().addr(), name, item));
-        entries.into_iter().map(entry).collect::<Result<_>>().map(Self)
+        let entry = |(name, item)| {
+            lua.create_string(name)
+                .map(|name| (name.to_pointer().addr(), name, item))
+        };
+        entries
+            .into_iter()
+            .map(entry)
+            .collect::<Result<_>>()
+            .map(Self)
     }
 
     pub fn get(&self, key: &Value) -> Option<&T> {
@@ -111,7 +146,10 @@ impl<T> Names<T> {
 
     #[inline]
     pub fn at(&self, address: usize) -> Option<&T> {
-        self.0.iter().find(|entry| entry.0 == address).map(|entry| &entry.2)
+        self.0
+            .iter()
+            .find(|entry| entry.0 == address)
+            .map(|entry| &entry.2)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &LuaString> {

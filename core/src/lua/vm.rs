@@ -1,4 +1,5 @@
-//! Lua rules as the engine's house rules: each call is answered from memory if it can be, and else by running it.
+//! Lua rules as the engine's house rules: each call is answered from memory if it can be, and else
+//! by running it.
 
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
@@ -9,7 +10,9 @@ use super::call::{Call, NONE};
 use super::hooks::Hooks;
 use super::memo::{Deed, Key, MEMO, Recalled};
 use super::runtime::sandbox::Sandbox;
-use crate::engine::{Accept, Figure, HouseRules, Outbox, Permission, Position, Reacted, Reaction, RuleStorage};
+use crate::engine::{
+    Accept, Figure, HouseRules, Outbox, Permission, Position, Reacted, Reaction, RuleStorage,
+};
 use crate::engine::{Ruleset, Verdict, View};
 use crate::nouns::{ChoiceId, Id, OptionId, RuleId, Seat, Set, ones};
 use crate::{Result, interrupt};
@@ -29,26 +32,43 @@ pub(crate) struct Vm {
 }
 
 impl Vm {
-    /// Loads the rules into the sandbox of a bot or the prompt, or else, if there are any, into one of their own.
-    pub(super) fn new(sandbox: Option<Arc<Sandbox>>, ruleset: &Arc<Ruleset>, scripts: &[Arc<Script>]) -> Result<Self> {
-        let (hooks, number) = (Hooks::new(sandbox, ruleset, scripts)?, Some(NUMBERS.fetch_add(1, Relaxed)));
-        Ok(Self { hooks, number, calls: Cell::new(0), left: RefCell::default() })
+    /// Loads the rules into the sandbox of a bot or the prompt, or else, if there are any, into one
+    /// of their own.
+    pub(super) fn new(
+        sandbox: Option<Arc<Sandbox>>,
+        ruleset: &Arc<Ruleset>,
+        scripts: &[Arc<Script>],
+    ) -> Result<Self> {
+        let (hooks, number) = (
+            Hooks::new(sandbox, ruleset, scripts)?,
+            Some(NUMBERS.fetch_add(1, Relaxed)),
+        );
+        Ok(Self {
+            hooks,
+            number,
+            calls: Cell::new(0),
+            left: RefCell::default(),
+        })
     }
 
     /// The answer, and whether the call has `left` anything.
     #[inline(always)]
     fn answer(&self, call: Call, view: View) -> Result<(i64, bool)> {
-        let Some(number) = self.number else { return self.run(&call, view, None) };
+        let Some(number) = self.number else {
+            return self.run(&call, view, None);
+        };
         self.calls.set(self.calls.get().wrapping_add(1));
         if self.calls.get().is_multiple_of(BETWEEN_POLLS) {
             interrupt::poll()?;
         }
         let key = (number, self.hooks.essence(call));
-        let recalled = MEMO.with_borrow_mut(|memo| match memo.recall(&key, |fact| fact.value(self.ruleset(), view)) {
-            Recalled::Answer(answer, []) => Ok((answer, false)),
-            Recalled::Answer(answer, deeds) => Ok((answer, self.redo(deeds))),
-            Recalled::Unknown => Err(Some(&key)),
-            Recalled::GivenUp => Err(None),
+        let recalled = MEMO.with_borrow_mut(|memo| {
+            match memo.recall(&key, |fact| fact.value(self.ruleset(), view)) {
+                Recalled::Answer(answer, []) => Ok((answer, false)),
+                Recalled::Answer(answer, deeds) => Ok((answer, self.redo(deeds))),
+                Recalled::Unknown => Err(Some(&key)),
+                Recalled::GivenUp => Err(None),
+            }
         });
         recalled.or_else(|to_learn| self.run(&key.1, view, to_learn))
     }
@@ -71,9 +91,14 @@ impl Vm {
 
     #[inline(never)]
     fn run(&self, call: &Call, view: View, to_learn: Option<&Key>) -> Result<(i64, bool)> {
-        let Some((code, rule)) = self.hooks.code(call) else { return Ok((call.default_answer(), false)) };
-        let answer = self.hooks.run(call, (code, rule), view, to_learn.is_some())?;
-        let (mut done, (writes, outbox)) = (code.sandbox.host.context(), &mut *self.left.borrow_mut());
+        let Some((code, rule)) = self.hooks.code(call) else {
+            return Ok((call.default_answer(), false));
+        };
+        let answer = self
+            .hooks
+            .run(call, (code, rule), view, to_learn.is_some())?;
+        let (mut done, (writes, outbox)) =
+            (code.sandbox.host.context(), &mut *self.left.borrow_mut());
         to_learn.inspect(|key| MEMO.with_borrow_mut(|memo| memo.remember(key, &done, answer)));
         std::mem::swap(writes, &mut done.writes);
         std::mem::swap(outbox, &mut done.outbox);
@@ -84,13 +109,21 @@ impl Vm {
     #[inline(always)]
     fn consult(&self, call: Call, view: View, accept: impl Accept) -> Result<i64> {
         let (answer, has_left) = self.answer(call, view)?;
-        let accepted = if has_left { accept(&mut self.left.borrow_mut().1) } else { accept(&mut Outbox::default()) };
-        accepted.or_else(|limit| self.blame(call, limit)).map(|()| answer)
+        let accepted = if has_left {
+            accept(&mut self.left.borrow_mut().1)
+        } else {
+            accept(&mut Outbox::default())
+        };
+        accepted
+            .or_else(|limit| self.blame(call, limit))
+            .map(|()| answer)
     }
 
     #[cold]
     fn blame(&self, call: Call, limit: String) -> Result<()> {
-        self.hooks.code(&call).map_or(Ok(()), |(code, _)| Err(code.blame(mlua::Error::runtime(limit))))
+        self.hooks.code(&call).map_or(Ok(()), |(code, _)| {
+            Err(code.blame(mlua::Error::runtime(limit)))
+        })
     }
 }
 
@@ -103,30 +136,62 @@ impl HouseRules for Vm {
         &self.hooks.ruleset
     }
 
-    fn permits(&self, rule: RuleId, permission: Permission, view: View, accept: impl Accept) -> Result<bool> {
+    fn permits(
+        &self,
+        rule: RuleId,
+        permission: Permission,
+        view: View,
+        accept: impl Accept,
+    ) -> Result<bool> {
         Ok(self.consult(Call::Permit(rule, permission), view, accept)? != 0)
     }
 
-    fn adjust(&self, rule: RuleId, figure: Figure, value: i64, view: View, accept: impl Accept) -> Result<i64> {
+    fn adjust(
+        &self,
+        rule: RuleId,
+        figure: Figure,
+        value: i64,
+        view: View,
+        accept: impl Accept,
+    ) -> Result<i64> {
         self.consult(Call::Adjust(rule, figure, value), view, accept)
     }
 
     #[inline(always)]
-    fn react(&self, rule: RuleId, reaction: Reaction, position: &Position, vars: &mut [i64]) -> Result<Reacted> {
-        let (answer, has_left) = self.answer(Call::React(rule, reaction), View { position, vars })?;
+    fn react(
+        &self,
+        rule: RuleId,
+        reaction: Reaction,
+        position: &Position,
+        vars: &mut [i64],
+    ) -> Result<Reacted> {
+        let (answer, has_left) =
+            self.answer(Call::React(rule, reaction), View { position, vars })?;
         let asks = has_left && {
             let (writes, outbox) = &*self.left.borrow();
-            writes.iter().for_each(|&(slot, value)| vars[usize::from(slot)] = value);
+            writes
+                .iter()
+                .for_each(|&(slot, value)| vars[usize::from(slot)] = value);
             !outbox.is_empty()
         };
-        Ok(Reacted { lets: answer != 0, asks })
+        Ok(Reacted {
+            lets: answer != 0,
+            asks,
+        })
     }
 
     fn hand_over(&self, rule: RuleId, reaction: Reaction, accept: impl Accept) -> Result<()> {
-        accept(&mut self.left.borrow_mut().1).or_else(|limit| self.blame(Call::React(rule, reaction), limit))
+        accept(&mut self.left.borrow_mut().1)
+            .or_else(|limit| self.blame(Call::React(rule, reaction), limit))
     }
 
-    fn judge(&self, rule: RuleId, verdict: Verdict, view: View, accept: impl Accept) -> Result<Option<Set<Seat>>> {
+    fn judge(
+        &self,
+        rule: RuleId,
+        verdict: Verdict,
+        view: View,
+        accept: impl Accept,
+    ) -> Result<Option<Set<Seat>>> {
         let winners = self.consult(Call::Judge(rule, verdict), view, accept)?;
         Ok((winners != NONE).then(|| ones(winners as u64).map(Seat::at).collect()))
     }
@@ -142,7 +207,9 @@ impl HouseRules for Vm {
     }
 
     fn advice(&self, choice: ChoiceId, view: View) -> Result<Option<OptionId>> {
-        let Some(ask) = view.position.ask() else { return Ok(None) };
+        let Some(ask) = view.position.ask() else {
+            return Ok(None);
+        };
         let (option, _) = self.answer(Call::Advise(choice, ask), view)?;
         Ok((option != NONE).then(|| OptionId::at(option as usize)))
     }

@@ -1,16 +1,25 @@
-//! Where an observation's entries go. One function writes them, names them or places them, by which of these it gets.
+//! Where an observation's entries go. One function writes them, names them or places them, by which
+//! of these it gets.
 
 /// No entry is further than this from 0.
 pub const BOUND: f32 = 64.0;
 
 /// A variable may be a flag, an index or a sum, so it is shown on a scale where 0 is 0 and 1 is 1.
 pub(super) fn squashed(value: f32) -> f32 {
-    if value == 0.0 { 0.0 } else { (value.abs() + 1.0).log2().min(BOUND).copysign(value) }
+    if value == 0.0 {
+        0.0
+    } else {
+        (value.abs() + 1.0).log2().min(BOUND).copysign(value)
+    }
 }
 
 /// `rank` 0 is the observer, and the others follow in order of play.
 pub(super) fn of_rank(rank: usize, what: &str) -> String {
-    if rank == 0 { what.into() } else { format!("opponent{rank}.{what}") }
+    if rank == 0 {
+        what.into()
+    } else {
+        format!("opponent{rank}.{what}")
+    }
 }
 
 /// Names are made only by whoever wants them.

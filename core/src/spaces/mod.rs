@@ -1,4 +1,5 @@
-//! The game as numbers, for policies: observations, actions, and one layout of them for many setups.
+//! The game as numbers, for policies: observations, actions, and one layout of them for many
+//! setups.
 //!
 //! A change to any action or observation needs a new environment id.
 

@@ -1,5 +1,5 @@
-//! What a policy is shown, and moves as numbers: 0 `pass`, 1 `buy`, 2 `invest`, 3 + i `sell` object i, and then each
-//! house rule's options.
+//! What a policy is shown, and moves as numbers: 0 `pass`, 1 `buy`, 2 `invest`, 3 + i `sell` object
+//! i, and then each house rule's options.
 
 use std::sync::Arc;
 
@@ -15,14 +15,16 @@ use crate::{Error, Fault, Result};
 
 const FIRST_SALE: usize = 3;
 
-/// The action and observation spaces of a ruleset: its own, as in `Europoly-v0`, or those of a layout.
+/// The action and observation spaces of a ruleset: its own, as in `Europoly-v0`, or those of a
+/// layout.
 pub struct Spaces {
     pub ruleset: Arc<Ruleset>,
     pub action_names: Vec<String>,
     pub observation_names: Vec<String>,
     observer: Observer,
     fit: Option<Fit>,
-    /// By action, with a number as its rung. A layout has actions that only other setups have a move for.
+    /// By action, with a number as its rung. A layout has actions that only other setups have a
+    /// move for.
     moves: Vec<Option<Move>>,
     /// The action of each choice's first option.
     first_options: Vec<usize>,
@@ -40,8 +42,10 @@ struct Fit {
 
 impl Spaces {
     pub fn new(ruleset: &Arc<Ruleset>) -> Self {
-        let (observer, actions) =
-            (Observer::new(ruleset, ruleset.edition.unit(), ruleset.players), action_blocks(ruleset));
+        let (observer, actions) = (
+            Observer::new(ruleset, ruleset.edition.unit(), ruleset.players),
+            action_blocks(ruleset),
+        );
         let first_options = actions.iter().scan(0, |end, block| {
             *end += block.len();
             Some(*end)
@@ -52,23 +56,50 @@ impl Spaces {
 
     /// With no layout, its own.
     pub fn within(layout: Option<&Layout>, ruleset: &Arc<Ruleset>) -> Result<Self> {
-        let Some(layout) = layout else { return Ok(Self::new(ruleset)) };
+        let Some(layout) = layout else {
+            return Ok(Self::new(ruleset));
+        };
         let refuse = |why| Error::usage(format!("the setup does not fit the layout: {why}"));
-        layout.misfit(ruleset).map_or(Ok(()), |why| Err(refuse(why)))?;
-        let find = |blocks: &[_], names| starts(blocks, names).map_err(|name| refuse(format!("it has no `{name}`")));
+        layout
+            .misfit(ruleset)
+            .map_or(Ok(()), |why| Err(refuse(why)))?;
+        let find = |blocks: &[_], names| {
+            starts(blocks, names).map_err(|name| refuse(format!("it has no `{name}`")))
+        };
         let observer = Observer::new(ruleset, Euro(layout.unit.into()), layout.seats);
         let actions = find(&action_blocks(ruleset), &layout.action_names)?;
         let mut starts = find(&entry_blocks(&observer, ruleset), &layout.observation_names)?;
-        let (of_terms, objects) =
-            (starts.split_off(observer.names(ruleset).blocks.len()), ruleset.edition.objects.len());
+        let (of_terms, objects) = (
+            starts.split_off(observer.names(ruleset).blocks.len()),
+            ruleset.edition.objects.len(),
+        );
         if actions[0] != 0 || of_terms[1] as usize != of_terms[0] as usize + objects {
             return Err(refuse("it is damaged".into()));
         }
         let mut terms = vec![0.0; layout.observation_names.len()];
-        observer.terms(ruleset, &mut Placed { row: &mut terms, starts: of_terms.iter() });
-        let fit = Fit { starts, terms, prices: of_terms[0] as usize };
-        let names = [layout.action_names.clone(), layout.observation_names.clone()];
-        Ok(Self::of(ruleset, observer, Some(fit), names, actions[1..].iter().map(|&at| at as usize).collect()))
+        observer.terms(
+            ruleset,
+            &mut Placed {
+                row: &mut terms,
+                starts: of_terms.iter(),
+            },
+        );
+        let fit = Fit {
+            starts,
+            terms,
+            prices: of_terms[0] as usize,
+        };
+        let names = [
+            layout.action_names.clone(),
+            layout.observation_names.clone(),
+        ];
+        Ok(Self::of(
+            ruleset,
+            observer,
+            Some(fit),
+            names,
+            actions[1..].iter().map(|&at| at as usize).collect(),
+        ))
     }
 
     fn of(
@@ -79,12 +110,25 @@ impl Spaces {
         first_options: Vec<usize>,
     ) -> Self {
         let (ruleset, moves) = (ruleset.clone(), vec![None; action_names.len()]);
-        let mut spaces = Self { ruleset, action_names, observation_names, observer, fit, moves, first_options };
+        let mut spaces = Self {
+            ruleset,
+            action_names,
+            observation_names,
+            observer,
+            fit,
+            moves,
+            first_options,
+        };
         let ruleset = spaces.ruleset.clone();
-        let answers = numbered(&ruleset.choices)
-            .flat_map(|(id, choice)| (0..choice.options.len()).map(move |it| Move::Answer(id, OptionId::at(it))));
+        let answers = numbered(&ruleset.choices).flat_map(|(id, choice)| {
+            (0..choice.options.len()).map(move |it| Move::Answer(id, OptionId::at(it)))
+        });
         let sales = ruleset.edition.objects().map(|(id, _)| Move::Sell(id));
-        for play in [Move::Pass, Move::Buy, Move::Invest].into_iter().chain(sales).chain(answers) {
+        for play in [Move::Pass, Move::Buy, Move::Invest]
+            .into_iter()
+            .chain(sales)
+            .chain(answers)
+        {
             let action = spaces.action_of(play);
             spaces.moves[action] = Some(play);
         }
@@ -102,9 +146,20 @@ impl Spaces {
     }
 
     /// What `seat` sees, and its mask: all zero unless it is deciding.
-    pub(crate) fn view<H: HouseRules>(&self, at: (&H, &State<H::Storage>), seat: usize) -> Result<(Vec<f32>, Vec<i8>)> {
-        let seat = self.ruleset.seats().nth(seat).ok_or_else(|| Error::usage(format!("there is no seat {seat}")))?;
-        let (mut observation, mut mask) = (vec![0.0; self.observation_names.len()], vec![0; self.moves.len()]);
+    pub(crate) fn view<H: HouseRules>(
+        &self,
+        at: (&H, &State<H::Storage>),
+        seat: usize,
+    ) -> Result<(Vec<f32>, Vec<i8>)> {
+        let seat = self
+            .ruleset
+            .seats()
+            .nth(seat)
+            .ok_or_else(|| Error::usage(format!("there is no seat {seat}")))?;
+        let (mut observation, mut mask) = (
+            vec![0.0; self.observation_names.len()],
+            vec![0; self.moves.len()],
+        );
         self.write(at, seat, &mut observation)?;
         self.mask(&at.1.position, seat, &mut mask);
         Ok((observation, mask))
@@ -117,13 +172,27 @@ impl Spaces {
         seat: Seat,
         mut row: &mut [f32],
     ) -> Result<()> {
-        let Some(Fit { starts, terms, prices }) = &self.fit else {
+        let Some(Fit {
+            starts,
+            terms,
+            prices,
+        }) = &self.fit
+        else {
             row.fill(0.0);
-            self.observer.fill(&self.ruleset, at.1.view(), seat, &mut row);
+            self.observer
+                .fill(&self.ruleset, at.1.view(), seat, &mut row);
             return Ok(());
         };
         row.copy_from_slice(terms);
-        self.observer.fill(&self.ruleset, at.1.view(), seat, &mut Placed { row, starts: starts.iter() });
+        self.observer.fill(
+            &self.ruleset,
+            at.1.view(),
+            seat,
+            &mut Placed {
+                row,
+                starts: starts.iter(),
+            },
+        );
         self.observer.terms_in_force(at, seat, &mut row[*prices..])
     }
 
@@ -131,7 +200,9 @@ impl Spaces {
     pub(crate) fn mask(&self, position: &Position, seat: Seat, mask: &mut [i8]) {
         mask.fill(0);
         if position.step().decider() == Some(seat) {
-            position.listed().for_each(|play| mask[self.action_of(play)] = 1);
+            position
+                .listed()
+                .for_each(|play| mask[self.action_of(play)] = 1);
         }
     }
 
@@ -148,30 +219,61 @@ impl Spaces {
 
     /// Of a legal move. A number between two rungs has the action of the nearer.
     pub(crate) fn action_near(&self, position: &Position, play: Move) -> i64 {
-        self.action_of(match (play, position.ask().filter(|ask| ask.span.is_some())) {
-            (Move::Answer(choice, number), Some(ask)) => Move::Answer(choice, ask.listed_near(number)),
-            _ => play,
-        }) as i64
+        self.action_of(
+            match (play, position.ask().filter(|ask| ask.span.is_some())) {
+                (Move::Answer(choice, number), Some(ask)) => {
+                    Move::Answer(choice, ask.listed_near(number))
+                }
+                _ => play,
+            },
+        ) as i64
     }
 
     pub(crate) fn move_of(&self, action: i64) -> Result<Option<Move>> {
-        usize::try_from(action).ok().and_then(|action| self.moves.get(action)).copied().ok_or_else(|| {
-            Error::new(Fault::Move, format!("action {action} is outside the space of 0 to {}", self.moves.len() - 1))
-        })
+        usize::try_from(action)
+            .ok()
+            .and_then(|action| self.moves.get(action))
+            .copied()
+            .ok_or_else(|| {
+                Error::new(
+                    Fault::Move,
+                    format!(
+                        "action {action} is outside the space of 0 to {}",
+                        self.moves.len() - 1
+                    ),
+                )
+            })
     }
 
-    /// The move for `action`, and whether it was illegal and gave way to the first legal one. If `strict`, none does.
-    pub(crate) fn read(&self, position: &Position, action: i64, strict: bool) -> Result<(Move, bool)> {
-        match self.move_of(action)?.and_then(|wanted| position.unlist(&self.ruleset, wanted)) {
+    /// The move for `action`, and whether it was illegal and gave way to the first legal one. If
+    /// `strict`, none does.
+    pub(crate) fn read(
+        &self,
+        position: &Position,
+        action: i64,
+        strict: bool,
+    ) -> Result<(Move, bool)> {
+        match self
+            .move_of(action)?
+            .and_then(|wanted| position.unlist(&self.ruleset, wanted))
+        {
             Some(play) => Ok((play, false)),
             None if strict => Err(position
                 .refuse(&self.ruleset, &self.action_names[action as usize])
                 .noting(format!("action {action}"))),
-            None => Ok((position.legal_decisions().next().or(self.move_of(action)?).unwrap_or(Move::Pass), true)),
+            None => Ok((
+                position
+                    .legal_decisions()
+                    .next()
+                    .or(self.move_of(action)?)
+                    .unwrap_or(Move::Pass),
+                true,
+            )),
         }
     }
 
-    /// A move as a pickle holds it: its action, or for a number its choice and its place in the range.
+    /// A move as a pickle holds it: its action, or for a number its choice and its place in the
+    /// range.
     pub(crate) fn store(&self, play: Move) -> Json {
         match play {
             Move::Answer(choice, at) if matches!(self.ruleset.form(choice), Form::Range(_)) => {
@@ -182,14 +284,22 @@ impl Spaces {
     }
 
     pub(crate) fn restore(&self, stored: &Json) -> Result<Move> {
-        let part = |at: usize, limit: usize| stored[at].as_u64().map(|it| it as usize).filter(|&it| it < limit);
-        match part(0, self.ruleset.choices.len()).map(Id::at).zip(part(1, u32::MAX as usize)) {
+        let part = |at: usize, limit: usize| {
+            stored[at]
+                .as_u64()
+                .map(|it| it as usize)
+                .filter(|&it| it < limit)
+        };
+        match part(0, self.ruleset.choices.len())
+            .map(Id::at)
+            .zip(part(1, u32::MAX as usize))
+        {
             Some((choice, at)) if matches!(self.ruleset.form(choice), Form::Range(_)) => {
                 Ok(Move::Answer(choice, Id::at(at)))
             }
-            _ => {
-                self.move_of(stored.as_i64().unwrap_or(-1))?.ok_or_else(|| Error::usage("a stored action has no move"))
-            }
+            _ => self
+                .move_of(stored.as_i64().unwrap_or(-1))?
+                .ok_or_else(|| Error::usage("a stored action has no move")),
         }
     }
 }

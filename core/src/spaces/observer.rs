@@ -17,11 +17,21 @@ pub(super) struct Observer {
 }
 
 /// Each of a player's secrets, if `me` may know it.
-fn secrets(ruleset: &Ruleset, view: View, (seat, rank): (Seat, usize), me: Seat, out: &mut impl Entries) {
+fn secrets(
+    ruleset: &Ruleset,
+    view: View,
+    (seat, rank): (Seat, usize),
+    me: Seat,
+    out: &mut impl Entries,
+) {
     for &secret in &ruleset.secrets {
         let (die, known) = (&ruleset[secret.die], view.secret(secret, seat, Some(me)));
         let name = |face: usize| of_rank(rank, &format!("secret.{}.{}", die.name, face + 1));
-        out.one_hot(die.sides.into(), known.map(|number| usize::from(number) - 1), name);
+        out.one_hot(
+            die.sides.into(),
+            known.map(|number| usize::from(number) - 1),
+            name,
+        );
     }
 }
 
@@ -30,14 +40,31 @@ impl Observer {
         Self {
             per_euro: 1.0 / unit.0 as f32,
             seats: seats as f32,
-            has_ranges: numbered(&ruleset.choices).any(|(id, _)| matches!(ruleset.form(id), Form::Range(_))),
-            has_levels: ruleset.edition.objects.iter().any(|object| !object.levels.is_empty()),
+            has_ranges: numbered(&ruleset.choices)
+                .any(|(id, _)| matches!(ruleset.form(id), Form::Range(_))),
+            has_levels: ruleset
+                .edition
+                .objects
+                .iter()
+                .any(|object| !object.levels.is_empty()),
         }
     }
 
     pub fn names(&self, ruleset: &Ruleset) -> Names {
-        let (position, vars, mut names) = (Position::new(ruleset), vec![0; ruleset.slots()], Names::default());
-        self.fill(ruleset, View { position: &position, vars: &vars }, Seat::at(0), &mut names);
+        let (position, vars, mut names) = (
+            Position::new(ruleset),
+            vec![0; ruleset.slots()],
+            Names::default(),
+        );
+        self.fill(
+            ruleset,
+            View {
+                position: &position,
+                vars: &vars,
+            },
+            Seat::at(0),
+            &mut names,
+        );
         names
     }
 
@@ -51,8 +78,14 @@ impl Observer {
     pub fn fill(&self, ruleset: &Ruleset, view: View, me: Seat, out: &mut impl Entries) {
         let position = view.position;
         self.decision(ruleset, position, me, out);
-        out.put(position.round() as f32 / position.last_round() as f32, || "round".into());
-        out.put(squashed((position.last_round() - position.round()) as f32) / 10.0, || "rounds_left".into());
+        out.put(
+            position.round() as f32 / position.last_round() as f32,
+            || "round".into(),
+        );
+        out.put(
+            squashed((position.last_round() - position.round()) as f32) / 10.0,
+            || "rounds_left".into(),
+        );
         out.put(position.place(me) as f32 / self.seats, || "place".into());
         for (rank, seat) in position.from(me).enumerate() {
             self.player(ruleset, view, seat, rank, out);
@@ -60,7 +93,9 @@ impl Observer {
         }
         self.board(ruleset, view, out);
         for variable in ruleset.variables_of(Scope::Game) {
-            out.put(squashed(view.vars[variable.slot] as f32), || variable.name.clone());
+            out.put(squashed(view.vars[variable.slot] as f32), || {
+                variable.name.clone()
+            });
         }
     }
 
@@ -74,55 +109,93 @@ impl Observer {
             Step::Choice(question) => KINDS.len() + question.choice.index(),
             _ => 2,
         });
-        out.one_hot(KINDS.len(), kind.filter(|&kind| kind < KINDS.len()), |kind| format!("step.{}", KINDS[kind]));
+        out.one_hot(
+            KINDS.len(),
+            kind.filter(|&kind| kind < KINDS.len()),
+            |kind| format!("step.{}", KINDS[kind]),
+        );
         for (own, choice) in (KINDS.len()..).zip(&ruleset.choices) {
-            out.put(f32::from(kind == Some(own)), || format!("step.{}", choice.name));
+            out.put(f32::from(kind == Some(own)), || {
+                format!("step.{}", choice.name)
+            });
         }
 
         let (edition, (id, amount)) = (&ruleset.edition, step.map_or((None, None), Step::stake));
         let object = id.map(|id| &edition[id]);
-        let (price, fee) = object.map_or((Euro::ZERO, Euro::ZERO), |object| (object.price, position.fee(object)));
+        let (price, fee) = object.map_or((Euro::ZERO, Euro::ZERO), |object| {
+            (object.price, position.fee(object))
+        });
         out.one_hot(edition.objects.len(), id.map(Id::index), |id| {
             format!("stake.object.{}", edition.objects[id].name.id)
         });
-        out.put(self.money(amount.unwrap_or_default()), || "stake.amount".into());
+        out.put(self.money(amount.unwrap_or_default()), || {
+            "stake.amount".into()
+        });
         out.put(self.money(price), || "stake.price".into());
         out.put(self.money(fee), || "stake.fee".into());
         if self.has_ranges {
             let range = step.and_then(|_| position.range(ruleset));
-            out.put(range.map_or(0.0, |it| self.money(Euro(it.min)).max(-BOUND)), || "stake.min".into());
-            out.put(range.map_or(0.0, |it| self.money(Euro(it.max)).max(-BOUND)), || "stake.max".into());
+            out.put(
+                range.map_or(0.0, |it| self.money(Euro(it.min)).max(-BOUND)),
+                || "stake.min".into(),
+            );
+            out.put(
+                range.map_or(0.0, |it| self.money(Euro(it.max)).max(-BOUND)),
+                || "stake.max".into(),
+            );
         }
     }
 
     #[inline(always)]
-    fn player(&self, ruleset: &Ruleset, view: View, seat: Seat, rank: usize, out: &mut impl Entries) {
+    fn player(
+        &self,
+        ruleset: &Ruleset,
+        view: View,
+        seat: Seat,
+        rank: usize,
+        out: &mut impl Entries,
+    ) {
         let (edition, position) = (&ruleset.edition, view.position);
         let name = |what: &str| of_rank(rank, what);
-        let owned = out.next(edition.objects.len(), |id| name(&format!("owns.{}", edition.objects[id].name.id)));
+        let owned = out.next(edition.objects.len(), |id| {
+            name(&format!("owns.{}", edition.objects[id].name.id))
+        });
         let (mut worth, mut fees) = (position.cash(seat), Euro::ZERO);
         for id in position.holdings(seat).iter() {
             owned[id.index()] = 1.0;
             (worth, fees) = (worth + edition[id].price, fees + position.fee(&edition[id]));
         }
-        let is_creditor = matches!(position.step(), Step::Sell(debt) if debt.creditor == seat.into());
+        let is_creditor =
+            matches!(position.step(), Step::Sell(debt) if debt.creditor == seat.into());
         out.put(self.money(position.cash(seat)), || name("cash"));
         out.put(self.money(worth), || name("worth"));
         out.put(self.money(fees), || name("fees"));
         out.put(f32::from(!position.is_in(seat)), || name("bankrupt"));
-        out.put(f32::from(position.current() == Some(seat)), || name("current"));
+        out.put(f32::from(position.current() == Some(seat)), || {
+            name("current")
+        });
         out.put(f32::from(is_creditor), || name("creditor"));
         out.put((position.skips(seat) as f32).min(BOUND), || name("skips"));
         out.put(seat.index() as f32 / self.seats, || name("seat"));
-        out.put(position.eurobank(seat) as f32 / edition.eurobank.len() as f32, || name("eurobank"));
-        out.one_hot(edition.board.len(), Some(position.square(seat).index()), |square| {
-            name(&format!("square.{square}"))
-        });
+        out.put(
+            position.eurobank(seat) as f32 / edition.eurobank.len() as f32,
+            || name("eurobank"),
+        );
+        out.one_hot(
+            edition.board.len(),
+            Some(position.square(seat).index()),
+            |square| name(&format!("square.{square}")),
+        );
         if !ruleset.rules.is_empty() {
-            out.put(f32::from(position.extra_turns(seat)).min(BOUND), || name("extra_turns"));
+            out.put(f32::from(position.extra_turns(seat)).min(BOUND), || {
+                name("extra_turns")
+            });
         }
         for variable in ruleset.variables_of(Scope::Player) {
-            out.put(squashed(view.vars[variable.slot + seat.index()] as f32), || name(&variable.name));
+            out.put(
+                squashed(view.vars[variable.slot + seat.index()] as f32),
+                || name(&variable.name),
+            );
         }
     }
 
@@ -131,25 +204,37 @@ impl Observer {
     fn board(&self, ruleset: &Ruleset, view: View, out: &mut impl Entries) {
         let (edition, position) = (&ruleset.edition, view.position);
         for (_, object) in edition.objects().filter(|_| self.has_levels) {
-            out.put(position.level(object).into(), || format!("level.{}", object.name.id));
+            out.put(position.level(object).into(), || {
+                format!("level.{}", object.name.id)
+            });
         }
         for variable in ruleset.variables_of(Scope::Object) {
             for (id, object) in edition.objects() {
-                out.put(squashed(view.vars[variable.slot + id.index()] as f32), || {
-                    format!("{}.{}", variable.name, object.name.id)
-                });
+                out.put(
+                    squashed(view.vars[variable.slot + id.index()] as f32),
+                    || format!("{}.{}", variable.name, object.name.id),
+                );
             }
         }
         for (id, deck) in numbered::<DeckId, _>(&edition.decks) {
             let card_id = |slot: usize| &edition[deck.slots[slot]].name.id;
-            let name = |slot: usize| match deck.slots[..slot].iter().filter(|&&card| card == deck.slots[slot]).count() {
+            let name = |slot: usize| match deck.slots[..slot]
+                .iter()
+                .filter(|&&card| card == deck.slots[slot])
+                .count()
+            {
                 0 => format!("seen.{}.{}", deck.name.id, card_id(slot)),
                 earlier => format!("seen.{}.{}.{}", deck.name.id, card_id(slot), earlier + 1),
             };
-            // Where each card that has been seen lies in its pile, from 1 / size at the top to 1 at the bottom.
-            let (depths, pile, step) =
-                (out.next(deck.slots.len(), name), position.pile(id), 1.0 / deck.slots.len() as f32);
-            for (depth, (slot, is_seen)) in (pile.unseen_count() as i32 + 1..).zip(pile.seen(deck)) {
+            // Where each card that has been seen lies in its pile, from 1 / size at the top to 1 at
+            // the bottom.
+            let (depths, pile, step) = (
+                out.next(deck.slots.len(), name),
+                position.pile(id),
+                1.0 / deck.slots.len() as f32,
+            );
+            for (depth, (slot, is_seen)) in (pile.unseen_count() as i32 + 1..).zip(pile.seen(deck))
+            {
                 depths[slot] += (depth * i32::from(is_seen)) as f32 * step;
             }
         }

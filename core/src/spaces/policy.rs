@@ -17,13 +17,16 @@ pub struct Policy {
 }
 
 impl Policy {
-    /// `ask` is given so many rows of observations and masks, and returns an action a row. With no `layout`, they are
-    /// those of the setup.
+    /// `ask` is given so many rows of observations and masks, and returns an action a row. With no
+    /// `layout`, they are those of the setup.
     pub fn new(
         layout: Option<Arc<Layout>>,
         ask: impl Fn(usize, Vec<f32>, Vec<i8>) -> Result<Vec<i64>> + Send + Sync + 'static,
     ) -> Self {
-        Self { layout, ask: Box::new(ask) }
+        Self {
+            layout,
+            ask: Box::new(ask),
+        }
     }
 }
 
@@ -35,14 +38,22 @@ pub(crate) struct Asking {
 
 impl Asking {
     pub fn new(policy: &Arc<Policy>, ruleset: &Arc<Ruleset>) -> Result<Self> {
-        Ok(Self { spaces: Spaces::within(policy.layout.as_deref(), ruleset)?, policy: policy.clone() })
+        Ok(Self {
+            spaces: Spaces::within(policy.layout.as_deref(), ruleset)?,
+            policy: policy.clone(),
+        })
     }
 
     #[inline(never)]
     pub fn decide<H: HouseRules>(&self, house: &H, state: &State<H::Storage>) -> Result<Move> {
         let seat = state.position.step().decider().unwrap_or_default();
         let (observation, mask) = self.spaces.view((house, state), seat.index())?;
-        let action = (self.policy.ask)(1, observation, mask)?.first().copied().unwrap_or(-1);
-        self.spaces.read(&state.position, action, false).map(|(play, _)| play)
+        let action = (self.policy.ask)(1, observation, mask)?
+            .first()
+            .copied()
+            .unwrap_or(-1);
+        self.spaces
+            .read(&state.position, action, false)
+            .map(|(play, _)| play)
     }
 }

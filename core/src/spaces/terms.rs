@@ -14,9 +14,14 @@ impl Observer {
     pub fn terms(&self, ruleset: &Ruleset, out: &mut impl Entries) {
         let (edition, objects) = (&ruleset.edition, &ruleset.edition.objects);
         let prices = out.next(objects.len(), |id| format!("price.{}", objects[id].name.id));
-        prices.iter_mut().zip(objects).for_each(|(entry, object)| *entry = self.money(object.price));
+        prices
+            .iter_mut()
+            .zip(objects)
+            .for_each(|(entry, object)| *entry = self.money(object.price));
         let fees = out.next(objects.len(), |id| format!("fee.{}", objects[id].name.id));
-        fees.iter_mut().zip(objects).for_each(|(entry, object)| *entry = self.money(object.fee));
+        fees.iter_mut()
+            .zip(objects)
+            .for_each(|(entry, object)| *entry = self.money(object.fee));
         for (square, tile) in numbered(&edition.board) {
             if let (TileKind::Toll(fee), false) = (tile.kind, edition.is_blank(square)) {
                 out.put(self.money(fee), || format!("toll.{}", square.index()));
@@ -28,8 +33,14 @@ impl Observer {
         for rule in &ruleset.rules {
             out.put(1.0, || format!("rule.{}", rule.name));
             for (key, value) in &rule.params {
-                let number = if let Json::Bool(flag) = *value { Some(flag.into()) } else { value.as_f64() };
-                number.inspect(|&it| out.put(squashed(it as f32), || format!("param.{}.{key}", rule.name)));
+                let number = if let Json::Bool(flag) = *value {
+                    Some(flag.into())
+                } else {
+                    value.as_f64()
+                };
+                number.inspect(|&it| {
+                    out.put(squashed(it as f32), || format!("param.{}.{key}", rule.name))
+                });
             }
         }
     }
@@ -47,11 +58,19 @@ impl Observer {
         if !(self.has_levels || is_set_by(Hook::Price) || is_set_by(Hook::Fee)) {
             return Ok(());
         }
-        let known = (H::ANY && ruleset.hides()).then(|| state.as_seen_by(ruleset, Some(me), |_| None));
-        let (view, money) = (known.as_ref().unwrap_or(state).view(), |sum: Euro| self.money(sum.max(Euro::ZERO)));
+        let known =
+            (H::ANY && ruleset.hides()).then(|| state.as_seen_by(ruleset, Some(me), |_| None));
+        let (view, money) = (known.as_ref().unwrap_or(state).view(), |sum: Euro| {
+            self.money(sum.max(Euro::ZERO))
+        });
         for (id, object) in ruleset.edition.objects() {
-            let fee = if is_set_by(Hook::Fee) { view.fee_in_force(house, me, id)? } else { view.position.fee(object) };
-            (prices[id.index()], fees[id.index()]) = (money(view.price_in_force(house, me, id)?), money(fee));
+            let fee = if is_set_by(Hook::Fee) {
+                view.fee_in_force(house, me, id)?
+            } else {
+                view.position.fee(object)
+            };
+            (prices[id.index()], fees[id.index()]) =
+                (money(view.price_in_force(house, me, id)?), money(fee));
         }
         Ok(())
     }

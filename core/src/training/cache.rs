@@ -15,7 +15,8 @@ use crate::{Error, Fault, Result, home, interrupt};
 const KEPT: usize = 64;
 const BETWEEN_LOOKS: Duration = Duration::from_millis(50);
 
-/// Tells the user that an expert is being trained, and returns what is to be told how much of that is done.
+/// Tells the user that an expert is being trained, and returns what is to be told how much of that
+/// is done.
 pub type Announcer = Box<dyn Fn() -> Box<dyn FnMut(f64)> + Send + Sync>;
 
 static ANNOUNCER: Mutex<Option<Announcer>> = Mutex::new(None);
@@ -35,7 +36,10 @@ impl<'a> Cache<'a> {
     pub fn open(rulebook: &'a Rulebook) -> Result<Self> {
         let folder = home::folder()?.join("experts");
         fs::create_dir_all(&folder).map_err(|error| Error::io(&folder, &error))?;
-        Ok(Self { rulebook, file: folder.join(format!("{}.expert", rulebook.fingerprint().checksum())) })
+        Ok(Self {
+            rulebook,
+            file: folder.join(format!("{}.expert", rulebook.fingerprint().checksum())),
+        })
     }
 
     pub fn file(&self) -> &Path {
@@ -44,8 +48,14 @@ impl<'a> Cache<'a> {
 
     /// A damaged file is as good as none.
     pub fn find(&self) -> Option<Expert> {
-        let expert = Expert::load(&self.file).ok().filter(|expert| self.rulebook.suits(expert))?;
-        File::options().append(true).open(&self.file).and_then(|file| file.set_modified(SystemTime::now())).ok();
+        let expert = Expert::load(&self.file)
+            .ok()
+            .filter(|expert| self.rulebook.suits(expert))?;
+        File::options()
+            .append(true)
+            .open(&self.file)
+            .and_then(|file| file.set_modified(SystemTime::now()))
+            .ok();
         Some(expert)
     }
 
@@ -56,15 +66,31 @@ impl<'a> Cache<'a> {
 
     pub fn keep(&self, expert: &Expert) -> Result<()> {
         expert.save(&self.file)?;
-        let files = self.file.parent().into_iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
+        let files = self
+            .file
+            .parent()
+            .into_iter()
+            .flat_map(fs::read_dir)
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path());
         let (mut experts, locks): (Vec<_>, Vec<_>) =
             files.partition(|file| file.extension().is_some_and(|it| it == "expert"));
-        experts.sort_by_cached_key(|file| std::cmp::Reverse(fs::metadata(file).and_then(|it| it.modified()).ok()));
-        experts.iter().skip(KEPT).for_each(|file| drop(fs::remove_file(file)));
+        experts.sort_by_cached_key(|file| {
+            std::cmp::Reverse(fs::metadata(file).and_then(|it| it.modified()).ok())
+        });
+        experts
+            .iter()
+            .skip(KEPT)
+            .for_each(|file| drop(fs::remove_file(file)));
         // At worst, a process that has just opened one of these trains what another is training.
         let is_idle = |lock: &&PathBuf| File::open(lock).is_ok_and(|lock| lock.try_lock().is_ok());
-        let locks = locks.iter().filter(|file| file.extension().is_some_and(|it| it == "lock"));
-        locks.filter(is_idle).for_each(|lock| drop(fs::remove_file(lock)));
+        let locks = locks
+            .iter()
+            .filter(|file| file.extension().is_some_and(|it| it == "lock"));
+        locks
+            .filter(is_idle)
+            .for_each(|lock| drop(fs::remove_file(lock)));
         Ok(())
     }
 
@@ -82,7 +108,10 @@ impl<'a> Cache<'a> {
 
 /// What `expert` stands for under these rules.
 pub(crate) fn expert_of(rulebook: &Rulebook) -> Result<Arc<Expert>> {
-    let expert = rulebook.expert.get().map_or_else(|| obtain(rulebook).map(Arc::new), |known| Ok(known.clone()))?;
+    let expert = rulebook
+        .expert
+        .get()
+        .map_or_else(|| obtain(rulebook).map(Arc::new), |known| Ok(known.clone()))?;
     Ok(rulebook.expert.get_or_init(|| expert).clone())
 }
 
@@ -92,10 +121,20 @@ fn obtain(rulebook: &Rulebook) -> Result<Expert> {
     if let Some(expert) = cache.find_trained() {
         return Ok(expert);
     }
-    let mut progress = lock(&ANNOUNCER).as_ref().map_or_else(|| Box::new(drop) as _, |announce| announce());
+    let mut progress = lock(&ANNOUNCER)
+        .as_ref()
+        .map_or_else(|| Box::new(drop) as _, |announce| announce());
     let _claim = cache.claim()?;
-    let mut expert = cache.find().unwrap_or_else(|| Expert::new(rulebook, 1, false));
-    match train(&mut expert, rulebook, &Training::new(None, None, 1, None)?, &|| Ok(None), &mut progress) {
+    let mut expert = cache
+        .find()
+        .unwrap_or_else(|| Expert::new(rulebook, 1, false));
+    match train(
+        &mut expert,
+        rulebook,
+        &Training::new(None, None, 1, None)?,
+        &|| Ok(None),
+        &mut progress,
+    ) {
         Err(error) if error.fault() != Fault::Interrupted => Err(error),
         trained => cache.keep(&expert).and(trained).map(|()| expert),
     }

@@ -3,14 +3,17 @@
 use std::ops::Range;
 use std::time::Instant;
 
-use crate::bots::{Bot, Chances, Eyes, Habit, Inputs, Look, Mind, Network, Plan, Shrewd, pick, result};
+use crate::bots::{
+    Bot, Chances, Eyes, Habit, Inputs, Look, Mind, Network, Plan, Shrewd, pick, result,
+};
 use crate::chance::{Run, Stream};
 use crate::engine::{HouseRules, Move, NoEvents, Step};
 use crate::nouns::{ChoiceId, Id, Seat};
 use crate::{Result, interrupt};
 
-/// The tries that each kind of decision may have for each turn, and the turns' worth that it begins with. A kind that
-/// has had more is left to `shrewd` for a while, so that a dear one, such as a deal before each throw, leaves time to learn.
+/// The tries that each kind of decision may have for each turn, and the turns' worth that it begins
+/// with. A kind that has had more is left to `shrewd` for a while, so that a dear one, such as a
+/// deal before each throw, leaves time to learn.
 const TRIES: u64 = 5;
 const HEAD_START: u64 = 100;
 const RANDOM_MOVES: f64 = 0.03;
@@ -45,7 +48,12 @@ pub(super) struct Class<'a> {
 }
 
 /// Learns from the waiting positions, of which the last led to `target`.
-fn learn(Class { mind, lambda, .. }: Class, seen: &mut Inputs, mut target: Chances, gradient: &mut Network) {
+fn learn(
+    Class { mind, lambda, .. }: Class,
+    seen: &mut Inputs,
+    mut target: Chances,
+    gradient: &mut Network,
+) {
     for at in (0..seen.len()).rev() {
         let chances = mind.network.teach(seen.sample(at), target, gradient);
         target = std::array::from_fn(|seat| lambda * target[seat] + (1.0 - lambda) * chances[seat]);
@@ -64,11 +72,21 @@ fn kind_of(step: &Step) -> usize {
 impl<H: HouseRules> Pupil<H> {
     pub fn new(house: H, against: Option<Bot>, mind: &Mind) -> Self {
         let (eyes, run) = (mind.eyes(house.ruleset()), Run::blank(house.ruleset()));
-        Self { house, against, eyes, run, seen: Inputs::default() }
+        Self {
+            house,
+            against,
+            eyes,
+            run,
+            seen: Inputs::default(),
+        }
     }
 
     pub fn attend(&mut self, class: Class, games: Range<u64>) -> Result<Lesson> {
-        let mut lesson = Lesson { gradient: Network::zeros(class.mind.network.rows()), habits: Vec::new(), games: 0 };
+        let mut lesson = Lesson {
+            gradient: Network::zeros(class.mind.network.rows()),
+            habits: Vec::new(),
+            games: 0,
+        };
         for number in games {
             lesson.games += u64::from(self.play(class, number, &mut lesson)?);
         }
@@ -76,12 +94,32 @@ impl<H: HouseRules> Pupil<H> {
     }
 
     /// False if time ran out first.
-    fn play(&mut self, class @ Class { mind, seed, .. }: Class, number: u64, lesson: &mut Lesson) -> Result<bool> {
-        let Self { house, against, eyes, run, seen } = self;
-        let (house, ruleset, usual) = (&*house, house.ruleset(), Shrewd::new(&house.ruleset().edition));
-        let learner = against.as_ref().map(|_| Seat::at(number as usize % ruleset.players));
-        let (mut look, mut plan, mut spent) =
-            (Look::new(house, mind, eyes, usual), Plan::default(), [0; ChoiceId::LIMIT + 2]);
+    fn play(
+        &mut self,
+        class @ Class { mind, seed, .. }: Class,
+        number: u64,
+        lesson: &mut Lesson,
+    ) -> Result<bool> {
+        let Self {
+            house,
+            against,
+            eyes,
+            run,
+            seen,
+        } = self;
+        let (house, ruleset, usual) = (
+            &*house,
+            house.ruleset(),
+            Shrewd::new(&house.ruleset().edition),
+        );
+        let learner = against
+            .as_ref()
+            .map(|_| Seat::at(number as usize % ruleset.players));
+        let (mut look, mut plan, mut spent) = (
+            Look::new(house, mind, eyes, usual),
+            Plan::default(),
+            [0; ChoiceId::LIMIT + 2],
+        );
         run.restart(house, seed, number)?;
         seen.clear();
         loop {
@@ -89,12 +127,20 @@ impl<H: HouseRules> Pupil<H> {
             if let Step::Dice(_) = step {
                 if run.turns.is_multiple_of(64) {
                     interrupt::poll()?;
-                    if class.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                    if class
+                        .deadline
+                        .is_some_and(|deadline| Instant::now() >= deadline)
+                    {
                         return Ok(false);
                     }
                 }
                 if seen.len() == MAX_WAITING {
-                    learn(class, seen, look.weigh(state, learner, None, bot_seed)?.0, &mut lesson.gradient);
+                    learn(
+                        class,
+                        seen,
+                        look.weigh(state, learner, None, bot_seed)?.0,
+                        &mut lesson.gradient,
+                    );
                 }
                 eyes.read(house, state.view(), learner, seen)?;
             }
@@ -105,18 +151,26 @@ impl<H: HouseRules> Pupil<H> {
                 }
                 continue;
             };
-            let (spent, opponent) = (&mut spent[kind_of(&step)], against.as_ref().filter(|_| learner != Some(seat)));
+            let (spent, opponent) = (
+                &mut spent[kind_of(&step)],
+                against.as_ref().filter(|_| learner != Some(seat)),
+            );
             let (play, then) = match (opponent, look.follow(plan)) {
                 (Some(bot), _) => (bot.decide(house, state, bot_seed)?, Plan::default()),
                 (None, Some(planned)) => planned,
-                _ if *spent > TRIES * (run.turns + HEAD_START) => (usual.decide(house, state.view())?, Plan::default()),
+                _ if *spent > TRIES * (run.turns + HEAD_START) => {
+                    (usual.decide(house, state.view())?, Plan::default())
+                }
                 _ => {
                     let (before, best) = (look.tries, look.choose(state, bot_seed)?);
                     *spent += look.tries - before;
                     if Stream::new(!bot_seed).fraction() < RANDOM_MOVES {
                         // What follows a random move says nothing of the positions before it.
                         learn(class, seen, best.chances, &mut lesson.gradient);
-                        (pick(state.position.legal_decisions(), bot_seed), Plan::default())
+                        (
+                            pick(state.position.legal_decisions(), bot_seed),
+                            Plan::default(),
+                        )
                     } else {
                         (best.play, best.then)
                     }

@@ -16,7 +16,8 @@ colours = ['red', 'blue']\nboard = ['red', 'shed', 'mill', 'blue', 'hut', 'gate'
 objects = { shed = { price = 300, fee = 0 }, mill = { price = 600, fee = 400 }, hut = { price = 100, fee = 100 }, \
 barn = { price = 200, fee = 100 } }\nrulings.turn_order = 'seats'";
 
-/// Expectimax through the engine. The other seat always plays perfectly, and so does `seat` if it has no bot.
+/// Expectimax through the engine. The other seat always plays perfectly, and so does `seat` if it
+/// has no bot.
 struct Solver<'a> {
     house: &'a Plain,
     seat: Seat,
@@ -39,8 +40,14 @@ impl Solver<'_> {
         };
         let chance = match (position.step().decider(), bot) {
             _ if position.ending().is_some() => result(position)[seat.index()].into(),
-            (None, _) => position.odds(house.ruleset()).into_iter().map(|(play, odds)| odds * after(play)).sum(),
-            (Some(other), _) if other != seat => position.legal_decisions().map(after).fold(1.0, f64::min),
+            (None, _) => position
+                .odds(house.ruleset())
+                .into_iter()
+                .map(|(play, odds)| odds * after(play))
+                .sum(),
+            (Some(other), _) if other != seat => {
+                position.legal_decisions().map(after).fold(1.0, f64::min)
+            }
             (_, None) => position.legal_decisions().map(after).fold(0.0, f64::max),
             (_, Some(bot)) => after(bot.decide(house, state, 0).unwrap()),
         };
@@ -51,15 +58,38 @@ impl Solver<'_> {
 
 #[test]
 fn it_loses_under_a_point_to_perfect_play() {
-    let rulebook = Rulebook::new(Edition::parse(TINY, "tiny.toml").unwrap(), 2, Some(6), Vec::new(), &[]).unwrap();
-    let (house, mut expert) = (&Plain(rulebook.ruleset.clone()), Expert::new(&rulebook, 1, false));
+    let rulebook = Rulebook::new(
+        Edition::parse(TINY, "tiny.toml").unwrap(),
+        2,
+        Some(6),
+        Vec::new(),
+        &[],
+    )
+    .unwrap();
+    let (house, mut expert) = (
+        &Plain(rulebook.ruleset.clone()),
+        Expert::new(&rulebook, 1, false),
+    );
     let training = Training::new(None, Some(30_000), 1, None).unwrap();
     train(&mut expert, &rulebook, &training, &|| Ok(None), &mut drop).unwrap();
     let expert = Bot::Expert(Playing::new(Arc::new(expert), house.ruleset()));
-    let bots = [None, Some(&expert), Some(&Bot::Shrewd(Shrewd::new(&house.ruleset().edition))), Some(&Bot::Buyer)];
+    let bots = [
+        None,
+        Some(&expert),
+        Some(&Bot::Shrewd(Shrewd::new(&house.ruleset().edition))),
+        Some(&Bot::Buyer),
+    ];
     let start = State::new(house, &mut NoEvents).unwrap();
     let [first, second] = [0, 1].map(Seat::at).map(|seat| {
-        let [perfect, others @ ..] = bots.map(|bot| Solver { house, seat, bot, known: HashMap::new() }.chance(&start));
+        let [perfect, others @ ..] = bots.map(|bot| {
+            Solver {
+                house,
+                seat,
+                bot,
+                known: HashMap::new(),
+            }
+            .chance(&start)
+        });
         others.map(|chance| 100.0 * (perfect - chance))
     });
     println!(

@@ -1,6 +1,7 @@
 //! Training: batch after batch of games, each followed by one step of the weights.
 //!
-//! A batch is a fixed number of lessons, which are added up in order, so the result is the same for any threads.
+//! A batch is a fixed number of lessons, which are added up in order, so the result is the same for
+//! any threads.
 
 use std::time::{Duration, Instant};
 
@@ -12,7 +13,8 @@ use crate::parallel::{Crew, threads_or_cores};
 use crate::{Error, Fault, Result, phrase};
 
 const LESSONS: u64 = 16;
-/// A lesson is one game at first, and one more after each so many, since later steps are finer and need less noise.
+/// A lesson is one game at first, and one more after each so many, since later steps are finer and
+/// need less noise.
 const GROWTH: u64 = 50_000;
 const LARGEST_LESSON: u64 = 16;
 /// The rate falls evenly to nothing, and λ from the first of these to the second.
@@ -46,21 +48,34 @@ pub struct Training {
 pub(crate) fn check_seconds(seconds: f64) -> Result<f64> {
     match seconds > 0.0 && seconds <= MAX_SECONDS {
         true => Ok(seconds),
-        false => Err(Error::usage(format!("the seconds must be above 0 and at most {MAX_SECONDS}, not {seconds}"))),
+        false => Err(Error::usage(format!(
+            "the seconds must be above 0 and at most {MAX_SECONDS}, not {seconds}"
+        ))),
     }
 }
 
 impl Training {
-    pub fn new(seconds: Option<f64>, games: Option<u64>, seed: u64, threads: Option<usize>) -> Result<Self> {
+    pub fn new(
+        seconds: Option<f64>,
+        games: Option<u64>,
+        seed: u64,
+        threads: Option<usize>,
+    ) -> Result<Self> {
         threads_or_cores(threads)?;
         let length = match (seconds, games) {
             (None, None) => Length::Usual,
             (Some(seconds), None) => Length::Seconds(check_seconds(seconds)?),
             (None, Some(games @ 1..)) => Length::Games(games),
             (None, Some(_)) => return Err(Error::usage("training needs at least one game")),
-            (Some(_), Some(_)) => return Err(Error::usage("give the seconds or the games, not both")),
+            (Some(_), Some(_)) => {
+                return Err(Error::usage("give the seconds or the games, not both"));
+            }
         };
-        Ok(Self { length, seed, threads })
+        Ok(Self {
+            length,
+            seed,
+            threads,
+        })
     }
 }
 
@@ -75,8 +90,9 @@ impl Expert {
     }
 }
 
-/// Trains on from where the expert stands. If this fails or is stopped, the expert keeps what it has learnt.
-/// `against` makes a thread's opponent, and `progress` is told how much is done, from 0 to 1.
+/// Trains on from where the expert stands. If this fails or is stopped, the expert keeps what it
+/// has learnt. `against` makes a thread's opponent, and `progress` is told how much is done, from 0
+/// to 1.
 pub(crate) fn train(
     expert: &mut Expert,
     rulebook: &Rulebook,
@@ -89,9 +105,9 @@ pub(crate) fn train(
         false => train_under::<Vm>(expert, rulebook, training, against, progress),
     };
     trained.map_err(|error| match error.fault() {
-        Fault::Script => {
-            error.noting(phrase!("while the expert was training; `europoly check` finds a game to replay"))
-        }
+        Fault::Script => error.noting(phrase!(
+            "while the expert was training; `europoly check` finds a game to replay"
+        )),
         _ => error,
     })
 }
@@ -112,28 +128,48 @@ fn train_under<H: FromRulebook>(
         Length::Seconds(seconds) => (Some(seconds), u64::MAX),
         Length::Games(games) => (None, games),
     };
-    let deadline = seconds.map(|seconds| Instant::now() + Duration::from_secs_f64(seconds * (1.0 - *done)));
+    let deadline =
+        seconds.map(|seconds| Instant::now() + Duration::from_secs_f64(seconds * (1.0 - *done)));
     while *done < 1.0 {
         let size = (1 + mind.games / GROWTH).min(LARGEST_LESSON);
         let end = last_game.min(mind.games + size * LESSONS);
-        let lessons = (mind.games..end).step_by(size as usize).map(|first| first..end.min(first + size));
+        let lessons = (mind.games..end)
+            .step_by(size as usize)
+            .map(|first| first..end.min(first + size));
         let left = 1.0 - *done as f32;
         let lambda = LAMBDAS[0] * left + LAMBDAS[1] * (1.0 - left);
-        let class = Class { mind, seed: training.seed ^ APART, lambda, deadline };
-        let mut sum = Lesson { gradient: Network::zeros(mind.network.rows()), habits: Vec::new(), games: 0 };
+        let class = Class {
+            mind,
+            seed: training.seed ^ APART,
+            lambda,
+            deadline,
+        };
+        let mut sum = Lesson {
+            gradient: Network::zeros(mind.network.rows()),
+            habits: Vec::new(),
+            games: 0,
+        };
         let absorb = |mut lesson: Lesson| {
             sum.gradient.add(&lesson.gradient);
             sum.habits.append(&mut lesson.habits);
             sum.games += lesson.games;
             Ok(())
         };
-        crew.share_out(&mut pupils, lessons, |pupil, games| pupil.attend(class, games), absorb)?;
+        crew.share_out(
+            &mut pupils,
+            lessons,
+            |pupil, games| pupil.attend(class, games),
+            absorb,
+        )?;
         optimiser.step(&mut mind.network, &sum.gradient, FIRST_RATE * left);
         mind.habits.learn(&sum.habits);
         mind.games += sum.games;
         *done = match deadline.zip(seconds) {
             Some((deadline, seconds)) => {
-                1.0 - deadline.saturating_duration_since(Instant::now()).as_secs_f64() / seconds
+                1.0 - deadline
+                    .saturating_duration_since(Instant::now())
+                    .as_secs_f64()
+                    / seconds
             }
             None => mind.games as f64 / last_game as f64,
         };

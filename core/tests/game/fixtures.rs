@@ -24,7 +24,10 @@ fn load(name: &str) -> Game {
 }
 
 fn cash(game: &Game) -> Vec<i64> {
-    game.ruleset().seats().map(|seat| game.position().cash(seat).0).collect()
+    game.ruleset()
+        .seats()
+        .map(|seat| game.position().cash(seat).0)
+        .collect()
 }
 
 /// Plays to the end. `stand_in` decides for the people.
@@ -35,7 +38,8 @@ fn finish(mut game: Game, stand_in: &Player) -> Game {
     };
     let mut advisers: Vec<Adviser> = game.setup().players().iter().map(adviser).collect();
     while let Some(seat) = game.position().step().seat() {
-        game.play(advisers[seat.index()].advise(&game).unwrap()).unwrap();
+        game.play(advisers[seat.index()].advise(&game).unwrap())
+            .unwrap();
     }
     game
 }
@@ -44,11 +48,16 @@ fn finish(mut game: Game, stand_in: &Player) -> Game {
 fn advance(lanes: &mut dyn Lanes, action: Option<i64>) -> Vec<f32> {
     let mut observations = vec![0.0; lanes.spaces().observation_names.len()];
     let mut masks = vec![0; lanes.spaces().action_names.len()];
-    let frame = Frame { observations: &mut observations, masks: &mut masks };
+    let frame = Frame {
+        observations: &mut observations,
+        masks: &mut masks,
+    };
     let mut no_policies = |_, _, _, _| unreachable!();
     match action {
         Some(action) => lanes.step(&[action], frame, &mut no_policies).unwrap(),
-        None => lanes.reset(&[Some(GYMNASIUM_SEED_1)], &[true], frame, &mut no_policies).unwrap(),
+        None => lanes
+            .reset(&[Some(GYMNASIUM_SEED_1)], &[true], frame, &mut no_policies)
+            .unwrap(),
     }
     observations
 }
@@ -64,7 +73,10 @@ fn saved_games_open_undo_and_play_on() {
         assert!(undone.undo().unwrap());
         assert_eq!(undone.state().unwrap(), expected[name][1]);
 
-        assert_eq!(finish(game, &Player::Shrewd).state().unwrap(), expected[name][2]);
+        assert_eq!(
+            finish(game, &Player::Shrewd).state().unwrap(),
+            expected[name][2]
+        );
     }
 }
 
@@ -116,19 +128,30 @@ fn an_edition_a_rule_and_a_bot_play_the_same() {
     };
     let game = Game::new(Setup::new(&options).unwrap(), 1, 0).unwrap();
     let end = finish(game, &file("format1/thrifty.lua").parse().unwrap());
-    assert_eq!(end.state().unwrap(), read_json("format1/expected.json")["files"]);
+    assert_eq!(
+        end.state().unwrap(),
+        read_json("format1/expected.json")["files"]
+    );
 }
 
 #[test]
 fn an_expert_opens_alone_and_in_a_saved_game() {
     let expert = Expert::load(&path("expert1/all.expert")).unwrap();
-    assert_eq!(expert.to_bytes().unwrap(), std::fs::read(path("expert1/all.expert")).unwrap());
+    assert_eq!(
+        expert.to_bytes().unwrap(),
+        std::fs::read(path("expert1/all.expert")).unwrap()
+    );
 
     let expected = read_json("expert1/expected.json");
     let game = load("expert1/game.save.json");
-    let review = game.review(Some(&Player::expert(Arc::new(expert), None)), &mut drop).unwrap();
+    let review = game
+        .review(Some(&Player::expert(Arc::new(expert), None)), &mut drop)
+        .unwrap();
     assert_eq!(review.chances.len(), game.history_len() + 1);
-    assert_eq!(finish(game, &Player::Shrewd).state().unwrap(), expected["end"]);
+    assert_eq!(
+        finish(game, &Player::Shrewd).state().unwrap(),
+        expected["end"]
+    );
 }
 
 #[test]
@@ -152,18 +175,37 @@ fn europoly_v0_gives_the_recorded_episodes() {
         ..Options::new(vec![Player::Human, Player::Shrewd, Player::Random])
     };
     let episodes = read_json("format1/episodes.json");
-    for (episode, options, seat, dense) in [(&episodes[0], plain, 0, false), (&episodes[1], with_rules, 1, true)] {
+    for (episode, options, seat, dense) in [
+        (&episodes[0], plain, 0, false),
+        (&episodes[1], with_rules, 1, true),
+    ] {
         let autoreset = Autoreset::Disabled;
-        let config = Config { lanes: 1, threads: 1, seat: Some(seat), dense, strict: false, autoreset };
+        let config = Config {
+            lanes: 1,
+            threads: 1,
+            seat: Some(seat),
+            dense,
+            strict: false,
+            autoreset,
+        };
         let mut lanes = open_lanes(&Setup::new(&options).unwrap(), config).unwrap();
         assert_eq!(json!(lanes.spaces().action_names), episode["action_names"]);
-        assert_eq!(json!(lanes.spaces().observation_names), episode["observation_names"]);
+        assert_eq!(
+            json!(lanes.spaces().observation_names),
+            episode["observation_names"]
+        );
 
         advance(&mut *lanes, None);
-        let steps: Vec<(i64, Vec<f32>, f32)> = serde_json::from_value(episode["steps"].clone()).unwrap();
+        let steps: Vec<(i64, Vec<f32>, f32)> =
+            serde_json::from_value(episode["steps"].clone()).unwrap();
         for (action, recorded, reward) in steps {
             let observation = advance(&mut *lanes, Some(action));
-            assert!(observation.iter().zip(recorded).all(|(now, then)| (now - then).abs() < 1e-5));
+            assert!(
+                observation
+                    .iter()
+                    .zip(recorded)
+                    .all(|(now, then)| (now - then).abs() < 1e-5)
+            );
             assert!((lanes.signals()[0].reward - reward).abs() < 1e-5);
         }
     }

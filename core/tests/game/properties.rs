@@ -22,7 +22,9 @@ fn for_all(cases: u32, most_rules: usize, holds: impl Fn(&Table, u64)) {
         holds(&table, seed);
         Ok(())
     };
-    TestRunner::new(config).run(&(tables(most_rules), any::<u64>()), test).unwrap();
+    TestRunner::new(config)
+        .run(&(tables(most_rules), any::<u64>()), test)
+        .unwrap();
 }
 
 fn random_play_is_sound(table: &Table, seed: u64) {
@@ -46,7 +48,10 @@ fn random_play_is_sound(table: &Table, seed: u64) {
     let mut books = [ruleset.edition.start_cash; 5];
     let enter = |_: &Game, events: &[Event]| {
         for event in events {
-            if let Event::Paid { from, to, amount, .. } = *event {
+            if let Event::Paid {
+                from, to, amount, ..
+            } = *event
+            {
                 books[from as usize] -= amount;
                 books[to as usize] += amount;
                 assert!(from == Party::Bank || books[from as usize] >= Euro::ZERO);
@@ -54,20 +59,44 @@ fn random_play_is_sound(table: &Table, seed: u64) {
         }
     };
     game.recount(enter).unwrap();
-    ruleset.seats().for_each(|seat| assert_eq!(books[Party::from(seat) as usize], game.position().cash(seat)));
+    ruleset.seats().for_each(|seat| {
+        assert_eq!(
+            books[Party::from(seat) as usize],
+            game.position().cash(seat)
+        )
+    });
 
     // The moves alone make the game: under another seed, from its file, and in a batch.
     let mut replay = Game::new(setup.clone(), seed.wrapping_add(1), 0).unwrap();
-    moves.iter().for_each(|text| drop(replay.play(replay.parse(text).unwrap()).unwrap()));
+    moves
+        .iter()
+        .for_each(|text| drop(replay.play(replay.parse(text).unwrap()).unwrap()));
     assert_eq!(replay.state().unwrap(), game.state().unwrap());
-    assert_eq!(Game::from_text(&game.to_text(), "saved").unwrap().state().unwrap(), game.state().unwrap());
+    assert_eq!(
+        Game::from_text(&game.to_text(), "saved")
+            .unwrap()
+            .state()
+            .unwrap(),
+        game.state().unwrap()
+    );
     let mut batched = Vec::new();
     lab::simulate(&setup, &Batch::new(seed, 1), &mut |outcomes| {
-        batched.extend(outcomes.iter().map(|outcome| (outcome.rounds, outcome.turns, outcome.winners)));
+        batched.extend(
+            outcomes
+                .iter()
+                .map(|outcome| (outcome.rounds, outcome.turns, outcome.winners)),
+        );
         Ok(())
     })
     .unwrap();
-    assert_eq!(batched, [(game.position().round(), game.turns(), game.position().winners())]);
+    assert_eq!(
+        batched,
+        [(
+            game.position().round(),
+            game.turns(),
+            game.position().winners()
+        )]
+    );
 
     if let Some((age, state)) = halfway {
         game.mark(age);
@@ -87,12 +116,15 @@ fn random_play_is_sound_under_any_house_rules() {
     for_all(120, SHIPPED_RULES.len(), random_play_is_sound);
 }
 
-/// Ten million games with the invariants on, two million of them under house rules. See `docs/architecture.md`.
+/// Ten million games with the invariants on, two million of them under house rules. See
+/// `docs/architecture.md`.
 #[test]
 #[ignore = "takes about half an hour"]
 fn soak() {
     for (cases, most_rules) in [(40_000, 0), (8_000, 3), (2_000, SHIPPED_RULES.len())] {
-        for_all(cases, most_rules, |table, seed| drop(lab::check(&table.setup(), seed, 0..200).unwrap()));
+        for_all(cases, most_rules, |table, seed| {
+            drop(lab::check(&table.setup(), seed, 0..200).unwrap())
+        });
         println!("{} games with up to {most_rules} rules", cases * 200);
     }
 }

@@ -20,8 +20,16 @@ pub struct Table {
 impl Table {
     pub fn setup(&self) -> Setup {
         let rules = self.rules.iter().map(|rule| rule.to_string()).collect();
-        let options = Options { rules, rounds: self.rounds, ..Options::new(vec![Player::Random; self.players]) };
-        Setup::of_edition(Edition::parse(&self.edition, "random.toml").unwrap(), &options).unwrap()
+        let options = Options {
+            rules,
+            rounds: self.rounds,
+            ..Options::new(vec![Player::Random; self.players])
+        };
+        Setup::of_edition(
+            Edition::parse(&self.edition, "random.toml").unwrap(),
+            &options,
+        )
+        .unwrap()
     }
 }
 
@@ -30,14 +38,29 @@ fn amount() -> impl Strategy<Value = i64> {
 }
 
 fn object() -> impl Strategy<Value = String> {
-    let level = (amount(), amount()).prop_map(|(cost, fee)| format!("{{ cost = {cost}, fee = {fee} }}"));
+    let level =
+        (amount(), amount()).prop_map(|(cost, fee)| format!("{{ cost = {cost}, fee = {fee} }}"));
     (amount(), amount(), vec(level, 0..=4)).prop_map(|(price, fee, levels)| {
-        format!("{{ price = {price}, fee = {fee}, levels = [{}] }}", levels.join(", "))
+        format!(
+            "{{ price = {price}, fee = {fee}, levels = [{}] }}",
+            levels.join(", ")
+        )
     })
 }
 
 fn deck() -> impl Strategy<Value = String> {
-    let money = (select(&["collect", "pay", "collect_each", "pay_each", "pay_per_object"][..]), amount());
+    let money = (
+        select(
+            &[
+                "collect",
+                "pay",
+                "collect_each",
+                "pay_each",
+                "pay_per_object",
+            ][..],
+        ),
+        amount(),
+    );
     let effect = prop_oneof![
         5 => money.prop_map(|(effect, sum)| format!("{effect} = {sum}")),
         2 => (-70..70).prop_map(|squares| format!("move = {squares}")),
@@ -45,28 +68,42 @@ fn deck() -> impl Strategy<Value = String> {
         1 => (0..3).prop_map(|turns| format!("skip = {turns}")),
     ];
     vec((effect, 1..=2), 1..=8).prop_map(|cards| {
-        let cards = cards
-            .iter()
-            .enumerate()
-            .map(|(id, (effect, copies))| format!("cards.c{id} = {{ {effect}, copies = {copies} }}"));
+        let cards = cards.iter().enumerate().map(|(id, (effect, copies))| {
+            format!("cards.c{id} = {{ {effect}, copies = {copies} }}")
+        });
         format!("{{ {} }}", cards.collect::<Vec<_>>().join(", "))
     })
 }
 
 fn edition() -> impl Strategy<Value = String> {
-    let numbers = (0..2000, amount(), amount(), 2..=20, 2..=20, vec(amount(), 1..=64), 1..=120);
+    let numbers = (
+        0..2000,
+        amount(),
+        amount(),
+        2..=20,
+        2..=20,
+        vec(amount(), 1..=64),
+        1..=120,
+    );
     let rulings = (
         select(&["roll", "seats"][..]),
         any::<bool>(),
         select(&["any", "own"][..]),
         select(&["bottom", "shuffle"][..]),
     );
-    let pieces = (vec(object(), 0..=32), vec(deck(), 0..=6), 1..=4usize).prop_flat_map(|(objects, decks, copies)| {
-        let once = COLOURS.map(String::from).into_iter().chain((0..objects.len()).map(|id| format!("o{id}")));
-        let often = (0..decks.len()).map(|id| format!("d{id}")).chain(["toll".into()]);
-        let board: Vec<String> = once.chain(often.flat_map(|id| vec![id; copies])).collect();
-        (Just(objects), Just(decks), Just(board).prop_shuffle())
-    });
+    let pieces = (vec(object(), 0..=32), vec(deck(), 0..=6), 1..=4usize).prop_flat_map(
+        |(objects, decks, copies)| {
+            let once = COLOURS
+                .map(String::from)
+                .into_iter()
+                .chain((0..objects.len()).map(|id| format!("o{id}")));
+            let often = (0..decks.len())
+                .map(|id| format!("d{id}"))
+                .chain(["toll".into()]);
+            let board: Vec<String> = once.chain(often.flat_map(|id| vec![id; copies])).collect();
+            (Just(objects), Just(decks), Just(board).prop_shuffle())
+        },
+    );
     (numbers, rulings, pieces).prop_map(|(numbers, (order, first, pays, cards), (objects, decks, board))| {
         let (cash, bonus, toll, big, small, eurobank, cap) = numbers;
         let listed = |key: &str, items: &[String]| -> String {
@@ -87,10 +124,12 @@ fn edition() -> impl Strategy<Value = String> {
 pub fn tables(most_rules: usize) -> impl Strategy<Value = Table> {
     let shipped: Vec<_> = SHIPPED_RULES.iter().map(|&(name, _)| name).collect();
     let rules = subsequence(shipped, most_rules.min(1)..=most_rules).prop_shuffle();
-    (edition(), 2..=4usize, prop::option::of(1..60u32), rules).prop_map(|(edition, players, rounds, rules)| Table {
-        edition,
-        players: if rules.contains(&"teams") { 4 } else { players },
-        rounds,
-        rules,
-    })
+    (edition(), 2..=4usize, prop::option::of(1..60u32), rules).prop_map(
+        |(edition, players, rounds, rules)| Table {
+            edition,
+            players: if rules.contains(&"teams") { 4 } else { players },
+            rounds,
+            rules,
+        },
+    )
 }

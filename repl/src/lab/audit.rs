@@ -11,10 +11,23 @@ use crate::language::Language;
 use crate::terminal::{conclude, share_done};
 
 pub fn command(args: &AuditArgs) -> Result<()> {
-    let (files, expert) =
-        (Files::open(None, args.html.as_deref())?, args.expert.as_deref().map(Player::find_expert).transpose()?);
-    let auditor = Auditor::new(&args.setup.for_batch()?, expert, args.games, args.setup.seed(), args.threads)?;
+    let (files, expert) = (
+        Files::open(None, args.html.as_deref())?,
+        args.expert
+            .as_deref()
+            .map(Player::find_expert)
+            .transpose()?,
+    );
+    let auditor = Auditor::new(
+        &args.setup.for_batch()?,
+        expert,
+        args.games,
+        args.setup.seed(),
+        args.threads,
+    )?;
     Language::En.warn(auditor.setup().warnings());
     let audit = files.audit(&auditor, &mut share_done())?;
-    conclude(&[&args.html], args.json.then(|| json!(audit)), || Ok(text::audit(&audit)))
+    conclude(&[&args.html], args.json.then(|| json!(audit)), || {
+        Ok(text::audit(&audit))
+    })
 }

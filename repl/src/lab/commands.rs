@@ -17,54 +17,110 @@ fn files(args: &LabArgs) -> Result<Files> {
 }
 
 fn conclude(args: &LabArgs, json: Json, text: impl FnOnce() -> String) -> Result<()> {
-    terminal::conclude(&[&args.csv, &args.html], args.games.json.then_some(json), || Ok(text()))
+    terminal::conclude(
+        &[&args.csv, &args.html],
+        args.games.json.then_some(json),
+        || Ok(text()),
+    )
 }
 
 fn footed(text: String, steadying: Steadying) -> String {
-    figures::steadied(steadying).iter().fold(text, |text, note| format!("{text}\n\n{}", wrap(note, 0)))
+    figures::steadied(steadying)
+        .iter()
+        .fold(text, |text, note| format!("{text}\n\n{}", wrap(note, 0)))
 }
 
 pub fn simulate(args: &Steadied<LabArgs>) -> Result<()> {
     let (steadying, args) = (args.steadying(), &args.rest);
     let (setup, batch) = (Setup::new(&args.games.setup.for_batch()?)?, args.batch());
     Language::En.warn(setup.warnings());
-    let report =
-        with_progress(batch.games, |progress| files(args)?.simulate_steadily(&setup, &batch, steadying, progress))?;
-    conclude(args, json!(report), || footed(text::report(&report, &setup, &batch), steadying))
+    let report = with_progress(batch.games, |progress| {
+        files(args)?.simulate_steadily(&setup, &batch, steadying, progress)
+    })?;
+    conclude(args, json!(report), || {
+        footed(text::report(&report, &setup, &batch), steadying)
+    })
 }
 
 pub fn compare(args: &Steadied<CompareArgs>) -> Result<()> {
     let (steadying, args) = (args.steadying(), &args.rest);
     let (options, batch) = (args.lab.games.setup.for_batch()?, args.lab.batch());
-    let players = args.with_players.as_deref().map(|players| Options::seat(players, Player::Buyer, Player::Buyer));
-    let (edition, rules, settings) = (args.with_edition.clone(), args.with_rule.clone(), args.with_set.clone());
-    let variant =
-        options.varied(Variant { players: players.transpose()?, edition, rules, settings, rounds: args.with_rounds });
+    let players = args
+        .with_players
+        .as_deref()
+        .map(|players| Options::seat(players, Player::Buyer, Player::Buyer));
+    let (edition, rules, settings) = (
+        args.with_edition.clone(),
+        args.with_rule.clone(),
+        args.with_set.clone(),
+    );
+    let variant = options.varied(Variant {
+        players: players.transpose()?,
+        edition,
+        rules,
+        settings,
+        rounds: args.with_rounds,
+    });
     let sides = [&Setup::new(&options)?, &Setup::new(&variant)?];
-    let games = batch.games.saturating_add(args.skill.unwrap_or(0)).saturating_mul(2);
-    Language::En
-        .warn(sides.iter().map(|side| side.warnings()).max_by_key(|warnings| warnings.len()).unwrap_or_default());
+    let games = batch
+        .games
+        .saturating_add(args.skill.unwrap_or(0))
+        .saturating_mul(2);
+    Language::En.warn(
+        sides
+            .iter()
+            .map(|side| side.warnings())
+            .max_by_key(|warnings| warnings.len())
+            .unwrap_or_default(),
+    );
     let comparison = with_progress(games, |progress| {
         files(&args.lab)?.compare_steadily(sides, &batch, args.skill, steadying, progress)
     })?;
-    conclude(&args.lab, json!(comparison), || footed(text::comparison(&comparison, sides), steadying))
+    conclude(&args.lab, json!(comparison), || {
+        footed(text::comparison(&comparison, sides), steadying)
+    })
 }
 
 pub fn sweep(args: &SweepArgs) -> Result<()> {
-    let (sweep, batch) = (Sweep::new(&args.lab.games.setup.for_batch()?, &args.vary)?, args.lab.batch());
+    let (sweep, batch) = (
+        Sweep::new(&args.lab.games.setup.for_batch()?, &args.vary)?,
+        args.lab.batch(),
+    );
     let games = batch.games.saturating_mul(sweep.points());
-    sweep.setups().take(1).for_each(|setup| Language::En.warn(setup.warnings()));
-    let points = with_progress(games, |progress| files(&args.lab)?.sweep(&sweep, &batch, progress))?;
-    conclude(&args.lab, json!({ "points": points }), || text::sweep(&points))
+    sweep
+        .setups()
+        .take(1)
+        .for_each(|setup| Language::En.warn(setup.warnings()));
+    let points = with_progress(games, |progress| {
+        files(&args.lab)?.sweep(&sweep, &batch, progress)
+    })?;
+    conclude(&args.lab, json!({ "points": points }), || {
+        text::sweep(&points)
+    })
 }
 
 pub fn tournament(args: &Steadied<BatchArgs>) -> Result<()> {
     let (steadying, args) = (args.steadying(), &args.rest);
-    let entrants = args.setup.players.as_deref().unwrap_or(ENTRANTS).split(',').map(str::parse);
-    let (options, batch) = (args.setup.options(entrants.collect::<Result<_>>()?), args.batch());
+    let entrants = args
+        .setup
+        .players
+        .as_deref()
+        .unwrap_or(ENTRANTS)
+        .split(',')
+        .map(str::parse);
+    let (options, batch) = (
+        args.setup.options(entrants.collect::<Result<_>>()?),
+        args.batch(),
+    );
     let pairs = options.players.len() * (options.players.len() - 1) / 2;
     let games = batch.games.saturating_mul(pairs as u64);
     Language::En.warn(&lab::entry_warnings(&options)?);
-    let league = with_progress(games, |progress| lab::league(&options, &batch, steadying, progress))?;
-    if args.json { say(json!(league)) } else { say(footed(text::league(&league), steadying)) }
+    let league = with_progress(games, |progress| {
+        lab::league(&options, &batch, steadying, progress)
+    })?;
+    if args.json {
+        say(json!(league))
+    } else {
+        say(footed(text::league(&league), steadying))
+    }
 }

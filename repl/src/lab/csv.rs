@@ -18,12 +18,19 @@ pub struct Csv {
 /// Text that a spreadsheet would not take for a formula.
 fn text(cell: &str) -> String {
     let cell = printable(cell);
-    if cell.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{cell}") } else { cell }
+    if cell.trim_start().starts_with(['=', '+', '-', '@']) {
+        format!("'{cell}")
+    } else {
+        cell
+    }
 }
 
 impl Csv {
     pub fn new(file: Output) -> Self {
-        Self { file, has_heads: false }
+        Self {
+            file,
+            has_heads: false,
+        }
     }
 
     pub fn finish(self) -> Result<()> {
@@ -32,49 +39,117 @@ impl Csv {
 
     /// The heads are written before the first rows only.
     fn write(&mut self, heads: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> Result<()> {
-        let heads =
-            (!std::mem::replace(&mut self.has_heads, true)).then(|| heads.iter().map(|head| text(head)).collect());
+        let heads = (!std::mem::replace(&mut self.has_heads, true))
+            .then(|| heads.iter().map(|head| text(head)).collect());
         let mut writer = csv::Writer::from_writer(Vec::new());
-        heads.into_iter().chain(rows).try_for_each(|row| writer.write_record(row)).map_err(Error::usage)?;
+        heads
+            .into_iter()
+            .chain(rows)
+            .try_for_each(|row| writer.write_record(row))
+            .map_err(Error::usage)?;
         self.file.write(&writer.into_inner().map_err(Error::usage)?)
     }
 
     pub fn games(&mut self, setup: &Setup, batch: &Batch, outcomes: &[Outcome]) -> Result<()> {
         let ruleset = &setup.rulebook.ruleset;
         let colour = |seat: Seat| ruleset.edition[seat].id.as_str();
-        let by_seat =
-            ruleset.seats().flat_map(|seat| ["bot", "place", "win"].map(|what| format!("{}_{what}", colour(seat))));
-        let heads = ["seed", "game", "rounds", "turns", "decisions", "ending", "winners"].map(String::from);
-        let bots: Vec<String> = setup.players().iter().map(|player| text(&player.name())).collect();
+        let by_seat = ruleset.seats().flat_map(|seat| {
+            ["bot", "place", "win"].map(|what| format!("{}_{what}", colour(seat)))
+        });
+        let heads = [
+            "seed",
+            "game",
+            "rounds",
+            "turns",
+            "decisions",
+            "ending",
+            "winners",
+        ]
+        .map(String::from);
+        let bots: Vec<String> = setup
+            .players()
+            .iter()
+            .map(|player| text(&player.name()))
+            .collect();
         let row = |game: &Outcome| {
-            let winners = text(&game.winners.iter().map(colour).collect::<Vec<_>>().join(" "));
-            let numbers = [batch.seed, game.game, game.rounds.into(), game.turns, game.decisions]
-                .map(|number| number.to_string());
+            let winners = text(
+                &game
+                    .winners
+                    .iter()
+                    .map(colour)
+                    .collect::<Vec<_>>()
+                    .join(" "),
+            );
+            let numbers = [
+                batch.seed,
+                game.game,
+                game.rounds.into(),
+                game.turns,
+                game.decisions,
+            ]
+            .map(|number| number.to_string());
             let by_seat = ruleset.seats().flat_map(|seat| {
-                let (bot, place) = (&bots[game.player_in(seat, bots.len())], game.places[seat.index()] + 1);
+                let (bot, place) = (
+                    &bots[game.player_in(seat, bots.len())],
+                    game.places[seat.index()] + 1,
+                );
                 let win = f64::from(game.winners.contains(seat)) / game.winners.len().max(1) as f64;
                 [bot.clone(), place.to_string(), format!("{win:?}")]
             });
-            numbers.into_iter().chain([game.ending.name().into(), winners]).chain(by_seat).collect()
+            numbers
+                .into_iter()
+                .chain([game.ending.name().into(), winners])
+                .chain(by_seat)
+                .collect()
         };
-        self.write(heads.into_iter().chain(by_seat).collect(), outcomes.iter().map(row))
+        self.write(
+            heads.into_iter().chain(by_seat).collect(),
+            outcomes.iter().map(row),
+        )
     }
 
     pub fn differences(&mut self, differences: &[Difference]) -> Result<()> {
         let row = |it: &Difference| {
-            let numbers = [it.base, it.variant, it.value, it.interval[0], it.interval[1]];
-            [text(&it.name)].into_iter().chain(numbers.map(|number| number.to_string())).collect()
+            let numbers = [
+                it.base,
+                it.variant,
+                it.value,
+                it.interval[0],
+                it.interval[1],
+            ];
+            [text(&it.name)]
+                .into_iter()
+                .chain(numbers.map(|number| number.to_string()))
+                .collect()
         };
         let heads = ["measure", "base", "variant", "value", "low", "high"].map(String::from);
         self.write(heads.into(), differences.iter().map(row))
     }
 
     pub fn points(&mut self, points: &[Point]) -> Result<()> {
-        let heads = points[0].settings.keys().cloned().chain(points[0].report.row().into_iter().map(|(head, _)| head));
+        let heads = points[0]
+            .settings
+            .keys()
+            .cloned()
+            .chain(points[0].report.row().into_iter().map(|(head, _)| head));
         let row = |point: &Point| {
-            let cell = |value: &Json| if value.is_number() { value.to_string() } else { text(&figures::value(value)) };
+            let cell = |value: &Json| {
+                if value.is_number() {
+                    value.to_string()
+                } else {
+                    text(&figures::value(value))
+                }
+            };
             let settings = point.settings.values().map(cell);
-            settings.chain(point.report.row().into_iter().map(|(_, number)| number.to_string())).collect()
+            settings
+                .chain(
+                    point
+                        .report
+                        .row()
+                        .into_iter()
+                        .map(|(_, number)| number.to_string()),
+                )
+                .collect()
         };
         self.write(heads.collect(), points.iter().map(row))
     }

@@ -2,8 +2,8 @@
 
 use europoly_core::game::Setup;
 use europoly_core::lab::{
-    Audit, Batch, Comparison, Cost, Details, Finding, OptionLine, Point, Rate, Rating, Report, Rung, Steadying,
-    Tournament,
+    Audit, Batch, Comparison, Cost, Details, Finding, OptionLine, Point, Rate, Rating, Report,
+    Rung, Steadying, Tournament,
 };
 use europoly_core::text::{MAX_LINE, printable, shortened};
 use serde::Serialize;
@@ -20,8 +20,19 @@ pub struct Figures {
 }
 
 impl Figures {
-    pub fn new<const N: usize>(align: &str, heads: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> Self {
-        Self { align: align.into(), rows: [heads.map(String::from)].into_iter().chain(rows).map(Vec::from).collect() }
+    pub fn new<const N: usize>(
+        align: &str,
+        heads: [&str; N],
+        rows: impl IntoIterator<Item = [String; N]>,
+    ) -> Self {
+        Self {
+            align: align.into(),
+            rows: [heads.map(String::from)]
+                .into_iter()
+                .chain(rows)
+                .map(Vec::from)
+                .collect(),
+        }
     }
 }
 
@@ -31,29 +42,60 @@ pub fn count(number: u64) -> String {
 }
 
 pub fn interval(rate: &Rate) -> String {
-    format!("{} to {}", percent(rate.interval[0]), percent(rate.interval[1]))
+    format!(
+        "{} to {}",
+        percent(rate.interval[0]),
+        percent(rate.interval[1])
+    )
 }
 
 pub fn headline(report: &Report) -> String {
-    let first = if report.first_game > 0 { format!(" from game {}", report.first_game) } else { String::new() };
-    let games = if report.games == 1 { "1 game".into() } else { format!("{} games", count(report.games)) };
+    let first = if report.first_game > 0 {
+        format!(" from game {}", report.first_game)
+    } else {
+        String::new()
+    };
+    let games = if report.games == 1 {
+        "1 game".into()
+    } else {
+        format!("{} games", count(report.games))
+    };
     format!("{games} of seed {}{first}", report.seed)
 }
 
 /// The win rates by seat, by place in the order of play and, if they are not the seats', by bot.
 pub fn win_rates(report: &Report) -> Vec<(String, Rate)> {
-    let seats = report.players.iter().map(|seat| (format!("{} ({})", seat.colour, seat.bot), seat.rate));
-    let places = PLACES.iter().zip(&report.places).map(|(place, rate)| (format!("{place} to play"), *rate));
-    let apart =
-        report.bots.len() > 1 && (report.bots.len() < report.players.len() || report.players[0].bot == "rotating");
+    let seats = report
+        .players
+        .iter()
+        .map(|seat| (format!("{} ({})", seat.colour, seat.bot), seat.rate));
+    let places = PLACES
+        .iter()
+        .zip(&report.places)
+        .map(|(place, rate)| (format!("{place} to play"), *rate));
+    let apart = report.bots.len() > 1
+        && (report.bots.len() < report.players.len() || report.players[0].bot == "rotating");
     let bots = report.bots.iter().filter(|_| apart).map(|bot| {
-        (if bot.seats > 1 { format!("{} ({} seats)", bot.bot, bot.seats) } else { bot.bot.clone() }, bot.rate)
+        (
+            if bot.seats > 1 {
+                format!("{} ({} seats)", bot.bot, bot.seats)
+            } else {
+                bot.bot.clone()
+            },
+            bot.rate,
+        )
     });
-    seats.chain(places).chain(bots).map(|(name, rate)| (printable(&name), rate)).collect()
+    seats
+        .chain(places)
+        .chain(bots)
+        .map(|(name, rate)| (printable(&name), rate))
+        .collect()
 }
 
 pub fn wins(report: &Report) -> Figures {
-    let rows = win_rates(report).into_iter().map(|(name, rate)| [name, percent(rate.win_rate), interval(&rate)]);
+    let rows = win_rates(report)
+        .into_iter()
+        .map(|(name, rate)| [name, percent(rate.win_rate), interval(&rate)]);
     Figures::new("lrr", ["Who", "Wins", "95% interval"], rows)
 }
 
@@ -67,22 +109,45 @@ pub fn length(report: &Report) -> String {
 }
 
 pub fn endings(report: &Report) -> Figures {
-    let counts = [report.endings.last_standing, report.endings.time, report.endings.cap, report.endings.rule];
-    let rows = ["last standing", "time", "cap (no winner)", "house rule"].into_iter().zip(counts).filter(|it| it.1 > 0);
+    let counts = [
+        report.endings.last_standing,
+        report.endings.time,
+        report.endings.cap,
+        report.endings.rule,
+    ];
+    let rows = ["last standing", "time", "cap (no winner)", "house rule"]
+        .into_iter()
+        .zip(counts)
+        .filter(|it| it.1 > 0);
     let share = |games| format!("{:.2}%", 100.0 * games as f64 / report.games as f64);
-    Figures::new("lrr", ["Ending", "Games", "Share"], rows.map(|(name, n)| [name.into(), count(n), share(n)]))
+    Figures::new(
+        "lrr",
+        ["Ending", "Games", "Share"],
+        rows.map(|(name, n)| [name.into(), count(n), share(n)]),
+    )
 }
 
 pub fn extremes(report: &Report, setup: &Setup, batch: &Batch) -> Figures {
     let all = &report.extremes;
-    let rows = [("shortest", &all.shortest), ("longest", &all.longest), ("greatest comeback", &all.comeback)];
+    let rows = [
+        ("shortest", &all.shortest),
+        ("longest", &all.longest),
+        ("greatest comeback", &all.comeback),
+    ];
     let rows = rows.into_iter().filter_map(|(name, game)| {
         let game = game.as_ref()?;
-        let name = game.deficit.map_or(name.into(), |behind| format!("{name} ({behind} behind)"));
+        let name = game
+            .deficit
+            .map_or(name.into(), |behind| format!("{name} ({behind} behind)"));
         Some([
             name,
             game.rounds.to_string(),
-            printable(&game.replay.clone().unwrap_or_else(|| batch.command(setup, game.game))),
+            printable(
+                &game
+                    .replay
+                    .clone()
+                    .unwrap_or_else(|| batch.command(setup, game.game)),
+            ),
         ])
     });
     Figures::new("lrl", ["Game", "Rounds", "Replay"], rows)
@@ -90,9 +155,17 @@ pub fn extremes(report: &Report, setup: &Setup, batch: &Batch) -> Figures {
 
 /// What was done about noise, if anything.
 pub fn steadied(steadying: Steadying) -> Option<String> {
-    let duplicate = steadying.duplicate.then_some("Each deal was played from every seat.");
-    let luck = steadying.luck.then_some("Luck, as the expert values it, is taken out of the win rates.");
-    duplicate.into_iter().chain(luck).map(String::from).reduce(|first, second| format!("{first} {second}"))
+    let duplicate = steadying
+        .duplicate
+        .then_some("Each deal was played from every seat.");
+    let luck = steadying
+        .luck
+        .then_some("Luck, as the expert values it, is taken out of the win rates.");
+    duplicate
+        .into_iter()
+        .chain(luck)
+        .map(String::from)
+        .reduce(|first, second| format!("{first} {second}"))
 }
 
 pub fn lead(detail: &Details) -> String {
@@ -109,20 +182,55 @@ pub fn details(detail: &Details) -> Vec<Figures> {
     let money = detail.money.iter().filter(|line| line.per_game > 0.0);
     let money = money.map(|line| [line.cause.into(), format!("{:.0}", line.per_game)]);
     let objects = detail.objects.iter().map(|object| {
-        let gain = object.return_on_price.map_or("-".into(), |gain| format!("{gain:.2}"));
-        let [landings, purchases] = [object.landings, object.purchases].map(|mean| format!("{mean:.2}"));
-        [object.name.clone(), object.price.to_string(), landings, purchases, format!("{:.0}", object.fees), gain]
+        let gain = object
+            .return_on_price
+            .map_or("-".into(), |gain| format!("{gain:.2}"));
+        let [landings, purchases] =
+            [object.landings, object.purchases].map(|mean| format!("{mean:.2}"));
+        [
+            object.name.clone(),
+            object.price.to_string(),
+            landings,
+            purchases,
+            format!("{:.0}", object.fees),
+            gain,
+        ]
     });
-    let cards = detail.cards.iter().map(|card| [format!("{} {}", card.deck, card.id), format!("{:.2}", card.draws)]);
+    let cards = detail.cards.iter().map(|card| {
+        [
+            format!("{} {}", card.deck, card.id),
+            format!("{:.2}", card.draws),
+        ]
+    });
     let rules = detail.rules.iter();
-    let rules = rules.map(|it| [it.rule.clone(), it.kind.into(), it.name.clone(), format!("{:.2}", it.per_game)]);
+    let rules = rules.map(|it| {
+        [
+            it.rule.clone(),
+            it.kind.into(),
+            it.name.clone(),
+            format!("{:.2}", it.per_game),
+        ]
+    });
     let all = [
         Figures::new("lr", ["Money", "A game"], money),
-        Figures::new("lrrrrr", ["Object", "Price", "Landings", "Purchases", "Fees", "Fees per Euro spent"], objects),
+        Figures::new(
+            "lrrrrr",
+            [
+                "Object",
+                "Price",
+                "Landings",
+                "Purchases",
+                "Fees",
+                "Fees per Euro spent",
+            ],
+            objects,
+        ),
         Figures::new("lr", ["Card", "Draws a game"], cards),
         Figures::new("lllr", ["Rule", "Kind", "Name", "A game"], rules),
     ];
-    all.into_iter().filter(|figures| figures.rows.len() > 1).collect()
+    all.into_iter()
+        .filter(|figures| figures.rows.len() > 1)
+        .collect()
 }
 
 pub fn differences(comparison: &Comparison) -> Figures {
@@ -130,56 +238,132 @@ pub fn differences(comparison: &Comparison) -> Figures {
         let (measure, mark) = (&it.measure, if it.is_beyond_noise() { "*" } else { "" });
         let [base, variant] = [it.base, it.variant].map(|value| level(measure, value));
         let interval = it.interval.map(|end| change(measure, end)).join(" to ");
-        [label(measure), base, variant, change(measure, it.value), interval, mark.into()]
+        [
+            label(measure),
+            base,
+            variant,
+            change(measure, it.value),
+            interval,
+            mark.into(),
+        ]
     });
-    Figures::new("lrrrrl", ["Measure", "Base", "Variant", "Change", "95% interval", ""], rows)
+    Figures::new(
+        "lrrrrl",
+        ["Measure", "Base", "Variant", "Change", "95% interval", ""],
+        rows,
+    )
 }
 
 /// A setting's value as it was typed.
 pub fn value(value: &Json) -> String {
-    shortened(&value.as_str().map_or_else(|| value.to_string(), String::from), MAX_LINE)
+    shortened(
+        &value
+            .as_str()
+            .map_or_else(|| value.to_string(), String::from),
+        MAX_LINE,
+    )
 }
 
 pub fn sweep(points: &[Point]) -> Figures {
-    let (first, wins) =
-        (&points[0], |rate: &Rate| format!("{} ± {:.1}", percent(rate.win_rate), 100.0 * rate.margin()));
-    let colours = first.report.players.iter().map(|seat| printable(&format!("{} ({})", seat.colour, seat.bot)));
+    let (first, wins) = (&points[0], |rate: &Rate| {
+        format!("{} ± {:.1}", percent(rate.win_rate), 100.0 * rate.margin())
+    });
+    let colours = first
+        .report
+        .players
+        .iter()
+        .map(|seat| printable(&format!("{} ({})", seat.colour, seat.bot)));
     let keys = first.settings.keys().map(|key| printable(key));
-    let heads = Vec::from_iter(keys.chain(["Rounds".into(), "Capped".into()]).chain(colours));
+    let heads = Vec::from_iter(
+        keys.chain(["Rounds".into(), "Capped".into()])
+            .chain(colours),
+    );
     let rows = points.iter().map(|Point { settings, report }| {
-        let rounds = format!("{:.1} ± {:.1}", report.rounds.mean, report.rounds.interval[1] - report.rounds.mean);
+        let rounds = format!(
+            "{:.1} ± {:.1}",
+            report.rounds.mean,
+            report.rounds.interval[1] - report.rounds.mean
+        );
         let capped = percent(report.endings.cap as f64 / report.games as f64);
         let rates = report.players.iter().map(|seat| wins(&seat.rate));
-        settings.values().map(value).chain([rounds, capped]).chain(rates).collect()
+        settings
+            .values()
+            .map(value)
+            .chain([rounds, capped])
+            .chain(rates)
+            .collect()
     });
-    Figures { align: "r".repeat(heads.len()), rows: [heads].into_iter().chain(rows).collect() }
+    Figures {
+        align: "r".repeat(heads.len()),
+        rows: [heads].into_iter().chain(rows).collect(),
+    }
 }
 
 /// Each row's win rate against each column.
 pub fn tournament(tournament: &Tournament) -> Figures {
     let cell = |bot: &String, against: &String| {
-        let pairing = tournament.results.iter().find(|pairing| pairing.bot == *bot && pairing.against == *against);
+        let pairing = tournament
+            .results
+            .iter()
+            .find(|pairing| pairing.bot == *bot && pairing.against == *against);
         pairing.map_or("-".into(), |pairing| {
-            format!("{:.1}±{:.1}", 100.0 * pairing.rate.win_rate, 100.0 * pairing.rate.margin())
+            format!(
+                "{:.1}±{:.1}",
+                100.0 * pairing.rate.win_rate,
+                100.0 * pairing.rate.margin()
+            )
         })
     };
     let bots = || tournament.bots.iter();
-    let heads = ["% won".into()].into_iter().chain(bots().map(|bot| printable(bot))).collect();
-    let rows = bots().map(|bot| [printable(bot)].into_iter().chain(bots().map(|other| cell(bot, other))).collect());
-    Figures { align: format!("l{}", "r".repeat(bots().len())), rows: [heads].into_iter().chain(rows).collect() }
+    let heads = ["% won".into()]
+        .into_iter()
+        .chain(bots().map(|bot| printable(bot)))
+        .collect();
+    let rows = bots().map(|bot| {
+        [printable(bot)]
+            .into_iter()
+            .chain(bots().map(|other| cell(bot, other)))
+            .collect()
+    });
+    Figures {
+        align: format!("l{}", "r".repeat(bots().len())),
+        rows: [heads].into_iter().chain(rows).collect(),
+    }
 }
 
 pub fn ratings(ratings: &[Rating]) -> Figures {
     let points = |rating: f64| format!("{:+}", rating.round() as i64);
-    let row = |Rating { bot, rating, interval: [low, high], .. }: &Rating| {
-        [printable(bot), points(*rating), format!("{} to {}", points(*low), points(*high))]
+    let row = |Rating {
+                   bot,
+                   rating,
+                   interval: [low, high],
+                   ..
+               }: &Rating| {
+        [
+            printable(bot),
+            points(*rating),
+            format!("{} to {}", points(*low), points(*high)),
+        ]
     };
-    Figures::new("lrr", ["Player", "Rating", "95% interval"], ratings.iter().map(row))
+    Figures::new(
+        "lrr",
+        ["Player", "Rating", "95% interval"],
+        ratings.iter().map(row),
+    )
 }
 
 pub fn audit_headline(audit: &Audit) -> String {
-    let Audit { games, seed, expert_games, .. } = *audit;
-    format!("{} games of seed {seed} between experts that have learnt from {}", count(games), count(expert_games))
+    let Audit {
+        games,
+        seed,
+        expert_games,
+        ..
+    } = *audit;
+    format!(
+        "{} games of seed {seed} between experts that have learnt from {}",
+        count(games),
+        count(expert_games)
+    )
 }
 
 pub const COSTS: &str = "A cost is the points of win rate that a player among experts loses by always taking that \
@@ -200,27 +384,72 @@ pub fn finding((name, finding): &(String, Finding)) -> (String, String, Option<F
     );
     let row = |name: &str, shares: [String; 2], cost: Option<Cost>| {
         let ([offered, best], points) = (shares, |value: f64| format!("{:.1}", 100.0 * value));
-        let [cost, interval, games] = cost.map_or_else(Default::default, |Cost { value, interval, games, .. }| {
-            [points(value), interval.map(points).join(" to "), count(games)]
-        });
+        let [cost, interval, games] = cost.map_or_else(
+            Default::default,
+            |Cost {
+                 value,
+                 interval,
+                 games,
+                 ..
+             }| {
+                [
+                    points(value),
+                    interval.map(points).join(" to "),
+                    count(games),
+                ]
+            },
+        );
         [printable(name), offered, best, cost, interval, games]
     };
-    let option = |(name, line): &(String, OptionLine)| row(name, [line.offered, line.best].map(percent), line.cost);
-    let advice = finding.advice.map(|cost| row("(the advice)", Default::default(), Some(cost)));
-    let rows = finding.options.iter().filter(|(_, line)| line.offered > 0.0).map(option).chain(advice);
+    let option = |(name, line): &(String, OptionLine)| {
+        row(name, [line.offered, line.best].map(percent), line.cost)
+    };
+    let advice = finding
+        .advice
+        .map(|cost| row("(the advice)", Default::default(), Some(cost)));
+    let rows = finding
+        .options
+        .iter()
+        .filter(|(_, line)| line.offered > 0.0)
+        .map(option)
+        .chain(advice);
     (
         heading,
         sentence,
-        Some(Figures::new("lrrrrr", ["Option", "Offered", "Best", "Cost", "95% interval", "Games"], rows)),
+        Some(Figures::new(
+            "lrrrrr",
+            ["Option", "Offered", "Best", "Cost", "95% interval", "Games"],
+            rows,
+        )),
     )
 }
 
 /// With a sentence on the constant policy.
 pub fn ladder(audit: &Audit) -> (Figures, String) {
     let row = |(name, Rung { rate, games, .. }): &(String, Rung)| {
-        [name.clone(), percent(rate.win_rate), interval(rate), count(*games)]
+        [
+            name.clone(),
+            percent(rate.win_rate),
+            interval(rate),
+            count(*games),
+        ]
     };
-    let always = Vec::from_iter(audit.constant.iter().map(|(kind, option)| format!("`{option}` at {kind}"))).join(", ");
-    let note = printable(&format!("The constant policy plays as buyer, but always takes: {always}."));
-    (Figures::new("lrrr", ["The expert against", "Wins", "95% interval", "Games"], audit.ladder.iter().map(row)), note)
+    let always = Vec::from_iter(
+        audit
+            .constant
+            .iter()
+            .map(|(kind, option)| format!("`{option}` at {kind}")),
+    )
+    .join(", ");
+    let note = printable(&format!(
+        "The constant policy plays as buyer, but always takes: {always}."
+    ));
+    (
+        Figures::new(
+            "lrrr",
+            ["The expert against", "Wins", "95% interval", "Games"],
+            audit.ladder.iter().map(row),
+        ),
+        note,
+    )
 }

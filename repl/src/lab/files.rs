@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use europoly_core::game::Setup;
-use europoly_core::lab::{Audit, Auditor, Batch, Comparison, Point, Progress, Report, Steadying, Sweep};
+use europoly_core::lab::{
+    Audit, Auditor, Batch, Comparison, Point, Progress, Report, Steadying, Sweep,
+};
 use europoly_core::output::Output;
 use europoly_core::{Error, Result};
 
@@ -16,26 +18,43 @@ pub struct Files {
 
 impl Files {
     pub fn open(csv: Option<&Path>, html: Option<&Path>) -> Result<Self> {
-        let (csv, page) = (csv.map(Output::create).transpose()?, html.map(Output::create).transpose()?);
-        if csv.iter().zip(&page).any(|(csv, page)| csv.clashes_with(page)) {
+        let (csv, page) = (
+            csv.map(Output::create).transpose()?,
+            html.map(Output::create).transpose()?,
+        );
+        if csv
+            .iter()
+            .zip(&page)
+            .any(|(csv, page)| csv.clashes_with(page))
+        {
             return Err(Error::usage("the CSV and the page cannot be the same file"));
         }
-        Ok(Self { csv: csv.map(Csv::new), page })
+        Ok(Self {
+            csv: csv.map(Csv::new),
+            page,
+        })
     }
 
     /// Fails if a file would replace one that the setups were read from.
     fn spare<'a>(&self, setups: impl IntoIterator<Item = &'a Setup>) -> Result<()> {
         let outputs = || self.csv.iter().map(|csv| &csv.file).chain(&self.page);
-        setups.into_iter().try_for_each(|setup| outputs().try_for_each(|output| output.spare(setup.files())))
+        setups
+            .into_iter()
+            .try_for_each(|setup| outputs().try_for_each(|output| output.spare(setup.files())))
     }
 
     /// A page draws on the detail.
     fn wanting(&self, batch: &Batch) -> Batch {
-        Batch { detail: batch.detail || self.page.is_some(), ..*batch }
+        Batch {
+            detail: batch.detail || self.page.is_some(),
+            ..*batch
+        }
     }
 
     fn finish(self, page: impl FnOnce() -> Result<String>) -> Result<()> {
-        self.page.map(|file| file.finish_with(&page()?)).transpose()?;
+        self.page
+            .map(|file| file.finish_with(&page()?))
+            .transpose()?;
         self.csv.map_or(Ok(()), Csv::finish)
     }
 
@@ -54,12 +73,21 @@ impl Files {
         let batch = &self.wanting(batch);
         let report = steadying.report(setup, batch, &mut |outcomes| {
             progress(outcomes.len() as u64);
-            self.csv.as_mut().map_or(Ok(()), |csv| csv.games(setup, batch, outcomes))
+            self.csv
+                .as_mut()
+                .map_or(Ok(()), |csv| csv.games(setup, batch, outcomes))
         })?;
-        self.finish(|| page::report(&report, setup, batch, steadying)).map(|()| report)
+        self.finish(|| page::report(&report, setup, batch, steadying))
+            .map(|()| report)
     }
 
-    pub fn compare(self, sides: [&Setup; 2], batch: &Batch, skill: Option<u64>, to: Progress) -> Result<Comparison> {
+    pub fn compare(
+        self,
+        sides: [&Setup; 2],
+        batch: &Batch,
+        skill: Option<u64>,
+        to: Progress,
+    ) -> Result<Comparison> {
         self.compare_steadily(sides, batch, skill, Steadying::default(), to)
     }
 
@@ -73,20 +101,28 @@ impl Files {
     ) -> Result<Comparison> {
         self.spare(sides)?;
         let comparison = steadying.compare(sides, &self.wanting(batch), skill, to)?;
-        self.csv.as_mut().map(|csv| csv.differences(&comparison.differences)).transpose()?;
-        self.finish(|| page::comparison(&comparison, sides, steadying)).map(|()| comparison)
+        self.csv
+            .as_mut()
+            .map(|csv| csv.differences(&comparison.differences))
+            .transpose()?;
+        self.finish(|| page::comparison(&comparison, sides, steadying))
+            .map(|()| comparison)
     }
 
     pub fn audit(self, auditor: &Auditor, progress: &mut dyn FnMut(f64)) -> Result<Audit> {
         self.spare([auditor.setup()])?;
         let audit = auditor.run(progress)?;
-        self.finish(|| page::audit(&audit, auditor.setup())).map(|()| audit)
+        self.finish(|| page::audit(&audit, auditor.setup()))
+            .map(|()| audit)
     }
 
     pub fn sweep(mut self, sweep: &Sweep, batch: &Batch, progress: Progress) -> Result<Vec<Point>> {
         self.spare(sweep.setups())?;
         let points = sweep.run(batch, progress)?;
-        self.csv.as_mut().map(|csv| csv.points(&points)).transpose()?;
+        self.csv
+            .as_mut()
+            .map(|csv| csv.points(&points))
+            .transpose()?;
         self.finish(|| page::sweep(&points)).map(|()| points)
     }
 }

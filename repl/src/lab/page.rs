@@ -1,7 +1,9 @@
 //! Results as one self-contained web page. The template escapes all text but the plots.
 
 use europoly_core::game::Setup;
-use europoly_core::lab::{Audit, Batch, Comparison, Details, Point, Rate, Report, SquareLine, Steadying};
+use europoly_core::lab::{
+    Audit, Batch, Comparison, Details, Point, Rate, Report, SquareLine, Steadying,
+};
 use europoly_core::text::printable;
 use europoly_core::{Error, Fault, Result};
 use minijinja::{Environment, context, value::Serde};
@@ -34,35 +36,64 @@ struct Heat {
 }
 
 fn section(title: &str, notes: impl IntoIterator<Item = String>) -> Section {
-    Section { title: title.into(), notes: notes.into_iter().collect(), ..Section::default() }
+    Section {
+        title: title.into(),
+        notes: notes.into_iter().collect(),
+        ..Section::default()
+    }
 }
 
 impl Section {
     fn plot(self, plot: impl Into<Option<String>>, legend: &[&str]) -> Self {
-        Self { plot: plot.into(), legend: legend.iter().map(|&name| name.into()).collect(), ..self }
+        Self {
+            plot: plot.into(),
+            legend: legend.iter().map(|&name| name.into()).collect(),
+            ..self
+        }
     }
 
     fn table(self, table: Figures) -> Self {
-        Self { tables: vec![table], ..self }
+        Self {
+            tables: vec![table],
+            ..self
+        }
     }
 }
 
 fn render(title: &str, subtitles: &[String], sections: &[Section]) -> Result<String> {
     let page = context!(title, subtitles => Serde(subtitles), sections => Serde(sections), shades => plots::SHADES);
-    let rendered = Environment::new().render_named_str("page.html", include_str!("page.html"), page);
-    rendered.map_err(|error| Error::new(Fault::File, format!("the page could not be made: {error}")))
+    let rendered =
+        Environment::new().render_named_str("page.html", include_str!("page.html"), page);
+    rendered
+        .map_err(|error| Error::new(Fault::File, format!("the page could not be made: {error}")))
 }
 
-pub fn report(report: &Report, setup: &Setup, batch: &Batch, steadying: Steadying) -> Result<String> {
-    let (wins, lengths) = (plots::rates(&[figures::win_rates(report)])?, plots::lengths(&[report])?);
+pub fn report(
+    report: &Report,
+    setup: &Setup,
+    batch: &Batch,
+    steadying: Steadying,
+) -> Result<String> {
+    let (wins, lengths) = (
+        plots::rates(&[figures::win_rates(report)])?,
+        plots::lengths(&[report])?,
+    );
     let mut sections = vec![
-        section("Who wins", figures::steadied(steadying)).plot(wins, &[]).table(figures::wins(report)),
-        section("Length", [figures::length(report)]).plot(lengths, &[]).table(figures::endings(report)),
+        section("Who wins", figures::steadied(steadying))
+            .plot(wins, &[])
+            .table(figures::wins(report)),
+        section("Length", [figures::length(report)])
+            .plot(lengths, &[])
+            .table(figures::endings(report)),
     ];
     sections.extend(detail("", report)?);
     sections.push(section("Games to replay", []).table(figures::extremes(report, setup, batch)));
     let arguments = printable(&setup.arguments(0)) + if batch.rotate { " --rotate" } else { "" };
-    render(&setup.rulebook.ruleset.edition.name.en, &[headline(report), arguments], &sections)
+    render(
+        &setup.rulebook.ruleset.edition.name.en,
+        &[headline(report), arguments],
+        &sections,
+    )
 }
 
 pub fn audit(audit: &Audit, setup: &Setup) -> Result<String> {
@@ -73,25 +104,55 @@ pub fn audit(audit: &Audit, setup: &Setup) -> Result<String> {
     let mut sections = Vec::from_iter(audit.choices.iter().map(figures::finding).map(kind));
     let (ladder, note) = figures::ladder(audit);
     sections.push(section("The skill ladder", [note]).table(ladder));
-    let subtitles = [figures::audit_headline(audit), printable(&setup.arguments(0)), figures::COSTS.into()];
-    render(&setup.rulebook.ruleset.edition.name.en, &subtitles, &sections)
+    let subtitles = [
+        figures::audit_headline(audit),
+        printable(&setup.arguments(0)),
+        figures::COSTS.into(),
+    ];
+    render(
+        &setup.rulebook.ruleset.edition.name.en,
+        &subtitles,
+        &sections,
+    )
 }
 
 fn detail(side: &str, report: &Report) -> Result<Vec<Section>> {
-    let Some(detail) = &report.detail else { return Ok(Vec::new()) };
-    let bands = "The lines are medians, and the bands hold the middle 80% of the games that are still on.".into();
-    let worth = section(&format!("{side}Worth over time"), [figures::lead(detail), bands]);
-    let board = section(&format!("{side}The board"), ["Each square's share of all landings.".into()]);
+    let Some(detail) = &report.detail else {
+        return Ok(Vec::new());
+    };
+    let bands =
+        "The lines are medians, and the bands hold the middle 80% of the games that are still on."
+            .into();
+    let worth = section(
+        &format!("{side}Worth over time"),
+        [figures::lead(detail), bands],
+    );
+    let board = section(
+        &format!("{side}The board"),
+        ["Each square's share of all landings.".into()],
+    );
     Ok(vec![
-        worth.plot(plots::worth(&detail.worth, report.games)?, &["the leader", "the last player still in"]),
-        Section { board: heat_map(detail), ..board },
-        Section { tables: figures::details(detail), ..section(&format!("{side}In a mean game"), []) },
+        worth.plot(
+            plots::worth(&detail.worth, report.games)?,
+            &["the leader", "the last player still in"],
+        ),
+        Section {
+            board: heat_map(detail),
+            ..board
+        },
+        Section {
+            tables: figures::details(detail),
+            ..section(&format!("{side}In a mean game"), [])
+        },
     ])
 }
 
 fn heat_map(detail: &Details) -> Vec<Heat> {
     let shares = detail.squares.iter().map(|square| square.share);
-    let (least, most) = (shares.clone().fold(1.0, f64::min), shares.fold(0.0, f64::max));
+    let (least, most) = (
+        shares.clone().fold(1.0, f64::min),
+        shares.fold(0.0, f64::max),
+    );
     let heat = |(square, (column, row)): (&SquareLine, _)| Heat {
         name: square.name.clone(),
         share: verdict::percent(square.share),
@@ -99,66 +160,136 @@ fn heat_map(detail: &Details) -> Vec<Heat> {
         row,
         heat: (square.share - least) / (most - least).max(f64::EPSILON),
     };
-    detail.squares.iter().zip(Ring::new(detail.squares.len()).places()).map(heat).collect()
+    detail
+        .squares
+        .iter()
+        .zip(Ring::new(detail.squares.len()).places())
+        .map(heat)
+        .collect()
 }
 
-pub fn comparison(comparison: &Comparison, sides: [&Setup; 2], steadying: Steadying) -> Result<String> {
+pub fn comparison(
+    comparison: &Comparison,
+    sides: [&Setup; 2],
+    steadying: Steadying,
+) -> Result<String> {
     let Comparison { base, variant, .. } = comparison;
     let mut sections = vec![
-        section("What changed", verdict::sentences(comparison).into_iter().chain(verdict::caveat(sides))),
-        section("Differences", [verdict::footnote(comparison)].into_iter().chain(figures::steadied(steadying)))
-            .table(figures::differences(comparison)),
+        section(
+            "What changed",
+            verdict::sentences(comparison)
+                .into_iter()
+                .chain(verdict::caveat(sides)),
+        ),
+        section(
+            "Differences",
+            [verdict::footnote(comparison)]
+                .into_iter()
+                .chain(figures::steadied(steadying)),
+        )
+        .table(figures::differences(comparison)),
         section("Length", []).plot(plots::lengths(&[base, variant])?, &["base", "variant"]),
-        section("Who wins", []).plot(plots::rates(&[base, variant].map(figures::win_rates))?, &["base", "variant"]),
+        section("Who wins", []).plot(
+            plots::rates(&[base, variant].map(figures::win_rates))?,
+            &["base", "variant"],
+        ),
     ];
-    sections.extend(detail("Base: ", base)?.into_iter().zip(detail("Variant: ", variant)?).flat_map(<[_; 2]>::from));
+    sections.extend(
+        detail("Base: ", base)?
+            .into_iter()
+            .zip(detail("Variant: ", variant)?)
+            .flat_map(<[_; 2]>::from),
+    );
     let [first, second] = sides.map(|setup| printable(&setup.arguments(0)));
-    let subtitles =
-        [format!("{}, on the same dice", headline(base)), format!("Base: {first}"), format!("Variant: {second}")];
+    let subtitles = [
+        format!("{}, on the same dice", headline(base)),
+        format!("Base: {first}"),
+        format!("Variant: {second}"),
+    ];
     render("Europoly: a comparison", &subtitles, &sections)
 }
 
 pub fn sweep(points: &[Point]) -> Result<String> {
     let mut sections = vec![section("Points", []).table(figures::sweep(points))];
-    let percent = |rate: Rate| [rate.interval[0], rate.win_rate, rate.interval[1]].map(|share| 100.0 * share);
+    let percent =
+        |rate: Rate| [rate.interval[0], rate.win_rate, rate.interval[1]].map(|share| 100.0 * share);
     let mut add = |title: &str, unit, of: &dyn Fn(&Report) -> [f64; 3]| {
         sweep_section(points, title, unit, of).map(|new| sections.push(new))
     };
-    add("Length", "mean rounds", &|report| [report.rounds.interval[0], report.rounds.mean, report.rounds.interval[1]])?;
+    add("Length", "mean rounds", &|report| {
+        [
+            report.rounds.interval[0],
+            report.rounds.mean,
+            report.rounds.interval[1],
+        ]
+    })?;
     if points.iter().any(|point| point.report.endings.cap > 0) {
         add("Games that reach the cap", "% of games", &|report| {
             percent(Rate::new(report.endings.cap as f64, report.games))
         })?;
     }
-    add("The first to play wins", "% of games", &|report| percent(report.places[0]))?;
+    add("The first to play wins", "% of games", &|report| {
+        percent(report.places[0])
+    })?;
     for (seat, line) in points[0].report.players.iter().enumerate() {
-        add(&format!("{} ({}) wins", line.colour, line.bot), "% of games", &|report| {
-            percent(report.players[seat].rate)
-        })?;
+        add(
+            &format!("{} ({}) wins", line.colour, line.bot),
+            "% of games",
+            &|report| percent(report.players[seat].rate),
+        )?;
     }
-    let subtitle = format!("{} at each point. Bands are 95% intervals.", headline(&points[0].report));
+    let subtitle = format!(
+        "{} at each point. Bands are 95% intervals.",
+        headline(&points[0].report)
+    );
     render("Europoly: a sweep", &[subtitle], &sections)
 }
 
 /// The first setting runs along the x axis, with a curve for each value of the second.
-fn sweep_section(points: &[Point], title: &str, unit: &str, of: &dyn Fn(&Report) -> [f64; 3]) -> Result<Section> {
+fn sweep_section(
+    points: &[Point],
+    title: &str,
+    unit: &str,
+    of: &dyn Fn(&Report) -> [f64; 3],
+) -> Result<Section> {
     let plottable = |at: f64| at == 0.0 || (1e-4..1e12).contains(&at.abs());
-    let numeric = points.iter().all(|it| it.settings.values().next().and_then(|at| at.as_f64()).is_some_and(plottable));
+    let numeric = points.iter().all(|it| {
+        it.settings
+            .values()
+            .next()
+            .and_then(|at| at.as_f64())
+            .is_some_and(plottable)
+    });
     let (mut names, mut legend, mut curves) = (Vec::new(), Vec::new(), Vec::<Curve>::new());
     let place = |list: &mut Vec<String>, name: String| {
-        list.iter().position(|known| *known == name).unwrap_or_else(|| (list.len(), list.push(name)).0)
+        list.iter()
+            .position(|known| *known == name)
+            .unwrap_or_else(|| (list.len(), list.push(name)).0)
     };
     for point in points {
         let settings: Vec<_> = point.settings.iter().collect();
-        let label = settings.get(1).map(|(key, value)| printable(&format!("{key} = {}", figures::value(value))));
+        let label = settings
+            .get(1)
+            .map(|(key, value)| printable(&format!("{key} = {}", figures::value(value))));
         let series = place(&mut legend, label.unwrap_or_default());
         let x = settings[0].1.as_f64().filter(|_| numeric);
         let x = x.unwrap_or_else(|| place(&mut names, figures::value(settings[0].1)) as f64);
         curves.resize(legend.len(), Vec::new());
         curves[series].push((x, of(&point.report)));
     }
-    curves.iter_mut().for_each(|curve| curve.sort_by(|a, b| a.0.total_cmp(&b.0)));
+    curves
+        .iter_mut()
+        .for_each(|curve| curve.sort_by(|a, b| a.0.total_cmp(&b.0)));
     legend.retain(|label| !label.is_empty());
-    let key = points[0].settings.keys().next().map(|key| printable(key)).unwrap_or_default();
-    Ok(Section { plot: Some(plots::curves(&key, &names, unit, &curves)?), legend, ..section(title, []) })
+    let key = points[0]
+        .settings
+        .keys()
+        .next()
+        .map(|key| printable(key))
+        .unwrap_or_default();
+    Ok(Section {
+        plot: Some(plots::curves(&key, &names, unit, &curves)?),
+        legend,
+        ..section(title, [])
+    })
 }

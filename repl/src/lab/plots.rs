@@ -1,4 +1,5 @@
-//! Plots as inline SVG. Their colours are stand-ins, which the page's style csv swaps for the theme's.
+//! Plots as inline SVG. Their colours are stand-ins, which the page's style csv swaps for the
+//! theme's.
 
 use std::ops::Range;
 
@@ -28,26 +29,44 @@ struct Axis<'a> {
 impl<'a> Axis<'a> {
     /// Just wide enough for `values`.
     fn over(title: &'a str, values: impl IntoIterator<Item = f64>) -> Self {
-        let (low, high) = values.into_iter().fold((f64::MAX, f64::MIN), |(low, high), at| (low.min(at), high.max(at)));
+        let (low, high) = values
+            .into_iter()
+            .fold((f64::MAX, f64::MIN), |(low, high), at| {
+                (low.min(at), high.max(at))
+            });
         let margin = if high > low { (high - low) / 20.0 } else { 1.0 };
-        Self { title, range: if low == 0.0 { low } else { low - margin }..high + margin, names: &[] }
+        Self {
+            title,
+            range: if low == 0.0 { low } else { low - margin }..high + margin,
+            names: &[],
+        }
     }
 
     fn of_names(title: &'a str, names: &'a [String]) -> Self {
-        Self { title, range: -0.5..names.len() as f64 - 0.5, names }
+        Self {
+            title,
+            range: -0.5..names.len() as f64 - 0.5,
+            names,
+        }
     }
 
     fn label(&self, at: f64) -> String {
         match self.names {
             [] => format!("{}", (at * 1e4).round() / 1e4),
-            names => {
-                names.get(at.round() as usize).filter(|_| (at - at.round()).abs() < 1e-6).cloned().unwrap_or_default()
-            }
+            names => names
+                .get(at.round() as usize)
+                .filter(|_| (at - at.round()).abs() < 1e-6)
+                .cloned()
+                .unwrap_or_default(),
         }
     }
 
     fn ticks(&self) -> usize {
-        if self.names.is_empty() { 8 } else { self.names.len().min(16) + 1 }
+        if self.names.is_empty() {
+            8
+        } else {
+            self.names.len().min(16) + 1
+        }
     }
 }
 
@@ -75,27 +94,52 @@ fn plot(x: &Axis, y: &Axis, draw: impl FnOnce(&mut Chart) -> Drawn) -> Result<St
         draw(&mut chart)?;
         area.present()
     };
-    frame().map_err(|error| Error::new(Fault::File, format!("a plot could not be drawn: {error}")))?;
+    frame()
+        .map_err(|error| Error::new(Fault::File, format!("a plot could not be drawn: {error}")))?;
     Ok(svg)
 }
 
 /// How long games last, as a share for each round, so that bins of any width compare.
 pub fn lengths(reports: &[&Report]) -> Result<String> {
     let bars = |report: &Report| -> Vec<[f64; 3]> {
-        let bins = report.rounds.histogram.iter().filter(|bin| bin.from <= report.rounds.p99);
-        let height = |games: u64, rounds: i64| 100.0 * games as f64 / report.games as f64 / rounds as f64;
-        bins.map(|bin| [bin.from as f64 - 1.0, bin.to as f64, height(bin.games, bin.to - bin.from + 1)]).collect()
+        let bins = report
+            .rounds
+            .histogram
+            .iter()
+            .filter(|bin| bin.from <= report.rounds.p99);
+        let height =
+            |games: u64, rounds: i64| 100.0 * games as f64 / report.games as f64 / rounds as f64;
+        bins.map(|bin| {
+            [
+                bin.from as f64 - 1.0,
+                bin.to as f64,
+                height(bin.games, bin.to - bin.from + 1),
+            ]
+        })
+        .collect()
     };
     let series: Vec<_> = reports.iter().map(|report| bars(report)).collect();
-    let along = |part: usize| series.iter().flatten().map(move |bar| bar[part]).chain([0.0]);
-    plot(&Axis::over("rounds", along(1)), &Axis::over("% of games, for each round", along(2)), |chart| {
-        series.iter().enumerate().try_for_each(|(index, bars)| {
-            let fill = shade(index).mix(0.55).filled();
-            chart
-                .draw_series(bars.iter().map(|&[from, to, height]| Rectangle::new([(from, 0.0), (to, height)], fill)))
-                .map(drop)
-        })
-    })
+    let along = |part: usize| {
+        series
+            .iter()
+            .flatten()
+            .map(move |bar| bar[part])
+            .chain([0.0])
+    };
+    plot(
+        &Axis::over("rounds", along(1)),
+        &Axis::over("% of games, for each round", along(2)),
+        |chart| {
+            series.iter().enumerate().try_for_each(|(index, bars)| {
+                let fill = shade(index).mix(0.55).filled();
+                chart
+                    .draw_series(bars.iter().map(|&[from, to, height]| {
+                        Rectangle::new([(from, 0.0), (to, height)], fill)
+                    }))
+                    .map(drop)
+            })
+        },
+    )
 }
 
 /// Each series gives a rate for some of the same names.
@@ -106,21 +150,32 @@ pub fn rates(series: &[Vec<(String, Rate)>]) -> Result<String> {
             names.insert(0, name.clone());
         }
     }
-    let ends = series.iter().flatten().flat_map(|(_, rate)| rate.interval.map(|end| 100.0 * end));
-    plot(&Axis::over("% of games won", ends), &Axis::of_names("", &names), |chart| {
-        for (index, rates) in series.iter().enumerate() {
-            for (name, rate) in rates {
-                let row = names.iter().position(|other| other == name).unwrap_or(0) as f64;
-                let y = row + 0.25 * ((series.len() - 1) as f64 / 2.0 - index as f64);
-                chart.draw_series(LineSeries::new(
-                    rate.interval.map(|end| (100.0 * end, y)),
-                    shade(index).stroke_width(3),
-                ))?;
-                chart.draw_series([Circle::new((100.0 * rate.win_rate, y), 4, shade(index).filled())])?;
+    let ends = series
+        .iter()
+        .flatten()
+        .flat_map(|(_, rate)| rate.interval.map(|end| 100.0 * end));
+    plot(
+        &Axis::over("% of games won", ends),
+        &Axis::of_names("", &names),
+        |chart| {
+            for (index, rates) in series.iter().enumerate() {
+                for (name, rate) in rates {
+                    let row = names.iter().position(|other| other == name).unwrap_or(0) as f64;
+                    let y = row + 0.25 * ((series.len() - 1) as f64 / 2.0 - index as f64);
+                    chart.draw_series(LineSeries::new(
+                        rate.interval.map(|end| (100.0 * end, y)),
+                        shade(index).stroke_width(3),
+                    ))?;
+                    chart.draw_series([Circle::new(
+                        (100.0 * rate.win_rate, y),
+                        4,
+                        shade(index).filled(),
+                    )])?;
+                }
             }
-        }
-        Ok(())
-    })
+            Ok(())
+        },
+    )
 }
 
 /// A line through the middle values, in a band from the low to the high ones.
@@ -134,23 +189,35 @@ pub fn curves(x_title: &str, names: &[String], y_title: &str, curves: &[Curve]) 
     } else {
         Axis::of_names(x_title, names)
     };
-    plot(&x, &Axis::over(y_title, points().flat_map(|point| point.1)), |chart| {
-        for (index, curve) in curves.iter().enumerate() {
-            let edge = |which: usize| curve.iter().map(move |(x, ys)| (*x, ys[which]));
-            chart
-                .draw_series([Polygon::new(edge(0).chain(edge(2).rev()).collect::<Vec<_>>(), shade(index).mix(0.2))])?;
-            chart.draw_series(LineSeries::new(edge(1), shade(index).filled().stroke_width(2)).point_size(3))?;
-        }
-        Ok(())
-    })
+    plot(
+        &x,
+        &Axis::over(y_title, points().flat_map(|point| point.1)),
+        |chart| {
+            for (index, curve) in curves.iter().enumerate() {
+                let edge = |which: usize| curve.iter().map(move |(x, ys)| (*x, ys[which]));
+                chart.draw_series([Polygon::new(
+                    edge(0).chain(edge(2).rev()).collect::<Vec<_>>(),
+                    shade(index).mix(0.2),
+                )])?;
+                chart.draw_series(
+                    LineSeries::new(edge(1), shade(index).filled().stroke_width(2)).point_size(3),
+                )?;
+            }
+            Ok(())
+        },
+    )
 }
 
 /// The leader's and the last player's worth, for as long as a twentieth of the games are still on.
 pub fn worth(bands: &[WorthBand], games: u64) -> Result<Option<String>> {
     let curve = |of: fn(&WorthBand) -> [i64; 3]| -> Curve {
         let shown = bands.iter().filter(|band| band.games * 20 >= games);
-        shown.map(|band| (band.round.into(), of(band).map(|worth| worth as f64))).collect()
+        shown
+            .map(|band| (band.round.into(), of(band).map(|worth| worth as f64)))
+            .collect()
     };
     let both = [curve(|band| band.leader), curve(|band| band.last)];
-    (!both[0].is_empty()).then(|| curves("round", &[], "worth", &both)).transpose()
+    (!both[0].is_empty())
+        .then(|| curves("round", &[], "worth", &both))
+        .transpose()
 }

@@ -17,10 +17,16 @@ use crate::args::TrainArgs;
 use crate::language::{Language, tr};
 use crate::terminal::{say, share_done, wrap};
 
-/// From now on, a training on first use is told of on standard error, with a bar if that is a terminal.
+/// From now on, a training on first use is told of on standard error, with a bar if that is a
+/// terminal.
 pub fn announce(language: Language) {
     announce_with(Box::new(move || {
-        writeln!(anstream::stderr(), "{}", wrap(&tr!(language, "training"), 2)).ok();
+        writeln!(
+            anstream::stderr(),
+            "{}",
+            wrap(&tr!(language, "training"), 2)
+        )
+        .ok();
         Box::new(share_done())
     }));
 }
@@ -30,40 +36,81 @@ pub fn command(args: &TrainArgs) -> Result<()> {
     if args.out.as_deref() == Some(Path::new("-")) {
         return Err(Error::usage("an expert is not text; give -o a file"));
     }
-    let (options, against) = (args.setup.for_batch()?, args.against.as_deref().map(str::parse).transpose()?);
+    let (options, against) = (
+        args.setup.for_batch()?,
+        args.against.as_deref().map(str::parse).transpose()?,
+    );
     let output = args.out.as_deref().map(Output::for_expert).transpose()?;
     let mut course = Course::new(&options, training, against)?;
     Language::En.warn(course.setup().warnings());
     // One that learnt to beat one bot is not the expert of the rules.
     let is_cached = output.is_none() && args.against.is_none();
-    let cache_file = if is_cached { Some(course.cache_file()?) } else { None };
+    let cache_file = if is_cached {
+        Some(course.cache_file()?)
+    } else {
+        None
+    };
 
     let trained = course.train_into(output, &mut share_done());
     if !course.has_learnt(&trained) {
         return trained;
     }
-    let file = if is_cached && course.cache()? { cache_file } else { args.out.clone() };
+    let file = if is_cached && course.cache()? {
+        cache_file
+    } else {
+        args.out.clone()
+    };
     let kept = match &args.out {
         Some(file) => format!("It is in {}.", printable(&file.display().to_string())),
         None if file.is_some() => "It is now the `expert` of this setup.".into(),
-        None if is_cached => "It is not kept, since the `expert` of this setup has learnt from more games.".into(),
+        None if is_cached => {
+            "It is not kept, since the `expert` of this setup has learnt from more games.".into()
+        }
         None => "It is not kept; -o names a file for it.".into(),
     };
     if trained.is_err() {
-        writeln!(anstream::stderr(), "Stopped after {} games. {kept}", count(course.expert().games())).ok();
+        writeln!(
+            anstream::stderr(),
+            "Stopped after {} games. {kept}",
+            count(course.expert().games())
+        )
+        .ok();
         return trained;
     }
     let report = course.test(file.as_deref())?;
-    if args.json { say(json!(report)) } else { say(text(&report, &kept)) }
+    if args.json {
+        say(json!(report))
+    } else {
+        say(text(&report, &kept))
+    }
 }
 
 fn text(report: &Trained, kept: &str) -> String {
-    let row = |Grade { against, games, rate, .. }: &Grade| {
-        [printable(against), percent(rate.win_rate), interval(rate), count(*games)]
+    let row = |Grade {
+                   against,
+                   games,
+                   rate,
+                   ..
+               }: &Grade| {
+        [
+            printable(against),
+            percent(rate.win_rate),
+            interval(rate),
+            count(*games),
+        ]
     };
-    let table =
-        table(&Figures::new("lrrr", ["Against", "Wins", "95% interval", "Games"], report.results.iter().map(row)));
-    let Trained { games, seconds, seed, players, .. } = report;
+    let table = table(&Figures::new(
+        "lrrr",
+        ["Against", "Wins", "95% interval", "Games"],
+        report.results.iter().map(row),
+    ));
+    let Trained {
+        games,
+        seconds,
+        seed,
+        players,
+        ..
+    } = report;
     format!(
         "Trained on {} games of seed {seed} in {seconds:.1} seconds.\n{kept}\n\n{table}\nFresh games for {players}, from every seat; an equal share is {}.",
         count(*games),

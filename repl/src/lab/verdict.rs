@@ -29,23 +29,42 @@ pub fn label(measure: &Measure) -> String {
 }
 
 fn is_share(measure: &Measure) -> bool {
-    !matches!(measure, Measure::Rounds | Measure::Turns | Measure::Decisions | Measure::LeadChanges)
+    !matches!(
+        measure,
+        Measure::Rounds | Measure::Turns | Measure::Decisions | Measure::LeadChanges
+    )
 }
 
 pub fn level(measure: &Measure, value: f64) -> String {
-    if is_share(measure) { percent(value) } else { format!("{value:.1}") }
+    if is_share(measure) {
+        percent(value)
+    } else {
+        format!("{value:.1}")
+    }
 }
 
 /// A share's is in points.
 pub fn change(measure: &Measure, value: f64) -> String {
-    format!("{:+.2}", if is_share(measure) { 100.0 * value } else { value })
+    format!(
+        "{:+.2}",
+        if is_share(measure) {
+            100.0 * value
+        } else {
+            value
+        }
+    )
 }
 
 /// That a new rule's decisions are made only by its author's advice, if they are.
 pub fn caveat([base, variant]: [&Setup; 2]) -> Option<String> {
     let [old, new] = [base, variant].map(|side| &side.rulebook.ruleset.choices);
-    let has_new = new.iter().any(|choice| old.iter().all(|other| other.name != choice.name));
-    let only_follow = variant.players().iter().all(|player| matches!(player, Player::Buyer | Player::Shrewd));
+    let has_new = new
+        .iter()
+        .any(|choice| old.iter().all(|other| other.name != choice.name));
+    let only_follow = variant
+        .players()
+        .iter()
+        .all(|player| matches!(player, Player::Buyer | Player::Shrewd));
     (has_new && only_follow).then(|| {
         let experts = vec!["expert"; variant.players().len()].join(",");
         format!("The variant adds decisions, but these bots only follow the rule's advice. To see it played well, give --players {experts}.")
@@ -54,60 +73,102 @@ pub fn caveat([base, variant]: [&Setup; 2]) -> Option<String> {
 
 /// Whether every seat's win rate has moved for a reason that says nothing of fairness.
 fn goes_by_edges(comparison: &Comparison) -> bool {
-    let capped =
-        comparison.differences.iter().any(|it| it.measure == Measure::Ending(Ending::Cap) && it.is_beyond_noise());
+    let capped = comparison
+        .differences
+        .iter()
+        .any(|it| it.measure == Measure::Ending(Ending::Cap) && it.is_beyond_noise());
     capped || comparison.base.players.len() != comparison.variant.players.len()
 }
 
 /// The differences worth a reader's time: either win rates or edges, and no ending that never came.
 pub fn telling(comparison: &Comparison) -> impl Iterator<Item = &Difference> {
     let by_edges = goes_by_edges(comparison);
-    comparison.differences.iter().filter(move |difference| match difference.measure {
-        Measure::Ending(_) => difference.base > 0.0 || difference.variant > 0.0,
-        Measure::WinRate(Who::Colour(_) | Who::Place(_)) => !by_edges,
-        Measure::Edge(_) => by_edges,
-        _ => true,
-    })
+    comparison
+        .differences
+        .iter()
+        .filter(move |difference| match difference.measure {
+            Measure::Ending(_) => difference.base > 0.0 || difference.variant > 0.0,
+            Measure::WinRate(Who::Colour(_) | Who::Place(_)) => !by_edges,
+            Measure::Edge(_) => by_edges,
+            _ => true,
+        })
 }
 
 pub fn footnote(comparison: &Comparison) -> String {
     let edges = " An edge is a win rate less an equal share of the games that had a winner.";
-    format!("* Beyond noise. Shares change in points.{}", if goes_by_edges(comparison) { edges } else { "" })
+    format!(
+        "* Beyond noise. Shares change in points.{}",
+        if goes_by_edges(comparison) { edges } else { "" }
+    )
 }
 
 /// What changed, and then what is within noise.
 pub fn sentences(comparison: &Comparison) -> Vec<String> {
-    if comparison.differences.iter().all(|difference| difference.interval == [0.0, 0.0]) {
+    if comparison
+        .differences
+        .iter()
+        .all(|difference| difference.interval == [0.0, 0.0])
+    {
         return vec!["Nothing changed: every measure is the same in every game.".into()];
     }
     if comparison.base.games < Difference::FEWEST_GAMES {
-        return vec![format!("Fewer than {} games cannot tell a change from noise.", Difference::FEWEST_GAMES)];
+        return vec![format!(
+            "Fewer than {} games cannot tell a change from noise.",
+            Difference::FEWEST_GAMES
+        )];
     }
-    let follows_from_others = [Measure::Turns, Measure::Decisions, Measure::Ending(Ending::LastStanding)];
+    let follows_from_others = [
+        Measure::Turns,
+        Measure::Decisions,
+        Measure::Ending(Ending::LastStanding),
+    ];
     let told = telling(comparison).filter(|it| !follows_from_others.contains(&it.measure));
-    let (changed, same): (Vec<_>, Vec<_>) = told.partition(|difference| difference.is_beyond_noise());
+    let (changed, same): (Vec<_>, Vec<_>) =
+        told.partition(|difference| difference.is_beyond_noise());
     let mut sentences: Vec<String> = changed.into_iter().map(sentence).collect();
-    let same: Vec<String> = same.iter().map(|difference| label(&difference.measure)).collect();
+    let same: Vec<String> = same
+        .iter()
+        .map(|difference| label(&difference.measure))
+        .collect();
     sentences.extend((!same.is_empty()).then(|| format!("Within noise: {}.", same.join(", "))));
     sentences
 }
 
 fn sentence(difference: &Difference) -> String {
     let (measure, up) = (&difference.measure, difference.value > 0.0);
-    let (more, ratio) = (if up { "more" } else { "less" }, difference.variant / difference.base);
+    let (more, ratio) = (
+        if up { "more" } else { "less" },
+        difference.variant / difference.base,
+    );
     let claim = match measure {
-        Measure::Rounds if ratio >= 1.5 => format!("Games last {ratio:.1} times as long, in rounds"),
-        Measure::Rounds => {
-            format!("Games are {} {}, in rounds", percent((ratio - 1.0).abs()), if up { "longer" } else { "shorter" })
+        Measure::Rounds if ratio >= 1.5 => {
+            format!("Games last {ratio:.1} times as long, in rounds")
         }
-        Measure::Ending(Ending::Cap) => format!("Games reach the cap, with no winner, {more} often"),
+        Measure::Rounds => {
+            format!(
+                "Games are {} {}, in rounds",
+                percent((ratio - 1.0).abs()),
+                if up { "longer" } else { "shorter" }
+            )
+        }
+        Measure::Ending(Ending::Cap) => {
+            format!("Games reach the cap, with no winner, {more} often")
+        }
         Measure::Ending(ending) => format!("Games end by {} {more} often", ending.name()),
         Measure::LeadChanges => format!("The lead changes hands {more} often"),
         Measure::Skill => format!("Skill matters {more}; search wins among buyers"),
-        Measure::Edge(_) => format!("The {} {}", label(measure), if up { "rises" } else { "falls" }),
+        Measure::Edge(_) => format!(
+            "The {} {}",
+            label(measure),
+            if up { "rises" } else { "falls" }
+        ),
         Measure::WinRate(Who::Place(_)) => format!("The {} {more} often", label(measure)),
         Measure::WinRate(Who::Bot(_)) => format!("The bot {} {more} often", label(measure)),
         _ => format!("The seat of {} {more} often", label(measure)),
     };
-    format!("{claim}: {} against {}.", level(measure, difference.variant), level(measure, difference.base))
+    format!(
+        "{claim}: {} against {}.",
+        level(measure, difference.variant),
+        level(measure, difference.base)
+    )
 }

@@ -21,7 +21,8 @@ use crate::language::{Language, tr};
 const KEPT: usize = 100;
 const A_DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
-/// It takes a file at the first change, so a game that is only looked at hides no other from `--resume`.
+/// It takes a file at the first change, so a game that is only looked at hides no other from
+/// `--resume`.
 #[derive(Default)]
 pub struct Autosave {
     claim: Option<Claim>,
@@ -42,17 +43,27 @@ struct Claim {
 /// The files whose names begin so, from the last written.
 fn files(folder: &Path, prefix: &str, suffix: &str) -> Vec<(SystemTime, PathBuf)> {
     let named = |entry: &fs::DirEntry| {
-        entry.file_name().to_str().is_some_and(|name| name.starts_with(prefix) && name.ends_with(suffix))
+        entry
+            .file_name()
+            .to_str()
+            .is_some_and(|name| name.starts_with(prefix) && name.ends_with(suffix))
     };
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten().filter(named);
-    let mut files: Vec<_> =
-        entries.filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path()))).collect();
+    let entries = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(named);
+    let mut files: Vec<_> = entries
+        .filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())))
+        .collect();
     files.sort_by_key(|file| Reverse(file.clone()));
     files
 }
 
 fn games(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    files(folder, "game-", ".json").into_iter().map(|(_, file)| file)
+    files(folder, "game-", ".json")
+        .into_iter()
+        .map(|(_, file)| file)
 }
 
 fn is_spare(game: &Path) -> bool {
@@ -64,11 +75,21 @@ impl Claim {
     fn of(file: PathBuf) -> Result<Option<Self>> {
         let name = file.with_extension("lock");
         // Not for appending: Windows lets such a file be neither locked nor cut.
-        let lock = File::options().read(true).write(true).create(true).truncate(false).open(&name);
+        let lock = File::options()
+            .read(true)
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(&name);
         let lock = lock.map_err(|error| Error::io(&name, &error))?;
         let taken = matches!(lock.try_lock(), Err(fs::TryLockError::WouldBlock));
         let by_a_person = std::io::stdin().is_terminal() || file.exists() && !is_spare(&file);
-        Ok((!taken).then(|| Self { journal: Journal::new(file.clone()), file, lock, by_a_person }))
+        Ok((!taken).then(|| Self {
+            journal: Journal::new(file.clone()),
+            file,
+            lock,
+            by_a_person,
+        }))
     }
 
     fn write(&mut self, game: &Game) -> Result<()> {
@@ -78,17 +99,26 @@ impl Claim {
         }
         self.journal.write(game)?;
         // The file system's own stamps are too coarse to tell which of two games was written last.
-        let stamped =
-            File::options().write(true).open(&self.file).and_then(|file| file.set_modified(SystemTime::now()));
-        stamped.and_then(|()| self.lock.set_len(spare.into())).map_err(|error| Error::io(&self.file, &error))
+        let stamped = File::options()
+            .write(true)
+            .open(&self.file)
+            .and_then(|file| file.set_modified(SystemTime::now()));
+        stamped
+            .and_then(|()| self.lock.set_len(spare.into()))
+            .map_err(|error| Error::io(&self.file, &error))
     }
 
     fn fresh() -> Result<Self> {
         let folder = folder()?;
         tidy_up(&folder);
         loop {
-            let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros();
-            if let Some(claim) = Self::of(folder.join(format!("game-{now}-{}.json", std::process::id())))? {
+            let now = SystemTime::UNIX_EPOCH
+                .elapsed()
+                .unwrap_or_default()
+                .as_micros();
+            if let Some(claim) =
+                Self::of(folder.join(format!("game-{now}-{}.json", std::process::id())))?
+            {
                 return Ok(claim);
             }
         }
@@ -98,9 +128,13 @@ impl Claim {
 /// Forgets the oldest games, and the drafts that a kill left behind.
 fn tidy_up(folder: &Path) {
     let (spare, wanted): (Vec<_>, Vec<_>) = games(folder).partition(|file| is_spare(file));
-    let oldest = [spare, wanted].into_iter().flat_map(|kind| kind.into_iter().skip(KEPT - 1));
+    let oldest = [spare, wanted]
+        .into_iter()
+        .flat_map(|kind| kind.into_iter().skip(KEPT - 1));
     for old in oldest.filter_map(|file| Claim::of(file).ok()?) {
-        fs::remove_file(&old.file).and_then(|()| fs::remove_file(old.file.with_extension("lock"))).ok();
+        fs::remove_file(&old.file)
+            .and_then(|()| fs::remove_file(old.file.with_extension("lock")))
+            .ok();
     }
     for (written, draft) in files(folder, DRAFT, "") {
         if written.elapsed().is_ok_and(|before| before > A_DAY) {
@@ -110,8 +144,8 @@ fn tidy_up(folder: &Path) {
 }
 
 impl Autosave {
-    /// The last game left unfinished at a terminal that opens and that nobody is playing; if there never was one,
-    /// the last of any kind.
+    /// The last game left unfinished at a terminal that opens and that nobody is playing; if there
+    /// never was one, the last of any kind.
     pub fn resume(language: Language) -> Result<(Game, Self)> {
         let ((spare, wanted), mut in_use): ((Vec<_>, Vec<_>), _) =
             (games(&folder()?).partition(|it| is_spare(it)), false);
@@ -124,7 +158,15 @@ impl Autosave {
                 match Game::load(&claim.file) {
                     Err(error) if error.fault() == Fault::Interrupted => return Err(error),
                     Err(error) => language.warn(&[error]),
-                    Ok(game) => return Ok((game, Self { claim: Some(claim), ..Self::default() })),
+                    Ok(game) => {
+                        return Ok((
+                            game,
+                            Self {
+                                claim: Some(claim),
+                                ..Self::default()
+                            },
+                        ));
+                    }
                 }
             }
             if in_use {
@@ -134,9 +176,14 @@ impl Autosave {
         Err(Error::new(Fault::File, tr!(language, "nothing_to_resume")))
     }
 
-    /// Leaves the file as one piece of JSON, with the time that is left. If that fails, it is sound as it is.
+    /// Leaves the file as one piece of JSON, with the time that is left. If that fails, it is sound
+    /// as it is.
     pub fn close(&mut self, game: &Game) {
-        if let Some(claim) = self.claim.as_mut().filter(|_| self.has_written || game.clock.is_some()) {
+        if let Some(claim) = self
+            .claim
+            .as_mut()
+            .filter(|_| self.has_written || game.clock.is_some())
+        {
             claim.journal.start_afresh();
             claim.write(game).ok();
         }
@@ -144,7 +191,10 @@ impl Autosave {
 
     #[cfg(feature = "fuzz")]
     pub fn off() -> Self {
-        Self { off: true, ..Self::default() }
+        Self {
+            off: true,
+            ..Self::default()
+        }
     }
 
     /// Whether `--resume` would find the game as it stands.
@@ -159,7 +209,9 @@ impl Autosave {
             return None;
         }
         let claim = self.claim.take().map_or_else(Claim::fresh, Ok);
-        let failure = claim.and_then(|claim| self.claim.insert(claim).write(game)).err();
+        let failure = claim
+            .and_then(|claim| self.claim.insert(claim).write(game))
+            .err();
         self.has_written = true;
         let was_failing = std::mem::replace(&mut self.failing, failure.is_some());
         failure.filter(|_| !was_failing)

@@ -28,46 +28,94 @@ pub struct Vocabulary {
 
 impl Vocabulary {
     pub fn of(game: &Game, language: Language) -> Self {
-        let other = if language == Language::En { Language::Bg } else { Language::En };
-        let ids = game.ruleset().edition.board.iter().map(|tile| tile.name.id.clone()).collect();
-        Self { lines: [language, other].map(|language| lines(game, language)), ids, unseen: false }
+        let other = if language == Language::En {
+            Language::Bg
+        } else {
+            Language::En
+        };
+        let ids = game
+            .ruleset()
+            .edition
+            .board
+            .iter()
+            .map(|tile| tile.name.id.clone())
+            .collect();
+        Self {
+            lines: [language, other].map(|language| lines(game, language)),
+            ids,
+            unseen: false,
+        }
     }
 
     /// For a sealed answer: nothing is shown, and nothing offered.
     pub fn unseen() -> Self {
-        Self { unseen: true, ..Self::default() }
+        Self {
+            unseen: true,
+            ..Self::default()
+        }
     }
 
     /// Where the word under way begins, and what it may become.
     pub fn offer(&self, line: &str) -> rustyline::Result<(usize, Vec<Pair>)> {
         let (command, rest) = split(line);
         let in_argument = !rest.is_empty() || line.ends_with(' ');
-        let takes = Language::read(command).map(Takes::of).filter(|_| in_argument);
-        let before_word =
-            |c: char| if takes == Some(Takes::Code) { !c.is_alphanumeric() && c != '_' } else { c.is_whitespace() };
+        let takes = Language::read(command)
+            .map(Takes::of)
+            .filter(|_| in_argument);
+        let before_word = |c: char| {
+            if takes == Some(Takes::Code) {
+                !c.is_alphanumeric() && c != '_'
+            } else {
+                c.is_whitespace()
+            }
+        };
         let start = line.trim_end_matches(|c| !before_word(c)).len();
         let (done, begun) = (tidy(&line[..start]), line[start..].to_lowercase());
         let words_after = |lines: &Vec<String>| -> Vec<String> {
             let rests = lines.iter().filter_map(|line| {
-                if done.is_empty() { Some(&**line) } else { line.strip_prefix(&done)?.strip_prefix(' ') }
+                if done.is_empty() {
+                    Some(&**line)
+                } else {
+                    line.strip_prefix(&done)?.strip_prefix(' ')
+                }
             });
             let words = rests.map(|rest| rest.split_inclusive(' ').next().unwrap_or_default());
-            words.filter(|word| word.starts_with(&begun)).map(String::from).collect()
+            words
+                .filter(|word| word.starts_with(&begun))
+                .map(String::from)
+                .collect()
         };
         let mut words = match takes {
-            Some(Takes::Code) => self.ids.iter().filter(|id| id.to_lowercase().starts_with(&begun)).cloned().collect(),
-            _ => self.lines.iter().map(words_after).find(|words| !words.is_empty()).unwrap_or_default(),
+            Some(Takes::Code) => self
+                .ids
+                .iter()
+                .filter(|id| id.to_lowercase().starts_with(&begun))
+                .cloned()
+                .collect(),
+            _ => self
+                .lines
+                .iter()
+                .map(words_after)
+                .find(|words| !words.is_empty())
+                .unwrap_or_default(),
         };
         words.sort();
         words.dedup_by(|a, b| a.trim_end() == b.trim_end());
-        let mut pairs: Vec<Pair> =
-            words.into_iter().map(|word| Pair { display: word.trim_end().into(), replacement: word }).collect();
+        let mut pairs: Vec<Pair> = words
+            .into_iter()
+            .map(|word| Pair {
+                display: word.trim_end().into(),
+                replacement: word,
+            })
+            .collect();
         let names_a_rule = takes == Some(Takes::Rule) && done.split(' ').count() > 1;
         if names_a_rule || takes == Some(Takes::File) {
             let (from, mut files) = FilenameCompleter::new().complete_path(line, line.len())?;
             files.retain(|file| !file.replacement.contains(char::is_control));
             files.retain(|file| {
-                !names_a_rule || file.replacement.ends_with(".lua") || file.replacement.ends_with(['/', '\\'])
+                !names_a_rule
+                    || file.replacement.ends_with(".lua")
+                    || file.replacement.ends_with(['/', '\\'])
             });
             if from != start {
                 return Ok((from, files));
@@ -80,24 +128,65 @@ impl Vocabulary {
 
 fn lines(game: &Game, language: Language) -> Vec<String> {
     let (ruleset, objects) = (game.ruleset(), game.ruleset().edition.objects.iter());
-    let takes_more = |command| if Takes::of(command).is_needed() { " " } else { "" };
-    let mut lines: Vec<String> =
-        Command::ALL.iter().map(|&it| format!("{}{}", language.spell(it), takes_more(it))).collect();
+    let takes_more = |command| {
+        if Takes::of(command).is_needed() {
+            " "
+        } else {
+            ""
+        }
+    };
+    let mut lines: Vec<String> = Command::ALL
+        .iter()
+        .map(|&it| format!("{}{}", language.spell(it), takes_more(it)))
+        .collect();
     if game.manual || !game.position().step().is_chance() {
         lines.extend(
-            game.position().legal_moves(ruleset).into_iter().map(|play| spell(game, play, language).to_lowercase()),
+            game.position()
+                .legal_moves(ruleset)
+                .into_iter()
+                .map(|play| spell(game, play, language).to_lowercase()),
         );
     }
-    let objects = objects.map(|object| if language == Language::En { &object.name.id } else { &object.name.bg });
-    let topics =
-        Topic::words().chain(Command::words()).map(|it| language.word(it).into()).chain(objects.map(|name| tidy(name)));
+    let objects = objects.map(|object| {
+        if language == Language::En {
+            &object.name.id
+        } else {
+            &object.name.bg
+        }
+    });
+    let topics = Topic::words()
+        .chain(Command::words())
+        .map(|it| language.word(it).into())
+        .chain(objects.map(|name| tidy(name)));
     lines.extend(topics.map(|topic| format!("{} {topic}", language.spell(Command::Help))));
-    let in_force: Vec<&str> = ruleset.rules.iter().map(|rule| rule.name.as_str()).collect();
-    let to_add: Vec<&str> =
-        SHIPPED_RULES.iter().map(|&(name, _)| name).filter(|name| !in_force.contains(name)).collect();
+    let in_force: Vec<&str> = ruleset
+        .rules
+        .iter()
+        .map(|rule| rule.name.as_str())
+        .collect();
+    let to_add: Vec<&str> = SHIPPED_RULES
+        .iter()
+        .map(|&(name, _)| name)
+        .filter(|name| !in_force.contains(name))
+        .collect();
     for &change in RuleChange::ALL {
-        let line = |name: &&str| [language.spell(Command::Rule), language.spell(change), language.word(name)].join(" ");
-        lines.extend(if change == RuleChange::Add { &to_add } else { &in_force }.iter().map(line));
+        let line = |name: &&str| {
+            [
+                language.spell(Command::Rule),
+                language.spell(change),
+                language.word(name),
+            ]
+            .join(" ")
+        };
+        lines.extend(
+            if change == RuleChange::Add {
+                &to_add
+            } else {
+                &in_force
+            }
+            .iter()
+            .map(line),
+        );
     }
     lines
 }
@@ -105,7 +194,12 @@ fn lines(game: &Game, language: Language) -> Vec<String> {
 impl Completer for Vocabulary {
     type Candidate = Pair;
 
-    fn complete(&self, line: &str, cursor: usize, _: &Context) -> rustyline::Result<(usize, Vec<Pair>)> {
+    fn complete(
+        &self,
+        line: &str,
+        cursor: usize,
+        _: &Context,
+    ) -> rustyline::Result<(usize, Vec<Pair>)> {
         self.offer(&line[..cursor])
     }
 }
@@ -116,7 +210,11 @@ impl Hinter for Vocabulary {
 
 impl Highlighter for Vocabulary {
     fn highlight<'l>(&self, line: &'l str, _: usize) -> Cow<'l, str> {
-        if self.unseen { " ".repeat(display_width(line)).into() } else { line.into() }
+        if self.unseen {
+            " ".repeat(display_width(line)).into()
+        } else {
+            line.into()
+        }
     }
 
     fn highlight_char(&self, _: &str, _: usize, _: CmdKind) -> bool {

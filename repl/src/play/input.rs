@@ -26,7 +26,8 @@ const MAX_LUA_LINES: usize = 1000;
 
 pub enum Input {
     Keyboard(Box<Keyboard>),
-    /// A person types, but the output goes to a file or a pipe, where an editor's escape codes do not belong.
+    /// A person types, but the output goes to a file or a pipe, where an editor's escape codes do
+    /// not belong.
     Logged(Pipe),
     Pipe(Pipe),
 }
@@ -51,7 +52,12 @@ pub struct Pipe {
 impl Input {
     pub fn open() -> Result<Self> {
         let at_terminal = stdin().is_terminal();
-        (if at_terminal { ColorChoice::Auto } else { ColorChoice::Never }).write_global();
+        (if at_terminal {
+            ColorChoice::Auto
+        } else {
+            ColorChoice::Never
+        })
+        .write_global();
         Ok(match (at_terminal, stdout().is_terminal()) {
             (true, true) => Self::Keyboard(Box::new(Keyboard::open()?)),
             (true, false) => Self::Logged(Pipe::open(typed_lines())),
@@ -67,9 +73,16 @@ impl Input {
     pub fn locate(&self, error: Error, language: Language) -> Error {
         match (self, error.fault()) {
             (_, Fault::Interrupted) => error,
-            (Self::Pipe(Pipe { number: number @ 1.., .. }), _) => {
-                Error::new(Fault::File, tr!(language, "at_line", number, why = language.explain(&error)))
-            }
+            (
+                Self::Pipe(Pipe {
+                    number: number @ 1..,
+                    ..
+                }),
+                _,
+            ) => Error::new(
+                Fault::File,
+                tr!(language, "at_line", number, why = language.explain(&error)),
+            ),
             _ => error,
         }
     }
@@ -77,8 +90,7 @@ impl Input {
     /// The next command, which for Lua may be several lines; none at the end.
     pub fn read(&mut self, session: &Session) -> Result<Option<String>> {
         let language = session.language();
-        let unfinished =
-            |line: &str| matches!(Line::of(line), Line::Command(Command::Lua, code) if Console::is_unfinished(code));
+        let unfinished = |line: &str| matches!(Line::of(line), Line::Command(Command::Lua, code) if Console::is_unfinished(code));
         let mut command = String::new();
         loop {
             let first = command.is_empty();
@@ -86,8 +98,12 @@ impl Input {
                 Self::Pipe(pipe) => pipe.read(first)?,
                 Self::Logged(pipe) => {
                     let mut out = anstream::stdout();
-                    let shown = write!(out, "{}", prompt(session, first)).and_then(|()| out.flush());
-                    match shown.map_err(|error| Error::io("standard output", &error)).and_then(|()| pipe.read(first)) {
+                    let shown =
+                        write!(out, "{}", prompt(session, first)).and_then(|()| out.flush());
+                    match shown
+                        .map_err(|error| Error::io("standard output", &error))
+                        .and_then(|()| pipe.read(first))
+                    {
                         Err(error) if error.fault() == Fault::Interrupted => {
                             command.clear();
                             say("")?;
@@ -103,19 +119,34 @@ impl Input {
                         command.clear();
                         continue;
                     }
-                    Err(ReadlineError::Io(error)) if error.kind() == std::io::ErrorKind::InvalidData => continue,
+                    Err(ReadlineError::Io(error))
+                        if error.kind() == std::io::ErrorKind::InvalidData =>
+                    {
+                        continue;
+                    }
                     Err(ReadlineError::Io(error)) => return Err(Error::io("the terminal", &error)),
                     #[cfg(unix)]
-                    Err(ReadlineError::Errno(number)) => return Err(Error::io("the terminal", &number.into())),
-                    Err(error) => return Err(Error::new(Fault::File, format!("the terminal: {error}"))),
+                    Err(ReadlineError::Errno(number)) => {
+                        return Err(Error::io("the terminal", &number.into()));
+                    }
+                    Err(error) => {
+                        return Err(Error::new(Fault::File, format!("the terminal: {error}")));
+                    }
                 },
             };
             match line {
                 None if first => return Ok(None),
                 Some(line) if first && line.trim_start().starts_with('#') => continue,
                 Some(line) if first && line.trim().is_empty() && !self.is_terminal() => continue,
-                Some(line) if command.lines().count() < MAX_LUA_LINES => command.extend([&line, "\n"]),
-                _ => return Err(self.locate(Error::new(Fault::Script, tr!(language, "unfinished_lua")), language)),
+                Some(line) if command.lines().count() < MAX_LUA_LINES => {
+                    command.extend([&line, "\n"])
+                }
+                _ => {
+                    return Err(self.locate(
+                        Error::new(Fault::Script, tr!(language, "unfinished_lua")),
+                        language,
+                    ));
+                }
             }
             if !unfinished(&command) {
                 return Ok(Some(command));
@@ -126,24 +157,39 @@ impl Input {
 
 /// A pipe's reader would wait for three bytes, to tell the encoding, and a bare Enter is one.
 fn typed_lines() -> impl Iterator<Item = Result<(usize, String)>> {
-    let lines = BufReader::new(stdin()).split(b'\n').map(|line| line.map_err(|error| Error::io(PIPE, &error)));
+    let lines = BufReader::new(stdin())
+        .split(b'\n')
+        .map(|line| line.map_err(|error| Error::io(PIPE, &error)));
     lines.map(|line| Ok((0, String::from_utf8_lossy(&line?).into())))
 }
 
 fn prompt(session: &Session, first: bool) -> String {
-    if first { question::prompt(&session.table) } else { "...> ".into() }
+    if first {
+        question::prompt(&session.table)
+    } else {
+        "...> ".into()
+    }
 }
 
 impl Keyboard {
     fn open() -> Result<Self> {
-        let config =
-            Config::builder().auto_add_history(true).completion_type(CompletionType::List).max_history_size(1000);
+        let config = Config::builder()
+            .auto_add_history(true)
+            .completion_type(CompletionType::List)
+            .max_history_size(1000);
         let editor = config.and_then(|config| Editor::with_config(config.build()));
-        let mut editor = editor.map_err(|error| Error::new(Fault::File, format!("the terminal: {error}")))?;
+        let mut editor =
+            editor.map_err(|error| Error::new(Fault::File, format!("the terminal: {error}")))?;
         // History is a convenience: a game goes on without it.
-        let history = europoly_core::home::folder().ok().map(|folder| folder.join("history"));
+        let history = europoly_core::home::folder()
+            .ok()
+            .map(|folder| folder.join("history"));
         history.as_ref().map(|file| editor.load_history(file));
-        Ok(Self { editor, history, pasted: VecDeque::new() })
+        Ok(Self {
+            editor,
+            history,
+            pasted: VecDeque::new(),
+        })
     }
 
     fn read(&mut self, session: &Session, first: bool) -> Result<String, ReadlineError> {
@@ -159,11 +205,21 @@ impl Keyboard {
                 Vocabulary::of(game, session.language())
             }));
             self.editor.set_auto_add_history(!unseen);
-            self.editor.set_color_mode(if unseen { ColorMode::Forced } else { ColorMode::Enabled });
+            self.editor.set_color_mode(if unseen {
+                ColorMode::Forced
+            } else {
+                ColorMode::Enabled
+            });
             // The cursor would give away the number of digits.
-            let _until_read = unseen.then(|| self.editor.set_cursor_visibility(false)).transpose()?;
-            let typed = self.editor.readline(&(&plain, if in_colour { &styled } else { &plain }))?;
-            self.history.as_ref().map(|file| self.editor.append_history(file));
+            let _until_read = unseen
+                .then(|| self.editor.set_cursor_visibility(false))
+                .transpose()?;
+            let typed = self
+                .editor
+                .readline(&(&plain, if in_colour { &styled } else { &plain }))?;
+            self.history
+                .as_ref()
+                .map(|file| self.editor.append_history(file));
             self.pasted.extend(typed.lines().map(String::from));
             // A Ctrl-C that came too late for the last command is not meant for this one.
             interrupt::poll().ok();
@@ -175,15 +231,27 @@ impl Keyboard {
 impl Pipe {
     fn open(source: impl Iterator<Item = Result<(usize, String)>> + Send + 'static) -> Self {
         let ((request, requests), (sender, lines)) = (mpsc::channel(), mpsc::channel());
-        std::thread::spawn(move || requests.iter().zip(source).try_for_each(|((), line)| sender.send(line)));
-        Self { request, lines, number: 0, asked: false }
+        std::thread::spawn(move || {
+            requests
+                .iter()
+                .zip(source)
+                .try_for_each(|((), line)| sender.send(line))
+        });
+        Self {
+            request,
+            lines,
+            number: 0,
+            asked: false,
+        }
     }
 
     fn read(&mut self, first: bool) -> Result<Option<String>> {
         if !std::mem::replace(&mut self.asked, true) {
             self.request.send(()).ok();
         }
-        let line = interrupt::receive(&self.lines).inspect(|_| self.asked = false)?.transpose()?;
+        let line = interrupt::receive(&self.lines)
+            .inspect(|_| self.asked = false)?
+            .transpose()?;
         Ok(line.map(|(number, line)| {
             self.number = if first { number } else { self.number };
             line

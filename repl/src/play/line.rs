@@ -32,7 +32,9 @@ impl Takes {
     pub fn of(command: Command) -> Self {
         use Command::*;
         match command {
-            Roll | Next | Board | State | Undo | Redo | Hint | Review | New | Secret | Quit => Self::Nothing,
+            Roll | Next | Board | State | Undo | Redo | Hint | Review | New | Secret | Quit => {
+                Self::Nothing
+            }
             Auto | Log => Self::MaybeCount,
             Help => Self::MaybeTopic,
             Save | Load => Self::File,
@@ -58,10 +60,14 @@ impl<'a> Line<'a> {
     pub fn of(line: &'a str) -> Self {
         match (split(line), Language::read(split(line).0)) {
             (("", _), _) => Self::Enter,
-            ((_, rest), Some(command)) if command != Command::Roll || rest.is_empty() => Self::Command(command, rest),
+            ((_, rest), Some(command)) if command != Command::Roll || rest.is_empty() => {
+                Self::Command(command, rest)
+            }
             (("?", topic), _) => Self::Command(Command::Help, topic),
             ((word, _), _) if word.eq_ignore_ascii_case(EXIT) => Self::Command(Command::Quit, ""),
-            ((word, ""), _) if Language::read(word) == Some(Topic::Rules) => Self::Command(Command::Help, word),
+            ((word, ""), _) if Language::read(word) == Some(Topic::Rules) => {
+                Self::Command(Command::Help, word)
+            }
             _ => Self::Move(line),
         }
     }
@@ -69,7 +75,9 @@ impl<'a> Line<'a> {
 
 /// The first word and the rest.
 pub fn split(line: &str) -> (&str, &str) {
-    line.trim().split_once(char::is_whitespace).map_or((line.trim(), ""), |(word, rest)| (word, rest.trim()))
+    line.trim()
+        .split_once(char::is_whitespace)
+        .map_or((line.trim(), ""), |(word, rest)| (word, rest.trim()))
 }
 
 pub fn usage(command: Command, language: Language) -> String {
@@ -79,18 +87,31 @@ pub fn usage(command: Command, language: Language) -> String {
 /// What follows `rule`: the change, and a rule's name or file.
 pub fn rule_change(rest: &str, language: Language) -> Result<(RuleChange, String)> {
     let ((word, rule), usage) = (split(rest), usage(Command::Rule, language));
-    match (Language::read(word), nearest(word, RuleChange::ALL.iter().map(|&change| language.spell(change)))) {
-        (Some(change), _) if !rule.is_empty() => {
-            Ok((change, shipped_rule(rule).map_or_else(|| path(rule).display().to_string(), String::from)))
-        }
-        (None, Some(meant)) => Err(Error::usage(format!("{usage}; {}", tr!(language, "perhaps", meant)))),
+    match (
+        Language::read(word),
+        nearest(
+            word,
+            RuleChange::ALL.iter().map(|&change| language.spell(change)),
+        ),
+    ) {
+        (Some(change), _) if !rule.is_empty() => Ok((
+            change,
+            shipped_rule(rule).map_or_else(|| path(rule).display().to_string(), String::from),
+        )),
+        (None, Some(meant)) => Err(Error::usage(format!(
+            "{usage}; {}",
+            tr!(language, "perhaps", meant)
+        ))),
         _ => Err(Error::usage(usage)),
     }
 }
 
-/// A file as people type one: bare, in quotes, or with the `\ ` that Tab leaves, and with `~` for home.
+/// A file as people type one: bare, in quotes, or with the `\ ` that Tab leaves, and with `~` for
+/// home.
 pub fn path(typed: &str) -> PathBuf {
-    let quoted = ['"', '\''].into_iter().find_map(|quote| typed.strip_prefix(quote)?.strip_suffix(quote));
+    let quoted = ['"', '\'']
+        .into_iter()
+        .find_map(|quote| typed.strip_prefix(quote)?.strip_suffix(quote));
     let name = match quoted {
         Some(name) => name.into(),
         None => rustyline::completion::unescape(typed, cfg!(unix).then_some('\\')),
@@ -103,5 +124,8 @@ pub fn path(typed: &str) -> PathBuf {
 
 /// The shipped rule that a word names, in either language.
 pub fn shipped_rule(word: &str) -> Option<&'static str> {
-    SHIPPED_RULES.iter().map(|&(name, _)| name).find(|name| Language::means(word, name))
+    SHIPPED_RULES
+        .iter()
+        .map(|&(name, _)| name)
+        .find(|name| Language::means(word, name))
 }

@@ -23,19 +23,31 @@ pub fn duration(minutes: f64) -> Result<Duration> {
         true => Ok(Duration::from_secs_f64(minutes * 60.0)),
         false => Err(Error::of(
             Fault::Usage,
-            phrase!("the minutes must be above 0 and at most {}, not {}", MAX_MINUTES, shown),
+            phrase!(
+                "the minutes must be above 0 and at most {}, not {}",
+                MAX_MINUTES,
+                shown
+            ),
         )),
     }
 }
 
 pub(crate) fn command(args: &PlayArgs) -> Result<()> {
     let language = args.lang.unwrap_or_else(Language::of_locale);
-    let players = Options::seat(args.setup.players.as_deref().unwrap_or("2"), Player::Human, Player::Shrewd)?;
+    let players = Options::seat(
+        args.setup.players.as_deref().unwrap_or("2"),
+        Player::Human,
+        Player::Shrewd,
+    )?;
     let (mut game, autosave) = match &args.load {
         Some(file) => (Game::load(file)?, Autosave::default()),
         None if args.resume => Autosave::resume(language)?,
         None => {
-            let mut game = Game::new(Setup::new(&args.setup.options(players))?, args.setup.seed(), args.game)?;
+            let mut game = Game::new(
+                Setup::new(&args.setup.options(players))?,
+                args.setup.seed(),
+                args.game,
+            )?;
             (game.manual, game.clock) = (args.manual, args.minutes.map(duration).transpose()?);
             language.warn(game.setup().warnings());
             return play(game, language, None).map(drop);
@@ -61,14 +73,27 @@ fn converse(mut session: Session) -> Result<Game> {
     loop {
         let next = match outcome {
             Ok(next) => next,
-            Err(error) if matches!(error.fault(), Fault::Callback | Fault::Io(ErrorKind::BrokenPipe)) => {
+            Err(error)
+                if matches!(
+                    error.fault(),
+                    Fault::Callback | Fault::Io(ErrorKind::BrokenPipe)
+                ) =>
+            {
                 return Err(error);
             }
             Err(error) if !at_terminal => return Err(input.locate(error, language)),
-            Err(error) if error.fault() == Fault::Interrupted => say(tr!(language, "stopped")).map(|()| Next::Ask)?,
+            Err(error) if error.fault() == Fault::Interrupted => {
+                say(tr!(language, "stopped")).map(|()| Next::Ask)?
+            }
             Err(error) => {
                 language.complain(&error);
-                if session.game().rulebook().scripts.iter().any(|rule| rule.is_to_blame_for(&error)) {
+                if session
+                    .game()
+                    .rulebook()
+                    .scripts
+                    .iter()
+                    .any(|rule| rule.is_to_blame_for(&error))
+                {
                     say(wrap(&tr!(language, "mend_it"), 0))?;
                 }
                 Next::Read
@@ -78,13 +103,20 @@ fn converse(mut session: Session) -> Result<Game> {
             outcome = session.ask(at_terminal).map(|()| Next::Read);
             continue;
         }
-        let line = if next == Next::Quit { None } else { input.read(&session)? };
-        let Some(line) = line else { return session.close(at_terminal) };
+        let line = if next == Next::Quit {
+            None
+        } else {
+            input.read(&session)?
+        };
+        let Some(line) = line else {
+            return session.close(at_terminal);
+        };
         outcome = session.execute(&line);
     }
 }
 
-/// Types lines at a fresh table, but for those that reach files, and those for Lua if it began with no rules.
+/// Types lines at a fresh table, but for those that reach files, and those for Lua if it began with
+/// no rules.
 #[cfg(feature = "fuzz")]
 pub fn rehearse(game: Game, lines: &str) -> Result<Game> {
     use europoly_core::words::Command::{Load, Lua, New, Review, Rule, Save};
@@ -92,7 +124,9 @@ pub fn rehearse(game: Game, lines: &str) -> Result<Game> {
     use super::{complete::Vocabulary, line::Line};
     let mut session = Session::new(game, Language::Bg, None, Autosave::off())?;
     for line in lines.lines() {
-        Vocabulary::of(session.game(), Language::Bg).offer(line).ok();
+        Vocabulary::of(session.game(), Language::Bg)
+            .offer(line)
+            .ok();
         match Line::of(line) {
             Line::Command(Save | Load | New | Review, _) => {}
             Line::Command(Rule | Lua, _) if session.game().setup().rulebook.scripts.is_empty() => {}

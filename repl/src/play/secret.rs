@@ -11,16 +11,33 @@ use crate::terminal::wrap;
 /// Of the one person at the table, or else of the one who is to move.
 pub fn of(table: &Table) -> Result<String> {
     let (game, language, edition) = (&table.game, table.language, &table.game.ruleset().edition);
-    let Some(seat) = game.viewer().or(table.step().seat()).filter(|&seat| table.is_human(seat)) else {
+    let Some(seat) = game
+        .viewer()
+        .or(table.step().seat())
+        .filter(|&seat| table.is_human(seat))
+    else {
         return Ok(tr!(language, "secret_of_nobody"));
     };
-    let (player, mut lines) = (player_name(edition, seat, language), secrets(game, seat, Some(seat), language));
+    let (player, mut lines) = (
+        player_name(edition, seat, language),
+        secrets(game, seat, Some(seat), language),
+    );
     game.replay_news(|_, news| {
         lines.extend(news.iter().filter_map(|news| match news {
             News::Said { to, text, .. } if *to == Some(seat) => Some(language.text(text, edition)),
             _ => None,
         }));
     })?;
-    let head = tr!(language, if lines.is_empty() { "secret_none" } else { "secret" }, player);
-    Ok(lines.iter().fold(head, |all, line| format!("{all}\n{}", wrap(&format!("  {line}"), 4))))
+    let head = tr!(
+        language,
+        if lines.is_empty() {
+            "secret_none"
+        } else {
+            "secret"
+        },
+        player
+    );
+    Ok(lines.iter().fold(head, |all, line| {
+        format!("{all}\n{}", wrap(&format!("  {line}"), 4))
+    }))
 }

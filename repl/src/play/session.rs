@@ -36,8 +36,18 @@ pub struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(game: Game, language: Language, policy: Option<Policy<'a>>, autosave: Autosave) -> Result<Self> {
-        Ok(Self { table: Table::new(game, language, policy)?, undone: Vec::new(), console: None, autosave })
+    pub fn new(
+        game: Game,
+        language: Language,
+        policy: Option<Policy<'a>>,
+        autosave: Autosave,
+    ) -> Result<Self> {
+        Ok(Self {
+            table: Table::new(game, language, policy)?,
+            undone: Vec::new(),
+            console: None,
+            autosave,
+        })
     }
 
     pub fn game(&self) -> &Game {
@@ -66,32 +76,73 @@ impl<'a> Session<'a> {
             return Ok(());
         }
         self.tell_so_far(None)?;
-        let settled = if self.table.has_humans() { self.table.settle() } else { Ok(()) };
+        let settled = if self.table.has_humans() {
+            self.table.settle()
+        } else {
+            Ok(())
+        };
         settled.and(self.table.finish_telling())
     }
 
     fn introduce(&self) -> Result<()> {
         let (game, language, ruleset) = (self.game(), self.language(), self.game().ruleset());
-        let seated = ruleset.seats().zip(game.setup().players()).map(|(seat, player)| {
-            let who = if matches!(player, Player::Human) { tr!(language, "human") } else { player.name() };
-            format!("{} ({who})", player_name(&ruleset.edition, seat, language))
-        });
-        let (edition, players) = (language.name(&ruleset.edition.name), seated.collect::<Vec<_>>().join(", "));
-        say(wrap(&tr!(language, "opening", edition, seed = game.seed(), players), 2))?;
+        let seated = ruleset
+            .seats()
+            .zip(game.setup().players())
+            .map(|(seat, player)| {
+                let who = if matches!(player, Player::Human) {
+                    tr!(language, "human")
+                } else {
+                    player.name()
+                };
+                format!("{} ({who})", player_name(&ruleset.edition, seat, language))
+            });
+        let (edition, players) = (
+            language.name(&ruleset.edition.name),
+            seated.collect::<Vec<_>>().join(", "),
+        );
+        say(wrap(
+            &tr!(language, "opening", edition, seed = game.seed(), players),
+            2,
+        ))?;
         if !ruleset.rules.is_empty() {
-            let names: Vec<_> = ruleset.rules.iter().map(|rule| language.word(&rule.name)).collect();
-            say(wrap(&tr!(language, "opening_rules", rules = names.join(", ")), 2))?;
+            let names: Vec<_> = ruleset
+                .rules
+                .iter()
+                .map(|rule| language.word(&rule.name))
+                .collect();
+            say(wrap(
+                &tr!(language, "opening_rules", rules = names.join(", ")),
+                2,
+            ))?;
         }
         if ruleset.hides() && self.table.is_shared() {
-            say(wrap(&tr!(language, "opening_secrets", secret = language.spell(Command::Secret)), 2))?;
+            say(wrap(
+                &tr!(
+                    language,
+                    "opening_secrets",
+                    secret = language.spell(Command::Secret)
+                ),
+                2,
+            ))?;
         }
-        let orphaned =
-            self.table.policy.is_none() && game.setup().players().iter().any(|p| matches!(p, Player::Policy));
-        if orphaned { say(tr!(language, "no_policy")) } else { Ok(()) }
+        let orphaned = self.table.policy.is_none()
+            && game
+                .setup()
+                .players()
+                .iter()
+                .any(|p| matches!(p, Player::Policy));
+        if orphaned {
+            say(tr!(language, "no_policy"))
+        } else {
+            Ok(())
+        }
     }
 
     pub fn ask(&self, at_terminal: bool) -> Result<()> {
-        question::ask(&self.table, at_terminal)?.iter().try_for_each(say)
+        question::ask(&self.table, at_terminal)?
+            .iter()
+            .try_for_each(say)
     }
 
     pub fn close(mut self, at_terminal: bool) -> Result<Game> {
@@ -109,20 +160,31 @@ impl<'a> Session<'a> {
         let typed_in = by_chance && self.game().manual;
         // A house rule's choice keeps its name, even if that is a command's in some language.
         let answers = matches!(step, Step::Choice(_)) && moves::names_in_full(self.game(), line);
-        let (command, rest) = match if answers { Line::Move(line) } else { Line::of(line) } {
-            Line::Enter if typed_in || self.table.asks_a_human() || step.seat().is_none() => return Ok(Next::Ask),
+        let (command, rest) = match if answers {
+            Line::Move(line)
+        } else {
+            Line::of(line)
+        } {
+            Line::Enter if typed_in || self.table.asks_a_human() || step.seat().is_none() => {
+                return Ok(Next::Ask);
+            }
             Line::Enter => (Command::Next, ""),
             Line::Command(command, rest) if Takes::of(command).fits(rest) => (command, rest),
             Line::Command(command, _) => return Err(Error::usage(usage(command, language))),
             Line::Move(text) => {
                 let plays = moves::parse_with_throw(self.game(), text, language)?;
                 return self.change(|Session { table, .. }| {
-                    plays.into_iter().try_for_each(|play| table.play(play)).and_then(|()| table.settle())
+                    plays
+                        .into_iter()
+                        .try_for_each(|play| table.play(play))
+                        .and_then(|()| table.settle())
                 });
             }
         };
         match command {
-            Command::Roll if typed_in || !by_chance => Err(moves::refusal(self.game(), &tidy(line), language)),
+            Command::Roll if typed_in || !by_chance => {
+                Err(moves::refusal(self.game(), &tidy(line), language))
+            }
             Command::Roll | Command::Next => return self.play_turns(1, false),
             Command::Auto => return self.play_turns(rest.parse().unwrap_or(u64::MAX), true),
             Command::Rule => return self.change(|session| session.change_rule(rest)),
@@ -162,7 +224,10 @@ impl<'a> Session<'a> {
         self.table.read_clock();
         let language = self.language();
         if let Some(error) = self.autosave.write(&self.table.game) {
-            complain(&tr!(language, "warning"), tr!(language, "autosave_failed", why = language.explain(&error)));
+            complain(
+                &tr!(language, "warning"),
+                tr!(language, "autosave_failed", why = language.explain(&error)),
+            );
         }
     }
 
@@ -171,8 +236,14 @@ impl<'a> Session<'a> {
         match self.table.step().seat() {
             None => Err(self.refuse("game_over")),
             Some(seat) if !stand_in && self.table.asks_a_human() => {
-                let (player, moves) = (language.colour(&game.ruleset().edition, seat), moves::listed(game, language));
-                Err(Error::new(Fault::Move, tr!(language, "decide_first", player, moves)))
+                let (player, moves) = (
+                    language.colour(&game.ruleset().edition, seat),
+                    moves::listed(game, language),
+                );
+                Err(Error::new(
+                    Fault::Move,
+                    tr!(language, "decide_first", player, moves),
+                ))
             }
             Some(_) => self.change(|session| session.table.play_turns(turns, stand_in)),
         }
@@ -185,7 +256,11 @@ impl<'a> Session<'a> {
             return Err(self.refuse("game_over"));
         }
         self.table.game.change_rule(*change, rule)?;
-        say(tr!(language, &format!("rule_{}", change.word()), rule = printable(language.word(rule))))?;
+        say(tr!(
+            language,
+            &format!("rule_{}", change.word()),
+            rule = printable(language.word(rule))
+        ))?;
         self.table.tell()?;
         self.settle_unless_waiting()
     }
@@ -195,7 +270,11 @@ impl<'a> Session<'a> {
         let (lines, _) = self.table.game.evaluate(&mut self.console, code)?;
         lines.iter().try_for_each(say)?;
         self.table.tell()?;
-        if self.game().history_len() > before { self.settle_unless_waiting() } else { Ok(()) }
+        if self.game().history_len() > before {
+            self.settle_unless_waiting()
+        } else {
+            Ok(())
+        }
     }
 
     /// A table of bots alone does not begin just because a position was set up.
@@ -218,7 +297,10 @@ impl<'a> Session<'a> {
     }
 
     fn redo(&mut self) -> Result<Next> {
-        let mut later = self.undone.pop().ok_or_else(|| self.refuse("nothing_to_redo"))?;
+        let mut later = self
+            .undone
+            .pop()
+            .ok_or_else(|| self.refuse("nothing_to_redo"))?;
         later.clock = self.game().clock;
         self.table.game = later;
         self.save_for_resume();
@@ -251,7 +333,12 @@ impl<'a> Session<'a> {
         let table = Table::new(game, self.language(), None)?;
         let policy = self.table.policy.take();
         self.autosave.close(&self.table.game);
-        *self = Self { table, undone: Vec::new(), console: None, autosave: Autosave::default() };
+        *self = Self {
+            table,
+            undone: Vec::new(),
+            console: None,
+            autosave: Autosave::default(),
+        };
         self.table.policy = policy;
         Ok(())
     }
@@ -267,7 +354,8 @@ impl<'a> Session<'a> {
 
     fn tell_so_far(&self, last: Option<u64>) -> Result<()> {
         let mut narrator = Narrator::new(self.language());
-        self.game().replay_news(|game, news| narrator.narrate(game, news))?;
+        self.game()
+            .replay_news(|game, news| narrator.narrate(game, news))?;
         narrator.end_line();
         let lines = narrator.take_lines();
         lines[last.map_or(0, |last| lines.len().saturating_sub(last as usize))..]

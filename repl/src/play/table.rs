@@ -33,8 +33,20 @@ impl<'a> Table<'a> {
             Player::Human | Player::Policy => Adviser::new(Player::Shrewd, &game),
             bot => Adviser::new(bot.clone(), &game),
         };
-        let bots = game.setup().players().iter().map(bot).collect::<Result<_>>()?;
-        Ok(Self { game, language, policy, bots, narrator: Narrator::new(language), read_at: Instant::now() })
+        let bots = game
+            .setup()
+            .players()
+            .iter()
+            .map(bot)
+            .collect::<Result<_>>()?;
+        Ok(Self {
+            game,
+            language,
+            policy,
+            bots,
+            narrator: Narrator::new(language),
+            read_at: Instant::now(),
+        })
     }
 
     pub fn is_human(&self, seat: Seat) -> bool {
@@ -42,7 +54,11 @@ impl<'a> Table<'a> {
     }
 
     pub fn has_humans(&self) -> bool {
-        self.game.position().still_in().iter().any(|seat| self.is_human(seat))
+        self.game
+            .position()
+            .still_in()
+            .iter()
+            .any(|seat| self.is_human(seat))
     }
 
     /// Whether a person must make the pending decision.
@@ -56,7 +72,9 @@ impl<'a> Table<'a> {
     }
 
     fn waits_on_a_human(&self) -> bool {
-        self.step().decider().is_some_and(|seat| self.is_human(seat))
+        self.step()
+            .decider()
+            .is_some_and(|seat| self.is_human(seat))
     }
 
     fn awaits_throw(&self) -> bool {
@@ -65,7 +83,12 @@ impl<'a> Table<'a> {
 
     /// Whether several people look at the one screen.
     pub fn is_shared(&self) -> bool {
-        self.game.ruleset().seats().filter(|&seat| self.is_human(seat)).count() > 1
+        self.game
+            .ruleset()
+            .seats()
+            .filter(|&seat| self.is_human(seat))
+            .count()
+            > 1
     }
 
     pub fn step(&self) -> Step {
@@ -74,7 +97,9 @@ impl<'a> Table<'a> {
 
     /// What is left of the agreed minutes.
     pub fn time_left(&self) -> Option<Duration> {
-        self.game.clock.map(|left| left.saturating_sub(self.read_at.elapsed()))
+        self.game
+            .clock
+            .map(|left| left.saturating_sub(self.read_at.elapsed()))
     }
 
     /// Takes the time that has passed off the game's clock.
@@ -111,16 +136,23 @@ impl<'a> Table<'a> {
     /// Plays the pending step with the game's own dice, or the seat's bot.
     fn play_for_seat(&mut self) -> Result<()> {
         interrupt::poll()?;
-        let (seat, decides) = (self.step().seat().unwrap_or_default(), self.step().decider().is_some());
+        let (seat, decides) = (
+            self.step().seat().unwrap_or_default(),
+            self.step().decider().is_some(),
+        );
         let play = match (&self.game.setup().players()[seat.index()], &mut self.policy) {
             (Player::Policy, Some(policy)) if decides => policy(&self.game, seat)?,
             _ => self.bots[seat.index()].advise(&self.game)?,
         };
-        self.bots[seat.index()].remarks().iter().for_each(|remark| self.narrator.note(remark));
+        self.bots[seat.index()]
+            .remarks()
+            .iter()
+            .for_each(|remark| self.narrator.note(remark));
         self.play(play)
     }
 
-    /// Plays all that needs no person. Bots alone stop before each throw, so that they can be watched.
+    /// Plays all that needs no person. Bots alone stop before each throw, so that they can be
+    /// watched.
     pub fn settle(&mut self) -> Result<()> {
         loop {
             let waits = match self.step() {
@@ -136,10 +168,14 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// Plays whole turns, of which one under way is the first. Unless bots `stand_in`, a person's decision stops it.
+    /// Plays whole turns, of which one under way is the first. Unless bots `stand_in`, a person's
+    /// decision stops it.
     pub fn play_turns(&mut self, turns: u64, stand_in: bool) -> Result<()> {
         let under_way = !self.awaits_throw() && !matches!(self.step(), Step::Order(_));
-        let last = self.game.turns().saturating_add(turns - u64::from(under_way));
+        let last = self
+            .game
+            .turns()
+            .saturating_add(turns - u64::from(under_way));
         loop {
             match self.step() {
                 Step::Over(_) => return Ok(()),

@@ -12,7 +12,9 @@ pub const DOWN: u8 = 2;
 pub const LEFT: u8 = 4;
 pub const RIGHT: u8 = 8;
 /// By the directions in which lines leave a cell.
-const JOINTS: [char; 16] = [' ', '│', '│', '│', '─', '┘', '┐', '┤', '─', '└', '┌', '├', '─', '┴', '┬', '┼'];
+const JOINTS: [char; 16] = [
+    ' ', '│', '│', '│', '─', '┘', '┐', '┤', '─', '└', '┌', '├', '─', '┴', '┬', '┼',
+];
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Ink {
@@ -27,12 +29,22 @@ impl Ink {
     /// A colour that the terminal knows by name, else one that no other seat has.
     pub fn of(edition: &Edition, seat: Seat) -> Self {
         use AnsiColor::{Blue, Cyan, Green, Magenta, Red, Yellow};
-        let known =
-            [("red", Red), ("blue", Blue), ("green", Green), ("yellow", Yellow), ("cyan", Cyan), ("purple", Magenta)];
+        let known = [
+            ("red", Red),
+            ("blue", Blue),
+            ("green", Green),
+            ("yellow", Yellow),
+            ("cyan", Cyan),
+            ("purple", Magenta),
+        ];
         let named = |id: &str| known.iter().find(|(name, _)| *name == id);
-        let mut spare = known.iter().filter(|(name, _)| edition.colours.iter().all(|colour| colour.id != *name));
-        let unnamed_before =
-            edition.colours[..seat.index()].iter().filter(|colour| named(&colour.id).is_none()).count();
+        let mut spare = known
+            .iter()
+            .filter(|(name, _)| edition.colours.iter().all(|colour| colour.id != *name));
+        let unnamed_before = edition.colours[..seat.index()]
+            .iter()
+            .filter(|colour| named(&colour.id).is_none())
+            .count();
         named(&edition[seat].id)
             .or_else(|| spare.nth(unnamed_before))
             .map_or(Self::Strong, |&(_, colour)| Self::Colour(colour))
@@ -65,12 +77,20 @@ pub struct Canvas {
 
 impl Canvas {
     pub fn new(width: usize) -> Self {
-        Self { width, rows: Vec::new() }
+        Self {
+            width,
+            rows: Vec::new(),
+        }
     }
 
     /// The canvas grows downwards as needed.
     pub fn row(&mut self, y: usize) -> &mut [Cell] {
-        let blank = Cell { letter: Some(' '), ink: Ink::Plain, lines: 0, tint: Ink::Plain };
+        let blank = Cell {
+            letter: Some(' '),
+            ink: Ink::Plain,
+            lines: 0,
+            tint: Ink::Plain,
+        };
         if y >= self.rows.len() {
             self.rows.resize(y + 1, vec![blank; self.width]);
         }
@@ -81,7 +101,9 @@ impl Canvas {
     pub fn write(&mut self, (mut x, y): (usize, usize), text: &str, ink: Ink) -> usize {
         let row = self.row(y);
         for letter in text.chars() {
-            let Some(cells) = row.get_mut(x..x + letter.width().unwrap_or(0)) else { break };
+            let Some(cells) = row.get_mut(x..x + letter.width().unwrap_or(0)) else {
+                break;
+            };
             for (index, cell) in cells.iter_mut().enumerate() {
                 (cell.letter, cell.ink) = ((index == 0).then_some(letter), ink);
             }
@@ -91,9 +113,20 @@ impl Canvas {
     }
 
     /// A box whose lines join those of its neighbours.
-    pub fn frame(&mut self, (left, top): (usize, usize), (right, bottom): (usize, usize), tint: Ink) {
+    pub fn frame(
+        &mut self,
+        (left, top): (usize, usize),
+        (right, bottom): (usize, usize),
+        tint: Ink,
+    ) {
         for y in top..=bottom {
-            for (x, cell) in self.row(y).iter_mut().enumerate().take(right + 1).skip(left) {
+            for (x, cell) in self
+                .row(y)
+                .iter_mut()
+                .enumerate()
+                .take(right + 1)
+                .skip(left)
+            {
                 let (side, end) = (x == left || x == right, y == top || y == bottom);
                 let ways = [
                     (side && y > top, UP),
@@ -101,7 +134,11 @@ impl Canvas {
                     (end && x > left, LEFT),
                     (end && x < right, RIGHT),
                 ];
-                cell.lines |= ways.iter().filter(|(goes, _)| *goes).map(|(_, way)| way).sum::<u8>();
+                cell.lines |= ways
+                    .iter()
+                    .filter(|(goes, _)| *goes)
+                    .map(|(_, way)| way)
+                    .sum::<u8>();
                 if side || end {
                     (cell.letter, cell.ink) = (Some(JOINTS[usize::from(cell.lines)]), Ink::Faint);
                 } else {
@@ -113,12 +150,26 @@ impl Canvas {
 
     pub fn to_ansi(&self) -> String {
         let line = |row: &Vec<Cell>| {
-            let end = row.iter().rposition(|cell| cell.letter != Some(' ')).map_or(0, |last| last + 1);
+            let end = row
+                .iter()
+                .rposition(|cell| cell.letter != Some(' '))
+                .map_or(0, |last| last + 1);
             let runs = row[..end].chunk_by(|a, b| a.ink == b.ink);
-            runs.map(|run| styled(run[0].ink.style(), run.iter().filter_map(|cell| cell.letter).collect::<String>()))
-                .collect()
+            runs.map(|run| {
+                styled(
+                    run[0].ink.style(),
+                    run.iter()
+                        .filter_map(|cell| cell.letter)
+                        .collect::<String>(),
+                )
+            })
+            .collect()
         };
-        self.rows.iter().map(line).collect::<Vec<String>>().join("\n")
+        self.rows
+            .iter()
+            .map(line)
+            .collect::<Vec<String>>()
+            .join("\n")
     }
 }
 

@@ -1,4 +1,5 @@
-//! The game put into words and pictures. Nothing here prints: it returns text or pixels, for whoever shows them.
+//! The game put into words and pictures. Nothing here prints: it returns text or pixels, for
+//! whoever shows them.
 
 mod board;
 mod canvas;
@@ -10,6 +11,7 @@ mod squares;
 
 pub use board::{draw_board, draw_in_colour};
 pub use names::{
-    captions, move_name, party_name, player_name, secrets, spell, stake, status, terms, variables, worded_terms,
+    captions, move_name, party_name, player_name, secrets, spell, stake, status, terms, variables,
+    worded_terms,
 };
 pub use {canvas::Ink, narrator::Narrator, picture::Picture, squares::Ring};

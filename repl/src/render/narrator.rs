@@ -27,15 +27,28 @@ struct Line {
 
 impl Narrator {
     pub fn new(language: Language) -> Self {
-        Self { language, lines: Vec::new(), open: None, round: None, folds: true }
+        Self {
+            language,
+            lines: Vec::new(),
+            open: None,
+            round: None,
+            folds: true,
+        }
     }
 
     pub fn unfolded(language: Language) -> Self {
-        Self { folds: false, ..Self::new(language) }
+        Self {
+            folds: false,
+            ..Self::new(language)
+        }
     }
 
     fn push(&mut self, line: &str) {
-        self.lines.push(if self.folds { wrap(line, 2) } else { line.into() });
+        self.lines.push(if self.folds {
+            wrap(line, 2)
+        } else {
+            line.into()
+        });
     }
 
     pub fn take_lines(&mut self) -> Vec<String> {
@@ -44,8 +57,14 @@ impl Narrator {
 
     pub fn end_line(&mut self) {
         if let Some(Line { text, cash, .. }) = self.open.take() {
-            let stop = if text.ends_with(['”', '“']) { "" } else { "." };
-            let cash = cash.map(|cash| format!(" {}", styled(DIM, format!("[{cash}]")))).unwrap_or_default();
+            let stop = if text.ends_with(['”', '“']) {
+                ""
+            } else {
+                "."
+            };
+            let cash = cash
+                .map(|cash| format!(" {}", styled(DIM, format!("[{cash}]"))))
+                .unwrap_or_default();
             self.push(&format!("{text}{stop}{cash}"));
         }
     }
@@ -58,18 +77,33 @@ impl Narrator {
 
     pub fn begin_line(&mut self) {
         self.end_line();
-        self.lines.extend(self.round.take().map(|round| styled(DIM, tr!(self.language, "round", round))));
+        self.lines.extend(
+            self.round
+                .take()
+                .map(|round| styled(DIM, tr!(self.language, "round", round))),
+        );
     }
 
     /// `game` is as it stands after `news`. Only what the screen may show is told.
     pub fn narrate(&mut self, game: &Game, news: &[News]) {
-        for (index, item) in news.iter().enumerate().filter(|(_, item)| item.reaches(game.viewer())) {
+        for (index, item) in news
+            .iter()
+            .enumerate()
+            .filter(|(_, item)| item.reaches(game.viewer()))
+        {
             match self.deed(game, item) {
                 Some((seat, clause)) => self.add(game, seat, &clause),
                 None => self.remark(game, item),
             }
-            if let Some(line) = self.open.as_mut().filter(|line| gain(item, line.seat) != Euro::ZERO) {
-                let to_come = news[index + 1..].iter().map(|later| gain(later, line.seat)).sum();
+            if let Some(line) = self
+                .open
+                .as_mut()
+                .filter(|line| gain(item, line.seat) != Euro::ZERO)
+            {
+                let to_come = news[index + 1..]
+                    .iter()
+                    .map(|later| gain(later, line.seat))
+                    .sum();
                 line.cash = Some(game.position().cash(line.seat) - to_come);
             }
         }
@@ -80,8 +114,15 @@ impl Narrator {
             Some(line) => line.text.extend([", ", clause]),
             None => {
                 self.begin_line();
-                let text = format!("{} {clause}", player_name(&game.ruleset().edition, seat, self.language));
-                self.open = Some(Line { seat, text, cash: None });
+                let text = format!(
+                    "{} {clause}",
+                    player_name(&game.ruleset().edition, seat, self.language)
+                );
+                self.open = Some(Line {
+                    seat,
+                    text,
+                    cash: None,
+                });
             }
         }
     }
@@ -96,14 +137,29 @@ impl Narrator {
             }
             News::Event(Event::Turn(_)) => self.end_line(),
             News::Event(Event::Ordered(order)) => {
-                let names = order[..ruleset.players].iter().map(|&seat| player_name(edition, seat, language));
-                self.note(&tr!(language, "order", players = names.collect::<Vec<_>>().join(", ")));
+                let names = order[..ruleset.players]
+                    .iter()
+                    .map(|&seat| player_name(edition, seat, language));
+                self.note(&tr!(
+                    language,
+                    "order",
+                    players = names.collect::<Vec<_>>().join(", ")
+                ));
             }
             News::Event(Event::Handed { object, .. }) => {
-                self.note(&tr!(language, "freed", object = language.name(&edition[*object].name)));
+                self.note(&tr!(
+                    language,
+                    "freed",
+                    object = language.name(&edition[*object].name)
+                ));
             }
             News::Levelled { object, level } => {
-                self.note(&tr!(language, "levelled", object = language.name(&edition[*object].name), level));
+                self.note(&tr!(
+                    language,
+                    "levelled",
+                    object = language.name(&edition[*object].name),
+                    level
+                ));
             }
             News::Said { text, .. } => {
                 self.note(&language.text_with(text, |seat| player_name(edition, seat, language)))
@@ -115,44 +171,97 @@ impl Narrator {
     /// Who does it, and what.
     fn deed(&self, game: &Game, news: &News) -> Option<(Seat, String)> {
         let (language, ruleset) = (self.language, game.ruleset());
-        let of_secret =
-            |key, die: DieId, number: u8| tr!(language, key, secret = language.word(&ruleset[die].name), number);
+        let of_secret = |key, die: DieId, number: u8| {
+            tr!(
+                language,
+                key,
+                secret = language.word(&ruleset[die].name),
+                number
+            )
+        };
         Some(match *news {
             News::Event(ref event) => return self.clause(game, event),
-            News::Sealed { seat, choice } => {
-                (seat, tr!(language, "seals", choice = language.word(&ruleset[choice].name)))
-            }
-            News::Dealt { seat, secret, number } if game.viewer() == Some(seat) => {
-                (seat, of_secret("dealt", secret, number))
-            }
+            News::Sealed { seat, choice } => (
+                seat,
+                tr!(
+                    language,
+                    "seals",
+                    choice = language.word(&ruleset[choice].name)
+                ),
+            ),
+            News::Dealt {
+                seat,
+                secret,
+                number,
+            } if game.viewer() == Some(seat) => (seat, of_secret("dealt", secret, number)),
             News::Dealt { seat, secret, .. } => (seat, of_secret("dealt_unseen", secret, 0)),
-            News::Revealed { seat, secret, number } => (seat, of_secret("reveals", secret, number)),
+            News::Revealed {
+                seat,
+                secret,
+                number,
+            } => (seat, of_secret("reveals", secret, number)),
             _ => return None,
         })
     }
 
     fn clause(&self, game: &Game, event: &Event) -> Option<(Seat, String)> {
         let (language, ruleset, edition) = (self.language, game.ruleset(), &game.ruleset().edition);
-        let deal = |key, Offer { seat, object, price }, level: u8| {
-            (seat, tr!(language, key, object = language.name(&edition[object].name), amount = price, level))
+        let deal = |key,
+                    Offer {
+                        seat,
+                        object,
+                        price,
+                    },
+                    level: u8| {
+            (
+                seat,
+                tr!(
+                    language,
+                    key,
+                    object = language.name(&edition[object].name),
+                    amount = price,
+                    level
+                ),
+            )
         };
         Some(match *event {
             Event::RolledForOrder { seat, face } => (seat, tr!(language, "rolls", face)),
             Event::ExtraTurn(seat) => (seat, tr!(language, "extra_turn")),
             Event::Missed(seat) => (seat, tr!(language, "misses")),
             Event::Threw { seat, big, small } => (seat, tr!(language, "throws", big, small)),
-            Event::Moved { seat, square } => (seat, tr!(language, "lands", square = language.square(edition, square))),
-            Event::Paid { from, to, amount, cause } => return self.payment(game, from, to, amount, cause),
-            Event::Drew { seat, card } => (seat, tr!(language, "draws", card = language.name(&edition[card].name))),
+            Event::Moved { seat, square } => (
+                seat,
+                tr!(language, "lands", square = language.square(edition, square)),
+            ),
+            Event::Paid {
+                from,
+                to,
+                amount,
+                cause,
+            } => return self.payment(game, from, to, amount, cause),
+            Event::Drew { seat, card } => (
+                seat,
+                tr!(language, "draws", card = language.name(&edition[card].name)),
+            ),
             Event::Bought(offer) => deal("buys", offer, 0),
-            Event::Declined { seat, why, .. } => (seat, tr!(language, &format!("declines_{}", why.name()))),
+            Event::Declined { seat, why, .. } => {
+                (seat, tr!(language, &format!("declines_{}", why.name())))
+            }
             Event::Invested { offer, level } => deal("invests", offer, level),
             Event::Sold(offer) => deal("sells", offer, 0),
-            Event::Handed { object, owner } => {
-                (owner?, tr!(language, "takes", object = language.name(&edition[object].name)))
-            }
+            Event::Handed { object, owner } => (
+                owner?,
+                tr!(
+                    language,
+                    "takes",
+                    object = language.name(&edition[object].name)
+                ),
+            ),
             Event::Detained { seat, turns: 1 } => (seat, tr!(language, "detained")),
-            Event::Detained { seat, turns: turns @ 2.. } => (seat, tr!(language, "detained_many", turns)),
+            Event::Detained {
+                seat,
+                turns: turns @ 2..,
+            } => (seat, tr!(language, "detained_many", turns)),
             Event::Short(debt) => (debt.debtor, tr!(language, "short", amount = debt.amount)),
             Event::Bankrupt(seat) => (seat, tr!(language, "bankrupt")),
             Event::Answered(question, option) => {
@@ -160,16 +269,32 @@ impl Narrator {
                 let (choice, answer) = spelt.split_once(' ').unwrap_or_default();
                 let stake = stake(edition, &Step::Choice(question), language);
                 let stake = stake.map(|stake| format!(" ({stake})")).unwrap_or_default();
-                (question.seat, tr!(language, "answers", choice, answer) + &stake)
+                (
+                    question.seat,
+                    tr!(language, "answers", choice, answer) + &stake,
+                )
             }
-            Event::RolledDie { seat, die, face } => {
-                (seat, tr!(language, "rolls_die", face, die = language.word(&ruleset[die].name)))
-            }
+            Event::RolledDie { seat, die, face } => (
+                seat,
+                tr!(
+                    language,
+                    "rolls_die",
+                    face,
+                    die = language.word(&ruleset[die].name)
+                ),
+            ),
             _ => return None,
         })
     }
 
-    fn payment(&self, game: &Game, from: Party, to: Party, amount: Euro, cause: Cause) -> Option<(Seat, String)> {
+    fn payment(
+        &self,
+        game: &Game,
+        from: Party,
+        to: Party,
+        amount: Euro,
+        cause: Cause,
+    ) -> Option<(Seat, String)> {
         let language = self.language;
         let (seat, key) = match (cause, from.seat()) {
             // Their own events tell the sum.
@@ -179,11 +304,20 @@ impl Narrator {
             (Cause::Fee(_), Some(seat)) => (seat, "pays_fee"),
             (_, Some(seat)) => (seat, "pays"),
         };
-        let text = tr!(language, key, amount, creditor = party_name(game, to, language));
+        let text = tr!(
+            language,
+            key,
+            amount,
+            creditor = party_name(game, to, language)
+        );
         Some(match cause {
-            Cause::Rule(Some(rule)) => {
-                (seat, format!("{text} ({})", language.word(&game.ruleset().rules[rule.index()].name)))
-            }
+            Cause::Rule(Some(rule)) => (
+                seat,
+                format!(
+                    "{text} ({})",
+                    language.word(&game.ruleset().rules[rule.index()].name)
+                ),
+            ),
             _ => (seat, text),
         })
     }

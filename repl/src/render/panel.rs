@@ -1,4 +1,5 @@
-//! What stands beside the squares: the players' accounts, the Eurobank track and the rules' variables.
+//! What stands beside the squares: the players' accounts, the Eurobank track and the rules'
+//! variables.
 
 use europoly_core::Result;
 use europoly_core::nouns::{Euro, Id, Seat};
@@ -25,28 +26,46 @@ impl Drawing<'_> {
 
     /// The same all through a game, so that a video's frames are of one size.
     pub(super) fn panel_height(&self) -> usize {
-        let (ruleset, track) = (self.game.ruleset(), self.edition.eurobank.len().div_ceil(self.track_row()));
+        let (ruleset, track) = (
+            self.game.ruleset(),
+            self.edition.eurobank.len().div_ceil(self.track_row()),
+        );
         let variables = if ruleset.variables.is_empty() { 0 } else { 3 };
         3 + ruleset.players + 2 + 2 * track + variables
     }
 
     pub(super) fn panel(&mut self, (x, top): (usize, usize)) -> Result<()> {
         let (language, position) = (self.language, self.position);
-        let key = if position.is_timed() { "board_round_of" } else { "board_round" };
-        let round = tr!(language, key, round = position.round(), last = position.last_round());
+        let key = if position.is_timed() {
+            "board_round_of"
+        } else {
+            "board_round"
+        };
+        let round = tr!(
+            language,
+            key,
+            round = position.round(),
+            last = position.last_round()
+        );
         self.canvas.write(
             (x, top),
-            &format!("{}, {round}", fit(language.name(&self.edition.name), self.room().max(36) - 24)),
+            &format!(
+                "{}, {round}",
+                fit(language.name(&self.edition.name), self.room().max(36) - 24)
+            ),
             Ink::Strong,
         );
         let y = self.accounts((x, top + 2))?;
         let y = self.eurobank((x, y + 1));
         let notes = variables(self.game, language, false).join(", ");
         let lines = textwrap::wrap(&notes, self.room());
-        for (index, line) in
-            [lines[0].to_string(), lines[1..].join(" ")].iter().enumerate().filter(|_| !notes.is_empty())
+        for (index, line) in [lines[0].to_string(), lines[1..].join(" ")]
+            .iter()
+            .enumerate()
+            .filter(|_| !notes.is_empty())
         {
-            self.canvas.write((x, y + 1 + index), &fit(line, self.room()), Ink::Plain);
+            self.canvas
+                .write((x, y + 1 + index), &fit(line, self.room()), Ink::Plain);
         }
         self.canvas.row(top + self.panel_height() - 1);
         Ok(())
@@ -54,22 +73,34 @@ impl Drawing<'_> {
 
     /// Returns the row below the table.
     fn accounts(&mut self, (x, y): (usize, usize)) -> Result<usize> {
-        let (language, position, seats) = (self.language, self.position, self.game.ruleset().seats());
+        let (language, position, seats) =
+            (self.language, self.position, self.game.ruleset().seats());
         let heads = ["board_cash", "board_worth", "board_objects"].map(|key| tr!(language, key));
         let mut rows = vec![[String::new()].into_iter().chain(heads).collect()];
         for seat in seats.clone() {
-            let turn = if position.step().seat() == Some(seat) { ">" } else { " " };
+            let turn = if position.step().seat() == Some(seat) {
+                ">"
+            } else {
+                " "
+            };
             rows.push(vec![
-                format!("{turn} {} {}", self.marks[seat.index()], fit(language.colour(self.edition, seat), 10)),
+                format!(
+                    "{turn} {} {}",
+                    self.marks[seat.index()],
+                    fit(language.colour(self.edition, seat), 10)
+                ),
                 position.cash(seat).to_string(),
                 self.shown.worth(seat)?.to_string(),
                 position.holdings(seat).len().to_string(),
                 status(&self.shown, seat, language)?,
             ]);
         }
-        let inks = [Ink::Faint].into_iter().chain(seats.map(|seat| Ink::of(self.edition, seat)));
+        let inks = [Ink::Faint]
+            .into_iter()
+            .chain(seats.map(|seat| Ink::of(self.edition, seat)));
         for (offset, (line, ink)) in columns("lrrrl", &rows).lines().zip(inks).enumerate() {
-            self.canvas.write((x, y + offset), &fit(line, self.room()), ink);
+            self.canvas
+                .write((x, y + offset), &fit(line, self.room()), ink);
         }
         Ok(y + rows.len())
     }
@@ -77,12 +108,27 @@ impl Drawing<'_> {
     /// Returns the row below the track.
     fn eurobank(&mut self, (left, top): (usize, usize)) -> usize {
         let (position, prizes) = (self.position, &self.edition.eurobank);
-        self.canvas.write((left, top), &tr!(self.language, "board_eurobank"), Ink::Strong);
+        self.canvas.write(
+            (left, top),
+            &tr!(self.language, "board_eurobank"),
+            Ink::Strong,
+        );
         for (index, &prize) in prizes.iter().enumerate() {
-            let (x, y) = (left + index % self.track_row() * TRACK_STEP, top + 1 + index / self.track_row() * 2);
-            let (label, ink) = if prize == Euro::ZERO { ("·".into(), Ink::Faint) } else { (short(prize), Ink::Plain) };
+            let (x, y) = (
+                left + index % self.track_row() * TRACK_STEP,
+                top + 1 + index / self.track_row() * 2,
+            );
+            let (label, ink) = if prize == Euro::ZERO {
+                ("·".into(), Ink::Faint)
+            } else {
+                (short(prize), Ink::Plain)
+            };
             self.canvas.write((x, y), &label, ink);
-            let here: Vec<Seat> = position.still_in().iter().filter(|&seat| position.eurobank(seat) == index).collect();
+            let here: Vec<Seat> = position
+                .still_in()
+                .iter()
+                .filter(|&seat| position.eurobank(seat) == index)
+                .collect();
             self.pawns(&here, (x, y + 1));
         }
         top + 1 + prizes.len().div_ceil(self.track_row()) * 2

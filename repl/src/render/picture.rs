@@ -29,11 +29,21 @@ pub struct Picture {
 impl Picture {
     pub fn of(game: &Game, language: Language) -> Result<Self> {
         let canvas = draw(game, language)?;
-        let (width, height) = (canvas.width * CELL.width as usize, canvas.rows.len() * CELL.height as usize);
-        let mut picture = Self { width, height, pixels: vec![PAPER; width * height * 3] };
+        let (width, height) = (
+            canvas.width * CELL.width as usize,
+            canvas.rows.len() * CELL.height as usize,
+        );
+        let mut picture = Self {
+            width,
+            height,
+            pixels: vec![PAPER; width * height * 3],
+        };
         for (y, row) in (0..).zip(&canvas.rows) {
             for (x, cell) in (1..).zip(row) {
-                let Ok(()) = picture.cell(Point::new(x * CELL.width as i32, y * CELL.height as i32), cell);
+                let Ok(()) = picture.cell(
+                    Point::new(x * CELL.width as i32, y * CELL.height as i32),
+                    cell,
+                );
             }
         }
         Ok(picture)
@@ -43,7 +53,10 @@ impl Picture {
         let mut bytes = Vec::new();
         let mut encoder = png::Encoder::new(&mut bytes, self.width as u32, self.height as u32);
         encoder.set_color(png::ColorType::Rgb);
-        encoder.write_header().and_then(|mut writer| writer.write_image_data(&self.pixels)).map_err(Error::usage)?;
+        encoder
+            .write_header()
+            .and_then(|mut writer| writer.write_image_data(&self.pixels))
+            .map_err(Error::usage)?;
         Ok(bytes)
     }
 
@@ -54,14 +67,27 @@ impl Picture {
             paper.fill_solid(&area, Rgb888::new(red, green, blue))?;
         }
         let ([red, green, blue], centre) = (rgb(cell.ink), area.center());
-        let (colour, across, down) = (Rgb888::new(red, green, blue), CELL.width as i32 / 2, CELL.height as i32 / 2);
-        for (way, reach) in [(UP, (0, -down)), (DOWN, (0, down)), (LEFT, (-across, 0)), (RIGHT, (across, 0))] {
+        let (colour, across, down) = (
+            Rgb888::new(red, green, blue),
+            CELL.width as i32 / 2,
+            CELL.height as i32 / 2,
+        );
+        for (way, reach) in [
+            (UP, (0, -down)),
+            (DOWN, (0, down)),
+            (LEFT, (-across, 0)),
+            (RIGHT, (across, 0)),
+        ] {
             if cell.lines & way != 0 {
                 let line = Line::with_delta(centre, reach.into());
-                line.into_styled(PrimitiveStyle::with_stroke(colour, 1)).draw(&mut paper)?;
+                line.into_styled(PrimitiveStyle::with_stroke(colour, 1))
+                    .draw(&mut paper)?;
             }
         }
-        if let Some(letter) = cell.letter.filter(|&letter| letter != ' ' && cell.lines == 0) {
+        if let Some(letter) = cell
+            .letter
+            .filter(|&letter| letter != ' ' && cell.lines == 0)
+        {
             let letter = if letter == '…' { '.' } else { letter };
             let font = match (letter > 'ÿ', matches!(cell.ink, Ink::Plain | Ink::Faint)) {
                 (false, true) => &iso_8859_1::FONT_9X18,
@@ -70,7 +96,13 @@ impl Picture {
                 (true, false) => &iso_8859_5::FONT_9X18_BOLD,
             };
             let style = MonoTextStyle::new(font, colour);
-            Text::with_baseline(letter.encode_utf8(&mut [0; 4]), corner, style, Baseline::Top).draw(&mut paper)?;
+            Text::with_baseline(
+                letter.encode_utf8(&mut [0; 4]),
+                corner,
+                style,
+                Baseline::Top,
+            )
+            .draw(&mut paper)?;
         }
         Ok(())
     }
@@ -101,7 +133,10 @@ impl DrawTarget for Paper<'_> {
     type Color = Rgb888;
     type Error = Infallible;
 
-    fn draw_iter<I: IntoIterator<Item = Pixel<Rgb888>>>(&mut self, pixels: I) -> Result<(), Infallible> {
+    fn draw_iter<I: IntoIterator<Item = Pixel<Rgb888>>>(
+        &mut self,
+        pixels: I,
+    ) -> Result<(), Infallible> {
         let bounds = self.bounding_box();
         for Pixel(point, colour) in pixels.into_iter().filter(|pixel| bounds.contains(pixel.0)) {
             let at = (point.y as usize * self.0.width + point.x as usize) * 3;

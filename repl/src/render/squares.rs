@@ -25,14 +25,20 @@ pub struct Ring {
 impl Ring {
     pub fn new(squares: usize) -> Self {
         let columns = (squares.div_ceil(4) + 1).min(MAX_COLUMNS);
-        Self { columns, rows: squares.saturating_sub(2 * columns).div_ceil(2) + 2 }
+        Self {
+            columns,
+            rows: squares.saturating_sub(2 * columns).div_ceil(2) + 2,
+        }
     }
 
     /// Columns and rows, clockwise from the top left. The last may be left over.
     pub fn places(self) -> impl Iterator<Item = (usize, usize)> {
         let (right, bottom) = (self.columns - 1, self.rows - 1);
-        let out = (0..right).map(|x| (x, 0)).chain((0..bottom).map(move |y| (right, y)));
-        out.clone().chain(out.map(move |(x, y)| (right - x, bottom - y)))
+        let out = (0..right)
+            .map(|x| (x, 0))
+            .chain((0..bottom).map(move |y| (right, y)));
+        out.clone()
+            .chain(out.map(move |(x, y)| (right - x, bottom - y)))
     }
 }
 
@@ -60,14 +66,34 @@ struct Face {
 
 impl<'a> Drawing<'a> {
     pub fn new(game: &'a Game, language: Language, width: usize) -> Self {
-        let (edition, position, marks) = (&game.ruleset().edition, game.position(), marks(game, language));
-        Self { game, shown: game.shown(), edition, position, language, marks, canvas: Canvas::new(width) }
+        let (edition, position, marks) = (
+            &game.ruleset().edition,
+            game.position(),
+            marks(game, language),
+        );
+        Self {
+            game,
+            shown: game.shown(),
+            edition,
+            position,
+            language,
+            marks,
+            canvas: Canvas::new(width),
+        }
     }
 
     fn face(&self, square: Square) -> Result<Face> {
         let (edition, position, language) = (self.edition, self.position, self.language);
-        let pawns = position.still_in().iter().filter(|&seat| position.square(seat) == square).collect();
-        let mut face = Face { title: language.name(&edition[square].name).into(), pawns, ..Face::default() };
+        let pawns = position
+            .still_in()
+            .iter()
+            .filter(|&seat| position.square(seat) == square)
+            .collect();
+        let mut face = Face {
+            title: language.name(&edition[square].name).into(),
+            pawns,
+            ..Face::default()
+        };
         face.terms = match edition[square].kind {
             TileKind::Start(seat) => {
                 (face.title, face.ink) = (tr!(language, "board_start"), Ink::of(edition, seat));
@@ -77,8 +103,14 @@ impl<'a> Drawing<'a> {
                 let (object, deed) = (&edition[id], self.shown.deed(id)?);
                 face.label = captions(self.game, &deed.labels, language);
                 if let Some(owner) = position.owner(object) {
-                    let level = Some(position.level(object)).filter(|&level| level > 0).map(|it| format!("+{it}"));
-                    face.owner = format!("[{}{}]", self.marks[owner.index()], level.unwrap_or_default());
+                    let level = Some(position.level(object))
+                        .filter(|&level| level > 0)
+                        .map(|it| format!("+{it}"));
+                    face.owner = format!(
+                        "[{}{}]",
+                        self.marks[owner.index()],
+                        level.unwrap_or_default()
+                    );
                     face.ink = Ink::of(edition, owner);
                 }
                 format!("{}/{}", short(deed.price), short(deed.fee))
@@ -92,26 +124,53 @@ impl<'a> Drawing<'a> {
 
     /// A square in its box, or an empty box.
     pub fn square(&mut self, square: Option<Square>, left: usize, top: usize) -> Result<()> {
-        let Face { title, terms, owner, label, pawns, ink } =
-            square.map(|square| self.face(square)).transpose()?.unwrap_or_default();
-        self.canvas.frame((left, top), (left + WIDE, top + TALL), ink);
-        self.canvas.write((left + 1, top + 1), &fit(&title, WIDE - 1), ink);
-        self.canvas.write((left + 1, top + 2), &fit(&terms, WIDE - 1), Ink::Faint);
-        self.canvas.write((left + 1, top + 3), &fit(&(owner + &label), WIDE - 1), ink);
+        let Face {
+            title,
+            terms,
+            owner,
+            label,
+            pawns,
+            ink,
+        } = square
+            .map(|square| self.face(square))
+            .transpose()?
+            .unwrap_or_default();
+        self.canvas
+            .frame((left, top), (left + WIDE, top + TALL), ink);
+        self.canvas
+            .write((left + 1, top + 1), &fit(&title, WIDE - 1), ink);
+        self.canvas
+            .write((left + 1, top + 2), &fit(&terms, WIDE - 1), Ink::Faint);
+        self.canvas
+            .write((left + 1, top + 3), &fit(&(owner + &label), WIDE - 1), ink);
         self.pawns(&pawns, (left + WIDE - pawns.len() - 1, top + 3));
         Ok(())
     }
 
     /// A square on one line.
     pub fn line(&mut self, square: Square, y: usize) -> Result<()> {
-        let (Face { title, terms, owner, label, pawns, ink }, room) =
-            (self.face(square)?, self.canvas.width.clamp(27, 38) - 22);
+        let (
+            Face {
+                title,
+                terms,
+                owner,
+                label,
+                pawns,
+                ink,
+            },
+            room,
+        ) = (self.face(square)?, self.canvas.width.clamp(27, 38) - 22);
         self.canvas.write((0, y), &fit(&title, room), ink);
-        self.canvas.write((room + 1, y), &fit(&terms, 9), Ink::Faint);
+        self.canvas
+            .write((room + 1, y), &fit(&terms, 9), Ink::Faint);
         self.canvas.write((room + 11, y), &owner, ink);
         self.pawns(&pawns, (room + 17, y));
         let x = room + 17 + if pawns.is_empty() { 0 } else { pawns.len() + 2 };
-        self.canvas.write((x, y), &fit(&label, self.canvas.width.saturating_sub(x).max(1)), ink);
+        self.canvas.write(
+            (x, y),
+            &fit(&label, self.canvas.width.saturating_sub(x).max(1)),
+            ink,
+        );
         Ok(())
     }
 
@@ -120,7 +179,11 @@ impl<'a> Drawing<'a> {
             self.canvas.write((x, y), "@", Ink::Strong);
         }
         for (offset, &seat) in seats.iter().enumerate() {
-            self.canvas.write((x + 1 + offset, y), &self.marks[seat.index()], Ink::of(self.edition, seat));
+            self.canvas.write(
+                (x + 1 + offset, y),
+                &self.marks[seat.index()],
+                Ink::of(self.edition, seat),
+            );
         }
     }
 }
@@ -128,10 +191,26 @@ impl<'a> Drawing<'a> {
 /// The colours' initials, or the seats' numbers if those do not tell them apart.
 fn marks(game: &Game, language: Language) -> Vec<String> {
     let ruleset = game.ruleset();
-    let initial = |seat| language.colour(&ruleset.edition, seat).chars().take(1).flat_map(char::to_uppercase).collect();
+    let initial = |seat| {
+        language
+            .colour(&ruleset.edition, seat)
+            .chars()
+            .take(1)
+            .flat_map(char::to_uppercase)
+            .collect()
+    };
     let initials: Vec<String> = ruleset.seats().map(initial).collect();
-    let clear = initials.iter().enumerate().all(|(index, mark)| width(mark) == 1 && !initials[..index].contains(mark));
-    if clear { initials } else { (1..=ruleset.players).map(|number| number.to_string()).collect() }
+    let clear = initials
+        .iter()
+        .enumerate()
+        .all(|(index, mark)| width(mark) == 1 && !initials[..index].contains(mark));
+    if clear {
+        initials
+    } else {
+        (1..=ruleset.players)
+            .map(|number| number.to_string())
+            .collect()
+    }
 }
 
 /// An edition's amount in at most four characters.

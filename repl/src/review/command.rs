@@ -24,15 +24,31 @@ pub fn review(
 ) -> Result<Review> {
     let output = html.map(Output::create).transpose()?;
     let review = game.review(expert, progress)?;
-    output.map(|output| output.finish_with(&page(game, &review, language)?)).transpose()?;
+    output
+        .map(|output| output.finish_with(&page(game, &review, language)?))
+        .transpose()?;
     Ok(review)
 }
 
 pub fn command(args: &ReviewArgs) -> Result<()> {
     let language = args.lang.unwrap_or_else(Language::of_locale);
     announce(language);
-    let (game, expert) = (Game::load(&args.save)?, args.expert.as_deref().map(Player::find_expert).transpose()?);
-    let review = review(&game, expert.as_ref(), args.html.as_deref(), language, &mut share_done())?;
+    let (game, expert) = (
+        Game::load(&args.save)?,
+        args.expert
+            .as_deref()
+            .map(Player::find_expert)
+            .transpose()?,
+    );
+    let review = review(
+        &game,
+        expert.as_ref(),
+        args.html.as_deref(),
+        language,
+        &mut share_done(),
+    )?;
     language.warn(&review.warnings);
-    conclude(&[&args.html], args.json.then(|| json!(review)), || text(&game, &review, language))
+    conclude(&[&args.html], args.json.then(|| json!(review)), || {
+        text(&game, &review, language)
+    })
 }

@@ -1,6 +1,8 @@
-//! One page that replays a game. It gets everything as JSON, and its script puts that on the page only as text.
+//! One page that replays a game. It gets everything as JSON, and its script puts that on the page
+//! only as text.
 //!
-//! To keep a long game small, a frame holds only the cells that changed, and each phrase is stored once.
+//! To keep a long game small, a frame holds only the cells that changed, and each phrase is stored
+//! once.
 
 use std::collections::HashMap;
 
@@ -42,7 +44,8 @@ struct Reel<'a> {
     narrator: Narrator,
     phrases: HashMap<String, usize>,
     cells: Vec<Json>,
-    /// Each has the chances in thousandths, the cells that changed as places and values, and the log's new lines.
+    /// Each has the chances in thousandths, the cells that changed as places and values, and the
+    /// log's new lines.
     frames: Vec<Json>,
     /// By place in the review's moves: the frame before a mistake, and its words.
     mistakes: HashMap<usize, (usize, String)>,
@@ -55,48 +58,89 @@ impl Reel<'_> {
         *self.phrases.entry(text.into()).or_insert(next)
     }
 
-    /// The round, the variables and who is to move; four for each player; and three for each object.
+    /// The round, the variables and who is to move; four for each player; and three for each
+    /// object.
     fn cells_of(&mut self, game: &Game) -> Result<Vec<Json>> {
-        let (language, position, shown, ruleset) = (self.language, game.position(), game.shown(), game.ruleset());
+        let (language, position, shown, ruleset) =
+            (self.language, game.position(), game.shown(), game.ruleset());
         let notes = self.phrase(&variables(game, language, false).join(", "));
-        let mut cells = vec![json!(position.round()), json!(notes), json!(position.step().seat().map(Id::index))];
+        let mut cells = vec![
+            json!(position.round()),
+            json!(notes),
+            json!(position.step().seat().map(Id::index)),
+        ];
         for seat in ruleset.seats() {
             let status = self.phrase(&status(&shown, seat, language)?);
             let square = position.is_in(seat).then(|| position.square(seat).index());
-            cells.extend([json!(square), json!(position.cash(seat)), json!(shown.worth(seat)?), json!(status)]);
+            cells.extend([
+                json!(square),
+                json!(position.cash(seat)),
+                json!(shown.worth(seat)?),
+                json!(status),
+            ]);
         }
         for (id, object) in ruleset.edition.objects() {
             let (deed, level) = (shown.deed(id)?, position.level(object));
-            let level = if level > 0 { format!("+{level}") } else { String::new() };
-            let label = self.phrase(format!("{level} {}", captions(game, &deed.labels, language)).trim());
+            let level = if level > 0 {
+                format!("+{level}")
+            } else {
+                String::new()
+            };
+            let label =
+                self.phrase(format!("{level} {}", captions(game, &deed.labels, language)).trim());
             let terms = self.phrase(&format!("{}/{}", deed.price, deed.fee));
-            cells.extend([json!(position.owner(object).map(Id::index)), json!(terms), json!(label)]);
+            cells.extend([
+                json!(position.owner(object).map(Id::index)),
+                json!(terms),
+                json!(label),
+            ]);
         }
         Ok(cells)
     }
 
-    /// There is a frame before each throw and each decision, but for actions that were rightly left unused.
+    /// There is a frame before each throw and each decision, but for actions that were rightly left
+    /// unused.
     fn add(&mut self, game: &Game, news: &[News], is_last: bool) -> Result<()> {
         interrupt::poll()?;
         self.narrator.narrate(game, news);
         let (review, step) = (self.review, game.position().step());
-        let place = review.moves.binary_search_by_key(&game.history_len(), |verdict| verdict.at).ok();
+        let place = review
+            .moves
+            .binary_search_by_key(&game.history_len(), |verdict| verdict.at)
+            .ok();
         let is_idle = |at: usize| step.is_act() && review.moves[at].plays == [Move::Pass; 2];
         if !(is_last || matches!(step, Step::Dice(_)) || place.is_some_and(|at| !is_idle(at))) {
             return Ok(());
         }
         if let Some(at) = place.filter(|&at| review.moves[at].loss > 0.0) {
-            self.mistakes.insert(at, (self.frames.len(), mistake(game, &review.moves[at], self.language)));
+            self.mistakes.insert(
+                at,
+                (
+                    self.frames.len(),
+                    mistake(game, &review.moves[at], self.language),
+                ),
+            );
         }
         self.narrator.end_line();
         let mut lines = Vec::new();
         for line in self.narrator.take_lines() {
-            lines.push(Vec::from_iter(plain(&line).split_inclusive([',', '[']).map(|part| self.phrase(part))));
+            lines.push(Vec::from_iter(
+                plain(&line)
+                    .split_inclusive([',', '['])
+                    .map(|part| self.phrase(part)),
+            ));
         }
         let cells = self.cells_of(game)?;
-        let changed = cells.iter().enumerate().filter(|&(at, cell)| self.cells.get(at) != Some(cell));
+        let changed = cells
+            .iter()
+            .enumerate()
+            .filter(|&(at, cell)| self.cells.get(at) != Some(cell));
         let changes = Vec::from_iter(changed.flat_map(|(at, cell)| [json!(at), cell.clone()]));
-        let chances = Vec::from_iter(review.chances[game.history_len()].iter().map(|it| (1000.0 * it).round() as u16));
+        let chances = Vec::from_iter(
+            review.chances[game.history_len()]
+                .iter()
+                .map(|it| (1000.0 * it).round() as u16),
+        );
         self.frames.push(json!([chances, changes, lines]));
         self.cells = cells;
         Ok(())
@@ -109,9 +153,11 @@ fn board(game: &Game, language: Language) -> Vec<Json> {
         let square = Square::at(at);
         let (object, home, terms) = match edition[square].kind {
             TileKind::Object(id) => (Some(id.index()), None, String::new()),
-            TileKind::Start(seat) => {
-                (None, Some(seat.index()).filter(|&it| it < game.ruleset().players), String::new())
-            }
+            TileKind::Start(seat) => (
+                None,
+                Some(seat.index()).filter(|&it| it < game.ruleset().players),
+                String::new(),
+            ),
             TileKind::Toll(_) if edition.is_blank(square) => (None, None, String::new()),
             TileKind::Toll(fee) => (None, None, format!("−{fee}")),
             TileKind::Deck(_) => (None, None, "?".into()),
@@ -119,12 +165,29 @@ fn board(game: &Game, language: Language) -> Vec<Json> {
         let name = language.square(edition, square);
         json!({ "name": name, "column": column, "row": row, "object": object, "home": home, "terms": terms })
     };
-    Ring::new(edition.board.len()).places().take(edition.board.len()).enumerate().map(square).collect()
+    Ring::new(edition.board.len())
+        .places()
+        .take(edition.board.len())
+        .enumerate()
+        .map(square)
+        .collect()
 }
 
 pub fn page(game: &Game, review: &Review, language: Language) -> Result<String> {
-    let (narrator, (phrases, cells, frames, mistakes)) = (Narrator::new(language), Default::default());
-    let (mut reel, mut added) = (Reel { review, language, narrator, phrases, cells, frames, mistakes }, Ok(()));
+    let (narrator, (phrases, cells, frames, mistakes)) =
+        (Narrator::new(language), Default::default());
+    let (mut reel, mut added) = (
+        Reel {
+            review,
+            language,
+            narrator,
+            phrases,
+            cells,
+            frames,
+            mistakes,
+        },
+        Ok(()),
+    );
     game.replay_news(|then, news| {
         if added.is_ok() {
             added = reel.add(then, news, then.history_len() == game.history_len());
@@ -133,9 +196,20 @@ pub fn page(game: &Game, review: &Review, language: Language) -> Result<String> 
     added?;
     let edition = &game.ruleset().edition;
     let player = |seat| {
-        let (name, all) = (language.colour(edition, seat), review.mistakes(Id::index(seat)));
-        let key = if all.is_empty() { "review_faultless" } else { "review_worst" };
-        let ink = if let Ink::Colour(colour) = Ink::of(edition, seat) { format!("{colour:?}") } else { "ink".into() };
+        let (name, all) = (
+            language.colour(edition, seat),
+            review.mistakes(Id::index(seat)),
+        );
+        let key = if all.is_empty() {
+            "review_faultless"
+        } else {
+            "review_worst"
+        };
+        let ink = if let Ink::Colour(colour) = Ink::of(edition, seat) {
+            format!("{colour:?}")
+        } else {
+            "ink".into()
+        };
         json!({
             "name": name,
             "ink": ink.to_lowercase(),
@@ -145,7 +219,9 @@ pub fn page(game: &Game, review: &Review, language: Language) -> Result<String> 
     };
     let mut phrases = Vec::from_iter(&reel.phrases);
     phrases.sort_by_key(|&(_, place)| place);
-    let rows = accounts(game, review, language).into_iter().map(|row| Vec::from_iter(row.iter().map(|it| plain(it))));
+    let rows = accounts(game, review, language)
+        .into_iter()
+        .map(|row| Vec::from_iter(row.iter().map(|it| plain(it))));
     let data = json!({
         "language": if language == Language::Bg { "bg" } else { "en" },
         "words": Json::from_iter(WORDS.map(|key| (key, tr!(language, key)))),

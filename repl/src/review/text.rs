@@ -17,43 +17,109 @@ fn points(chance: f64) -> String {
 
 /// What is nothing once it is rounded has no sign.
 fn change(chance: f64) -> String {
-    if chance.abs() < 0.0005 { points(0.0) } else { format!("{:+.1}", 100.0 * chance) }
+    if chance.abs() < 0.0005 {
+        points(0.0)
+    } else {
+        format!("{:+.1}", 100.0 * chance)
+    }
 }
 
 pub fn preface(review: &Review, language: Language) -> String {
     let (moves, games) = (review.moves.len(), review.expert_games);
-    tr!(language, "review_preface", moves, games, error = points(review.error))
+    tr!(
+        language,
+        "review_preface",
+        moves,
+        games,
+        error = points(review.error)
+    )
 }
 
 /// The heads, and a row for each seat.
 pub fn accounts(game: &Game, review: &Review, language: Language) -> Vec<Vec<String>> {
-    let last = if game.position().ending().is_some() { "review_result" } else { "review_now" };
-    let heads =
-        ["review_start", "review_luck", "review_decisions", last, "review_mistakes"].map(|key| tr!(language, key));
-    let row = |(seat, &Account { start, luck, decisions, result, mistakes, .. })| {
+    let last = if game.position().ending().is_some() {
+        "review_result"
+    } else {
+        "review_now"
+    };
+    let heads = [
+        "review_start",
+        "review_luck",
+        "review_decisions",
+        last,
+        "review_mistakes",
+    ]
+    .map(|key| tr!(language, key));
+    let row = |(
+        seat,
+        &Account {
+            start,
+            luck,
+            decisions,
+            result,
+            mistakes,
+            ..
+        },
+    )| {
         let name = player_name(&game.ruleset().edition, seat, language);
-        vec![name, points(start) + "%", change(luck), change(decisions), points(result) + "%", points(mistakes)]
+        vec![
+            name,
+            points(start) + "%",
+            change(luck),
+            change(decisions),
+            points(result) + "%",
+            points(mistakes),
+        ]
     };
     let rows = game.ruleset().seats().zip(&review.players).map(row);
-    [[String::new()].into_iter().chain(heads).collect()].into_iter().chain(rows).collect()
+    [[String::new()].into_iter().chain(heads).collect()]
+        .into_iter()
+        .chain(rows)
+        .collect()
 }
 
 /// `then` is the game just before it.
 pub fn mistake(then: &Game, verdict: &Verdict, language: Language) -> String {
     let stake = stake(&then.ruleset().edition, then.position().step(), language);
-    let stake = stake.map(|stake| tr!(language, "review_stake", stake)).unwrap_or_default();
+    let stake = stake
+        .map(|stake| tr!(language, "review_stake", stake))
+        .unwrap_or_default();
     let [played, best] = verdict.plays.map(|play| spell(then, play, language));
-    tr!(language, "review_mistake", round = verdict.round, stake, played, best, loss = points(verdict.loss))
+    tr!(
+        language,
+        "review_mistake",
+        round = verdict.round,
+        stake,
+        played,
+        best,
+        loss = points(verdict.loss)
+    )
 }
 
 pub fn text(game: &Game, review: &Review, language: Language) -> Result<String> {
-    let mut parts = vec![wrap(&preface(review, language), 0), columns("lrrrrr", &accounts(game, review, language))];
+    let mut parts = vec![
+        wrap(&preface(review, language), 0),
+        columns("lrrrrr", &accounts(game, review, language)),
+    ];
     for seat in game.ruleset().seats() {
-        let (player, all) = (player_name(&game.ruleset().edition, seat, language), review.mistakes(seat.index()));
-        let key = if all.is_empty() { "review_faultless" } else { "review_worst" };
+        let (player, all) = (
+            player_name(&game.ruleset().edition, seat, language),
+            review.mistakes(seat.index()),
+        );
+        let key = if all.is_empty() {
+            "review_faultless"
+        } else {
+            "review_worst"
+        };
         let mut lines = vec![tr!(language, key, player, count = all.len())];
         for &at in all.iter().take(WORST) {
-            lines.push(wrap(&format!("  {}", mistake(&game.at(at as u64)?, &review.moves[at], language)), 4));
+            lines.push(wrap(
+                &format!(
+                    "  {}",
+                    mistake(&game.at(at as u64)?, &review.moves[at], language)
+                ),
+                4,
+            ));
         }
         parts.push(lines.join("\n"));
     }

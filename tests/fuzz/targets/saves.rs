@@ -14,6 +14,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         let mut saved = Json::Object(saved);
         saved.sort_all_objects();
         saved["checksum"] = format!("{:08x}", crc32fast::hash(saved.to_string().as_bytes())).into();
-        Game::from_text(&saved.to_string(), "fuzz.json").map(shared::exercise).ok();
+        Game::from_text(&saved.to_string(), "fuzz.json")
+            .map(shared::exercise)
+            .ok();
     }
 });

@@ -81,9 +81,20 @@ impl Expert {
     }
 
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let Mind { network, habits, unit, games, had_opponents } = &self.mind;
-        let weights =
-            Vec::from_iter(network.0.iter().flat_map(|row| row.0.as_flattened()).flat_map(|it| it.to_le_bytes()));
+        let Mind {
+            network,
+            habits,
+            unit,
+            games,
+            had_opponents,
+        } = &self.mind;
+        let weights = Vec::from_iter(
+            network
+                .0
+                .iter()
+                .flat_map(|row| row.0.as_flattened())
+                .flat_map(|it| it.to_le_bytes()),
+        );
         let answers = Vec::from_iter(habits.0.iter().flat_map(|it| it.to_le_bytes()));
         let about = json!(About {
             format: FORMAT,
@@ -96,8 +107,11 @@ impl Expert {
         });
         let write = || {
             let weights = TensorView::new(Dtype::F32, vec![network.rows(), 2, WIDTH], &weights)?;
-            let habits =
-                TensorView::new(Dtype::F32, vec![habits.0.len() / OptionId::LIMIT, OptionId::LIMIT], &answers)?;
+            let habits = TensorView::new(
+                Dtype::F32,
+                vec![habits.0.len() / OptionId::LIMIT, OptionId::LIMIT],
+                &answers,
+            )?;
             safetensors::serialize(
                 [("weights", weights), ("habits", habits)],
                 Some([(KEY.into(), about.to_string())].into()),
@@ -121,7 +135,10 @@ impl Expert {
     }
 
     fn read(bytes: &[u8]) -> Result<Self, Phrase> {
-        let (foreign, damaged) = (|| phrase!("this is not an expert of Europoly"), || phrase!("the expert is damaged"));
+        let (foreign, damaged) = (
+            || phrase!("this is not an expert of Europoly"),
+            || phrase!("the expert is damaged"),
+        );
         let (_, header) = SafeTensors::read_metadata(bytes).map_err(|error| match error {
             _ if bytes.is_empty() => phrase!("the file is empty"),
             _ if !begins_as_safetensors(bytes) => foreign(),
@@ -130,7 +147,11 @@ impl Expert {
             }
             _ => damaged(),
         })?;
-        let about = header.metadata().as_ref().and_then(|all| all.get(KEY)).ok_or_else(foreign)?;
+        let about = header
+            .metadata()
+            .as_ref()
+            .and_then(|all| all.get(KEY))
+            .ok_or_else(foreign)?;
         let about: Json = serde_json::from_str(about).map_err(|_| damaged())?;
         if let Some(format) = about["format"].as_u64().filter(|&format| format > FORMAT) {
             return Err(phrase!(
@@ -139,22 +160,66 @@ impl Expert {
                 FORMAT
             ));
         }
-        let (about, tensors) = (About::deserialize(about).ok(), SafeTensors::deserialize(bytes).ok());
-        let tensor = |name| Some(tensors.as_ref()?.tensor(name).ok().filter(|it| it.dtype() == Dtype::F32)?.data());
-        let (Some(about), Some(weights), Some(habits)) = (about, tensor("weights"), tensor("habits")) else {
+        let (about, tensors) = (
+            About::deserialize(about).ok(),
+            SafeTensors::deserialize(bytes).ok(),
+        );
+        let tensor = |name| {
+            Some(
+                tensors
+                    .as_ref()?
+                    .tensor(name)
+                    .ok()
+                    .filter(|it| it.dtype() == Dtype::F32)?
+                    .data(),
+            )
+        };
+        let (Some(about), Some(weights), Some(habits)) =
+            (about, tensor("weights"), tensor("habits"))
+        else {
             return Err(damaged());
         };
-        let numbers = |bytes: &[u8]| Vec::from_iter(bytes.as_chunks().0.iter().map(|&it| f32::from_le_bytes(it)));
-        let is_sound =
-            checksum([weights, habits]) == about.checksum && about.unit > 0 && (0.0..=1.0).contains(&about.done);
+        let numbers = |bytes: &[u8]| {
+            Vec::from_iter(bytes.as_chunks().0.iter().map(|&it| f32::from_le_bytes(it)))
+        };
+        let is_sound = checksum([weights, habits]) == about.checksum
+            && about.unit > 0
+            && (0.0..=1.0).contains(&about.done);
         let (weights, habits) = (numbers(weights), numbers(habits));
-        if !is_sound || !weights.iter().chain(&habits).all(|number| number.is_finite()) {
+        if !is_sound
+            || !weights
+                .iter()
+                .chain(&habits)
+                .all(|number| number.is_finite())
+        {
             return Err(damaged());
         }
-        let network = Network(weights.as_chunks::<WIDTH>().0.as_chunks().0.iter().map(|&row| Row(row)).collect());
-        let About { fingerprint, unit, games, had_opponents, done, .. } = about;
+        let network = Network(
+            weights
+                .as_chunks::<WIDTH>()
+                .0
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&row| Row(row))
+                .collect(),
+        );
+        let About {
+            fingerprint,
+            unit,
+            games,
+            had_opponents,
+            done,
+            ..
+        } = about;
         Ok(Self {
-            mind: Mind { network, habits: Habits(habits), unit: Euro(unit), games, had_opponents },
+            mind: Mind {
+                network,
+                habits: Habits(habits),
+                unit: Euro(unit),
+                games,
+                had_opponents,
+            },
             fingerprint,
             done,
         })

@@ -31,21 +31,39 @@ pub(crate) struct RulePrint {
 }
 
 fn shown(text: Option<&String>) -> Phrase {
-    text.filter(|text| !text.is_empty()).map_or(phrase!("none"), |text| shortened(text, SHOWN).into())
+    text.filter(|text| !text.is_empty())
+        .map_or(phrase!("none"), |text| shortened(text, SHOWN).into())
 }
 
 /// The first few, as one phrase.
 fn joined(all: Vec<Phrase>) -> Option<Phrase> {
     let more = all.len().saturating_sub(NAMED);
-    let named = all.into_iter().take(NAMED).reduce(|before, next| Phrase::Template("{}; {}", vec![before, next]))?;
-    Some(if more > 0 { phrase!("{}; and {} more", named, more) } else { named })
+    let named = all
+        .into_iter()
+        .take(NAMED)
+        .reduce(|before, next| Phrase::Template("{}; {}", vec![before, next]))?;
+    Some(if more > 0 {
+        phrase!("{}; and {} more", named, more)
+    } else {
+        named
+    })
 }
 
 fn changes(then: &BTreeMap<String, String>, now: &BTreeMap<String, String>) -> Vec<Phrase> {
-    let keys = now.keys().chain(then.keys().filter(|key| !now.contains_key(*key)));
-    let change =
-        |key| phrase!("{} was {}, and here is {}", shown(Some(key)), shown(then.get(key)), shown(now.get(key)));
-    keys.filter(|key| then.get(*key) != now.get(*key)).map(change).collect()
+    let keys = now
+        .keys()
+        .chain(then.keys().filter(|key| !now.contains_key(*key)));
+    let change = |key| {
+        phrase!(
+            "{} was {}, and here is {}",
+            shown(Some(key)),
+            shown(then.get(key)),
+            shown(now.get(key))
+        )
+    };
+    keys.filter(|key| then.get(*key) != now.get(*key))
+        .map(change)
+        .collect()
 }
 
 impl Fingerprint {
@@ -60,9 +78,15 @@ impl Fingerprint {
     pub fn misfit(&self, now: &Self) -> Option<Phrase> {
         let mut all = Vec::new();
         if self.players != now.players {
-            all.push(phrase!("it is for {} players, not {}", self.players, now.players));
+            all.push(phrase!(
+                "it is for {} players, not {}",
+                self.players,
+                now.players
+            ));
         }
-        let names = |of: &Self| Vec::from_iter(of.rules.iter().map(|rule| format!("`{}`", rule.name))).join(", ");
+        let names = |of: &Self| {
+            Vec::from_iter(of.rules.iter().map(|rule| format!("`{}`", rule.name))).join(", ")
+        };
         if names(self) != names(now) {
             let [then, now] = [self, now].map(|of| shown(Some(&names(of))));
             all.push(phrase!("its house rules: {}; here: {}", then, now));
@@ -71,23 +95,44 @@ impl Fingerprint {
         if all.is_empty() {
             let [then, now] = [self, now].map(|of| of.shape.iter());
             for (key, now) in now.filter(|(key, now)| self.shape.get(*key) != Some(now)) {
-                let then = then.clone().find(|(own, _)| *own == key).map_or(&[][..], |(_, then)| then);
-                let same = then.iter().zip(now).take_while(|(then, now)| then == now).count();
+                let then = then
+                    .clone()
+                    .find(|(own, _)| *own == key)
+                    .map_or(&[][..], |(_, then)| then);
+                let same = then
+                    .iter()
+                    .zip(now)
+                    .take_while(|(then, now)| then == now)
+                    .count();
                 let (then, now) = (shown(then.get(same)), shown(now.get(same)));
-                all.push(phrase!("entry {} of `{}` was {}, and here is {}", same + 1, key, then, now));
+                all.push(phrase!(
+                    "entry {} of `{}` was {}, and here is {}",
+                    same + 1,
+                    key,
+                    then,
+                    now
+                ));
             }
         }
         joined(all)
     }
 
-    /// What else differs, if anything does. A shipped rule that a later release has mended is among that.
+    /// What else differs, if anything does. A shipped rule that a later release has mended is among
+    /// that.
     pub fn drift(&self, now: &Self) -> Option<Phrase> {
-        joined(changes(&self.settings, &now.settings).into_iter().chain(self.edits(now, true)).collect())
+        joined(
+            changes(&self.settings, &now.settings)
+                .into_iter()
+                .chain(self.edits(now, true))
+                .collect(),
+        )
     }
 
     fn edits<'a>(&'a self, now: &'a Self, of_shipped: bool) -> impl Iterator<Item = Phrase> + 'a {
         let is_edited = move |(then, now): &(&RulePrint, &RulePrint)| {
-            then.name == now.name && then.checksum != now.checksum && (then.is_shipped && now.is_shipped) == of_shipped
+            then.name == now.name
+                && then.checksum != now.checksum
+                && (then.is_shipped && now.is_shipped) == of_shipped
         };
         self.rules
             .iter()

@@ -1,5 +1,5 @@
-//! What players tend to answer under seal. Such an answer cannot be worked out, since it turns on the others', so the
-//! expert replies to those that it met in training.
+//! What players tend to answer under seal. Such an answer cannot be worked out, since it turns on
+//! the others', so the expert replies to those that it met in training.
 
 use crate::engine::{Ask, Ruleset};
 use crate::nouns::{Id, OptionId};
@@ -12,13 +12,19 @@ const UNMET: f32 = 0.05;
 /// One answer to one question.
 pub(crate) struct Habit(usize);
 
-/// A weight for each choice that can be sealed, each object at stake or none, and each listed option.
+/// A weight for each choice that can be sealed, each object at stake or none, and each listed
+/// option.
 #[derive(Clone, Debug)]
 pub(crate) struct Habits(pub(super) Vec<f32>);
 
 fn first_of(ruleset: &Ruleset, Ask { question, .. }: Ask) -> usize {
-    let choice = ruleset.sealable.iter().take_while(|&other| other != question.choice).count();
-    (choice * (ruleset.edition.objects.len() + 1) + question.object.map_or(0, |id| id.index() + 1)) * OptionId::LIMIT
+    let choice = ruleset
+        .sealable
+        .iter()
+        .take_while(|&other| other != question.choice)
+        .count();
+    (choice * (ruleset.edition.objects.len() + 1) + question.object.map_or(0, |id| id.index() + 1))
+        * OptionId::LIMIT
 }
 
 impl Habit {
@@ -30,17 +36,31 @@ impl Habit {
 
 impl Habits {
     pub fn new(ruleset: &Ruleset) -> Self {
-        Self(vec![0.0; ruleset.sealable.len() * (ruleset.edition.objects.len() + 1) * OptionId::LIMIT])
+        Self(vec![
+            0.0;
+            ruleset.sealable.len()
+                * (ruleset.edition.objects.len() + 1)
+                * OptionId::LIMIT
+        ])
     }
 
     pub fn learn(&mut self, met: &[Habit]) {
-        self.0.iter_mut().for_each(|weight| *weight = if *weight > 1e-6 { *weight * FADING } else { 0.0 });
+        self.0.iter_mut().for_each(|weight| {
+            *weight = if *weight > 1e-6 {
+                *weight * FADING
+            } else {
+                0.0
+            }
+        });
         met.iter().for_each(|habit| self.0[habit.0] += 1.0);
     }
 
     /// The answer at this quantile, from 0 to 1.
     pub fn answer(&self, ruleset: &Ruleset, ask: Ask, quantile: f32) -> OptionId {
-        let (weights, options) = (&self.0[first_of(ruleset, ask)..], ask.question.options.iter());
+        let (weights, options) = (
+            &self.0[first_of(ruleset, ask)..],
+            ask.question.options.iter(),
+        );
         let weight = |listed: OptionId| weights[listed.index()] + UNMET;
         let mut left = quantile * options.clone().map(weight).sum::<f32>();
         let reached = options.clone().find(|&listed| {

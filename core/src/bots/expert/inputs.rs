@@ -1,4 +1,5 @@
-//! A position as the network's inputs. Every player has the same rows, and nothing here names a rule.
+//! A position as the network's inputs. Every player has the same rows, and nothing here names a
+//! rule.
 //!
 //! What the rows mean is part of the format of expert files.
 
@@ -73,7 +74,10 @@ impl Pen<'_> {
 #[inline(always)]
 fn squash(x: f32) -> f32 {
     let bits = (x.abs() + 1.0).to_bits();
-    let (whole, part) = ((bits >> 23) as i32 - 127, (bits & 0x7f_ffff) as i32 as f32 / (1 << 23) as f32);
+    let (whole, part) = (
+        (bits >> 23) as i32 - 127,
+        (bits & 0x7f_ffff) as i32 as f32 / (1 << 23) as f32,
+    );
     (whole as f32 + part * (4.0 / 3.0 - part * (1.0 / 3.0))).copysign(x)
 }
 
@@ -115,7 +119,11 @@ impl Books {
     #[inline(always)]
     fn blank(position: &Position, objects: usize) -> Self {
         let (mut places, thrower) = ([0; _], position.step().seat().unwrap_or_default());
-        position.order().iter().enumerate().for_each(|(place, seat)| places[seat.index()] = place);
+        position
+            .order()
+            .iter()
+            .enumerate()
+            .for_each(|(place, seat)| places[seat.index()] = place);
         let sides = std::array::from_fn(|seat| Set::only(Seat::at(seat)));
         Self {
             sides,
@@ -139,34 +147,68 @@ pub(crate) struct Eyes {
     glance: RefCell<Inputs>,
 }
 
-/// A hook is asked here where play might never ask it. If it fails at that, the plain answer will do.
+/// A hook is asked here where play might never ask it. If it fails at that, the plain answer will
+/// do.
 #[inline(always)]
 fn or_plain<T>(answer: Result<T>, plain: T) -> Result<T> {
-    answer.or_else(|error| if error.is_a_quick_failure() { Ok(plain) } else { Err(error) })
+    answer.or_else(|error| {
+        if error.is_a_quick_failure() {
+            Ok(plain)
+        } else {
+            Err(error)
+        }
+    })
 }
 
 #[inline(always)]
 fn in_force(house: &impl HouseRules, view: View, figure: Figure, plain: Euro) -> Result<Euro> {
-    or_plain(view.adjust(house, figure, plain.0, &mut NoEvents).map(Euro), plain)
+    or_plain(
+        view.adjust(house, figure, plain.0, &mut NoEvents).map(Euro),
+        plain,
+    )
 }
 
 impl Eyes {
     pub fn new(ruleset: &Ruleset, unit: Euro) -> Self {
         let edition = &ruleset.edition;
         let all = || edition.objects().map(|(id, _)| id);
-        let group = |id| all().filter(|&other| edition.group(other) == edition.group(id)).collect::<Set<_>>();
-        let firsts = all().filter(|&id| edition.group(id).is_some() && group(id).iter().next() == Some(id));
-        let has_levels = edition.objects.iter().any(|object| !object.levels.is_empty());
+        let group = |id| {
+            all()
+                .filter(|&other| edition.group(other) == edition.group(id))
+                .collect::<Set<_>>()
+        };
+        let firsts =
+            all().filter(|&id| edition.group(id).is_some() && group(id).iter().next() == Some(id));
+        let has_levels = edition
+            .objects
+            .iter()
+            .any(|object| !object.levels.is_empty());
         let (per_euro, groups) = (1.0 / unit.0 as f32, firsts.map(group).collect());
-        let eyes = Self { per_euro, groups, has_levels, rows: 0, glance: RefCell::default() };
+        let eyes = Self {
+            per_euro,
+            groups,
+            has_levels,
+            rows: 0,
+            glance: RefCell::default(),
+        };
         let (position, vars) = (&Position::new(ruleset), &vec![0; ruleset.slots()]);
         let mut pen = Pen {
             entries: &mut vec![(0, 0.0); 256 + 4 * ruleset.slots() + 2 * ruleset.variables.len()],
             end: 0,
             row: 0,
         };
-        eyes.player::<true>(ruleset, View { position, vars }, &Books::blank(position, 0), Seat::at(0), None, &mut pen);
-        Self { rows: pen.row, ..eyes }
+        eyes.player::<true>(
+            ruleset,
+            View { position, vars },
+            &Books::blank(position, 0),
+            Seat::at(0),
+            None,
+            &mut pen,
+        );
+        Self {
+            rows: pen.row,
+            ..eyes
+        }
     }
 
     /// How many a network needs.
@@ -184,16 +226,39 @@ impl Eyes {
     ) -> Result<Chances> {
         let glance = &mut *self.glance.borrow_mut();
         glance.clear();
-        self.read(house, view, learner, glance).map(|()| network.chances(glance.sample(0)))
+        self.read(house, view, learner, glance)
+            .map(|()| network.chances(glance.sample(0)))
     }
 
-    /// Adds a position. `learner` is the one who is not like the others, for an expert that was trained against a bot.
-    pub fn read<H: HouseRules>(&self, house: &H, view: View, learner: Option<Seat>, to: &mut Inputs) -> Result<()> {
-        let (ruleset, end) = (house.ruleset(), to.samples.last().map_or(0, |(edges, ..)| edges[Seat::LIMIT]));
+    /// Adds a position. `learner` is the one who is not like the others, for an expert that was
+    /// trained against a bot.
+    pub fn read<H: HouseRules>(
+        &self,
+        house: &H,
+        view: View,
+        learner: Option<Seat>,
+        to: &mut Inputs,
+    ) -> Result<()> {
+        let (ruleset, end) = (
+            house.ruleset(),
+            to.samples
+                .last()
+                .map_or(0, |(edges, ..)| edges[Seat::LIMIT]),
+        );
         let books = &mut Books::blank(view.position, ruleset.edition.objects.len());
         self.fill(books, house, view)?;
-        to.entries.resize(to.entries.len().max(end + ruleset.players * self.rows + 1), (0, 0.0));
-        let (mut edges, mut pen) = ([end; Seat::LIMIT + 1], Pen { entries: &mut to.entries, end, row: 0 });
+        to.entries.resize(
+            to.entries.len().max(end + ruleset.players * self.rows + 1),
+            (0, 0.0),
+        );
+        let (mut edges, mut pen) = (
+            [end; Seat::LIMIT + 1],
+            Pen {
+                entries: &mut to.entries,
+                end,
+                row: 0,
+            },
+        );
         for seat in (0..Seat::LIMIT).map(Seat::at) {
             match H::ANY {
                 _ if seat.index() >= ruleset.players => {}
@@ -203,7 +268,11 @@ impl Eyes {
             (edges[seat.index() + 1], pen.row) = (pen.end, 0);
         }
         let judges = !house.defining(Hook::OnEnd).is_empty();
-        let may_win = if judges { Set::first(ruleset.players) } else { view.position.still_in() };
+        let may_win = if judges {
+            Set::first(ruleset.players)
+        } else {
+            view.position.still_in()
+        };
         to.samples.push((edges, may_win, !view.position.is_timed()));
         Ok(())
     }
@@ -216,21 +285,40 @@ impl Eyes {
     #[inline(always)]
     fn fill(&self, books: &mut Books, house: &impl HouseRules, view: View) -> Result<()> {
         let (edition, position) = (&house.ruleset().edition, view.position);
-        for seat in house.ruleset().seats().filter(|_| !house.defining(Hook::OnEnd).is_empty()) {
+        for seat in house
+            .ruleset()
+            .seats()
+            .filter(|_| !house.defining(Hook::OnEnd).is_empty())
+        {
             books.sides[seat.index()] = or_plain(view.sharers(house, seat), Set::only(seat))?;
         }
         for seat in position.still_in().iter() {
             let (mut worth, side) = (position.cash(seat), books.sides[seat.index()]);
-            let rival = || position.from(seat).find(|&other| position.is_in(other) && !side.contains(other));
-            let payer = if house.defining(Hook::Fee).is_empty() { seat } else { rival().unwrap_or(seat) };
+            let rival = || {
+                position
+                    .from(seat)
+                    .find(|&other| position.is_in(other) && !side.contains(other))
+            };
+            let payer = if house.defining(Hook::Fee).is_empty() {
+                seat
+            } else {
+                rival().unwrap_or(seat)
+            };
             for id in position.holdings(seat).iter() {
-                let fee = self.money(in_force(house, view, Figure::Fee(payer, id), position.fee(&edition[id]))?);
+                let fee = self.money(in_force(
+                    house,
+                    view,
+                    Figure::Fee(payer, id),
+                    position.fee(&edition[id]),
+                )?);
                 books.squares[edition[id].square.index()] = (fee, !(side.bits() as u8));
                 books.fees[seat.index()] += fee;
                 books.free.remove(id);
                 worth += edition[id].price;
             }
-            books.worth[seat.index()] = self.money(in_force(house, view, Figure::Worth(seat), worth)?).max(0.0);
+            books.worth[seat.index()] = self
+                .money(in_force(house, view, Figure::Worth(seat), worth)?)
+                .max(0.0);
         }
         Ok(())
     }
@@ -246,15 +334,27 @@ impl Eyes {
         pen: &mut Pen,
     ) {
         let (edition, position, at) = (&ruleset.edition, view.position, seat.index());
-        let of_side = |each: &[f32]| books.sides[at].iter().map(|seat| each[seat.index()]).sum::<f32>();
-        let (worth, fees, is_in) = (of_side(&books.worth), of_side(&books.fees), position.is_in(seat));
+        let of_side = |each: &[f32]| {
+            books.sides[at]
+                .iter()
+                .map(|seat| each[seat.index()])
+                .sum::<f32>()
+        };
+        let (worth, fees, is_in) = (
+            of_side(&books.worth),
+            of_side(&books.fees),
+            position.is_in(seat),
+        );
         let left = (position.last_round() - position.round()) as f32;
         let strength = squash(4.0 * (worth + 2.0 * fees * saturate(left, 8.0)));
         pen.one_of(STRENGTH, BIAS);
         pen.numbers([strength - 2.5]);
         pen.some(
             3 * Seat::LIMIT,
-            [(at + usize::from(is_in) * Seat::LIMIT, 1.0), (at + 2 * Seat::LIMIT, strength / 4.0)],
+            [
+                (at + usize::from(is_in) * Seat::LIMIT, 1.0),
+                (at + 2 * Seat::LIMIT, strength / 4.0),
+            ],
         );
         pen.some(1, [(0, f32::from(learner == Some(seat)))]);
         if !is_in {
@@ -263,14 +363,30 @@ impl Eyes {
         self.standing(position, books, seat, pen);
         self.outlook(ruleset, position, books, seat, pen);
         let held = position.holdings(seat);
-        pen.some(edition.objects.len(), held.iter().map(|id| (id.index(), 1.0)));
+        pen.some(
+            edition.objects.len(),
+            held.iter().map(|id| (id.index(), 1.0)),
+        );
         pen.one_of(edition.board.len(), position.square(seat).index());
         pen.one_of(edition.eurobank.len(), position.eurobank(seat));
-        let wholes = self.groups.iter().enumerate().filter(|(_, group)| group.bits() & !held.bits() == 0);
+        let wholes = self
+            .groups
+            .iter()
+            .enumerate()
+            .filter(|(_, group)| group.bits() & !held.bits() == 0);
         pen.some(ObjectId::LIMIT, wholes.map(|(group, _)| (group, 1.0)));
         let levels = if self.has_levels { held } else { Set::EMPTY }.iter();
-        pen.some(edition.objects.len(), levels.map(|id| (id.index(), f32::from(position.level(&edition[id])) / 2.0)));
-        pen.some(2, [(0, squash(position.skips(seat) as f32)), (1, squash(position.extra_turns(seat).into()))]);
+        pen.some(
+            edition.objects.len(),
+            levels.map(|id| (id.index(), f32::from(position.level(&edition[id])) / 2.0)),
+        );
+        pen.some(
+            2,
+            [
+                (0, squash(position.skips(seat) as f32)),
+                (1, squash(position.extra_turns(seat).into())),
+            ],
+        );
         if RULES {
             self.variables(ruleset, view, books, seat, pen);
         }
@@ -279,62 +395,127 @@ impl Eyes {
     /// Money, by itself and beside the others'.
     #[inline(always)]
     fn standing(&self, position: &Position, books: &Books, seat: Seat, pen: &mut Pen) {
-        let (cash, worth, fees) =
-            (self.money(position.cash(seat)), books.worth[seat.index()], books.fees[seat.index()]);
-        let (all_worth, all_fees) = (books.worth.iter().sum::<f32>(), books.fees.iter().sum::<f32>());
+        let (cash, worth, fees) = (
+            self.money(position.cash(seat)),
+            books.worth[seat.index()],
+            books.fees[seat.index()],
+        );
+        let (all_worth, all_fees) = (
+            books.worth.iter().sum::<f32>(),
+            books.fees.iter().sum::<f32>(),
+        );
         let (count, rivals) = (position.still_in().len() as f32, 0..Seat::LIMIT);
-        let lead = worth - rivals.map(|other| books.worth[other] * f32::from(other != seat.index())).fold(0.0, larger);
+        let lead = worth
+            - rivals
+                .map(|other| books.worth[other] * f32::from(other != seat.index()))
+                .fold(0.0, larger);
         let left = (position.last_round() - position.round()) as f32;
         let (income, round) = (count * fees - all_fees, position.round() as f32);
-        let logs = squash_all([4.0 * cash, 8.0 * worth, 4.0 * fees, 2.0 * income, 2.0 * lead, cash / 2.0, left, round]);
-        pen.numbers([logs[0] - 1.0, logs[1] - 3.0, logs[2] - 1.5, logs[3], logs[4], logs[5]]);
+        let logs = squash_all([
+            4.0 * cash,
+            8.0 * worth,
+            4.0 * fees,
+            2.0 * income,
+            2.0 * lead,
+            cash / 2.0,
+            left,
+            round,
+        ]);
+        pen.numbers([
+            logs[0] - 1.0,
+            logs[1] - 3.0,
+            logs[2] - 1.5,
+            logs[3],
+            logs[4],
+            logs[5],
+        ]);
         pen.numbers([
             2.0 * saturate(cash, 0.2) - 1.0,
             2.0 * saturate(worth, 0.5) - 1.0,
             4.0 * (worth / (all_worth + 0.01) - 1.0 / count),
             2.0 * income / (count * all_fees + 0.5),
-            if position.is_timed() { 2.0 * saturate(lead, 0.15 * (left + 1.0).sqrt()) } else { 0.0 },
+            if position.is_timed() {
+                2.0 * saturate(lead, 0.15 * (left + 1.0).sqrt())
+            } else {
+                0.0
+            },
             2.0 * saturate(lead, 0.15 * (left + 1.0)),
         ]);
         let has_the_dice = books.thrower == seat;
         let clock = [logs[6] * 0.2 - 1.0, logs[7] * 0.3 - 1.0, 2.0 / (left + 1.0)];
-        pen.some(3, (0..3).map(|at| (at, clock[at] * f32::from(has_the_dice))));
+        pen.some(
+            3,
+            (0..3).map(|at| (at, clock[at] * f32::from(has_the_dice))),
+        );
     }
 
     /// What the next throws may bring.
     #[inline(always)]
-    fn outlook(&self, ruleset: &Ruleset, position: &Position, books: &Books, seat: Seat, pen: &mut Pen) {
+    fn outlook(
+        &self,
+        ruleset: &Ruleset,
+        position: &Position,
+        books: &Books,
+        seat: Seat,
+        pen: &mut Pen,
+    ) {
         let (edition, cash) = (&ruleset.edition, position.cash(seat));
-        let (place, thrower) = (books.places[seat.index()], books.places[books.thrower.index()]);
-        let wait = if place < thrower { place + ruleset.players - thrower } else { place - thrower };
+        let (place, thrower) = (
+            books.places[seat.index()],
+            books.places[books.thrower.index()],
+        );
+        let wait = if place < thrower {
+            place + ruleset.players - thrower
+        } else {
+            place - thrower
+        };
         pen.one_of(Seat::LIMIT, wait);
         let (mut danger, mut short, mut in_reach) = (0.0, 0.0, 0u64);
         for steps in 0..edition.big {
-            let square = ruleset.ahead(position.square(seat), i64::from(steps) + 1).index();
+            let square = ruleset
+                .ahead(position.square(seat), i64::from(steps) + 1)
+                .index();
             let (fee, payers) = books.squares[square];
-            let fee = if payers >> seat.index() & 1 == 1 { fee } else { 0.0 };
+            let fee = if payers >> seat.index() & 1 == 1 {
+                fee
+            } else {
+                0.0
+            };
             (danger, short) = (danger + fee, short + larger(fee - self.money(cash), 0.0));
             in_reach |= 1 << square;
         }
         let (mut affordable, mut near) = (Euro::ZERO, Euro::ZERO);
         for object in books.free.iter().map(|id| &edition[id]) {
             let fee = object.fee * i64::from(object.price <= cash);
-            (affordable, near) = (affordable + fee, near + fee * (in_reach >> object.square.index() & 1) as i64);
+            (affordable, near) = (
+                affordable + fee,
+                near + fee * (in_reach >> object.square.index() & 1) as i64,
+            );
         }
         let (affordable, chance) = (self.money(affordable), self.money(near));
         let per_throw = 6.0 / f32::from(edition.big);
-        let logs = squash_all([danger * per_throw, short * per_throw, chance * per_throw, affordable]);
+        let logs = squash_all([
+            danger * per_throw,
+            short * per_throw,
+            chance * per_throw,
+            affordable,
+        ]);
         let is_last = position.round() == position.last_round() && place < thrower;
         pen.numbers([logs[0], logs[1], logs[2], logs[3], f32::from(is_last)]);
     }
 
-    /// A variable may be a flag, a count or a sum, so it has a row for each scale. Those of the game, and of free
-    /// objects, go with whoever has the dice.
+    /// A variable may be a flag, a count or a sum, so it has a row for each scale. Those of the
+    /// game, and of free objects, go with whoever has the dice.
     #[inline(always)]
     fn variables(&self, ruleset: &Ruleset, view: View, books: &Books, seat: Seat, pen: &mut Pen) {
         let (position, objects) = (view.position, ruleset.edition.objects.len());
         let has_the_dice = books.thrower == seat;
-        let scales = |value: f32| [(0, saturate(value, 1.0) * 2.0), (1, squash(4.0 * value * self.per_euro))];
+        let scales = |value: f32| {
+            [
+                (0, saturate(value, 1.0) * 2.0),
+                (1, squash(4.0 * value * self.per_euro)),
+            ]
+        };
         for variable in &ruleset.variables {
             let value = |holder: usize| view.vars[variable.slot + holder] as f32;
             match variable.scope {

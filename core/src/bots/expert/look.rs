@@ -1,7 +1,9 @@
-//! Trying moves in the engine, and looking through what follows them up to the next throw, where the network judges.
+//! Trying moves in the engine, and looking through what follows them up to the next throw, where
+//! the network judges.
 //!
-//! Whoever decides on the way takes what is best for them, and a die or a card counts by its odds. That is bounded: at a
-//! wide decision, or once a move has had its share of tries, `shrewd` decides and chance is sampled.
+//! Whoever decides on the way takes what is best for them, and a die or a card counts by its odds.
+//! That is bounded: at a wide decision, or once a move has had its share of tries, `shrewd` decides
+//! and chance is sampled.
 
 use super::inputs::Eyes;
 use super::mind::Mind;
@@ -15,7 +17,8 @@ use crate::nouns::{Id, Seat};
 /// The most moves of a decision, and outcomes of chance, that are each looked through.
 const NARROW: usize = 3;
 const FEW_OUTCOMES: usize = 8;
-/// The tries for one move after which nothing branches, and after which the network judges whatever it is shown.
+/// The tries for one move after which nothing branches, and after which the network judges whatever
+/// it is shown.
 const BRANCHING: u64 = 80;
 const MOST_TRIES: u64 = 400;
 /// Where something had to be drawn, a move is tried in so many worlds.
@@ -52,31 +55,68 @@ pub(crate) struct Look<'a, H: HouseRules> {
 /// Each seat's share of the win, in a game that is over.
 pub(crate) fn result(position: &Position) -> Chances {
     let winners = position.winners();
-    std::array::from_fn(|seat| f32::from(winners.contains(Seat::at(seat))) / winners.len().max(1) as f32)
+    std::array::from_fn(|seat| {
+        f32::from(winners.contains(Seat::at(seat))) / winners.len().max(1) as f32
+    })
 }
 
 fn add(sum: &mut Chances, chances: Chances, weight: f32) {
-    sum.iter_mut().zip(chances).for_each(|(sum, chance)| *sum += weight * chance);
+    sum.iter_mut()
+        .zip(chances)
+        .for_each(|(sum, chance)| *sum += weight * chance);
 }
 
 impl<'a, H: HouseRules> Look<'a, H> {
     pub fn new(house: &'a H, mind: &'a Mind, eyes: &'a Eyes, usual: Shrewd) -> Self {
         let (spare, plans, stream) = (Vec::new(), Vec::new(), Stream::new(0));
         let (learner, tries, began, world, has_drawn) = Default::default();
-        Self { house, mind, eyes, usual, learner, spare, plans, tries, began, world, stream, has_drawn }
+        Self {
+            house,
+            mind,
+            eyes,
+            usual,
+            learner,
+            spare,
+            plans,
+            tries,
+            began,
+            world,
+            stream,
+            has_drawn,
+        }
     }
 
     /// The best move of the pending decision.
     pub fn choose(&mut self, state: &State<H::Storage>, seed: u64) -> Result<Weighed> {
-        let (me, play) =
-            (state.position.step().decider().unwrap_or_default(), self.usual.decide(self.house, state.view())?);
+        let (me, play) = (
+            state.position.step().decider().unwrap_or_default(),
+            self.usual.decide(self.house, state.view())?,
+        );
         self.forget_plans();
         let (chances, then) = self.weigh(state, Some(me), Some(play), seed)?;
-        let (mut best, mut bar) = (Weighed { play, chances, then }, chances[me.index()] + self.mind.doubt());
-        for play in state.position.legal_decisions().filter(|&other| other != play) {
+        let (mut best, mut bar) = (
+            Weighed {
+                play,
+                chances,
+                then,
+            },
+            chances[me.index()] + self.mind.doubt(),
+        );
+        for play in state
+            .position
+            .legal_decisions()
+            .filter(|&other| other != play)
+        {
             let (chances, then) = self.weigh(state, Some(me), Some(play), seed)?;
             if chances[me.index()] > bar {
-                (best, bar) = (Weighed { play, chances, then }, chances[me.index()]);
+                (best, bar) = (
+                    Weighed {
+                        play,
+                        chances,
+                        then,
+                    },
+                    chances[me.index()],
+                );
             }
         }
         Ok(best)
@@ -91,7 +131,8 @@ impl<'a, H: HouseRules> Look<'a, H> {
         plan.0.map(|at| self.plans[at])
     }
 
-    /// The chances after `first`, if given, as far as `viewer` can tell. One seed gives every move the same worlds.
+    /// The chances after `first`, if given, as far as `viewer` can tell. One seed gives every move
+    /// the same worlds.
     pub fn weigh(
         &mut self,
         state: &State<H::Storage>,
@@ -99,7 +140,9 @@ impl<'a, H: HouseRules> Look<'a, H> {
         first: Option<Move>,
         seed: u64,
     ) -> Result<(Chances, Plan)> {
-        self.learner = viewer.or(state.position.step().seat()).filter(|_| self.mind.had_opponents);
+        self.learner = viewer
+            .or(state.position.step().seat())
+            .filter(|_| self.mind.had_opponents);
         let mut sum = Chances::default();
         for world in 0..WORLDS {
             (self.world, self.began, self.has_drawn) = (world, self.tries, false);
@@ -123,7 +166,8 @@ impl<'a, H: HouseRules> Look<'a, H> {
 
     /// Draws afresh all that `viewer` cannot know.
     fn suppose(&mut self, state: &mut State<H::Storage>, viewer: Option<Seat>) {
-        let (ruleset, habits, quantiles) = (self.house.ruleset(), &self.mind.habits, self.quantiles());
+        let (ruleset, habits, quantiles) =
+            (self.house.ruleset(), &self.mind.habits, self.quantiles());
         let has_drawn = std::cell::Cell::new(false);
         state.redraw_secrets(ruleset, viewer, |count| {
             has_drawn.set(true);
@@ -145,7 +189,9 @@ impl<'a, H: HouseRules> Look<'a, H> {
     }
 
     fn copy(&mut self, state: &State<H::Storage>) -> Box<State<H::Storage>> {
-        let Some(mut copy) = self.spare.pop() else { return Box::new(state.clone()) };
+        let Some(mut copy) = self.spare.pop() else {
+            return Box::new(state.clone());
+        };
         copy.copy_from(state, self.house.ruleset());
         copy
     }
@@ -167,24 +213,37 @@ impl<'a, H: HouseRules> Look<'a, H> {
         let (ruleset, at_first) = (self.house.ruleset(), self.tries);
         loop {
             let (position, tried) = (&state.position, self.tries - self.began);
-            let (step, may_branch) = (position.step(), tried < BRANCHING && !position.is_sealed(ruleset));
+            let (step, may_branch) = (
+                position.step(),
+                tried < BRANCHING && !position.is_sealed(ruleset),
+            );
             let play = match step.decider() {
                 _ if position.ending().is_some() => return Ok((result(position), Plan::default())),
-                _ if step.begins_a_turn() || tried >= MOST_TRIES => return Ok((self.judge(state)?, Plan::default())),
+                _ if step.begins_a_turn() || tried >= MOST_TRIES => {
+                    return Ok((self.judge(state)?, Plan::default()));
+                }
                 Some(seat) if may_branch && position.legal_decisions().nth(NARROW).is_none() => {
                     let is_next = self.tries == at_first;
-                    return self.best(state, seat).map(|(chances, plan)| (chances, Plan(plan.0.filter(|_| is_next))));
+                    return self
+                        .best(state, seat)
+                        .map(|(chances, plan)| (chances, Plan(plan.0.filter(|_| is_next))));
                 }
                 Some(seat) => match position.ask().filter(|_| position.is_sealed(ruleset)) {
                     Some(ask) => {
                         self.has_drawn = true;
                         let quantile = self.quantiles()[seat.index()];
-                        Move::Answer(ask.question.choice, self.mind.habits.answer(ruleset, ask, quantile))
+                        Move::Answer(
+                            ask.question.choice,
+                            self.mind.habits.answer(ruleset, ask, quantile),
+                        )
                     }
                     None => self.usual.decide(self.house, state.view())?,
                 },
                 None => match position.odds(ruleset) {
-                    odds if may_branch && odds.len() <= FEW_OUTCOMES && !position.order().is_empty() => {
+                    odds if may_branch
+                        && odds.len() <= FEW_OUTCOMES
+                        && !position.order().is_empty() =>
+                    {
                         return Ok((self.expected(state, &odds)?, Plan::default()));
                     }
                     odds => self.draw(&odds),
@@ -199,11 +258,17 @@ impl<'a, H: HouseRules> Look<'a, H> {
         for play in state.position.legal_decisions() {
             let (chances, then) = self.after(state, play)?;
             if best.is_none_or(|best| chances[seat.index()] > best.chances[seat.index()]) {
-                best = Some(Weighed { play, chances, then });
+                best = Some(Weighed {
+                    play,
+                    chances,
+                    then,
+                });
             }
         }
         self.plans.extend(best.map(|best| (best.play, best.then)));
-        Ok(best.map(|best| (best.chances, Plan(Some(self.plans.len() - 1)))).unwrap_or_default())
+        Ok(best
+            .map(|best| (best.chances, Plan(Some(self.plans.len() - 1))))
+            .unwrap_or_default())
     }
 
     fn expected(&mut self, state: &State<H::Storage>, odds: &[(Move, f64)]) -> Result<Chances> {
@@ -221,10 +286,13 @@ impl<'a, H: HouseRules> Look<'a, H> {
             left -= odds;
             left < 0.0
         });
-        reached.or(odds.last()).map_or(Move::Pass, |&(outcome, _)| outcome)
+        reached
+            .or(odds.last())
+            .map_or(Move::Pass, |&(outcome, _)| outcome)
     }
 
     fn judge(&self, state: &State<H::Storage>) -> Result<Chances> {
-        self.eyes.judge(&self.mind.network, self.house, state.view(), self.learner)
+        self.eyes
+            .judge(&self.mind.network, self.house, state.view(), self.learner)
     }
 }

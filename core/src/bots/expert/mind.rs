@@ -22,7 +22,13 @@ impl Mind {
     pub fn new(ruleset: &Ruleset, seed: u64, had_opponents: bool) -> Self {
         let unit = ruleset.edition.unit();
         let network = Network::new(Eyes::new(ruleset, unit).rows(), seed);
-        Self { network, habits: Habits::new(ruleset), unit, games: 0, had_opponents }
+        Self {
+            network,
+            habits: Habits::new(ruleset),
+            unit,
+            games: 0,
+            had_opponents,
+        }
     }
 
     pub fn eyes(&self, ruleset: &Ruleset) -> Eyes {
@@ -30,10 +36,12 @@ impl Mind {
     }
 
     pub fn fits(&self, ruleset: &Ruleset) -> bool {
-        (self.network.rows(), self.habits.0.len()) == (self.eyes(ruleset).rows(), Habits::new(ruleset).0.len())
+        (self.network.rows(), self.habits.0.len())
+            == (self.eyes(ruleset).rows(), Habits::new(ruleset).0.len())
     }
 
-    /// How much better than `shrewd`'s a move must look to be played, since the best of many guesses is too high.
+    /// How much better than `shrewd`'s a move must look to be played, since the best of many
+    /// guesses is too high.
     pub fn doubt(&self) -> f32 {
         0.1 / (self.games as f32 + 1.0).sqrt()
     }

@@ -1,4 +1,5 @@
-//! The expert: a small network that knows each seat's chance of winning, and plays by trying its moves in the engine.
+//! The expert: a small network that knows each seat's chance of winning, and plays by trying its
+//! moves in the engine.
 
 mod file;
 mod fingerprint;
@@ -11,5 +12,7 @@ mod playing;
 
 pub use file::Expert;
 pub(crate) use network::{Chances, Network, Optimiser};
-pub(crate) use {fingerprint::Fingerprint, fingerprint::RulePrint, habits::Habit, inputs::Eyes, inputs::Inputs};
+pub(crate) use {
+    fingerprint::Fingerprint, fingerprint::RulePrint, habits::Habit, inputs::Eyes, inputs::Inputs,
+};
 pub(crate) use {look::Look, look::Plan, look::result, mind::Mind, playing::Playing};

@@ -1,8 +1,9 @@
 //! The network, its gradient, and Adam.
 //!
-//! Every player is scored by the same small tower, from their own inputs and the sum of the others'. A softmax over
-//! those scores, and one for nobody, gives the chances. Sums are in a fixed order and never fused, so every processor
-//! gets the same bits, whichever vector instructions it has.
+//! Every player is scored by the same small tower, from their own inputs and the sum of the
+//! others'. A softmax over those scores, and one for nobody, gives the chances. Sums are in a fixed
+//! order and never fused, so every processor gets the same bits, whichever vector instructions it
+//! has.
 
 use multiversion::multiversion;
 
@@ -18,7 +19,8 @@ const LEAKS: Layer = {
     (leaks[0], leaks[LINEAR - 1]) = (1.0, 1.0);
     leaks
 };
-/// The rows with a meaning here: the towers' outputs, an input that is always 1, and a first guess at strength.
+/// The rows with a meaning here: the towers' outputs, an input that is always 1, and a first guess
+/// at strength.
 const OUTPUT: usize = 0;
 pub(super) const BIAS: usize = 1;
 pub(super) const STRENGTH: usize = 2;
@@ -67,7 +69,10 @@ impl Network {
     }
 
     pub fn add(&mut self, other: &Self) {
-        self.0.iter_mut().zip(&other.0).for_each(|(row, other)| add_to(row, other, 1.0));
+        self.0
+            .iter_mut()
+            .zip(&other.0)
+            .for_each(|(row, other)| add_to(row, other, 1.0));
     }
 
     pub fn chances(&self, sample: Sample) -> Chances {
@@ -84,7 +89,12 @@ impl Network {
 
 #[inline(always)]
 fn add_to(sum: &mut Row, row: &Row, times: f32) {
-    for (sum, weight) in sum.0.as_flattened_mut().iter_mut().zip(row.0.as_flattened()) {
+    for (sum, weight) in sum
+        .0
+        .as_flattened_mut()
+        .iter_mut()
+        .zip(row.0.as_flattened())
+    {
         *sum += times * weight;
     }
 }
@@ -111,21 +121,44 @@ fn dot(a: &Layer, b: &Layer) -> f32 {
 
 /// The chances, and each tower's hidden layer.
 #[inline(always)]
-fn forward(rows: &[Row], Sample { by_seat, may_win, may_be_capped }: Sample) -> (Chances, [Layer; Seat::LIMIT]) {
+fn forward(
+    rows: &[Row],
+    Sample {
+        by_seat,
+        may_win,
+        may_be_capped,
+    }: Sample,
+) -> (Chances, [Layer; Seat::LIMIT]) {
     let (mut hidden, mut all) = ([[0.0; WIDTH]; Seat::LIMIT], [0.0; WIDTH]);
-    for (inputs, hidden) in by_seat.iter().zip(&mut hidden).filter(|(inputs, _)| !inputs.is_empty()) {
+    for (inputs, hidden) in by_seat
+        .iter()
+        .zip(&mut hidden)
+        .filter(|(inputs, _)| !inputs.is_empty())
+    {
         let mut sum = Row::default();
         for &(row, value) in *inputs {
             add_to(&mut sum, &rows[row as usize], value);
         }
-        (*hidden, all) = (each(|at| sum.0[0][at] - sum.0[1][at]), each(|at| all[at] + sum.0[1][at]));
+        (*hidden, all) = (
+            each(|at| sum.0[0][at] - sum.0[1][at]),
+            each(|at| all[at] + sum.0[1][at]),
+        );
     }
     let (mut scores, mut nobody, mut top) = ([0.0; Seat::LIMIT], 0.0, f32::MIN);
     for seat in may_win.iter().map(Seat::index) {
         let sum = each(|at| hidden[seat][at] + all[at]);
-        hidden[seat] = each(|at| if sum[at] > 0.0 { sum[at] } else { LEAKS[at] * sum[at] });
+        hidden[seat] = each(|at| {
+            if sum[at] > 0.0 {
+                sum[at]
+            } else {
+                LEAKS[at] * sum[at]
+            }
+        });
         scores[seat] = dot(&hidden[seat], &rows[OUTPUT].0[0]);
-        (nobody, top) = (nobody + dot(&hidden[seat], &rows[OUTPUT].0[1]), top.max(scores[seat]));
+        (nobody, top) = (
+            nobody + dot(&hidden[seat], &rows[OUTPUT].0[1]),
+            top.max(scores[seat]),
+        );
     }
     let nobody = if may_be_capped { nobody } else { f32::MIN };
     let odds = |score: f32| libm::expf((score - top.max(nobody)).max(-30.0));
@@ -147,11 +180,22 @@ fn chances(rows: &[Row], sample: Sample<'_>) -> Chances {
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn teach(rows: &[Row], sample: Sample<'_>, target: Chances, gradient: &mut [Row]) -> Chances {
     let ((chances, hidden), [to_win, to_nobody]) = (forward(rows, sample), &rows[OUTPUT].0);
-    let nobody = sample.may_win.iter().map(|seat| target[seat.index()] - chances[seat.index()]).sum::<f32>();
+    let nobody = sample
+        .may_win
+        .iter()
+        .map(|seat| target[seat.index()] - chances[seat.index()])
+        .sum::<f32>();
     let (mut blame, mut all) = ([[0.0; WIDTH]; Seat::LIMIT], [0.0; WIDTH]);
     for seat in sample.may_win.iter().map(Seat::index) {
         let (error, hidden) = (chances[seat] - target[seat], &hidden[seat]);
-        add_to(&mut gradient[OUTPUT], &Row([each(|at| error * hidden[at]), each(|at| nobody * hidden[at])]), 1.0);
+        add_to(
+            &mut gradient[OUTPUT],
+            &Row([
+                each(|at| error * hidden[at]),
+                each(|at| nobody * hidden[at]),
+            ]),
+            1.0,
+        );
         let slope = each(|at| if hidden[at] > 0.0 { 1.0 } else { LEAKS[at] });
         blame[seat] = each(|at| slope[at] * (error * to_win[at] + nobody * to_nobody[at]));
         all = each(|at| all[at] + blame[seat][at]);
@@ -177,25 +221,41 @@ const MEMORIES: [f32; 2] = [0.9, 0.995];
 
 impl Optimiser {
     pub fn new(rows: usize) -> Self {
-        Self { means: Network::zeros(rows), squares: Network::zeros(rows), unfilled: [1.0; 2] }
+        Self {
+            means: Network::zeros(rows),
+            squares: Network::zeros(rows),
+            unfilled: [1.0; 2],
+        }
     }
 
     pub fn step(&mut self, network: &mut Network, gradient: &Network, rate: f32) {
         self.unfilled = [0, 1].map(|at| (self.unfilled[at] * MEMORIES[at]).max(1e-9));
         let rate = rate * (1.0 - self.unfilled[1]).sqrt() / (1.0 - self.unfilled[0]);
-        adam(&mut network.0, &gradient.0, &mut self.means.0, &mut self.squares.0, rate);
+        adam(
+            &mut network.0,
+            &gradient.0,
+            &mut self.means.0,
+            &mut self.squares.0,
+            rate,
+        );
     }
 }
 
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn adam(weights: &mut [Row], gradient: &[Row], means: &mut [Row], squares: &mut [Row], rate: f32) {
-    for (((weights, gradient), means), squares) in weights.iter_mut().zip(gradient).zip(means).zip(squares) {
+    for (((weights, gradient), means), squares) in
+        weights.iter_mut().zip(gradient).zip(means).zip(squares)
+    {
         for half in 0..2 {
-            // Never quite zero, or the means of an idle input would sink into subnormal numbers, which are slow.
+            // Never quite zero, or the means of an idle input would sink into subnormal numbers,
+            // which are slow.
             let slope = each(|at| gradient.0[half][at] + 1e-12);
             let mean = each(|at| MEMORIES[0] * means.0[half][at] + (1.0 - MEMORIES[0]) * slope[at]);
-            let square = each(|at| MEMORIES[1] * squares.0[half][at] + (1.0 - MEMORIES[1]) * slope[at] * slope[at]);
-            weights.0[half] = each(|at| weights.0[half][at] - rate * mean[at] / (square[at].sqrt() + 1e-3));
+            let square = each(|at| {
+                MEMORIES[1] * squares.0[half][at] + (1.0 - MEMORIES[1]) * slope[at] * slope[at]
+            });
+            weights.0[half] =
+                each(|at| weights.0[half][at] - rate * mean[at] / (square[at].sqrt() + 1e-3));
             (means.0[half], squares.0[half]) = (mean, square);
         }
     }
@@ -207,19 +267,39 @@ mod tests {
 
     #[test]
     fn the_gradient_is_the_slope_of_the_loss() {
-        let by_seat = [&[(1, 1.0), (2, 0.4), (3, -2.0)][..], &[(1, 1.0), (2, 0.9), (4, 3.0)], &[(3, 1.5)], &[]];
-        let (sample, target) = (Sample { by_seat, may_win: Set::first(2), may_be_capped: true }, [0.2, 0.5, 0.0, 0.0]);
+        let by_seat = [
+            &[(1, 1.0), (2, 0.4), (3, -2.0)][..],
+            &[(1, 1.0), (2, 0.9), (4, 3.0)],
+            &[(3, 1.5)],
+            &[],
+        ];
+        let (sample, target) = (
+            Sample {
+                by_seat,
+                may_win: Set::first(2),
+                may_be_capped: true,
+            },
+            [0.2, 0.5, 0.0, 0.0],
+        );
         let (network, mut gradient) = (Network::new(5, 1), Network::zeros(5));
         network.teach(sample, target, &mut gradient);
-        for (row, half, unit) in (0..5).flat_map(|row| [(row, 0, 0), (row, 1, 1), (row, 0, 7), (row, 1, 20)]) {
+        for (row, half, unit) in
+            (0..5).flat_map(|row| [(row, 0, 0), (row, 1, 1), (row, 0, 7), (row, 1, 20)])
+        {
             let loss = |change: f32| {
                 let mut changed = network.clone();
                 changed.0[row].0[half][unit] += change;
                 let [a, b, ..] = changed.chances(sample);
                 -(0.2 * a.ln() + 0.5 * b.ln() + 0.3 * (1.0 - a - b).ln())
             };
-            let (slope, given) = ((loss(0.004) - loss(-0.004)) / 0.008, gradient.0[row].0[half][unit]);
-            assert!((slope - given).abs() < 0.002 + 0.01 * slope.abs(), "{row} {half} {unit}: {slope} and {given}");
+            let (slope, given) = (
+                (loss(0.004) - loss(-0.004)) / 0.008,
+                gradient.0[row].0[half][unit],
+            );
+            assert!(
+                (slope - given).abs() < 0.002 + 0.01 * slope.abs(),
+                "{row} {half} {unit}: {slope} and {given}"
+            );
         }
     }
 }

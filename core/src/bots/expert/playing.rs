@@ -18,7 +18,11 @@ pub(crate) struct Playing {
 impl Playing {
     /// The expert must fit the rules.
     pub fn new(expert: Arc<Expert>, ruleset: &Ruleset) -> Self {
-        Self { eyes: expert.mind.eyes(ruleset), expert, usual: Shrewd::new(&ruleset.edition) }
+        Self {
+            eyes: expert.mind.eyes(ruleset),
+            expert,
+            usual: Shrewd::new(&ruleset.edition),
+        }
     }
 
     pub fn look<'a, H: HouseRules>(&'a self, house: &'a H) -> Look<'a, H> {
@@ -26,7 +30,14 @@ impl Playing {
     }
 
     #[inline(never)]
-    pub fn decide<H: HouseRules>(&self, house: &H, state: &State<H::Storage>, bot_seed: u64) -> Result<Move> {
-        self.look(house).choose(state, bot_seed).map(|best| best.play)
+    pub fn decide<H: HouseRules>(
+        &self,
+        house: &H,
+        state: &State<H::Storage>,
+        bot_seed: u64,
+    ) -> Result<Move> {
+        self.look(house)
+            .choose(state, bot_seed)
+            .map(|best| best.play)
     }
 }

@@ -3,17 +3,29 @@
 use crate::Result;
 use crate::engine::agenda::Task;
 use crate::engine::machine::{Engine, Next};
-use crate::engine::{Answers, Cause, Debt, Effect, Ending, Event, HouseRules, Listener, News, Step, Storage};
+use crate::engine::{
+    Answers, Cause, Debt, Effect, Ending, Event, HouseRules, Listener, News, Step, Storage,
+};
 use crate::nouns::{Id, ObjectId, Party, RuleId, Seat, Set};
 
 impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     pub fn apply(&mut self, rule: Option<RuleId>, effect: Effect) -> Result<Next> {
         let cause = Cause::Rule(rule);
         match effect {
-            Effect::Collect(debtor, sum) => self.owe(Debt { debtor, creditor: Party::Bank, amount: -sum, cause }),
+            Effect::Collect(debtor, sum) => self.owe(Debt {
+                debtor,
+                creditor: Party::Bank,
+                amount: -sum,
+                cause,
+            }),
             Effect::Pay(debtor, amount, creditor) => match creditor.seat() {
                 Some(seat) if seat == debtor || !self.position.is_in(seat) => Ok(Next::Agenda),
-                _ => self.owe(Debt { debtor, creditor, amount, cause }),
+                _ => self.owe(Debt {
+                    debtor,
+                    creditor,
+                    amount,
+                    cause,
+                }),
             },
             Effect::Move(seat, steps) => self.walk(seat, steps),
             Effect::GoTo(seat, destination) => self.jump(seat, destination),
@@ -37,11 +49,18 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
 
     /// A ruined player cannot win, and is bankrupt before the game ends.
     fn finish_by_rule(&mut self, rule: Option<RuleId>, named: Set<Seat>) -> Result<Next> {
-        let winners: Set<Seat> = named.iter().filter(|&seat| self.position.is_solvent(seat)).collect();
+        let winners: Set<Seat> = named
+            .iter()
+            .filter(|&seat| self.position.is_solvent(seat))
+            .collect();
         if winners.is_empty() {
             return Ok(Next::Agenda);
         }
-        let ruin = self.storage.agenda().iter_mut().rfind(|task| matches!(task, Task::SellAll(_)));
+        let ruin = self
+            .storage
+            .agenda()
+            .iter_mut()
+            .rfind(|task| matches!(task, Task::SellAll(_)));
         let Some(ruin) = ruin.map(|task| std::mem::replace(task, Task::Nothing)) else {
             return self.finish(Ending::Rule, winners);
         };

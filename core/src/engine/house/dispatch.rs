@@ -4,7 +4,8 @@ use crate::Result;
 use crate::engine::agenda::{MAX_AGENDA, MAX_WAITING, Task};
 use crate::engine::machine::{Engine, Next};
 use crate::engine::{
-    Ending, Figure, Hook, HouseRules, Listener, MAX_NUMBER, News, NoEvents, Outbox, Permission, Position,
+    Ending, Figure, Hook, HouseRules, Listener, MAX_NUMBER, News, NoEvents, Outbox, Permission,
+    Position,
 };
 use crate::engine::{Reacted, Reaction, Storage, Verdict, View};
 use crate::nouns::{Euro, RuleId, Seat, Set};
@@ -15,8 +16,8 @@ const MAX_ADDED_MOVES: u16 = 10_000;
 /// A rule that steps in, how, and the rules that have yet to react.
 type Stepping = (RuleId, Reacted, Set<RuleId>);
 
-/// `after!(reaction, self.method(…))`: the rules react, and then the method is called. If one of them calls for
-/// anything, the call waits on the agenda meanwhile, as the [`Task`] of its name.
+/// `after!(reaction, self.method(…))`: the rules react, and then the method is called. If one of
+/// them calls for anything, the call waits on the agenda meanwhile, as the [`Task`] of its name.
 macro_rules! after {
     (@ $may_veto:literal, $reaction:expr, $engine:ident.$method:ident($($argument:expr),*)) => {
         match $engine.house.defining($reaction.hook()) {
@@ -48,7 +49,9 @@ impl View<'_> {
     ) -> Result<i64> {
         for rule in house.defining(figure.hook()).iter() {
             to.on_hook(rule, figure.hook());
-            let accept = |outbox: &mut Outbox| check_accounts(self.position).and(pass_on(Some(rule), outbox, to));
+            let accept = |outbox: &mut Outbox| {
+                check_accounts(self.position).and(pass_on(Some(rule), outbox, to))
+            };
             value = house.adjust(rule, figure, value, self, accept)?;
         }
         Ok(value)
@@ -65,13 +68,17 @@ impl View<'_> {
         for rule in house.defining(Hook::OnEnd).iter() {
             let verdict = Verdict::OnEnd(ending, winners);
             to.on_hook(rule, verdict.hook());
-            winners =
-                house.judge(rule, verdict, self, |it: &mut Outbox| pass_on(Some(rule), it, to))?.unwrap_or(winners);
+            winners = house
+                .judge(rule, verdict, self, |it: &mut Outbox| {
+                    pass_on(Some(rule), it, to)
+                })?
+                .unwrap_or(winners);
         }
         Ok(winners)
     }
 
-    /// Who would win if `seat` were the last one standing. That ending is only supposed, so a rule may fail at it.
+    /// Who would win if `seat` were the last one standing. That ending is only supposed, so a rule
+    /// may fail at it.
     pub(crate) fn sharers(self, house: &impl HouseRules, seat: Seat) -> Result<Set<Seat>> {
         self.judge(house, Ending::LastStanding, Set::only(seat), &mut NoEvents)
     }
@@ -82,20 +89,34 @@ impl View<'_> {
             return Ok(Euro::ZERO);
         }
         let plain = self.position.plain_worth(&house.ruleset().edition, seat);
-        self.adjust(house, Figure::Worth(seat), plain.0, &mut NoEvents).map(Euro)
+        self.adjust(house, Figure::Worth(seat), plain.0, &mut NoEvents)
+            .map(Euro)
     }
 }
 
 /// Even a hook that only reads may print.
-fn pass_on(rule: Option<RuleId>, outbox: &mut Outbox, listener: &mut impl Listener) -> Result<(), String> {
-    outbox.said.drain(..).for_each(|(to, text)| listener.on_news(News::Said { rule, to, text }));
+fn pass_on(
+    rule: Option<RuleId>,
+    outbox: &mut Outbox,
+    listener: &mut impl Listener,
+) -> Result<(), String> {
+    outbox
+        .said
+        .drain(..)
+        .for_each(|(to, text)| listener.on_news(News::Said { rule, to, text }));
     Ok(())
 }
 
 fn check_accounts(position: &Position) -> Result<(), String> {
-    match position.accounts.iter().all(|account| account.0.abs() <= MAX_NUMBER) {
+    match position
+        .accounts
+        .iter()
+        .all(|account| account.0.abs() <= MAX_NUMBER)
+    {
         true => Ok(()),
-        false => Err(format!("a player's cash has passed the limit of {MAX_NUMBER}")),
+        false => Err(format!(
+            "a player's cash has passed the limit of {MAX_NUMBER}"
+        )),
     }
 }
 
@@ -103,7 +124,13 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     /// Whether no rule forbids it.
     #[inline(always)]
     pub fn permits(&mut self, permission: Permission) -> Result<bool> {
-        let (view, mut permitted) = (View { position: self.position, vars: self.storage.vars() }, true);
+        let (view, mut permitted) = (
+            View {
+                position: self.position,
+                vars: self.storage.vars(),
+            },
+            true,
+        );
         for rule in self.house.defining(permission.hook()).iter() {
             self.listener.on_hook(rule, permission.hook());
             let accept = |outbox: &mut Outbox| pass_on(Some(rule), outbox, self.listener);
@@ -115,19 +142,32 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     /// `value` as the rules would have it.
     #[inline(always)]
     pub fn adjust<N: From<i64> + Into<i64>>(&mut self, figure: Figure, value: N) -> Result<N> {
-        let view = View { position: self.position, vars: self.storage.vars() };
-        view.adjust(self.house, figure, value.into(), self.listener).map(N::from)
+        let view = View {
+            position: self.position,
+            vars: self.storage.vars(),
+        };
+        view.adjust(self.house, figure, value.into(), self.listener)
+            .map(N::from)
     }
 
-    /// [`Engine::adjust`] for a sum that is often nothing, which the rules are then not asked about.
+    /// [`Engine::adjust`] for a sum that is often nothing, which the rules are then not asked
+    /// about.
     #[inline(always)]
     pub fn adjust_if_any(&mut self, figure: Figure, sum: Euro) -> Result<Euro> {
-        if H::ANY && sum > Euro::ZERO { self.adjust(figure, sum) } else { Ok(sum) }
+        if H::ANY && sum > Euro::ZERO {
+            self.adjust(figure, sum)
+        } else {
+            Ok(sum)
+        }
     }
 
     /// The winners, as the rules would have them.
     pub fn judge(&mut self, ending: Ending, winners: Set<Seat>) -> Result<Set<Seat>> {
-        View { position: self.position, vars: self.storage.vars() }.judge(self.house, ending, winners, self.listener)
+        View {
+            position: self.position,
+            vars: self.storage.vars(),
+        }
+        .judge(self.house, ending, winners, self.listener)
     }
 
     /// Has the rules react before all that is now on the agenda.
@@ -140,7 +180,8 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         Ok(Next::Agenda)
     }
 
-    /// Has the rules react, and returns whether `task` can be done at once. If not, it has lapsed or is on the agenda.
+    /// Has the rules react, and returns whether `task` can be done at once. If not, it has lapsed
+    /// or is on the agenda.
     #[inline(always)]
     pub fn goes_on_to(
         &mut self,
@@ -156,9 +197,15 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         }
     }
 
-    /// Has the rules react. One's effects settle before the next one's hook runs. A veto is of the task on top.
+    /// Has the rules react. One's effects settle before the next one's hook runs. A veto is of the
+    /// task on top.
     #[inline(never)]
-    pub fn react(&mut self, reaction: Reaction, rules: Set<RuleId>, may_veto: bool) -> Result<Next> {
+    pub fn react(
+        &mut self,
+        reaction: Reaction,
+        rules: Set<RuleId>,
+        may_veto: bool,
+    ) -> Result<Next> {
         match self.first_to_step_in(reaction, rules, may_veto)? {
             Some(first) => self.step_in(first, reaction, may_veto),
             None => Ok(Next::Agenda),
@@ -181,7 +228,9 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         for rule in rest.iter() {
             rest.remove(rule);
             self.listener.on_hook(rule, reaction.hook());
-            let reacted = self.house.react(rule, reaction, self.position, self.storage.vars_mut())?;
+            let reacted =
+                self.house
+                    .react(rule, reaction, self.position, self.storage.vars_mut())?;
             if reacted.asks || may_veto && !reacted.lets {
                 return Ok(Some((rule, reacted, rest)));
             }
@@ -190,7 +239,12 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     }
 
     #[inline(never)]
-    fn step_in(&mut self, (rule, reacted, rest): Stepping, reaction: Reaction, may_veto: bool) -> Result<Next> {
+    fn step_in(
+        &mut self,
+        (rule, reacted, rest): Stepping,
+        reaction: Reaction,
+        may_veto: bool,
+    ) -> Result<Next> {
         if may_veto && !reacted.lets {
             self.storage.pop();
             self.later(Task::Nothing);
@@ -199,7 +253,10 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
             self.later(Task::React(reaction, rest, may_veto));
         }
         if reacted.asks {
-            self.house.hand_over(rule, reaction, |outbox: &mut Outbox| self.accept(Some(rule), outbox))?;
+            self.house
+                .hand_over(rule, reaction, |outbox: &mut Outbox| {
+                    self.accept(Some(rule), outbox)
+                })?;
         }
         Ok(Next::Agenda)
     }
@@ -209,12 +266,21 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         pass_on(rule, outbox, self.listener)?;
         let (agenda, added) = (self.storage.agenda(), outbox.effects.len());
         if agenda.len() + added > MAX_WAITING {
-            if agenda.iter().filter(|task| matches!(task, Task::Apply(..))).count() + added > MAX_WAITING {
+            if agenda
+                .iter()
+                .filter(|task| matches!(task, Task::Apply(..)))
+                .count()
+                + added
+                > MAX_WAITING
+            {
                 return Err(format!(
                     "more than {MAX_WAITING} effects are waiting at once; do they set each other off?"
                 ));
             } else if agenda.len() + added > MAX_AGENDA {
-                return Err("too many effects have begun within one another; do they set each other off?".into());
+                return Err(
+                    "too many effects have begun within one another; do they set each other off?"
+                        .into(),
+                );
             }
         }
         for effect in outbox.effects.drain(..).rev() {
@@ -223,9 +289,13 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
             self.later(Task::Apply(rule, effect));
         }
         if self.storage.spent().moves > MAX_ADDED_MOVES {
-            return Err(format!("the round never ends: rules added more than {MAX_ADDED_MOVES} moves to it"));
+            return Err(format!(
+                "the round never ends: rules added more than {MAX_ADDED_MOVES} moves to it"
+            ));
         } else if self.storage.spent().effects > MAX_EFFECTS {
-            return Err(format!("more than {MAX_EFFECTS} effects between two moves; do they set each other off?"));
+            return Err(format!(
+                "more than {MAX_EFFECTS} effects between two moves; do they set each other off?"
+            ));
         }
         check_accounts(self.position)
     }

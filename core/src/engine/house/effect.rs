@@ -1,4 +1,5 @@
-//! What house rules can make happen. A new effect is a variant here; the compiler then points at the rest.
+//! What house rules can make happen. A new effect is a variant here; the compiler then points at
+//! the rest.
 
 use crate::edition::Destination;
 use crate::engine::{Ask, Question, Text};
@@ -41,11 +42,20 @@ impl Effect {
     /// The player that it happens to.
     pub fn seat(self) -> Option<Seat> {
         match self {
-            Self::Collect(seat, _) | Self::Pay(seat, ..) | Self::Take(seat, _) | Self::Draw(seat, _) => Some(seat),
-            Self::Move(seat, _) | Self::GoTo(seat, _) | Self::Skip(seat, _) | Self::ExtraTurn(seat) => Some(seat),
-            Self::Ask(Ask { question: Question { seat, .. }, .. }) | Self::Roll(seat, _) | Self::Reveal(seat, _) => {
-                Some(seat)
-            }
+            Self::Collect(seat, _)
+            | Self::Pay(seat, ..)
+            | Self::Take(seat, _)
+            | Self::Draw(seat, _) => Some(seat),
+            Self::Move(seat, _)
+            | Self::GoTo(seat, _)
+            | Self::Skip(seat, _)
+            | Self::ExtraTurn(seat) => Some(seat),
+            Self::Ask(Ask {
+                question: Question { seat, .. },
+                ..
+            })
+            | Self::Roll(seat, _)
+            | Self::Reveal(seat, _) => Some(seat),
             Self::Release(_) | Self::SetLevel(..) | Self::AskAll(_) | Self::Finish(_) => None,
         }
     }
@@ -53,10 +63,17 @@ impl Effect {
     /// An object that is taken may be sold again.
     pub fn adds_a_move(self) -> bool {
         match self {
-            Self::Take(..) | Self::Draw(..) | Self::ExtraTurn(_) | Self::Ask(_) | Self::AskAll(_) | Self::Roll(..) => {
-                true
-            }
-            Self::Collect(..) | Self::Pay(..) | Self::Move(..) | Self::GoTo(..) | Self::Skip(..) => false,
+            Self::Take(..)
+            | Self::Draw(..)
+            | Self::ExtraTurn(_)
+            | Self::Ask(_)
+            | Self::AskAll(_)
+            | Self::Roll(..) => true,
+            Self::Collect(..)
+            | Self::Pay(..)
+            | Self::Move(..)
+            | Self::GoTo(..)
+            | Self::Skip(..) => false,
             Self::Release(_) | Self::SetLevel(..) | Self::Reveal(..) | Self::Finish(_) => false,
         }
     }

@@ -1,4 +1,5 @@
-//! The points at which house rules are consulted. A new hook is a row here, and a call where it comes up.
+//! The points at which house rules are consulted. A new hook is a row here, and a call where it
+//! comes up.
 
 use arrayvec::ArrayVec;
 use derive_more::From;
@@ -121,6 +122,9 @@ impl From<OwnFace> for Argument {
 impl Hook {
     /// Whether it belongs to one of a rule's choices, actions or dice, rather than to the rule.
     pub fn is_own(self) -> bool {
-        matches!(self, Self::OnAnswer | Self::OnAnswers | Self::OnUse | Self::OnResult)
+        matches!(
+            self,
+            Self::OnAnswer | Self::OnAnswers | Self::OnUse | Self::OnResult
+        )
     }
 }

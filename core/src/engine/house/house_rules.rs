@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use crate::Result;
 use crate::engine::state::PlainStorage;
-use crate::engine::{Figure, Hook, Outbox, Permission, Position, Reaction, Ruleset, Storage, Verdict, View};
+use crate::engine::{
+    Figure, Hook, Outbox, Permission, Position, Reaction, Ruleset, Storage, Verdict, View,
+};
 use crate::nouns::{ChoiceId, OptionId, RuleId, Seat, Set};
 
 /// The largest sum that a rule may name.
@@ -12,7 +14,8 @@ pub(crate) const MAX_SUM: i64 = 1_000_000_000_000;
 /// The largest variable or account. Lua's numbers are exact up to here.
 pub(crate) const MAX_NUMBER: i64 = 1_000_000_000_000_000;
 
-/// Takes what a hook has asked for, or names the limit that it breaks, for which the hook is then blamed.
+/// Takes what a hook has asked for, or names the limit that it breaks, for which the hook is then
+/// blamed.
 pub(crate) trait Accept: FnOnce(&mut Outbox) -> Result<(), String> {}
 
 impl<F: FnOnce(&mut Outbox) -> Result<(), String>> Accept for F {}
@@ -36,7 +39,11 @@ pub(crate) trait HouseRules: Send + 'static {
     /// The rules that define `hook`.
     #[inline(always)]
     fn defining(&self, hook: Hook) -> Set<RuleId> {
-        if Self::ANY { self.ruleset().defining(hook) } else { Set::EMPTY }
+        if Self::ANY {
+            self.ruleset().defining(hook)
+        } else {
+            Set::EMPTY
+        }
     }
 
     fn permits(&self, _: RuleId, _: Permission, _: View, _: impl Accept) -> Result<bool> {
@@ -49,7 +56,10 @@ pub(crate) trait HouseRules: Send + 'static {
 
     /// Runs a reacting hook, which may write the variables.
     fn react(&self, _: RuleId, _: Reaction, _: &Position, _vars: &mut [i64]) -> Result<Reacted> {
-        Ok(Reacted { lets: true, asks: false })
+        Ok(Reacted {
+            lets: true,
+            asks: false,
+        })
     }
 
     /// Hands over what that hook asked for.

@@ -4,30 +4,72 @@ use crate::engine::{Figure, HouseRules, NoEvents, View};
 use crate::nouns::{Euro, ObjectId, Seat, Square};
 use crate::{Fault, Result};
 
-/// A hook is asked here where play would never ask it. If it fails at that, the plain number is shown.
+/// A hook is asked here where play would never ask it. If it fails at that, the plain number is
+/// shown.
 pub(crate) fn or_plain(adjusted: Result<Euro>, plain: Euro) -> Result<Euro> {
-    adjusted.or_else(|error| if error.fault() == Fault::Script { Ok(plain) } else { Err(error) })
+    adjusted.or_else(|error| {
+        if error.fault() == Fault::Script {
+            Ok(plain)
+        } else {
+            Err(error)
+        }
+    })
 }
 
 impl View<'_> {
     fn in_force(self, house: &impl HouseRules, figure: Figure, plain: Euro) -> Result<Euro> {
-        or_plain(self.adjust(house, figure, plain.0, &mut NoEvents).map(Euro), plain)
+        or_plain(
+            self.adjust(house, figure, plain.0, &mut NoEvents).map(Euro),
+            plain,
+        )
     }
 
-    pub(crate) fn price_in_force(self, house: &impl HouseRules, seat: Seat, object: ObjectId) -> Result<Euro> {
-        self.in_force(house, Figure::Price(seat, object), house.ruleset().edition[object].price)
+    pub(crate) fn price_in_force(
+        self,
+        house: &impl HouseRules,
+        seat: Seat,
+        object: ObjectId,
+    ) -> Result<Euro> {
+        self.in_force(
+            house,
+            Figure::Price(seat, object),
+            house.ruleset().edition[object].price,
+        )
     }
 
-    pub(crate) fn toll_in_force(self, house: &impl HouseRules, seat: Seat, square: Square, toll: Euro) -> Result<Euro> {
+    pub(crate) fn toll_in_force(
+        self,
+        house: &impl HouseRules,
+        seat: Seat,
+        square: Square,
+        toll: Euro,
+    ) -> Result<Euro> {
         self.in_force(house, Figure::Toll(seat, square), toll)
     }
 
-    /// What `seat` would pay. If the object is theirs or free, it is the most that another would pay them.
-    pub(crate) fn fee_in_force(self, house: &impl HouseRules, seat: Seat, object: ObjectId) -> Result<Euro> {
+    /// What `seat` would pay. If the object is theirs or free, it is the most that another would
+    /// pay them.
+    pub(crate) fn fee_in_force(
+        self,
+        house: &impl HouseRules,
+        seat: Seat,
+        object: ObjectId,
+    ) -> Result<Euro> {
         let (edition, mut most) = (&house.ruleset().edition, None);
-        let (held, deed) = (self.position.supposing(edition, object, seat), &edition[object]);
-        for payer in held.still_in().iter().filter(|&payer| (payer == seat) != (held.owner(deed) == Some(seat))) {
-            let fee = View { position: &held, ..self }.in_force(house, Figure::Fee(payer, object), held.fee(deed))?;
+        let (held, deed) = (
+            self.position.supposing(edition, object, seat),
+            &edition[object],
+        );
+        for payer in held
+            .still_in()
+            .iter()
+            .filter(|&payer| (payer == seat) != (held.owner(deed) == Some(seat)))
+        {
+            let fee = View {
+                position: &held,
+                ..self
+            }
+            .in_force(house, Figure::Fee(payer, object), held.fee(deed))?;
             most = most.max(Some(fee));
         }
         Ok(most.unwrap_or(held.fee(deed)))

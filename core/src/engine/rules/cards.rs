@@ -17,30 +17,56 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
             CardEffect::Pay(sum) => self.adjust(figure, sum)?,
             CardEffect::PayPerObject(sum) => self.adjust(figure, sum)? * held.into(),
             effect @ (CardEffect::CollectEach(sum) | CardEffect::PayEach(sum)) => {
-                let (amount, collect) = (self.adjust(figure, sum)?, matches!(effect, CardEffect::CollectEach(_)));
+                let (amount, collect) = (
+                    self.adjust(figure, sum)?,
+                    matches!(effect, CardEffect::CollectEach(_)),
+                );
                 let place = self.position.place(seat) as u8;
-                return self.with_each(EachDebts { drawer: seat, place, collect, amount });
+                return self.with_each(EachDebts {
+                    drawer: seat,
+                    place,
+                    collect,
+                    amount,
+                });
             }
             CardEffect::Move(steps) => return self.walk(seat, steps.into()),
             CardEffect::GoTo(destination) => return self.jump(seat, destination),
             CardEffect::Skip(turns) => return self.detain(seat, turns),
         };
-        self.owe(Debt { debtor: seat, creditor: Party::Bank, amount: owed, cause: Cause::Card })
+        self.owe(Debt {
+            debtor: seat,
+            creditor: Party::Bank,
+            amount: owed,
+            cause: Cause::Card,
+        })
     }
 
     /// R8: separate debts, one at a time, in order of play.
     #[inline(never)]
     pub fn with_each(&mut self, mut rest: EachDebts) -> Result<Next> {
         loop {
-            rest.place = if rest.place + 1 == self.position.rota.seats { 0 } else { rest.place + 1 };
+            rest.place = if rest.place + 1 == self.position.rota.seats {
+                0
+            } else {
+                rest.place + 1
+            };
             let other = self.position.rota.order[usize::from(rest.place)];
             if other == rest.drawer || !self.position.is_in(rest.drawer) {
                 return Ok(Next::Agenda);
             } else if !self.position.is_in(other) {
                 continue;
             }
-            let (debtor, creditor) = if rest.collect { (other, rest.drawer) } else { (rest.drawer, other) };
-            let debt = Debt { debtor, creditor: creditor.into(), amount: rest.amount, cause: Cause::Card };
+            let (debtor, creditor) = if rest.collect {
+                (other, rest.drawer)
+            } else {
+                (rest.drawer, other)
+            };
+            let debt = Debt {
+                debtor,
+                creditor: creditor.into(),
+                amount: rest.amount,
+                cause: Cause::Card,
+            };
             // Only a shortage or a house rule can put something between this debt and the next.
             if H::ANY || self.position.cash(debtor) < debt.amount {
                 self.later(Task::WithEach(rest));

@@ -13,25 +13,49 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     pub fn transfer(&mut self, from: Party, to: Party, amount: Euro, cause: Cause) {
         self.position.transfer(from, to, amount);
         if amount > Euro::ZERO {
-            self.emit(Event::Paid { from, to, amount, cause });
+            self.emit(Event::Paid {
+                from,
+                to,
+                amount,
+                cause,
+            });
         } else if amount < Euro::ZERO {
-            self.emit(Event::Paid { from: to, to: from, amount: -amount, cause });
+            self.emit(Event::Paid {
+                from: to,
+                to: from,
+                amount: -amount,
+                cause,
+            });
         }
     }
 
     /// Called last, so that `on_owner` runs before the hooks that were notified with it.
     pub fn change_owner(&mut self, object: ObjectId, owner: Option<Seat>) -> Result<Next> {
-        let old = self.position.set_owner(&self.ruleset.edition, object, owner);
+        let old = self
+            .position
+            .set_owner(&self.ruleset.edition, object, owner);
         self.notify(Reaction::OnOwner(object, old))
     }
 
     #[inline(always)]
     pub fn owe(&mut self, debt: Debt) -> Result<Next> {
-        if self.position.cash(debt.debtor) >= debt.amount { self.pay(debt) } else { self.fall_short(debt) }
+        if self.position.cash(debt.debtor) >= debt.amount {
+            self.pay(debt)
+        } else {
+            self.fall_short(debt)
+        }
     }
 
     #[inline(always)]
-    fn pay(&mut self, Debt { debtor, creditor, amount, cause }: Debt) -> Result<Next> {
+    fn pay(
+        &mut self,
+        Debt {
+            debtor,
+            creditor,
+            amount,
+            cause,
+        }: Debt,
+    ) -> Result<Next> {
         self.transfer(debtor.into(), creditor, amount, cause);
         if amount > Euro::ZERO {
             self.notify(Reaction::OnPay(debtor, amount, cause, creditor.seat()))?;
@@ -40,16 +64,28 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     }
 
     #[inline(never)]
-    fn fall_short(&mut self, debt @ Debt { debtor, creditor, amount, cause }: Debt) -> Result<Next> {
+    fn fall_short(
+        &mut self,
+        debt @ Debt {
+            debtor,
+            creditor,
+            amount,
+            cause,
+        }: Debt,
+    ) -> Result<Next> {
         // One who is already being ruined cannot be ruined again by a house rule's further debt.
         if self.position.player(debtor).ruined {
             return Ok(Next::Agenda);
         }
         self.emit(Event::Short(debt));
-        after!(Reaction::OnShort(debtor, amount, cause, creditor.seat()), self.raise(debt))
+        after!(
+            Reaction::OnShort(debtor, amount, cause, creditor.seat()),
+            self.raise(debt)
+        )
     }
 
-    /// S10: a player who cannot pay sells objects to the bank, one at a time, until the debt can be paid whole (R10).
+    /// S10: a player who cannot pay sells objects to the bank, one at a time, until the debt can be
+    /// paid whole (R10).
     pub fn raise(&mut self, debt: Debt) -> Result<Next> {
         let (seat, holdings) = (debt.debtor, self.position.holdings(debt.debtor));
         let mut means = self.position.cash(seat);
@@ -73,12 +109,19 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     }
 
     fn sale_price(&mut self, seat: Seat, object: ObjectId) -> Result<Euro> {
-        self.adjust(Figure::SalePrice(seat, object), self.ruleset.edition[object].price)
+        self.adjust(
+            Figure::SalePrice(seat, object),
+            self.ruleset.edition[object].price,
+        )
     }
 
     fn sell(&mut self, seat: Seat, object: ObjectId) -> Result<Next> {
         let price = self.sale_price(seat, object)?;
-        self.emit(Event::Sold(Offer { seat, object, price }));
+        self.emit(Event::Sold(Offer {
+            seat,
+            object,
+            price,
+        }));
         self.transfer(Party::Bank, seat.into(), price, Cause::Sale(object));
         self.notify(Reaction::OnSell(seat, object))?;
         self.change_owner(object, None)
@@ -87,11 +130,19 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     /// R11: even selling everything would not cover the debt, so there is nothing to choose.
     fn ruin(&mut self, debt: Debt) -> Result<Next> {
         // While the last rival is being ruined, a house rule's debt cannot take the win away (S12).
-        if self.position.still_in.iter().all(|other| other == debt.debtor || !self.position.is_solvent(other)) {
+        if self
+            .position
+            .still_in
+            .iter()
+            .all(|other| other == debt.debtor || !self.position.is_solvent(other))
+        {
             return Ok(Next::Agenda);
         }
         self.position.player(debt.debtor).ruined = true;
-        after!(Reaction::OnRuin(debt.debtor, debt.creditor.seat()), self.sell_all(debt))
+        after!(
+            Reaction::OnRuin(debt.debtor, debt.creditor.seat()),
+            self.sell_all(debt)
+        )
     }
 
     /// S11: all is sold in board order, the creditor gets all the cash, and the debtor is bankrupt.
@@ -101,8 +152,16 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
             self.later(Task::SellAll(debt));
             return self.sell(seat, object);
         }
-        let creditor = debt.creditor.seat().filter(|&it| self.position.is_in(it)).map_or(Party::Bank, Party::from);
-        let debt = Debt { creditor, amount: self.position.cash(seat), ..debt };
+        let creditor = debt
+            .creditor
+            .seat()
+            .filter(|&it| self.position.is_in(it))
+            .map_or(Party::Bank, Party::from);
+        let debt = Debt {
+            creditor,
+            amount: self.position.cash(seat),
+            ..debt
+        };
         self.position.still_in.remove(seat);
         self.later(Task::Leave(debt));
         self.pay(debt)?;

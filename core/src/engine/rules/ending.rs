@@ -14,7 +14,8 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         }
     }
 
-    /// S13: when the agreed duration runs out, the highest worth wins. At the cap nobody does (R16).
+    /// S13: when the agreed duration runs out, the highest worth wins. At the cap nobody does
+    /// (R16).
     #[cold]
     pub fn run_out(&mut self) -> Result<Next> {
         if !self.position.is_timed() {
@@ -22,7 +23,10 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         }
         let (mut highest, mut winners) = (Euro(i64::MIN), Set::EMPTY);
         for seat in self.position.still_in.iter() {
-            let worth = self.adjust(Figure::Worth(seat), self.position.plain_worth(&self.ruleset.edition, seat))?;
+            let worth = self.adjust(
+                Figure::Worth(seat),
+                self.position.plain_worth(&self.ruleset.edition, seat),
+            )?;
             if worth > highest {
                 (highest, winners) = (worth, Set::EMPTY);
             }
@@ -36,7 +40,11 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     /// R15: whatever was still to do is dropped.
     pub fn finish(&mut self, ending: Ending, winners: Set<Seat>) -> Result<Next> {
         let winners = self.judge(ending, winners)?;
-        let ending = if ending == Ending::Cap && !winners.is_empty() { Ending::Rule } else { ending };
+        let ending = if ending == Ending::Cap && !winners.is_empty() {
+            Ending::Rule
+        } else {
+            ending
+        };
         while self.storage.pop().is_some() {}
         (self.position.winners, self.position.rota.current) = (winners, None);
         self.emit(Event::Ended { ending, winners });

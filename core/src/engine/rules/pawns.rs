@@ -10,13 +10,24 @@ use crate::nouns::{Seat, Square};
 impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     pub fn move_eurobank_pawn(&mut self, seat: Seat, steps: u8) {
         let player = self.position.player(seat);
-        player.eurobank = self.ruleset.tariff.eurobank.ahead(player.eurobank, steps.into());
+        player.eurobank = self
+            .ruleset
+            .tariff
+            .eurobank
+            .ahead(player.eurobank, steps.into());
     }
 
     #[inline(always)]
     pub fn move_main_pawn(&mut self, seat: Seat, steps: i64) -> Journey {
-        let to_pass = if self.house.defining(Hook::OnPass).is_empty() { 0 } else { (steps - 1).max(0) as u16 };
-        Journey { to_pass, ..self.put_pawn(seat, self.ruleset.ahead(self.position.square(seat), steps)) }
+        let to_pass = if self.house.defining(Hook::OnPass).is_empty() {
+            0
+        } else {
+            (steps - 1).max(0) as u16
+        };
+        Journey {
+            to_pass,
+            ..self.put_pawn(seat, self.ruleset.ahead(self.position.square(seat), steps))
+        }
     }
 
     /// R7: a move by a card or a house rule ends in a landing like any other.
@@ -32,7 +43,11 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
             seat,
             match destination {
                 Destination::Home => self.ruleset.edition[seat].home,
-                Destination::Next(all) => all.iter().find(|&to| to > from).or(all.iter().next()).unwrap_or(from),
+                Destination::Next(all) => all
+                    .iter()
+                    .find(|&to| to > from)
+                    .or(all.iter().next())
+                    .unwrap_or(from),
             },
         );
         self.later(Task::Arrive(journey));
@@ -45,6 +60,14 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         let player = self.position.player(seat);
         player.landings = player.landings.saturating_add(1);
         let passed = std::mem::replace(&mut player.square, square);
-        Journey { landing: Landing { seat, square, number: player.landings }, passed, to_pass: 0 }
+        Journey {
+            landing: Landing {
+                seat,
+                square,
+                number: player.landings,
+            },
+            passed,
+            to_pass: 0,
+        }
     }
 }

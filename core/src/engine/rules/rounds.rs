@@ -17,10 +17,17 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         }
     }
 
-    /// An extra turn from a house rule comes before the next player's, unless its player has a turn to miss.
+    /// An extra turn from a house rule comes before the next player's, unless its player has a turn
+    /// to miss.
     #[inline(always)]
     pub fn next_turn(&mut self) -> Result<Next> {
-        let is_owed = H::ANY && self.position.players.iter().fold(0, |any, player| any | player.extra_turns) > 0;
+        let is_owed = H::ANY
+            && self
+                .position
+                .players
+                .iter()
+                .fold(0, |any, player| any | player.extra_turns)
+                > 0;
         for seat in self.position.rota.order.into_iter().filter(|_| is_owed) {
             let may_play = self.position.is_in(seat) && self.position.skips(seat) == 0;
             let owed = std::mem::take(&mut self.position.player(seat).extra_turns);
@@ -47,8 +54,12 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
                     self.emit(Event::Turn(seat));
                     return self.begin_turn(seat);
                 }
-                None if self.position.round() >= self.position.last_round() => return self.run_out(),
-                None if self.house.defining(Hook::OnRound).is_empty() => self.open_round(self.position.round() + 1),
+                None if self.position.round() >= self.position.last_round() => {
+                    return self.run_out();
+                }
+                None if self.house.defining(Hook::OnRound).is_empty() => {
+                    self.open_round(self.position.round() + 1)
+                }
                 None => return self.begin_round(self.position.round() + 1),
             }
         }
@@ -83,7 +94,11 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     /// While any of the house rules' actions is open, the player may use it before the throw.
     #[inline(always)]
     pub fn offer_actions(&mut self, seat: Seat) -> Result<Next> {
-        match if H::ANY && self.ruleset.act().is_some() { self.open_actions(seat)? } else { None } {
+        match if H::ANY && self.ruleset.act().is_some() {
+            self.open_actions(seat)?
+        } else {
+            None
+        } {
             Some(act) => self.wait_for(Step::Choice(act)),
             None => self.await_throw(seat),
         }
@@ -95,6 +110,9 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
 
     fn hand_dice_to(&mut self, seat: Option<Seat>) {
         self.position.rota.current = seat;
-        self.position.players.iter_mut().for_each(|player| player.landings = 0);
+        self.position
+            .players
+            .iter_mut()
+            .for_each(|player| player.landings = 0);
     }
 }

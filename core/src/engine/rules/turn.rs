@@ -1,15 +1,18 @@
 //! A turn: S3 to S9, in the order of the rule sheet.
 //!
-//! House rules come in at three kinds of place. `permits` lets them forbid, `adjust` lets them change a number, and
-//! `notify` lets them react. `unless_vetoed!(hook, call)` makes the call, unless a rule says no. Without house rules
-//! all is permitted, no number changes, and nothing is vetoed.
+//! House rules come in at three kinds of place. `permits` lets them forbid, `adjust` lets them
+//! change a number, and `notify` lets them react. `unless_vetoed!(hook, call)` makes the call,
+//! unless a rule says no. Without house rules all is permitted, no number changes, and nothing is
+//! vetoed.
 
 use crate::Result;
 use crate::engine::agenda::{Journey, Landing, Task};
 use crate::engine::house::dispatch::unless_vetoed;
 use crate::engine::machine::{Engine, Next};
 use crate::engine::tariff::Site;
-use crate::engine::{Cause, Debt, Event, Figure, Hook, HouseRules, Listener, Offer, Permission, Reaction};
+use crate::engine::{
+    Cause, Debt, Event, Figure, Hook, HouseRules, Listener, Offer, Permission, Reaction,
+};
 use crate::engine::{Refusal, Step};
 use crate::nouns::{CardId, DeckId, Euro, Id, ObjectId, Party, Seat, Square};
 
@@ -21,10 +24,14 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     #[inline(always)]
     pub fn throw(&mut self, seat: Seat, big: u8, small: u8) -> Result<Next> {
         self.emit(Event::Threw { seat, big, small });
-        unless_vetoed!(Reaction::OnRoll(seat, big, small), self.move_pawns(seat, big, small))
+        unless_vetoed!(
+            Reaction::OnRoll(seat, big, small),
+            self.move_pawns(seat, big, small)
+        )
     }
 
-    /// S3: the big die moves the main pawn, and the small die the Eurobank pawn. R2 says which is paid first.
+    /// S3: the big die moves the main pawn, and the small die the Eurobank pawn. R2 says which is
+    /// paid first.
     #[inline(always)]
     pub fn move_pawns(&mut self, seat: Seat, big: u8, small: u8) -> Result<Next> {
         let steps = self.adjust(Figure::Steps(seat, big, small), big.into())?;
@@ -38,13 +45,18 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         self.arrive(journey)
     }
 
-    /// The main pawn lands, once any house rule that asks has been told of each square passed. After too many
-    /// landings in a turn, nothing comes of it (R7).
+    /// The main pawn lands, once any house rule that asks has been told of each square passed.
+    /// After too many landings in a turn, nothing comes of it (R7).
     #[inline(always)]
     pub fn arrive(&mut self, mut journey @ Journey { landing, .. }: Journey) -> Result<Next> {
         while journey.to_pass > 0 {
-            (journey.passed, journey.to_pass) = (self.ruleset.ahead(journey.passed, 1), journey.to_pass - 1);
-            let passing = (Reaction::OnPass(landing.seat, journey.passed), self.house.defining(Hook::OnPass), false);
+            (journey.passed, journey.to_pass) =
+                (self.ruleset.ahead(journey.passed, 1), journey.to_pass - 1);
+            let passing = (
+                Reaction::OnPass(landing.seat, journey.passed),
+                self.house.defining(Hook::OnPass),
+                false,
+            );
             if !self.goes_on_to(Task::Arrive(journey), passing)? {
                 return Ok(Next::Agenda);
             }
@@ -52,11 +64,15 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         if landing.number > MAX_LANDINGS {
             return Ok(Next::Agenda);
         }
-        unless_vetoed!(Reaction::OnLand(landing.seat, landing.square), self.act(landing))
+        unless_vetoed!(
+            Reaction::OnLand(landing.seat, landing.square),
+            self.act(landing)
+        )
     }
 
-    /// The square acts. The edition's sum for it is a debt, which is negative when the bank pays. It is waived on
-    /// one's own object (R5), on a Start that does not count (R3), and on a square that does nothing.
+    /// The square acts. The edition's sum for it is a debt, which is negative when the bank pays.
+    /// It is waived on one's own object (R5), on a Start that does not count (R3), and on a square
+    /// that does nothing.
     #[inline(always)]
     pub fn act(&mut self, Landing { seat, square, .. }: Landing) -> Result<Next> {
         match self.position.site(&self.ruleset.tariff, seat, square) {
@@ -66,8 +82,8 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
             Site::Charge { debt, waived } => {
                 let amount = match debt.cause {
                     Cause::Fee(object) if !waived => self.entry_fee(seat, object, debt.amount)?, // S5
-                    Cause::Toll if !waived => self.toll(seat, square, debt.amount)?,             // S7
-                    Cause::Start if !waived => -self.start_bonus(seat, square, -debt.amount)?,   // S8
+                    Cause::Toll if !waived => self.toll(seat, square, debt.amount)?, // S7
+                    Cause::Start if !waived => -self.start_bonus(seat, square, -debt.amount)?, // S8
                     _ => debt.amount,
                 };
                 self.owe(Debt { amount, ..debt })
@@ -75,21 +91,36 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         }
     }
 
-    /// S4: whoever lands on a free object may buy it. One who has less than its price is not asked (R4).
+    /// S4: whoever lands on a free object may buy it. One who has less than its price is not asked
+    /// (R4).
     #[inline]
     pub fn offer_object(&mut self, seat: Seat, object: ObjectId) -> Result<Next> {
         if !self.permits(Permission::CanBuy(seat, object))? {
             return self.decline(seat, object, Refusal::Rule);
         }
-        let price = self.adjust(Figure::Price(seat, object), self.ruleset.edition[object].price)?;
+        let price = self.adjust(
+            Figure::Price(seat, object),
+            self.ruleset.edition[object].price,
+        )?;
         if self.position.cash(seat) < price {
             return self.decline(seat, object, Refusal::Cash);
         }
-        self.wait_for(Step::Buy(Offer { seat, object, price }))
+        self.wait_for(Step::Buy(Offer {
+            seat,
+            object,
+            price,
+        }))
     }
 
     /// S4: they buy it from the bank.
-    pub fn buy(&mut self, offer @ Offer { seat, object, price }: Offer) -> Result<Next> {
+    pub fn buy(
+        &mut self,
+        offer @ Offer {
+            seat,
+            object,
+            price,
+        }: Offer,
+    ) -> Result<Next> {
         self.emit(Event::Bought(offer));
         self.transfer(seat.into(), Party::Bank, price, Cause::Purchase(object));
         self.notify(Reaction::OnBuy(seat, object))?;
@@ -107,10 +138,15 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         self.adjust(Figure::Fee(seat, object), fee)
     }
 
-    /// S6: on Chance, Police or Bank the player draws a card. One that is certain needs no move (R12).
+    /// S6: on Chance, Police or Bank the player draws a card. One that is certain needs no move
+    /// (R12).
     #[inline]
     pub fn draw(&mut self, seat: Seat, deck: DeckId) -> Result<Next> {
-        match self.position.pile(deck).certain(&self.ruleset.edition[deck]) {
+        match self
+            .position
+            .pile(deck)
+            .certain(&self.ruleset.edition[deck])
+        {
             Some(card) => self.take_card(seat, card),
             None => self.wait_for(Step::Card(seat, deck)),
         }
@@ -119,9 +155,13 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     /// S6: they return it to the pile (R6) and do what it says, which is in `cards.rs`.
     #[inline(always)]
     pub fn take_card(&mut self, seat: Seat, card: CardId) -> Result<Next> {
-        let (edition, held) = (&self.ruleset.edition, self.position.holdings(seat).len() as u8);
+        let (edition, held) = (
+            &self.ruleset.edition,
+            self.position.holdings(seat).len() as u8,
+        );
         if !edition.rulings.reshuffle {
-            self.position.piles[edition[card].deck.index()].turn_over(&edition[edition[card].deck], card);
+            self.position.piles[edition[card].deck.index()]
+                .turn_over(&edition[edition[card].deck], card);
         }
         self.emit(Event::Drew { seat, card });
         unless_vetoed!(Reaction::OnCard(seat, card), self.obey(seat, card, held))
@@ -148,25 +188,45 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         Ok(Next::Agenda)
     }
 
-    /// R18, which the sheet lacks: on their own object a player may pay for its next level, if they can afford it.
+    /// R18, which the sheet lacks: on their own object a player may pay for its next level, if they
+    /// can afford it.
     #[inline(never)]
     pub fn offer_level(&mut self, seat: Seat, object: ObjectId) -> Result<Next> {
         let deed = &self.ruleset.edition[object];
-        match deed.levels.get(usize::from(self.position.level(deed))).map(|level| level.cost) {
+        match deed
+            .levels
+            .get(usize::from(self.position.level(deed)))
+            .map(|level| level.cost)
+        {
             Some(price)
-                if price <= self.position.cash(seat) && self.permits(Permission::CanInvest(seat, object))? =>
+                if price <= self.position.cash(seat)
+                    && self.permits(Permission::CanInvest(seat, object))? =>
             {
-                self.wait_for(Step::Invest(Offer { seat, object, price }))
+                self.wait_for(Step::Invest(Offer {
+                    seat,
+                    object,
+                    price,
+                }))
             }
             _ => Ok(Next::Agenda),
         }
     }
 
     /// R18: they do.
-    pub fn invest(&mut self, offer @ Offer { seat, object, price }: Offer) -> Result<Next> {
+    pub fn invest(
+        &mut self,
+        offer @ Offer {
+            seat,
+            object,
+            price,
+        }: Offer,
+    ) -> Result<Next> {
         let deed = &self.ruleset.edition[object];
         self.position.raise_level(deed);
-        self.emit(Event::Invested { offer, level: self.position.level(deed) });
+        self.emit(Event::Invested {
+            offer,
+            level: self.position.level(deed),
+        });
         self.transfer(seat.into(), Party::Bank, price, Cause::Investment(object));
         self.notify(Reaction::OnInvest(seat, object))
     }

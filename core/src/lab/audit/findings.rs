@@ -65,7 +65,10 @@ pub struct Rung {
     pub games: u64,
 }
 
-fn by_name<S: Serializer>(all: &[(String, impl Serialize)], serializer: S) -> Result<S::Ok, S::Error> {
+fn by_name<S: Serializer>(
+    all: &[(String, impl Serialize)],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     serializer.collect_map(all.iter().map(|(name, item)| (name, item)))
 }
 
@@ -73,12 +76,19 @@ impl Finding {
     pub(super) fn judged(self, players: usize) -> Self {
         let is_slight = |cost: &Cost| cost.interval[1] < SLIGHT;
         let lines = || self.options.iter().map(|(_, line)| line);
-        let will_do = |line: &OptionLine| line.offered >= NEARLY_ALL && line.cost.as_ref().is_some_and(is_slight);
-        let is_the_rule =
-            |line: &OptionLine| line.best >= NEARLY_ALL && line.cost.is_none_or(|it| it.interval[0] < SLIGHT);
+        let will_do = |line: &OptionLine| {
+            line.offered >= NEARLY_ALL && line.cost.as_ref().is_some_and(is_slight)
+        };
+        let is_the_rule = |line: &OptionLine| {
+            line.best >= NEARLY_ALL && line.cost.is_none_or(|it| it.interval[0] < SLIGHT)
+        };
         let is_little_at_stake = self.per_game * self.stake / (players as f64) < SLIGHT;
         let verdict = match () {
-            () if is_little_at_stake || lines().all(|line| line.offered == 0.0 || will_do(line)) => "idle",
+            () if is_little_at_stake
+                || lines().all(|line| line.offered == 0.0 || will_do(line)) =>
+            {
+                "idle"
+            }
             () if lines().any(|line| is_the_rule(line) || will_do(line)) => "dominated",
             () => "real",
         };

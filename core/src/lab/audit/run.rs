@@ -16,7 +16,8 @@ use crate::lua::{FromRulebook, Vm};
 use crate::parallel::{Crew, threads_or_cores};
 use crate::{Error, Result};
 
-/// Unless the games are given, each part of an audit ends at so many, or when it has had its share of this time.
+/// Unless the games are given, each part of an audit ends at so many, or when it has had its share
+/// of this time.
 const USUAL_GAMES: u64 = 20_000;
 const USUAL_TIME: Duration = Duration::from_secs(60);
 /// Of a kind with more options, those that are most often the expert's are tried.
@@ -43,7 +44,8 @@ struct Sitting<'a, H> {
 }
 
 impl Auditor {
-    /// Of the options' players, only their number counts. With no `expert`, that of the rules may first be trained.
+    /// Of the options' players, only their number counts. With no `expert`, that of the rules may
+    /// first be trained.
     pub fn new(
         options: &Options,
         expert: Option<Player>,
@@ -51,12 +53,23 @@ impl Auditor {
         seed: u64,
         threads: Option<usize>,
     ) -> Result<Self> {
-        let (threads, expert) = (threads_or_cores(threads)?, expert.map_or_else(|| "expert".parse(), Ok)?);
+        let (threads, expert) = (
+            threads_or_cores(threads)?,
+            expert.map_or_else(|| "expert".parse(), Ok)?,
+        );
         if games == Some(0) {
             return Err(Error::usage("an audit needs at least one game"));
         }
         let players = vec![expert.as_an_expert()?; options.players.len()];
-        Ok(Self { setup: Setup::new(&Options { players, ..options.clone() })?, games, seed, threads })
+        Ok(Self {
+            setup: Setup::new(&Options {
+                players,
+                ..options.clone()
+            })?,
+            games,
+            seed,
+            threads,
+        })
     }
 
     pub fn setup(&self) -> &Setup {
@@ -71,38 +84,79 @@ impl Auditor {
         }
     }
 
-    fn run_under<H: FromRulebook>(&self, expert: Arc<Expert>, progress: &mut dyn FnMut(f64)) -> Result<Audit> {
+    fn run_under<H: FromRulebook>(
+        &self,
+        expert: Arc<Expert>,
+        progress: &mut dyn FnMut(f64),
+    ) -> Result<Audit> {
         let (rulebook, players) = (&self.setup.rulebook, self.setup.players.len());
         let table = |_| Ok(Table::new(H::open(rulebook)?, expert.clone(), self.seed));
-        let (tables, kinds) = ((0..self.threads).map(table).collect::<Result<_>>()?, Kind::all(&rulebook.ruleset));
-        let contests = kinds.iter().map(|kind| kind.options.len().min(TRIED) + usize::from(kind.choice.is_some()));
+        let (tables, kinds) = (
+            (0..self.threads).map(table).collect::<Result<_>>()?,
+            Kind::all(&rulebook.ruleset),
+        );
+        let contests = kinds
+            .iter()
+            .map(|kind| kind.options.len().min(TRIED) + usize::from(kind.choice.is_some()));
         let parts = [1 + contests.sum::<usize>() + RUNGS, 0];
-        let mut sitting =
-            Sitting { tables, crew: Crew::default(), players: players as u64, games: self.games, parts, progress };
+        let mut sitting = Sitting {
+            tables,
+            crew: Crew::default(),
+            players: players as u64,
+            games: self.games,
+            parts,
+            progress,
+        };
 
         let (games, mut findings) = sitting.survey(&kinds)?;
         let mut constant = Vec::new();
-        for (kind, finding) in kinds.iter().zip(&mut findings).filter(|(_, finding)| finding.per_game > 0.0) {
+        for (kind, finding) in kinds
+            .iter()
+            .zip(&mut findings)
+            .filter(|(_, finding)| finding.per_game > 0.0)
+        {
             sitting.price(kind, finding)?;
-            let lines = finding.options.iter().enumerate().filter(|(_, (_, line))| line.offered >= NEARLY_ALL);
+            let lines = finding
+                .options
+                .iter()
+                .enumerate()
+                .filter(|(_, (_, line))| line.offered >= NEARLY_ALL);
             let costs = lines.filter_map(|(option, (_, line))| Some((option, line.cost?.value)));
-            constant.extend(costs.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(option, _)| (kind, option)));
+            constant.extend(
+                costs
+                    .min_by(|a, b| a.1.total_cmp(&b.1))
+                    .map(|(option, _)| (kind, option)),
+            );
         }
-        let rungs = [("random", Policy::Random), ("shrewd", Policy::Shrewd), ("constant", Policy::Constant(&constant))];
-        let ladder = rungs.into_iter().map(|(name, policy)| Ok((name.into(), sitting.rung(policy)?)));
+        let rungs = [
+            ("random", Policy::Random),
+            ("shrewd", Policy::Shrewd),
+            ("constant", Policy::Constant(&constant)),
+        ];
+        let ladder = rungs
+            .into_iter()
+            .map(|(name, policy)| Ok((name.into(), sitting.rung(policy)?)));
         Ok(Audit {
             seed: self.seed,
             games,
             expert_games: expert.games(),
             ladder: ladder.collect::<Result<_>>()?,
-            constant: constant.iter().map(|&(kind, at)| (kind.name.clone(), kind.options[at].0.clone())).collect(),
-            choices: kinds.iter().zip(findings).map(|(kind, it)| (kind.name.clone(), it.judged(players))).collect(),
+            constant: constant
+                .iter()
+                .map(|&(kind, at)| (kind.name.clone(), kind.options[at].0.clone()))
+                .collect(),
+            choices: kinds
+                .iter()
+                .zip(findings)
+                .map(|(kind, it)| (kind.name.clone(), it.judged(players)))
+                .collect(),
         })
     }
 }
 
 impl<H: HouseRules> Sitting<'_, H> {
-    /// One part: jobs of so many games each, numbered from `first`, until there are enough. Returns how many.
+    /// One part: jobs of so many games each, numbered from `first`, until there are enough. Returns
+    /// how many.
     fn part<R: Send>(
         &mut self,
         (first, games_each): (u64, u64),
@@ -110,20 +164,30 @@ impl<H: HouseRules> Sitting<'_, H> {
         mut absorb: impl FnMut(R),
     ) -> Result<u64> {
         let (wanted, mut done) = (self.games.unwrap_or(USUAL_GAMES).div_ceil(games_each), 0);
-        let (began, time) = (Instant::now(), self.games.is_none().then(|| USUAL_TIME / self.parts[0] as u32));
+        let (began, time) = (
+            Instant::now(),
+            self.games
+                .is_none()
+                .then(|| USUAL_TIME / self.parts[0] as u32),
+        );
         while done < wanted && time.is_none_or(|time| began.elapsed() < time) {
             let next = wanted.min(done + (done / 4).clamp(self.tables.len() as u64, 1024));
             let size = (next - done).div_ceil(4 * self.tables.len() as u64);
-            let blocks = (done..next).step_by(size as usize).map(|at| first + at..first + next.min(at + size));
-            let play =
-                |table: &mut Table<H>, block: Range<u64>| block.map(|it| work(table, it)).collect::<Result<Vec<_>>>();
-            self.crew.share_out(&mut self.tables, blocks, play, |results| {
-                results.into_iter().for_each(&mut absorb);
-                Ok(())
-            })?;
+            let blocks = (done..next)
+                .step_by(size as usize)
+                .map(|at| first + at..first + next.min(at + size));
+            let play = |table: &mut Table<H>, block: Range<u64>| {
+                block.map(|it| work(table, it)).collect::<Result<Vec<_>>>()
+            };
+            self.crew
+                .share_out(&mut self.tables, blocks, play, |results| {
+                    results.into_iter().for_each(&mut absorb);
+                    Ok(())
+                })?;
             done = next;
-            let share =
-                time.map_or(0.0, |time| began.elapsed().div_duration_f64(time)).max(done as f64 / wanted as f64);
+            let share = time
+                .map_or(0.0, |time| began.elapsed().div_duration_f64(time))
+                .max(done as f64 / wanted as f64);
             (self.progress)((self.parts[1] as f64 + share.min(1.0)) / self.parts[0] as f64);
         }
         self.parts[1] += 1;
@@ -132,7 +196,16 @@ impl<H: HouseRules> Sitting<'_, H> {
 
     fn survey(&mut self, kinds: &[Kind]) -> Result<(u64, Vec<Finding>)> {
         let blank = |kind: &Kind| {
-            let line = |(word, _): &(String, _)| (word.clone(), OptionLine { offered: 0.0, best: 0.0, cost: None });
+            let line = |(word, _): &(String, _)| {
+                (
+                    word.clone(),
+                    OptionLine {
+                        offered: 0.0,
+                        best: 0.0,
+                        cost: None,
+                    },
+                )
+            };
             Finding {
                 verdict: "",
                 per_game: 0.0,
@@ -148,15 +221,20 @@ impl<H: HouseRules> Sitting<'_, H> {
             |sightings| {
                 for sighting in sightings {
                     let finding = &mut all[sighting.kind];
-                    (finding.per_game, finding.stake) = (finding.per_game + 1.0, finding.stake + sighting.stake);
-                    sighting.offered.iter().for_each(|&option| finding.options[option].1.offered += 1.0);
+                    (finding.per_game, finding.stake) =
+                        (finding.per_game + 1.0, finding.stake + sighting.stake);
+                    sighting
+                        .offered
+                        .iter()
+                        .for_each(|&option| finding.options[option].1.offered += 1.0);
                     finding.options[sighting.taken].1.best += 1.0;
                 }
             },
         )?;
         for finding in &mut all {
             let count = finding.per_game.max(1.0);
-            (finding.per_game, finding.stake) = (finding.per_game / games as f64, finding.stake / count);
+            (finding.per_game, finding.stake) =
+                (finding.per_game / games as f64, finding.stake / count);
             finding
                 .options
                 .iter_mut()
@@ -166,24 +244,45 @@ impl<H: HouseRules> Sitting<'_, H> {
     }
 
     fn price(&mut self, kind: &Kind, finding: &mut Finding) -> Result<()> {
-        let mut lines = Vec::from_iter(finding.options.iter_mut().map(|(_, line)| line).enumerate());
+        let mut lines =
+            Vec::from_iter(finding.options.iter_mut().map(|(_, line)| line).enumerate());
         lines.sort_by(|(_, a), (_, b)| b.best.total_cmp(&a.best));
-        for (option, line) in lines.into_iter().filter(|(_, line)| line.offered > 0.0).take(TRIED) {
+        for (option, line) in lines
+            .into_iter()
+            .filter(|(_, line)| line.offered > 0.0)
+            .take(TRIED)
+        {
             line.cost = Some(self.cost(Policy::Always(kind, option))?);
         }
-        finding.advice = kind.choice.map(|_| self.cost(Policy::Advised(kind))).transpose()?;
+        finding.advice = kind
+            .choice
+            .map(|_| self.cost(Policy::Advised(kind)))
+            .transpose()?;
         Ok(())
     }
 
-    /// The mean over deals of `measure`, and its interval. That is never narrower than a difference could be which
-    /// none of the deals has shown.
-    fn contest(&mut self, [one, others]: [Policy; 2], first: u64, measure: fn([f64; 2]) -> f64) -> Result<Cost> {
+    /// The mean over deals of `measure`, and its interval. That is never narrower than a difference
+    /// could be which none of the deals has shown.
+    fn contest(
+        &mut self,
+        [one, others]: [Policy; 2],
+        first: u64,
+        measure: fn([f64; 2]) -> f64,
+    ) -> Result<Cost> {
         let (mut mean, players) = (Mean::default(), self.players);
         let add = |deal| mean.add((measure(deal) * WHOLE).round() as i64, 1);
-        let deals = self.part((first, players), |table, game| table.deal(one, others, game), add)?;
+        let deals = self.part(
+            (first, players),
+            |table, game| table.deal(one, others, game),
+            add,
+        )?;
         let (value, unseen) = (mean.value() / WHOLE, 3.0 / (deals * players) as f64);
         let reach = (mean.interval()[1] / WHOLE - value).max(unseen);
-        Ok(Cost { value, interval: [(value - reach).max(-1.0), (value + reach).min(1.0)], games: deals * players })
+        Ok(Cost {
+            value,
+            interval: [(value - reach).max(-1.0), (value + reach).min(1.0)],
+            games: deals * players,
+        })
     }
 
     fn cost(&mut self, policy: Policy) -> Result<Cost> {
@@ -192,7 +291,17 @@ impl<H: HouseRules> Sitting<'_, H> {
 
     /// On other games than those by which the constant policy was chosen.
     fn rung(&mut self, policy: Policy) -> Result<Rung> {
-        let Cost { value, interval, games } = self.contest([Policy::Expert, policy], 1 << 62, |[won, _]| won)?;
-        Ok(Rung { rate: Rate { win_rate: value, interval: interval.map(|end| end.clamp(0.0, 1.0)) }, games })
+        let Cost {
+            value,
+            interval,
+            games,
+        } = self.contest([Policy::Expert, policy], 1 << 62, |[won, _]| won)?;
+        Ok(Rung {
+            rate: Rate {
+                win_rate: value,
+                interval: interval.map(|end| end.clamp(0.0, 1.0)),
+            },
+            games,
+        })
     }
 }

@@ -39,7 +39,11 @@ pub(super) struct Table<H> {
 
 impl<H: HouseRules> Table<H> {
     pub fn new(house: H, expert: Arc<Expert>, seed: u64) -> Self {
-        Self { expert: Playing::new(expert, house.ruleset()), house, seed }
+        Self {
+            expert: Playing::new(expert, house.ruleset()),
+            house,
+            seed,
+        }
     }
 
     /// Returns each seat's share of the win.
@@ -51,25 +55,42 @@ impl<H: HouseRules> Table<H> {
         let mut run = Run::new(&self.house, self.seed, game, &mut NoEvents)?;
         while let Some(seat) = run.roll_on(&self.house, &mut NoEvents, |_| false)? {
             interrupt::poll()?;
-            run.decide(&self.house, decide(seat, &run.state, run.bot_seed())?, &mut NoEvents)?;
+            run.decide(
+                &self.house,
+                decide(seat, &run.state, run.bot_seed())?,
+                &mut NoEvents,
+            )?;
         }
         Ok(result(run.position()))
     }
 
     fn worth(&self, state: &State<H::Storage>, play: Move, seed: u64) -> Result<f32> {
         let me = state.position.step().decider().unwrap_or_default();
-        Ok(self.expert.look(&self.house).weigh(state, Some(me), Some(play), seed)?.0[me.index()])
+        Ok(self
+            .expert
+            .look(&self.house)
+            .weigh(state, Some(me), Some(play), seed)?
+            .0[me.index()])
     }
 
     /// All the decisions of one game between experts.
     pub fn survey(&self, kinds: &[Kind], game: u64) -> Result<Vec<Sighting>> {
         let mut all = Vec::new();
         self.play(game, |_, state, seed| {
-            let (position, play) = (&state.position, self.expert.decide(&self.house, state, seed)?);
-            for (at, kind) in kinds.iter().enumerate().filter(|(_, kind)| kind.is_at(position)) {
+            let (position, play) = (
+                &state.position,
+                self.expert.decide(&self.house, state, seed)?,
+            );
+            for (at, kind) in kinds
+                .iter()
+                .enumerate()
+                .filter(|(_, kind)| kind.is_at(position))
+            {
                 let (mut offered, mut least, mut most) = (Vec::new(), 1f32, 0f32);
                 for (option, &(_, listed)) in kind.options.iter().enumerate() {
-                    let Some(play) = position.unlist(self.house.ruleset(), listed) else { continue };
+                    let Some(play) = position.unlist(self.house.ruleset(), listed) else {
+                        continue;
+                    };
                     let worth = self.worth(state, play, seed)?;
                     offered.push(option);
                     (least, most) = (least.min(worth), most.max(worth));
@@ -86,13 +107,14 @@ impl<H: HouseRules> Table<H> {
         Ok(all)
     }
 
-    /// One deal, with `one` in each seat in turn among `others`: its mean share of the win, and an equal share of the
-    /// games that were won.
+    /// One deal, with `one` in each seat in turn among `others`: its mean share of the win, and an
+    /// equal share of the games that were won.
     pub fn deal(&self, one: Policy, others: Policy, game: u64) -> Result<[f64; 2]> {
         let (players, mut sums) = (self.house.ruleset().players as f64, [0.0; 2]);
         for own in self.house.ruleset().seats() {
-            let shares =
-                self.play(game, |seat, state, seed| self.decide(if seat == own { one } else { others }, state, seed))?;
+            let shares = self.play(game, |seat, state, seed| {
+                self.decide(if seat == own { one } else { others }, state, seed)
+            })?;
             sums[0] += f64::from(shares[own.index()]) / players;
             sums[1] += f64::from(shares.iter().sum::<f32>().round()) / players / players;
         }
@@ -101,15 +123,22 @@ impl<H: HouseRules> Table<H> {
 
     fn decide(&self, policy: Policy, state: &State<H::Storage>, seed: u64) -> Result<Move> {
         let (house, position) = (&self.house, &state.position);
-        let offered = |kind: &Kind, option: usize| position.unlist(house.ruleset(), kind.options[option].1);
+        let offered =
+            |kind: &Kind, option: usize| position.unlist(house.ruleset(), kind.options[option].1);
         match policy {
             Policy::Random => Bot::Random.decide(house, state, seed),
-            Policy::Shrewd => Bot::Shrewd(Shrewd::new(&house.ruleset().edition)).decide(house, state, seed),
+            Policy::Shrewd => {
+                Bot::Shrewd(Shrewd::new(&house.ruleset().edition)).decide(house, state, seed)
+            }
             Policy::Constant(all) => {
-                let wanted =
-                    all.iter().filter(|(kind, _)| kind.is_at(position)).filter_map(|&(kind, it)| offered(kind, it));
+                let wanted = all
+                    .iter()
+                    .filter(|(kind, _)| kind.is_at(position))
+                    .filter_map(|&(kind, it)| offered(kind, it));
                 // Using an action comes before leaving another unused.
-                wanted.min_by_key(|&play| play == Move::Pass).map_or_else(|| Bot::Buyer.decide(house, state, seed), Ok)
+                wanted
+                    .min_by_key(|&play| play == Move::Pass)
+                    .map_or_else(|| Bot::Buyer.decide(house, state, seed), Ok)
             }
             Policy::Always(kind, option) if kind.is_at(position) => match offered(kind, option) {
                 Some(Move::Pass) if kind.is_action => self.without(kind, state, seed),
@@ -118,7 +147,9 @@ impl<H: HouseRules> Table<H> {
             },
             Policy::Advised(kind) if kind.is_at(position) => match (kind.choice, position.ask()) {
                 (Some(action), _) if kind.is_action => {
-                    let advice = house.advice(action, state.view())?.map(|option| Move::Answer(action, option));
+                    let advice = house
+                        .advice(action, state.view())?
+                        .map(|option| Move::Answer(action, option));
                     advice
                         .filter(|&it| position.is_legal(house.ruleset(), it))
                         .map_or_else(|| self.without(kind, state, seed), Ok)
@@ -137,7 +168,11 @@ impl<H: HouseRules> Table<H> {
             return Ok(own);
         }
         let mut best = (Move::Pass, f32::MIN);
-        for play in state.position.legal_decisions().filter(|&play| !action.owns(play)) {
+        for play in state
+            .position
+            .legal_decisions()
+            .filter(|&play| !action.owns(play))
+        {
             let worth = self.worth(state, play, seed)?;
             if worth > best.1 {
                 best = (play, worth);

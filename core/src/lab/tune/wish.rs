@@ -14,8 +14,8 @@ words! {
     }
 }
 
-/// What a batch shows, in forms that change about evenly with a setting: the logarithm of the rounds, the share that
-/// is capped, the lead changes, and the win rates by seat and by place.
+/// What a batch shows, in forms that change about evenly with a setting: the logarithm of the
+/// rounds, the share that is capped, the lead changes, and the win rates by seat and by place.
 pub(super) type Figures = [f64; PLACES + Seat::LIMIT];
 const SEATS: usize = 3;
 const PLACES: usize = SEATS + Seat::LIMIT;
@@ -25,7 +25,10 @@ pub(super) fn figures(report: &Report) -> Figures {
     figures[..SEATS].copy_from_slice(&[
         report.rounds.mean.ln(),
         report.endings.cap as f64 / report.games as f64,
-        report.detail.as_ref().map_or(0.0, |detail| detail.lead_changes),
+        report
+            .detail
+            .as_ref()
+            .map_or(0.0, |detail| detail.lead_changes),
     ]);
     for (at, (seat, place)) in report.players.iter().zip(&report.places).enumerate() {
         (figures[SEATS + at], figures[PLACES + at]) = (seat.rate.win_rate, place.win_rate);
@@ -47,22 +50,41 @@ impl FromStr for Wish {
 
     fn from_str(text: &str) -> Result<Self> {
         let wrong = |why: &str| Error::usage(format!("in the wish `{text}`, {why}"));
-        let at = text.find(['=', '<', '>']).ok_or_else(|| wrong("there is no =, < or >, as in rounds=45"))?;
+        let at = text
+            .find(['=', '<', '>'])
+            .ok_or_else(|| wrong("there is no =, < or >, as in rounds=45"))?;
         let (measure, number) = (
             Measure::find("measure", text[..at].trim()).map_err(Error::usage)?,
             text[at + 1..].trim_start_matches('=').trim(),
         );
-        let (digits, whole) =
-            number.strip_suffix('%').filter(|_| measure.is_a_share()).map_or((number, 1.0), |it| (it, 100.0));
-        let target = digits.trim().parse::<f64>().ok().filter(|it| (0.0..1e9).contains(it));
-        let target = target.ok_or_else(|| wrong(&format!("`{number}` must be a number, and not negative")))? / whole;
+        let (digits, whole) = number
+            .strip_suffix('%')
+            .filter(|_| measure.is_a_share())
+            .map_or((number, 1.0), |it| (it, 100.0));
+        let target = digits
+            .trim()
+            .parse::<f64>()
+            .ok()
+            .filter(|it| (0.0..1e9).contains(it));
+        let target = target
+            .ok_or_else(|| wrong(&format!("`{number}` must be a number, and not negative")))?
+            / whole;
         // The three signs stand in this order in ASCII.
         let relation = text.as_bytes()[at].cmp(&b'=');
         match measure {
-            _ if measure.is_a_share() && target > 1.0 => Err(wrong("a share is from 0 to 1, or in percent, as in 2%")),
-            _ if relation.is_lt() && target == 0.0 => Err(wrong("nothing is less than 0; wish for =0")),
+            _ if measure.is_a_share() && target > 1.0 => {
+                Err(wrong("a share is from 0 to 1, or in percent, as in 2%"))
+            }
+            _ if relation.is_lt() && target == 0.0 => {
+                Err(wrong("nothing is less than 0; wish for =0"))
+            }
             Measure::Rounds if target < 1.0 => Err(wrong("a game has at least one round")),
-            _ => Ok(Self { text: text.trim().into(), measure, relation, target }),
+            _ => Ok(Self {
+                text: text.trim().into(),
+                measure,
+                relation,
+                target,
+            }),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! What each field holds.
 //!
-//! A field that never changes is put in the table, where Luau reads it at full speed. The others are facts, which are
-//! looked up in the game of the call under way.
+//! A field that never changes is put in the table, where Luau reads it at full speed. The others
+//! are facts, which are looked up in the game of the call under way.
 
 use std::sync::Arc;
 
@@ -9,7 +9,9 @@ use mlua::{Error, Function, IntoLua, Lua, Result, Table, Value};
 
 use self::Field::{Changing, Fixed};
 use super::handles::{Handles, Ignored, close};
-use super::members::{CardField, GameField, ObjectField, PlayerField, Shape, SquareField, StepField};
+use super::members::{
+    CardField, GameField, ObjectField, PlayerField, Shape, SquareField, StepField,
+};
 use crate::edition::TileKind;
 use crate::engine::{Choice, Move, Range, Ruleset, Scope, Step};
 use crate::lua::runtime::{fact::Fact, sandbox::Sandbox};
@@ -25,14 +27,31 @@ enum Field {
 type Reader<I, F> = fn(&Handles, &Lua, I, F) -> Field;
 
 impl Handles {
-    pub fn new(sandbox: &Sandbox, ruleset: &Arc<Ruleset>, rule: Option<RuleId>) -> Result<Arc<Self>> {
+    pub fn new(
+        sandbox: &Sandbox,
+        ruleset: &Arc<Ruleset>,
+        rule: Option<RuleId>,
+    ) -> Result<Arc<Self>> {
         let (lua, edition) = (&sandbox.lua, &ruleset.edition);
-        let tables = |count| (0..count).map(|_| lua.create_table()).collect::<Result<Vec<_>>>();
+        let tables = |count| {
+            (0..count)
+                .map(|_| lua.create_table())
+                .collect::<Result<Vec<_>>>()
+        };
         let steps = shared_meta::<StepField>(lua, Shape::Step)?;
         let (players, objects) = (tables(ruleset.players)?, tables(edition.objects.len())?);
-        let (squares, list) = (tables(edition.board.len())?, |all: &[Table]| sandbox.list(all));
-        let index = lua.create_function(|_, (_, key): (Ignored, Value)| Shape::Step.absent::<StepField>(&key))?;
-        let options = |choice: &Choice| Names::new(lua, numbered(&choice.options).map(|(id, it)| (it.as_str(), id)));
+        let (squares, list) = (tables(edition.board.len())?, |all: &[Table]| {
+            sandbox.list(all)
+        });
+        let index = lua.create_function(|_, (_, key): (Ignored, Value)| {
+            Shape::Step.absent::<StepField>(&key)
+        })?;
+        let options = |choice: &Choice| {
+            Names::new(
+                lua,
+                numbered(&choice.options).map(|(id, it)| (it.as_str(), id)),
+            )
+        };
         let it = Arc::new(Self {
             ruleset: ruleset.clone(),
             host: sandbox.host.clone(),
@@ -44,17 +63,35 @@ impl Handles {
             squares: squares.into(),
             cards: tables(edition.cards.len())?,
             rules: lua.create_table()?,
-            step_keys: StepField::words().map(|key| lua.create_string(key)).collect::<Result<_>>()?,
+            step_keys: StepField::words()
+                .map(|key| lua.create_string(key))
+                .collect::<Result<_>>()?,
             options: ruleset.choices.iter().map(options).collect::<Result<_>>()?,
             step_meta: meta(lua, &steps, |step| step.raw_get("kind"), index)?,
         });
         it.add_methods(lua)?;
         it.add_rules(lua)?;
         it.fill(lua, &it.game, Shape::Game, Self::game_field, |_| "game")?;
-        it.fill(lua, &it.players, Shape::Player, Self::player_field, |seat| &edition[seat].id)?;
-        it.fill(lua, &it.objects, Shape::Object, Self::object_field, |id| &edition[id].name.id)?;
-        it.fill(lua, &it.squares, Shape::Square, Self::square_field, |square| &edition[square].name.id)?;
-        it.fill(lua, &it.cards, Shape::Card, Self::card_field, |card| &edition[card].name.id)?;
+        it.fill(
+            lua,
+            &it.players,
+            Shape::Player,
+            Self::player_field,
+            |seat| &edition[seat].id,
+        )?;
+        it.fill(lua, &it.objects, Shape::Object, Self::object_field, |id| {
+            &edition[id].name.id
+        })?;
+        it.fill(
+            lua,
+            &it.squares,
+            Shape::Square,
+            Self::square_field,
+            |square| &edition[square].name.id,
+        )?;
+        it.fill(lua, &it.cards, Shape::Card, Self::card_field, |card| {
+            &edition[card].name.id
+        })?;
         Ok(it)
     }
 
@@ -108,7 +145,9 @@ impl Handles {
         Fixed(match (field, tile.kind) {
             (SquareField::Index, _) => square.index().into_lua(lua),
             (SquareField::Id, _) => tile.name.id.as_str().into_lua(lua),
-            (SquareField::Kind, _) if self.ruleset.edition.is_blank(square) => "blank".into_lua(lua),
+            (SquareField::Kind, _) if self.ruleset.edition.is_blank(square) => {
+                "blank".into_lua(lua)
+            }
             (SquareField::Kind, kind) => kind.name().into_lua(lua),
             (SquareField::Object, TileKind::Object(id)) => self.object(id).into_lua(lua),
             (SquareField::Object, _) => Ok(Value::Nil),
@@ -119,7 +158,11 @@ impl Handles {
         let card = &self.ruleset.edition[id];
         Fixed(match field {
             CardField::Id => card.name.id.as_str().into_lua(lua),
-            CardField::Deck => self.ruleset.edition[card.deck].name.id.as_str().into_lua(lua),
+            CardField::Deck => self.ruleset.edition[card.deck]
+                .name
+                .id
+                .as_str()
+                .into_lua(lua),
             CardField::Effect if self.ruleset.edition.is_only_text(id) => "text".into_lua(lua),
             CardField::Amount if self.ruleset.edition.is_only_text(id) => Ok(Value::Nil),
             CardField::Effect => card.effect.parts().0.word().into_lua(lua),
@@ -155,7 +198,9 @@ impl Handles {
                 table.raw_set(key, value)?;
             }
         }
-        table.set_metatable(Some(self.step_meta.clone())).map(|()| table)
+        table
+            .set_metatable(Some(self.step_meta.clone()))
+            .map(|()| table)
     }
 
     fn fill<'a, I: Id, F: Word>(
@@ -175,32 +220,55 @@ impl Handles {
                     Changing(fact) => facts.push((field.word(), fact)),
                 }
             }
-            let (index, label) = (self.index(lua, facts, move |key| shape.absent::<F>(key))?, label(id).to_owned());
-            close(table, meta(lua, &shared, move |_| Ok(label.clone()), index)?)?;
+            let (index, label) = (
+                self.index(lua, facts, move |key| shape.absent::<F>(key))?,
+                label(id).to_owned(),
+            );
+            close(
+                table,
+                meta(lua, &shared, move |_| Ok(label.clone()), index)?,
+            )?;
         }
         Ok(())
     }
 }
 
-/// The metamethods that all things of a shape share. Luau compares two only if theirs are the same function.
+/// The metamethods that all things of a shape share. Luau compares two only if theirs are the same
+/// function.
 fn shared_meta<F: Word>(lua: &Lua, shape: Shape) -> Result<Table> {
     let refuse = move |_: &Lua, (_, key): (Ignored, Value)| -> Result<()> {
-        let field =
-            format!("{}.{}", shape.word(), key.as_string().map(|key| key.to_string_lossy()).unwrap_or_default());
-        Err(Error::runtime(format!("{field} cannot be assigned; call an effect, or keep state in `vars`")))
+        let field = format!(
+            "{}.{}",
+            shape.word(),
+            key.as_string()
+                .map(|key| key.to_string_lossy())
+                .unwrap_or_default()
+        );
+        Err(Error::runtime(format!(
+            "{field} cannot be assigned; call an effect, or keep state in `vars`"
+        )))
     };
     let text = |lua: &Lua, it: Value| match it.as_table().and_then(Table::metatable) {
         Some(meta) if meta.contains_key(FIELDS)? => it.to_string(),
-        _ => {
-            Ok(lua.coerce_string(it.clone())?.ok_or_else(|| must_be("what is joined", "text", &it))?.to_string_lossy())
-        }
+        _ => Ok(lua
+            .coerce_string(it.clone())?
+            .ok_or_else(|| must_be("what is joined", "text", &it))?
+            .to_string_lossy()),
     };
     let reckon = lua.create_function(move |_, ()| -> Result<()> {
-        Err(Error::runtime(format!("{} is not a number; use one of its fields", shape.word())))
+        Err(Error::runtime(format!(
+            "{} is not a number; use one of its fields",
+            shape.word()
+        )))
     })?;
-    let operations = ["__add", "__sub", "__mul", "__div", "__idiv", "__mod", "__unm", "__lt", "__le"];
+    let operations = [
+        "__add", "__sub", "__mul", "__div", "__idiv", "__mod", "__unm", "__lt", "__le",
+    ];
     let meta = lua.create_table_from(operations.map(|operation| (operation, &reckon)))?;
-    meta.raw_set("__concat", lua.create_function(move |lua, (a, b)| Ok(text(lua, a)? + &text(lua, b)?))?)?;
+    meta.raw_set(
+        "__concat",
+        lua.create_function(move |lua, (a, b)| Ok(text(lua, a)? + &text(lua, b)?))?,
+    )?;
     meta.raw_set("__newindex", lua.create_function(refuse)?)?;
     meta.raw_set(FIELDS, lua.create_sequence_from(F::words())?)?;
     meta.raw_set("__metatable", shape.word()).map(|()| meta)
@@ -214,5 +282,9 @@ fn meta(
 ) -> Result<Table> {
     let meta = lua.create_table_from(shared.pairs::<Value, Value>().flatten())?;
     meta.raw_set("__index", index)?;
-    meta.raw_set("__tostring", lua.create_function(move |_, table| label(table))?).map(|()| meta)
+    meta.raw_set(
+        "__tostring",
+        lua.create_function(move |_, table| label(table))?,
+    )
+    .map(|()| meta)
 }

@@ -1,4 +1,5 @@
-//! The game, players, objects, squares and cards as tables: made once for each script, and reused by every call.
+//! The game, players, objects, squares and cards as tables: made once for each script, and reused
+//! by every call.
 
 use std::sync::Arc;
 
@@ -31,13 +32,17 @@ pub struct Handles {
     pub step_meta: Table,
 }
 
-/// Tables in the order of their ids, with their addresses, by which one is found without asking the VM about each.
+/// Tables in the order of their ids, with their addresses, by which one is found without asking the
+/// VM about each.
 #[derive(Deref)]
 pub struct Things(#[deref(forward)] Vec<Table>, Vec<usize>);
 
 impl From<Vec<Table>> for Things {
     fn from(tables: Vec<Table>) -> Self {
-        let addresses = tables.iter().map(|table| table.to_pointer().addr()).collect();
+        let addresses = tables
+            .iter()
+            .map(|table| table.to_pointer().addr())
+            .collect();
         Self(tables, addresses)
     }
 }
@@ -57,7 +62,11 @@ impl Handles {
         facts: impl IntoIterator<Item = (&'a str, Fact)>,
         otherwise: impl Fn(&Value) -> Result<Value> + Send + 'static,
     ) -> Result<Function> {
-        let fields = Fields { host: self.host.clone(), ruleset: self.ruleset.clone(), facts: Names::new(lua, facts)? };
+        let fields = Fields {
+            host: self.host.clone(),
+            ruleset: self.ruleset.clone(),
+            facts: Names::new(lua, facts)?,
+        };
         raw::index(lua, fields, &self.things, otherwise)
     }
 
@@ -78,11 +87,15 @@ impl Handles {
     }
 
     pub fn seat_of(&self, value: &Value, what: &str) -> Result<Seat> {
-        self.players.find(value).ok_or_else(|| must_be(what, "a player", value))
+        self.players
+            .find(value)
+            .ok_or_else(|| must_be(what, "a player", value))
     }
 
     pub fn object_of(&self, value: &Value, what: &str) -> Result<ObjectId> {
-        self.objects.find(value).ok_or_else(|| must_be(what, "an object", value))
+        self.objects
+            .find(value)
+            .ok_or_else(|| must_be(what, "an object", value))
     }
 
     /// An option by its word; a player or an object stands for its own.
@@ -92,9 +105,18 @@ impl Handles {
         }
         let edition = &self.ruleset.edition;
         let colour = || self.seat_of(value, "").map(|seat| edition[seat].id.clone());
-        let id = || self.object_of(value, "").map(|object| edition[object].name.id.clone());
-        let word = values::word(value).or_else(|error| colour().or_else(|_| id()).map_err(|_| error))?;
-        position(&word, "option", self.ruleset[choice].options.iter().map(String::as_str)).map(OptionId::at)
+        let id = || {
+            self.object_of(value, "")
+                .map(|object| edition[object].name.id.clone())
+        };
+        let word =
+            values::word(value).or_else(|error| colour().or_else(|_| id()).map_err(|_| error))?;
+        position(
+            &word,
+            "option",
+            self.ruleset[choice].options.iter().map(String::as_str),
+        )
+        .map(OptionId::at)
     }
 }
 
@@ -103,5 +125,7 @@ pub type Ignored = Value;
 
 /// Gives a table its metatable, and freezes it.
 pub fn close(table: &Table, meta: Table) -> Result<()> {
-    table.set_metatable(Some(meta)).map(|()| table.set_readonly(true))
+    table
+        .set_metatable(Some(meta))
+        .map(|()| table.set_readonly(true))
 }

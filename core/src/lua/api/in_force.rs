@@ -27,11 +27,15 @@ pub fn bounds(hook: Hook) -> RangeInclusive<i64> {
 
 impl Handles {
     fn read(&self, fact: Fact) -> Result<i64> {
-        self.host.context().read(&self.ruleset, fact).ok_or_else(|| Error::runtime("there is no game yet"))
+        self.host
+            .context()
+            .read(&self.ruleset, fact)
+            .ok_or_else(|| Error::runtime("there is no game yet"))
     }
 
     pub(super) fn can_buy(&self, seat: Seat, object: ObjectId) -> Result<bool> {
-        self.through(Hook::CanBuy, seat, Some(object), None).map(|forbidden| forbidden.is_none())
+        self.through(Hook::CanBuy, seat, Some(object), None)
+            .map(|forbidden| forbidden.is_none())
     }
 
     /// A free object is taken to be the next player's.
@@ -47,7 +51,12 @@ impl Handles {
     }
 
     pub(super) fn price(&self, seat: Seat, object: ObjectId) -> Result<Option<i64>> {
-        self.through(Hook::Price, seat, Some(object), Some(self.ruleset.edition[object].price.0))
+        self.through(
+            Hook::Price,
+            seat,
+            Some(object),
+            Some(self.ruleset.edition[object].price.0),
+        )
     }
 
     pub(super) fn worth(&self, seat: Seat) -> Result<Option<i64>> {
@@ -57,9 +66,15 @@ impl Handles {
         }
     }
 
-    /// Passes `number` through each rule's hook, which only reads even if the caller may write. With no number, it
-    /// gives one if any rule forbids.
-    fn through(&self, hook: Hook, seat: Seat, object: Option<ObjectId>, number: Option<i64>) -> Result<Option<i64>> {
+    /// Passes `number` through each rule's hook, which only reads even if the caller may write.
+    /// With no number, it gives one if any rule forbids.
+    fn through(
+        &self,
+        hook: Hook,
+        seat: Seat,
+        object: Option<ObjectId>,
+        number: Option<i64>,
+    ) -> Result<Option<i64>> {
         if self.ruleset.defining(hook).is_empty() {
             return Ok(number);
         }
@@ -73,13 +88,24 @@ impl Handles {
         context.asking.push(hook);
         let was_writable = std::mem::take(&mut context.writable);
         drop(context);
-        let hooks = Vec::from_iter(lock(&self.host.askable).iter().filter(|(own, _)| *own == hook).cloned());
-        let answer =
-            hooks.iter().try_fold(number, |so_far, (_, ask)| match (number, ask(seat, object, number.and(so_far))?) {
+        let hooks = Vec::from_iter(
+            lock(&self.host.askable)
+                .iter()
+                .filter(|(own, _)| *own == hook)
+                .cloned(),
+        );
+        let answer = hooks.iter().try_fold(number, |so_far, (_, ask)| {
+            match (number, ask(seat, object, number.and(so_far))?) {
                 (None, answer) => Ok(so_far.or((answer.as_boolean() == Some(false)).then_some(0))),
                 (_, answer) if answer.is_nil() => Ok(so_far),
-                (_, answer) => rounded(&answer, &format!("what `{}` returns", hook.word()), bounds(hook)).map(Some),
-            });
+                (_, answer) => rounded(
+                    &answer,
+                    &format!("what `{}` returns", hook.word()),
+                    bounds(hook),
+                )
+                .map(Some),
+            }
+        });
         let mut context = self.host.context();
         context.asking.pop();
         context.writable = was_writable;

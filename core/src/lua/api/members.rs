@@ -40,19 +40,33 @@ impl Shape {
     pub fn members(self) -> [Vec<&'static str>; 2] {
         match self {
             Self::Game => [GameField::words().collect(), GameMethod::words().collect()],
-            Self::Player => [PlayerField::words().collect(), PlayerMethod::words().collect()],
-            Self::Object => [ObjectField::words().collect(), ObjectMethod::words().collect()],
+            Self::Player => [
+                PlayerField::words().collect(),
+                PlayerMethod::words().collect(),
+            ],
+            Self::Object => [
+                ObjectField::words().collect(),
+                ObjectMethod::words().collect(),
+            ],
             Self::Square => [SquareField::words().collect(), Vec::new()],
             Self::Card => [CardField::words().collect(), Vec::new()],
             Self::Step => [StepField::words().collect(), Vec::new()],
         }
     }
 
-    /// What a key gives that is neither in the table nor a fact: nil for one of its fields `F`, and else an error.
+    /// What a key gives that is neither in the table nor a fact: nil for one of its fields `F`, and
+    /// else an error.
     pub fn absent<F: Word>(self, key: &Value) -> Result<Value> {
-        match key.as_string().is_some_and(|key| F::words().any(|field| *key == field)) {
+        match key
+            .as_string()
+            .is_some_and(|key| F::words().any(|field| *key == field))
+        {
             true => Ok(Value::Nil),
-            false => Err(no_such(&format!("field of {}", self.word()), key, self.members().concat())),
+            false => Err(no_such(
+                &format!("field of {}", self.word()),
+                key,
+                self.members().concat(),
+            )),
         }
     }
 }

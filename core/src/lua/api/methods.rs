@@ -20,7 +20,12 @@ impl Handles {
         self.add(lua, Shape::Object, |it| &it.objects, Self::object_method)
     }
 
-    fn add<I: Id + 'static, M: Word + Send, A: FromLuaMulti + 'static, R: IntoLuaMulti + 'static>(
+    fn add<
+        I: Id + 'static,
+        M: Word + Send,
+        A: FromLuaMulti + 'static,
+        R: IntoLuaMulti + 'static,
+    >(
         self: &Arc<Self>,
         lua: &Lua,
         shape: Shape,
@@ -28,11 +33,28 @@ impl Handles {
         call: fn(&Self, &Lua, I, M, &A) -> Result<R>,
     ) -> Result<()> {
         for &method in M::ALL {
-            let (it, slip) = (self.clone(), format!("call it with a colon: {}:{}(...)", shape.word(), method.word()));
+            let (it, slip) = (
+                self.clone(),
+                format!(
+                    "call it with a colon: {}:{}(...)",
+                    shape.word(),
+                    method.word()
+                ),
+            );
             let function = lua.create_function(move |lua, (this, arguments): (Value, A)| {
-                call(&it, lua, owners(&it).find(&this).ok_or_else(|| Error::runtime(&slip))?, method, &arguments)
+                call(
+                    &it,
+                    lua,
+                    owners(&it)
+                        .find(&this)
+                        .ok_or_else(|| Error::runtime(&slip))?,
+                    method,
+                    &arguments,
+                )
             })?;
-            owners(self).iter().try_for_each(|owner| owner.raw_set(method.word(), &function))?;
+            owners(self)
+                .iter()
+                .try_for_each(|owner| owner.raw_set(method.word(), &function))?;
         }
         Ok(())
     }
@@ -41,72 +63,137 @@ impl Handles {
         let mut context = self.host.context();
         context.may("call an effect")?;
         if context.outbox.effects.len() == MAX_WAITING {
-            return Err(Error::runtime(format!("more than {MAX_WAITING} effects are waiting at once")));
+            return Err(Error::runtime(format!(
+                "more than {MAX_WAITING} effects are waiting at once"
+            )));
         }
         context.outbox.effects.push(effect);
         Ok(())
     }
 
-    fn game_method(&self, lua: &Lua, _: Seat, method: GameMethod, all: &Variadic<Value>) -> Result<Value> {
+    fn game_method(
+        &self,
+        lua: &Lua,
+        _: Seat,
+        method: GameMethod,
+        all: &Variadic<Value>,
+    ) -> Result<Value> {
         let (ruleset, edition) = (&self.ruleset, &self.ruleset.edition);
         let [first, second] = [0, 1].map(|index| all.get(index).unwrap_or(&Value::Nil));
         match method {
             GameMethod::Player => {
                 let colours = ruleset.seats().map(|seat| edition[seat].id.as_str());
-                self.player(Seat::at(position(&string(first, "the colour")?, "player", colours)?)).into_lua(lua)
+                self.player(Seat::at(position(
+                    &string(first, "the colour")?,
+                    "player",
+                    colours,
+                )?))
+                .into_lua(lua)
             }
             GameMethod::Object => {
                 let ids = edition.objects.iter().map(|object| object.name.id.as_str());
-                self.object(ObjectId::at(position(&string(first, "the id")?, "object", ids)?)).into_lua(lua)
+                self.object(ObjectId::at(position(
+                    &string(first, "the id")?,
+                    "object",
+                    ids,
+                )?))
+                .into_lua(lua)
             }
             GameMethod::Square => {
                 let index = values::whole(first, "the index", i32::MIN.into()..=i32::MAX.into())?;
-                self.square(ruleset.ahead(Square::at(0), index)).into_lua(lua)
+                self.square(ruleset.ahead(Square::at(0), index))
+                    .into_lua(lua)
             }
             GameMethod::CanBuy => self
-                .can_buy(self.seat_of(first, "the buyer")?, self.object_of(second, "what is bought")?)?
+                .can_buy(
+                    self.seat_of(first, "the buyer")?,
+                    self.object_of(second, "what is bought")?,
+                )?
                 .into_lua(lua),
             GameMethod::Finish => {
-                let winners = all.iter().skip(1).chain([first]).map(|winner| self.seat_of(winner, "a winner"));
-                self.queue(Effect::Finish(winners.collect::<Result<_>>()?)).map(|()| Value::Nil)
+                let winners = all
+                    .iter()
+                    .skip(1)
+                    .chain([first])
+                    .map(|winner| self.seat_of(winner, "a winner"));
+                self.queue(Effect::Finish(winners.collect::<Result<_>>()?))
+                    .map(|()| Value::Nil)
             }
-            GameMethod::Fee => {
-                self.fee(self.seat_of(first, "the payer")?, self.object_of(second, "what is entered")?)?.into_lua(lua)
-            }
-            GameMethod::Price => {
-                self.price(self.seat_of(first, "the buyer")?, self.object_of(second, "what is bought")?)?.into_lua(lua)
-            }
-            GameMethod::Worth => self.worth(self.seat_of(first, "whose worth it is")?)?.into_lua(lua),
+            GameMethod::Fee => self
+                .fee(
+                    self.seat_of(first, "the payer")?,
+                    self.object_of(second, "what is entered")?,
+                )?
+                .into_lua(lua),
+            GameMethod::Price => self
+                .price(
+                    self.seat_of(first, "the buyer")?,
+                    self.object_of(second, "what is bought")?,
+                )?
+                .into_lua(lua),
+            GameMethod::Worth => self
+                .worth(self.seat_of(first, "whose worth it is")?)?
+                .into_lua(lua),
             GameMethod::Rule => self.rules.raw_get(string(first, "the rule's name")?),
-            GameMethod::AskAll => self.queue(Effect::AskAll(self.ask(None, first, second)?)).map(|()| Value::Nil),
+            GameMethod::AskAll => self
+                .queue(Effect::AskAll(self.ask(None, first, second)?))
+                .map(|()| Value::Nil),
             GameMethod::Say => self.say(None, first).map(|()| Value::Nil),
         }
     }
 
     fn say(&self, to: Option<Seat>, line: &Value) -> Result<()> {
         let (line, mut context) = (text(line, "the text", Some(self))?, self.host.context());
-        context.may("say anything").and_then(|()| context.say(to, line))
+        context
+            .may("say anything")
+            .and_then(|()| context.say(to, line))
     }
 
-    fn player_method(&self, _: &Lua, seat: Seat, method: PlayerMethod, (first, second): &(Value, Value)) -> Result<()> {
+    fn player_method(
+        &self,
+        _: &Lua,
+        seat: Seat,
+        method: PlayerMethod,
+        (first, second): &(Value, Value),
+    ) -> Result<()> {
         let edition = &self.ruleset.edition;
         self.queue(match method {
-            PlayerMethod::Collect if self.host.library > 1 && second.is_table() && self.seat_of(second, "").is_ok() => {
-                return Err(Error::runtime("`collect` is from the bank; from a player it is other:pay(sum, player)"));
+            PlayerMethod::Collect
+                if self.host.library > 1
+                    && second.is_table()
+                    && self.seat_of(second, "").is_ok() =>
+            {
+                return Err(Error::runtime(
+                    "`collect` is from the bank; from a player it is other:pay(sum, player)",
+                ));
             }
             PlayerMethod::Collect => Effect::Collect(seat, sum(first)?),
             PlayerMethod::Pay if second.is_nil() => Effect::Pay(seat, sum(first)?, Party::Bank),
-            PlayerMethod::Pay => Effect::Pay(seat, sum(first)?, self.seat_of(second, "the creditor")?.into()),
-            PlayerMethod::Move => Effect::Move(seat, rounded(first, "the number of squares", -MAX_STEPS..=MAX_STEPS)?),
+            PlayerMethod::Pay => Effect::Pay(
+                seat,
+                sum(first)?,
+                self.seat_of(second, "the creditor")?.into(),
+            ),
+            PlayerMethod::Move => Effect::Move(
+                seat,
+                rounded(first, "the number of squares", -MAX_STEPS..=MAX_STEPS)?,
+            ),
             PlayerMethod::GoTo => Effect::GoTo(
                 seat,
-                Edition::destination(&edition.board, &string(first, "the id")?).map_err(Error::runtime)?,
+                Edition::destination(&edition.board, &string(first, "the id")?)
+                    .map_err(Error::runtime)?,
             ),
             PlayerMethod::Draw => {
                 let decks = edition.decks.iter().map(|deck| deck.name.id.as_str());
-                Effect::Draw(seat, DeckId::at(position(&string(first, "the deck")?, "deck", decks)?))
+                Effect::Draw(
+                    seat,
+                    DeckId::at(position(&string(first, "the deck")?, "deck", decks)?),
+                )
             }
-            PlayerMethod::Skip => Effect::Skip(seat, rounded(first, "the number of turns", 0..=1_000_000)? as u32),
+            PlayerMethod::Skip => Effect::Skip(
+                seat,
+                rounded(first, "the number of turns", 0..=1_000_000)? as u32,
+            ),
             PlayerMethod::ExtraTurn => Effect::ExtraTurn(seat),
             PlayerMethod::Take => Effect::Take(seat, self.object_of(first, "what is taken")?),
             PlayerMethod::Ask => Effect::Ask(self.ask(Some(seat), first, second)?),
@@ -116,12 +203,22 @@ impl Handles {
         })
     }
 
-    fn object_method(&self, _: &Lua, object: ObjectId, method: ObjectMethod, first: &Value) -> Result<()> {
+    fn object_method(
+        &self,
+        _: &Lua,
+        object: ObjectId,
+        method: ObjectMethod,
+        first: &Value,
+    ) -> Result<()> {
         let Object { name, levels, .. } = &self.ruleset.edition[object];
         self.queue(match method {
             ObjectMethod::Release => Effect::Release(object),
             ObjectMethod::SetLevel => {
-                let level = values::whole(first, &format!("the level of {}", name.id), 0..=levels.len() as i64)?;
+                let level = values::whole(
+                    first,
+                    &format!("the level of {}", name.id),
+                    0..=levels.len() as i64,
+                )?;
                 Effect::SetLevel(object, level as u8)
             }
         })

@@ -1,4 +1,5 @@
-//! What scripts see. A new field or method is a word in `members.rs`; the compiler then points at the rest.
+//! What scripts see. A new field or method is a word in `members.rs`; the compiler then points at
+//! the rest.
 
 mod fields;
 pub mod handles;

@@ -16,33 +16,72 @@ impl Handles {
         what: &str,
         all: impl Iterator<Item = (I, &'a String, RuleId)> + Clone,
     ) -> Result<I> {
-        let name = name.as_string().ok_or_else(|| must_be(&format!("the {what}"), "a string", name))?.to_string_lossy();
+        let name = name
+            .as_string()
+            .ok_or_else(|| must_be(&format!("the {what}"), "a string", name))?
+            .to_string_lossy();
         let own = all.filter(|&(.., rule)| self.rule.is_none_or(|own| own == rule));
-        let found = own.clone().find(|&(_, known, _)| *known == name).map(|(id, ..)| id);
-        found.ok_or_else(|| Error::runtime(Unknown::new(what, &name, own.map(|(_, known, _)| known))))
+        let found = own
+            .clone()
+            .find(|&(_, known, _)| *known == name)
+            .map(|(id, ..)| id);
+        found.ok_or_else(|| {
+            Error::runtime(Unknown::new(what, &name, own.map(|(_, known, _)| known)))
+        })
     }
 
     pub(super) fn die(&self, name: &Value, is_secret: bool) -> Result<DieId> {
-        let dice = numbered(&self.ruleset.dice).filter(|&(id, _)| self.ruleset.secret(id).is_some() == is_secret);
-        self.own(name, if is_secret { "secret" } else { "die" }, dice.map(|(id, die)| (id, &die.name, die.rule)))
+        let dice = numbered(&self.ruleset.dice)
+            .filter(|&(id, _)| self.ruleset.secret(id).is_some() == is_secret);
+        self.own(
+            name,
+            if is_secret { "secret" } else { "die" },
+            dice.map(|(id, die)| (id, &die.name, die.rule)),
+        )
     }
 
     /// A question to one player, or with none to all.
     pub(super) fn ask(&self, seat: Option<Seat>, name: &Value, details: &Value) -> Result<Ask> {
         let ruleset = &self.ruleset;
-        let choices =
-            numbered(&ruleset.choices).filter(|&(id, _)| matches!(ruleset.form(id), Form::Listed | Form::Range(_)));
-        let choice: ChoiceId = self.own(name, "choice", choices.map(|(id, it)| (id, &it.name, it.rule)))?;
-        let (hook, takes) =
-            if seat.is_some() { ("on_answer", ruleset.askable) } else { ("on_answers", ruleset.sealable) };
+        let choices = numbered(&ruleset.choices)
+            .filter(|&(id, _)| matches!(ruleset.form(id), Form::Listed | Form::Range(_)));
+        let choice: ChoiceId = self.own(
+            name,
+            "choice",
+            choices.map(|(id, it)| (id, &it.name, it.rule)),
+        )?;
+        let (hook, takes) = if seat.is_some() {
+            ("on_answer", ruleset.askable)
+        } else {
+            ("on_answers", ruleset.sealable)
+        };
         if !takes.contains(choice) {
-            return Err(Error::runtime(format!("the choice `{}` needs an `{hook}` for this", ruleset[choice].name)));
+            return Err(Error::runtime(format!(
+                "the choice `{}` needs an `{hook}` for this",
+                ruleset[choice].name
+            )));
         }
-        let (seat, options) = (seat.unwrap_or_default(), Set::first(ruleset[choice].options.len()));
-        let (mut question, mut ends) =
-            (Question { seat, choice, options, object: None, amount: None }, [-MAX_NUMBER, MAX_NUMBER]);
-        let range = if let Form::Range(range) = ruleset.form(choice) { Some(range) } else { None };
-        let end = |value: &Value, what| number(value).ok_or_else(|| must_be(what, "a number", value));
+        let (seat, options) = (
+            seat.unwrap_or_default(),
+            Set::first(ruleset[choice].options.len()),
+        );
+        let (mut question, mut ends) = (
+            Question {
+                seat,
+                choice,
+                options,
+                object: None,
+                amount: None,
+            },
+            [-MAX_NUMBER, MAX_NUMBER],
+        );
+        let range = if let Form::Range(range) = ruleset.form(choice) {
+            Some(range)
+        } else {
+            None
+        };
+        let end =
+            |value: &Value, what| number(value).ok_or_else(|| must_be(what, "a number", value));
         let read = |key: Value, value: Value| {
             match (string(&key, "a key of `ask`")?.as_str(), range) {
                 ("object", _) => question.object = Some(self.object_of(&value, "`object`")?),
@@ -50,12 +89,20 @@ impl Handles {
                 ("min", Some(_)) => ends[0] = end(&value, "`min`")?.ceil() as i64,
                 ("max", Some(_)) => ends[1] = end(&value, "`max`")?.floor() as i64,
                 ("options", None) => {
-                    let list = value.as_table().ok_or_else(|| must_be("`options`", "a list", &value))?;
-                    question.options =
-                        list.sequence_values().map(|it| self.option(choice, &it?)).collect::<Result<_>>()?;
+                    let list = value
+                        .as_table()
+                        .ok_or_else(|| must_be("`options`", "a list", &value))?;
+                    question.options = list
+                        .sequence_values()
+                        .map(|it| self.option(choice, &it?))
+                        .collect::<Result<_>>()?;
                 }
                 (other, _) => {
-                    let own: &[_] = if range.is_some() { &["min", "max"] } else { &["options"] };
+                    let own: &[_] = if range.is_some() {
+                        &["min", "max"]
+                    } else {
+                        &["options"]
+                    };
                     return Err(Error::runtime(Unknown::new(
                         "key of `ask`",
                         other,
@@ -66,11 +113,17 @@ impl Handles {
             Ok(())
         };
         if !details.is_nil() {
-            details.as_table().ok_or_else(|| must_be("what follows the choice", "a table", details))?.for_each(read)?;
+            details
+                .as_table()
+                .ok_or_else(|| must_be("what follows the choice", "a table", details))?
+                .for_each(read)?;
         }
         let span = range.and_then(|range| range.span(ends[0], ends[1]));
-        question.options =
-            if range.is_some() { span.map_or(Set::EMPTY, |span| span.rungs()) } else { question.options };
+        question.options = if range.is_some() {
+            span.map_or(Set::EMPTY, |span| span.rungs())
+        } else {
+            question.options
+        };
         match question.options.is_empty() {
             true if range.is_some() => Err(Error::runtime(format!(
                 "no number of `{}` lies from {} to {}",

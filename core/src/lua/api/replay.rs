@@ -8,8 +8,13 @@ use crate::words::Word;
 
 pub fn code(ruleset: &Ruleset, writes: &[(usize, i64)], effects: &[Effect]) -> String {
     let writer = Writer(ruleset);
-    let writes = writes.iter().filter_map(|&(slot, value)| writer.write(slot, value));
-    writes.chain(effects.iter().map(|&effect| writer.effect(effect))).collect::<Vec<_>>().join("; ")
+    let writes = writes
+        .iter()
+        .filter_map(|&(slot, value)| writer.write(slot, value));
+    writes
+        .chain(effects.iter().map(|&effect| writer.effect(effect)))
+        .collect::<Vec<_>>()
+        .join("; ")
 }
 
 struct Writer<'a>(&'a Ruleset);
@@ -28,36 +33,58 @@ fn call(owner: &str, method: impl Word, arguments: &str) -> String {
 
 impl Writer<'_> {
     fn player(&self, seat: Seat) -> String {
-        call("game", GameMethod::Player, &quoted(&self.0.edition[seat].id))
+        call(
+            "game",
+            GameMethod::Player,
+            &quoted(&self.0.edition[seat].id),
+        )
     }
 
     fn object(&self, id: ObjectId) -> String {
-        call("game", GameMethod::Object, &quoted(&self.0.edition[id].name.id))
+        call(
+            "game",
+            GameMethod::Object,
+            &quoted(&self.0.edition[id].name.id),
+        )
     }
 
     fn write(&self, slot: usize, value: i64) -> Option<String> {
-        let variable = self.0.variables.iter().rfind(|variable| variable.slot <= slot)?;
+        let variable = self
+            .0
+            .variables
+            .iter()
+            .rfind(|variable| variable.slot <= slot)?;
         let holder = match variable.scope {
             Scope::Game => "game".into(),
             Scope::Player => self.player(Seat::at(slot - variable.slot)),
             Scope::Object => self.object(ObjectId::at(slot - variable.slot)),
         };
-        let value = if variable.boolean { (value != 0).to_string() } else { value.to_string() };
-        Some(format!("{holder}.vars[{}] = {value}", quoted(&variable.name)))
+        let value = if variable.boolean {
+            (value != 0).to_string()
+        } else {
+            value.to_string()
+        };
+        Some(format!(
+            "{holder}.vars[{}] = {value}",
+            quoted(&variable.name)
+        ))
     }
 
     fn effect(&self, effect: Effect) -> String {
         let edition = &self.0.edition;
         let (method, arguments) = match effect {
             Effect::Collect(_, sum) => (PlayerMethod::Collect, sum.to_string()),
-            Effect::Pay(_, sum, to) => {
-                (PlayerMethod::Pay, to.seat().map_or(sum.to_string(), |to| format!("{sum}, {}", self.player(to))))
-            }
+            Effect::Pay(_, sum, to) => (
+                PlayerMethod::Pay,
+                to.seat()
+                    .map_or(sum.to_string(), |to| format!("{sum}, {}", self.player(to))),
+            ),
             Effect::Move(_, steps) => (PlayerMethod::Move, steps.to_string()),
             Effect::GoTo(_, Destination::Home) => (PlayerMethod::GoTo, quoted("home")),
-            Effect::GoTo(_, Destination::Next(squares)) => {
-                (PlayerMethod::GoTo, quoted(&edition[squares.iter().next().unwrap_or_default()].name.id))
-            }
+            Effect::GoTo(_, Destination::Next(squares)) => (
+                PlayerMethod::GoTo,
+                quoted(&edition[squares.iter().next().unwrap_or_default()].name.id),
+            ),
             Effect::Draw(_, deck) => (PlayerMethod::Draw, quoted(&edition[deck].name.id)),
             Effect::Skip(_, turns) => (PlayerMethod::Skip, turns.to_string()),
             Effect::ExtraTurn(_) => (PlayerMethod::ExtraTurn, String::new()),
@@ -65,27 +92,54 @@ impl Writer<'_> {
             Effect::Ask(ask) => (PlayerMethod::Ask, self.ask(ask)),
             Effect::AskAll(ask) => return call("game", GameMethod::AskAll, &self.ask(ask)),
             Effect::Reveal(_, die) => (PlayerMethod::Reveal, quoted(&self.0[die].name)),
-            Effect::SetLevel(id, level) => return call(&self.object(id), ObjectMethod::SetLevel, &level.to_string()),
+            Effect::SetLevel(id, level) => {
+                return call(&self.object(id), ObjectMethod::SetLevel, &level.to_string());
+            }
             Effect::Roll(_, die) => (PlayerMethod::Roll, quoted(&self.0[die].name)),
-            Effect::Release(object) => return call(&self.object(object), ObjectMethod::Release, ""),
+            Effect::Release(object) => {
+                return call(&self.object(object), ObjectMethod::Release, "");
+            }
             Effect::Finish(all) => {
-                return call("game", GameMethod::Finish, &list(all.iter().map(|it| self.player(it))));
+                return call(
+                    "game",
+                    GameMethod::Finish,
+                    &list(all.iter().map(|it| self.player(it))),
+                );
             }
         };
-        call(&self.player(effect.seat().unwrap_or_default()), method, &arguments)
+        call(
+            &self.player(effect.seat().unwrap_or_default()),
+            method,
+            &arguments,
+        )
     }
 
     fn ask(&self, Ask { question, span }: Ask) -> String {
         let choice = &self.0[question.choice];
-        let options = list(question.options.iter().map(|option| quoted(&choice.options[option.index()])));
+        let options = list(
+            question
+                .options
+                .iter()
+                .map(|option| quoted(&choice.options[option.index()])),
+        );
         let offered = match (self.0.form(question.choice), span) {
             (Form::Range(range), Some(span)) => {
-                format!("min = {}, max = {}", range.number(span.0), range.number(span.1))
+                format!(
+                    "min = {}, max = {}",
+                    range.number(span.0),
+                    range.number(span.1)
+                )
             }
             _ => format!("options = {{ {options} }}"),
         };
-        let object = question.object.map(|id| format!(", object = {}", self.object(id))).unwrap_or_default();
-        let amount = question.amount.map(|sum| format!(", amount = {sum}")).unwrap_or_default();
+        let object = question
+            .object
+            .map(|id| format!(", object = {}", self.object(id)))
+            .unwrap_or_default();
+        let amount = question
+            .amount
+            .map(|sum| format!(", amount = {sum}"))
+            .unwrap_or_default();
         format!("{}, {{ {offered}{object}{amount} }}", quoted(&choice.name))
     }
 }

@@ -27,26 +27,46 @@ impl Printer {
         Ok(match value {
             Value::Table(table) => self.table(table, depth)?,
             Value::String(text) => {
-                format!("\"{}\"", printable(&text.to_string_lossy().chars().take(1000).collect::<String>()))
+                format!(
+                    "\"{}\"",
+                    printable(
+                        &text
+                            .to_string_lossy()
+                            .chars()
+                            .take(1000)
+                            .collect::<String>()
+                    )
+                )
             }
-            Value::Nil | Value::Boolean(_) | Value::Integer(_) | Value::Number(_) => value.to_string()?,
+            Value::Nil | Value::Boolean(_) | Value::Integer(_) | Value::Number(_) => {
+                value.to_string()?
+            }
             other => other.type_name().into(),
         })
     }
 
     fn table(&mut self, table: &Table, depth: usize) -> Result<String> {
-        let kind = table.metatable().and_then(|meta| meta.raw_get::<String>("__metatable").ok()).unwrap_or_default();
+        let kind = table
+            .metatable()
+            .and_then(|meta| meta.raw_get::<String>("__metatable").ok())
+            .unwrap_or_default();
         let names: Vec<String> = match Shape::find("", &kind).ok() {
             // The game's things refer to each other, so within a table they go by their names.
             Some(_) if depth > 0 => return Ok(format!("<{}>", printable(&table.to_string()?))),
             _ if depth == MAX_DEPTH || self.left == 0 => return Ok("{ … }".into()),
-            Some(shape) => shape.members()[0].iter().map(|&field| field.into()).collect(),
-            None if kind == "vars" => {
-                table.metatable().map_or(Ok(None), |meta| meta.raw_get(FIELDS))?.unwrap_or_default()
-            }
+            Some(shape) => shape.members()[0]
+                .iter()
+                .map(|&field| field.into())
+                .collect(),
+            None if kind == "vars" => table
+                .metatable()
+                .map_or(Ok(None), |meta| meta.raw_get(FIELDS))?
+                .unwrap_or_default(),
             None => return self.plain(table, depth),
         };
-        let entries = names.iter().map(|name| self.entry(name, &table.get(name.as_str())?, depth));
+        let entries = names
+            .iter()
+            .map(|name| self.entry(name, &table.get(name.as_str())?, depth));
         Ok(braced(&entries.collect::<Result<Vec<_>>>()?, depth))
     }
 
@@ -57,20 +77,33 @@ impl Printer {
                 (Value::Integer(index), item) if index == listed.len() as i64 + 1 => {
                     listed.push(self.value(&item, depth + 1)?)
                 }
-                (Value::String(name), item) => keyed.push(self.entry(&name.to_string_lossy(), &item, depth)?),
-                (key, item) => {
-                    keyed.push(format!("[{}] = {}", self.value(&key, depth + 1)?, self.value(&item, depth + 1)?))
+                (Value::String(name), item) => {
+                    keyed.push(self.entry(&name.to_string_lossy(), &item, depth)?)
                 }
+                (key, item) => keyed.push(format!(
+                    "[{}] = {}",
+                    self.value(&key, depth + 1)?,
+                    self.value(&item, depth + 1)?
+                )),
             }
         }
         keyed.sort();
         listed.extend(keyed);
-        listed.extend(table.pairs::<Value, Value>().nth(MAX_ENTRIES).map(|_| "…".into()));
+        listed.extend(
+            table
+                .pairs::<Value, Value>()
+                .nth(MAX_ENTRIES)
+                .map(|_| "…".into()),
+        );
         Ok(braced(&listed, depth))
     }
 
     fn entry(&mut self, name: &str, item: &Value, depth: usize) -> Result<String> {
-        let key = if is_word(name) { name.into() } else { format!("[\"{}\"]", printable(name)) };
+        let key = if is_word(name) {
+            name.into()
+        } else {
+            format!("[\"{}\"]", printable(name))
+        };
         Ok(format!("{key} = {}", self.value(item, depth + 1)?))
     }
 }
@@ -80,6 +113,9 @@ fn braced(entries: &[String], depth: usize) -> String {
     match line.chars().count() {
         0 => "{}".into(),
         length if length + indent.len() <= WIDTH && !line.contains('\n') => format!("{{ {line} }}"),
-        _ => format!("{{\n{indent}  {},\n{indent}}}", entries.join(&format!(",\n{indent}  "))),
+        _ => format!(
+            "{{\n{indent}  {},\n{indent}}}",
+            entries.join(&format!(",\n{indent}  "))
+        ),
     }
 }

@@ -20,7 +20,8 @@ pub struct Analysis {
     pub keys: Vec<(String, usize)>,
     /// The line of a `local _ENV`, which means nothing to Luau.
     pub env_line: Option<usize>,
-    /// Each global function, and each key that a table's constructor gives a second time, with its line.
+    /// Each global function, and each key that a table's constructor gives a second time, with its
+    /// line.
     pub globals: Vec<(String, usize)>,
     pub repeated: Vec<(String, usize)>,
     /// What each `require("./…")` names, with its line.
@@ -44,26 +45,37 @@ struct Function {
 
 impl Analysis {
     fn defined_at(&self, line: usize) -> impl Iterator<Item = &Function> {
-        let later = &self.functions[self.functions.partition_point(|function| function.lines.1 < line)..];
-        later.iter().take_while(move |function| function.lines.0 <= line)
+        let later = &self.functions[self
+            .functions
+            .partition_point(|function| function.lines.1 < line)..];
+        later
+            .iter()
+            .take_while(move |function| function.lines.0 <= line)
     }
 
     /// The line on which the function defined at `line` assigns the outer local `name`.
     pub fn assignment(&self, line: usize, name: &str) -> Option<usize> {
         let mut assigns = self.defined_at(line).flat_map(|function| &function.assigns);
-        assigns.find(|(assigned, _)| assigned == name).map(|&(_, line)| line)
+        assigns
+            .find(|(assigned, _)| assigned == name)
+            .map(|&(_, line)| line)
     }
 
-    /// The parameters of the function `name` that is defined at `line`, if it is declared with a colon.
+    /// The parameters of the function `name` that is defined at `line`, if it is declared with a
+    /// colon.
     pub fn after_self(&self, line: usize, name: &str) -> Option<&[String]> {
-        self.defined_at(line)
-            .find_map(|it| it.method.as_ref().filter(|(own, _)| own == name).map(|(_, first)| &**first))
+        self.defined_at(line).find_map(|it| {
+            it.method
+                .as_ref()
+                .filter(|(own, _)| own == name)
+                .map(|(_, first)| &**first)
+        })
     }
 }
 
 pub struct Rewritten {
-    /// With each `for … in X` turned into `for … in __each(X)`: Luau can loop over a bare table, in an order that
-    /// depends on addresses, and no library function sees it.
+    /// With each `for … in X` turned into `for … in __each(X)`: Luau can loop over a bare table, in
+    /// an order that depends on addresses, and no library function sees it.
     pub guarded: String,
     /// With [`marks`] as well.
     pub marked: String,
@@ -76,18 +88,28 @@ pub fn analyse(source: &str) -> Result<(Rewritten, Analysis), SyntaxError> {
         (parsed, _) => (parsed, Vec::new()),
     };
     let tree = tree.map_err(|errors| {
-        errors.first().map_or(SyntaxError::new(1, ""), |it| SyntaxError::new(it.range().0.line(), it.error_message()))
+        errors.first().map_or(SyntaxError::new(1, ""), |it| {
+            SyntaxError::new(it.range().0.line(), it.error_message())
+        })
     })?;
     let mut reader = Reader::default();
     reader.visit_ast(&tree);
     reader.analysis.return_line = tree.nodes().last_stmt().map_or(1, line_of);
     let mut tokens = Vec::from_iter(tree.nodes().tokens());
     tokens.sort_by_key(|token| token.token().start_position().bytes());
-    reader.analysis.checksum = crc32fast::hash(Vec::from_iter(tokens.into_iter().map(word)).join(" ").as_bytes());
+    reader.analysis.checksum = crc32fast::hash(
+        Vec::from_iter(tokens.into_iter().map(word))
+            .join(" ")
+            .as_bytes(),
+    );
     reader.insertions.sort_by_key(|&(at, ..)| at);
     let [guarded, marked] = [false, !names_a_mark(source)].map(|with_marks| {
         let (mut guarded, mut copied) = (String::new(), 0);
-        for (at, insertion, _) in reader.insertions.iter().filter(|(.., is_mark)| with_marks || !is_mark) {
+        for (at, insertion, _) in reader
+            .insertions
+            .iter()
+            .filter(|(.., is_mark)| with_marks || !is_mark)
+        {
             let at = at - SKIP.len() * pads.partition_point(|pad| pad < at);
             guarded.extend([&source[copied..at], insertion]);
             copied = at;
@@ -99,8 +121,8 @@ pub fn analyse(source: &str) -> Result<(Rewritten, Analysis), SyntaxError> {
 
 const SKIP: &str = "\\z";
 
-/// Luau's `\z` skips any number of line ends, and the parser's only one. So this writes another before each, and
-/// returns where it did.
+/// Luau's `\z` skips any number of line ends, and the parser's only one. So this writes another
+/// before each, and returns where it did.
 fn pad_skips(source: &str) -> (String, Vec<usize>) {
     let (mut padded, mut pads, mut skipping) = (String::new(), Vec::new(), false);
     for line in source.split_inclusive('\n') {
@@ -143,7 +165,13 @@ impl Reader {
     }
 
     fn assign(&mut self, name: &TokenReference) {
-        let Some(declared) = self.scopes.iter().rposition(|scope| scope.contains(&word(name))) else { return };
+        let Some(declared) = self
+            .scopes
+            .iter()
+            .rposition(|scope| scope.contains(&word(name)))
+        else {
+            return;
+        };
         for &index in &self.within {
             let function = &mut self.analysis.functions[index];
             if declared < function.depth {
@@ -156,7 +184,9 @@ impl Reader {
         match target {
             ast::Var::Name(name) => self.assign(name),
             ast::Var::Expression(path) => {
-                if let Some(ast::Suffix::Index(ast::Index::Dot { name, .. })) = path.suffixes().last() {
+                if let Some(ast::Suffix::Index(ast::Index::Dot { name, .. })) =
+                    path.suffixes().last()
+                {
                     self.note_key(name);
                 }
             }
@@ -183,19 +213,28 @@ impl Visitor for Reader {
         let line = line_of(body.parameters_parentheses().tokens().0);
         self.analysis.functions.push(Function {
             lines: (self.opening.0, line),
-            method: self
-                .opening
-                .1
-                .clone()
-                .map(|name| (name, body.parameters().iter().map(|it| it.to_string().trim().into()).collect())),
+            method: self.opening.1.clone().map(|name| {
+                (
+                    name,
+                    body.parameters()
+                        .iter()
+                        .map(|it| it.to_string().trim().into())
+                        .collect(),
+                )
+            }),
             depth: self.scopes.len(),
             assigns: Vec::new(),
         });
-        self.scopes.push(self.opening.1.iter().map(|_| "self".into()).collect());
-        self.declare(body.parameters().iter().filter_map(|parameter| match parameter {
-            ast::Parameter::Name(name) => Some(name),
-            _ => None,
-        }));
+        self.scopes
+            .push(self.opening.1.iter().map(|_| "self".into()).collect());
+        self.declare(
+            body.parameters()
+                .iter()
+                .filter_map(|parameter| match parameter {
+                    ast::Parameter::Name(name) => Some(name),
+                    _ => None,
+                }),
+        );
     }
 
     fn visit_function_body_end(&mut self, _: &ast::FunctionBody) {
@@ -213,11 +252,19 @@ impl Visitor for Reader {
 
     fn visit_generic_for(&mut self, repeat: &ast::GenericFor) {
         self.scopes.push(repeat.names().iter().map(word).collect());
-        self.insertions.push((repeat.in_token().token().end_position().bytes(), " __each(".into(), false));
+        self.insertions.push((
+            repeat.in_token().token().end_position().bytes(),
+            " __each(".into(),
+            false,
+        ));
     }
 
     fn visit_generic_for_end(&mut self, repeat: &ast::GenericFor) {
-        self.insertions.push((repeat.do_token().token().start_position().bytes(), ") ".into(), false));
+        self.insertions.push((
+            repeat.do_token().token().start_position().bytes(),
+            ") ".into(),
+            false,
+        ));
         self.scopes.pop();
     }
 
@@ -233,17 +280,32 @@ impl Visitor for Reader {
     }
 
     fn visit_expression(&mut self, expression: &ast::Expression) {
-        self.insertions.extend(marks(expression).into_iter().flatten().map(|(at, mark)| (at, mark, true)));
+        self.insertions.extend(
+            marks(expression)
+                .into_iter()
+                .flatten()
+                .map(|(at, mark)| (at, mark, true)),
+        );
         if let ast::Expression::Function(_) = expression {
             self.opening = (line_of(expression), None);
         }
     }
 
     fn visit_function_declaration(&mut self, declaration: &ast::FunctionDeclaration) {
-        self.opening = (line_of(declaration), declaration.name().method_name().map(word));
-        let path: Vec<_> = declaration.name().names().iter().chain(declaration.name().method_name()).collect();
+        self.opening = (
+            line_of(declaration),
+            declaration.name().method_name().map(word),
+        );
+        let path: Vec<_> = declaration
+            .name()
+            .names()
+            .iter()
+            .chain(declaration.name().method_name())
+            .collect();
         match path[..] {
-            [name] if self.scopes.iter().any(|scope| scope.contains(&word(name))) => self.assign(name),
+            [name] if self.scopes.iter().any(|scope| scope.contains(&word(name))) => {
+                self.assign(name)
+            }
             [name] => self.analysis.globals.push((word(name), line_of(name))),
             [.., key] => self.note_key(key),
             [] => {}
@@ -251,7 +313,10 @@ impl Visitor for Reader {
     }
 
     fn visit_assignment(&mut self, assignment: &ast::Assignment) {
-        assignment.variables().iter().for_each(|target| self.assign_to(target));
+        assignment
+            .variables()
+            .iter()
+            .for_each(|target| self.assign_to(target));
     }
 
     fn visit_compound_assignment(&mut self, assignment: &ast::CompoundAssignment) {
@@ -270,15 +335,24 @@ impl Visitor for Reader {
     }
 
     fn visit_function_call(&mut self, call: &ast::FunctionCall) {
-        let (ast::Prefix::Name(name), Some(arguments)) = (call.prefix(), call.suffixes().next()) else { return };
+        let (ast::Prefix::Name(name), Some(arguments)) = (call.prefix(), call.suffixes().next())
+        else {
+            return;
+        };
         let is_own = self.scopes.iter().any(|scope| scope.contains(&word(name)));
-        let quoted = arguments.tokens().find_map(|token| match token.token_type() {
-            TokenType::StringLiteral { literal, .. } if literal.starts_with('.') => Some(literal.to_string()),
-            _ => None,
-        });
-        self.analysis
-            .requires
-            .extend(quoted.filter(|_| word(name) == "require" && !is_own).map(|it| (it, line_of(name))));
+        let quoted = arguments
+            .tokens()
+            .find_map(|token| match token.token_type() {
+                TokenType::StringLiteral { literal, .. } if literal.starts_with('.') => {
+                    Some(literal.to_string())
+                }
+                _ => None,
+            });
+        self.analysis.requires.extend(
+            quoted
+                .filter(|_| word(name) == "require" && !is_own)
+                .map(|it| (it, line_of(name))),
+        );
     }
 
     fn visit_field(&mut self, field: &ast::Field) {

@@ -1,5 +1,5 @@
-//! Marking where a script only compares a sum, as in `player.cash >= 100`. A sum seldom comes again, but the outcome
-//! of comparing it does, and so the call can be remembered by that.
+//! Marking where a script only compares a sum, as in `player.cash >= 100`. A sum seldom comes
+//! again, but the outcome of comparing it does, and so the call can be remembered by that.
 
 use full_moon::ast::{BinOp, Expression, Index, Prefix, Suffix, Var};
 use full_moon::node::Node;
@@ -8,19 +8,29 @@ use crate::lua::runtime::raw::{AGAINST, OF};
 
 const SUMS: [&str; 3] = ["cash", "worth", "round"];
 
-/// What to insert where, to make that `OF[player].cash >= AGAINST[100]`. Each of the two gives its key back, and takes
-/// no step of the budget.
+/// What to insert where, to make that `OF[player].cash >= AGAINST[100]`. Each of the two gives its
+/// key back, and takes no step of the budget.
 pub fn marks(expression: &Expression) -> Option<[(usize, String); 4]> {
     use BinOp::{GreaterThan, GreaterThanEqual, LessThan, LessThanEqual, TildeEqual, TwoEqual};
-    let Expression::BinaryOperator { lhs, binop, rhs } = expression else { return None };
-    let Expression::Var(Var::Expression(path)) = &**lhs else { return None };
-    let (Prefix::Name(first), Suffix::Index(Index::Dot { dot, name })) = (path.prefix(), path.suffixes().last()?)
+    let Expression::BinaryOperator { lhs, binop, rhs } = expression else {
+        return None;
+    };
+    let Expression::Var(Var::Expression(path)) = &**lhs else {
+        return None;
+    };
+    let (Prefix::Name(first), Suffix::Index(Index::Dot { dot, name })) =
+        (path.prefix(), path.suffixes().last()?)
     else {
         return None;
     };
     let compares = matches!(
         binop,
-        GreaterThan(_) | GreaterThanEqual(_) | LessThan(_) | LessThanEqual(_) | TildeEqual(_) | TwoEqual(_)
+        GreaterThan(_)
+            | GreaterThanEqual(_)
+            | LessThan(_)
+            | LessThanEqual(_)
+            | TildeEqual(_)
+            | TwoEqual(_)
     );
     if !(compares && SUMS.contains(&&*name.token().to_string()) && is_arithmetic(rhs)) {
         return None;
@@ -28,8 +38,16 @@ pub fn marks(expression: &Expression) -> Option<[(usize, String); 4]> {
     Some([
         (first.token().start_position().bytes(), format!(" {OF}[")),
         (dot.token().start_position().bytes(), "]".into()),
-        (binop.token().token().end_position().bytes(), format!(" {AGAINST}[")),
-        (rhs.tokens().map(|it| it.token().end_position().bytes()).max()?, " ] ".into()),
+        (
+            binop.token().token().end_position().bytes(),
+            format!(" {AGAINST}["),
+        ),
+        (
+            rhs.tokens()
+                .map(|it| it.token().end_position().bytes())
+                .max()?,
+            " ] ".into(),
+        ),
     ])
 }
 
@@ -37,9 +55,10 @@ pub fn marks(expression: &Expression) -> Option<[(usize, String); 4]> {
 fn is_arithmetic(operand: &Expression) -> bool {
     match operand {
         Expression::BinaryOperator { lhs, rhs, .. } => is_arithmetic(lhs) && is_arithmetic(rhs),
-        Expression::Number(_) | Expression::Var(_) | Expression::FunctionCall(_) | Expression::Parentheses { .. } => {
-            true
-        }
+        Expression::Number(_)
+        | Expression::Var(_)
+        | Expression::FunctionCall(_)
+        | Expression::Parentheses { .. } => true,
         _ => false,
     }
 }

@@ -13,39 +13,72 @@ pub struct SyntaxError {
 
 impl SyntaxError {
     pub fn new(line: usize, message: impl Into<String>) -> Self {
-        Self { line, message: message.into(), stops_short: false }
+        Self {
+            line,
+            message: message.into(),
+            stops_short: false,
+        }
     }
 }
 
 /// Parsers recurse as deeply as a script nests, whatever stack the caller has.
-pub fn on_a_deep_stack<T: Send>(work: impl FnOnce() -> Result<T, SyntaxError> + Send) -> Result<T, SyntaxError> {
+pub fn on_a_deep_stack<T: Send>(
+    work: impl FnOnce() -> Result<T, SyntaxError> + Send,
+) -> Result<T, SyntaxError> {
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(256 << 20).spawn_scoped(scope, work);
+        let thread = std::thread::Builder::new()
+            .stack_size(256 << 20)
+            .spawn_scoped(scope, work);
         let thread = thread.map_err(|error| SyntaxError::new(1, error.to_string()))?;
-        thread.join().unwrap_or_else(|_| Err(SyntaxError::new(1, "the script cannot be parsed")))
+        thread
+            .join()
+            .unwrap_or_else(|_| Err(SyntaxError::new(1, "the script cannot be parsed")))
     })
 }
 
-/// Debug level 2 keeps the names of upvalues, which freezing needs. Luau gives its errors only as text.
+/// Debug level 2 keeps the names of upvalues, which freezing needs. Luau gives its errors only as
+/// text.
 pub fn bytecode(source: &str) -> Result<Vec<u8>, SyntaxError> {
     in_c_locale(|| Compiler::new().set_debug_level(2).compile(source)).map_err(|error| {
-        let message = if let mlua::Error::SyntaxError { message, .. } = error { message } else { error.to_string() };
-        let (line, cause) = message.trim_start_matches(':').split_once(": ").unwrap_or(("1", &message));
+        let message = if let mlua::Error::SyntaxError { message, .. } = error {
+            message
+        } else {
+            error.to_string()
+        };
+        let (line, cause) = message
+            .trim_start_matches(':')
+            .split_once(": ")
+            .unwrap_or(("1", &message));
         let line: usize = line.parse().unwrap_or(1);
-        let hint = dialect_hint(source.lines().nth(line.saturating_sub(1)).unwrap_or_default());
-        SyntaxError { line, message: format!("{cause}{hint}"), stops_short: cause.contains("got <eof>") }
+        let hint = dialect_hint(
+            source
+                .lines()
+                .nth(line.saturating_sub(1))
+                .unwrap_or_default(),
+        );
+        SyntaxError {
+            line,
+            message: format!("{cause}{hint}"),
+            stops_short: cause.contains("got <eof>"),
+        }
     })
 }
 
 /// Names the piece of Lua 5.4 on this line that Luau lacks.
 fn dialect_hint(line: &str) -> &'static str {
-    let code = line.split("--").next().unwrap_or_default().replace("~=", "");
+    let code = line
+        .split("--")
+        .next()
+        .unwrap_or_default()
+        .replace("~=", "");
     let has = |parts: &[&str]| parts.iter().any(|part| code.contains(part));
     match () {
         () if has(&["goto ", "::"]) => {
             " (scripts are Luau, which has no `goto`; use `break`, `continue` or a function)"
         }
-        () if has(&["<const>", "<close>"]) => " (scripts are Luau, which has no `<const>` or `<close>`; leave it out)",
+        () if has(&["<const>", "<close>"]) => {
+            " (scripts are Luau, which has no `<const>` or `<close>`; leave it out)"
+        }
         () if has(&["&", "|", "~", "<<", ">>"]) => {
             " (scripts are Luau, which has no `&`, `|`, `~` or shifts; use `bit32`)"
         }

@@ -16,8 +16,11 @@ use crate::nouns::{Id, RuleId};
 use crate::words::Word;
 use crate::{Error, Fault, Result, phrase};
 
-const SCOPES: [(&str, Scope); 3] =
-    [("vars", Scope::Game), ("player_vars", Scope::Player), ("object_vars", Scope::Object)];
+const SCOPES: [(&str, Scope); 3] = [
+    ("vars", Scope::Game),
+    ("player_vars", Scope::Player),
+    ("object_vars", Scope::Object),
+];
 
 #[non_exhaustive]
 pub struct Outline {
@@ -30,28 +33,54 @@ pub struct Outline {
 impl Script {
     /// Whether the script is a rule or a bot, and what it says about itself.
     pub fn describe(self: &Arc<Self>) -> Result<(Kind, String)> {
-        self.outline().map(|outline| (outline.kind, outline.about.worded(false, |_| String::new())))
+        self.outline()
+            .map(|outline| (outline.kind, outline.about.worded(false, |_| String::new())))
     }
 
     /// What can be known of it with no table.
     pub fn outline(self: &Arc<Self>) -> Result<Outline> {
         let sandbox = Sandbox::new([self])?;
         let table = sandbox.run(self)?;
-        let kind = if table.raw_get::<Function>("decide").is_ok() { Kind::Bot } else { Kind::Rule };
+        let kind = if table.raw_get::<Function>("decide").is_ok() {
+            Kind::Bot
+        } else {
+            Kind::Rule
+        };
         let root = Entry::unchecked(self, &table);
-        Ok(Outline { kind, about: root.about().unwrap_or_default(), tables: tables(&root)? })
+        Ok(Outline {
+            kind,
+            about: root.about().unwrap_or_default(),
+            tables: tables(&root)?,
+        })
     }
 
     /// What is good Lua, but probably not what was meant.
     pub fn doubts(&self) -> Vec<Error> {
-        let Analysis { globals, repeated, keys, .. } = &self.analysis;
-        let strays =
-            globals.iter().filter(|(name, _)| Hook::find("", name).is_ok() && keys.iter().all(|key| key.0 != *name));
-        let strays =
-            strays.map(|(name, line)| (line, format!("`{name}` is a global, and not a hook in the rule's table")));
-        let twice =
-            repeated.iter().map(|(key, line)| (line, format!("`{key}` is given twice, and only the last counts")));
-        strays.chain(twice).map(|(&line, doubt)| self.text.error(Some(line), doubt)).collect()
+        let Analysis {
+            globals,
+            repeated,
+            keys,
+            ..
+        } = &self.analysis;
+        let strays = globals.iter().filter(|(name, _)| {
+            Hook::find("", name).is_ok() && keys.iter().all(|key| key.0 != *name)
+        });
+        let strays = strays.map(|(name, line)| {
+            (
+                line,
+                format!("`{name}` is a global, and not a hook in the rule's table"),
+            )
+        });
+        let twice = repeated.iter().map(|(key, line)| {
+            (
+                line,
+                format!("`{key}` is given twice, and only the last counts"),
+            )
+        });
+        strays
+            .chain(twice)
+            .map(|(&line, doubt)| self.text.error(Some(line), doubt))
+            .collect()
     }
 }
 
@@ -80,7 +109,12 @@ pub fn declare_rule(ruleset: &mut Ruleset, script: &Script, table: &Table) -> Re
         let tables = Vec::from_iter(tables.iter().map(usize::to_string)).join(", ");
         return Err(Error::of(
             Fault::Usage,
-            phrase!("the rule {} is for {} players, not {}", script.name(), tables, ruleset.players),
+            phrase!(
+                "the rule {} is for {} players, not {}",
+                script.name(),
+                tables,
+                ruleset.players
+            ),
         ));
     }
     ruleset.rules.push(Rule {
@@ -96,23 +130,37 @@ pub fn declare_rule(ruleset: &mut Ruleset, script: &Script, table: &Table) -> Re
         }
     }
     for (key, scope) in SCOPES {
-        root.named(key)?.iter().try_for_each(|entry| variable(ruleset, rule, scope, entry))?;
+        root.named(key)?
+            .iter()
+            .try_for_each(|entry| variable(ruleset, rule, scope, entry))?;
     }
-    root.named("choices")?.iter().try_for_each(|entry| steps::choice(ruleset, rule, entry))?;
-    root.named("actions")?.iter().try_for_each(|entry| steps::action(ruleset, rule, entry))?;
-    root.named("dice")?.iter().try_for_each(|entry| steps::die(ruleset, rule, entry))?;
-    root.named("secrets")?.iter().try_for_each(|entry| steps::secret(ruleset, rule, entry))
+    root.named("choices")?
+        .iter()
+        .try_for_each(|entry| steps::choice(ruleset, rule, entry))?;
+    root.named("actions")?
+        .iter()
+        .try_for_each(|entry| steps::action(ruleset, rule, entry))?;
+    root.named("dice")?
+        .iter()
+        .try_for_each(|entry| steps::die(ruleset, rule, entry))?;
+    root.named("secrets")?
+        .iter()
+        .try_for_each(|entry| steps::secret(ruleset, rule, entry))
 }
 
 fn tables(root: &Entry) -> Result<Vec<usize>> {
-    let Some(entry) = root.get("players") else { return Ok(vec![2, 3, 4]) };
+    let Some(entry) = root.get("players") else {
+        return Ok(vec![2, 3, 4]);
+    };
     let list = entry
         .value
         .as_table()
         .filter(|list| list.raw_len() > 0)
         .ok_or_else(|| entry.must_be("a list, such as { 3, 4 }"))?;
     entry.read(|_, _| {
-        list.sequence_values().map(|it| Ok(values::whole(&it?, "a number of players", 2..=4)? as usize)).collect()
+        list.sequence_values()
+            .map(|it| Ok(values::whole(&it?, "a number of players", 2..=4)? as usize))
+            .collect()
     })
 }
 
@@ -124,7 +172,10 @@ fn params(root: &Entry) -> Result<Map<String, Json>> {
         Value::String(text) => Ok(Json::from(text.to_string_lossy())),
         _ => Err(entry.must_be("a number, a boolean or a string")),
     };
-    root.named("params")?.iter().map(|entry| Ok((entry.key().into(), default(entry)?))).collect()
+    root.named("params")?
+        .iter()
+        .map(|entry| Ok((entry.key().into(), default(entry)?)))
+        .collect()
 }
 
 fn variable(ruleset: &mut Ruleset, rule: RuleId, scope: Scope, entry: &Entry) -> Result<()> {
@@ -135,9 +186,19 @@ fn variable(ruleset: &mut Ruleset, rule: RuleId, scope: Scope, entry: &Entry) ->
     };
     let name = format!("{}.{}", ruleset[rule].name, entry.key());
     if ruleset.variables.iter().any(|other| other.name == name) {
-        return Err(entry.error(format!("`{}` is already the name of one of the rule's variables", entry.key())));
+        return Err(entry.error(format!(
+            "`{}` is already the name of one of the rule's variables",
+            entry.key()
+        )));
     }
     let slot = ruleset.reserve(scope).map_err(|limit| entry.error(limit))?;
-    ruleset.variables.push(Variable { rule, name, scope, boolean: entry.value.is_boolean(), first, slot });
+    ruleset.variables.push(Variable {
+        rule,
+        name,
+        scope,
+        boolean: entry.value.is_boolean(),
+        first,
+        slot,
+    });
     Ok(())
 }

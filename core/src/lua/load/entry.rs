@@ -21,20 +21,30 @@ pub struct Entry<'a> {
 
 impl<'a> Entry<'a> {
     pub fn unchecked(script: &'a Script, table: &Table) -> Self {
-        Self { script, path: Vec::new(), value: Value::Table(table.clone()) }
+        Self {
+            script,
+            path: Vec::new(),
+            value: Value::Table(table.clone()),
+        }
     }
 
     /// The table of a script that may have `keys` beside `format` and `about`.
     pub fn root(script: &'a Script, table: &Table, keys: &[&str]) -> Result<Self> {
         let root = Self::unchecked(script, table);
         if let Some(line) = script.analysis.env_line.filter(|_| script.is_fresh) {
-            return Err(script.text.error(Some(line), "scripts are Luau, in which `_ENV` does nothing; use a table"));
+            return Err(script.text.error(
+                Some(line),
+                "scripts are Luau, in which `_ENV` does nothing; use a table",
+            ));
         } else if let Some(format) = root.get("format")
             && format.whole(1..=u16::MAX.into())? > FORMAT
         {
-            return Err(format.error(format!("this script is of a newer format than {FORMAT}; upgrade Europoly")));
+            return Err(format.error(format!(
+                "this script is of a newer format than {FORMAT}; upgrade Europoly"
+            )));
         }
-        root.check_table(&[keys, &["format", "about"]].concat()).map(|()| root)
+        root.check_table(&[keys, &["format", "about"]].concat())
+            .map(|()| root)
     }
 
     pub fn read<T>(&self, read: impl FnOnce(&Value, &str) -> mlua::Result<T>) -> Result<T> {
@@ -49,39 +59,73 @@ impl<'a> Entry<'a> {
     }
 
     fn child(&self, key: &str, value: Value) -> Self {
-        Self { script: self.script, path: [&self.path[..], &[key.into()]].concat(), value }
+        Self {
+            script: self.script,
+            path: [&self.path[..], &[key.into()]].concat(),
+            value,
+        }
     }
 
     /// The entries of the table at `key`, each named by a word.
     pub fn named(&self, key: &str) -> Result<Vec<Self>> {
-        let entries = self.optional(key, |table| table.entries())?.unwrap_or_default();
-        entries.iter().try_for_each(|entry| entry.check_word("a name", entry.key())).map(|()| entries)
+        let entries = self
+            .optional(key, |table| table.entries())?
+            .unwrap_or_default();
+        entries
+            .iter()
+            .try_for_each(|entry| entry.check_word("a name", entry.key()))
+            .map(|()| entries)
     }
 
     /// Checks that this is a function that takes the game first.
     pub fn function(&self) -> Result<()> {
-        let line = self.value.as_function().ok_or_else(|| self.must_be("a function"))?.info().line_defined;
+        let line = self
+            .value
+            .as_function()
+            .ok_or_else(|| self.must_be("a function"))?
+            .info()
+            .line_defined;
         // Whoever leaves the game out means `self` for it, which works.
-        let named = self.script.analysis.after_self(line.unwrap_or(0), self.key()).unwrap_or_default();
-        let is =
-            |at: usize, names: &[&str]| named.get(at).is_some_and(|it| names.contains(&it.trim_start_matches('_')));
+        let named = self
+            .script
+            .analysis
+            .after_self(line.unwrap_or(0), self.key())
+            .unwrap_or_default();
+        let is = |at: usize, names: &[&str]| {
+            named
+                .get(at)
+                .is_some_and(|it| names.contains(&it.trim_start_matches('_')))
+        };
         let why = "is declared with a colon, which adds a first parameter, `self`, and shifts the others; use a dot";
         match self.script.is_fresh && (is(0, &["game", "g", ""]) || is(1, &["player", "p", "me"])) {
-            true => Err(self.script.text.error(line, format!("`{}` {why}", self.key()))),
+            true => Err(self
+                .script
+                .text
+                .error(line, format!("`{}` {why}", self.key()))),
             false => Ok(()),
         }
     }
 
-    /// Checks that this table has no keys but `known`, and inherits none of those, for they would not be seen.
+    /// Checks that this table has no keys but `known`, and inherits none of those, for they would
+    /// not be seen.
     pub fn check_table(&self, known: &[&str]) -> Result<()> {
         self.check_keys(known)?;
         let base = |table: &Table| table.metatable()?.raw_get::<Table>("__index").ok();
         let bases = std::iter::successors(self.value.as_table().and_then(base), base).take(100);
         let inherited = |key: &&&str| {
-            self.get(key).is_none() && bases.clone().any(|it| it.raw_get(**key).is_ok_and(|it: Value| !it.is_nil()))
+            self.get(key).is_none()
+                && bases
+                    .clone()
+                    .any(|it| it.raw_get(**key).is_ok_and(|it: Value| !it.is_nil()))
         };
-        match known.iter().find(inherited).filter(|_| self.script.is_fresh) {
-            Some(key) => Err(self.error(format!("`{key}` is inherited, which is not followed here; use table.clone"))),
+        match known
+            .iter()
+            .find(inherited)
+            .filter(|_| self.script.is_fresh)
+        {
+            Some(key) => Err(self.error(format!(
+                "`{key}` is inherited, which is not followed here; use table.clone"
+            ))),
             None => Ok(()),
         }
     }
@@ -95,7 +139,9 @@ impl<'a> Entry<'a> {
     }
 
     pub fn about(&self) -> Result<Text> {
-        Ok(self.optional("about", |about| about.text())?.unwrap_or_default())
+        Ok(self
+            .optional("about", |about| about.text())?
+            .unwrap_or_default())
     }
 
     pub fn whole(&self, range: RangeInclusive<i64>) -> Result<i64> {
@@ -110,7 +156,9 @@ impl Document for Entry<'_> {
 
     fn error(&self, kind: impl Into<ErrorKind>) -> Error {
         let path: Vec<&str> = self.path.iter().map(String::as_str).collect();
-        self.script.text.error(Some(self.script.line_of(&path)), kind)
+        self.script
+            .text
+            .error(Some(self.script.line_of(&path)), kind)
     }
 
     fn described(&self) -> Option<Phrase> {
@@ -123,10 +171,18 @@ impl Document for Entry<'_> {
     }
 
     fn entries(&self) -> Result<Vec<Self>> {
-        let (table, mut entries) = (self.value.as_table().ok_or_else(|| self.must_be("a table"))?, Vec::new());
+        let (table, mut entries) = (
+            self.value
+                .as_table()
+                .ok_or_else(|| self.must_be("a table"))?,
+            Vec::new(),
+        );
         for (key, value) in table.pairs::<Value, Value>().flatten() {
             let unnamed = || self.error(format!("{} takes NAME = VALUE entries", self.key()));
-            entries.push(self.child(&key.as_string().ok_or_else(unnamed)?.to_string_lossy(), value));
+            entries.push(self.child(
+                &key.as_string().ok_or_else(unnamed)?.to_string_lossy(),
+                value,
+            ));
         }
         entries.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(entries)

@@ -23,34 +23,68 @@ pub fn freeze(
     (returned, globals): (&Value, &Table),
 ) -> Result<()> {
     // The host's own values are not the script's to answer for.
-    let mut seen: HashSet<_> = globals.metatable().map(|meta| meta.to_pointer()).into_iter().collect();
+    let mut seen: HashSet<_> = globals
+        .metatable()
+        .map(|meta| meta.to_pointer())
+        .into_iter()
+        .collect();
     for (_, value) in entries(library).map_err(broken)? {
-        let members = value.as_table().map(entries).transpose().map_err(broken)?.unwrap_or_default();
-        seen.extend(members.iter().map(|(_, member)| member).chain([&value]).map(Value::to_pointer));
+        let members = value
+            .as_table()
+            .map(entries)
+            .transpose()
+            .map_err(broken)?
+            .unwrap_or_default();
+        seen.extend(
+            members
+                .iter()
+                .map(|(_, member)| member)
+                .chain([&value])
+                .map(Value::to_pointer),
+        );
     }
     // Each value goes with the key under which it was found, to name the hook.
-    let mut waiting: Vec<_> =
-        [Value::Table(globals.clone()), returned.clone()].map(|root| (root, String::new())).into();
+    let mut waiting: Vec<_> = [Value::Table(globals.clone()), returned.clone()]
+        .map(|root| (root, String::new()))
+        .into();
     while let Some((value, hook)) = waiting.pop() {
         match &value {
             Value::Table(_) | Value::Function(_) if !seen.insert(value.to_pointer()) => {}
             Value::Table(table) => {
                 table.set_readonly(true);
-                waiting.extend(table.metatable().map(|meta| (Value::Table(meta), hook.clone())));
+                waiting.extend(
+                    table
+                        .metatable()
+                        .map(|meta| (Value::Table(meta), hook.clone())),
+                );
                 for (key, item) in entries(table).map_err(broken)? {
-                    let named = key.as_string().filter(|_| item.is_function()).map(|name| name.to_string_lossy());
-                    waiting.extend([(key, hook.clone()), (item, named.unwrap_or_else(|| hook.clone()))]);
+                    let named = key
+                        .as_string()
+                        .filter(|_| item.is_function())
+                        .map(|name| name.to_string_lossy());
+                    waiting.extend([
+                        (key, hook.clone()),
+                        (item, named.unwrap_or_else(|| hook.clone())),
+                    ]);
                 }
             }
             Value::Function(function) => {
                 let (info, hook_name) = (function.info(), Some(hook.clone()));
-                let at = |script: &Script, line| Place { hook: hook_name.clone(), ..script.text.place(Some(line)) };
+                let at = |script: &Script, line| Place {
+                    hook: hook_name.clone(),
+                    ..script.text.place(Some(line))
+                };
                 for (name, upvalue) in upvalues(lua, function).map_err(broken)? {
                     let Some(own) = info.source.as_deref().and_then(&source_of) else {
                         let message = "an iterator made at the top level would remember its place";
-                        return Err(at(script, script.line_of(&[&hook])).error(Fault::Script, message));
+                        return Err(
+                            at(script, script.line_of(&[&hook])).error(Fault::Script, message)
+                        );
                     };
-                    if let Some(line) = own.analysis.assignment(info.line_defined.unwrap_or(0), &name) {
+                    if let Some(line) = own
+                        .analysis
+                        .assignment(info.line_defined.unwrap_or(0), &name)
+                    {
                         let message = format!(
                             "`{name}` is made when the script loads, so assigning to it would carry over \
                              to other calls and other games; keep state in `vars`"
@@ -68,7 +102,9 @@ pub fn freeze(
 
 /// The entries of `table` that may lead to a table or a function.
 fn entries(table: &Table) -> mlua::Result<Vec<(Value, Value)>> {
-    let (mut found, leads_on) = (Vec::new(), |value: &Value| value.is_table() || value.is_function());
+    let (mut found, leads_on) = (Vec::new(), |value: &Value| {
+        value.is_table() || value.is_function()
+    });
     table.for_each(|key: Value, item: Value| {
         found.extend((leads_on(&key) || leads_on(&item)).then_some((key, item)));
         Ok(())
@@ -86,11 +122,13 @@ fn upvalues(lua: &Lua, function: &Function) -> mlua::Result<Vec<(String, Value)>
     for index in 1..=c_int::from(u8::MAX) {
         let mut name = None;
         // SAFETY: the stack holds just `function`, with room to spare. `lua_getupvalue` pushes one
-        // value and returns a C string that the function keeps alive, or pushes none and returns null.
+        // value and returns a C string that the function keeps alive, or pushes none and returns
+        // null.
         let (_, value): (Value, Value) = unsafe {
             lua.exec_raw(function, |state| {
                 let text = mlua::ffi::lua_getupvalue(state, 1, index);
-                name = (!text.is_null()).then(|| CStr::from_ptr(text).to_string_lossy().into_owned());
+                name =
+                    (!text.is_null()).then(|| CStr::from_ptr(text).to_string_lossy().into_owned());
             })
         }?;
         let Some(name) = name else { break };

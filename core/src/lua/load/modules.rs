@@ -28,7 +28,9 @@ pub fn resolve(from: &str, name: &str) -> Option<String> {
 pub fn read(folder: &Path, path: &str) -> Result<String, String> {
     let (file, real) = (folder.join(path), |path: &Path| path.canonicalize().ok());
     match real(&file).zip(real(&folder.join("."))) {
-        Some((file, folder)) if !file.starts_with(&folder) => Err(format!("{path} leads out of the script's folder")),
+        Some((file, folder)) if !file.starts_with(&folder) => {
+            Err(format!("{path} leads out of the script's folder"))
+        }
         _ => text::read(&file, text::MIB).map_err(|error| error.to_string()),
     }
 }

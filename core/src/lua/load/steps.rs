@@ -5,13 +5,22 @@ use mlua::Value;
 use super::entry::Entry;
 use crate::Result;
 use crate::document::Document;
-use crate::engine::{Choice, Die, Form, MAX_ACTIONS, MAX_RUNGS, MAX_SUM, MAX_USES, Range, Ruleset, Scope, Secret};
+use crate::engine::{
+    Choice, Die, Form, MAX_ACTIONS, MAX_RUNGS, MAX_SUM, MAX_USES, Range, Ruleset, Scope, Secret,
+};
 use crate::lua::values;
 use crate::nouns::{ChoiceId, DieId, Id, OptionId, RuleId};
 use crate::suggest::Unknown;
 use crate::words::{ACT, Command, EXIT, StepKind, Verb, Word};
 
-pub const CHOICE_KEYS: [&str; 6] = ["options", "range", "prompt", "advice", "on_answer", "on_answers"];
+pub const CHOICE_KEYS: [&str; 6] = [
+    "options",
+    "range",
+    "prompt",
+    "advice",
+    "on_answer",
+    "on_answers",
+];
 pub const ACTION_KEYS: [&str; 5] = ["options", "limit", "when", "on_use", "advice"];
 pub const DIE_KEYS: [&str; 2] = ["sides", "on_result"];
 const MAX_NUMBERS: i64 = 1_000_000;
@@ -20,15 +29,34 @@ const MAX_SIDES: i64 = 100;
 /// The name of a new step, if it is free and there is room for one more.
 fn step_name(ruleset: &Ruleset, entry: &Entry, (count, limit): (usize, usize)) -> Result<String> {
     let (name, lower) = (entry.key(), entry.key().to_lowercase());
-    let choices = ruleset.choices.iter().map(|choice| (&choice.name, choice.rule));
+    let choices = ruleset
+        .choices
+        .iter()
+        .map(|choice| (&choice.name, choice.rule));
     let mut taken = choices.chain(ruleset.dice.iter().map(|die| (&die.name, die.rule)));
-    let commands = Command::ALL.iter().filter(|command| command.is_reserved()).map(|command| command.word());
-    if StepKind::words().chain(Verb::words()).chain(commands).chain([EXIT]).any(|word| word == lower) {
-        Err(entry.error(format!("`{name}` is already a step, a move or a command; choose another name")))
+    let commands = Command::ALL
+        .iter()
+        .filter(|command| command.is_reserved())
+        .map(|command| command.word());
+    if StepKind::words()
+        .chain(Verb::words())
+        .chain(commands)
+        .chain([EXIT])
+        .any(|word| word == lower)
+    {
+        Err(entry.error(format!(
+            "`{name}` is already a step, a move or a command; choose another name"
+        )))
     } else if let Some((_, rule)) = taken.find(|(other, _)| other.to_lowercase() == lower) {
-        Err(entry.error(format!("`{name}` is already a step of the rule {}; choose another name", ruleset[rule].name)))
+        Err(entry.error(format!(
+            "`{name}` is already a step of the rule {}; choose another name",
+            ruleset[rule].name
+        )))
     } else if count >= limit {
-        Err(entry.error(format!("the rules may have {limit} {} in all", entry.path[0])))
+        Err(entry.error(format!(
+            "the rules may have {limit} {} in all",
+            entry.path[0]
+        )))
     } else {
         Ok(name.into())
     }
@@ -38,23 +66,43 @@ pub fn choice(ruleset: &mut Ruleset, rule: RuleId, entry: &Entry) -> Result<()> 
     let name = step_name(ruleset, entry, (ruleset.choices.len(), ChoiceId::LIMIT))?;
     entry.check_table(&CHOICE_KEYS)?;
     let (options, form) = match (entry.get("range"), entry.get("options")) {
-        (Some(range), Some(_)) => return Err(range.error("a choice has `options` or a `range`, not both")),
+        (Some(range), Some(_)) => {
+            return Err(range.error("a choice has `options` or a `range`, not both"));
+        }
         (Some(entry), None) => {
             let range = range(&entry)?;
             let rungs = MAX_RUNGS.min(((range.max - range.min) / range.step) as usize + 1);
-            ((1..=rungs).map(|rung| format!("#{rung}")).collect(), Form::Range(range))
+            (
+                (1..=rungs).map(|rung| format!("#{rung}")).collect(),
+                Form::Range(range),
+            )
         }
         (None, _) => (options(ruleset, &entry.need("options")?)?, Form::Listed),
     };
-    let sealed = entry.optional("on_answers", |hook| hook.function())?.is_some();
-    let open = if sealed { entry.get("on_answer") } else { Some(entry.need("on_answer")?) };
-    open.iter().chain(&entry.get("advice")).try_for_each(Entry::function)?;
+    let sealed = entry
+        .optional("on_answers", |hook| hook.function())?
+        .is_some();
+    let open = if sealed {
+        entry.get("on_answer")
+    } else {
+        Some(entry.need("on_answer")?)
+    };
+    open.iter()
+        .chain(&entry.get("advice"))
+        .try_for_each(Entry::function)?;
     entry.optional("prompt", |prompt| match prompt.value {
         Value::String(_) | Value::Table(_) => prompt.text().map(drop),
         Value::Function(_) => prompt.function(),
         _ => Err(prompt.must_be("a string or a function")),
     })?;
-    let id = ruleset.add_choice(Choice { rule, name, options }, form);
+    let id = ruleset.add_choice(
+        Choice {
+            rule,
+            name,
+            options,
+        },
+        form,
+    );
     open.inspect(|_| ruleset.askable.insert(id));
     sealed.then(|| ruleset.sealable.insert(id));
     Ok(())
@@ -63,11 +111,17 @@ pub fn choice(ruleset: &mut Ruleset, rule: RuleId, entry: &Entry) -> Result<()> 
 fn range(entry: &Entry) -> Result<Range> {
     entry.check_table(&["min", "max", "step"])?;
     let min = entry.need("min")?.whole(-MAX_SUM..=MAX_SUM)?;
-    let (max, step) =
-        (entry.need("max")?.whole(min..=MAX_SUM)?, entry.optional("step", |it| it.whole(1..=MAX_SUM))?.unwrap_or(1));
+    let (max, step) = (
+        entry.need("max")?.whole(min..=MAX_SUM)?,
+        entry
+            .optional("step", |it| it.whole(1..=MAX_SUM))?
+            .unwrap_or(1),
+    );
     match ((max - min) % step, (max - min) / step) {
         (0, ..MAX_NUMBERS) => Ok(Range { min, max, step }),
-        (0, _) => Err(entry.error(format!("a range has at most {MAX_NUMBERS} numbers; give it a greater `step`"))),
+        (0, _) => Err(entry.error(format!(
+            "a range has at most {MAX_NUMBERS} numbers; give it a greater `step`"
+        ))),
         _ => Err(entry.error(format!("steps of {step} do not lead from {min} to {max}"))),
     }
 }
@@ -84,50 +138,107 @@ pub fn action(ruleset: &mut Ruleset, rule: RuleId, entry: &Entry) -> Result<()> 
         .chain(&entry.get("when"))
         .chain(&entry.get("advice"))
         .try_for_each(Entry::function)?;
-    let limit =
-        entry.optional("limit", |limit| limit.whole(1..=MAX_USES.into()))?.map_or(MAX_USES, |limit| limit as u8);
-    ruleset.add_choice(Choice { rule, name, options }, Form::Action(limit));
+    let limit = entry
+        .optional("limit", |limit| limit.whole(1..=MAX_USES.into()))?
+        .map_or(MAX_USES, |limit| limit as u8);
+    ruleset.add_choice(
+        Choice {
+            rule,
+            name,
+            options,
+        },
+        Form::Action(limit),
+    );
     Ok(())
 }
 
 /// Adds the step at which actions are used, once all the rules are in, if any has one.
 pub fn add_act(ruleset: &mut Ruleset) -> Result<(), String> {
-    let Some(rule) = ruleset.actions().next().map(|(action, _)| ruleset[action].rule) else { return Ok(()) };
-    let mut names = ruleset.choices.iter().map(|choice| &choice.name).chain(ruleset.dice.iter().map(|die| &die.name));
-    if names.any(|name| name.eq_ignore_ascii_case(ACT)) || ruleset.choices.len() == ChoiceId::LIMIT {
+    let Some(rule) = ruleset
+        .actions()
+        .next()
+        .map(|(action, _)| ruleset[action].rule)
+    else {
+        return Ok(());
+    };
+    let mut names = ruleset
+        .choices
+        .iter()
+        .map(|choice| &choice.name)
+        .chain(ruleset.dice.iter().map(|die| &die.name));
+    if names.any(|name| name.eq_ignore_ascii_case(ACT)) || ruleset.choices.len() == ChoiceId::LIMIT
+    {
         return Err(format!(
             "the actions of {} need a step `{ACT}`, and that name or its room is taken",
             ruleset[rule].name
         ));
     }
-    ruleset.add_choice(Choice { rule, name: ACT.into(), options: Vec::new() }, Form::Act);
+    ruleset.add_choice(
+        Choice {
+            rule,
+            name: ACT.into(),
+            options: Vec::new(),
+        },
+        Form::Act,
+    );
     Ok(())
 }
 
 fn options(ruleset: &Ruleset, entry: &Entry) -> Result<Vec<String>> {
     let with_pass = |ids: Vec<&str>| ["pass"].into_iter().chain(ids).map(String::from).collect();
     let options: Vec<String> = match &entry.value {
-        Value::String(set) if set == "objects" => {
-            with_pass(ruleset.edition.objects.iter().map(|it| &*it.name.id).collect())
-        }
-        Value::String(set) if set == "players" => {
-            with_pass(ruleset.seats().map(|seat| &*ruleset.edition[seat].id).collect())
-        }
+        Value::String(set) if set == "objects" => with_pass(
+            ruleset
+                .edition
+                .objects
+                .iter()
+                .map(|it| &*it.name.id)
+                .collect(),
+        ),
+        Value::String(set) if set == "players" => with_pass(
+            ruleset
+                .seats()
+                .map(|seat| &*ruleset.edition[seat].id)
+                .collect(),
+        ),
         Value::String(set) => {
-            return Err(entry.error(Unknown::new("set of options", &set.to_string_lossy(), ["objects", "players"])));
+            return Err(entry.error(Unknown::new(
+                "set of options",
+                &set.to_string_lossy(),
+                ["objects", "players"],
+            )));
         }
         Value::Table(list) => {
-            let gapless = |what: &str| if entry.is_fresh() { values::gapless(list, what) } else { Ok(()) };
-            entry.read(|_, what| gapless(what).and(list.sequence_values().map(|it| values::word(&it?)).collect()))?
+            let gapless = |what: &str| {
+                if entry.is_fresh() {
+                    values::gapless(list, what)
+                } else {
+                    Ok(())
+                }
+            };
+            entry.read(|_, what| {
+                gapless(what).and(
+                    list.sequence_values()
+                        .map(|it| values::word(&it?))
+                        .collect(),
+                )
+            })?
         }
         _ => return Err(entry.must_be("a list of words, \"objects\" or \"players\"")),
     };
     if !(1..=OptionId::LIMIT).contains(&options.len()) {
-        return Err(entry.error(format!("a choice has 1 to {} options, not {}", OptionId::LIMIT, options.len())));
+        return Err(entry.error(format!(
+            "a choice has 1 to {} options, not {}",
+            OptionId::LIMIT,
+            options.len()
+        )));
     }
     for (index, option) in options.iter().enumerate() {
         entry.check_word("an option", option)?;
-        if options[..index].iter().any(|other| other.to_lowercase() == option.to_lowercase()) {
+        if options[..index]
+            .iter()
+            .any(|other| other.to_lowercase() == option.to_lowercase())
+        {
             return Err(entry.error(format!("the option `{option}` is there twice")));
         }
     }
@@ -138,14 +249,27 @@ pub fn die(ruleset: &mut Ruleset, rule: RuleId, entry: &Entry) -> Result<()> {
     let name = step_name(ruleset, entry, (ruleset.dice.len(), DieId::LIMIT))?;
     entry.check_table(&DIE_KEYS)?;
     entry.need("on_result")?.function()?;
-    ruleset.dice.push(Die { rule, name, sides: entry.need("sides")?.whole(2..=MAX_SIDES)? as u8 });
+    ruleset.dice.push(Die {
+        rule,
+        name,
+        sides: entry.need("sides")?.whole(2..=MAX_SIDES)? as u8,
+    });
     Ok(())
 }
 
 pub fn secret(ruleset: &mut Ruleset, rule: RuleId, entry: &Entry) -> Result<()> {
     let name = step_name(ruleset, entry, (ruleset.dice.len(), DieId::LIMIT))?;
-    let slot = ruleset.reserve(Scope::Player).map_err(|limit| entry.error(limit))?;
-    ruleset.secrets.push(Secret { die: DieId::at(ruleset.dice.len()), slot });
-    ruleset.dice.push(Die { rule, name, sides: entry.whole(2..=MAX_SIDES)? as u8 });
+    let slot = ruleset
+        .reserve(Scope::Player)
+        .map_err(|limit| entry.error(limit))?;
+    ruleset.secrets.push(Secret {
+        die: DieId::at(ruleset.dice.len()),
+        slot,
+    });
+    ruleset.dice.push(Die {
+        rule,
+        name,
+        sides: entry.whole(2..=MAX_SIDES)? as u8,
+    });
     Ok(())
 }

@@ -24,25 +24,50 @@ pub struct Diagnosis {
 #[cold]
 pub fn running_at(lua: &Lua) -> String {
     let place = |frame: &mlua::debug::Debug| {
-        let chunk = frame.source().short_src.filter(|chunk| chunk.starts_with(CHUNK))?;
+        let chunk = frame
+            .source()
+            .short_src
+            .filter(|chunk| chunk.starts_with(CHUNK))?;
         Some(format!("{chunk}:{}: ", frame.current_line()?))
     };
-    (0..).map_while(|level| lua.inspect_stack(level, place)).flatten().next().unwrap_or_default()
+    (0..)
+        .map_while(|level| lua.inspect_stack(level, place))
+        .flatten()
+        .next()
+        .unwrap_or_default()
 }
 
 pub fn diagnose(error: &mlua::Error, abort: Option<Abort>) -> Diagnosis {
     let (mut cause, mut trace) = (error, String::new());
-    while let mlua::Error::CallbackError { traceback, cause: inner } = cause {
+    while let mlua::Error::CallbackError {
+        traceback,
+        cause: inner,
+    } = cause
+    {
         (cause, trace) = (inner, format!("{traceback}\n{trace}"));
     }
-    let full = if let mlua::Error::RuntimeError(text) = cause { text.clone() } else { cause.to_string() };
-    let line = format!("{full}\n{trace}").split(CHUNK).skip(1).find_map(|rest| {
-        let mut numbers = rest.split(|c: char| !c.is_ascii_digit()).map(|digits| digits.parse::<usize>().ok());
-        Some((numbers.next()??, numbers.next()??))
-    });
+    let full = if let mlua::Error::RuntimeError(text) = cause {
+        text.clone()
+    } else {
+        cause.to_string()
+    };
+    let line = format!("{full}\n{trace}")
+        .split(CHUNK)
+        .skip(1)
+        .find_map(|rest| {
+            let mut numbers = rest
+                .split(|c: char| !c.is_ascii_digit())
+                .map(|digits| digits.parse::<usize>().ok());
+            Some((numbers.next()??, numbers.next()??))
+        });
     let message = full.split("\nstack traceback:").next().unwrap_or_default();
-    let placed = [CHUNK, "prelude:", "lua:"].iter().any(|chunk| message.starts_with(chunk));
-    let message = message.split_once(": ").filter(|_| placed).map_or(message, |(_, rest)| rest);
+    let placed = [CHUNK, "prelude:", "lua:"]
+        .iter()
+        .any(|chunk| message.starts_with(chunk));
+    let message = message
+        .split_once(": ")
+        .filter(|_| placed)
+        .map_or(message, |(_, rest)| rest);
     let message = match abort {
         Some(abort) => abort.message(),
         None if message.contains("not enough memory") => {
@@ -57,16 +82,33 @@ pub fn diagnose(error: &mlua::Error, abort: Option<Abort>) -> Diagnosis {
         None if message.starts_with("table: 0x") => "error was called with a table; give it a string".into(),
         None => message.chars().take(MAX_LINE).collect(),
     };
-    let met_nil = message.starts_with("attempt to") && (message.contains("nil") || message.contains("missing method"));
-    Diagnosis { message, met_nil, line }
+    let met_nil = message.starts_with("attempt to")
+        && (message.contains("nil") || message.contains("missing method"));
+    Diagnosis {
+        message,
+        met_nil,
+        line,
+    }
 }
 
 /// What other versions of Lua have in their libraries, and what to do without it.
 const ELSEWHERE: [(&str, &str); 9] = [
-    ("math.randomseed", "a bot's math.random is seeded by the game, and a rule declares `dice`"),
-    ("math.type", "Luau has one kind of number; test for a whole one with x == math.floor(x)"),
-    ("math.maxinteger", "Luau has one kind of number; use math.huge"),
-    ("math.mininteger", "Luau has one kind of number; use -math.huge"),
+    (
+        "math.randomseed",
+        "a bot's math.random is seeded by the game, and a rule declares `dice`",
+    ),
+    (
+        "math.type",
+        "Luau has one kind of number; test for a whole one with x == math.floor(x)",
+    ),
+    (
+        "math.maxinteger",
+        "Luau has one kind of number; use math.huge",
+    ),
+    (
+        "math.mininteger",
+        "Luau has one kind of number; use -math.huge",
+    ),
     ("math.mod", "use % or math.fmod"),
     ("table.foreach", "use pairs"),
     ("table.contains", "use table.find"),
@@ -77,17 +119,32 @@ const ELSEWHERE: [(&str, &str); 9] = [
 /// Why a line that met a nil did so, if it names something that the library lacks.
 pub fn lacking(line: &str, source: &str, library: &Table) -> Option<String> {
     let paths = line.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '.');
-    paths.filter_map(|path| Some((path, path.split_once('.')?))).find_map(|(path, (table, name))| {
-        let table: Table = library.raw_get(table).ok()?;
-        let is_own = source.contains(&format!("function {path}")) || source.contains(&format!("{path} = "));
-        if is_own || name.contains('.') || table.contains_key(name).ok()? {
-            return None;
-        }
-        let near = nearest(name, BTreeSet::from_iter(table.pairs::<String, Value>().flatten().map(|(name, _)| name)));
-        let help = ELSEWHERE.iter().find(|(known, _)| *known == path).map(|(_, help)| format!(": {help}"));
-        Some(format!(
-            "there is no `{path}`{}",
-            help.or(near.map(|it| format!("; did you mean `{it}`?"))).unwrap_or_default()
-        ))
-    })
+    paths
+        .filter_map(|path| Some((path, path.split_once('.')?)))
+        .find_map(|(path, (table, name))| {
+            let table: Table = library.raw_get(table).ok()?;
+            let is_own = source.contains(&format!("function {path}"))
+                || source.contains(&format!("{path} = "));
+            if is_own || name.contains('.') || table.contains_key(name).ok()? {
+                return None;
+            }
+            let near = nearest(
+                name,
+                BTreeSet::from_iter(
+                    table
+                        .pairs::<String, Value>()
+                        .flatten()
+                        .map(|(name, _)| name),
+                ),
+            );
+            let help = ELSEWHERE
+                .iter()
+                .find(|(known, _)| *known == path)
+                .map(|(_, help)| format!(": {help}"));
+            Some(format!(
+                "there is no `{path}`{}",
+                help.or(near.map(|it| format!("; did you mean `{it}`?")))
+                    .unwrap_or_default()
+            ))
+        })
 }

@@ -13,7 +13,8 @@ use crate::parallel::lock;
 const MAX_STEPS: u32 = 1_000_000;
 /// The backstop for few but heavy steps, such as joining huge strings.
 const MAX_TIME_MS: u64 = 1000;
-/// The most that one wait between two looks at the clock counts, so that a suspended process survives.
+/// The most that one wait between two looks at the clock counts, so that a suspended process
+/// survives.
 const MAX_PAUSE_MS: u64 = 250;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +27,9 @@ pub enum Abort {
 impl Abort {
     pub fn message(self) -> String {
         match self {
-            Self::Steps => format!("the script ran for more than {MAX_STEPS} steps; is there an endless loop?"),
+            Self::Steps => {
+                format!("the script ran for more than {MAX_STEPS} steps; is there an endless loop?")
+            }
             Self::Time => "the script ran for more than a second; is there an endless loop?".into(),
             Self::Interrupted => "interrupted".into(),
         }
@@ -54,27 +57,43 @@ impl Budget {
     /// Begins a call.
     pub fn renew(&self) -> crate::Result<()> {
         self.steps.store(0, Relaxed);
-        if count(&self.calls).is_multiple_of(256) { interrupt::poll() } else { Ok(()) }
+        if count(&self.calls).is_multiple_of(256) {
+            interrupt::poll()
+        } else {
+            Ok(())
+        }
     }
 
     /// Whether the call may go on.
     #[inline]
     pub fn step(&self) -> bool {
         let steps = count(&self.steps);
-        !steps.is_multiple_of(4) || self.review(steps).inspect_err(|&abort| *lock(&self.abort) = Some(abort)).is_ok()
+        !steps.is_multiple_of(4)
+            || self
+                .review(steps)
+                .inspect_err(|&abort| *lock(&self.abort) = Some(abort))
+                .is_ok()
     }
 
     fn review(&self, steps: u32) -> Result<(), Abort> {
         // A clock that is exact to a few milliseconds is much cheaper to read.
         let now = Instant::now_without_cache_update().as_ticks();
-        let pause = now.saturating_sub(self.looked.load(Relaxed)).min(Duration::from_millis(MAX_PAUSE_MS).as_ticks());
-        let spent = if steps > 4 { self.spent.load(Relaxed) + pause } else { 0 };
+        let pause = now
+            .saturating_sub(self.looked.load(Relaxed))
+            .min(Duration::from_millis(MAX_PAUSE_MS).as_ticks());
+        let spent = if steps > 4 {
+            self.spent.load(Relaxed) + pause
+        } else {
+            0
+        };
         self.looked.store(now, Relaxed);
         self.spent.store(spent, Relaxed);
         match () {
             () if steps > MAX_STEPS => Err(Abort::Steps),
             () if spent >= Duration::from_millis(MAX_TIME_MS).as_ticks() => Err(Abort::Time),
-            () if steps.is_multiple_of(256) && interrupt::poll().is_err() => Err(Abort::Interrupted),
+            () if steps.is_multiple_of(256) && interrupt::poll().is_err() => {
+                Err(Abort::Interrupted)
+            }
             () => Ok(()),
         }
     }

@@ -18,13 +18,32 @@ pub struct Code {
 }
 
 impl Code {
-    /// The function at `key` of one of the script's tables, whose name for errors begins with `prefix`.
-    pub fn find(sandbox: &Arc<Sandbox>, script: &Script, table: &Table, prefix: &str, key: &str) -> Option<Self> {
+    /// The function at `key` of one of the script's tables, whose name for errors begins with
+    /// `prefix`.
+    pub fn find(
+        sandbox: &Arc<Sandbox>,
+        script: &Script,
+        table: &Table,
+        prefix: &str,
+        key: &str,
+    ) -> Option<Self> {
         let function: Function = table.raw_get(key).ok()?;
         let info = function.info();
-        let at = Place { hook: Some(format!("{prefix}{key}")), ..script.text.place(info.line_defined) };
-        let takes = if info.is_vararg { usize::MAX } else { info.num_params.into() };
-        Some(Self { sandbox: sandbox.clone(), function, takes, at })
+        let at = Place {
+            hook: Some(format!("{prefix}{key}")),
+            ..script.text.place(info.line_defined)
+        };
+        let takes = if info.is_vararg {
+            usize::MAX
+        } else {
+            info.num_params.into()
+        };
+        Some(Self {
+            sandbox: sandbox.clone(),
+            function,
+            takes,
+            at,
+        })
     }
 
     pub fn call(&self, arguments: impl IntoLuaMulti) -> Result<Value> {

@@ -48,9 +48,14 @@ const NIL: i64 = -1;
 impl Fact {
     #[inline(always)]
     pub fn value(self, ruleset: &Ruleset, view @ View { position, vars }: View) -> i64 {
-        let (edition, index) = (&ruleset.edition, |seat: Option<Seat>| seat.map_or(NIL, |seat| seat.index() as i64));
+        let (edition, index) = (&ruleset.edition, |seat: Option<Seat>| {
+            seat.map_or(NIL, |seat| seat.index() as i64)
+        });
         let secret = |die, holder, viewer| {
-            ruleset.secret(die).and_then(|secret| view.secret(secret, holder, viewer)).map_or(NIL, i64::from)
+            ruleset
+                .secret(die)
+                .and_then(|secret| view.secret(secret, holder, viewer))
+                .map_or(NIL, i64::from)
         };
         match self {
             Self::Round => position.round().into(),
@@ -71,7 +76,9 @@ impl Fact {
             Self::KnownSecret(die, holder) => secret(die, holder, position.step().seat()),
             Self::RoundAgainst(number) => i64::from(position.round()).cmp(&number.into()) as i64,
             Self::CashAgainst(seat, number) => position.cash(seat).0.cmp(&number.into()) as i64,
-            Self::WorthAgainst(seat, number) => position.plain_worth(edition, seat).0.cmp(&number.into()) as i64,
+            Self::WorthAgainst(seat, number) => {
+                position.plain_worth(edition, seat).0.cmp(&number.into()) as i64
+            }
         }
     }
 
@@ -87,7 +94,11 @@ impl Fact {
 
     pub fn meaning(self, value: i64) -> Meaning {
         match self {
-            Self::Current | Self::Owner(_) | Self::Secret(..) | Self::KnownSecret(..) if value == NIL => Meaning::Nil,
+            Self::Current | Self::Owner(_) | Self::Secret(..) | Self::KnownSecret(..)
+                if value == NIL =>
+            {
+                Meaning::Nil
+            }
             Self::Current | Self::Owner(_) | Self::Next(_) => Meaning::Player,
             Self::Bankrupt(_) | Self::Flag(_) => Meaning::Flag,
             Self::Square(_) => Meaning::Square,

@@ -14,8 +14,10 @@ use crate::parallel::lock;
 const MAX_LINES: usize = 100;
 const MAX_READS: usize = 64;
 
-/// A rule's hook that any script may ask, given the player, and the object and the number if it takes them.
-type Askable = Arc<dyn Fn(Seat, Option<ObjectId>, Option<i64>) -> mlua::Result<Value> + Send + Sync>;
+/// A rule's hook that any script may ask, given the player, and the object and the number if it
+/// takes them.
+type Askable =
+    Arc<dyn Fn(Seat, Option<ObjectId>, Option<i64>) -> mlua::Result<Value> + Send + Sync>;
 
 #[derive(Default)]
 pub struct Host {
@@ -26,8 +28,8 @@ pub struct Host {
     pub askable: Mutex<Vec<(Hook, Askable)>>,
 }
 
-/// The call under way. A callback can see the game only through [`CallContext::read`], so that nothing it depends on
-/// goes unnoted.
+/// The call under way. A callback can see the game only through [`CallContext::read`], so that
+/// nothing it depends on goes unnoted.
 #[derive(Default)]
 pub struct CallContext {
     position: Option<Position>,
@@ -42,8 +44,8 @@ pub struct CallContext {
     pub is_noting: bool,
     /// Each fact that the call has read, once and in order.
     pub reads: Vec<(Fact, i64)>,
-    /// The comparisons under way: the address of the thing, and once it is read, the fact and its value. If an error
-    /// has left one unfinished, the reads are not to be trusted.
+    /// The comparisons under way: the address of the thing, and once it is read, the fact and its
+    /// value. If an error has left one unfinished, the reads are not to be trusted.
     pub comparing: Vec<(usize, Option<(Fact, i64)>)>,
     /// The slot of each variable that it has written, with the last value.
     pub writes: Vec<(u8, i64)>,
@@ -76,24 +78,45 @@ impl CallContext {
         self.read_of(usize::MAX, ruleset, fact)
     }
 
-    /// The same, of the thing at this address. What is read only to be compared is noted by [`Self::compare`].
+    /// The same, of the thing at this address. What is read only to be compared is noted by
+    /// [`Self::compare`].
     #[inline]
     pub fn read_of(&mut self, thing: usize, ruleset: &Ruleset, fact: Fact) -> Option<i64> {
-        let value = fact.value(ruleset, View { position: self.position.as_ref()?, vars: &self.vars });
+        let value = fact.value(
+            ruleset,
+            View {
+                position: self.position.as_ref()?,
+                vars: &self.vars,
+            },
+        );
         match self.comparing.last_mut() {
-            Some((of, read @ None)) if *of == thing && self.supposed.is_none() && fact.against(0).is_some() => {
+            Some((of, read @ None))
+                if *of == thing && self.supposed.is_none() && fact.against(0).is_some() =>
+            {
                 *read = Some((fact, value));
             }
             _ => self.note(fact, value),
         }
         let supposed = self.supposed.as_deref();
-        Some(supposed.map_or(value, |position| fact.value(ruleset, View { position, vars: &self.vars })))
+        Some(supposed.map_or(value, |position| {
+            fact.value(
+                ruleset,
+                View {
+                    position,
+                    vars: &self.vars,
+                },
+            )
+        }))
     }
 
     /// Ends the innermost comparison, whose other side is `number` if that is one.
     pub fn compare(&mut self, number: Option<f64>) {
-        let Some((_, Some((fact, value)))) = self.comparing.pop().filter(|_| self.is_noting) else { return };
-        let whole = number.map(|it| it as i32).filter(|&it| Some(f64::from(it)) == number);
+        let Some((_, Some((fact, value)))) = self.comparing.pop().filter(|_| self.is_noting) else {
+            return;
+        };
+        let whole = number
+            .map(|it| it as i32)
+            .filter(|&it| Some(f64::from(it)) == number);
         match whole.and_then(|number| Some((fact.against(number)?, value.cmp(&number.into())))) {
             Some((against, outcome)) if !self.has_read(fact) => self.note(against, outcome as i64),
             _ => self.note(fact, value),
@@ -116,16 +139,27 @@ impl CallContext {
         }
     }
 
-    /// Has a free `object` seem to be held by the player after `payer`, and returns what was supposed before.
+    /// Has a free `object` seem to be held by the player after `payer`, and returns what was
+    /// supposed before.
     ///
-    /// Any fact that is read then follows from its real value and these two, which is why real values are noted.
-    pub fn suppose(&mut self, ruleset: &Ruleset, object: ObjectId, payer: Seat) -> Option<Box<Position>> {
+    /// Any fact that is read then follows from its real value and these two, which is why real
+    /// values are noted.
+    pub fn suppose(
+        &mut self,
+        ruleset: &Ruleset,
+        object: ObjectId,
+        payer: Seat,
+    ) -> Option<Box<Position>> {
         let is_free = self.read(ruleset, Fact::Owner(object))? < 0;
         let before = self.supposed.clone();
         if is_free {
             let owner = Seat::at(self.read(ruleset, Fact::Next(payer))? as usize);
             let position = before.as_deref().copied().or(self.position)?;
-            self.supposed = Some(Box::new(position.supposing(&ruleset.edition, object, owner)));
+            self.supposed = Some(Box::new(position.supposing(
+                &ruleset.edition,
+                object,
+                owner,
+            )));
         }
         before
     }
@@ -139,13 +173,17 @@ impl CallContext {
     pub fn may(&self, act: &str) -> mlua::Result<()> {
         match self.writable {
             true => Ok(()),
-            false => Err(mlua::Error::runtime(format!("this only reads the game and cannot {act}; use an `on_` hook"))),
+            false => Err(mlua::Error::runtime(format!(
+                "this only reads the game and cannot {act}; use an `on_` hook"
+            ))),
         }
     }
 
     pub fn say(&mut self, to: Option<Seat>, line: Text) -> mlua::Result<()> {
         if self.outbox.said.len() == MAX_LINES {
-            return Err(mlua::Error::runtime(format!("more than {MAX_LINES} lines were said in one call")));
+            return Err(mlua::Error::runtime(format!(
+                "more than {MAX_LINES} lines were said in one call"
+            )));
         }
         self.outbox.said.push((to, line));
         Ok(())

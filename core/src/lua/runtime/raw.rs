@@ -1,7 +1,9 @@
-//! The callbacks that nearly every line of a script sets off: counting a step, reading a field, and comparing one.
+//! The callbacks that nearly every line of a script sets off: counting a step, reading a field, and
+//! comparing one.
 //!
-//! They use Luau's own interface, because mlua's takes several locks and makes a reference for each argument, which
-//! leads the profile of a rule that reads many fields. Whatever can fail is left to an ordinary mlua callback.
+//! They use Luau's own interface, because mlua's takes several locks and makes a reference for each
+//! argument, which leads the profile of a rule that reads many fields. Whatever can fail is left to
+//! an ordinary mlua callback.
 #![allow(unsafe_code)]
 
 use std::ffi::c_int;
@@ -18,15 +20,20 @@ use crate::lua::values::Names;
 use crate::nouns::ones;
 
 /// mlua's interrupt, which is the same function in every VM.
-static RAISE: OnceLock<Option<unsafe extern "C-unwind" fn(*mut lua_State, c_int)>> = OnceLock::new();
+static RAISE: OnceLock<Option<unsafe extern "C-unwind" fn(*mut lua_State, c_int)>> =
+    OnceLock::new();
 
 /// Charges each step of the VM to the host's budget, and stops the script when that ends.
 pub fn count_steps(lua: &Lua, host: &Arc<Host>) -> Result<()> {
     unsafe extern "C-unwind" fn step(state: *mut lua_State, collecting: c_int) {
-        // SAFETY: see below. Luau calls this where an interrupt may raise an error, and nothing here is to be dropped.
+        // SAFETY: see below. Luau calls this where an interrupt may raise an error, and nothing
+        // here is to be dropped.
         unsafe {
             if collecting < 0
-                && ffi::lua_getthreaddata(state).cast::<Host>().as_ref().is_some_and(|host| !host.budget.step())
+                && ffi::lua_getthreaddata(state)
+                    .cast::<Host>()
+                    .as_ref()
+                    .is_some_and(|host| !host.budget.step())
                 && let Some(Some(raise)) = RAISE.get()
             {
                 raise(state, collecting);
@@ -35,11 +42,15 @@ pub fn count_steps(lua: &Lua, host: &Arc<Host>) -> Result<()> {
     }
     let kept = host.clone();
     lua.set_interrupt(move |lua| {
-        let why = kept.budget.abort().map(|abort| abort.message()).unwrap_or_default();
+        let why = kept
+            .budget
+            .abort()
+            .map(|abort| abort.message())
+            .unwrap_or_default();
         Err(Error::runtime(format!("{}{why}", running_at(lua))))
     });
-    // SAFETY: scripts have no coroutines, so this is the one thread that runs them. Its data is for the embedder, and
-    // the closure above keeps the host alive for as long as the VM.
+    // SAFETY: scripts have no coroutines, so this is the one thread that runs them. Its data is for
+    // the embedder, and the closure above keeps the host alive for as long as the VM.
     unsafe {
         lua.exec_raw((), |state| {
             ffi::lua_setthreaddata(state, Arc::as_ptr(host).cast_mut().cast());
@@ -61,22 +72,36 @@ pub fn names_a_mark(source: &str) -> bool {
 /// Adds them to `globals`, in a VM whose steps are counted.
 pub fn add_marks(lua: &Lua, globals: &Table) -> Result<()> {
     unsafe extern "C-unwind" fn mark<const IS_FIRST: bool>(state: *mut lua_State) -> c_int {
-        // SAFETY: the thread's data is as `count_steps` left it, and there are two values on the stack.
+        // SAFETY: the thread's data is as `count_steps` left it, and there are two values on the
+        // stack.
         unsafe {
             ffi::lua_settop(state, 2);
-            match ffi::lua_getthreaddata(state).cast::<Host>().as_ref().map(Host::context) {
-                Some(mut call) if IS_FIRST => call.comparing.push((ffi::lua_topointer(state, 2).addr(), None)),
+            match ffi::lua_getthreaddata(state)
+                .cast::<Host>()
+                .as_ref()
+                .map(Host::context)
+            {
+                Some(mut call) if IS_FIRST => call
+                    .comparing
+                    .push((ffi::lua_topointer(state, 2).addr(), None)),
                 Some(mut call) => {
-                    call.compare((ffi::lua_type(state, 2) == ffi::LUA_TNUMBER).then(|| ffi::lua_tonumber(state, 2)));
+                    call.compare(
+                        (ffi::lua_type(state, 2) == ffi::LUA_TNUMBER)
+                            .then(|| ffi::lua_tonumber(state, 2)),
+                    );
                 }
                 None => {}
             }
         }
         1
     }
-    for (name, index) in [(OF, mark::<true> as ffi::lua_CFunction), (AGAINST, mark::<false>)] {
+    for (name, index) in [
+        (OF, mark::<true> as ffi::lua_CFunction),
+        (AGAINST, mark::<false>),
+    ] {
         // SAFETY: it raises no error.
-        let meta = lua.create_table_from([("__index", unsafe { lua.create_c_function(index) }?)])?;
+        let meta =
+            lua.create_table_from([("__index", unsafe { lua.create_c_function(index) }?)])?;
         let table = lua.create_table()?;
         table.set_metatable(Some(meta))?;
         globals.raw_set(name, table)?;
@@ -91,8 +116,8 @@ pub struct Fields {
     pub facts: Names<Fact>,
 }
 
-/// The `__index` that reads `fields`, and asks `otherwise` about any other key. `things` are the lists of all players,
-/// squares and objects.
+/// The `__index` that reads `fields`, and asks `otherwise` about any other key. `things` are the
+/// lists of all players, squares and objects.
 pub fn index(
     lua: &Lua,
     fields: Fields,
@@ -108,26 +133,37 @@ pub fn index(
     let [players, squares, objects] = things;
     // SAFETY: the five values are on the stack, and become the upvalues that `read` expects.
     unsafe {
-        lua.exec_raw((address, otherwise, players, squares, objects), |state| ffi::lua_pushcclosure(state, read, 5))
+        lua.exec_raw((address, otherwise, players, squares, objects), |state| {
+            ffi::lua_pushcclosure(state, read, 5)
+        })
     }
 }
 
 unsafe extern "C-unwind" fn read(state: *mut lua_State) -> c_int {
     let [address, otherwise, players, squares, objects] = [1, 2, 3, 4, 5].map(lua_upvalueindex);
-    // SAFETY: `otherwise` keeps the fields alive, and the lists are tables. Luau gives a callback room for 20 values,
-    // and at most two are pushed. The lock is let go before any call that can raise an error.
+    // SAFETY: `otherwise` keeps the fields alive, and the lists are tables. Luau gives a callback
+    // room for 20 values, and at most two are pushed. The lock is let go before any call that can
+    // raise an error.
     unsafe {
-        let Fields { host, ruleset, facts } = &*ffi::lua_tolightuserdata(state, address).cast::<Fields>();
+        let Fields {
+            host,
+            ruleset,
+            facts,
+        } = &*ffi::lua_tolightuserdata(state, address).cast::<Fields>();
         // Unlike `lua_tostring`, this leaves a number as it is.
-        let Some(&fact) = facts.at(ffi::lua_tostringatom(state, 2, std::ptr::null_mut()).addr()) else {
+        let Some(&fact) = facts.at(ffi::lua_tostringatom(state, 2, std::ptr::null_mut()).addr())
+        else {
             ffi::lua_settop(state, 2);
             ffi::lua_pushvalue(state, otherwise);
             ffi::lua_pushvalue(state, 2);
             ffi::lua_call(state, 1, 1);
             return 1;
         };
-        let value = host.context().read_of(ffi::lua_topointer(state, 1).addr(), ruleset, fact);
-        let (meaning, value) = value.map_or((Meaning::Nil, 0), |value| (fact.meaning(value), value));
+        let value = host
+            .context()
+            .read_of(ffi::lua_topointer(state, 1).addr(), ruleset, fact);
+        let (meaning, value) =
+            value.map_or((Meaning::Nil, 0), |value| (fact.meaning(value), value));
         match meaning {
             Meaning::Nil => ffi::lua_pushnil(state),
             Meaning::Number => ffi::lua_pushnumber(state, value as f64),

@@ -21,16 +21,17 @@ use crate::suggest::nearest;
 use crate::text::{MAX_LINE, shortened};
 use crate::{Error, Fault, Place, Result, interrupt};
 
-/// The most garbage that a call may inherit, so that what it can use does not depend on earlier games.
+/// The most garbage that a call may inherit, so that what it can use does not depend on earlier
+/// games.
 const MAX_GARBAGE: usize = 1 << 20;
-const REQUIRE: &str =
-    "`require` is not available but at the top level, for a file named from `./`: require(\"./util\")";
+const REQUIRE: &str = "`require` is not available but at the top level, for a file named from `./`: require(\"./util\")";
 /// Globals that plain Lua has.
 const WITHHELD: &str = "os io load loadstring loadfile dofile debug coroutine package getfenv setfenv collectgarbage _G \
     _ENV _VERSION module newproxy gcinfo warn jit buffer vector";
 
 static PRELUDES: LazyLock<[Vec<u8>; LIBRARY]> = LazyLock::new(|| {
-    [include_str!("prelude1.lua"), include_str!("prelude.lua")].map(|source| bytecode(source).unwrap_or_default())
+    [include_str!("prelude1.lua"), include_str!("prelude.lua")]
+        .map(|source| bytecode(source).unwrap_or_default())
 });
 
 pub struct Sandbox {
@@ -55,39 +56,74 @@ impl Drop for Sandbox {
 impl Sandbox {
     /// A VM has one library, so it is that of the oldest of the scripts that will run in it.
     pub fn new<'a>(scripts: impl IntoIterator<Item = &'a Arc<Script>>) -> Result<Arc<Self>> {
-        Self::build(scripts.into_iter().map(|script| script.text.library).min().unwrap_or(LIBRARY))
-            .map(Arc::new)
-            .map_err(broken)
+        Self::build(
+            scripts
+                .into_iter()
+                .map(|script| script.text.library)
+                .min()
+                .unwrap_or(LIBRARY),
+        )
+        .map(Arc::new)
+        .map_err(broken)
     }
 
     fn build(version: usize) -> mlua::Result<Self> {
         let libraries = StdLib::MATH | StdLib::STRING | StdLib::TABLE | StdLib::BIT | StdLib::UTF8;
-        let (lua, host) =
-            (Lua::new_with(libraries, LuaOptions::new())?, Arc::new(Host { library: version, ..Host::default() }));
+        let (lua, host) = (
+            Lua::new_with(libraries, LuaOptions::new())?,
+            Arc::new(Host {
+                library: version,
+                ..Host::default()
+            }),
+        );
         let callbacks = lua.create_table()?;
         let [for_abort, for_say, for_random] = [(); 3].map(|()| host.clone());
-        callbacks.raw_set("is_aborted", lua.create_function(move |_, ()| Ok(for_abort.budget.abort().is_some()))?)?;
+        callbacks.raw_set(
+            "is_aborted",
+            lua.create_function(move |_, ()| Ok(for_abort.budget.abort().is_some()))?,
+        )?;
         callbacks.raw_set(
             "say",
             lua.create_function(move |_, line: LuaString| {
-                for_say.context().say(None, shortened(&line.to_string_lossy(), MAX_LINE).into())
+                for_say
+                    .context()
+                    .say(None, shortened(&line.to_string_lossy(), MAX_LINE).into())
             })?,
         )?;
         let random = move |_: &Lua, ()| {
             let refusal = "math.random works only in a bot's `decide`; a rule declares `dice` and calls player:roll";
-            for_random.context().bot_seed.as_mut().map(Stream::fraction).ok_or_else(|| mlua::Error::runtime(refusal))
+            for_random
+                .context()
+                .bot_seed
+                .as_mut()
+                .map(Stream::fraction)
+                .ok_or_else(|| mlua::Error::runtime(refusal))
         };
         callbacks.raw_set("random", lua.create_function(random)?)?;
-        callbacks.raw_set("metatable", lua.create_function(|_, table: Table| Ok(table.metatable()))?)?;
-        let message = |_: &Lua, error: Value| Ok(error.as_error().map(|error| diagnose(error, None).message));
+        callbacks.raw_set(
+            "metatable",
+            lua.create_function(|_, table: Table| Ok(table.metatable()))?,
+        )?;
+        let message =
+            |_: &Lua, error: Value| Ok(error.as_error().map(|error| diagnose(error, None).message));
         callbacks.raw_set("message", lua.create_function(message)?)?;
         let lists = lua.create_table()?;
         callbacks.raw_set("lists", &lists)?;
-        let library =
-            lua.load(&PRELUDES[version - 1][..]).set_name("=prelude").set_mode(ChunkMode::Binary).call(callbacks)?;
+        let library = lua
+            .load(&PRELUDES[version - 1][..])
+            .set_name("=prelude")
+            .set_mode(ChunkMode::Binary)
+            .call(callbacks)?;
         lua.set_memory_limit(MAX_MEMORY)?;
         count_steps(&lua, &host)?;
-        Ok(Self { lua, host, library, lists, scripts: Mutex::default(), settled: AtomicUsize::new(0) })
+        Ok(Self {
+            lua,
+            host,
+            library,
+            lists,
+            scripts: Mutex::default(),
+            settled: AtomicUsize::new(0),
+        })
     }
 
     /// A frozen list, which the library knows to have no gaps and so lets Luau loop over by itself.
@@ -97,27 +133,42 @@ impl Sandbox {
         self.lists.raw_set(&list, true).map(|()| list)
     }
 
-    /// Fresh globals: a copy of the library, which a script may add to, and an error for any other name.
+    /// Fresh globals: a copy of the library, which a script may add to, and an error for any other
+    /// name.
     pub fn globals(&self) -> mlua::Result<Table> {
         let globals = self.lua.create_table()?;
-        self.library.for_each(|name: Value, value: Value| match value {
-            Value::Table(table) => {
-                globals.raw_set(name, self.lua.create_table_from(table.pairs::<Value, Value>().flatten())?)
-            }
-            other => globals.raw_set(name, other),
-        })?;
+        self.library
+            .for_each(|name: Value, value: Value| match value {
+                Value::Table(table) => globals.raw_set(
+                    name,
+                    self.lua
+                        .create_table_from(table.pairs::<Value, Value>().flatten())?,
+                ),
+                other => globals.raw_set(name, other),
+            })?;
         let missing = |_: &Lua, (globals, name): (Table, String)| -> mlua::Result<()> {
-            let known = globals.pairs::<String, Value>().flatten().map(|(name, _)| name).filter(|it| !names_a_mark(it));
-            Err(mlua::Error::runtime(match nearest(&name, known.collect::<std::collections::BTreeSet<_>>()) {
-                _ if name == "require" => REQUIRE.into(),
-                _ if WITHHELD.split(' ').any(|withheld| withheld == name) => {
-                    format!("`{name}` is not available: scripts see only the game")
-                }
-                Some(meant) => format!("unknown name `{name}`; did you mean `{meant}`?"),
-                None => format!("unknown name `{name}`; what a rule remembers belongs in `vars`"),
-            }))
+            let known = globals
+                .pairs::<String, Value>()
+                .flatten()
+                .map(|(name, _)| name)
+                .filter(|it| !names_a_mark(it));
+            Err(mlua::Error::runtime(
+                match nearest(&name, known.collect::<std::collections::BTreeSet<_>>()) {
+                    _ if name == "require" => REQUIRE.into(),
+                    _ if WITHHELD.split(' ').any(|withheld| withheld == name) => {
+                        format!("`{name}` is not available: scripts see only the game")
+                    }
+                    Some(meant) => format!("unknown name `{name}`; did you mean `{meant}`?"),
+                    None => {
+                        format!("unknown name `{name}`; what a rule remembers belongs in `vars`")
+                    }
+                },
+            ))
         };
-        globals.set_metatable(Some(self.lua.create_table_from([("__index", self.lua.create_function(missing)?)])?))?;
+        globals.set_metatable(Some(
+            self.lua
+                .create_table_from([("__index", self.lua.create_function(missing)?)])?,
+        ))?;
         Ok(globals)
     }
 
@@ -126,14 +177,21 @@ impl Sandbox {
         match self.run_file(script, &mut Vec::new())? {
             Value::Table(table) => Ok(table),
             other => {
-                let message = format!("a script must return a table, not {}", values::describe(&other));
+                let message = format!(
+                    "a script must return a table, not {}",
+                    values::describe(&other)
+                );
                 Err(script.text.error(Some(script.line_of(&[])), message))
             }
         }
     }
 
     /// Runs what a file requires, each once, and then the file.
-    fn run_file(&self, script: &Arc<Script>, done: &mut Vec<(Arc<Script>, Value)>) -> Result<Value> {
+    fn run_file(
+        &self,
+        script: &Arc<Script>,
+        done: &mut Vec<(Arc<Script>, Value)>,
+    ) -> Result<Value> {
         if let Some((_, returned)) = done.iter().find(|(other, _)| Arc::ptr_eq(other, script)) {
             return Ok(returned.clone());
         }
@@ -146,32 +204,57 @@ impl Sandbox {
         }
         if !modules.is_empty() {
             let require = move |_: &Lua, name: String| {
-                let found = modules.iter().find(|(known, _)| *known == name).map(|(_, returned)| returned.clone());
+                let found = modules
+                    .iter()
+                    .find(|(known, _)| *known == name)
+                    .map(|(_, returned)| returned.clone());
                 found.ok_or_else(|| mlua::Error::runtime(REQUIRE))
             };
-            self.lua.create_function(require).and_then(|it| globals.raw_set("require", it)).map_err(broken)?;
+            self.lua
+                .create_function(require)
+                .and_then(|it| globals.raw_set("require", it))
+                .map_err(broken)?;
         }
         let name = format!("={CHUNK}{}", lock(&self.scripts).len());
         lock(&self.scripts).push(script.clone());
-        let chunk = self.lua.load(&script.bytecode[..]).set_name(&name).set_mode(ChunkMode::Binary);
+        let chunk = self
+            .lua
+            .load(&script.bytecode[..])
+            .set_name(&name)
+            .set_mode(ChunkMode::Binary);
         self.host.budget.renew()?;
         let returned = in_c_locale(|| chunk.set_environment(globals.clone()).call::<Value>(()));
         self.host.context().outbox.said.clear();
-        let returned = returned.map_err(|error| self.explain(&error, script.text.place(Some(1))))?;
+        let returned =
+            returned.map_err(|error| self.explain(&error, script.text.place(Some(1))))?;
         // It serves only while the file loads.
         if !script.requires.is_empty() {
             globals.raw_set("require", Value::Nil).map_err(broken)?;
         }
-        let source_of =
-            |chunk: &str| lock(&self.scripts).get(chunk.split_once(CHUNK)?.1.parse::<usize>().ok()?).cloned();
-        freeze(&self.lua, script, source_of, &self.library, (&returned, &globals))?;
+        let source_of = |chunk: &str| {
+            lock(&self.scripts)
+                .get(chunk.split_once(CHUNK)?.1.parse::<usize>().ok()?)
+                .cloned()
+        };
+        freeze(
+            &self.lua,
+            script,
+            source_of,
+            &self.library,
+            (&returned, &globals),
+        )?;
         done.push((script.clone(), returned.clone()));
         Ok(returned)
     }
 
     /// Shows the game to the next call.
     #[inline]
-    pub fn show(&self, view: View, slots: usize, prepare: impl FnOnce(&mut CallContext)) -> Result<()> {
+    pub fn show(
+        &self,
+        view: View,
+        slots: usize,
+        prepare: impl FnOnce(&mut CallContext),
+    ) -> Result<()> {
         let mut context = self.host.context();
         context.begin(view, slots);
         (context.writable, context.is_noting, context.bot_seed) = (false, false, None);
@@ -194,17 +277,38 @@ impl Sandbox {
         let abort = self.host.budget.take_abort();
         // A script that ate the memory must not starve the next call.
         self.collect().ok();
-        let Diagnosis { message, met_nil, line } = diagnose(error, abort);
-        let traced = line.and_then(|(chunk, line)| Some((lock(&self.scripts).get(chunk)?.clone(), line)));
+        let Diagnosis {
+            message,
+            met_nil,
+            line,
+        } = diagnose(error, abort);
+        let traced =
+            line.and_then(|(chunk, line)| Some((lock(&self.scripts).get(chunk)?.clone(), line)));
         let (at, source, text) = match &traced {
             _ if abort == Some(Abort::Interrupted) => return interrupt::interrupted(),
             Some((script, line)) => {
-                let (at, source) = (Place { hook: at.hook, ..script.text.place(Some(*line)) }, &*script.text.source);
-                (at, source, source.lines().nth(line.saturating_sub(1)).unwrap_or_default())
+                let (at, source) = (
+                    Place {
+                        hook: at.hook,
+                        ..script.text.place(Some(*line))
+                    },
+                    &*script.text.source,
+                );
+                (
+                    at,
+                    source,
+                    source
+                        .lines()
+                        .nth(line.saturating_sub(1))
+                        .unwrap_or_default(),
+                )
             }
             None => (at, code, code),
         };
-        let message = met_nil.then(|| lacking(text, source, &self.library)).flatten().unwrap_or(message);
+        let message = met_nil
+            .then(|| lacking(text, source, &self.library))
+            .flatten()
+            .unwrap_or(message);
         at.error(Fault::Script, message).runaway(abort.is_some())
     }
 
