@@ -92,7 +92,8 @@ impl Output {
         if to_stdout {
             return through(Box::new(io::stdout()), PathBuf::new());
         }
-        let (target, existing) = (follow(path)?, fs::metadata(path).ok());
+        let target = follow(path)?;
+        let existing = fs::metadata(path).ok();
         // Through the program's own stream, so that neither writes over the other.
         if is_stream(path, Handle::stdout()) {
             return through(Box::new(io::stdout()), PathBuf::new());
@@ -168,7 +169,8 @@ impl Output {
 /// On a thread of its own, because a pipe opens only when it has a reader, and Ctrl-C must end that
 /// wait.
 fn open_through(path: &Path) -> io::Result<File> {
-    let ((sender, opened), path) = (mpsc::channel(), path.to_owned());
+    let (sender, opened) = mpsc::channel();
+    let path = path.to_owned();
     std::thread::Builder::new()
         .spawn(move || sender.send(File::options().append(true).open(path)))?;
     interrupt::receive(&opened)
@@ -251,10 +253,8 @@ fn follow(path: &Path) -> io::Result<PathBuf> {
 
 /// Gives the draft a name beside `target`, and renames it over that.
 fn place(mut draft: &File, target: &Path) -> io::Result<()> {
-    let (folder, permissions) = (
-        target.parent().unwrap_or(target),
-        fs::metadata(target).map(|old| old.permissions()).ok(),
-    );
+    let folder = target.parent().unwrap_or(target);
+    let permissions = fs::metadata(target).map(|old| old.permissions()).ok();
     let seal = |file: &File| {
         permissions
             .clone()

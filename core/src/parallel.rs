@@ -44,7 +44,8 @@ struct Queue<I, R> {
 
 impl<I: Iterator, R> Queue<I, R> {
     fn take(&mut self) -> Option<(I::Item, SyncSender<R>)> {
-        let (job, (sender, receiver)) = (self.jobs.as_mut()?.next()?, sync_channel(1));
+        let job = self.jobs.as_mut()?.next()?;
+        let (sender, receiver) = sync_channel(1);
         self.under_way.push_back(receiver);
         Some((job, sender))
     }
@@ -95,7 +96,8 @@ impl Crew {
         work: impl Fn(&mut W, J) -> Result<R> + Sync,
         mut absorb: impl FnMut(R) -> Result<()>,
     ) -> Result<()> {
-        let (most, (own, helpers)) = (AHEAD * workers.len(), workers.split_at_mut(1));
+        let most = AHEAD * workers.len();
+        let (own, helpers) = workers.split_at_mut(1);
         let Some(pool) = self.pool(helpers.len()) else {
             return jobs.try_for_each(|job| absorb(work(&mut own[0], job)?));
         };
@@ -103,7 +105,8 @@ impl Crew {
             jobs: Some(jobs),
             under_way: VecDeque::new(),
         });
-        let (room, stop) = (Condvar::new(), Arc::new(AtomicBool::new(false)));
+        let room = Condvar::new();
+        let stop = Arc::new(AtomicBool::new(false));
         let help = |worker: &mut W| {
             let wait_for_room = || {
                 room.wait_while(lock(&queue), |queue| queue.under_way.len() >= most)
@@ -168,16 +171,14 @@ mod tests {
 
     #[test]
     fn results_come_in_order_up_to_the_earliest_error() {
-        let (work, mut got) = (
-            |_: &mut (), job| {
-                if job % 70 == 69 {
-                    Err(Error::usage(job))
-                } else {
-                    Ok(job)
-                }
-            },
-            vec![],
-        );
+        let work = |_: &mut (), job| {
+            if job % 70 == 69 {
+                Err(Error::usage(job))
+            } else {
+                Ok(job)
+            }
+        };
+        let mut got = vec![];
         let absorb = |job| {
             got.push(job);
             Ok(())

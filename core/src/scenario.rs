@@ -47,7 +47,8 @@ pub fn run(file: &Path) -> Result<Vec<Result<()>>> {
 
 /// `at` follows the number of the line in hand.
 fn play(mut lines: &[Line], file: &Path, at: &mut usize) -> Result<()> {
-    let (mut options, first) = (Options::new(vec![Player::Human; 2]), lines[0].0);
+    let mut options = Options::new(vec![Player::Human; 2]);
+    let first = lines[0].0;
     let beside = |name: &str| {
         if is_word(name) {
             name.into()
@@ -138,15 +139,20 @@ fn slip(word: &str) -> Option<Error> {
 }
 
 fn expect(game: &Game, expected: &str) -> Result<()> {
-    let (mut state, mut path) = (game.state()?, expected.split_whitespace());
-    let (name, pending) = (path.next().unwrap_or_default(), state["pending"].take());
-    let (edition, shown) = (&game.ruleset().edition, game.shown_to(None));
+    let mut state = game.state()?;
+    let mut path = expected.split_whitespace();
+    let name = path.next().unwrap_or_default();
+    let pending = state["pending"].take();
+    let edition = &game.ruleset().edition;
+    let shown = game.shown_to(None);
     for (id, object) in edition
         .objects()
         .filter(|(_, object)| object.name.id == name)
     {
-        let (deed, entry) = (shown.deed(id)?, &mut state["objects"][&object.name.id]);
-        (entry["price"], entry["fee"]) = (json!(deed.price), json!(deed.fee));
+        let deed = shown.deed(id)?;
+        let entry = &mut state["objects"][&object.name.id];
+        entry["price"] = json!(deed.price);
+        entry["fee"] = json!(deed.fee);
     }
     state["moves"] = words(&pending["moves"], ", ").into();
     state["pending"] = if pending.is_null() {

@@ -12,10 +12,8 @@ static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 /// The allocations and turns of one game in which nobody can go bankrupt.
 fn count(rounds: u32, rules: &[&str]) -> (usize, u64) {
-    let (settings, rules) = (
-        vec!["start_cash=1000000".parse().unwrap()],
-        rules.iter().map(|rule| rule.to_string()).collect(),
-    );
+    let settings = vec!["start_cash=1000000".parse().unwrap()];
+    let rules = rules.iter().map(|rule| rule.to_string()).collect();
     let players = vec![Player::Buyer, Player::Shrewd, Player::Random];
     let setup = Setup::new(&Options {
         settings,
@@ -24,7 +22,8 @@ fn count(rounds: u32, rules: &[&str]) -> (usize, u64) {
         ..Options::new(players)
     })
     .unwrap();
-    let (region, batch) = (Region::new(ALLOCATOR), Batch::new(1, 1));
+    let region = Region::new(ALLOCATOR);
+    let batch = Batch::new(1, 1);
     let tally = simulate(&setup, &batch, &mut |_| Ok(())).unwrap();
     let change = region.change();
     (
@@ -36,7 +35,8 @@ fn count(rounds: u32, rules: &[&str]) -> (usize, u64) {
 #[test]
 fn a_turn_allocates_nothing() {
     for rules in [&[][..], &["jackpot"]] {
-        let ((few, short), (many, long)) = (count(100, rules), count(10_000, rules));
+        let (few, short) = count(100, rules);
+        let (many, long) = count(10_000, rules);
         assert!(long > short + 25_000);
         // Starting a thread allocates a little more or less from one run to the next.
         assert!(

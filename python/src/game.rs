@@ -49,7 +49,8 @@ struct Kept {
 
 impl Kept {
     fn spaces(&mut self, layout: Option<&Layout>) -> Result<Arc<Spaces>> {
-        let (ruleset, layout) = (&self.game.rulebook().ruleset, shared(layout));
+        let ruleset = &self.game.rulebook().ruleset;
+        let layout = shared(layout);
         let fits = |(spaces, of): &(Arc<Spaces>, Option<Arc<_>>)| {
             Arc::ptr_eq(&spaces.ruleset, ruleset)
                 && of.as_ref().map(Arc::as_ptr) == layout.as_ref().map(Arc::as_ptr)
@@ -124,7 +125,8 @@ impl Game {
     fn change<T>(&self, py: Python, work: impl FnOnce(&mut Kept) -> Result<T>) -> PyResult<String> {
         self.with(py, |kept| {
             let before = kept.game.history_len();
-            let (done, game) = (work(kept), &mut kept.game);
+            let done = work(kept);
+            let game = &mut kept.game;
             let rolls_on = !game.manual && game.history_len() > before;
             let done = done.and_then(|_| {
                 if rolls_on {
@@ -157,7 +159,8 @@ impl Game {
     #[staticmethod]
     #[pyo3(signature = (setup, seed, number, manual))]
     fn deal(setup: &Setup, seed: Option<i128>, number: i128, manual: bool) -> PyResult<Self> {
-        let (seed, number) = (seed_or_fresh(seed)?, natural("game", number)?);
+        let seed = seed_or_fresh(seed)?;
+        let number = natural("game", number)?;
         let mut game = attend(|| game::Game::new(setup.0.clone(), seed, number))?;
         game.manual = manual;
         Ok(Self::of(game))
@@ -276,7 +279,8 @@ impl Game {
 
     #[pyo3(signature = (seed, seat))]
     fn reseed(&self, py: Python, seed: Option<i128>, seat: Option<i128>) -> PyResult<()> {
-        let (seed, seat) = (seed_or_fresh(seed)?, self.viewer(py, seat)?);
+        let seed = seed_or_fresh(seed)?;
+        let seat = self.viewer(py, seat)?;
         self.with(py, |Kept { game, .. }| {
             let was_asked = game.position().step().decider().is_some();
             game.reseed(seed, seat)?;
@@ -526,8 +530,10 @@ fn told(game: &game::Game, news: &[News], viewer: Option<Seat>) -> impl Iterator
 }
 
 fn pending(game: &game::Game) -> Option<Pending> {
-    let (ruleset, position) = (game.ruleset(), game.position());
-    let (step, seat) = (position.step(), position.step().seat()?);
+    let ruleset = game.ruleset();
+    let position = game.position();
+    let step = position.step();
+    let seat = position.step().seat()?;
     let moves = position
         .legal_moves(ruleset)
         .into_iter()
@@ -541,10 +547,8 @@ fn pending(game: &game::Game) -> Option<Pending> {
             .collect()
     });
     let (object, amount) = step.stake();
-    let (colour, object) = (
-        ruleset.edition[seat].id.clone(),
-        object.map(|id| ruleset.edition[id].name.id.clone()),
-    );
+    let colour = ruleset.edition[seat].id.clone();
+    let object = object.map(|id| ruleset.edition[id].name.id.clone());
     let range = position
         .range(ruleset)
         .map(|range| [range.min, range.max, range.step]);

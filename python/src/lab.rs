@@ -42,7 +42,8 @@ impl Batch {
         rotate: bool,
         detail: bool,
     ) -> PyResult<Self> {
-        let (games, first_game) = (natural("games", games)?, natural("first_game", first_game)?);
+        let games = natural("games", games)?;
+        let first_game = natural("first_game", first_game)?;
         let threads = threads
             .map(|threads| natural("threads", threads))
             .transpose()?;
@@ -123,15 +124,13 @@ pub fn tune(
     batch: &Batch,
     out: Option<PathBuf>,
 ) -> PyResult<String> {
-    let (axes, wishes) = (
-        read_axes(axes)?,
-        attend(|| {
-            wishes
-                .iter()
-                .map(|it| it.parse())
-                .collect::<Result<Vec<_>, _>>()
-        })?,
-    );
+    let axes = read_axes(axes)?;
+    let wishes = attend(|| {
+        wishes
+            .iter()
+            .map(|it| it.parse())
+            .collect::<Result<Vec<_>, _>>()
+    })?;
     let tuner = release(py, || {
         Tuner::new(&options.0, &axes, &wishes, seconds, batch.0, out.as_deref())
     })?;
@@ -182,7 +181,8 @@ pub fn evaluate(
     steady: (bool, bool),
     results: Option<usize>,
 ) -> PyResult<String> {
-    let (ruleset, mut games) = (&setup.0.rulebook.ruleset, Vec::new());
+    let ruleset = &setup.0.rulebook.ruleset;
+    let mut games = Vec::new();
     let result = |game: &Outcome| {
         let seat = ruleset
             .seats()
@@ -218,10 +218,8 @@ pub fn record<'py>(
     layout: Option<&Layout>,
     batch: &Batch,
 ) -> PyResult<Bound<'py, PyDict>> {
-    let (setups, lab::Batch { seed, threads, .. }) = (
-        Vec::from_iter(setups.iter().map(|it| it.get().0.clone())),
-        batch.0,
-    );
+    let setups = Vec::from_iter(setups.iter().map(|it| it.get().0.clone()));
+    let lab::Batch { seed, threads, .. } = batch.0;
     let recording = release(py, || {
         Recording::of(&setups, shared(layout), seed, batch.0.numbers()?, threads)
     })?;
@@ -280,14 +278,10 @@ pub fn audit(
     batch: &Batch,
     html: Option<PathBuf>,
 ) -> PyResult<String> {
-    let (games, lab::Batch { seed, threads, .. }) = (
-        games.map(|games| natural("games", games)).transpose()?,
-        batch.0,
-    );
-    let (expert, files) = (
-        expert.map(|it| attend(|| it.player())).transpose()?,
-        release(py, || open(&(None, html)))?,
-    );
+    let games = games.map(|games| natural("games", games)).transpose()?;
+    let lab::Batch { seed, threads, .. } = batch.0;
+    let expert = expert.map(|it| attend(|| it.player())).transpose()?;
+    let files = release(py, || open(&(None, html)))?;
     let auditor = release(py, || {
         Auditor::new(&options.0, expert, games, seed, threads)
     })?;

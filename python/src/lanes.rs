@@ -112,7 +112,8 @@ impl Lanes {
             )
         })?;
         *ticket = Some(number);
-        let (signal, info) = (lanes.signals()[0], PyDict::new(py));
+        let signal = lanes.signals()[0];
+        let info = PyDict::new(py);
         info.set_item(intern!(py, "action_mask"), PyArray1::from_slice(py, masks))?;
         info.set_item(intern!(py, "illegal_action"), signal.illegal)?;
         info.set_item(intern!(py, "seat"), signal.seat.index())?;
@@ -135,13 +136,11 @@ impl Lanes {
         (ask, number): (&Py<PyAny>, u64),
         work: impl FnOnce(&mut dyn Gym, Frame, Policies) -> Result<()> + Send,
     ) -> PyResult<Signals<'py>> {
-        let (py, frame) = (
-            masks.py(),
-            Frame {
-                observations: observations.as_slice_mut()?,
-                masks: masks.as_slice_mut()?,
-            },
-        );
+        let py = masks.py();
+        let frame = Frame {
+            observations: observations.as_slice_mut()?,
+            masks: masks.as_slice_mut()?,
+        };
         let Kept {
             lanes, row, ticket, ..
         } = &mut **self.kept.take(py)?;
@@ -186,10 +185,8 @@ impl Lanes {
         others: Vec<Py<Setup>>,
         layout: Option<Py<Layout>>,
     ) -> PyResult<Self> {
-        let (parsed, setups): (Configured, _) = (
-            from_json(&config)?,
-            Vec::from_iter([setup].into_iter().chain(others)),
-        );
+        let parsed: Configured = from_json(&config)?;
+        let setups = Vec::from_iter([setup].into_iter().chain(others));
         let mut tables = Vec::from_iter(
             setups
                 .iter()
@@ -374,14 +371,13 @@ impl Lanes {
 
     fn by_seat<'py>(&self, py: Python<'py>) -> PyResult<BySeat<'py>> {
         let lanes = &self.kept.take(py)?.lanes;
-        let (players, signals) = (
-            self.setups
-                .iter()
-                .map(|it| it.get().0.players().len())
-                .max()
-                .unwrap_or(0),
-            lanes.signals(),
-        );
+        let players = self
+            .setups
+            .iter()
+            .map(|it| it.get().0.players().len())
+            .max()
+            .unwrap_or(0);
+        let signals = lanes.signals();
         let cells = || {
             signals
                 .iter()

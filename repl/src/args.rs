@@ -87,8 +87,9 @@ pub struct SetupArgs {
 
 impl SetupArgs {
     pub fn options(&self, players: Vec<Player>) -> Options {
-        let (edition, rules, settings) =
-            (self.edition.clone(), self.rule.clone(), self.set.clone());
+        let edition = self.edition.clone();
+        let rules = self.rule.clone();
+        let settings = self.set.clone();
         Options::new(players).varied(Variant {
             players: None,
             edition,

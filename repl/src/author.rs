@@ -111,13 +111,11 @@ fn is_edition(file: &str) -> bool {
 pub fn check(args: &CheckArgs) -> Result<()> {
     let (editions, scripts): (Vec<_>, Vec<_>) =
         args.files.iter().partition(|file| is_edition(file));
-    let (mut sound, mut failures) = (
-        Trial {
-            editions: args.setup.edition.iter().cloned().collect(),
-            ..Trial::default()
-        },
-        0,
-    );
+    let mut sound = Trial {
+        editions: args.setup.edition.iter().cloned().collect(),
+        ..Trial::default()
+    };
+    let mut failures = 0;
     let mut judge = |label: &str, findings: Result<Vec<String>>| match findings {
         Ok(findings) => {
             say(format!("{}: {}", printable(label), findings.join("\n  "))).map(|()| true)
@@ -185,7 +183,8 @@ impl Trial {
     /// In each edition, the table that was asked for or one of every size that the rules are for. A
     /// bot takes the first seat.
     fn setups(&self, args: &CheckArgs) -> Result<Vec<Setup>> {
-        let (mut given, mut setups) = (args.setup.options(Vec::new()), Vec::new());
+        let mut given = args.setup.options(Vec::new());
+        let mut setups = Vec::new();
         // A parameter of a rule that is tried in its own turn is left for then.
         let elsewhere = args.files.iter().filter(|file| {
             !is_edition(file) && !self.rules.contains(file) && !given.rules.contains(file)
@@ -229,10 +228,12 @@ impl Trial {
 
     /// What its author should know, if nothing failed.
     fn run(&self, args: &CheckArgs) -> Result<Vec<String>> {
-        let (setups, seed) = (self.setups(args)?, args.setup.seed.unwrap_or(1));
+        let setups = self.setups(args)?;
+        let seed = args.setup.seed.unwrap_or(1);
         let edge =
             |table: usize| (u128::from(args.games) * table as u128 / setups.len() as u128) as u64;
-        let (mut capped, mut never_ran) = (Vec::new(), None::<Vec<String>>);
+        let mut capped = Vec::new();
+        let mut never_ran = None::<Vec<String>>;
         for (table, setup) in setups.iter().enumerate() {
             let checkup = lab::check(setup, seed, edge(table)..edge(table + 1))?;
             capped.extend(checkup.capped.iter().map(|&game| (setup, game)));

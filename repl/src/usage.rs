@@ -41,14 +41,10 @@ pub fn is_misplaced_command(stop: &clap::Error) -> bool {
 /// The help that was asked for, or else why the command line was refused.
 pub fn answer(stop: &clap::Error, language: Language) -> Result<String> {
     let about = |kind| stop.get(kind).map(ToString::to_string).unwrap_or_default();
-    let (flag, value) = (
-        about(ContextKind::InvalidArg),
-        about(ContextKind::InvalidValue),
-    );
-    let (command, other) = (
-        about(ContextKind::InvalidSubcommand),
-        about(ContextKind::PriorArg),
-    );
+    let flag = about(ContextKind::InvalidArg);
+    let value = about(ContextKind::InvalidValue);
+    let command = about(ContextKind::InvalidSubcommand);
+    let other = about(ContextKind::PriorArg);
     let why = match (
         stop.kind(),
         stop.source()
@@ -106,10 +102,8 @@ fn help(language: Language) -> String {
     let commands = command
         .get_subcommands()
         .map(|it| entry(it.get_name(), it.get_name()));
-    let (flags, commands) = (
-        Vec::from_iter(flags).join("\n"),
-        Vec::from_iter(commands).join("\n"),
-    );
+    let flags = Vec::from_iter(flags).join("\n");
+    let commands = Vec::from_iter(commands).join("\n");
     tr!(language, "flag_help", flags, commands)
 }
 

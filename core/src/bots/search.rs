@@ -92,13 +92,15 @@ impl Search {
                 squares: 0.0,
             })
             .collect();
-        let (last_round, mut played) = (state.position.round() + HORIZON, 0);
+        let last_round = state.position.round() + HORIZON;
+        let mut played = 0;
         while played < self.effort {
             let streams = Streams::new(bot_seed, played.into());
             let usual = self.play_out((house, state), habit, &streams, last_round)?;
             for lead in &mut leads {
                 let gain = self.play_out((house, state), lead.play, &streams, last_round)? - usual;
-                (lead.sum, lead.squares) = (lead.sum + gain, lead.squares + gain * gain);
+                lead.sum = lead.sum + gain;
+                lead.squares = lead.squares + gain * gain;
             }
             played += 1;
             if played.is_multiple_of(STRIDE) {
@@ -153,7 +155,8 @@ impl Search {
         viewer: Option<Seat>,
         deadline: Instant,
     ) -> Result<(Vec<f64>, u32)> {
-        let ((house, state), mut games) = (from, 0);
+        let (house, state) = from;
+        let mut games = 0;
         let mut wins = vec![0.0; house.ruleset().players];
         while games == 0 || games < self.effort && Instant::now() < deadline {
             let streams = Streams::new(0, games.into());
@@ -189,10 +192,8 @@ impl Search {
     ) -> Result<f64> {
         let me = state.position.step().decider().unwrap_or_default();
         let state = supposed(house, state, streams.bot_seed(0));
-        let (mut run, judged) = (
-            Run::resume(state, streams.clone()),
-            H::ANY && house.ruleset().judges(),
-        );
+        let mut run = Run::resume(state, streams.clone());
+        let judged = H::ANY && house.ruleset().judges();
         let is_lost = |at: &Position| !judged && !at.is_in(me);
         run.decide(house, first, &mut NoEvents)?;
         while run
@@ -205,7 +206,8 @@ impl Search {
                 &mut NoEvents,
             )?;
         }
-        let (position, winners) = (run.position(), run.position().winners());
+        let position = run.position();
+        let winners = run.position().winners();
         Ok(match position.ending() {
             _ if is_lost(position) => 0.0,
             // Where a rule names the winners, each of them has won.
@@ -225,7 +227,8 @@ impl Search {
 /// A guess at the chance of winning: each player's worth and fees to come, squared, as a share.
 /// It counts each player whose win a rule would share with `me`.
 fn guess<H: HouseRules>(house: &H, state: &State<H::Storage>, me: Seat) -> Result<f64> {
-    let (edition, position) = (&house.ruleset().edition, &state.position);
+    let edition = &house.ruleset().edition;
+    let position = &state.position;
     let rounds = FEE_ROUNDS.min(position.last_round() - position.round());
     let visits = f64::from(rounds) * position.still_in().len() as f64 / edition.board.len() as f64;
     let mut weights = [0.0; Seat::LIMIT];

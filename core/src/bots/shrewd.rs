@@ -42,7 +42,8 @@ impl Shrewd {
     }
 
     pub fn decide(&self, house: &impl HouseRules, view: View) -> Result<Move> {
-        let (edition, position) = (&house.ruleset().edition, view.position);
+        let edition = &house.ruleset().edition;
+        let position = view.position;
         Ok(match *position.step() {
             Step::Buy(offer) if self.would_buy(edition, position, offer) => Move::Buy,
             Step::Invest(offer) if self.would_invest(edition, position, offer) => Move::Invest,

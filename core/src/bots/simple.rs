@@ -30,7 +30,8 @@ pub(super) fn buyer(house: &impl HouseRules, view: View) -> Result<Move> {
 /// What the rule advises, else the first move. Of actions, it is the first that is advised and
 /// open.
 pub(crate) fn advised(house: &impl HouseRules, question: Question, view: View) -> Result<Move> {
-    let (ruleset, position) = (house.ruleset(), view.position);
+    let ruleset = house.ruleset();
+    let position = view.position;
     let is_open = |action: &ChoiceId| {
         position
             .listed()

@@ -55,8 +55,10 @@ impl<S: Storage> Run<S> {
         seed: u64,
         game: u64,
     ) -> Result<()> {
-        (self.streams, self.turns, self.decisions, self.reseeds) =
-            (Streams::new(seed, game), 0, 0, 0);
+        self.streams = Streams::new(seed, game);
+        self.turns = 0;
+        self.decisions = 0;
+        self.reseeds = 0;
         self.state.restart(house, &mut NoEvents)
     }
 
@@ -86,7 +88,8 @@ impl<S: Storage> Run<S> {
         // is fresh too.
         self.streams = Streams::new(seed, u64::MAX - u64::from(self.reseeds));
         self.reseeds = self.reseeds.wrapping_add(1);
-        let (ruleset, step) = (house.ruleset(), *self.position().step());
+        let ruleset = house.ruleset();
+        let step = *self.position().step();
         if viewer.is_none() || !ruleset.hides() || step.seat().is_none() {
             return Ok(());
         }

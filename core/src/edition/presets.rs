@@ -14,19 +14,18 @@ pub(super) const KEYS: [&str; 3] = ["rules", "rounds", "params"];
 /// Takes them out of the tree. A saved game holds them apart from its edition, as they were in the
 /// end.
 pub(super) fn take(tree: &mut Node) -> Result<Presets> {
-    let (whole, mut presets) = (&*tree, Presets::default());
+    let whole = &*tree;
+    let mut presets = Presets::default();
     for rule in whole
         .optional("rules", |list| {
             list.list(0..=RuleId::LIMIT, phrase!("rules"))
         })?
         .unwrap_or_default()
     {
-        let (name, folder) = (
-            rule.string()?,
-            Path::new(&rule.at.source)
-                .parent()
-                .filter(|_| !rule.at.is_setting),
-        );
+        let name = rule.string()?;
+        let folder = Path::new(&rule.at.source)
+            .parent()
+            .filter(|_| !rule.at.is_setting);
         let file = folder
             .filter(|_| !is_word(name))
             .map(|folder| folder.join(name).display().to_string());

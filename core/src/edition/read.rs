@@ -187,10 +187,8 @@ pub(super) fn check_top_keys(tree: &Node) -> Result<()> {
 /// What the board does not name is left out of the game. That is worth a warning, unless a later
 /// board dropped it.
 pub(super) fn unused(tree: &Node, board: &[Tile]) -> Vec<Error> {
-    let (ids, since) = (
-        || board.iter().map(|tile| &tile.name.id),
-        tree.get("board").map_or(0, |board| board.layer),
-    );
+    let ids = || board.iter().map(|tile| &tile.name.id);
+    let since = tree.get("board").map_or(0, |board| board.layer);
     let pieces = ["objects", "tolls", "squares", "decks"]
         .into_iter()
         .filter_map(|key| tree.get(key)?.entries().ok())

@@ -138,7 +138,8 @@ impl Edition {
     }
 
     fn of_files(mut tree: Node, files: Vec<PathBuf>) -> Result<Self> {
-        let (presets, tree) = (presets::take(&mut tree)?, &tree);
+        let presets = presets::take(&mut tree)?;
+        let tree = &tree;
         let edition = Self::read(tree).map_err(|error| match error.kind() {
             ErrorKind::Missing(_)
                 if error.at() == Some(&tree.at) && tree.get("board").is_none() =>
@@ -297,7 +298,9 @@ fn merge(base: &mut Node, overlay: Node, path: &mut Vec<String>) {
         (_, value) => return *base = Node { value, ..overlay },
     };
     // Whoever touched a table last answers for what is wrong with it as a whole.
-    (base.at, base.fault, base.layer) = (overlay.at, overlay.fault, overlay.layer);
+    base.at = overlay.at;
+    base.fault = overlay.fault;
+    base.layer = overlay.layer;
     let is_card =
         matches!(path.as_slice(), [decks, _, cards, _] if decks == "decks" && cards == "cards");
     if is_card && EffectKey::words().any(|effect| new.contains_key(effect)) {

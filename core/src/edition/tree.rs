@@ -222,10 +222,8 @@ impl Node {
 
     /// This table's display names. A missing one is the other language's, else `id`.
     pub fn name(&self, id: &str) -> Result<Name> {
-        let (en, bg) = (
-            self.optional("en", Self::string)?,
-            self.optional("bg", Self::string)?,
-        );
+        let en = self.optional("en", Self::string)?;
+        let bg = self.optional("bg", Self::string)?;
         let [en, bg] = [en.or(bg), bg.or(en)].map(|name| shortened(name.unwrap_or(id), MAX_NAME));
         Ok(Name {
             id: id.into(),

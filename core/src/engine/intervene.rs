@@ -13,7 +13,8 @@ use crate::{Error, ErrorKind, Fault, Result, phrase};
 impl<S: Storage> State<S> {
     /// R14: the agreed minutes have run out, so the round under way is the last.
     pub fn call_time(&mut self) {
-        (self.position.rota.last_round, self.position.rota.timed) = (self.position.round(), true);
+        self.position.rota.last_round = self.position.round();
+        self.position.rota.timed = true;
     }
 
     /// Writes variables and settles effects, and then asks the pending step afresh.
@@ -47,7 +48,8 @@ impl<S: Storage> State<S> {
         house: &impl HouseRules<Storage = S>,
         to: &mut impl Listener,
     ) -> Result<()> {
-        let (new, before) = (house.ruleset(), self.storage.clone());
+        let new = house.ruleset();
+        let before = self.storage.clone();
         self.suspend(old)?;
         self.storage.vars_mut().fill(0);
         for variable in &new.variables {
@@ -107,10 +109,8 @@ impl<S: Storage> State<S> {
             ));
         }
         self.storage.spent().effects = 0;
-        let (sealed, span) = (
-            self.position.is_sealed(ruleset),
-            self.position.terms.span.take(),
-        );
+        let sealed = self.position.is_sealed(ruleset);
+        let span = self.position.terms.span.take();
         self.position.terms.sealed = false;
         self.storage.push(match self.position.step {
             // What asked it is still on the agenda.
@@ -164,11 +164,10 @@ impl Renumbering<'_> {
             }
             // Answers that are already sealed count only if they still mean the same.
             Task::AskNext(ask, answers) => {
-                let (old, new) = (
-                    ask.question.choice,
-                    self.ask(*ask)
-                        .filter(|new| self.new.sealable.contains(new.question.choice))?,
-                );
+                let old = ask.question.choice;
+                let new = self
+                    .ask(*ask)
+                    .filter(|new| self.new.sealable.contains(new.question.choice))?;
                 let choice = new.question.choice;
                 if (self.old.form(old), &self.old[old].options)
                     != (self.new.form(choice), &self.new[choice].options)

@@ -7,7 +7,8 @@ impl Ruleset {
     /// Every move that chance can make at this table.
     #[doc(hidden)]
     pub fn outcomes(&self) -> impl Iterator<Item = Move> {
-        let (big, small) = (self.edition.big, self.edition.small);
+        let big = self.edition.big;
+        let small = self.edition.small;
         let faces = (1..=self.dice.iter().map(|die| die.sides).fold(big, u8::max)).map(Move::Roll);
         let throws =
             (1..=big).flat_map(move |big| (1..=small).map(move |small| Move::Throw(big, small)));
@@ -48,7 +49,8 @@ impl Position {
     /// The moves of the pending decision in their fixed order, with a number as its rung; none at a
     /// chance step.
     pub(crate) fn listed(&self) -> impl Iterator<Item = Move> + Clone {
-        let (step, actions) = (self.step, if self.step.is_act() { MAX_ACTIONS } else { 0 });
+        let step = self.step;
+        let actions = if self.step.is_act() { MAX_ACTIONS } else { 0 };
         let offered = match step {
             Step::Buy(_) | Step::Invest(_) => 0b11,
             Step::Sell(debt) => self.holdings(debt.debtor).bits(),
@@ -131,9 +133,8 @@ impl Position {
     }
 
     pub(crate) fn is_legal(&self, ruleset: &Ruleset, play: Move) -> bool {
-        let (edition, on) = (&ruleset.edition, |face: u8, sides: u8| {
-            (1..=sides).contains(&face)
-        });
+        let edition = &ruleset.edition;
+        let on = |face: u8, sides: u8| (1..=sides).contains(&face);
         match (&self.step, play) {
             (Step::Buy(_), Move::Pass | Move::Buy)
             | (Step::Invest(_), Move::Pass | Move::Invest) => true,

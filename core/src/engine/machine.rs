@@ -59,7 +59,8 @@ impl<'a, H: HouseRules, L: Listener> Engine<'a, H, L> {
     /// pawn or taking an object.
     #[inline(always)]
     pub fn has_lapsed(&self, task: &Task) -> bool {
-        let (position, edition) = (&*self.position, &self.ruleset.edition);
+        let position = &*self.position;
+        let edition = &self.ruleset.edition;
         let is_out = |seat| !position.is_in(seat);
         match *task {
             Task::AwaitThrow(seat)

@@ -53,7 +53,8 @@ impl Position {
                 .find(|&play| ruleset.spell(play).to_lowercase() == typed)
         };
         let number = || {
-            let (choice, (name, number)) = (self.ask()?.question.choice, typed.split_once(' ')?);
+            let choice = self.ask()?.question.choice;
+            let (name, number) = typed.split_once(' ')?;
             let Form::Range(range) = ruleset.form(choice) else {
                 return None;
             };

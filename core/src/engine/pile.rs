@@ -46,7 +46,8 @@ impl Pile {
         if self.unseen == 0 {
             return Some(deck.slots[(self.seen & 15) as usize]);
         }
-        let (first, last) = (self.unseen.trailing_zeros(), self.unseen.ilog2());
+        let first = self.unseen.trailing_zeros();
+        let last = self.unseen.ilog2();
         Some(deck.slots[first as usize]).filter(|&card| card == deck.slots[last as usize])
     }
 
@@ -56,7 +57,8 @@ impl Pile {
         match ones(self.unseen.into()).find(|&slot| deck.slots[slot] == card) {
             Some(slot) => {
                 self.seen |= (slot as u64) << (4 * (deck.slots.len() - self.unseen_count()));
-                (self.unseen, self.left) = (self.unseen & !(1 << slot), self.left - 1);
+                self.unseen = self.unseen & !(1 << slot);
+                self.left = self.left - 1;
             }
             None => self.seen = self.seen >> 4 | (self.seen & 15) << (4 * (deck.slots.len() - 1)),
         }

@@ -244,7 +244,8 @@ impl Position {
         id: ObjectId,
         owner: Option<Seat>,
     ) -> Option<Seat> {
-        let (object, old) = (&edition[id], self.owner(&edition[id]));
+        let object = &edition[id];
+        let old = self.owner(&edition[id]);
         if let Some(old) = old {
             self.player(old).holdings.remove(id);
         }

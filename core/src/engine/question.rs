@@ -37,14 +37,10 @@ impl Range {
 
     /// Those of its numbers that lie from `least` to `most`, if there are any.
     pub(crate) fn span(self, least: i64, most: i64) -> Option<Span> {
-        let (first, last) = (
-            least.clamp(self.min, self.max + 1) - self.min,
-            most.clamp(self.min - 1, self.max) - self.min,
-        );
-        let (first, last) = (
-            (first + self.step - 1) / self.step,
-            last.div_euclid(self.step),
-        );
+        let first = least.clamp(self.min, self.max + 1) - self.min;
+        let last = most.clamp(self.min - 1, self.max) - self.min;
+        let first = (first + self.step - 1) / self.step;
+        let last = last.div_euclid(self.step);
         (first <= last).then(|| Span(OptionId::at(first as usize), OptionId::at(last as usize)))
     }
 }
@@ -72,10 +68,8 @@ impl Span {
 
     /// The option on a rung. They are evenly spread, with one at each end.
     pub fn on(self, rung: OptionId) -> OptionId {
-        let (width, gaps) = (
-            self.1.index() - self.0.index(),
-            self.rungs().len().max(2) - 1,
-        );
+        let width = self.1.index() - self.0.index();
+        let gaps = self.rungs().len().max(2) - 1;
         OptionId::at(self.0.index() + (rung.index() * width + gaps / 2) / gaps)
     }
 }

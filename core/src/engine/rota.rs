@@ -29,11 +29,9 @@ impl Rota {
             seats as u8,
             (u8::from(roll_off) << (seats - 1)),
         );
-        let (last_round, timed, ties) = (
-            rounds.unwrap_or(cap),
-            rounds.is_some(),
-            ties.saturating_sub(1),
-        );
+        let last_round = rounds.unwrap_or(cap);
+        let timed = rounds.is_some();
+        let ties = ties.saturating_sub(1);
         Self {
             order,
             seats,
@@ -55,10 +53,8 @@ impl Rota {
     pub fn next_to_roll(&mut self) -> Option<Seat> {
         while !self.is_ordered() {
             let first = self.ties.trailing_zeros() as usize;
-            let (last, faces) = (
-                first + (self.ties >> first).trailing_ones() as usize,
-                self.faces,
-            );
+            let last = first + (self.ties >> first).trailing_ones() as usize;
+            let faces = self.faces;
             if let Some(&seat) = self.order[first..=last]
                 .iter()
                 .find(|seat| faces[seat.index()] == 0)

@@ -101,8 +101,8 @@ impl Ruleset {
                 phrase!("a game lasts 1 to {} rounds, not {}", MAX_ROUNDS, rounds),
             ));
         }
-        let (tariff, (rules, variables, choices, dice)) =
-            (Tariff::new(&edition), Default::default());
+        let tariff = Tariff::new(&edition);
+        let (rules, variables, choices, dice) = Default::default();
         Ok(Self {
             edition,
             players,

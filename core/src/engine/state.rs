@@ -36,7 +36,8 @@ impl<S: Storage> State<S> {
     /// Lays the table again in place, since a state with room for house rules is too large to move
     /// for each game.
     pub fn clear(&mut self, ruleset: &Ruleset) {
-        (self.position, *self.storage.spent()) = (Position::new(ruleset), Spent::default());
+        self.position = Position::new(ruleset);
+        *self.storage.spent() = Spent::default();
         while self.storage.pop().is_some() {}
         self.storage.vars_mut()[..ruleset.slots()].fill(0);
         for variable in &ruleset.variables {
@@ -166,7 +167,8 @@ impl<const TASKS: usize, const SLOTS: usize> Storage for Room<TASKS, SLOTS> {
     fn copy_from(&mut self, other: &Self, slots: usize) {
         self.agenda.clone_from(&other.agenda);
         self.vars[..slots].copy_from_slice(&other.vars[..slots]);
-        (self.spent, self.offers_actions) = (other.spent, other.offers_actions);
+        self.spent = other.spent;
+        self.offers_actions = other.offers_actions;
     }
 
     fn forgo_actions(&mut self) {

@@ -83,8 +83,8 @@ impl Tariff {
         {
             match tile.kind {
                 TileKind::Start(seat) => {
-                    (charge.by_level[0], charge.cause) =
-                        (-edition.start_bonus.0 as i32, Cause::Start);
+                    charge.by_level[0] = -edition.start_bonus.0 as i32;
+                    charge.cause = Cause::Start;
                     charge.seats = if edition.rulings.own_start_only {
                         1 << seat.index()
                     } else {
@@ -99,8 +99,8 @@ impl Tariff {
                     (charge.by_level[0], *owner) = (fee.0 as i32, Some(Party::Bank))
                 }
                 TileKind::Object(id) => {
-                    (charge.levels, charge.cause) =
-                        (edition[id].levels.len() as u8, Cause::Fee(id));
+                    charge.levels = edition[id].levels.len() as u8;
+                    charge.cause = Cause::Fee(id);
                     for level in 0..=charge.levels {
                         charge.by_level[usize::from(level)] = edition[id].fee_at(level).0 as i32;
                     }

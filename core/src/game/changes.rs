@@ -99,10 +99,8 @@ impl Game {
     }
 
     fn find_rule(&self, name_or_file: &str) -> Result<usize> {
-        let (names, stem) = (
-            self.rulebook.scripts.iter().map(|script| script.name()),
-            Script::name_of(name_or_file),
-        );
+        let names = self.rulebook.scripts.iter().map(|script| script.name());
+        let stem = Script::name_of(name_or_file);
         let found = names
             .clone()
             .position(|name| name == name_or_file || name == stem);

@@ -42,10 +42,8 @@ pub(super) struct History {
 impl History {
     /// Keeps the game as it now stands, if it is time to or if it is wanted `anyway`.
     pub fn keep(&mut self, run: &Run<RuleStorage>, rulebook: &Arc<Rulebook>, anyway: bool) {
-        let (len, gap) = (
-            self.entries.len(),
-            if anyway { 1 } else { BETWEEN_CHECKPOINTS },
-        );
+        let len = self.entries.len();
+        let gap = if anyway { 1 } else { BETWEEN_CHECKPOINTS };
         if self
             .checkpoints
             .last()

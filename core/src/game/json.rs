@@ -29,7 +29,9 @@ impl Game {
 
 impl Shown<'_> {
     pub fn state(&self) -> Result<Json> {
-        let (game, ruleset, position) = (self.game, self.game.ruleset(), &self.state.position);
+        let game = self.game;
+        let ruleset = self.game.ruleset();
+        let position = &self.state.position;
         let colour = |seat: Seat| ruleset.edition[seat].id.as_str();
         let english = |texts: Vec<Text>| {
             Vec::from_iter(texts.iter().map(|text| text.english(&ruleset.edition))).join(", ")
@@ -54,10 +56,8 @@ impl Shown<'_> {
             Ok(player)
         };
         let objects = ruleset.edition.objects().map(|(id, object)| {
-            let (owner, vars) = (
-                position.owner(object).map(colour),
-                game.vars(Scope::Object, id.index()),
-            );
+            let owner = position.owner(object).map(colour);
+            let vars = game.vars(Scope::Object, id.index());
             let mut entry = json!({"owner": owner, "level": position.level(object), "vars": vars});
             if !ruleset.defining(Hook::Label).is_empty() {
                 entry["label"] = english(self.deed(id)?.labels).into();
@@ -89,7 +89,8 @@ impl Shown<'_> {
 impl News {
     /// As `viewer` gets it, or with none the whole table.
     pub fn to_json(&self, ruleset: &Ruleset, viewer: Option<Seat>) -> Option<Json> {
-        let (edition, colour) = (&ruleset.edition, |seat: Seat| &ruleset.edition[seat].id);
+        let edition = &ruleset.edition;
+        let colour = |seat: Seat| &ruleset.edition[seat].id;
         self.reaches(viewer).then(|| match *self {
             Self::Event(ref event) => event.to_json(ruleset),
             Self::Said { rule, to: None, ref text } => {

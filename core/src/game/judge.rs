@@ -89,8 +89,9 @@ impl Judge {
         first: Option<Move>,
     ) -> Result<Vec<f64>> {
         let vm = game.rulebook.vm()?;
-        let (mut look, mut sum, mut looks) =
-            (self.expert.look(&*vm), vec![0.0; game.ruleset().players], 0);
+        let mut look = self.expert.look(&*vm);
+        let mut sum = vec![0.0; game.ruleset().players];
+        let mut looks = 0;
         while looks == 0 || looks < LOOKS && look.has_drawn {
             let (chances, _) = look.weigh(&game.run.state, viewer, first, looks)?;
             sum.iter_mut()

@@ -209,7 +209,8 @@ impl Game {
             rulebook,
             run,
         } = self.history.checkpoint(len);
-        let (run, history) = (run.map(RuleStorage::unpack), History::default());
+        let run = run.map(RuleStorage::unpack);
+        let history = History::default();
         let mut earlier = Self {
             setup: self.setup.clone(),
             rulebook: rulebook.clone(),
@@ -248,7 +249,8 @@ impl Game {
         &self,
         mut visit: impl FnMut(&Self, &[News], Option<&Entry>) -> Result<bool>,
     ) -> Result<Self> {
-        let (mut news, mut entries) = (Vec::new(), self.history.entries.iter());
+        let mut news = Vec::new();
+        let mut entries = self.history.entries.iter();
         let mut game = Self::begin(self.setup.clone(), self.seed, self.number, &mut news)?;
         loop {
             let next = entries.next();
@@ -306,7 +308,8 @@ impl Game {
 
     /// Applies `entry` whole or not at all.
     pub(super) fn record(&mut self, entry: Entry) -> Result<Vec<Event>> {
-        let (before, mut news) = (self.run.clone(), Vec::new());
+        let before = self.run.clone();
+        let mut news = Vec::new();
         self.apply(entry, &mut news)
             .inspect_err(|_| self.run = before)?;
         let events = self.events(&news);

@@ -130,7 +130,8 @@ impl Reviewer<'_> {
             Some((_, judge)) => judge,
             None => self.appoint(game)?,
         };
-        let (step, ruleset) = (game.position().step(), game.ruleset());
+        let step = game.position().step();
+        let ruleset = game.ruleset();
         let own = next
             .filter(|_| step.decider().is_some())
             .map(|play| judge.worth_of(game, play).map(|it| (play, it)));
@@ -185,12 +186,14 @@ impl Reviewer<'_> {
             .iter_mut()
             .filter(|verdict| verdict.loss <= review.error)
         {
-            (verdict.best, verdict.loss, verdict.plays[1]) =
-                (verdict.spelt.clone(), 0.0, verdict.plays[0]);
+            verdict.best = verdict.spelt.clone();
+            verdict.loss = 0.0;
+            verdict.plays[1] = verdict.plays[0];
         }
         for seat in game.ruleset().seats() {
             let chance = |at: usize| review.chances[at][seat.index()];
-            let (start, result) = (chance(0), chance(game.history_len()));
+            let start = chance(0);
+            let result = chance(game.history_len());
             let decisions = review
                 .moves
                 .iter()
@@ -200,10 +203,8 @@ impl Reviewer<'_> {
                 .iter()
                 .filter(|it| it.seat == seat.index())
                 .fold(0.0, |sum, it| sum + it.loss);
-            let (colour, luck) = (
-                game.ruleset().edition[seat].id.clone(),
-                result - start - decisions,
-            );
+            let colour = game.ruleset().edition[seat].id.clone();
+            let luck = result - start - decisions;
             review.players.push(Account {
                 colour,
                 start,

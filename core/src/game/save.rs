@@ -117,15 +117,14 @@ impl Game {
     /// The line that turns the text of `earlier`, of which this game is a later copy, into that of
     /// this game.
     pub(super) fn addendum(&self, earlier: &Self) -> String {
-        let (now, then) = (&self.history, &earlier.history);
+        let now = &self.history;
+        let then = &earlier.history;
         let keep = [
             in_common(&now.entries, &then.entries),
             in_common(&now.marks, &then.marks),
         ];
-        let (moves, undo) = (
-            self.saved_entries(keep[0]),
-            (keep[1]..now.marks.len()).map(|at| now.marks[at]).collect(),
-        );
+        let moves = self.saved_entries(keep[0]);
+        let undo = (keep[1]..now.marks.len()).map(|at| now.marks[at]).collect();
         let seconds_left = self.clock.map(|left| left.as_secs());
         format!(
             "{}\n",
@@ -158,7 +157,8 @@ impl Game {
     pub fn from_text(text: &str, file: &str) -> Result<Self> {
         let saved = read(text, file)?;
         let mut game = Self::new(Setup::unpack(saved.setup, file)?, saved.seed, saved.game)?;
-        (game.manual, game.clock) = (saved.manual, saved.seconds_left.map(Duration::from_secs));
+        game.manual = saved.manual;
+        game.clock = saved.seconds_left.map(Duration::from_secs);
         let mut console = None;
         for (index, entry) in saved.moves.into_iter().enumerate() {
             let replayed = match entry {

@@ -104,10 +104,8 @@ impl Setup {
             key: format!("rules.{key}"),
             value: value.clone(),
         });
-        let (settings, rounds) = (
-            Vec::from_iter(params.chain(options.settings.clone())),
-            options.rounds.or(presets.rounds),
-        );
+        let settings = Vec::from_iter(params.chain(options.settings.clone()));
+        let rounds = options.rounds.or(presets.rounds);
         let rulebook = Rulebook::new(edition, options.players.len(), rounds, scripts, &settings)
             .map_err(|error| {
                 let key = error.at().filter(|at| {

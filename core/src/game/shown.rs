@@ -89,10 +89,8 @@ fn fingerprint(state: &State<RuleStorage>) -> u64 {
 
 impl Shown<'_> {
     pub fn worth(&self, seat: Seat) -> Result<Euro> {
-        let (ruleset, worth) = (
-            self.game.ruleset(),
-            self.state.view().worth(&*self.game.rulebook.vm()?, seat),
-        );
+        let ruleset = self.game.ruleset();
+        let worth = self.state.view().worth(&*self.game.rulebook.vm()?, seat);
         if ruleset.hides() {
             or_plain(
                 worth,
@@ -119,7 +117,8 @@ impl Shown<'_> {
 
     /// The same for any player.
     pub fn deed_for(&self, seat: Seat, object: ObjectId) -> Result<Deed> {
-        let (vm, view) = (self.game.rulebook.vm()?, self.state.view());
+        let vm = self.game.rulebook.vm()?;
+        let view = self.state.view();
         Ok(Deed {
             price: view.price_in_force(&*vm, seat, object)?,
             fee: view.fee_in_force(&*vm, seat, object)?,
@@ -158,7 +157,8 @@ impl Shown<'_> {
 
     /// The name of each secret, and the number that `seat` holds if the viewer may know it.
     pub fn secrets(&self, seat: Seat) -> impl Iterator<Item = (&str, Option<u8>)> {
-        let (ruleset, view) = (self.game.ruleset(), self.state.view());
+        let ruleset = self.game.ruleset();
+        let view = self.state.view();
         ruleset.secrets.iter().map(move |&secret| {
             (
                 &*ruleset[secret.die].name,

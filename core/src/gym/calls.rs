@@ -53,7 +53,8 @@ impl<H: FromRulebook> Lane<H> {
             Phase::Playing => {
                 let (play, illegal) =
                     read(&shared.spaces, self.run.position(), shared.config.strict)?;
-                (signal.illegal, self.work) = (illegal, Work::Step);
+                signal.illegal = illegal;
+                self.work = Work::Step;
                 self.episode.steps = self.episode.steps.saturating_add(1);
                 self.decide(house, play)
             }

@@ -44,7 +44,8 @@ pub(super) struct Lane<H: HouseRules> {
 impl<H: FromRulebook> Lane<H> {
     pub fn new(ruleset: &Ruleset) -> Self {
         let (episode, before, last, finished) = Default::default();
-        let (run, decisions) = (Run::blank(ruleset), Vec::with_capacity(128));
+        let run = Run::blank(ruleset);
+        let decisions = Vec::with_capacity(128);
         Self {
             run,
             episode,
@@ -79,7 +80,8 @@ impl<H: FromRulebook> Lane<H> {
         (seed, number): (u64, u64),
         start: &Start,
     ) -> Result<()> {
-        let (tables, streams) = (dealers.tables.all.len(), || Streams::new(seed, number));
+        let tables = dealers.tables.all.len();
+        let streams = || Streams::new(seed, number);
         let table = start
             .setup
             .or((tables == 1).then_some(0))
@@ -298,11 +300,9 @@ impl<H: FromRulebook> Lane<H> {
         Dealer { house, shared, .. }: &Dealer<H>,
         signal: &mut Signal,
     ) -> Result<()> {
-        let (position, players, done) = (
-            &self.run.state.position,
-            house.ruleset().players,
-            self.done(house),
-        );
+        let position = &self.run.state.position;
+        let players = house.ruleset().players;
+        let done = self.done(house);
         for seat in ones((done & !self.episode.settled).into()).map(Seat::at) {
             signal.finished.insert(seat);
             signal.rewards[seat.index()] = reward::result(position, players, seat) as f32;
@@ -324,7 +324,8 @@ impl<H: FromRulebook> Lane<H> {
         let dealer @ Dealer { shared, .. } = dealers.at(self.episode.table)?;
         self.score(dealer, signal)?;
         self.episode.phase = Phase::Over;
-        let (ending, is_on) = (self.run.position().ending(), self.is_on(shared));
+        let ending = self.run.position().ending();
+        let is_on = self.is_on(shared);
         signal.terminated = !is_on || ending.is_some_and(|ending| ending != Ending::Cap);
         signal.truncated = !signal.terminated || self.is_out_of_steps(shared);
         let place = *self

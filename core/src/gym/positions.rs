@@ -45,19 +45,13 @@ impl Spaces {
     /// What they cannot know, such as the sealed answers that their own would open, is first drawn
     /// afresh.
     pub fn successors(&self, game: &Game) -> Result<Vec<f32>> {
-        let (vm, run, size) = (
-            game.rulebook().vm()?,
-            game.run(),
-            self.observation_names.len(),
-        );
-        let (seat, moves) = (
-            run.position().step().seat().unwrap_or_default(),
-            run.position().legal_moves(&self.ruleset),
-        );
-        let (before, mut rows) = (
-            supposed(&*vm, &run.state, run.bot_seed()),
-            vec![0.0; moves.len() * size],
-        );
+        let vm = game.rulebook().vm()?;
+        let run = game.run();
+        let size = self.observation_names.len();
+        let seat = run.position().step().seat().unwrap_or_default();
+        let moves = run.position().legal_moves(&self.ruleset);
+        let before = supposed(&*vm, &run.state, run.bot_seed());
+        let mut rows = vec![0.0; moves.len() * size];
         for (play, row) in moves.into_iter().zip(rows.chunks_mut(size)) {
             let mut after = before.clone();
             after.play(&*vm, play, &mut NoEvents)?;

@@ -60,18 +60,14 @@ impl Recording {
 
     fn make<H: FromRulebook>(plan: &Plan, seed: u64, numbers: Range<u64>) -> Result<Self> {
         let mut env = VecEnv::<H>::new(plan)?;
-        let (observation_names, action_names) = (
-            env.tables.spaces().observation_names.clone(),
-            env.tables.spaces().action_names.clone(),
-        );
-        let (mut recording, lanes) = (
-            Self {
-                observation_names,
-                action_names,
-                ..Self::default()
-            },
-            env.lanes.len(),
-        );
+        let observation_names = env.tables.spaces().observation_names.clone();
+        let action_names = env.tables.spaces().action_names.clone();
+        let mut recording = Self {
+            observation_names,
+            action_names,
+            ..Self::default()
+        };
+        let lanes = env.lanes.len();
         for first in numbers.clone().step_by(lanes) {
             env.play_out(
                 seed,
@@ -97,7 +93,8 @@ impl Recording {
             interrupt::poll()?;
             let mut last_rows = [None; Seat::LIMIT];
             lane.retell(&dealers[0], |lane, dealer, play| {
-                let (spaces, position) = (&dealer.shared.spaces, lane.run.position());
+                let spaces = &dealer.shared.spaces;
+                let position = lane.run.position();
                 let seat = position.step().decider().unwrap_or_default().index();
                 let (observation, mask) = spaces.view((&dealer.house, &lane.run.state), seat)?;
                 last_rows[seat] = Some(self.actions.len());
@@ -107,11 +104,9 @@ impl Recording {
                 self.seats.push(seat as i64);
                 Ok(())
             })?;
-            let (rows, position, ruleset) = (
-                self.actions.len(),
-                lane.run.position(),
-                &tables.all[lane.episode.table].spaces.ruleset,
-            );
+            let rows = self.actions.len();
+            let position = lane.run.position();
+            let ruleset = &tables.all[lane.episode.table].spaces.ruleset;
             self.games.resize(rows, lane.episode.number);
             self.setups.resize(rows, lane.episode.table as i64);
             self.rewards.resize(rows, 0.0);

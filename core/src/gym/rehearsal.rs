@@ -69,10 +69,8 @@ impl Plan {
                 "a bot or a policy is needed here, and `human` is neither",
             ));
         }
-        let (lanes, autoreset) = (
-            games.clamp(1, <dyn Rehearsal>::AT_ONCE) as usize,
-            Autoreset::Disabled,
-        );
+        let lanes = games.clamp(1, <dyn Rehearsal>::AT_ONCE) as usize;
+        let autoreset = Autoreset::Disabled;
         Ok(Self::new(
             tables,
             layout,
@@ -103,7 +101,8 @@ impl<H: FromRulebook> VecEnv<H> {
             lane.deal(dealers, (seed, number), &Start::default())?;
             if let Some(shift) = shifts(number) {
                 let seats = dealers.at(lane.episode.table)?.house.ruleset().players;
-                (lane.episode.seat, lane.episode.rotated) = (shift % seats, Some(seats as u8));
+                lane.episode.seat = shift % seats;
+                lane.episode.rotated = Some(seats as u8);
             }
             lane.work = Work::Step;
             Ok(())

@@ -53,7 +53,8 @@ fn restored(
 /// An only learner's game stops at their bankruptcy.
 fn game_of(tables: &Tables, episode: &Episode, decisions: &[Move]) -> Result<Game> {
     let shared = &tables.all[episode.table];
-    let (setup, ruleset) = (&shared.setup, &shared.spaces.ruleset);
+    let setup = &shared.setup;
+    let ruleset = &shared.spaces.ruleset;
     let players = ruleset
         .seats()
         .map(|seat| setup.players()[episode.player_in(seat)].clone())
@@ -63,7 +64,8 @@ fn game_of(tables: &Tables, episode: &Episode, decisions: &[Move]) -> Result<Gam
         None => Game::new(setup.shuffled(players), episode.seed, episode.number)?,
     };
     game.manual = false;
-    let (solo, mut decisions) = (shared.solo(episode.seat), decisions.iter().copied());
+    let solo = shared.solo(episode.seat);
+    let mut decisions = decisions.iter().copied();
     while solo.is_none_or(|seat| game.position().is_in(seat))
         && let Some(play) = game.chance().or_else(|| decisions.next())
     {
@@ -142,8 +144,8 @@ impl<H: FromRulebook> Lane<H> {
             ..Self::new(&dealers.tables.spaces().ruleset)
         };
         if let Some(finished) = finished {
-            (lane.finished[0], lane.episode.finished_at) =
-                (restored(&dealers.tables, finished)?, Some(0));
+            lane.finished[0] = restored(&dealers.tables, finished)?;
+            lane.episode.finished_at = Some(0);
         }
         lane.rebuild(dealers).map(|()| lane)
     }

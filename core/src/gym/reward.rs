@@ -7,7 +7,8 @@ use crate::nouns::{Id, Seat};
 /// What a player's game came to, once it has ended for them: each loser gets −1/(n−1), and the
 /// winners share what the losers lost. The cap (R16) is nobody's win and nobody's loss.
 pub(super) fn result(position: &Position, players: usize, seat: Seat) -> f64 {
-    let (loss, winners) = (1.0 / (players - 1) as f64, position.winners());
+    let loss = 1.0 / (players - 1) as f64;
+    let winners = position.winners();
     match position.ending() {
         _ if winners.contains(seat) => {
             loss * (players - winners.len()) as f64 / winners.len() as f64
@@ -38,7 +39,8 @@ pub(super) fn shares<H: HouseRules>(
     house: &H,
     state: &State<H::Storage>,
 ) -> Result<[f32; Seat::LIMIT]> {
-    let (still_in, mut worths) = (state.position.still_in(), [0.0; Seat::LIMIT]);
+    let still_in = state.position.still_in();
+    let mut worths = [0.0; Seat::LIMIT];
     for seat in still_in.iter() {
         worths[seat.index()] = state.view().worth(house, seat)?.0.max(0) as f64;
     }

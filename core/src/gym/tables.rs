@@ -76,7 +76,8 @@ impl Tables {
             policies: numbers,
         }: &Table,
     ) -> Result<()> {
-        let (players, ruleset) = (setup.players(), &setup.rulebook.ruleset);
+        let players = setup.players();
+        let ruleset = &setup.rulebook.ruleset;
         let learners = players
             .iter()
             .filter(|player| matches!(player, Player::Human))
@@ -150,10 +151,8 @@ impl Tables {
         let among = picked.map_or(Ok(0..self.all.len()), |table| {
             self.check(table).map(|it| it..it + 1)
         })?;
-        let (rulebook, games) = (
-            |at: usize| &self.all[at].setup.rulebook,
-            game.rulebook().fingerprint(),
-        );
+        let rulebook = |at: usize| &self.all[at].setup.rulebook;
+        let games = game.rulebook().fingerprint();
         let misfit = |at| {
             games
                 .misfit(rulebook(at).fingerprint())

@@ -99,13 +99,12 @@ impl<H: FromRulebook> VecEnv<H> {
 
     /// Advances the lanes: all of them after `start`, else those with work.
     fn pass(&mut self, start: Option<Opening<H>>, frame: &mut Frame) -> Result<()> {
-        let (spaces, call) = (self.tables.spaces(), self.calls);
+        let spaces = self.tables.spaces();
+        let call = self.calls;
         // Where nobody learns, nothing is shown.
         let is_shown = usize::from(self.tables.all[0].learners > 0);
-        let (size, actions) = (
-            spaces.observation_names.len() * is_shown,
-            spaces.action_names.len() * is_shown,
-        );
+        let size = spaces.observation_names.len() * is_shown;
+        let actions = spaces.action_names.len() * is_shown;
         let share = self.share();
         if self.tables.all.len() > 1 {
             // Hundreds of setups do not fit in the processor's cache, so the lanes of each are
@@ -154,7 +153,9 @@ impl<H: FromRulebook> VecEnv<H> {
 
     /// Asks each policy once about all the lanes that wait for it; false if none does.
     fn consult(&mut self, policies: Policies) -> Result<bool> {
-        let (tables, dealers, mut any) = (&self.tables, &self.dealers[0], false);
+        let tables = &self.tables;
+        let dealers = &self.dealers[0];
+        let mut any = false;
         for (place, asked) in tables.asked.iter().enumerate() {
             let waits = |lane: &Lane<H>| {
                 let seat = lane
@@ -179,12 +180,11 @@ impl<H: FromRulebook> VecEnv<H> {
             let Some(((_, spaces, _), _)) = waiting.first() else {
                 continue;
             };
-            let (rows, size, count) = (
-                waiting.len(),
-                spaces.observation_names.len(),
-                spaces.action_names.len(),
-            );
-            let (mut observations, mut masks) = (vec![0.0; rows * size], vec![0; rows * count]);
+            let rows = waiting.len();
+            let size = spaces.observation_names.len();
+            let count = spaces.action_names.len();
+            let mut observations = vec![0.0; rows * size];
+            let mut masks = vec![0; rows * count];
             for (((seat, spaces, _), lane), (row, mask)) in waiting
                 .iter()
                 .zip(observations.chunks_mut(size).zip(masks.chunks_mut(count)))
@@ -215,10 +215,8 @@ impl<H: FromRulebook> VecEnv<H> {
     pub fn advise(&mut self, teacher: usize) -> Result<Vec<i64>> {
         self.dealt(0)?;
         let advise = |dealers: &Dealers<H>, lane: &Lane<H>| {
-            let (dealer, bot) = (
-                dealers.at(lane.episode.table)?,
-                dealers.teacher(teacher, lane.episode.table)?,
-            );
+            let dealer = dealers.at(lane.episode.table)?;
+            let bot = dealers.teacher(teacher, lane.episode.table)?;
             let play = bot
                 .decide(&dealer.house, &lane.run.state, lane.run.bot_seed())
                 .map_err(|it| lane.locate(it))?;
@@ -234,7 +232,8 @@ impl<H: FromRulebook> VecEnv<H> {
                 advise(dealers, lane).map(|advised| *action = advised)
             })
         };
-        let (share, mut actions) = (self.share(), vec![0; self.lanes.len()]);
+        let share = self.share();
+        let mut actions = vec![0; self.lanes.len()];
         self.crew.share_out(
             &mut self.dealers,
             self.lanes.chunks(share).zip(actions.chunks_mut(share)),

@@ -24,13 +24,16 @@ pub struct Checkup {
 /// each choice's prompt and advice, `worth`, `label` and `status`. The first failure names the game
 /// that replays it.
 pub fn check(setup: &Setup, seed: u64, games: Range<u64>) -> Result<Checkup> {
-    let (rulebook, ruleset) = (&setup.rulebook, &setup.rulebook.ruleset);
+    let rulebook = &setup.rulebook;
+    let ruleset = &setup.rulebook.ruleset;
     let bots: Vec<Bot> = setup
         .players
         .iter()
         .map(|player| player.need_bot(rulebook))
         .collect::<Result<_>>()?;
-    let (vm, mut detail, mut capped) = (Vm::open(rulebook)?, Detail::new(ruleset), Vec::new());
+    let vm = Vm::open(rulebook)?;
+    let mut detail = Detail::new(ruleset);
+    let mut capped = Vec::new();
     for number in games {
         interrupt::poll()?;
         let ending = play(&vm, &bots, seed, number, &mut detail)

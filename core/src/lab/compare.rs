@@ -113,7 +113,8 @@ fn earned(game: &Outcome, counts: &dyn Fn(Seat) -> bool) -> f64 {
 
 /// Those that both sides have are compared.
 fn measures(setup: &Setup, batch: &Batch) -> Vec<Gauge> {
-    let (ruleset, mut all) = (&setup.rulebook.ruleset, Vec::<Gauge>::new());
+    let ruleset = &setup.rulebook.ruleset;
+    let mut all = Vec::<Gauge>::new();
     let mut add = |measure, of| all.push((measure, of));
     add(Measure::Rounds, Box::new(|game| whole(game.rounds.into())));
     add(Measure::Turns, Box::new(|game| whole(game.turns)));
@@ -142,10 +143,8 @@ fn measures(setup: &Setup, batch: &Batch) -> Vec<Gauge> {
             add(kind(Who::Place(place)), Box::new(of));
         }
     }
-    let (bots, count) = (
-        Some(bots(&setup.players)).filter(|bots| bots.len() > 1),
-        ruleset.players,
-    );
+    let bots = Some(bots(&setup.players)).filter(|bots| bots.len() > 1);
+    let count = ruleset.players;
     for (name, own) in bots.into_iter().flatten() {
         let of =
             move |game: &Outcome| earned(game, &|seat| own.contains(&game.player_in(seat, count)));
@@ -212,14 +211,12 @@ fn pair_up(
     let mut means: Vec<_> = pairs.map(|pair| (pair, [Mean::default(); 3])).collect();
     let [mut base, mut variant] = setups.map(|setup| Side::new(steadying, setup, batch));
     // Means are of whole numbers, so luck and a deal's share need finer units than twelfths.
-    let (deals, fineness) = (
-        base.deals()?,
-        if steadying == Steadying::default() {
-            1.0
-        } else {
-            12_000.0
-        },
-    );
+    let deals = base.deals()?;
+    let fineness = if steadying == Steadying::default() {
+        1.0
+    } else {
+        12_000.0
+    };
     let mean = |(_, of): &Gauge, deal: &[Outcome]| {
         (deal.iter().map(of).sum::<f64>() * fineness / deal.len() as f64).round() as i64
     };
@@ -234,7 +231,8 @@ fn pair_up(
                 base.add(ours);
                 variant.add(theirs);
                 for (gauges, means) in &mut means {
-                    let (before, after) = (mean(gauges.0, ours), mean(gauges.1, theirs));
+                    let before = mean(gauges.0, ours);
+                    let after = mean(gauges.1, theirs);
                     means
                         .iter_mut()
                         .zip([before, after, after - before])

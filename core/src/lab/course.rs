@@ -93,7 +93,8 @@ impl Course {
         output: Option<Output>,
         progress: &mut dyn FnMut(f64),
     ) -> Result<()> {
-        let (rulebook, began) = (&self.setup.rulebook, Instant::now());
+        let rulebook = &self.setup.rulebook;
+        let began = Instant::now();
         let against = || {
             self.against
                 .as_ref()
@@ -169,11 +170,10 @@ impl Course {
     fn grade(&self, bot: Player) -> Result<Grade> {
         let mut players = vec![bot.clone(); self.setup.players.len()];
         players[0] = Player::expert(Arc::new(self.expert.clone()), None);
-        let (setup, mut tally) = (self.setup.with_players(players)?, Tally::default());
-        let (began, time) = (
-            Instant::now(),
-            self.took.mul_f64(TEST_SHARE).max(LEAST_TEST),
-        );
+        let setup = self.setup.with_players(players)?;
+        let mut tally = Tally::default();
+        let began = Instant::now();
+        let time = self.took.mul_f64(TEST_SHARE).max(LEAST_TEST);
         // Each batch doubles the games so far, and so the time.
         while tally.games == 0 || tally.games < TEST_GAMES && began.elapsed() < time.mul_f64(0.7) {
             let batch = Batch::new(

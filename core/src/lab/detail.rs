@@ -81,7 +81,8 @@ impl Listener for Detail {
 
 impl Detail {
     pub fn new(ruleset: &Ruleset) -> Self {
-        let (edition, objects) = (&ruleset.edition, ruleset.edition.objects.len());
+        let edition = &ruleset.edition;
+        let objects = ruleset.edition.objects.len();
         Self {
             money: [0; _],
             landings: vec![0; edition.board.len()],

@@ -22,10 +22,8 @@ impl Steadying {
 
 /// The same with no steadying, where the caller decides for each `Player::Policy`.
 pub fn evaluate(setup: &Setup, batch: &Batch, policies: Policies) -> Result<Tally> {
-    let (mut rehearsal, mut tally) = (
-        <dyn Rehearsal>::open(setup, batch.games, batch.threads.unwrap_or(1))?,
-        Tally::default(),
-    );
+    let mut rehearsal = <dyn Rehearsal>::open(setup, batch.games, batch.threads.unwrap_or(1))?;
+    let mut tally = Tally::default();
     for numbers in blocks(batch.numbers()?, <dyn Rehearsal>::AT_ONCE) {
         let games = rehearsal.play(
             batch.seed,

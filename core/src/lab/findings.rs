@@ -65,7 +65,8 @@ impl Detail {
     }
 
     pub fn report(&self, ruleset: &Ruleset, tally: &Tally) -> Details {
-        let (edition, games) = (&ruleset.edition, tally.games as f64);
+        let edition = &ruleset.edition;
+        let games = tally.games as f64;
         let all_landings = self.landings.iter().sum::<u64>().max(1) as f64;
         let money = Cause::NAMES
             .iter()

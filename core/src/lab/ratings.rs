@@ -74,13 +74,16 @@ fn fit(duels: &[Duel], without: Option<usize>, mut ratings: Vec<f64>) -> Vec<f64
     for _ in 0..MAX_ROUNDS {
         let mut most: f64 = 0.0;
         for own in 0..ratings.len() {
-            let (mut up, mut down) = (0.0, 0.0);
+            let mut up = 0.0;
+            let mut down = 0.0;
             for (_, other, won, lost) in sides().filter(|side| side.0 == own) {
                 let expected = 1.0 / (1.0 + libm::exp(ratings[other] - ratings[own]));
-                (up, down) = (up + won * (1.0 - expected), down + lost * expected);
+                up = up + won * (1.0 - expected);
+                down = down + lost * expected;
             }
             let change = libm::log(up / down);
-            (ratings[own], most) = (ratings[own] + change, most.max(change.abs()));
+            ratings[own] = ratings[own] + change;
+            most = most.max(change.abs());
         }
         if most < 1e-9 {
             break;
@@ -92,10 +95,8 @@ fn fit(duels: &[Duel], without: Option<usize>, mut ratings: Vec<f64>) -> Vec<f64
 
 /// From the highest.
 pub(super) fn ratings(bots: &[String], duels: &[Duel]) -> Vec<Rating> {
-    let (whole, groups) = (
-        fit(duels, None, vec![0.0; bots.len()]),
-        duels[0].games.div_ceil(2).min(GROUPS),
-    );
+    let whole = fit(duels, None, vec![0.0; bots.len()]);
+    let groups = duels[0].games.div_ceil(2).min(GROUPS);
     let parts = Vec::from_iter((0..groups).map(|group| fit(duels, Some(group), whole.clone())));
     let rated = |(own, bot): (usize, &String)| {
         let mean = parts.iter().map(|part| part[own]).sum::<f64>() / groups as f64;

@@ -101,7 +101,8 @@ impl Tally {
 
     /// Where each deal was played from every seat, a game's number is not enough to replay it.
     pub(super) fn report_of(&self, setup: &Setup, batch: &Batch, is_duplicate: bool) -> Report {
-        let (ruleset, count) = (&setup.rulebook.ruleset, setup.players.len());
+        let ruleset = &setup.rulebook.ruleset;
+        let count = setup.players.len();
         let rate = |wins| Rate::of_twelfths(wins, self.games);
         let bots = bots(&setup.players);
         let seat_line = |seat: crate::nouns::Seat| SeatLine {
@@ -180,10 +181,8 @@ impl Report {
 
 /// [`Report::row`] from a report's JSON, which is how Python holds one.
 pub fn row(report: &Json) -> Vec<(String, Json)> {
-    let (rounds, mut row) = (
-        &report["rounds"],
-        Vec::from(["games", "seed"].map(|key| (key.into(), &report[key]))),
-    );
+    let rounds = &report["rounds"];
+    let mut row = Vec::from(["games", "seed"].map(|key| (key.into(), &report[key])));
     let seats = report["players"].as_array().into_iter().flatten();
     let rates = seats.map(|seat| {
         (

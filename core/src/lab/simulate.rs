@@ -63,10 +63,8 @@ impl Batch {
         setups: &[(&Setup, Extras)],
         absorb: &mut dyn FnMut(&[Outcome]) -> Result<()>,
     ) -> Result<Vec<Option<Detail>>> {
-        let (numbers, threads) = (
-            self.numbers()?,
-            threads_or_cores(self.threads)?.min(self.games as usize),
-        );
+        let numbers = self.numbers()?;
+        let threads = threads_or_cores(self.threads)?.min(self.games as usize);
         let open = |_| {
             setups
                 .iter()
@@ -81,7 +79,8 @@ impl Batch {
             MAX_BLOCK
         };
         let size = (self.games / (64 * threads as u64)).clamp(1, most);
-        let (mut crew, mut rehearsals) = (Crew::default(), Vec::new());
+        let mut crew = Crew::default();
+        let mut rehearsals = Vec::new();
         for (setup, extras) in setups {
             let is_needed = extras.draws_seat
                 || setup

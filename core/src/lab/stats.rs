@@ -21,8 +21,10 @@ impl Rate {
                 interval: [0.0, 1.0],
             };
         }
-        let (rate, games) = (wins / games as f64, games as f64);
-        let (centre, scale) = (rate + Z * Z / (2.0 * games), 1.0 + Z * Z / games);
+        let rate = wins / games as f64;
+        let games = games as f64;
+        let centre = rate + Z * Z / (2.0 * games);
+        let scale = 1.0 + Z * Z / games;
         let reach = Z * (rate * (1.0 - rate) / games + Z * Z / (4.0 * games * games)).sqrt();
         Self {
             win_rate: rate,
@@ -66,7 +68,8 @@ impl Mean {
     }
 
     pub fn interval(&self) -> [f64; 2] {
-        let (mean, count) = (self.value(), self.count as f64);
+        let mean = self.value();
+        let count = self.count as f64;
         let variance =
             (self.squares as f64 - mean * self.sum as f64).max(0.0) / (count - 1.0).max(1.0);
         let reach = Z * (variance / count.max(1.0)).sqrt();

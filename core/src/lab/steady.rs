@@ -58,7 +58,8 @@ impl Wins {
 /// games stands in.
 fn rate(mean: &Mean, deals: u64) -> Rate {
     let share = |sum: f64| (sum / WHOLE).clamp(0.0, 1.0);
-    let (win_rate, interval) = (share(mean.value()), mean.interval().map(share));
+    let win_rate = share(mean.value());
+    let interval = mean.interval().map(share);
     match deals < 30 || interval[0] == interval[1] {
         true => Rate::new(win_rate * deals as f64, deals),
         false => Rate { win_rate, interval },

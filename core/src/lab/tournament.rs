@@ -95,15 +95,13 @@ pub fn league(
             tables.push(([name, other_name], setup, Duel::new([index, earlier])));
         }
     }
-    let (batch, mut results, mut games) = (
-        Batch {
-            rotate: true,
-            detail: false,
-            ..*batch
-        },
-        Vec::new(),
-        0,
-    );
+    let batch = Batch {
+        rotate: true,
+        detail: false,
+        ..*batch
+    };
+    let mut results = Vec::new();
+    let mut games = 0;
     for (names, setup, duel) in &mut tables {
         let report = steadying.report(setup, &batch, &mut |outcomes| {
             outcomes.iter().for_each(|game| duel.add(game));

@@ -64,7 +64,8 @@ struct Seated<H: HouseRules> {
 
 impl<H: FromRulebook> Seated<H> {
     fn new(setup: &Setup, batch: &Batch, extras: &Extras) -> Result<Self> {
-        let (rulebook, ruleset) = (&setup.rulebook, &setup.rulebook.ruleset);
+        let rulebook = &setup.rulebook;
+        let ruleset = &setup.rulebook.ruleset;
         Ok(Self {
             bots: setup
                 .players
@@ -104,7 +105,8 @@ impl Seats<'_> {
 
 impl<H: HouseRules> Worker for Seated<H> {
     fn play(&mut self, number: u64, played: Option<&Played>) -> Result<Outcome> {
-        let (seed, count) = (self.batch.seed, self.bots.len());
+        let seed = self.batch.seed;
+        let count = self.bots.len();
         let shift = self.extras.shift(&self.batch, number, count).unwrap_or(0);
         let player_in = |seat: Seat| {
             played.map_or((seat.index() + count - shift) % count, |played| {
@@ -183,16 +185,13 @@ fn play_for_luck<H: HouseRules>(
     number: u64,
     judge: &Playing,
 ) -> Result<Outcome> {
-    let (mut run, mut look) = (
-        Run::new(house, seed, number, &mut NoEvents)?,
-        judge.look(house),
-    );
-    let (ruleset, mut luck) = (house.ruleset(), Chances::default());
+    let mut run = Run::new(house, seed, number, &mut NoEvents)?;
+    let mut look = judge.look(house);
+    let ruleset = house.ruleset();
+    let mut luck = Chances::default();
     while let Some(seat) = run.position().step().seat() {
-        let (position, drawn) = (
-            run.position(),
-            run.streams.clone().draw(ruleset, run.position()),
-        );
+        let position = run.position();
+        let drawn = run.streams.clone().draw(ruleset, run.position());
         let counts = !matches!(position.step(), Step::Order(_)) && !position.is_sealed(ruleset);
         for (outcome, odds) in position.odds(ruleset).into_iter().filter(|_| counts) {
             let surprise = f32::from(drawn == Some(outcome)) - odds as f32;

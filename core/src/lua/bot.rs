@@ -41,13 +41,16 @@ impl LuaBot {
 
 impl Strategy for LuaBot {
     fn decide(&self, view: View, bot_seed: u64) -> Result<Move> {
-        let (code, ruleset, position) = (&self.decide, &self.handles.ruleset, view.position);
+        let code = &self.decide;
+        let ruleset = &self.handles.ruleset;
+        let position = view.position;
         let blame = |error| code.blame(error);
         let advice = match *position.step() {
             Step::Choice(question) => Some(advised(&self.rules, question, view)?),
             _ => None,
         };
-        let (lua, range) = (&code.sandbox.lua, position.range(ruleset));
+        let lua = &code.sandbox.lua;
+        let range = position.range(ruleset);
         let moves = self
             .handles
             .moves(lua, position.legal_moves(ruleset))

@@ -36,7 +36,8 @@ pub(crate) struct Intervention {
 
 impl Console {
     pub(crate) fn new(rulebook: &Arc<Rulebook>) -> Result<Self> {
-        let (sandbox, ruleset) = (Sandbox::new(&rulebook.scripts)?, &rulebook.ruleset);
+        let sandbox = Sandbox::new(&rulebook.scripts)?;
+        let ruleset = &rulebook.ruleset;
         // Loaded for `game:can_buy`.
         Vm::new(Some(sandbox.clone()), ruleset, &rulebook.scripts)?;
         let handles = Handles::new(&sandbox, ruleset, None).map_err(broken)?;

@@ -178,10 +178,8 @@ impl Hooks {
         else {
             return Ok(None);
         };
-        let (choice, rule) = (
-            &self.choices[ask.question.choice.index()],
-            self.ruleset[ask.question.choice].rule,
-        );
+        let choice = &self.choices[ask.question.choice.index()];
+        let rule = self.ruleset[ask.question.choice].rule;
         let Some(code) = &choice.prompt else {
             return Ok(choice.wording.clone());
         };
@@ -243,7 +241,8 @@ impl Hooks {
 
     fn call(&self, code: &Code, rule: RuleId, arguments: Arguments) -> Result<Value> {
         let handles = self.handles(rule);
-        let (game, lua) = (handles.game(), &code.sandbox.lua);
+        let game = handles.game();
+        let lua = &code.sandbox.lua;
         let pass = |argument| {
             self.value(lua, handles, argument)
                 .map_err(|error| code.blame(error))
@@ -409,7 +408,8 @@ impl Hooks {
         is_noting: bool,
     ) -> Result<i64> {
         code.sandbox.show(view, self.ruleset.slots(), |context| {
-            (context.writable, context.is_noting) = (matches!(call, Call::React(..)), is_noting);
+            context.writable = matches!(call, Call::React(..));
+            context.is_noting = is_noting;
             // It cannot ask for the number that it is working out.
             if let Call::Adjust(
                 _,

@@ -133,7 +133,8 @@ impl Memo {
         {
             self.forget();
         }
-        let (mut way, mut added) = (None, 0);
+        let mut way = None;
+        let mut added = 0;
         for read in reads.iter().map(Some).chain(is_whole.then_some(None)) {
             let id = (self.calls.len() + self.branches.len()) as u32;
             let new = || {
@@ -166,7 +167,8 @@ impl Memo {
             let (Node::Reads { id, debt, .. }, Some(&(_, value))) = (&mut *node, read) else {
                 return;
             };
-            (*debt, way) = (*debt + CREDIT + 1, branch(*id, value));
+            *debt = *debt + CREDIT + 1;
+            way = branch(*id, value);
             if *debt > MAX_DEBT {
                 *node = Node::GivenUp;
                 return;
@@ -204,7 +206,9 @@ mod tests {
         fn table<K, V>(map: &FxHashMap<K, V>) -> usize {
             map.capacity() * 8 / 7 * (size_of::<(K, V)>() + 1)
         }
-        let (mut memo, mut done, mut most) = (Memo::default(), CallContext::default(), 0);
+        let mut memo = Memo::default();
+        let mut done = CallContext::default();
+        let mut most = 0;
         let call = Call::Judge(
             RuleId::at(0),
             Verdict::OnEnd(crate::engine::Ending::Cap, Set::EMPTY),
@@ -212,10 +216,8 @@ mod tests {
         done.is_noting = true;
         for count in 0..1_500_000 {
             // First many functions, then many paths, then many deeds.
-            let (phase, facts) = (
-                count / 500_000,
-                [Fact::Round, Fact::Current, Fact::Number(0)],
-            );
+            let phase = count / 500_000;
+            let facts = [Fact::Round, Fact::Current, Fact::Number(0)];
             done.reads = facts.map(|fact| (fact, count)).into();
             done.writes = vec![(0, count); if phase == 2 { 9 } else { 0 }];
             memo.remember(

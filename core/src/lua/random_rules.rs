@@ -87,7 +87,9 @@ fn expand(template: &str, depth: usize, stream: &mut Stream) -> String {
 fn random_rule(stream: &mut Stream) -> Arc<Script> {
     let hooks = Vec::from_iter(HOOKS.into_iter().filter(|_| stream.below(2) == 0)).join("\n");
     let source = expand(&format!("{RULE}\n{hooks} }}"), 0, stream);
-    let (origin, name, modules) = ("made.lua".into(), "made".into(), Default::default());
+    let origin = "made.lua".into();
+    let name = "made".into();
+    let modules = Default::default();
     let text = ScriptText {
         origin,
         name,
@@ -128,7 +130,8 @@ fn play(vm: &Vm, game: u64, told: &mut Vec<String>) -> Result<()> {
 
 #[test]
 fn remembered_calls_do_what_plain_ones_do() {
-    let (mut ended, mut failed) = (0, 0);
+    let mut ended = 0;
+    let mut failed = 0;
     for seed in 0..60 {
         let stream = &mut Stream::new(seed);
         let shipped = Script::find(
@@ -141,12 +144,11 @@ fn remembered_calls_do_what_plain_ones_do() {
         } else {
             2 + stream.below(3)
         };
-        let (edition, scripts) = (
-            Edition::load("investor", &[]).unwrap(),
-            vec![random_rule(stream), shipped],
-        );
+        let edition = Edition::load("investor", &[]).unwrap();
+        let scripts = vec![random_rule(stream), shipped];
         let rulebook = Rulebook::new(edition, players, Some(12), scripts, &[]).unwrap();
-        let (fast, mut plain) = (Vm::open(&rulebook).unwrap(), Vm::open(&rulebook).unwrap());
+        let fast = Vm::open(&rulebook).unwrap();
+        let mut plain = Vm::open(&rulebook).unwrap();
         plain.number = None;
         // Games come again, so that even the longest paths are remembered.
         for game in (0..24).map(|count| count % 4 * (1 + count / 20)) {

@@ -155,7 +155,8 @@ impl Script {
     }
 
     pub(super) fn new(text: ScriptText, is_fresh: bool) -> Result<Arc<Self>> {
-        let (sources, root) = (text.modules.clone(), text.origin.clone());
+        let sources = text.modules.clone();
+        let root = text.origin.clone();
         let mut linker = Linker {
             root,
             sources,
@@ -244,7 +245,8 @@ impl Script {
                 .chain(0..at)
                 .find(|&index| written[index].0 == *key)
             {
-                (at, line) = (found, written[found].1);
+                at = found;
+                line = written[found].1;
             }
         }
         line
@@ -299,8 +301,8 @@ impl Linker {
                         stored
                     }
                     .map_err(fail)?;
-                    let (origin, modules) =
-                        (folder.join(&path).display().to_string(), Sources::new());
+                    let origin = folder.join(&path).display().to_string();
+                    let modules = Sources::new();
                     let text = ScriptText {
                         origin,
                         source: source.clone(),

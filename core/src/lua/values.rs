@@ -49,7 +49,8 @@ pub(super) fn number(value: &Value) -> Option<f64> {
 
 /// A number rounded to a whole one, halves away from zero.
 pub(super) fn rounded(value: &Value, what: &str, range: RangeInclusive<i64>) -> Result<i64> {
-    let (least, most) = (*range.start(), *range.end());
+    let least = *range.start();
+    let most = *range.end();
     match number(value).map(f64::round) {
         Some(number) if range.contains(&(number as i64)) => Ok(number as i64),
         Some(number) if number < 0.0 && least == 0 => Err(Error::runtime(format!(

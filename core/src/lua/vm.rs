@@ -39,10 +39,8 @@ impl Vm {
         ruleset: &Arc<Ruleset>,
         scripts: &[Arc<Script>],
     ) -> Result<Self> {
-        let (hooks, number) = (
-            Hooks::new(sandbox, ruleset, scripts)?,
-            Some(NUMBERS.fetch_add(1, Relaxed)),
-        );
+        let hooks = Hooks::new(sandbox, ruleset, scripts)?;
+        let number = Some(NUMBERS.fetch_add(1, Relaxed));
         Ok(Self {
             hooks,
             number,
@@ -97,8 +95,8 @@ impl Vm {
         let answer = self
             .hooks
             .run(call, (code, rule), view, to_learn.is_some())?;
-        let (mut done, (writes, outbox)) =
-            (code.sandbox.host.context(), &mut *self.left.borrow_mut());
+        let mut done = code.sandbox.host.context();
+        let (writes, outbox) = &mut *self.left.borrow_mut();
         to_learn.inspect(|key| MEMO.with_borrow_mut(|memo| memo.remember(key, &done, answer)));
         std::mem::swap(writes, &mut done.writes);
         std::mem::swap(outbox, &mut done.outbox);

@@ -112,10 +112,8 @@ fn keyed(blocks: Vec<Vec<String>>) -> impl Iterator<Item = ((String, usize), Vec
 
 /// `first`, and then every other block by name. Of two that begin alike, the longer stays.
 fn union(first: Vec<Vec<String>>, all: impl Iterator<Item = Vec<Vec<String>>>) -> Vec<String> {
-    let (known, mut rest) = (
-        BTreeSet::from_iter(keyed(first.clone()).map(|(key, _)| key)),
-        BTreeMap::new(),
-    );
+    let known = BTreeSet::from_iter(keyed(first.clone()).map(|(key, _)| key));
+    let mut rest = BTreeMap::new();
     for (key, block) in all.flat_map(keyed).filter(|(key, _)| !known.contains(key)) {
         let kept: &mut Vec<String> = rest.entry(key).or_default();
         if block.len() > kept.len() {
@@ -161,8 +159,9 @@ impl Layout {
             .map(|(_, ruleset, _)| ruleset)
             .max_by_key(|ruleset| ruleset.players);
         let largest = largest.ok_or_else(|| Error::usage("a layout needs at least one setup"))?;
-        let (board, mut steps, mut scripts) =
-            (board_of(all[0].1), BTreeMap::new(), BTreeMap::new());
+        let board = board_of(all[0].1);
+        let mut steps = BTreeMap::new();
+        let mut scripts = BTreeMap::new();
         for (name, ruleset, checksums) in all {
             let refuse = |other, why| {
                 Err(Error::usage(format!(
@@ -201,9 +200,8 @@ impl Layout {
             .max()
             .unwrap_or(1);
         let unit = 10u32.pow((most * 3).ilog10().min(9));
-        let (seats, rulesets) = (largest.players, || {
-            all.iter().map(|&(_, ruleset, _)| ruleset)
-        });
+        let seats = largest.players;
+        let rulesets = || all.iter().map(|&(_, ruleset, _)| ruleset);
         let entries = |ruleset| entry_blocks(&Observer::new(ruleset, Euro(1), seats), ruleset);
         let plain = Ruleset::new(largest.edition.clone(), seats, None)?;
         let first = entries(&plain)

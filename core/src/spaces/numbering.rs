@@ -42,10 +42,8 @@ struct Fit {
 
 impl Spaces {
     pub fn new(ruleset: &Arc<Ruleset>) -> Self {
-        let (observer, actions) = (
-            Observer::new(ruleset, ruleset.edition.unit(), ruleset.players),
-            action_blocks(ruleset),
-        );
+        let observer = Observer::new(ruleset, ruleset.edition.unit(), ruleset.players);
+        let actions = action_blocks(ruleset);
         let first_options = actions.iter().scan(0, |end, block| {
             *end += block.len();
             Some(*end)
@@ -69,10 +67,8 @@ impl Spaces {
         let observer = Observer::new(ruleset, Euro(layout.unit.into()), layout.seats);
         let actions = find(&action_blocks(ruleset), &layout.action_names)?;
         let mut starts = find(&entry_blocks(&observer, ruleset), &layout.observation_names)?;
-        let (of_terms, objects) = (
-            starts.split_off(observer.names(ruleset).blocks.len()),
-            ruleset.edition.objects.len(),
-        );
+        let of_terms = starts.split_off(observer.names(ruleset).blocks.len());
+        let objects = ruleset.edition.objects.len();
         if actions[0] != 0 || of_terms[1] as usize != of_terms[0] as usize + objects {
             return Err(refuse("it is damaged".into()));
         }
@@ -109,7 +105,8 @@ impl Spaces {
         [action_names, observation_names]: [Vec<String>; 2],
         first_options: Vec<usize>,
     ) -> Self {
-        let (ruleset, moves) = (ruleset.clone(), vec![None; action_names.len()]);
+        let ruleset = ruleset.clone();
+        let moves = vec![None; action_names.len()];
         let mut spaces = Self {
             ruleset,
             action_names,
@@ -156,10 +153,8 @@ impl Spaces {
             .seats()
             .nth(seat)
             .ok_or_else(|| Error::usage(format!("there is no seat {seat}")))?;
-        let (mut observation, mut mask) = (
-            vec![0.0; self.observation_names.len()],
-            vec![0; self.moves.len()],
-        );
+        let mut observation = vec![0.0; self.observation_names.len()];
+        let mut mask = vec![0; self.moves.len()];
         self.write(at, seat, &mut observation)?;
         self.mask(&at.1.position, seat, &mut mask);
         Ok((observation, mask))

@@ -25,7 +25,8 @@ fn secrets(
     out: &mut impl Entries,
 ) {
     for &secret in &ruleset.secrets {
-        let (die, known) = (&ruleset[secret.die], view.secret(secret, seat, Some(me)));
+        let die = &ruleset[secret.die];
+        let known = view.secret(secret, seat, Some(me));
         let name = |face: usize| of_rank(rank, &format!("secret.{}.{}", die.name, face + 1));
         out.one_hot(
             die.sides.into(),
@@ -51,11 +52,9 @@ impl Observer {
     }
 
     pub fn names(&self, ruleset: &Ruleset) -> Names {
-        let (position, vars, mut names) = (
-            Position::new(ruleset),
-            vec![0; ruleset.slots()],
-            Names::default(),
-        );
+        let position = Position::new(ruleset);
+        let vars = vec![0; ruleset.slots()];
+        let mut names = Names::default();
         self.fill(
             ruleset,
             View {
@@ -120,7 +119,8 @@ impl Observer {
             });
         }
 
-        let (edition, (id, amount)) = (&ruleset.edition, step.map_or((None, None), Step::stake));
+        let edition = &ruleset.edition;
+        let (id, amount) = step.map_or((None, None), Step::stake);
         let object = id.map(|id| &edition[id]);
         let (price, fee) = object.map_or((Euro::ZERO, Euro::ZERO), |object| {
             (object.price, position.fee(object))
@@ -155,15 +155,18 @@ impl Observer {
         rank: usize,
         out: &mut impl Entries,
     ) {
-        let (edition, position) = (&ruleset.edition, view.position);
+        let edition = &ruleset.edition;
+        let position = view.position;
         let name = |what: &str| of_rank(rank, what);
         let owned = out.next(edition.objects.len(), |id| {
             name(&format!("owns.{}", edition.objects[id].name.id))
         });
-        let (mut worth, mut fees) = (position.cash(seat), Euro::ZERO);
+        let mut worth = position.cash(seat);
+        let mut fees = Euro::ZERO;
         for id in position.holdings(seat).iter() {
             owned[id.index()] = 1.0;
-            (worth, fees) = (worth + edition[id].price, fees + position.fee(&edition[id]));
+            worth = worth + edition[id].price;
+            fees = fees + position.fee(&edition[id]);
         }
         let is_creditor =
             matches!(position.step(), Step::Sell(debt) if debt.creditor == seat.into());
@@ -202,7 +205,8 @@ impl Observer {
     /// The objects' levels and variables, and what the players have seen of the piles.
     #[inline(always)]
     fn board(&self, ruleset: &Ruleset, view: View, out: &mut impl Entries) {
-        let (edition, position) = (&ruleset.edition, view.position);
+        let edition = &ruleset.edition;
+        let position = view.position;
         for (_, object) in edition.objects().filter(|_| self.has_levels) {
             out.put(position.level(object).into(), || {
                 format!("level.{}", object.name.id)
@@ -228,11 +232,9 @@ impl Observer {
             };
             // Where each card that has been seen lies in its pile, from 1 / size at the top to 1 at
             // the bottom.
-            let (depths, pile, step) = (
-                out.next(deck.slots.len(), name),
-                position.pile(id),
-                1.0 / deck.slots.len() as f32,
-            );
+            let depths = out.next(deck.slots.len(), name);
+            let pile = position.pile(id);
+            let step = 1.0 / deck.slots.len() as f32;
             for (depth, (slot, is_seen)) in (pile.unseen_count() as i32 + 1..).zip(pile.seen(deck))
             {
                 depths[slot] += (depth * i32::from(is_seen)) as f32 * step;

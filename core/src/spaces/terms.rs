@@ -12,7 +12,8 @@ use crate::nouns::{Euro, Id, Seat, numbered};
 impl Observer {
     /// The terms as they are printed. The first two blocks are the prices and the fees.
     pub fn terms(&self, ruleset: &Ruleset, out: &mut impl Entries) {
-        let (edition, objects) = (&ruleset.edition, &ruleset.edition.objects);
+        let edition = &ruleset.edition;
+        let objects = &ruleset.edition.objects;
         let prices = out.next(objects.len(), |id| format!("price.{}", objects[id].name.id));
         prices
             .iter_mut()
@@ -53,24 +54,24 @@ impl Observer {
         me: Seat,
         entries: &mut [f32],
     ) -> Result<()> {
-        let (ruleset, is_set_by) = (house.ruleset(), |hook| !house.defining(hook).is_empty());
+        let ruleset = house.ruleset();
+        let is_set_by = |hook| !house.defining(hook).is_empty();
         let (prices, fees) = entries.split_at_mut(ruleset.edition.objects.len());
         if !(self.has_levels || is_set_by(Hook::Price) || is_set_by(Hook::Fee)) {
             return Ok(());
         }
         let known =
             (H::ANY && ruleset.hides()).then(|| state.as_seen_by(ruleset, Some(me), |_| None));
-        let (view, money) = (known.as_ref().unwrap_or(state).view(), |sum: Euro| {
-            self.money(sum.max(Euro::ZERO))
-        });
+        let view = known.as_ref().unwrap_or(state).view();
+        let money = |sum: Euro| self.money(sum.max(Euro::ZERO));
         for (id, object) in ruleset.edition.objects() {
             let fee = if is_set_by(Hook::Fee) {
                 view.fee_in_force(house, me, id)?
             } else {
                 view.position.fee(object)
             };
-            (prices[id.index()], fees[id.index()]) =
-                (money(view.price_in_force(house, me, id)?), money(fee));
+            prices[id.index()] = money(view.price_in_force(house, me, id)?);
+            fees[id.index()] = money(fee);
         }
         Ok(())
     }

@@ -109,10 +109,8 @@ impl Rulebook {
                 .iter()
                 .any(|&(name, _)| name == script.origin()),
         };
-        let (rules, shape) = (
-            self.scripts.iter().map(|it| print(it)).collect(),
-            shape.map(|(key, it)| (key.into(), it)),
-        );
+        let rules = self.scripts.iter().map(|it| print(it)).collect();
+        let shape = shape.map(|(key, it)| (key.into(), it));
         Fingerprint {
             players: *players,
             rules,
@@ -124,9 +122,8 @@ impl Rulebook {
     /// Refuses an expert of other rules, and returns what differs for one of other settings. `file`
     /// names it.
     pub(crate) fn admit(&self, expert: &Expert, file: &str) -> Result<Option<crate::Error>> {
-        let (now, error) = (self.fingerprint(), |why: Phrase| {
-            Place::new(file, None).error(Fault::File, why)
-        });
+        let now = self.fingerprint();
+        let error = |why: Phrase| Place::new(file, None).error(Fault::File, why);
         if let Some(misfit) = expert.fingerprint.misfit(now) {
             return Err(error(phrase!(
                 "the expert was trained for other rules: {}",

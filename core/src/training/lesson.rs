@@ -71,7 +71,8 @@ fn kind_of(step: &Step) -> usize {
 
 impl<H: HouseRules> Pupil<H> {
     pub fn new(house: H, against: Option<Bot>, mind: &Mind) -> Self {
-        let (eyes, run) = (mind.eyes(house.ruleset()), Run::blank(house.ruleset()));
+        let eyes = mind.eyes(house.ruleset());
+        let run = Run::blank(house.ruleset());
         Self {
             house,
             against,
@@ -115,15 +116,15 @@ impl<H: HouseRules> Pupil<H> {
         let learner = against
             .as_ref()
             .map(|_| Seat::at(number as usize % ruleset.players));
-        let (mut look, mut plan, mut spent) = (
-            Look::new(house, mind, eyes, usual),
-            Plan::default(),
-            [0; ChoiceId::LIMIT + 2],
-        );
+        let mut look = Look::new(house, mind, eyes, usual);
+        let mut plan = Plan::default();
+        let mut spent = [0; ChoiceId::LIMIT + 2];
         run.restart(house, seed, number)?;
         seen.clear();
         loop {
-            let (step, state, bot_seed) = (*run.position().step(), &run.state, run.bot_seed());
+            let step = *run.position().step();
+            let state = &run.state;
+            let bot_seed = run.bot_seed();
             if let Step::Dice(_) = step {
                 if run.turns.is_multiple_of(64) {
                     interrupt::poll()?;
@@ -151,10 +152,8 @@ impl<H: HouseRules> Pupil<H> {
                 }
                 continue;
             };
-            let (spent, opponent) = (
-                &mut spent[kind_of(&step)],
-                against.as_ref().filter(|_| learner != Some(seat)),
-            );
+            let spent = &mut spent[kind_of(&step)];
+            let opponent = against.as_ref().filter(|_| learner != Some(seat));
             let (play, then) = match (opponent, look.follow(plan)) {
                 (Some(bot), _) => (bot.decide(house, state, bot_seed)?, Plan::default()),
                 (None, Some(planned)) => planned,
@@ -162,7 +161,8 @@ impl<H: HouseRules> Pupil<H> {
                     (usual.decide(house, state.view())?, Plan::default())
                 }
                 _ => {
-                    let (before, best) = (look.tries, look.choose(state, bot_seed)?);
+                    let before = look.tries;
+                    let best = look.choose(state, bot_seed)?;
                     *spent += look.tries - before;
                     if Stream::new(!bot_seed).fraction() < RANDOM_MOVES {
                         // What follows a random move says nothing of the positions before it.

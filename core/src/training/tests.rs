@@ -27,7 +27,9 @@ struct Solver<'a> {
 
 impl Solver<'_> {
     fn chance(&mut self, state: &State<<Plain as HouseRules>::Storage>) -> f64 {
-        let (house, position, seat) = (self.house, &state.position, self.seat);
+        let house = self.house;
+        let position = &state.position;
+        let seat = self.seat;
         let key = self.known.hasher().hash_one(position);
         if let Some(&known) = self.known.get(&key) {
             return known;
@@ -66,10 +68,8 @@ fn it_loses_under_a_point_to_perfect_play() {
         &[],
     )
     .unwrap();
-    let (house, mut expert) = (
-        &Plain(rulebook.ruleset.clone()),
-        Expert::new(&rulebook, 1, false),
-    );
+    let house = &Plain(rulebook.ruleset.clone());
+    let mut expert = Expert::new(&rulebook, 1, false);
     let training = Training::new(None, Some(30_000), 1, None).unwrap();
     train(&mut expert, &rulebook, &training, &|| Ok(None), &mut drop).unwrap();
     let expert = Bot::Expert(Playing::new(Arc::new(expert), house.ruleset()));

@@ -122,7 +122,8 @@ fn train_under<H: FromRulebook>(
     let threads = threads_or_cores(training.threads)?.min(LESSONS as usize);
     let pupil = |_| Ok(Pupil::new(H::open(rulebook)?, against()?, mind));
     let mut pupils = (0..threads).map(pupil).collect::<Result<Vec<_>>>()?;
-    let (mut crew, mut optimiser) = (Crew::default(), Optimiser::new(mind.network.rows()));
+    let mut crew = Crew::default();
+    let mut optimiser = Optimiser::new(mind.network.rows());
     let (seconds, last_game) = match training.length {
         Length::Usual => (Some(SHARED_SECONDS / threads.min(4) as f64), u64::MAX),
         Length::Seconds(seconds) => (Some(seconds), u64::MAX),

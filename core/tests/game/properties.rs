@@ -31,7 +31,9 @@ fn random_play_is_sound(table: &Table, seed: u64) {
     let setup = table.setup();
     let mut game = Game::new(setup.clone(), seed, 0).unwrap();
     let mut random = Adviser::new(Player::Random, &game).unwrap();
-    let (ruleset, mut moves, mut halfway) = (setup.rulebook.ruleset.clone(), Vec::new(), None);
+    let ruleset = setup.rulebook.ruleset.clone();
+    let mut moves = Vec::new();
+    let mut halfway = None;
     while game.position().ending().is_none() {
         let play = random.advise(&game).unwrap();
         assert!(game.position().moves(&ruleset).contains(&play));

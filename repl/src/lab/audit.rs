@@ -11,13 +11,12 @@ use crate::language::Language;
 use crate::terminal::{conclude, share_done};
 
 pub fn command(args: &AuditArgs) -> Result<()> {
-    let (files, expert) = (
-        Files::open(None, args.html.as_deref())?,
-        args.expert
-            .as_deref()
-            .map(Player::find_expert)
-            .transpose()?,
-    );
+    let files = Files::open(None, args.html.as_deref())?;
+    let expert = args
+        .expert
+        .as_deref()
+        .map(Player::find_expert)
+        .transpose()?;
     let auditor = Auditor::new(
         &args.setup.for_batch()?,
         expert,

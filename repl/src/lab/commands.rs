@@ -31,8 +31,10 @@ fn footed(text: String, steadying: Steadying) -> String {
 }
 
 pub fn simulate(args: &Steadied<LabArgs>) -> Result<()> {
-    let (steadying, args) = (args.steadying(), &args.rest);
-    let (setup, batch) = (Setup::new(&args.games.setup.for_batch()?)?, args.batch());
+    let steadying = args.steadying();
+    let args = &args.rest;
+    let setup = Setup::new(&args.games.setup.for_batch()?)?;
+    let batch = args.batch();
     Language::En.warn(setup.warnings());
     let report = with_progress(batch.games, |progress| {
         files(args)?.simulate_steadily(&setup, &batch, steadying, progress)
@@ -43,17 +45,17 @@ pub fn simulate(args: &Steadied<LabArgs>) -> Result<()> {
 }
 
 pub fn compare(args: &Steadied<CompareArgs>) -> Result<()> {
-    let (steadying, args) = (args.steadying(), &args.rest);
-    let (options, batch) = (args.lab.games.setup.for_batch()?, args.lab.batch());
+    let steadying = args.steadying();
+    let args = &args.rest;
+    let options = args.lab.games.setup.for_batch()?;
+    let batch = args.lab.batch();
     let players = args
         .with_players
         .as_deref()
         .map(|players| Options::seat(players, Player::Buyer, Player::Buyer));
-    let (edition, rules, settings) = (
-        args.with_edition.clone(),
-        args.with_rule.clone(),
-        args.with_set.clone(),
-    );
+    let edition = args.with_edition.clone();
+    let rules = args.with_rule.clone();
+    let settings = args.with_set.clone();
     let variant = options.varied(Variant {
         players: players.transpose()?,
         edition,
@@ -82,10 +84,8 @@ pub fn compare(args: &Steadied<CompareArgs>) -> Result<()> {
 }
 
 pub fn sweep(args: &SweepArgs) -> Result<()> {
-    let (sweep, batch) = (
-        Sweep::new(&args.lab.games.setup.for_batch()?, &args.vary)?,
-        args.lab.batch(),
-    );
+    let sweep = Sweep::new(&args.lab.games.setup.for_batch()?, &args.vary)?;
+    let batch = args.lab.batch();
     let games = batch.games.saturating_mul(sweep.points());
     sweep
         .setups()
@@ -100,7 +100,8 @@ pub fn sweep(args: &SweepArgs) -> Result<()> {
 }
 
 pub fn tournament(args: &Steadied<BatchArgs>) -> Result<()> {
-    let (steadying, args) = (args.steadying(), &args.rest);
+    let steadying = args.steadying();
+    let args = &args.rest;
     let entrants = args
         .setup
         .players
@@ -108,10 +109,8 @@ pub fn tournament(args: &Steadied<BatchArgs>) -> Result<()> {
         .unwrap_or(ENTRANTS)
         .split(',')
         .map(str::parse);
-    let (options, batch) = (
-        args.setup.options(entrants.collect::<Result<_>>()?),
-        args.batch(),
-    );
+    let options = args.setup.options(entrants.collect::<Result<_>>()?);
+    let batch = args.batch();
     let pairs = options.players.len() * (options.players.len() - 1) / 2;
     let games = batch.games.saturating_mul(pairs as u64);
     Language::En.warn(&lab::entry_warnings(&options)?);

@@ -89,10 +89,8 @@ impl Csv {
             ]
             .map(|number| number.to_string());
             let by_seat = ruleset.seats().flat_map(|seat| {
-                let (bot, place) = (
-                    &bots[game.player_in(seat, bots.len())],
-                    game.places[seat.index()] + 1,
-                );
+                let bot = &bots[game.player_in(seat, bots.len())];
+                let place = game.places[seat.index()] + 1;
                 let win = f64::from(game.winners.contains(seat)) / game.winners.len().max(1) as f64;
                 [bot.clone(), place.to_string(), format!("{win:?}")]
             });

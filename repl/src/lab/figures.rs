@@ -169,7 +169,8 @@ pub fn steadied(steadying: Steadying) -> Option<String> {
 }
 
 pub fn lead(detail: &Details) -> String {
-    let (changes, halfway) = (detail.lead_changes, &detail.halfway_leader);
+    let changes = detail.lead_changes;
+    let halfway = &detail.halfway_leader;
     format!(
         "The lead changes {changes:.1} times a game, and the halfway leader wins {} ({}).",
         percent(halfway.win_rate),
@@ -235,7 +236,8 @@ pub fn details(detail: &Details) -> Vec<Figures> {
 
 pub fn differences(comparison: &Comparison) -> Figures {
     let rows = verdict::telling(comparison).map(|it| {
-        let (measure, mark) = (&it.measure, if it.is_beyond_noise() { "*" } else { "" });
+        let measure = &it.measure;
+        let mark = if it.is_beyond_noise() { "*" } else { "" };
         let [base, variant] = [it.base, it.variant].map(|value| level(measure, value));
         let interval = it.interval.map(|end| change(measure, end)).join(" to ");
         [
@@ -265,9 +267,8 @@ pub fn value(value: &Json) -> String {
 }
 
 pub fn sweep(points: &[Point]) -> Figures {
-    let (first, wins) = (&points[0], |rate: &Rate| {
-        format!("{} ± {:.1}", percent(rate.win_rate), 100.0 * rate.margin())
-    });
+    let first = &points[0];
+    let wins = |rate: &Rate| format!("{} ± {:.1}", percent(rate.win_rate), 100.0 * rate.margin());
     let colours = first
         .report
         .players
@@ -383,7 +384,8 @@ pub fn finding((name, finding): &(String, Finding)) -> (String, String, Option<F
         100.0 * finding.stake
     );
     let row = |name: &str, shares: [String; 2], cost: Option<Cost>| {
-        let ([offered, best], points) = (shares, |value: f64| format!("{:.1}", 100.0 * value));
+        let [offered, best] = shares;
+        let points = |value: f64| format!("{:.1}", 100.0 * value);
         let [cost, interval, games] = cost.map_or_else(
             Default::default,
             |Cost {

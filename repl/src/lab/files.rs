@@ -18,10 +18,8 @@ pub struct Files {
 
 impl Files {
     pub fn open(csv: Option<&Path>, html: Option<&Path>) -> Result<Self> {
-        let (csv, page) = (
-            csv.map(Output::create).transpose()?,
-            html.map(Output::create).transpose()?,
-        );
+        let csv = csv.map(Output::create).transpose()?;
+        let page = html.map(Output::create).transpose()?;
         if csv
             .iter()
             .zip(&page)

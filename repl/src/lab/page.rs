@@ -74,10 +74,8 @@ pub fn report(
     batch: &Batch,
     steadying: Steadying,
 ) -> Result<String> {
-    let (wins, lengths) = (
-        plots::rates(&[figures::win_rates(report)])?,
-        plots::lengths(&[report])?,
-    );
+    let wins = plots::rates(&[figures::win_rates(report)])?;
+    let lengths = plots::lengths(&[report])?;
     let mut sections = vec![
         section("Who wins", figures::steadied(steadying))
             .plot(wins, &[])
@@ -149,10 +147,8 @@ fn detail(side: &str, report: &Report) -> Result<Vec<Section>> {
 
 fn heat_map(detail: &Details) -> Vec<Heat> {
     let shares = detail.squares.iter().map(|square| square.share);
-    let (least, most) = (
-        shares.clone().fold(1.0, f64::min),
-        shares.fold(0.0, f64::max),
-    );
+    let least = shares.clone().fold(1.0, f64::min);
+    let most = shares.fold(0.0, f64::max);
     let heat = |(square, (column, row)): (&SquareLine, _)| Heat {
         name: square.name.clone(),
         share: verdict::percent(square.share),
@@ -260,7 +256,9 @@ fn sweep_section(
             .and_then(|at| at.as_f64())
             .is_some_and(plottable)
     });
-    let (mut names, mut legend, mut curves) = (Vec::new(), Vec::new(), Vec::<Curve>::new());
+    let mut names = Vec::new();
+    let mut legend = Vec::new();
+    let mut curves = Vec::<Curve>::new();
     let place = |list: &mut Vec<String>, name: String| {
         list.iter()
             .position(|known| *known == name)

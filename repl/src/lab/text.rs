@@ -90,7 +90,8 @@ pub fn league(
         ..
     }: &League,
 ) -> String {
-    let (games, seed) = (count(tournament.games), tournament.seed);
+    let games = count(tournament.games);
+    let seed = tournament.seed;
     format!(
         "{games} games of seed {seed} for each pair, with 95% margins\n\n{}\n\n{}\n{}",
         table(&figures::tournament(tournament)),
@@ -109,14 +110,10 @@ pub fn audit(audit: &Audit) -> String {
             .chain(options.as_ref().map(table));
         Vec::from_iter(lines).join("\n")
     };
-    let (kinds, (ladder, note)) = (
-        Vec::from_iter(audit.choices.iter().map(figures::finding).map(kind)),
-        figures::ladder(audit),
-    );
-    let (headline, costs) = (
-        wrap(&figures::audit_headline(audit), 0),
-        wrap(figures::COSTS, 0),
-    );
+    let kinds = Vec::from_iter(audit.choices.iter().map(figures::finding).map(kind));
+    let (ladder, note) = figures::ladder(audit);
+    let headline = wrap(&figures::audit_headline(audit), 0);
+    let costs = wrap(figures::COSTS, 0);
     format!(
         "{headline}\n\n{}\n\n{costs}\n\n{}\n{}",
         kinds.join("\n\n"),

@@ -36,10 +36,8 @@ pub fn command(args: &TrainArgs) -> Result<()> {
     if args.out.as_deref() == Some(Path::new("-")) {
         return Err(Error::usage("an expert is not text; give -o a file"));
     }
-    let (options, against) = (
-        args.setup.for_batch()?,
-        args.against.as_deref().map(str::parse).transpose()?,
-    );
+    let options = args.setup.for_batch()?;
+    let against = args.against.as_deref().map(str::parse).transpose()?;
     let output = args.out.as_deref().map(Output::for_expert).transpose()?;
     let mut course = Course::new(&options, training, against)?;
     Language::En.warn(course.setup().warnings());

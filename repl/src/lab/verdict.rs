@@ -135,11 +135,10 @@ pub fn sentences(comparison: &Comparison) -> Vec<String> {
 }
 
 fn sentence(difference: &Difference) -> String {
-    let (measure, up) = (&difference.measure, difference.value > 0.0);
-    let (more, ratio) = (
-        if up { "more" } else { "less" },
-        difference.variant / difference.base,
-    );
+    let measure = &difference.measure;
+    let up = difference.value > 0.0;
+    let more = if up { "more" } else { "less" };
+    let ratio = difference.variant / difference.base;
     let claim = match measure {
         Measure::Rounds if ratio >= 1.5 => {
             format!("Games last {ratio:.1} times as long, in rounds")

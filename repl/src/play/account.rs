@@ -55,8 +55,11 @@ pub fn read_move(game: &Game, line: &str, language: Language) -> Result<Move> {
 /// may know them.
 pub fn describe(game: &Game, seat: Seat, language: Language) -> Result<String> {
     let game = &game.for_viewer(seat);
-    let (ruleset, edition, position) = (game.ruleset(), &game.ruleset().edition, game.position());
-    let (player, rounds) = (language.colour(edition, seat), position.last_round());
+    let ruleset = game.ruleset();
+    let edition = &game.ruleset().edition;
+    let position = game.position();
+    let player = language.colour(edition, seat);
+    let rounds = position.last_round();
     let opening = tr!(
         language,
         "account_opening",
@@ -80,7 +83,8 @@ pub fn describe(game: &Game, seat: Seat, language: Language) -> Result<String> {
         bonus = edition.start_bonus
     )
     .replace('\n', " ");
-    let ([told, recent], round) = (past(game, seat, language)?, position.round());
+    let [told, recent] = past(game, seat, language)?;
+    let round = position.round();
     let players = ruleset
         .seats()
         .map(|seat| standing(game, seat, language))
@@ -122,10 +126,12 @@ fn list(head: String, lines: Vec<String>) -> Option<String> {
 }
 
 fn square(game: &Game, seat: Seat, at: Square, language: Language) -> Result<String> {
-    let (edition, shown) = (&game.ruleset().edition, game.shown());
+    let edition = &game.ruleset().edition;
+    let shown = game.shown();
     let about = match edition[at].kind {
         TileKind::Object(id) => {
-            let (object, level) = (&edition[id], game.position().level(&edition[id]));
+            let object = &edition[id];
+            let level = game.position().level(&edition[id]);
             let owner = game
                 .position()
                 .owner(object)
@@ -155,16 +161,12 @@ fn square(game: &Game, seat: Seat, at: Square, language: Language) -> Result<Str
 }
 
 fn standing(game: &Game, seat: Seat, language: Language) -> Result<String> {
-    let (shown, position, player) = (
-        game.shown(),
-        game.position(),
-        language.colour(&game.ruleset().edition, seat),
-    );
-    let (cash, worth, square) = (
-        position.cash(seat),
-        shown.worth(seat)?,
-        position.square(seat).index(),
-    );
+    let shown = game.shown();
+    let position = game.position();
+    let player = language.colour(&game.ruleset().edition, seat);
+    let cash = position.cash(seat);
+    let worth = shown.worth(seat)?;
+    let square = position.square(seat).index();
     let account = tr!(
         language,
         "account_player",
@@ -187,11 +189,9 @@ fn standing(game: &Game, seat: Seat, language: Language) -> Result<String> {
 
 /// What was last said to `seat` alone, and what has happened from its last decision on.
 fn past(game: &Game, seat: Seat, language: Language) -> Result<[Vec<String>; 2]> {
-    let (mut narrator, mut told, edition) = (
-        Narrator::unfolded(language),
-        Vec::new(),
-        &game.ruleset().edition,
-    );
+    let mut narrator = Narrator::unfolded(language);
+    let mut told = Vec::new();
+    let edition = &game.ruleset().edition;
     game.replay_news(|then, news| {
         told.extend(news.iter().filter_map(|news| match news {
             News::Said { to, text, .. } if *to == Some(seat) => Some(language.text(text, edition)),

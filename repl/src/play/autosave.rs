@@ -147,8 +147,8 @@ impl Autosave {
     /// The last game left unfinished at a terminal that opens and that nobody is playing; if there
     /// never was one, the last of any kind.
     pub fn resume(language: Language) -> Result<(Game, Self)> {
-        let ((spare, wanted), mut in_use): ((Vec<_>, Vec<_>), _) =
-            (games(&folder()?).partition(|it| is_spare(it)), false);
+        let (spare, wanted): (Vec<_>, Vec<_>) = games(&folder()?).partition(|it| is_spare(it));
+        let mut in_use = false;
         for kind in [wanted, spare] {
             for file in kind {
                 let Some(claim) = Claim::of(file)? else {

@@ -70,7 +70,8 @@ impl Vocabulary {
             }
         };
         let start = line.trim_end_matches(|c| !before_word(c)).len();
-        let (done, begun) = (tidy(&line[..start]), line[start..].to_lowercase());
+        let done = tidy(&line[..start]);
+        let begun = line[start..].to_lowercase();
         let words_after = |lines: &Vec<String>| -> Vec<String> {
             let rests = lines.iter().filter_map(|line| {
                 if done.is_empty() {
@@ -127,7 +128,8 @@ impl Vocabulary {
 }
 
 fn lines(game: &Game, language: Language) -> Vec<String> {
-    let (ruleset, objects) = (game.ruleset(), game.ruleset().edition.objects.iter());
+    let ruleset = game.ruleset();
+    let objects = game.ruleset().edition.objects.iter();
     let takes_more = |command| {
         if Takes::of(command).is_needed() {
             " "

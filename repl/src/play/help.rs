@@ -15,7 +15,9 @@ use crate::render::{player_name, terms, variables};
 use crate::terminal::{BOLD, WIDTH, columns, styled, width, wrap};
 
 pub fn on(topic: &str, game: &Game, language: Language) -> Result<String> {
-    let (ruleset, edition, topic) = (game.ruleset(), &game.ruleset().edition, tidy(topic));
+    let ruleset = game.ruleset();
+    let edition = &game.ruleset().edition;
+    let topic = tidy(topic);
     let is_called = |name: &Name| {
         [&name.id, &name.en, &name.bg]
             .iter()
@@ -151,7 +153,8 @@ fn house(game: &Game, language: Language) -> String {
 }
 
 fn deed(game: &Game, id: ObjectId, language: Language) -> Result<String> {
-    let (edition, object) = (&game.ruleset().edition, &game.ruleset().edition[id]);
+    let edition = &game.ruleset().edition;
+    let object = &game.ruleset().edition[id];
     let held = match game.position().owner(object) {
         Some(seat) => tr!(
             language,

@@ -230,7 +230,8 @@ impl Keyboard {
 
 impl Pipe {
     fn open(source: impl Iterator<Item = Result<(usize, String)>> + Send + 'static) -> Self {
-        let ((request, requests), (sender, lines)) = (mpsc::channel(), mpsc::channel());
+        let (request, requests) = mpsc::channel();
+        let (sender, lines) = mpsc::channel();
         std::thread::spawn(move || {
             requests
                 .iter()

@@ -86,7 +86,8 @@ pub fn usage(command: Command, language: Language) -> String {
 
 /// What follows `rule`: the change, and a rule's name or file.
 pub fn rule_change(rest: &str, language: Language) -> Result<(RuleChange, String)> {
-    let ((word, rule), usage) = (split(rest), usage(Command::Rule, language));
+    let (word, rule) = split(rest);
+    let usage = usage(Command::Rule, language);
     match (
         Language::read(word),
         nearest(

@@ -79,7 +79,8 @@ pub fn listed(game: &Game, language: Language) -> String {
 
 /// Whether `line` is a legal move with its verb.
 pub fn names_in_full(game: &Game, line: &str) -> bool {
-    let (typed, legal) = (tidy(line), game.position().legal_moves(game.ruleset()));
+    let typed = tidy(line);
+    let legal = game.position().legal_moves(game.ruleset());
     typed.contains(' ')
         && (number(game, &typed).is_some()
             || legal
@@ -117,10 +118,8 @@ pub fn parse_with_throw(game: &Game, line: &str, language: Language) -> Result<V
 
 /// The legal move that `line` names.
 pub fn parse(game: &Game, line: &str, language: Language) -> Result<Move> {
-    let (step, legal) = (
-        *game.position().step(),
-        game.position().legal_moves(game.ruleset()),
-    );
+    let step = *game.position().step();
+    let legal = game.position().legal_moves(game.ruleset());
     let typed = if matches!(step, Step::Dice(_)) {
         tidy(&line.replace([',', '+'], " "))
     } else {
@@ -178,7 +177,8 @@ pub fn not_that(game: &Game, seat: Seat, language: Language) -> Error {
 
 /// Says what can be played if `typed` looks like a move, and otherwise what it may be a slip for.
 pub fn refusal(game: &Game, typed: &str, language: Language) -> Error {
-    let (ruleset, typed): (_, String) = (game.ruleset(), typed.chars().take(80).collect());
+    let ruleset = game.ruleset();
+    let typed: String = typed.chars().take(80).collect();
     let verb = typed.split(' ').next().unwrap_or_default();
     let choices = ruleset.choices.iter().map(|choice| choice.name.as_str());
     let verbs = Verb::words()

@@ -48,7 +48,8 @@ pub(crate) fn command(args: &PlayArgs) -> Result<()> {
                 args.setup.seed(),
                 args.game,
             )?;
-            (game.manual, game.clock) = (args.manual, args.minutes.map(duration).transpose()?);
+            game.manual = args.manual;
+            game.clock = args.minutes.map(duration).transpose()?;
             language.warn(game.setup().warnings());
             return play(game, language, None).map(drop);
         }

@@ -17,7 +17,9 @@ use crate::terminal::{columns, wrap};
 
 /// The lines that put the pending step to the table. A pipe is not told how to use a keyboard.
 pub fn ask(table: &Table, at_terminal: bool) -> Result<Vec<String>> {
-    let (game, language, position) = (&table.game, table.language, table.game.position());
+    let game = &table.game;
+    let language = table.language;
+    let position = table.game.position();
     let seat = table.step().seat().unwrap_or_default();
     let question = match as_shown(table) {
         Step::Over(ending) => return standings(game, ending, language, at_terminal),
@@ -44,16 +46,12 @@ pub fn ask(table: &Table, at_terminal: bool) -> Result<Vec<String>> {
 
 /// A step in words, for whoever must make its move. At the end, it is who has won.
 pub fn put(game: &Game, step: Step, language: Language) -> Result<String> {
-    let (ruleset, edition, roll) = (
-        game.ruleset(),
-        &game.ruleset().edition,
-        language.spell(Command::Roll),
-    );
+    let ruleset = game.ruleset();
+    let edition = &game.ruleset().edition;
+    let roll = language.spell(Command::Roll);
     let seat = step.seat().unwrap_or_default();
-    let (player, cash) = (
-        player_name(edition, seat, language),
-        game.position().cash(seat),
-    );
+    let player = player_name(edition, seat, language);
+    let cash = game.position().cash(seat);
     Ok(match step {
         Step::Over(ending) => verdict(game, ending, language),
         Step::Order(_) => tr!(language, "ask_order", player, roll),
@@ -78,7 +76,8 @@ pub fn put(game: &Game, step: Step, language: Language) -> Result<String> {
         }
         Step::Invest(Offer { object, price, .. }) => {
             let shown = game.shown();
-            let (fee, next) = (shown.deed(object)?.fee, shown.next_fee(object)?);
+            let fee = shown.deed(object)?.fee;
+            let next = shown.next_fee(object)?;
             let object = language.name(&edition[object].name);
             tr!(
                 language,
@@ -155,7 +154,8 @@ fn wording(game: &Game, question: Question, language: Language) -> Result<String
 
 /// The legal moves, one to a line, unless they are so few and plain that the prompt shows them.
 fn menu(game: &Game, language: Language) -> Result<Option<String>> {
-    let (ruleset, edition) = (game.ruleset(), &game.ruleset().edition);
+    let ruleset = game.ruleset();
+    let edition = &game.ruleset().edition;
     if game.position().range(ruleset).is_some() {
         return Ok(Some(format!("  {}", moves::listed(game, language))));
     }
@@ -202,7 +202,9 @@ fn actions(game: &Game, legal: &[Move], language: Language) -> String {
 
 /// Whose move it is, their cash, the time left, and what can be typed.
 pub fn prompt(table: &Table) -> String {
-    let (game, language, position) = (&table.game, table.language, table.game.position());
+    let game = &table.game;
+    let language = table.language;
+    let position = table.game.position();
     let Some(seat) = table.step().seat() else {
         return format!("{}> ", tr!(language, "prompt_over"));
     };
@@ -210,10 +212,8 @@ pub fn prompt(table: &Table) -> String {
         0 => format!("{} ", tr!(language, "prompt_last_round")),
         seconds => format!("{}:{:02} ", seconds / 60, seconds % 60),
     });
-    let (roll, legal) = (
-        language.spell(Command::Roll),
-        position.legal_moves(game.ruleset()),
-    );
+    let roll = language.spell(Command::Roll);
+    let legal = position.legal_moves(game.ruleset());
     let mut offer = match (as_shown(table), &legal[..]) {
         (Step::Dice(_), _) if game.manual => format!("{roll} N N"),
         (Step::Order(_) | Step::Die(..), _) if game.manual => format!("{roll} N"),
@@ -244,7 +244,8 @@ pub fn prompt(table: &Table) -> String {
 }
 
 fn verdict(game: &Game, ending: Ending, language: Language) -> String {
-    let (position, ruleset) = (game.position(), game.ruleset());
+    let position = game.position();
+    let ruleset = game.ruleset();
     let name = |seat: Seat| player_name(&ruleset.edition, seat, language);
     let mut winners: Vec<String> = position.winners().iter().map(name).collect();
     let last = winners.pop().unwrap_or_default();
@@ -272,7 +273,8 @@ fn standings(
     language: Language,
     at_terminal: bool,
 ) -> Result<Vec<String>> {
-    let (position, ruleset) = (game.position(), game.ruleset());
+    let position = game.position();
+    let ruleset = game.ruleset();
     let name = |seat: Seat| player_name(&ruleset.edition, seat, language);
     let mut ranked = ruleset
         .seats()

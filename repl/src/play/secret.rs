@@ -10,7 +10,9 @@ use crate::terminal::wrap;
 
 /// Of the one person at the table, or else of the one who is to move.
 pub fn of(table: &Table) -> Result<String> {
-    let (game, language, edition) = (&table.game, table.language, &table.game.ruleset().edition);
+    let game = &table.game;
+    let language = table.language;
+    let edition = &table.game.ruleset().edition;
     let Some(seat) = game
         .viewer()
         .or(table.step().seat())
@@ -18,10 +20,8 @@ pub fn of(table: &Table) -> Result<String> {
     else {
         return Ok(tr!(language, "secret_of_nobody"));
     };
-    let (player, mut lines) = (
-        player_name(edition, seat, language),
-        secrets(game, seat, Some(seat), language),
-    );
+    let player = player_name(edition, seat, language);
+    let mut lines = secrets(game, seat, Some(seat), language);
     game.replay_news(|_, news| {
         lines.extend(news.iter().filter_map(|news| match news {
             News::Said { to, text, .. } if *to == Some(seat) => Some(language.text(text, edition)),

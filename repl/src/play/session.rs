@@ -85,7 +85,9 @@ impl<'a> Session<'a> {
     }
 
     fn introduce(&self) -> Result<()> {
-        let (game, language, ruleset) = (self.game(), self.language(), self.game().ruleset());
+        let game = self.game();
+        let language = self.language();
+        let ruleset = self.game().ruleset();
         let seated = ruleset
             .seats()
             .zip(game.setup().players())
@@ -97,10 +99,8 @@ impl<'a> Session<'a> {
                 };
                 format!("{} ({who})", player_name(&ruleset.edition, seat, language))
             });
-        let (edition, players) = (
-            language.name(&ruleset.edition.name),
-            seated.collect::<Vec<_>>().join(", "),
-        );
+        let edition = language.name(&ruleset.edition.name);
+        let players = seated.collect::<Vec<_>>().join(", ");
         say(wrap(
             &tr!(language, "opening", edition, seed = game.seed(), players),
             2,
@@ -155,7 +155,8 @@ impl<'a> Session<'a> {
     }
 
     pub fn execute(&mut self, line: &str) -> Result<Next> {
-        let (language, step) = (self.language(), self.table.step());
+        let language = self.language();
+        let step = self.table.step();
         let by_chance = step.is_chance() || self.table.offers_actions();
         let typed_in = by_chance && self.game().manual;
         // A house rule's choice keeps its name, even if that is a command's in some language.
@@ -232,14 +233,13 @@ impl<'a> Session<'a> {
     }
 
     fn play_turns(&mut self, turns: u64, stand_in: bool) -> Result<Next> {
-        let (game, language) = (self.game(), self.language());
+        let game = self.game();
+        let language = self.language();
         match self.table.step().seat() {
             None => Err(self.refuse("game_over")),
             Some(seat) if !stand_in && self.table.asks_a_human() => {
-                let (player, moves) = (
-                    language.colour(&game.ruleset().edition, seat),
-                    moves::listed(game, language),
-                );
+                let player = language.colour(&game.ruleset().edition, seat);
+                let moves = moves::listed(game, language);
                 Err(Error::new(
                     Fault::Move,
                     tr!(language, "decide_first", player, moves),
@@ -308,7 +308,8 @@ impl<'a> Session<'a> {
     }
 
     fn save(&mut self, file: &Path) -> Result<()> {
-        let (language, name) = (self.language(), printable(&file.display().to_string()));
+        let language = self.language();
+        let name = printable(&file.display().to_string());
         self.table.read_clock();
         self.game().save(file)?;
         say(tr!(language, "saved", file = name))

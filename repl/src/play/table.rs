@@ -104,7 +104,8 @@ impl<'a> Table<'a> {
 
     /// Takes the time that has passed off the game's clock.
     pub fn read_clock(&mut self) {
-        (self.game.clock, self.read_at) = (self.time_left(), Instant::now());
+        self.game.clock = self.time_left();
+        self.read_at = Instant::now();
     }
 
     pub fn play(&mut self, play: Move) -> Result<()> {
@@ -136,10 +137,8 @@ impl<'a> Table<'a> {
     /// Plays the pending step with the game's own dice, or the seat's bot.
     fn play_for_seat(&mut self) -> Result<()> {
         interrupt::poll()?;
-        let (seat, decides) = (
-            self.step().seat().unwrap_or_default(),
-            self.step().decider().is_some(),
-        );
+        let seat = self.step().seat().unwrap_or_default();
+        let decides = self.step().decider().is_some();
         let play = match (&self.game.setup().players()[seat.index()], &mut self.policy) {
             (Player::Policy, Some(policy)) if decides => policy(&self.game, seat)?,
             _ => self.bots[seat.index()].advise(&self.game)?,

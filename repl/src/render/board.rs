@@ -18,20 +18,16 @@ pub fn draw_in_colour(game: &Game, language: Language, width: usize) -> Result<S
     if width > MAX_COLUMNS * WIDE {
         return Ok(draw(game, language)?.to_ansi());
     }
-    let (mut drawing, squares) = (
-        Drawing::new(game, language, width),
-        game.ruleset().edition.board.len(),
-    );
+    let mut drawing = Drawing::new(game, language, width);
+    let squares = game.ruleset().edition.board.len();
     (0..squares).try_for_each(|index| drawing.line(Square::at(index), index))?;
     drawing.panel((0, squares + 1))?;
     Ok(drawing.canvas.to_ansi())
 }
 
 pub fn draw(game: &Game, language: Language) -> Result<Canvas> {
-    let (mut drawing, squares) = (
-        Drawing::new(game, language, WIDTH),
-        game.ruleset().edition.board.len(),
-    );
+    let mut drawing = Drawing::new(game, language, WIDTH);
+    let squares = game.ruleset().edition.board.len();
     let ring = Ring::new(squares);
     for (index, (column, row)) in ring.places().enumerate() {
         drawing.square(

@@ -105,7 +105,8 @@ impl Canvas {
                 break;
             };
             for (index, cell) in cells.iter_mut().enumerate() {
-                (cell.letter, cell.ink) = ((index == 0).then_some(letter), ink);
+                cell.letter = (index == 0).then_some(letter);
+                cell.ink = ink;
             }
             x += cells.len();
         }
@@ -127,7 +128,8 @@ impl Canvas {
                 .take(right + 1)
                 .skip(left)
             {
-                let (side, end) = (x == left || x == right, y == top || y == bottom);
+                let side = x == left || x == right;
+                let end = y == top || y == bottom;
                 let ways = [
                     (side && y > top, UP),
                     (side && y < bottom, DOWN),
@@ -140,7 +142,8 @@ impl Canvas {
                     .map(|(_, way)| way)
                     .sum::<u8>();
                 if side || end {
-                    (cell.letter, cell.ink) = (Some(JOINTS[usize::from(cell.lines)]), Ink::Faint);
+                    cell.letter = Some(JOINTS[usize::from(cell.lines)]);
+                    cell.ink = Ink::Faint;
                 } else {
                     cell.tint = tint;
                 }

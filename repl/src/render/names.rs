@@ -44,7 +44,8 @@ pub fn spell(game: &Game, play: Move, language: Language) -> String {
 
 /// The display name of the object or the player that a move names.
 pub fn move_name(game: &Game, play: Move, language: Language) -> Option<&str> {
-    let (ruleset, edition) = (game.ruleset(), &game.ruleset().edition);
+    let ruleset = game.ruleset();
+    let edition = &game.ruleset().edition;
     let id = match play {
         Move::Sell(object) => edition[object].name.id.clone(),
         Move::Answer(choice, option) => ruleset.option(choice, option),
@@ -126,7 +127,8 @@ pub fn secrets(game: &Game, seat: Seat, viewer: Option<Seat>, language: Language
 /// The house rules' variables that are not 0 or false, each with its holder. Unless `all` are
 /// wanted, a rule's own label or status stands for them.
 pub fn variables(game: &Game, language: Language, all: bool) -> Vec<String> {
-    let (ruleset, edition) = (game.ruleset(), &game.ruleset().edition);
+    let ruleset = game.ruleset();
+    let edition = &game.ruleset().edition;
     let players = ruleset
         .seats()
         .map(|seat| (Scope::Player, seat.index(), language.colour(edition, seat)));

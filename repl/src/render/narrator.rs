@@ -129,7 +129,9 @@ impl Narrator {
 
     /// What is nobody's doing.
     fn remark(&mut self, game: &Game, news: &News) {
-        let (language, ruleset, edition) = (self.language, game.ruleset(), &game.ruleset().edition);
+        let language = self.language;
+        let ruleset = game.ruleset();
+        let edition = &game.ruleset().edition;
         match news {
             News::Event(Event::Round(round)) => {
                 self.end_line();
@@ -170,7 +172,8 @@ impl Narrator {
 
     /// Who does it, and what.
     fn deed(&self, game: &Game, news: &News) -> Option<(Seat, String)> {
-        let (language, ruleset) = (self.language, game.ruleset());
+        let language = self.language;
+        let ruleset = game.ruleset();
         let of_secret = |key, die: DieId, number: u8| {
             tr!(
                 language,
@@ -205,7 +208,9 @@ impl Narrator {
     }
 
     fn clause(&self, game: &Game, event: &Event) -> Option<(Seat, String)> {
-        let (language, ruleset, edition) = (self.language, game.ruleset(), &game.ruleset().edition);
+        let language = self.language;
+        let ruleset = game.ruleset();
+        let edition = &game.ruleset().edition;
         let deal = |key,
                     Offer {
                         seat,

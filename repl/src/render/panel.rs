@@ -26,16 +26,15 @@ impl Drawing<'_> {
 
     /// The same all through a game, so that a video's frames are of one size.
     pub(super) fn panel_height(&self) -> usize {
-        let (ruleset, track) = (
-            self.game.ruleset(),
-            self.edition.eurobank.len().div_ceil(self.track_row()),
-        );
+        let ruleset = self.game.ruleset();
+        let track = self.edition.eurobank.len().div_ceil(self.track_row());
         let variables = if ruleset.variables.is_empty() { 0 } else { 3 };
         3 + ruleset.players + 2 + 2 * track + variables
     }
 
     pub(super) fn panel(&mut self, (x, top): (usize, usize)) -> Result<()> {
-        let (language, position) = (self.language, self.position);
+        let language = self.language;
+        let position = self.position;
         let key = if position.is_timed() {
             "board_round_of"
         } else {
@@ -73,8 +72,9 @@ impl Drawing<'_> {
 
     /// Returns the row below the table.
     fn accounts(&mut self, (x, y): (usize, usize)) -> Result<usize> {
-        let (language, position, seats) =
-            (self.language, self.position, self.game.ruleset().seats());
+        let language = self.language;
+        let position = self.position;
+        let seats = self.game.ruleset().seats();
         let heads = ["board_cash", "board_worth", "board_objects"].map(|key| tr!(language, key));
         let mut rows = vec![[String::new()].into_iter().chain(heads).collect()];
         for seat in seats.clone() {
@@ -107,17 +107,16 @@ impl Drawing<'_> {
 
     /// Returns the row below the track.
     fn eurobank(&mut self, (left, top): (usize, usize)) -> usize {
-        let (position, prizes) = (self.position, &self.edition.eurobank);
+        let position = self.position;
+        let prizes = &self.edition.eurobank;
         self.canvas.write(
             (left, top),
             &tr!(self.language, "board_eurobank"),
             Ink::Strong,
         );
         for (index, &prize) in prizes.iter().enumerate() {
-            let (x, y) = (
-                left + index % self.track_row() * TRACK_STEP,
-                top + 1 + index / self.track_row() * 2,
-            );
+            let x = left + index % self.track_row() * TRACK_STEP;
+            let y = top + 1 + index / self.track_row() * 2;
             let (label, ink) = if prize == Euro::ZERO {
                 ("·".into(), Ink::Faint)
             } else {

@@ -29,10 +29,8 @@ pub struct Picture {
 impl Picture {
     pub fn of(game: &Game, language: Language) -> Result<Self> {
         let canvas = draw(game, language)?;
-        let (width, height) = (
-            canvas.width * CELL.width as usize,
-            canvas.rows.len() * CELL.height as usize,
-        );
+        let width = canvas.width * CELL.width as usize;
+        let height = canvas.rows.len() * CELL.height as usize;
         let mut picture = Self {
             width,
             height,
@@ -61,17 +59,17 @@ impl Picture {
     }
 
     fn cell(&mut self, corner: Point, cell: &Cell) -> Result<(), Infallible> {
-        let (area, mut paper) = (Rectangle::new(corner, CELL), Paper(self));
+        let area = Rectangle::new(corner, CELL);
+        let mut paper = Paper(self);
         if cell.tint != Ink::Plain {
             let [red, green, blue] = rgb(cell.tint).map(|channel| 255 - (255 - channel) / 7);
             paper.fill_solid(&area, Rgb888::new(red, green, blue))?;
         }
-        let ([red, green, blue], centre) = (rgb(cell.ink), area.center());
-        let (colour, across, down) = (
-            Rgb888::new(red, green, blue),
-            CELL.width as i32 / 2,
-            CELL.height as i32 / 2,
-        );
+        let [red, green, blue] = rgb(cell.ink);
+        let centre = area.center();
+        let colour = Rgb888::new(red, green, blue);
+        let across = CELL.width as i32 / 2;
+        let down = CELL.height as i32 / 2;
         for (way, reach) in [
             (UP, (0, -down)),
             (DOWN, (0, down)),

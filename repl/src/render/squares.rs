@@ -33,7 +33,8 @@ impl Ring {
 
     /// Columns and rows, clockwise from the top left. The last may be left over.
     pub fn places(self) -> impl Iterator<Item = (usize, usize)> {
-        let (right, bottom) = (self.columns - 1, self.rows - 1);
+        let right = self.columns - 1;
+        let bottom = self.rows - 1;
         let out = (0..right)
             .map(|x| (x, 0))
             .chain((0..bottom).map(move |y| (right, y)));
@@ -66,11 +67,9 @@ struct Face {
 
 impl<'a> Drawing<'a> {
     pub fn new(game: &'a Game, language: Language, width: usize) -> Self {
-        let (edition, position, marks) = (
-            &game.ruleset().edition,
-            game.position(),
-            marks(game, language),
-        );
+        let edition = &game.ruleset().edition;
+        let position = game.position();
+        let marks = marks(game, language);
         Self {
             game,
             shown: game.shown(),
@@ -83,7 +82,9 @@ impl<'a> Drawing<'a> {
     }
 
     fn face(&self, square: Square) -> Result<Face> {
-        let (edition, position, language) = (self.edition, self.position, self.language);
+        let edition = self.edition;
+        let position = self.position;
+        let language = self.language;
         let pawns = position
             .still_in()
             .iter()
@@ -96,11 +97,13 @@ impl<'a> Drawing<'a> {
         };
         face.terms = match edition[square].kind {
             TileKind::Start(seat) => {
-                (face.title, face.ink) = (tr!(language, "board_start"), Ink::of(edition, seat));
+                face.title = tr!(language, "board_start");
+                face.ink = Ink::of(edition, seat);
                 language.colour(edition, seat).into()
             }
             TileKind::Object(id) => {
-                let (object, deed) = (&edition[id], self.shown.deed(id)?);
+                let object = &edition[id];
+                let deed = self.shown.deed(id)?;
                 face.label = captions(self.game, &deed.labels, language);
                 if let Some(owner) = position.owner(object) {
                     let level = Some(position.level(object))
@@ -149,17 +152,15 @@ impl<'a> Drawing<'a> {
 
     /// A square on one line.
     pub fn line(&mut self, square: Square, y: usize) -> Result<()> {
-        let (
-            Face {
-                title,
-                terms,
-                owner,
-                label,
-                pawns,
-                ink,
-            },
-            room,
-        ) = (self.face(square)?, self.canvas.width.clamp(27, 38) - 22);
+        let Face {
+            title,
+            terms,
+            owner,
+            label,
+            pawns,
+            ink,
+        } = self.face(square)?;
+        let room = self.canvas.width.clamp(27, 38) - 22;
         self.canvas.write((0, y), &fit(&title, room), ink);
         self.canvas
             .write((room + 1, y), &fit(&terms, 9), Ink::Faint);

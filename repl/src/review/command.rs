@@ -33,13 +33,12 @@ pub fn review(
 pub fn command(args: &ReviewArgs) -> Result<()> {
     let language = args.lang.unwrap_or_else(Language::of_locale);
     announce(language);
-    let (game, expert) = (
-        Game::load(&args.save)?,
-        args.expert
-            .as_deref()
-            .map(Player::find_expert)
-            .transpose()?,
-    );
+    let game = Game::load(&args.save)?;
+    let expert = args
+        .expert
+        .as_deref()
+        .map(Player::find_expert)
+        .transpose()?;
     let review = review(
         &game,
         expert.as_ref(),

@@ -61,8 +61,10 @@ impl Reel<'_> {
     /// The round, the variables and who is to move; four for each player; and three for each
     /// object.
     fn cells_of(&mut self, game: &Game) -> Result<Vec<Json>> {
-        let (language, position, shown, ruleset) =
-            (self.language, game.position(), game.shown(), game.ruleset());
+        let language = self.language;
+        let position = game.position();
+        let shown = game.shown();
+        let ruleset = game.ruleset();
         let notes = self.phrase(&variables(game, language, false).join(", "));
         let mut cells = vec![
             json!(position.round()),
@@ -80,7 +82,8 @@ impl Reel<'_> {
             ]);
         }
         for (id, object) in ruleset.edition.objects() {
-            let (deed, level) = (shown.deed(id)?, position.level(object));
+            let deed = shown.deed(id)?;
+            let level = position.level(object);
             let level = if level > 0 {
                 format!("+{level}")
             } else {
@@ -103,7 +106,8 @@ impl Reel<'_> {
     fn add(&mut self, game: &Game, news: &[News], is_last: bool) -> Result<()> {
         interrupt::poll()?;
         self.narrator.narrate(game, news);
-        let (review, step) = (self.review, game.position().step());
+        let review = self.review;
+        let step = game.position().step();
         let place = review
             .moves
             .binary_search_by_key(&game.history_len(), |verdict| verdict.at)
@@ -174,20 +178,18 @@ fn board(game: &Game, language: Language) -> Vec<Json> {
 }
 
 pub fn page(game: &Game, review: &Review, language: Language) -> Result<String> {
-    let (narrator, (phrases, cells, frames, mistakes)) =
-        (Narrator::new(language), Default::default());
-    let (mut reel, mut added) = (
-        Reel {
-            review,
-            language,
-            narrator,
-            phrases,
-            cells,
-            frames,
-            mistakes,
-        },
-        Ok(()),
-    );
+    let narrator = Narrator::new(language);
+    let (phrases, cells, frames, mistakes) = Default::default();
+    let mut reel = Reel {
+        review,
+        language,
+        narrator,
+        phrases,
+        cells,
+        frames,
+        mistakes,
+    };
+    let mut added = Ok(());
     game.replay_news(|then, news| {
         if added.is_ok() {
             added = reel.add(then, news, then.history_len() == game.history_len());
@@ -196,10 +198,8 @@ pub fn page(game: &Game, review: &Review, language: Language) -> Result<String> 
     added?;
     let edition = &game.ruleset().edition;
     let player = |seat| {
-        let (name, all) = (
-            language.colour(edition, seat),
-            review.mistakes(Id::index(seat)),
-        );
+        let name = language.colour(edition, seat);
+        let all = review.mistakes(Id::index(seat));
         let key = if all.is_empty() {
             "review_faultless"
         } else {

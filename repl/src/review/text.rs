@@ -25,7 +25,8 @@ fn change(chance: f64) -> String {
 }
 
 pub fn preface(review: &Review, language: Language) -> String {
-    let (moves, games) = (review.moves.len(), review.expert_games);
+    let moves = review.moves.len();
+    let games = review.expert_games;
     tr!(
         language,
         "review_preface",
@@ -102,10 +103,8 @@ pub fn text(game: &Game, review: &Review, language: Language) -> Result<String> 
         columns("lrrrrr", &accounts(game, review, language)),
     ];
     for seat in game.ruleset().seats() {
-        let (player, all) = (
-            player_name(&game.ruleset().edition, seat, language),
-            review.mistakes(seat.index()),
-        );
+        let player = player_name(&game.ruleset().edition, seat, language);
+        let all = review.mistakes(seat.index());
         let key = if all.is_empty() {
             "review_faultless"
         } else {

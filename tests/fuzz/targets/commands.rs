@@ -10,10 +10,8 @@ use europoly_core::game::{Game, Options, Player, Setup};
 /// With no house rules, and with some.
 static SETUPS: LazyLock<[Setup; 2]> = LazyLock::new(|| {
     [&[][..], &["auction", "mortgage", "gamble"]].map(|rules| {
-        let (edition, rules) = (
-            "investor".into(),
-            rules.iter().map(|&rule| rule.into()).collect(),
-        );
+        let edition = "investor".into();
+        let rules = rules.iter().map(|&rule| rule.into()).collect();
         let players = vec![Player::Human, Player::Buyer, Player::Human];
         Setup::new(&Options {
             edition,

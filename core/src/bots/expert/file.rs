@@ -135,10 +135,8 @@ impl Expert {
     }
 
     fn read(bytes: &[u8]) -> Result<Self, Phrase> {
-        let (foreign, damaged) = (
-            || phrase!("this is not an expert of Europoly"),
-            || phrase!("the expert is damaged"),
-        );
+        let foreign = || phrase!("this is not an expert of Europoly");
+        let damaged = || phrase!("the expert is damaged");
         let (_, header) = SafeTensors::read_metadata(bytes).map_err(|error| match error {
             _ if bytes.is_empty() => phrase!("the file is empty"),
             _ if !begins_as_safetensors(bytes) => foreign(),
@@ -160,10 +158,8 @@ impl Expert {
                 FORMAT
             ));
         }
-        let (about, tensors) = (
-            About::deserialize(about).ok(),
-            SafeTensors::deserialize(bytes).ok(),
-        );
+        let about = About::deserialize(about).ok();
+        let tensors = SafeTensors::deserialize(bytes).ok();
         let tensor = |name| {
             Some(
                 tensors
@@ -185,7 +181,8 @@ impl Expert {
         let is_sound = checksum([weights, habits]) == about.checksum
             && about.unit > 0
             && (0.0..=1.0).contains(&about.done);
-        let (weights, habits) = (numbers(weights), numbers(habits));
+        let weights = numbers(weights);
+        let habits = numbers(habits);
         if !is_sound
             || !weights
                 .iter()

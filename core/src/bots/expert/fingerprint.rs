@@ -104,7 +104,8 @@ impl Fingerprint {
                     .zip(now)
                     .take_while(|(then, now)| then == now)
                     .count();
-                let (then, now) = (shown(then.get(same)), shown(now.get(same)));
+                let then = shown(then.get(same));
+                let now = shown(now.get(same));
                 all.push(phrase!(
                     "entry {} of `{}` was {}, and here is {}",
                     same + 1,

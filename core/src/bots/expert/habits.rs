@@ -57,10 +57,8 @@ impl Habits {
 
     /// The answer at this quantile, from 0 to 1.
     pub fn answer(&self, ruleset: &Ruleset, ask: Ask, quantile: f32) -> OptionId {
-        let (weights, options) = (
-            &self.0[first_of(ruleset, ask)..],
-            ask.question.options.iter(),
-        );
+        let weights = &self.0[first_of(ruleset, ask)..];
+        let options = ask.question.options.iter();
         let weight = |listed: OptionId| weights[listed.index()] + UNMET;
         let mut left = quantile * options.clone().map(weight).sum::<f32>();
         let reached = options.clone().find(|&listed| {

@@ -51,7 +51,8 @@ impl Pen<'_> {
         for (at, entry) in self.entries[self.end..][..N].iter_mut().enumerate() {
             *entry = ((self.row + at) as u32, values[at]);
         }
-        (self.row, self.end) = (self.row + N, self.end + N);
+        self.row = self.row + N;
+        self.end = self.end + N;
     }
 
     /// Of the next `count` rows, only these are not zero.
@@ -74,10 +75,8 @@ impl Pen<'_> {
 #[inline(always)]
 fn squash(x: f32) -> f32 {
     let bits = (x.abs() + 1.0).to_bits();
-    let (whole, part) = (
-        (bits >> 23) as i32 - 127,
-        (bits & 0x7f_ffff) as i32 as f32 / (1 << 23) as f32,
-    );
+    let whole = (bits >> 23) as i32 - 127;
+    let part = (bits & 0x7f_ffff) as i32 as f32 / (1 << 23) as f32;
     (whole as f32 + part * (4.0 / 3.0 - part * (1.0 / 3.0))).copysign(x)
 }
 
@@ -118,7 +117,8 @@ struct Books {
 impl Books {
     #[inline(always)]
     fn blank(position: &Position, objects: usize) -> Self {
-        let (mut places, thrower) = ([0; _], position.step().seat().unwrap_or_default());
+        let mut places = [0; _];
+        let thrower = position.step().seat().unwrap_or_default();
         position
             .order()
             .iter()
@@ -183,7 +183,8 @@ impl Eyes {
             .objects
             .iter()
             .any(|object| !object.levels.is_empty());
-        let (per_euro, groups) = (1.0 / unit.0 as f32, firsts.map(group).collect());
+        let per_euro = 1.0 / unit.0 as f32;
+        let groups = firsts.map(group).collect();
         let eyes = Self {
             per_euro,
             groups,
@@ -191,7 +192,8 @@ impl Eyes {
             rows: 0,
             glance: RefCell::default(),
         };
-        let (position, vars) = (&Position::new(ruleset), &vec![0; ruleset.slots()]);
+        let position = &Position::new(ruleset);
+        let vars = &vec![0; ruleset.slots()];
         let mut pen = Pen {
             entries: &mut vec![(0, 0.0); 256 + 4 * ruleset.slots() + 2 * ruleset.variables.len()],
             end: 0,
@@ -239,33 +241,31 @@ impl Eyes {
         learner: Option<Seat>,
         to: &mut Inputs,
     ) -> Result<()> {
-        let (ruleset, end) = (
-            house.ruleset(),
-            to.samples
-                .last()
-                .map_or(0, |(edges, ..)| edges[Seat::LIMIT]),
-        );
+        let ruleset = house.ruleset();
+        let end = to
+            .samples
+            .last()
+            .map_or(0, |(edges, ..)| edges[Seat::LIMIT]);
         let books = &mut Books::blank(view.position, ruleset.edition.objects.len());
         self.fill(books, house, view)?;
         to.entries.resize(
             to.entries.len().max(end + ruleset.players * self.rows + 1),
             (0, 0.0),
         );
-        let (mut edges, mut pen) = (
-            [end; Seat::LIMIT + 1],
-            Pen {
-                entries: &mut to.entries,
-                end,
-                row: 0,
-            },
-        );
+        let mut edges = [end; Seat::LIMIT + 1];
+        let mut pen = Pen {
+            entries: &mut to.entries,
+            end,
+            row: 0,
+        };
         for seat in (0..Seat::LIMIT).map(Seat::at) {
             match H::ANY {
                 _ if seat.index() >= ruleset.players => {}
                 true => self.player::<true>(ruleset, view, books, seat, learner, &mut pen),
                 false => self.player::<false>(ruleset, view, books, seat, learner, &mut pen),
             }
-            (edges[seat.index() + 1], pen.row) = (pen.end, 0);
+            edges[seat.index() + 1] = pen.end;
+            pen.row = 0;
         }
         let judges = !house.defining(Hook::OnEnd).is_empty();
         let may_win = if judges {
@@ -284,7 +284,8 @@ impl Eyes {
 
     #[inline(always)]
     fn fill(&self, books: &mut Books, house: &impl HouseRules, view: View) -> Result<()> {
-        let (edition, position) = (&house.ruleset().edition, view.position);
+        let edition = &house.ruleset().edition;
+        let position = view.position;
         for seat in house
             .ruleset()
             .seats()
@@ -293,7 +294,8 @@ impl Eyes {
             books.sides[seat.index()] = or_plain(view.sharers(house, seat), Set::only(seat))?;
         }
         for seat in position.still_in().iter() {
-            let (mut worth, side) = (position.cash(seat), books.sides[seat.index()]);
+            let mut worth = position.cash(seat);
+            let side = books.sides[seat.index()];
             let rival = || {
                 position
                     .from(seat)
@@ -333,18 +335,18 @@ impl Eyes {
         learner: Option<Seat>,
         pen: &mut Pen,
     ) {
-        let (edition, position, at) = (&ruleset.edition, view.position, seat.index());
+        let edition = &ruleset.edition;
+        let position = view.position;
+        let at = seat.index();
         let of_side = |each: &[f32]| {
             books.sides[at]
                 .iter()
                 .map(|seat| each[seat.index()])
                 .sum::<f32>()
         };
-        let (worth, fees, is_in) = (
-            of_side(&books.worth),
-            of_side(&books.fees),
-            position.is_in(seat),
-        );
+        let worth = of_side(&books.worth);
+        let fees = of_side(&books.fees);
+        let is_in = position.is_in(seat);
         let left = (position.last_round() - position.round()) as f32;
         let strength = squash(4.0 * (worth + 2.0 * fees * saturate(left, 8.0)));
         pen.one_of(STRENGTH, BIAS);
@@ -395,22 +397,20 @@ impl Eyes {
     /// Money, by itself and beside the others'.
     #[inline(always)]
     fn standing(&self, position: &Position, books: &Books, seat: Seat, pen: &mut Pen) {
-        let (cash, worth, fees) = (
-            self.money(position.cash(seat)),
-            books.worth[seat.index()],
-            books.fees[seat.index()],
-        );
-        let (all_worth, all_fees) = (
-            books.worth.iter().sum::<f32>(),
-            books.fees.iter().sum::<f32>(),
-        );
-        let (count, rivals) = (position.still_in().len() as f32, 0..Seat::LIMIT);
+        let cash = self.money(position.cash(seat));
+        let worth = books.worth[seat.index()];
+        let fees = books.fees[seat.index()];
+        let all_worth = books.worth.iter().sum::<f32>();
+        let all_fees = books.fees.iter().sum::<f32>();
+        let count = position.still_in().len() as f32;
+        let rivals = 0..Seat::LIMIT;
         let lead = worth
             - rivals
                 .map(|other| books.worth[other] * f32::from(other != seat.index()))
                 .fold(0.0, larger);
         let left = (position.last_round() - position.round()) as f32;
-        let (income, round) = (count * fees - all_fees, position.round() as f32);
+        let income = count * fees - all_fees;
+        let round = position.round() as f32;
         let logs = squash_all([
             4.0 * cash,
             8.0 * worth,
@@ -459,18 +459,19 @@ impl Eyes {
         seat: Seat,
         pen: &mut Pen,
     ) {
-        let (edition, cash) = (&ruleset.edition, position.cash(seat));
-        let (place, thrower) = (
-            books.places[seat.index()],
-            books.places[books.thrower.index()],
-        );
+        let edition = &ruleset.edition;
+        let cash = position.cash(seat);
+        let place = books.places[seat.index()];
+        let thrower = books.places[books.thrower.index()];
         let wait = if place < thrower {
             place + ruleset.players - thrower
         } else {
             place - thrower
         };
         pen.one_of(Seat::LIMIT, wait);
-        let (mut danger, mut short, mut in_reach) = (0.0, 0.0, 0u64);
+        let mut danger = 0.0;
+        let mut short = 0.0;
+        let mut in_reach = 0u64;
         for steps in 0..edition.big {
             let square = ruleset
                 .ahead(position.square(seat), i64::from(steps) + 1)
@@ -481,18 +482,19 @@ impl Eyes {
             } else {
                 0.0
             };
-            (danger, short) = (danger + fee, short + larger(fee - self.money(cash), 0.0));
+            danger = danger + fee;
+            short = short + larger(fee - self.money(cash), 0.0);
             in_reach |= 1 << square;
         }
-        let (mut affordable, mut near) = (Euro::ZERO, Euro::ZERO);
+        let mut affordable = Euro::ZERO;
+        let mut near = Euro::ZERO;
         for object in books.free.iter().map(|id| &edition[id]) {
             let fee = object.fee * i64::from(object.price <= cash);
-            (affordable, near) = (
-                affordable + fee,
-                near + fee * (in_reach >> object.square.index() & 1) as i64,
-            );
+            affordable = affordable + fee;
+            near = near + fee * (in_reach >> object.square.index() & 1) as i64;
         }
-        let (affordable, chance) = (self.money(affordable), self.money(near));
+        let affordable = self.money(affordable);
+        let chance = self.money(near);
         let per_throw = 6.0 / f32::from(edition.big);
         let logs = squash_all([
             danger * per_throw,
@@ -508,7 +510,8 @@ impl Eyes {
     /// game, and of free objects, go with whoever has the dice.
     #[inline(always)]
     fn variables(&self, ruleset: &Ruleset, view: View, books: &Books, seat: Seat, pen: &mut Pen) {
-        let (position, objects) = (view.position, ruleset.edition.objects.len());
+        let position = view.position;
+        let objects = ruleset.edition.objects.len();
         let has_the_dice = books.thrower == seat;
         let scales = |value: f32| {
             [

@@ -68,7 +68,9 @@ fn add(sum: &mut Chances, chances: Chances, weight: f32) {
 
 impl<'a, H: HouseRules> Look<'a, H> {
     pub fn new(house: &'a H, mind: &'a Mind, eyes: &'a Eyes, usual: Shrewd) -> Self {
-        let (spare, plans, stream) = (Vec::new(), Vec::new(), Stream::new(0));
+        let spare = Vec::new();
+        let plans = Vec::new();
+        let stream = Stream::new(0);
         let (learner, tries, began, world, has_drawn) = Default::default();
         Self {
             house,
@@ -88,20 +90,16 @@ impl<'a, H: HouseRules> Look<'a, H> {
 
     /// The best move of the pending decision.
     pub fn choose(&mut self, state: &State<H::Storage>, seed: u64) -> Result<Weighed> {
-        let (me, play) = (
-            state.position.step().decider().unwrap_or_default(),
-            self.usual.decide(self.house, state.view())?,
-        );
+        let me = state.position.step().decider().unwrap_or_default();
+        let play = self.usual.decide(self.house, state.view())?;
         self.forget_plans();
         let (chances, then) = self.weigh(state, Some(me), Some(play), seed)?;
-        let (mut best, mut bar) = (
-            Weighed {
-                play,
-                chances,
-                then,
-            },
-            chances[me.index()] + self.mind.doubt(),
-        );
+        let mut best = Weighed {
+            play,
+            chances,
+            then,
+        };
+        let mut bar = chances[me.index()] + self.mind.doubt();
         for play in state
             .position
             .legal_decisions()
@@ -109,14 +107,12 @@ impl<'a, H: HouseRules> Look<'a, H> {
         {
             let (chances, then) = self.weigh(state, Some(me), Some(play), seed)?;
             if chances[me.index()] > bar {
-                (best, bar) = (
-                    Weighed {
-                        play,
-                        chances,
-                        then,
-                    },
-                    chances[me.index()],
-                );
+                best = Weighed {
+                    play,
+                    chances,
+                    then,
+                };
+                bar = chances[me.index()];
             }
         }
         Ok(best)
@@ -145,7 +141,9 @@ impl<'a, H: HouseRules> Look<'a, H> {
             .filter(|_| self.mind.had_opponents);
         let mut sum = Chances::default();
         for world in 0..WORLDS {
-            (self.world, self.began, self.has_drawn) = (world, self.tries, false);
+            self.world = world;
+            self.began = self.tries;
+            self.has_drawn = false;
             self.stream = Stream::new(seed ^ (world as u64) << 48);
             let mut trial = self.copy(state);
             trial.storage.forgo_actions();
@@ -166,8 +164,9 @@ impl<'a, H: HouseRules> Look<'a, H> {
 
     /// Draws afresh all that `viewer` cannot know.
     fn suppose(&mut self, state: &mut State<H::Storage>, viewer: Option<Seat>) {
-        let (ruleset, habits, quantiles) =
-            (self.house.ruleset(), &self.mind.habits, self.quantiles());
+        let ruleset = self.house.ruleset();
+        let habits = &self.mind.habits;
+        let quantiles = self.quantiles();
         let has_drawn = std::cell::Cell::new(false);
         state.redraw_secrets(ruleset, viewer, |count| {
             has_drawn.set(true);
@@ -210,13 +209,13 @@ impl<'a, H: HouseRules> Look<'a, H> {
     }
 
     fn through(&mut self, state: &mut State<H::Storage>) -> Result<(Chances, Plan)> {
-        let (ruleset, at_first) = (self.house.ruleset(), self.tries);
+        let ruleset = self.house.ruleset();
+        let at_first = self.tries;
         loop {
-            let (position, tried) = (&state.position, self.tries - self.began);
-            let (step, may_branch) = (
-                position.step(),
-                tried < BRANCHING && !position.is_sealed(ruleset),
-            );
+            let position = &state.position;
+            let tried = self.tries - self.began;
+            let step = position.step();
+            let may_branch = tried < BRANCHING && !position.is_sealed(ruleset);
             let play = match step.decider() {
                 _ if position.ending().is_some() => return Ok((result(position), Plan::default())),
                 _ if step.begins_a_turn() || tried >= MOST_TRIES => {

@@ -16,7 +16,8 @@ const LINEAR: usize = 2;
 /// The slope of each hidden unit below zero.
 const LEAKS: Layer = {
     let mut leaks = [0.02; WIDTH];
-    (leaks[0], leaks[LINEAR - 1]) = (1.0, 1.0);
+    leaks[0] = 1.0;
+    leaks[LINEAR - 1] = 1.0;
     leaks
 };
 /// The rows with a meaning here: the towers' outputs, an input that is always 1, and a first guess
@@ -57,14 +58,17 @@ impl Network {
 
     /// One that knows only that the stronger player tends to win.
     pub fn new(rows: usize, seed: u64) -> Self {
-        let (mut network, mut stream) = (Self::zeros(rows), Stream::new(seed));
+        let mut network = Self::zeros(rows);
+        let mut stream = Stream::new(seed);
         for (at, row) in network.0.iter_mut().enumerate() {
             let reach = if at == OUTPUT { 0.05 } else { 0.1 };
             let weights = row.0.iter_mut().flat_map(|layer| &mut layer[LINEAR..]);
             weights.for_each(|weight| *weight = reach * (2.0 * stream.fraction() as f32 - 1.0));
         }
-        (network.0[STRENGTH].0[0][0], network.0[OUTPUT].0[0][0]) = (1.5, 1.5);
-        (network.0[BIAS].0[0][1], network.0[OUTPUT].0[1][1]) = (1.0, -1.0);
+        network.0[STRENGTH].0[0][0] = 1.5;
+        network.0[OUTPUT].0[0][0] = 1.5;
+        network.0[BIAS].0[0][1] = 1.0;
+        network.0[OUTPUT].0[1][1] = -1.0;
         network
     }
 
@@ -129,7 +133,8 @@ fn forward(
         may_be_capped,
     }: Sample,
 ) -> (Chances, [Layer; Seat::LIMIT]) {
-    let (mut hidden, mut all) = ([[0.0; WIDTH]; Seat::LIMIT], [0.0; WIDTH]);
+    let mut hidden = [[0.0; WIDTH]; Seat::LIMIT];
+    let mut all = [0.0; WIDTH];
     for (inputs, hidden) in by_seat
         .iter()
         .zip(&mut hidden)
@@ -139,12 +144,12 @@ fn forward(
         for &(row, value) in *inputs {
             add_to(&mut sum, &rows[row as usize], value);
         }
-        (*hidden, all) = (
-            each(|at| sum.0[0][at] - sum.0[1][at]),
-            each(|at| all[at] + sum.0[1][at]),
-        );
+        *hidden = each(|at| sum.0[0][at] - sum.0[1][at]);
+        all = each(|at| all[at] + sum.0[1][at]);
     }
-    let (mut scores, mut nobody, mut top) = ([0.0; Seat::LIMIT], 0.0, f32::MIN);
+    let mut scores = [0.0; Seat::LIMIT];
+    let mut nobody = 0.0;
+    let mut top = f32::MIN;
     for seat in may_win.iter().map(Seat::index) {
         let sum = each(|at| hidden[seat][at] + all[at]);
         hidden[seat] = each(|at| {
@@ -155,10 +160,8 @@ fn forward(
             }
         });
         scores[seat] = dot(&hidden[seat], &rows[OUTPUT].0[0]);
-        (nobody, top) = (
-            nobody + dot(&hidden[seat], &rows[OUTPUT].0[1]),
-            top.max(scores[seat]),
-        );
+        nobody = nobody + dot(&hidden[seat], &rows[OUTPUT].0[1]);
+        top = top.max(scores[seat]);
     }
     let nobody = if may_be_capped { nobody } else { f32::MIN };
     let odds = |score: f32| libm::expf((score - top.max(nobody)).max(-30.0));
@@ -179,15 +182,18 @@ fn chances(rows: &[Row], sample: Sample<'_>) -> Chances {
 
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn teach(rows: &[Row], sample: Sample<'_>, target: Chances, gradient: &mut [Row]) -> Chances {
-    let ((chances, hidden), [to_win, to_nobody]) = (forward(rows, sample), &rows[OUTPUT].0);
+    let (chances, hidden) = forward(rows, sample);
+    let [to_win, to_nobody] = &rows[OUTPUT].0;
     let nobody = sample
         .may_win
         .iter()
         .map(|seat| target[seat.index()] - chances[seat.index()])
         .sum::<f32>();
-    let (mut blame, mut all) = ([[0.0; WIDTH]; Seat::LIMIT], [0.0; WIDTH]);
+    let mut blame = [[0.0; WIDTH]; Seat::LIMIT];
+    let mut all = [0.0; WIDTH];
     for seat in sample.may_win.iter().map(Seat::index) {
-        let (error, hidden) = (chances[seat] - target[seat], &hidden[seat]);
+        let error = chances[seat] - target[seat];
+        let hidden = &hidden[seat];
         add_to(
             &mut gradient[OUTPUT],
             &Row([
@@ -256,7 +262,8 @@ fn adam(weights: &mut [Row], gradient: &[Row], means: &mut [Row], squares: &mut 
             });
             weights.0[half] =
                 each(|at| weights.0[half][at] - rate * mean[at] / (square[at].sqrt() + 1e-3));
-            (means.0[half], squares.0[half]) = (mean, square);
+            means.0[half] = mean;
+            squares.0[half] = square;
         }
     }
 }
@@ -273,15 +280,14 @@ mod tests {
             &[(3, 1.5)],
             &[],
         ];
-        let (sample, target) = (
-            Sample {
-                by_seat,
-                may_win: Set::first(2),
-                may_be_capped: true,
-            },
-            [0.2, 0.5, 0.0, 0.0],
-        );
-        let (network, mut gradient) = (Network::new(5, 1), Network::zeros(5));
+        let sample = Sample {
+            by_seat,
+            may_win: Set::first(2),
+            may_be_capped: true,
+        };
+        let target = [0.2, 0.5, 0.0, 0.0];
+        let network = Network::new(5, 1);
+        let mut gradient = Network::zeros(5);
         network.teach(sample, target, &mut gradient);
         for (row, half, unit) in
             (0..5).flat_map(|row| [(row, 0, 0), (row, 1, 1), (row, 0, 7), (row, 1, 20)])
@@ -292,10 +298,8 @@ mod tests {
                 let [a, b, ..] = changed.chances(sample);
                 -(0.2 * a.ln() + 0.5 * b.ln() + 0.3 * (1.0 - a - b).ln())
             };
-            let (slope, given) = (
-                (loss(0.004) - loss(-0.004)) / 0.008,
-                gradient.0[row].0[half][unit],
-            );
+            let slope = (loss(0.004) - loss(-0.004)) / 0.008;
+            let given = gradient.0[row].0[half][unit];
             assert!(
                 (slope - given).abs() < 0.002 + 0.01 * slope.abs(),
                 "{row} {half} {unit}: {slope} and {given}"

@@ -19,7 +19,8 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     }
 
     fn put(&mut self, Ask { question, span }: Ask, sealed: bool) -> Result<Next> {
-        (self.position.terms.span, self.position.terms.sealed) = (span, sealed);
+        self.position.terms.span = span;
+        self.position.terms.sealed = sealed;
         self.wait_for(Step::Choice(question))
     }
 
@@ -28,10 +29,8 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         question @ Question { seat, choice, .. }: Question,
         option: OptionId,
     ) -> Result<Next> {
-        let (span, sealed) = (
-            self.position.terms.span.take(),
-            std::mem::take(&mut self.position.terms.sealed),
-        );
+        let span = self.position.terms.span.take();
+        let sealed = std::mem::take(&mut self.position.terms.sealed);
         let Some(Task::AskNext(_, answers)) = self.storage.agenda().last_mut().filter(|_| sealed)
         else {
             return self.answer_openly(Ask { question, span }, option);
@@ -51,7 +50,8 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     /// Puts a question to each player still in, from the one whose turn it is, and then shows all
     /// the answers.
     pub fn ask_next(&mut self, ask: Ask, mut answers: Answers) -> Result<Next> {
-        let (position, choice) = (*self.position, ask.question.choice);
+        let position = *self.position;
+        let choice = ask.question.choice;
         let asked = || {
             position
                 .from(position.current().unwrap_or(position.rota.order[0]))
@@ -79,13 +79,11 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         let Some(act) = self.ruleset.act().filter(|_| self.storage.offers_actions()) else {
             return Ok(None);
         };
-        let (mut terms, view) = (
-            self.position.terms,
-            View {
-                position: self.position,
-                vars: self.storage.vars(),
-            },
-        );
+        let mut terms = self.position.terms;
+        let view = View {
+            position: self.position,
+            vars: self.storage.vars(),
+        };
         let has_uses = terms.used.iter().sum::<u8>() < MAX_USES;
         terms.open = [Set::EMPTY; _];
         for (at, (action, most)) in self.ruleset.actions().enumerate().filter(|_| has_uses) {

@@ -27,7 +27,8 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
 
     /// Each secret that a player still in lacks, in seat order.
     pub fn deal_secrets(&mut self) -> Result<Next> {
-        let (vars, seats) = (self.storage.vars(), self.position.still_in);
+        let vars = self.storage.vars();
+        let seats = self.position.still_in;
         let mut all = self
             .ruleset
             .secrets

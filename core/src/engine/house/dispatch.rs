@@ -124,13 +124,11 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     /// Whether no rule forbids it.
     #[inline(always)]
     pub fn permits(&mut self, permission: Permission) -> Result<bool> {
-        let (view, mut permitted) = (
-            View {
-                position: self.position,
-                vars: self.storage.vars(),
-            },
-            true,
-        );
+        let view = View {
+            position: self.position,
+            vars: self.storage.vars(),
+        };
+        let mut permitted = true;
         for rule in self.house.defining(permission.hook()).iter() {
             self.listener.on_hook(rule, permission.hook());
             let accept = |outbox: &mut Outbox| pass_on(Some(rule), outbox, self.listener);
@@ -264,7 +262,8 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     /// Puts the effects that a script called for on the agenda, or names the limit that they break.
     pub fn accept(&mut self, rule: Option<RuleId>, outbox: &mut Outbox) -> Result<(), String> {
         pass_on(rule, outbox, self.listener)?;
-        let (agenda, added) = (self.storage.agenda(), outbox.effects.len());
+        let agenda = self.storage.agenda();
+        let added = outbox.effects.len();
         if agenda.len() + added > MAX_WAITING {
             if agenda
                 .iter()

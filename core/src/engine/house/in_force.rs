@@ -55,11 +55,10 @@ impl View<'_> {
         seat: Seat,
         object: ObjectId,
     ) -> Result<Euro> {
-        let (edition, mut most) = (&house.ruleset().edition, None);
-        let (held, deed) = (
-            self.position.supposing(edition, object, seat),
-            &edition[object],
-        );
+        let edition = &house.ruleset().edition;
+        let mut most = None;
+        let held = self.position.supposing(edition, object, seat);
+        let deed = &edition[object];
         for payer in held
             .still_in()
             .iter()

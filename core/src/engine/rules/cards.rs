@@ -17,10 +17,8 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
             CardEffect::Pay(sum) => self.adjust(figure, sum)?,
             CardEffect::PayPerObject(sum) => self.adjust(figure, sum)? * held.into(),
             effect @ (CardEffect::CollectEach(sum) | CardEffect::PayEach(sum)) => {
-                let (amount, collect) = (
-                    self.adjust(figure, sum)?,
-                    matches!(effect, CardEffect::CollectEach(_)),
-                );
+                let amount = self.adjust(figure, sum)?;
+                let collect = matches!(effect, CardEffect::CollectEach(_));
                 let place = self.position.place(seat) as u8;
                 return self.with_each(EachDebts {
                     drawer: seat,

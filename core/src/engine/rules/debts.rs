@@ -87,7 +87,8 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     /// S10: a player who cannot pay sells objects to the bank, one at a time, until the debt can be
     /// paid whole (R10).
     pub fn raise(&mut self, debt: Debt) -> Result<Next> {
-        let (seat, holdings) = (debt.debtor, self.position.holdings(debt.debtor));
+        let seat = debt.debtor;
+        let holdings = self.position.holdings(debt.debtor);
         let mut means = self.position.cash(seat);
         if means >= debt.amount {
             return self.pay(debt);

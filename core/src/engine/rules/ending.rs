@@ -21,14 +21,16 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         if !self.position.is_timed() {
             return self.finish(Ending::Cap, Set::EMPTY);
         }
-        let (mut highest, mut winners) = (Euro(i64::MIN), Set::EMPTY);
+        let mut highest = Euro(i64::MIN);
+        let mut winners = Set::EMPTY;
         for seat in self.position.still_in.iter() {
             let worth = self.adjust(
                 Figure::Worth(seat),
                 self.position.plain_worth(&self.ruleset.edition, seat),
             )?;
             if worth > highest {
-                (highest, winners) = (worth, Set::EMPTY);
+                highest = worth;
+                winners = Set::EMPTY;
             }
             if worth == highest {
                 winners.insert(seat);
@@ -46,7 +48,8 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
             ending
         };
         while self.storage.pop().is_some() {}
-        (self.position.winners, self.position.rota.current) = (winners, None);
+        self.position.winners = winners;
+        self.position.rota.current = None;
         self.emit(Event::Ended { ending, winners });
         self.wait_for(Step::Over(ending))
     }

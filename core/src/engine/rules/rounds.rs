@@ -74,7 +74,8 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
 
     #[inline(always)]
     fn open_round(&mut self, round: u32) {
-        (self.position.rota.round, self.position.rota.played) = (round, 0);
+        self.position.rota.round = round;
+        self.position.rota.played = 0;
         if H::ANY {
             self.hand_dice_to(None);
             *self.storage.spent() = Spent::default();

@@ -50,8 +50,8 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     #[inline(always)]
     pub fn arrive(&mut self, mut journey @ Journey { landing, .. }: Journey) -> Result<Next> {
         while journey.to_pass > 0 {
-            (journey.passed, journey.to_pass) =
-                (self.ruleset.ahead(journey.passed, 1), journey.to_pass - 1);
+            journey.passed = self.ruleset.ahead(journey.passed, 1);
+            journey.to_pass = journey.to_pass - 1;
             let passing = (
                 Reaction::OnPass(landing.seat, journey.passed),
                 self.house.defining(Hook::OnPass),
@@ -155,10 +155,8 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     /// S6: they return it to the pile (R6) and do what it says, which is in `cards.rs`.
     #[inline(always)]
     pub fn take_card(&mut self, seat: Seat, card: CardId) -> Result<Next> {
-        let (edition, held) = (
-            &self.ruleset.edition,
-            self.position.holdings(seat).len() as u8,
-        );
+        let edition = &self.ruleset.edition;
+        let held = self.position.holdings(seat).len() as u8;
         if !edition.rulings.reshuffle {
             self.position.piles[edition[card].deck.index()]
                 .turn_over(&edition[edition[card].deck], card);

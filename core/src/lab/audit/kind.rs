@@ -21,7 +21,8 @@ impl Kind {
             is_action: false,
             options,
         };
-        let (edition, worded) = (&ruleset.edition, |play| (ruleset.spell(play), play));
+        let edition = &ruleset.edition;
+        let worded = |play| (ruleset.spell(play), play);
         let mut all = vec![own("buy", [Move::Pass, Move::Buy].map(worded).into())];
         if edition
             .objects

@@ -53,10 +53,8 @@ impl Auditor {
         seed: u64,
         threads: Option<usize>,
     ) -> Result<Self> {
-        let (threads, expert) = (
-            threads_or_cores(threads)?,
-            expert.map_or_else(|| "expert".parse(), Ok)?,
-        );
+        let threads = threads_or_cores(threads)?;
+        let expert = expert.map_or_else(|| "expert".parse(), Ok)?;
         if games == Some(0) {
             return Err(Error::usage("an audit needs at least one game"));
         }
@@ -89,12 +87,11 @@ impl Auditor {
         expert: Arc<Expert>,
         progress: &mut dyn FnMut(f64),
     ) -> Result<Audit> {
-        let (rulebook, players) = (&self.setup.rulebook, self.setup.players.len());
+        let rulebook = &self.setup.rulebook;
+        let players = self.setup.players.len();
         let table = |_| Ok(Table::new(H::open(rulebook)?, expert.clone(), self.seed));
-        let (tables, kinds) = (
-            (0..self.threads).map(table).collect::<Result<_>>()?,
-            Kind::all(&rulebook.ruleset),
-        );
+        let tables = (0..self.threads).map(table).collect::<Result<_>>()?;
+        let kinds = Kind::all(&rulebook.ruleset);
         let contests = kinds
             .iter()
             .map(|kind| kind.options.len().min(TRIED) + usize::from(kind.choice.is_some()));
@@ -163,13 +160,13 @@ impl<H: HouseRules> Sitting<'_, H> {
         work: impl Fn(&Table<H>, u64) -> Result<R> + Sync,
         mut absorb: impl FnMut(R),
     ) -> Result<u64> {
-        let (wanted, mut done) = (self.games.unwrap_or(USUAL_GAMES).div_ceil(games_each), 0);
-        let (began, time) = (
-            Instant::now(),
-            self.games
-                .is_none()
-                .then(|| USUAL_TIME / self.parts[0] as u32),
-        );
+        let wanted = self.games.unwrap_or(USUAL_GAMES).div_ceil(games_each);
+        let mut done = 0;
+        let began = Instant::now();
+        let time = self
+            .games
+            .is_none()
+            .then(|| USUAL_TIME / self.parts[0] as u32);
         while done < wanted && time.is_none_or(|time| began.elapsed() < time) {
             let next = wanted.min(done + (done / 4).clamp(self.tables.len() as u64, 1024));
             let size = (next - done).div_ceil(4 * self.tables.len() as u64);
@@ -221,8 +218,8 @@ impl<H: HouseRules> Sitting<'_, H> {
             |sightings| {
                 for sighting in sightings {
                     let finding = &mut all[sighting.kind];
-                    (finding.per_game, finding.stake) =
-                        (finding.per_game + 1.0, finding.stake + sighting.stake);
+                    finding.per_game = finding.per_game + 1.0;
+                    finding.stake = finding.stake + sighting.stake;
                     sighting
                         .offered
                         .iter()
@@ -233,8 +230,8 @@ impl<H: HouseRules> Sitting<'_, H> {
         )?;
         for finding in &mut all {
             let count = finding.per_game.max(1.0);
-            (finding.per_game, finding.stake) =
-                (finding.per_game / games as f64, finding.stake / count);
+            finding.per_game = finding.per_game / games as f64;
+            finding.stake = finding.stake / count;
             finding
                 .options
                 .iter_mut()
@@ -269,14 +266,16 @@ impl<H: HouseRules> Sitting<'_, H> {
         first: u64,
         measure: fn([f64; 2]) -> f64,
     ) -> Result<Cost> {
-        let (mut mean, players) = (Mean::default(), self.players);
+        let mut mean = Mean::default();
+        let players = self.players;
         let add = |deal| mean.add((measure(deal) * WHOLE).round() as i64, 1);
         let deals = self.part(
             (first, players),
             |table, game| table.deal(one, others, game),
             add,
         )?;
-        let (value, unseen) = (mean.value() / WHOLE, 3.0 / (deals * players) as f64);
+        let value = mean.value() / WHOLE;
+        let unseen = 3.0 / (deals * players) as f64;
         let reach = (mean.interval()[1] / WHOLE - value).max(unseen);
         Ok(Cost {
             value,

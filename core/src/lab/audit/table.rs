@@ -77,23 +77,24 @@ impl<H: HouseRules> Table<H> {
     pub fn survey(&self, kinds: &[Kind], game: u64) -> Result<Vec<Sighting>> {
         let mut all = Vec::new();
         self.play(game, |_, state, seed| {
-            let (position, play) = (
-                &state.position,
-                self.expert.decide(&self.house, state, seed)?,
-            );
+            let position = &state.position;
+            let play = self.expert.decide(&self.house, state, seed)?;
             for (at, kind) in kinds
                 .iter()
                 .enumerate()
                 .filter(|(_, kind)| kind.is_at(position))
             {
-                let (mut offered, mut least, mut most) = (Vec::new(), 1f32, 0f32);
+                let mut offered = Vec::new();
+                let mut least = 1f32;
+                let mut most = 0f32;
                 for (option, &(_, listed)) in kind.options.iter().enumerate() {
                     let Some(play) = position.unlist(self.house.ruleset(), listed) else {
                         continue;
                     };
                     let worth = self.worth(state, play, seed)?;
                     offered.push(option);
-                    (least, most) = (least.min(worth), most.max(worth));
+                    least = least.min(worth);
+                    most = most.max(worth);
                 }
                 all.push(Sighting {
                     kind: at,
@@ -110,7 +111,8 @@ impl<H: HouseRules> Table<H> {
     /// One deal, with `one` in each seat in turn among `others`: its mean share of the win, and an
     /// equal share of the games that were won.
     pub fn deal(&self, one: Policy, others: Policy, game: u64) -> Result<[f64; 2]> {
-        let (players, mut sums) = (self.house.ruleset().players as f64, [0.0; 2]);
+        let players = self.house.ruleset().players as f64;
+        let mut sums = [0.0; 2];
         for own in self.house.ruleset().seats() {
             let shares = self.play(game, |seat, state, seed| {
                 self.decide(if seat == own { one } else { others }, state, seed)
@@ -122,7 +124,8 @@ impl<H: HouseRules> Table<H> {
     }
 
     fn decide(&self, policy: Policy, state: &State<H::Storage>, seed: u64) -> Result<Move> {
-        let (house, position) = (&self.house, &state.position);
+        let house = &self.house;
+        let position = &state.position;
         let offered =
             |kind: &Kind, option: usize| position.unlist(house.ruleset(), kind.options[option].1);
         match policy {

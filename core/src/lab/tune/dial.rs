@@ -55,7 +55,8 @@ fn expand(key: &str, value: &Json, path: &[&str]) -> Vec<(String, Json)> {
 
 impl Dial {
     pub fn all(setup: &Setup, axes: &[Axis]) -> Result<Vec<Self>> {
-        let (settings, mut dials) = (settings(setup), Vec::<Self>::new());
+        let settings = settings(setup);
+        let mut dials = Vec::<Self>::new();
         for Axis { key, values } in axes {
             let found = expand(
                 "",
@@ -104,7 +105,8 @@ impl Dial {
                 .total_cmp(&b.as_f64().unwrap_or(0.0))
         });
         numbers.sort_by(f64::total_cmp);
-        let (least, most) = (numbers[0], numbers[numbers.len() - 1]);
+        let least = numbers[0];
+        let most = numbers[numbers.len() - 1];
         let was = original.as_f64().unwrap_or(least.midpoint(most));
         let distance = |at: &usize| (numbers[*at] - was).abs();
         let home = (0..numbers.len())

@@ -107,10 +107,8 @@ impl Tuner {
         } else if out == Some(Path::new("-")) {
             return Err(Error::usage("give -o a file"));
         }
-        let (original, detail) = (
-            Setup::new(options)?,
-            wishes.iter().any(|it| it.measure == Measure::LeadChanges),
-        );
+        let original = Setup::new(options)?;
+        let detail = wishes.iter().any(|it| it.measure == Measure::LeadChanges);
         let tuner = Self {
             dials: Dial::all(&original, axes)?,
             output: out
@@ -255,10 +253,8 @@ impl Tuner {
                 let dial = stream.below(near.len());
                 point[dial] = near[dial][stream.below(near[dial].len())];
             }
-            let (cost, heat) = (
-                self.cost(&point, &model.predict(&point)),
-                0.3 * PULL_HOME * (1.0 - guess as f64 / GUESSES as f64),
-            );
+            let cost = self.cost(&point, &model.predict(&point));
+            let heat = 0.3 * PULL_HOME * (1.0 - guess as f64 / GUESSES as f64);
             if cost < now.1 - heat * stream.fraction().ln() {
                 now = (point, cost);
             }
@@ -271,7 +267,9 @@ impl Tuner {
 
     fn search(&mut self, progress: &mut dyn FnMut()) -> Result<Point> {
         let mut centre = Point::from_iter(self.dials.iter().map(|dial| dial.home));
-        let (mut trials, mut centres, mut reach) = (Vec::new(), Vec::new(), FIRST_REACH);
+        let mut trials = Vec::new();
+        let mut centres = Vec::new();
+        let mut reach = FIRST_REACH;
         for stage in 0..=STAGES {
             centres.push(trials.len());
             trials.push(self.trial(centre.clone(), CENTRE)?);
@@ -284,7 +282,8 @@ impl Tuner {
                     .zip(&centre)
                     .map(|(dial, &at)| dial.around(at, reach)),
             );
-            let (began, count) = (Instant::now(), 12 + 6 * self.dials.len());
+            let began = Instant::now();
+            let count = 12 + 6 * self.dials.len();
             while began.elapsed() < self.time.mul_f64(TRIALS) {
                 let point = near
                     .iter()
@@ -293,14 +292,10 @@ impl Tuner {
                 trials.push(self.trial(point, TRIALS / count as f64)?);
                 progress();
             }
-            let (model, mut stream) = (
-                Model::fit(&self.dials, &centre, &trials, reach),
-                Stream::new(stage as u64),
-            );
-            (centre, reach) = (
-                self.best_of(&model, &centre, &near, &mut stream)?,
-                reach * SHRINKING,
-            );
+            let model = Model::fit(&self.dials, &centre, &trials, reach);
+            let mut stream = Stream::new(stage as u64);
+            centre = self.best_of(&model, &centre, &near, &mut stream)?;
+            reach = reach * SHRINKING;
         }
         let cost = |at: usize| self.cost(&trials[at].point, &trials[at].figures);
         Ok(centres
@@ -312,11 +307,13 @@ impl Tuner {
     /// Searches, confirms, and writes the edition. `progress` is told how much is done, from 0 to
     /// 1.
     pub fn run(mut self, progress: &mut dyn FnMut(f64)) -> Result<Tuned> {
-        let (began, time) = (Instant::now(), self.time);
+        let began = Instant::now();
+        let time = self.time;
         let (before, _) = self.measure(&self.original.clone(), FIRST_LOOK)?;
         let point =
             self.search(&mut || progress(began.elapsed().div_duration_f64(time).min(1.0)))?;
-        let (setup, changes) = (self.at(&point)?, self.changes(&point));
+        let setup = self.at(&point)?;
+        let changes = self.changes(&point);
         self.play(&setup, 0, CONFIRMATION / 20.0)?;
         let (after, games) = self.play(&setup, 0, CONFIRMATION)?;
         let grant = |wish: &Wish| {
@@ -330,10 +327,8 @@ impl Tuner {
                 is_a_share: wish.measure.is_a_share(),
             }
         };
-        let (wishes, file) = (
-            Vec::from_iter(self.wishes.iter().map(grant)),
-            self.output.as_ref().map(|it| it.0.clone()),
-        );
+        let wishes = Vec::from_iter(self.wishes.iter().map(grant));
+        let file = self.output.as_ref().map(|it| it.0.clone());
         if let Some((path, output)) = self.output {
             let told = wishes
                 .iter()

@@ -31,7 +31,8 @@ pub(super) fn figures(report: &Report) -> Figures {
             .map_or(0.0, |detail| detail.lead_changes),
     ]);
     for (at, (seat, place)) in report.players.iter().zip(&report.places).enumerate() {
-        (figures[SEATS + at], figures[PLACES + at]) = (seat.rate.win_rate, place.win_rate);
+        figures[SEATS + at] = seat.rate.win_rate;
+        figures[PLACES + at] = place.win_rate;
     }
     figures
 }
@@ -53,10 +54,8 @@ impl FromStr for Wish {
         let at = text
             .find(['=', '<', '>'])
             .ok_or_else(|| wrong("there is no =, < or >, as in rounds=45"))?;
-        let (measure, number) = (
-            Measure::find("measure", text[..at].trim()).map_err(Error::usage)?,
-            text[at + 1..].trim_start_matches('=').trim(),
-        );
+        let measure = Measure::find("measure", text[..at].trim()).map_err(Error::usage)?;
+        let number = text[at + 1..].trim_start_matches('=').trim();
         let (digits, whole) = number
             .strip_suffix('%')
             .filter(|_| measure.is_a_share())

@@ -42,7 +42,8 @@ fn seen_from(edition: &Path, name: &str) -> String {
 }
 
 pub(super) fn edition_text(setup: &Setup, base: &str, wishes: &str, path: &Path) -> Result<String> {
-    let (rulebook, ruleset) = (&setup.rulebook, &setup.rulebook.ruleset);
+    let rulebook = &setup.rulebook;
+    let ruleset = &setup.rulebook.ruleset;
     let mut file = json!({ "format": 1, "extends": seen_from(path, base) });
     if !rulebook.scripts.is_empty() {
         file["rules"] = rulebook

@@ -32,17 +32,18 @@ impl Handles {
         ruleset: &Arc<Ruleset>,
         rule: Option<RuleId>,
     ) -> Result<Arc<Self>> {
-        let (lua, edition) = (&sandbox.lua, &ruleset.edition);
+        let lua = &sandbox.lua;
+        let edition = &ruleset.edition;
         let tables = |count| {
             (0..count)
                 .map(|_| lua.create_table())
                 .collect::<Result<Vec<_>>>()
         };
         let steps = shared_meta::<StepField>(lua, Shape::Step)?;
-        let (players, objects) = (tables(ruleset.players)?, tables(edition.objects.len())?);
-        let (squares, list) = (tables(edition.board.len())?, |all: &[Table]| {
-            sandbox.list(all)
-        });
+        let players = tables(ruleset.players)?;
+        let objects = tables(edition.objects.len())?;
+        let squares = tables(edition.board.len())?;
+        let list = |all: &[Table]| sandbox.list(all);
         let index = lua.create_function(|_, (_, key): (Ignored, Value)| {
             Shape::Step.absent::<StepField>(&key)
         })?;
@@ -220,10 +221,8 @@ impl Handles {
                     Changing(fact) => facts.push((field.word(), fact)),
                 }
             }
-            let (index, label) = (
-                self.index(lua, facts, move |key| shape.absent::<F>(key))?,
-                label(id).to_owned(),
-            );
+            let index = self.index(lua, facts, move |key| shape.absent::<F>(key))?;
+            let label = label(id).to_owned();
             close(
                 table,
                 meta(lua, &shared, move |_| Ok(label.clone()), index)?,

@@ -78,7 +78,8 @@ impl Handles {
         method: GameMethod,
         all: &Variadic<Value>,
     ) -> Result<Value> {
-        let (ruleset, edition) = (&self.ruleset, &self.ruleset.edition);
+        let ruleset = &self.ruleset;
+        let edition = &self.ruleset.edition;
         let [first, second] = [0, 1].map(|index| all.get(index).unwrap_or(&Value::Nil));
         match method {
             GameMethod::Player => {
@@ -143,7 +144,8 @@ impl Handles {
     }
 
     fn say(&self, to: Option<Seat>, line: &Value) -> Result<()> {
-        let (line, mut context) = (text(line, "the text", Some(self))?, self.host.context());
+        let line = text(line, "the text", Some(self))?;
+        let mut context = self.host.context();
         context
             .may("say anything")
             .and_then(|()| context.say(to, line))

@@ -61,20 +61,16 @@ impl Handles {
                 ruleset[choice].name
             )));
         }
-        let (seat, options) = (
-            seat.unwrap_or_default(),
-            Set::first(ruleset[choice].options.len()),
-        );
-        let (mut question, mut ends) = (
-            Question {
-                seat,
-                choice,
-                options,
-                object: None,
-                amount: None,
-            },
-            [-MAX_NUMBER, MAX_NUMBER],
-        );
+        let seat = seat.unwrap_or_default();
+        let options = Set::first(ruleset[choice].options.len());
+        let mut question = Question {
+            seat,
+            choice,
+            options,
+            object: None,
+            amount: None,
+        };
+        let mut ends = [-MAX_NUMBER, MAX_NUMBER];
         let range = if let Form::Range(range) = ruleset.form(choice) {
             Some(range)
         } else {

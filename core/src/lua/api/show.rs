@@ -71,7 +71,8 @@ impl Printer {
     }
 
     fn plain(&mut self, table: &Table, depth: usize) -> Result<String> {
-        let (mut listed, mut keyed) = (Vec::new(), Vec::new());
+        let mut listed = Vec::new();
+        let mut keyed = Vec::new();
         for pair in table.pairs::<Value, Value>().take(MAX_ENTRIES) {
             match pair? {
                 (Value::Integer(index), item) if index == listed.len() as i64 + 1 => {
@@ -109,7 +110,8 @@ impl Printer {
 }
 
 fn braced(entries: &[String], depth: usize) -> String {
-    let (line, indent) = (entries.join(", "), "  ".repeat(depth));
+    let line = entries.join(", ");
+    let indent = "  ".repeat(depth);
     match line.chars().count() {
         0 => "{}".into(),
         length if length + indent.len() <= WIDTH && !line.contains('\n') => format!("{{ {line} }}"),

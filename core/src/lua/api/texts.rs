@@ -23,7 +23,8 @@ pub fn text(value: &Value, what: &str, handles: Option<&Handles>) -> Result<Text
             .raw_get(key)
             .and_then(|it: Value| (!it.is_nil()).then(|| values::string(&it, key)).transpose())
     };
-    let (en, bg) = (given("en")?, given("bg")?);
+    let en = given("en")?;
+    let bg = given("bg")?;
     let Some(en) = en.or(bg.clone()) else {
         return Err(Error::runtime(format!("{what} needs `en`, `bg` or both")));
     };
@@ -85,7 +86,8 @@ fn blank(
         )));
     }
     let thing = |it: &Handles| {
-        let (edition, object) = (&it.ruleset.edition, it.objects.find::<ObjectId>(&value));
+        let edition = &it.ruleset.edition;
+        let object = it.objects.find::<ObjectId>(&value);
         let square = it
             .squares
             .find::<Square>(&value)

@@ -87,7 +87,8 @@ impl Handles {
         )?;
 
         let slots = Arc::new(Names::new(lua, slots)?);
-        let (known, host) = (slots.clone(), self.host.clone());
+        let known = slots.clone();
+        let host = self.host.clone();
         let is_own = of == self.rule;
         let write = move |_: &Lua, (_, key, value): (Ignored, Value, Value)| {
             let slot = known
@@ -142,14 +143,12 @@ impl Handles {
     /// A rule reads its own secrets, whoever holds them. Anyone else reads all that the player to
     /// move may know.
     pub(super) fn secrets(&self, lua: &Lua, holder: Seat) -> Result<Value> {
-        let (ruleset, fact) = (
-            &self.ruleset,
-            if self.rule.is_some() {
-                Fact::Secret
-            } else {
-                Fact::KnownSecret
-            },
-        );
+        let ruleset = &self.ruleset;
+        let fact = if self.rule.is_some() {
+            Fact::Secret
+        } else {
+            Fact::KnownSecret
+        };
         let dice = ruleset.secrets.iter().map(|secret| secret.die);
         let dice = dice.filter(|&die| self.rule.is_none_or(|own| ruleset[die].rule == own));
         let meta = self.reader(
@@ -163,7 +162,8 @@ impl Handles {
     }
 
     pub(super) fn params(&self, lua: &Lua, of: Option<RuleId>) -> Result<Value> {
-        let (table, mut names) = (lua.create_table()?, Vec::new());
+        let table = lua.create_table()?;
+        let mut names = Vec::new();
         for (id, rule) in numbered::<RuleId, _>(&self.ruleset.rules) {
             for (name, value) in &rule.params {
                 let Some(name) = self

@@ -104,7 +104,8 @@ pub fn analyse(source: &str) -> Result<(Rewritten, Analysis), SyntaxError> {
     );
     reader.insertions.sort_by_key(|&(at, ..)| at);
     let [guarded, marked] = [false, !names_a_mark(source)].map(|with_marks| {
-        let (mut guarded, mut copied) = (String::new(), 0);
+        let mut guarded = String::new();
+        let mut copied = 0;
         for (at, insertion, _) in reader
             .insertions
             .iter()
@@ -124,7 +125,9 @@ const SKIP: &str = "\\z";
 /// Luau's `\z` skips any number of line ends, and the parser's only one. So this writes another
 /// before each, and returns where it did.
 fn pad_skips(source: &str) -> (String, Vec<usize>) {
-    let (mut padded, mut pads, mut skipping) = (String::new(), Vec::new(), false);
+    let mut padded = String::new();
+    let mut pads = Vec::new();
+    let mut skipping = false;
     for line in source.split_inclusive('\n') {
         skipping = line.trim_end().ends_with(SKIP) || skipping && line.trim().is_empty();
         padded += line.strip_suffix('\n').unwrap_or(line);

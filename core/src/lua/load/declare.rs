@@ -104,7 +104,8 @@ pub fn declare_rule(ruleset: &mut Ruleset, script: &Script, table: &Table) -> Re
     }
     let root = Entry::root(script, table, &rule_keys())?;
     let rule = RuleId::at(ruleset.rules.len());
-    let (about, tables) = (root.about()?, tables(&root)?);
+    let about = root.about()?;
+    let tables = tables(&root)?;
     if !tables.contains(&ruleset.players) {
         let tables = Vec::from_iter(tables.iter().map(usize::to_string)).join(", ");
         return Err(Error::of(

@@ -171,12 +171,11 @@ impl Document for Entry<'_> {
     }
 
     fn entries(&self) -> Result<Vec<Self>> {
-        let (table, mut entries) = (
-            self.value
-                .as_table()
-                .ok_or_else(|| self.must_be("a table"))?,
-            Vec::new(),
-        );
+        let table = self
+            .value
+            .as_table()
+            .ok_or_else(|| self.must_be("a table"))?;
+        let mut entries = Vec::new();
         for (key, value) in table.pairs::<Value, Value>().flatten() {
             let unnamed = || self.error(format!("{} takes NAME = VALUE entries", self.key()));
             entries.push(self.child(

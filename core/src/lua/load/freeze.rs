@@ -69,7 +69,8 @@ pub fn freeze(
                 }
             }
             Value::Function(function) => {
-                let (info, hook_name) = (function.info(), Some(hook.clone()));
+                let info = function.info();
+                let hook_name = Some(hook.clone());
                 let at = |script: &Script, line| Place {
                     hook: hook_name.clone(),
                     ..script.text.place(Some(line))
@@ -102,9 +103,8 @@ pub fn freeze(
 
 /// The entries of `table` that may lead to a table or a function.
 fn entries(table: &Table) -> mlua::Result<Vec<(Value, Value)>> {
-    let (mut found, leads_on) = (Vec::new(), |value: &Value| {
-        value.is_table() || value.is_function()
-    });
+    let mut found = Vec::new();
+    let leads_on = |value: &Value| value.is_table() || value.is_function();
     table.for_each(|key: Value, item: Value| {
         found.extend((leads_on(&key) || leads_on(&item)).then_some((key, item)));
         Ok(())

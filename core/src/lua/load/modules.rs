@@ -26,7 +26,8 @@ pub fn resolve(from: &str, name: &str) -> Option<String> {
 }
 
 pub fn read(folder: &Path, path: &str) -> Result<String, String> {
-    let (file, real) = (folder.join(path), |path: &Path| path.canonicalize().ok());
+    let file = folder.join(path);
+    let real = |path: &Path| path.canonicalize().ok();
     match real(&file).zip(real(&folder.join("."))) {
         Some((file, folder)) if !file.starts_with(&folder) => {
             Err(format!("{path} leads out of the script's folder"))

@@ -28,7 +28,8 @@ const MAX_SIDES: i64 = 100;
 
 /// The name of a new step, if it is free and there is room for one more.
 fn step_name(ruleset: &Ruleset, entry: &Entry, (count, limit): (usize, usize)) -> Result<String> {
-    let (name, lower) = (entry.key(), entry.key().to_lowercase());
+    let name = entry.key();
+    let lower = entry.key().to_lowercase();
     let choices = ruleset
         .choices
         .iter()
@@ -111,12 +112,10 @@ pub fn choice(ruleset: &mut Ruleset, rule: RuleId, entry: &Entry) -> Result<()> 
 fn range(entry: &Entry) -> Result<Range> {
     entry.check_table(&["min", "max", "step"])?;
     let min = entry.need("min")?.whole(-MAX_SUM..=MAX_SUM)?;
-    let (max, step) = (
-        entry.need("max")?.whole(min..=MAX_SUM)?,
-        entry
-            .optional("step", |it| it.whole(1..=MAX_SUM))?
-            .unwrap_or(1),
-    );
+    let max = entry.need("max")?.whole(min..=MAX_SUM)?;
+    let step = entry
+        .optional("step", |it| it.whole(1..=MAX_SUM))?
+        .unwrap_or(1);
     match ((max - min) % step, (max - min) / step) {
         (0, ..MAX_NUMBERS) => Ok(Range { min, max, step }),
         (0, _) => Err(entry.error(format!(

@@ -38,13 +38,15 @@ pub fn running_at(lua: &Lua) -> String {
 }
 
 pub fn diagnose(error: &mlua::Error, abort: Option<Abort>) -> Diagnosis {
-    let (mut cause, mut trace) = (error, String::new());
+    let mut cause = error;
+    let mut trace = String::new();
     while let mlua::Error::CallbackError {
         traceback,
         cause: inner,
     } = cause
     {
-        (cause, trace) = (inner, format!("{traceback}\n{trace}"));
+        cause = inner;
+        trace = format!("{traceback}\n{trace}");
     }
     let full = if let mlua::Error::RuntimeError(text) = cause {
         text.clone()

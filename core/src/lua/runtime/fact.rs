@@ -48,9 +48,8 @@ const NIL: i64 = -1;
 impl Fact {
     #[inline(always)]
     pub fn value(self, ruleset: &Ruleset, view @ View { position, vars }: View) -> i64 {
-        let (edition, index) = (&ruleset.edition, |seat: Option<Seat>| {
-            seat.map_or(NIL, |seat| seat.index() as i64)
-        });
+        let edition = &ruleset.edition;
+        let index = |seat: Option<Seat>| seat.map_or(NIL, |seat| seat.index() as i64);
         let secret = |die, holder, viewer| {
             ruleset
                 .secret(die)

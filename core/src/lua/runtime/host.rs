@@ -62,7 +62,8 @@ impl CallContext {
     /// Begins a call, with a copy of the game.
     #[inline]
     pub(super) fn begin(&mut self, view: View, slots: usize) {
-        (self.position, self.supposed) = (Some(*view.position), None);
+        self.position = Some(*view.position);
+        self.supposed = None;
         view.vars[..slots].clone_into(&mut self.vars);
         self.asking.clear();
         self.reads.clear();

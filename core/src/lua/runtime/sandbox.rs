@@ -69,13 +69,11 @@ impl Sandbox {
 
     fn build(version: usize) -> mlua::Result<Self> {
         let libraries = StdLib::MATH | StdLib::STRING | StdLib::TABLE | StdLib::BIT | StdLib::UTF8;
-        let (lua, host) = (
-            Lua::new_with(libraries, LuaOptions::new())?,
-            Arc::new(Host {
-                library: version,
-                ..Host::default()
-            }),
-        );
+        let lua = Lua::new_with(libraries, LuaOptions::new())?;
+        let host = Arc::new(Host {
+            library: version,
+            ..Host::default()
+        });
         let callbacks = lua.create_table()?;
         let [for_abort, for_say, for_random] = [(); 3].map(|()| host.clone());
         callbacks.raw_set(
@@ -195,7 +193,8 @@ impl Sandbox {
         if let Some((_, returned)) = done.iter().find(|(other, _)| Arc::ptr_eq(other, script)) {
             return Ok(returned.clone());
         }
-        let (globals, mut modules) = (self.globals().map_err(broken)?, Vec::new());
+        let globals = self.globals().map_err(broken)?;
+        let mut modules = Vec::new();
         if !names_a_mark(&script.text.source) {
             add_marks(&self.lua, &globals).map_err(broken)?;
         }
@@ -257,7 +256,9 @@ impl Sandbox {
     ) -> Result<()> {
         let mut context = self.host.context();
         context.begin(view, slots);
-        (context.writable, context.is_noting, context.bot_seed) = (false, false, None);
+        context.writable = false;
+        context.is_noting = false;
+        context.bot_seed = None;
         prepare(&mut context);
         drop(context);
         if self.lua.used_memory() > self.settled.load(Relaxed) + MAX_GARBAGE {
@@ -287,13 +288,11 @@ impl Sandbox {
         let (at, source, text) = match &traced {
             _ if abort == Some(Abort::Interrupted) => return interrupt::interrupted(),
             Some((script, line)) => {
-                let (at, source) = (
-                    Place {
-                        hook: at.hook,
-                        ..script.text.place(Some(*line))
-                    },
-                    &*script.text.source,
-                );
+                let at = Place {
+                    hook: at.hook,
+                    ..script.text.place(Some(*line))
+                };
+                let source = &*script.text.source;
                 (
                     at,
                     source,
