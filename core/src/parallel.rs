@@ -53,18 +53,18 @@ impl<I: Iterator, R> Queue<I, R> {
 
 /// Threads that help this one. They start at the first need, and last until the crew is dropped.
 #[derive(Default)]
-pub(crate) struct Crew {
+pub(crate) struct WorkerPool {
     /// With the process that started them, for a forked child has none of its parent's threads.
     pool: Option<(ThreadPool, u32)>,
 }
 
-impl Drop for Crew {
+impl Drop for WorkerPool {
     fn drop(&mut self) {
         self.forget_if_forked();
     }
 }
 
-impl Crew {
+impl WorkerPool {
     /// Even to dismiss the parent's threads could wait on a lock that one of them held.
     fn forget_if_forked(&mut self) {
         std::mem::forget(
@@ -89,7 +89,7 @@ impl Crew {
     /// Has each worker, the first on this thread, take `jobs` until none is left. `absorb` gets the
     /// results on this thread and in order, so memory stays bounded and the error is the earliest
     /// job's, whichever thread met it.
-    pub fn share_out<W: Send, J, R: Send>(
+    pub fn map_ordered<W: Send, J, R: Send>(
         &mut self,
         workers: &mut [W],
         mut jobs: impl Iterator<Item = J> + Send,
@@ -184,8 +184,8 @@ mod tests {
             Ok(())
         };
         assert_eq!(
-            Crew::default()
-                .share_out(&mut [(); 4], 0..1000, work, absorb)
+            WorkerPool::default()
+                .map_ordered(&mut [(); 4], 0..1000, work, absorb)
                 .unwrap_err()
                 .to_string(),
             "69"
@@ -196,8 +196,8 @@ mod tests {
     #[test]
     #[should_panic(expected = "mine")]
     fn a_panic_comes_through() {
-        Crew::default()
-            .share_out(&mut [(); 2], 0..1000, |(), job| Ok(job), |_| panic!("mine"))
+        WorkerPool::default()
+            .map_ordered(&mut [(); 2], 0..1000, |(), job| Ok(job), |_| panic!("mine"))
             .ok();
     }
 }

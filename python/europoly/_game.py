@@ -16,7 +16,7 @@ from typing_extensions import Unpack
 
 from . import _native
 from ._layout import Layout, Layouts, fitted, layout_of, native_of
-from ._seating import Cast
+from ._seating import PolicyRegistry
 from ._setup import (
     Bot,
     Masks,
@@ -252,7 +252,7 @@ def play(
     """Play at the prompt, where a player may be a policy, and return the game as it was left."""
     check_keywords(play, setup)
     given = seated(2 if players is None else players, "human", "shrewd")
-    table = [Cast().policy(player) if callable(player) and layout_of(player) else player for player in given]
+    table = [PolicyRegistry().policy(player) if callable(player) and layout_of(player) else player for player in given]
     if load is None:
         native = _native.Game.deal(options(table, setup).load(), seed, game, manual)
     elif setup or seed is not None or game or manual:

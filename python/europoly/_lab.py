@@ -11,7 +11,7 @@ from typing_extensions import Unpack
 from . import _native
 from ._expert import Expert
 from ._layout import Layouts
-from ._seating import Cast, Entrant, Opponents, Seat, batch_layout, entrants, one_learner
+from ._seating import Entrant, Opponents, PolicyRegistry, Seat, batch_layout, entrants, one_learner
 from ._setup import (
     Bot,
     Entrants,
@@ -46,7 +46,7 @@ def bots(players: Players) -> list[Player]:
 def _table(players: Entrants, layout: Layouts | None, setup: Setup, seats: int | None = None) -> _native.Options:
     """A batch's options, where a player may be a policy and have a name."""
     table = entrants(players)
-    return options(Cast(batch_layout(layout, {"players": seats or len(table), **setup}))(table), setup)
+    return options(PolicyRegistry(batch_layout(layout, {"players": seats or len(table), **setup}))(table), setup)
 
 
 def simulate(
@@ -108,7 +108,7 @@ def compare(
         return [given.load(), given.varied(options(seat(tables[1]), changed), with_edition is not None).load()]
 
     others = sides(lambda table: ["buyer"] * len(table))[1:] if isinstance(layout, Sequence) else []
-    base, variant = sides(Cast(batch_layout(layout, {"players": len(tables[0]), **setup}, *others)))
+    base, variant = sides(PolicyRegistry(batch_layout(layout, {"players": len(tables[0]), **setup}, *others)))
     batch = _native.Batch(games, seed, first_game, threads, rotate, detail)
     return parsed(
         _native.compare(
@@ -256,7 +256,7 @@ def evaluate(
     if seat != "random" and (isinstance(seat, str) or not 0 <= seat <= len(table)):
         raise ValueError(f"the seats are 0 to {len(table)}, or 'random', not {seat!r}")
     table.insert(place := 0 if seat == "random" else seat, tried)
-    loaded = options(Cast(batch_layout(layout, {"players": len(table), **setup}))(table), setup).load()
+    loaded = options(PolicyRegistry(batch_layout(layout, {"players": len(table), **setup}))(table), setup).load()
     batch = _native.Batch(games, seed, first_game, threads, seat == "random")
     return parsed(_native.evaluate(loaded, batch, (duplicate, luck), place if results else None))
 

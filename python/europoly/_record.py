@@ -14,7 +14,7 @@ from typing_extensions import Unpack
 
 from . import _native
 from ._layout import Keywords, Layouts, Setups, fitted, for_each, native_of, setup_of
-from ._seating import Cast, entrants
+from ._seating import PolicyRegistry, entrants
 from ._setup import Path, Players, Setup, check_keywords, options
 
 FORMAT = 1
@@ -34,12 +34,13 @@ def record(
 ) -> dict[str, NDArray[Any]]:
     """Play the games that `simulate` would, and return a row for each decision. `out` is a file for `numpy.load`."""
     check_keywords(record, setup)
-    common, cast = {"players": players, **setup}, Cast()
+    common = {"players": players, **setup}
+    registry = PolicyRegistry()
 
     def load(name: str, keywords: Keywords) -> tuple[str, _native.Setup]:
         if keywords.get("opponents") is not None:
             raise ValueError("every seat is recorded, so name them all in `players`")
-        return name, options(cast(entrants(keywords["players"])), setup_of(keywords)).load()
+        return name, options(registry(entrants(keywords["players"])), setup_of(keywords)).load()
 
     loaded = [load("the setup", common)] if setups is None else for_each("setups", setups, common, load)
     shown = None if setups is None and layout is None else fitted([] if layout is None else layout, loaded, common)

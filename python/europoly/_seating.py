@@ -96,7 +96,7 @@ def batch_layout(layout: Layouts | None, common: Keywords, *others: _native.Setu
     return fitted(layout, [("the setup", bare(common)), *(("the variant", other) for other in others)], common)
 
 
-class Cast:
+class PolicyRegistry:
     """Makes players that the engine asks by itself, in whole batches: one for each policy, wherever it sits."""
 
     def __init__(self, layout: Layout | None = None) -> None:

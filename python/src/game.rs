@@ -19,9 +19,9 @@ use pyo3::types::PyType;
 use serde_json::{Value as Json, json};
 
 use crate::bridge::{attend, consult, natural, release, warn};
+use crate::gil_aware_mutex::GilAwareMutex;
 use crate::policy::{Layout, shared};
 use crate::setup::{Seated, Setup, seat, seed_or_fresh};
-use crate::turns::Turns;
 
 pub type Seen<'py> = (Bound<'py, PyArray1<f32>>, Bound<'py, PyArray1<i8>>);
 /// Kind, seat, colour, moves, probabilities, object, amount, and a range's ends and step.
@@ -37,7 +37,7 @@ type Pending = (
 );
 
 #[pyclass(frozen, module = "europoly._native")]
-pub struct Game(Turns<Kept>);
+pub struct Game(GilAwareMutex<Kept>);
 
 struct Kept {
     game: game::Game,
@@ -66,7 +66,7 @@ impl Kept {
 impl Game {
     pub fn of(mut game: game::Game) -> Self {
         game.keep_news();
-        Self(Turns::new(Kept {
+        Self(GilAwareMutex::new(Kept {
             game,
             spaces: None,
             advisers: HashMap::new(),
@@ -184,7 +184,8 @@ impl Game {
                 console: None,
             })
         };
-        self.with(py, copy).map(|kept| Self(Turns::new(kept)))
+        self.with(py, copy)
+            .map(|kept| Self(GilAwareMutex::new(kept)))
     }
 
     /// The seed, the game's number, and the last round.

@@ -12,9 +12,9 @@ use pyo3::types::{PyDict, PyType};
 
 use crate::bridge::{attend, consult, from_json, natural, release, warn};
 use crate::game::{Game, Seen};
+use crate::gil_aware_mutex::GilAwareMutex;
 use crate::policy::{Layout, shared};
 use crate::setup::{Seated, Setup};
-use crate::turns::Turns;
 
 type Column<'py, T> = Bound<'py, PyArray1<T>>;
 /// Rewards, terminated, truncated, illegal and seats.
@@ -41,7 +41,7 @@ type Transition<'py> = (Column<'py, f32>, f64, bool, bool, Bound<'py, PyDict>);
 
 #[pyclass(frozen, module = "europoly._native")]
 pub struct Lanes {
-    kept: Turns<Kept>,
+    kept: GilAwareMutex<Kept>,
     setups: Vec<Py<Setup>>,
     layout: Option<Py<Layout>>,
     config: String,
@@ -203,7 +203,7 @@ impl Lanes {
             vec![0.0; lanes.spaces().observation_names.len()],
             vec![0; lanes.spaces().action_names.len()],
         );
-        let kept = Turns::new(Kept {
+        let kept = GilAwareMutex::new(Kept {
             lanes,
             row,
             ticket: None,

@@ -3,11 +3,11 @@
 mod bridge;
 mod expert;
 mod game;
+mod gil_aware_mutex;
 mod lab;
 mod lanes;
 mod policy;
 mod setup;
-mod turns;
 
 #[pyo3::pymodule]
 mod _native {
@@ -20,6 +20,7 @@ mod _native {
         bridge::ScriptError,
         expert::Expert,
         game::Game,
+        gil_aware_mutex::forked,
         lab::{
             Batch, audit, compare, evaluate, merge, record, row, simulate, sweep, tally,
             tournament, train, tune,
@@ -27,7 +28,6 @@ mod _native {
         lanes::Lanes,
         policy::Layout,
         setup::{Options, Player, Setup, lay_out},
-        turns::forked,
     };
 
     #[pymodule_export]

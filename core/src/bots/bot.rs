@@ -2,13 +2,13 @@
 
 use super::{Playing, Search, Shrewd, simple};
 use crate::Result;
-use crate::engine::{HouseRules, Move, State, View};
+use crate::engine::{HouseRules, Move, State, StateView};
 use crate::spaces::Asking;
 
 /// A bot from outside this module.
 pub(crate) trait Strategy: Send {
     /// A legal move for the pending decision. `bot_seed` is the key of a random stream for it.
-    fn decide(&self, view: View, bot_seed: u64) -> Result<Move>;
+    fn decide(&self, view: StateView, bot_seed: u64) -> Result<Move>;
 
     /// What it printed while making its last decision.
     fn remarks(&self) -> Vec<String>;

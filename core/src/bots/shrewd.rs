@@ -5,7 +5,7 @@
 
 use crate::Result;
 use crate::edition::Edition;
-use crate::engine::{Debt, HouseRules, Move, Offer, Position, Step, View};
+use crate::engine::{Debt, HouseRules, Move, Offer, Position, StateView, Step};
 use crate::nouns::{Euro, ObjectId};
 
 /// An object is good if it yields this share of what the whole board yields.
@@ -41,7 +41,7 @@ impl Shrewd {
         }
     }
 
-    pub fn decide(&self, house: &impl HouseRules, view: View) -> Result<Move> {
+    pub fn decide(&self, house: &impl HouseRules, view: StateView) -> Result<Move> {
         let edition = &house.ruleset().edition;
         let position = view.position;
         Ok(match *position.step() {

@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::chance::Stream;
-use crate::engine::{HouseRules, Move, Question, State, Step, View};
+use crate::engine::{HouseRules, Move, Question, State, StateView, Step};
 use crate::nouns::ChoiceId;
 
 /// Any of the moves, equally likely.
@@ -12,7 +12,7 @@ pub(crate) fn pick(mut moves: impl Iterator<Item = Move> + Clone, bot_seed: u64)
 }
 
 /// Always buys and invests, and sells the lowest price, the first on the board among equals.
-pub(super) fn buyer(house: &impl HouseRules, view: View) -> Result<Move> {
+pub(super) fn buyer(house: &impl HouseRules, view: StateView) -> Result<Move> {
     let edition = &house.ruleset().edition;
     Ok(match *view.position.step() {
         Step::Buy(_) => Move::Buy,
@@ -29,7 +29,11 @@ pub(super) fn buyer(house: &impl HouseRules, view: View) -> Result<Move> {
 
 /// What the rule advises, else the first move. Of actions, it is the first that is advised and
 /// open.
-pub(crate) fn advised(house: &impl HouseRules, question: Question, view: View) -> Result<Move> {
+pub(crate) fn advised(
+    house: &impl HouseRules,
+    question: Question,
+    view: StateView,
+) -> Result<Move> {
     let ruleset = house.ruleset();
     let position = view.position;
     let is_open = |action: &ChoiceId| {

@@ -25,7 +25,7 @@ pub(super) const RULINGS: [&str; 5] = [
 const RESERVED: [&str; 2] = ["home", "pass"];
 
 /// Something that the board may name.
-enum Piece<'a> {
+enum Segment<'a> {
     Colour,
     Object(Object, Option<String>),
     Blank(Name),
@@ -106,7 +106,7 @@ impl Edition {
                 ))
             };
             let piece = pieces.get(id).ok_or_else(unknown)?;
-            if matches!(piece, Piece::Colour | Piece::Object(..))
+            if matches!(piece, Segment::Colour | Segment::Object(..))
                 && ids[..square.index()].contains(&id)
             {
                 return Err(node.error(phrase!(
@@ -122,7 +122,7 @@ impl Edition {
                 ))
             };
             let (name, kind) = match piece {
-                Piece::Colour => {
+                Segment::Colour => {
                     let seat = self
                         .colours
                         .iter()
@@ -137,10 +137,10 @@ impl Edition {
                         TileKind::Start(Seat::at(seat)),
                     )
                 }
-                Piece::Object(..) if self.objects.len() == ObjectId::LIMIT => {
+                Segment::Object(..) if self.objects.len() == ObjectId::LIMIT => {
                     return Err(too_many(ObjectId::LIMIT, phrase!("objects")));
                 }
-                Piece::Object(object, group) => {
+                Segment::Object(object, group) => {
                     self.groups.push(group.clone());
                     self.objects.push(Object {
                         square,
@@ -151,12 +151,12 @@ impl Edition {
                         TileKind::Object(ObjectId::at(self.objects.len() - 1)),
                     )
                 }
-                Piece::Blank(name) => {
+                Segment::Blank(name) => {
                     self.blanks.insert(square);
                     (name.clone(), TileKind::Toll(Euro::ZERO))
                 }
-                Piece::Toll(name, fee) => (name.clone(), TileKind::Toll(*fee)),
-                Piece::Deck(deck) => {
+                Segment::Toll(name, fee) => (name.clone(), TileKind::Toll(*fee)),
+                Segment::Deck(deck) => {
                     let index = decks
                         .iter()
                         .take_while(|placed| placed.name.id != id)
@@ -238,7 +238,7 @@ pub(super) fn near_twins(tree: &Node) -> Vec<Error> {
         .collect()
 }
 
-fn pieces<'a>(tree: &'a Node, colours: &'a [Node]) -> Result<BTreeMap<&'a str, Piece<'a>>> {
+fn pieces<'a>(tree: &'a Node, colours: &'a [Node]) -> Result<BTreeMap<&'a str, Segment<'a>>> {
     let mut pieces = BTreeMap::new();
     let mut taken = BTreeMap::new();
     let mut add = |id: &'a str, node: &'a Node, piece| {
@@ -261,13 +261,13 @@ fn pieces<'a>(tree: &'a Node, colours: &'a [Node]) -> Result<BTreeMap<&'a str, P
         Ok(())
     };
     for colour in colours {
-        add(colour.string()?, colour, Piece::Colour)?;
+        add(colour.string()?, colour, Segment::Colour)?;
     }
-    let readers: [(&str, Reader<'a, Piece<'a>>); 4] = [
+    let readers: [(&str, ValueReader<'a, Segment<'a>>); 4] = [
         ("objects", object),
         ("tolls", toll),
         ("squares", blank),
-        ("decks", |node| read_deck(node).map(Piece::Deck)),
+        ("decks", |node| read_deck(node).map(Segment::Deck)),
     ];
     for (key, read) in readers {
         for (node, piece) in tree
@@ -280,9 +280,9 @@ fn pieces<'a>(tree: &'a Node, colours: &'a [Node]) -> Result<BTreeMap<&'a str, P
     Ok(pieces)
 }
 
-type Reader<'a, T> = fn(&'a Node) -> Result<T>;
+type ValueReader<'a, T> = fn(&'a Node) -> Result<T>;
 
-fn object(node: &Node) -> Result<Piece<'_>> {
+fn object(node: &Node) -> Result<Segment<'_>> {
     node.check_keys(&["price", "fee", "levels", "group", "en", "bg"])?;
     let level = |node: &Node| {
         node.check_keys(&["cost", "fee"])?;
@@ -308,18 +308,18 @@ fn object(node: &Node) -> Result<Piece<'_>> {
         fee: node.need("fee")?.amount()?,
         levels: levels.iter().map(level).collect::<Result<_>>()?,
     };
-    Ok(Piece::Object(object, group.map(String::from)))
+    Ok(Segment::Object(object, group.map(String::from)))
 }
 
-fn blank(node: &Node) -> Result<Piece<'_>> {
+fn blank(node: &Node) -> Result<Segment<'_>> {
     node.check_keys(&["en", "bg"])
         .and_then(|()| node.name(&node.key))
-        .map(Piece::Blank)
+        .map(Segment::Blank)
 }
 
-fn toll(node: &Node) -> Result<Piece<'_>> {
+fn toll(node: &Node) -> Result<Segment<'_>> {
     node.check_keys(&["fee", "en", "bg"])?;
-    Ok(Piece::Toll(
+    Ok(Segment::Toll(
         node.name(&node.key)?,
         node.need("fee")?.amount()?,
     ))

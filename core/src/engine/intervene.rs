@@ -13,8 +13,8 @@ use crate::{Error, ErrorKind, Fault, Result, phrase};
 impl<S: Storage> State<S> {
     /// R14: the agreed minutes have run out, so the round under way is the last.
     pub fn call_time(&mut self) {
-        self.position.rota.last_round = self.position.round();
-        self.position.rota.timed = true;
+        self.position.turn_order.last_round = self.position.round();
+        self.position.turn_order.timed = true;
     }
 
     /// Writes variables and settles effects, and then asks the pending step afresh.

@@ -16,7 +16,6 @@ mod pile;
 mod play;
 mod position;
 mod question;
-mod rota;
 mod rules;
 mod ruleset;
 mod secrecy;
@@ -26,6 +25,7 @@ mod step;
 mod tariff;
 #[cfg(test)]
 mod tests;
+mod turn_order;
 
 pub(crate) use agenda::MAX_WAITING;
 pub use event::{Event, News};
@@ -36,6 +36,6 @@ pub(crate) use question::{Answers, Ask, MAX_ACTIONS, MAX_RUNGS, MAX_USES};
 pub use question::{Form, Range};
 pub use ruleset::{Choice, Die, Rule, Ruleset, Scope, Variable};
 pub use speech::Text;
-pub(crate) use state::{Packed, RuleStorage, State, Storage, View};
+pub(crate) use state::{PackedStorage, RuleStorage, State, StateView, Storage};
 pub use step::{Cause, Debt, Ending, Move, Offer, Question, Refusal, Step};
 pub(crate) use {ruleset::Secret, speech::Piece};

@@ -2,8 +2,8 @@
 
 use super::pile::Pile;
 use super::question::Terms;
-use super::rota::Rota;
 use super::tariff::{Site, Tariff};
+use super::turn_order::TurnOrder;
 use super::{Ending, Ruleset, Step};
 use crate::edition::{Edition, Object};
 use crate::nouns::{DeckId, Euro, Id, ObjectId, Party, Seat, Set, Square, numbered};
@@ -13,19 +13,19 @@ pub struct Position {
     pub(super) step: Step,
     /// By [`Party`]. The bank's begins at nothing and may go below (R17), so they always sum to 0.
     pub(super) accounts: [Euro; 5],
-    pub(super) players: [Player; Seat::LIMIT],
+    pub(super) players: [PlayerState; Seat::LIMIT],
     /// By square. The bank owns the Starts and the tolls; nobody owns a deck or a free object.
     pub(super) owners: [Option<Party>; Square::LIMIT],
     pub(super) levels: [u8; Square::LIMIT],
     pub(super) piles: [Pile; DeckId::LIMIT],
     pub(super) still_in: Set<Seat>,
     pub(super) winners: Set<Seat>,
-    pub(super) rota: Rota,
+    pub(super) turn_order: TurnOrder,
     pub(super) terms: Terms,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Player {
+pub(super) struct PlayerState {
     pub holdings: Set<ObjectId>,
     pub skips: u32,
     pub square: Square,
@@ -51,7 +51,7 @@ impl Position {
             still_in: Set::first(ruleset.players),
             winners: Set::EMPTY,
             terms: Terms::default(),
-            rota: Rota::new(
+            turn_order: TurnOrder::new(
                 ruleset.players,
                 edition.rulings.roll_off,
                 ruleset.rounds,
@@ -85,22 +85,22 @@ impl Position {
     }
 
     pub fn round(&self) -> u32 {
-        self.rota.round
+        self.turn_order.round
     }
 
     /// The agreed last round, or the cap.
     pub fn last_round(&self) -> u32 {
-        self.rota.last_round
+        self.turn_order.last_round
     }
 
     /// Whether the last round is agreed (S13) rather than the cap (R16).
     pub fn is_timed(&self) -> bool {
-        self.rota.timed
+        self.turn_order.timed
     }
 
     /// The order of play; empty during the roll-off.
     pub(crate) fn order(&self) -> &[Seat] {
-        if self.rota.is_ordered() {
+        if self.turn_order.is_ordered() {
             self.seating()
         } else {
             &[]
@@ -109,11 +109,11 @@ impl Position {
 
     /// The order of play as far as it is known.
     fn seating(&self) -> &[Seat] {
-        &self.rota.order[..usize::from(self.rota.seats)]
+        &self.turn_order.order[..usize::from(self.turn_order.seats)]
     }
 
     pub(crate) fn place(&self, seat: Seat) -> usize {
-        self.rota
+        self.turn_order
             .order
             .iter()
             .take_while(|&&other| other != seat)
@@ -136,7 +136,7 @@ impl Position {
 
     /// Whose turn it is.
     pub(crate) fn current(&self) -> Option<Seat> {
-        self.rota.current
+        self.turn_order.current
     }
 
     pub fn still_in(&self) -> Set<Seat> {
@@ -228,7 +228,7 @@ impl Position {
         self.piles[deck.index()]
     }
 
-    pub(super) fn player(&mut self, seat: Seat) -> &mut Player {
+    pub(super) fn player(&mut self, seat: Seat) -> &mut PlayerState {
         &mut self.players[seat.index()]
     }
 

@@ -36,20 +36,21 @@ impl Range {
     }
 
     /// Those of its numbers that lie from `least` to `most`, if there are any.
-    pub(crate) fn span(self, least: i64, most: i64) -> Option<Span> {
+    pub(crate) fn span(self, least: i64, most: i64) -> Option<OptionSpan> {
         let first = least.clamp(self.min, self.max + 1) - self.min;
         let last = most.clamp(self.min - 1, self.max) - self.min;
         let first = (first + self.step - 1) / self.step;
         let last = last.div_euclid(self.step);
-        (first <= last).then(|| Span(OptionId::at(first as usize), OptionId::at(last as usize)))
+        (first <= last)
+            .then(|| OptionSpan(OptionId::at(first as usize), OptionId::at(last as usize)))
     }
 }
 
 /// The first and the last option of a range that are on offer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Span(pub OptionId, pub OptionId);
+pub(crate) struct OptionSpan(pub OptionId, pub OptionId);
 
-impl Span {
+impl OptionSpan {
     /// Its numbers, in a choice of this form.
     pub fn within(self, form: Form) -> Option<Range> {
         let Form::Range(range) = form else {
@@ -78,7 +79,7 @@ impl Span {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Ask {
     pub question: Question,
-    pub span: Option<Span>,
+    pub span: Option<OptionSpan>,
 }
 
 impl Ask {
@@ -106,7 +107,7 @@ impl Ask {
     pub fn offers(self, option: OptionId) -> bool {
         self.span.map_or(
             self.question.options.contains(option),
-            |Span(first, last)| (first..=last).contains(&option),
+            |OptionSpan(first, last)| (first..=last).contains(&option),
         )
     }
 
@@ -131,7 +132,7 @@ pub(crate) struct Answers {
 /// What a position holds of a pending question beyond the [`Question`] itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Terms {
-    pub span: Option<Span>,
+    pub span: Option<OptionSpan>,
     pub sealed: bool,
     /// For each action: its choice, the options that are open, and how often it was used in this
     /// turn.

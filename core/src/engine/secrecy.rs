@@ -1,10 +1,10 @@
 //! What one seat can know of a state.
 
 use super::agenda::Task;
-use super::{Ask, Ruleset, Secret, State, Storage, View};
+use super::{Ask, Ruleset, Secret, State, StateView, Storage};
 use crate::nouns::{Id, OptionId, Seat};
 
-impl View<'_> {
+impl StateView<'_> {
     /// The number that `holder` was dealt, if `viewer` may know it; with no viewer, if the whole
     /// table does.
     pub(crate) fn secret(self, secret: Secret, holder: Seat, viewer: Option<Seat>) -> Option<u8> {

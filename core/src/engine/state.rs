@@ -17,7 +17,7 @@ pub(crate) struct State<S> {
 
 /// All that a hook or a bot may read.
 #[derive(Clone, Copy)]
-pub(crate) struct View<'a> {
+pub(crate) struct StateView<'a> {
     pub position: &'a Position,
     pub vars: &'a [i64],
 }
@@ -52,8 +52,8 @@ impl<S: Storage> State<S> {
         self.storage.copy_from(&other.storage, ruleset.slots());
     }
 
-    pub fn view(&self) -> View<'_> {
-        View {
+    pub fn view(&self) -> StateView<'_> {
+        StateView {
             position: &self.position,
             vars: self.storage.vars(),
         }
@@ -87,7 +87,7 @@ pub(crate) struct Spent {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Room<const TASKS: usize, const SLOTS: usize> {
+pub(crate) struct InlineStorage<const TASKS: usize, const SLOTS: usize> {
     agenda: ArrayVec<Task, TASKS>,
     vars: [i64; SLOTS],
     spent: Spent,
@@ -95,24 +95,24 @@ pub(crate) struct Room<const TASKS: usize, const SLOTS: usize> {
 }
 
 /// The plain game leaves at most a late prize, the rest of an "each" card and a debt.
-pub(crate) type PlainStorage = Room<3, 0>;
+pub(crate) type PlainStorage = InlineStorage<3, 0>;
 
 /// The margin is for the engine's own tasks, which house rules' limits do not count on.
-pub(crate) type RuleStorage = Room<{ MAX_AGENDA + 16 }, MAX_SLOTS>;
+pub(crate) type RuleStorage = InlineStorage<{ MAX_AGENDA + 16 }, MAX_SLOTS>;
 
 /// A [`RuleStorage`] in no more room than it uses.
-pub(crate) struct Packed(Box<[Task]>, Box<[i64]>, Spent);
+pub(crate) struct PackedStorage(Box<[Task]>, Box<[i64]>, Spent);
 
 impl RuleStorage {
-    pub fn pack(&self, ruleset: &Ruleset) -> Packed {
-        Packed(
+    pub fn pack(&self, ruleset: &Ruleset) -> PackedStorage {
+        PackedStorage(
             self.agenda[..].into(),
             self.vars[..ruleset.slots()].into(),
             self.spent,
         )
     }
 
-    pub fn unpack(Packed(agenda, vars, spent): &Packed) -> Self {
+    pub fn unpack(PackedStorage(agenda, vars, spent): &PackedStorage) -> Self {
         let vars = std::array::from_fn(|slot| vars.get(slot).copied().unwrap_or(0));
         Self {
             agenda: agenda.iter().copied().collect(),
@@ -128,7 +128,7 @@ impl RuleStorage {
     }
 }
 
-impl<const TASKS: usize, const SLOTS: usize> Default for Room<TASKS, SLOTS> {
+impl<const TASKS: usize, const SLOTS: usize> Default for InlineStorage<TASKS, SLOTS> {
     fn default() -> Self {
         Self {
             agenda: ArrayVec::new(),
@@ -139,7 +139,7 @@ impl<const TASKS: usize, const SLOTS: usize> Default for Room<TASKS, SLOTS> {
     }
 }
 
-impl<const TASKS: usize, const SLOTS: usize> Storage for Room<TASKS, SLOTS> {
+impl<const TASKS: usize, const SLOTS: usize> Storage for InlineStorage<TASKS, SLOTS> {
     fn push(&mut self, task: Task) {
         self.agenda.push(task);
     }

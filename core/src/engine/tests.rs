@@ -127,9 +127,9 @@ impl HouseRules for Scripted {
     fn adjust(
         &self,
         _: RuleId,
-        _: Figure,
+        _: Modifier,
         toll: i64,
-        _: View,
+        _: StateView,
         _: impl Accept,
     ) -> crate::Result<i64> {
         Ok(2 * toll)

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rpds::VectorSync;
 
 use crate::chance::Run;
-use crate::engine::{Move, Packed, RuleStorage};
+use crate::engine::{Move, PackedStorage, RuleStorage};
 use crate::lua::{Intervention, Rulebook};
 use crate::nouns::Seat;
 
@@ -27,7 +27,7 @@ pub(super) enum Entry {
 pub(super) struct Checkpoint {
     pub len: usize,
     pub rulebook: Arc<Rulebook>,
-    pub run: Run<Packed>,
+    pub run: Run<PackedStorage>,
 }
 
 /// Copies share what they have in common.

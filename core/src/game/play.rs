@@ -7,7 +7,9 @@ use super::history::{Checkpoint, Entry, History};
 use super::{Player, Setup};
 use crate::bots::{Prospect, Search};
 use crate::chance::Run;
-use crate::engine::{Event, Listener, Move, News, NoEvents, Position, RuleStorage, Ruleset, View};
+use crate::engine::{
+    Event, Listener, Move, News, NoEvents, Position, RuleStorage, Ruleset, StateView,
+};
 use crate::lua::Rulebook;
 use crate::nouns::Seat;
 use crate::{Error, Result};
@@ -110,7 +112,7 @@ impl Game {
         self.run.position()
     }
 
-    pub(crate) fn view(&self) -> View<'_> {
+    pub(crate) fn view(&self) -> StateView<'_> {
         self.run.state.view()
     }
 

@@ -9,7 +9,7 @@ use super::vec_env::{VecEnv, check_count, needs_reset};
 use super::{Autoreset, Config, Frame, Gym, Lanes, Plan, Policies, Signal, Spaces, Start, Table};
 use crate::engine::{Move, Plain, Position};
 use crate::game::{Game, Player, Setup};
-use crate::lua::{FromRulebook, Vm};
+use crate::lua::{FromLuaRules, Vm};
 use crate::{Error, Fault, Result};
 
 pub fn open_lanes(setup: &Setup, config: Config) -> Result<Box<dyn Lanes>> {
@@ -39,7 +39,7 @@ impl Plan {
     }
 }
 
-impl<H: FromRulebook> Lane<H> {
+impl<H: FromLuaRules> Lane<H> {
     /// Begins a step with what `read` gives: a move, and whether it stands in for an illegal one.
     #[inline(always)]
     fn step(
@@ -71,7 +71,7 @@ impl<H: FromRulebook> Lane<H> {
     }
 }
 
-impl<H: FromRulebook> Lanes for VecEnv<H> {
+impl<H: FromLuaRules> Lanes for VecEnv<H> {
     fn spaces(&self) -> &Spaces {
         self.tables.spaces()
     }
@@ -182,7 +182,7 @@ impl<H: FromRulebook> Lanes for VecEnv<H> {
     }
 }
 
-impl<H: FromRulebook> Gym for VecEnv<H> {
+impl<H: FromLuaRules> Gym for VecEnv<H> {
     fn reset_to(
         &mut self,
         seeds: &[Option<u64>],

@@ -9,7 +9,7 @@ use crate::bots::pick;
 use crate::chance::{Run, Streams};
 use crate::engine::{Ending, HouseRules, Move, NoEvents, Ruleset, State, Storage};
 use crate::game::Game;
-use crate::lua::FromRulebook;
+use crate::lua::FromLuaRules;
 use crate::nouns::{Id, Seat, Set, ones};
 use crate::prefetch::{prefetch, prefetch_some};
 use crate::{Error, Fault, Result};
@@ -41,7 +41,7 @@ pub(super) struct Lane<H: HouseRules> {
     pub finished: Box<[(Episode, Vec<Move>); 2]>,
 }
 
-impl<H: FromRulebook> Lane<H> {
+impl<H: FromLuaRules> Lane<H> {
     pub fn new(ruleset: &Ruleset) -> Self {
         let (episode, before, last, finished) = Default::default();
         let run = Run::blank(ruleset);

@@ -8,7 +8,7 @@ use super::vec_env::VecEnv;
 use super::{Layout, Plan, Table, reward};
 use crate::engine::{Ending, Plain};
 use crate::game::Setup;
-use crate::lua::{FromRulebook, Vm};
+use crate::lua::{FromLuaRules, Vm};
 use crate::nouns::{Id, Seat};
 use crate::parallel::threads_or_cores;
 use crate::{Result, interrupt};
@@ -58,7 +58,7 @@ impl Recording {
         }
     }
 
-    fn make<H: FromRulebook>(plan: &Plan, seed: u64, numbers: Range<u64>) -> Result<Self> {
+    fn make<H: FromLuaRules>(plan: &Plan, seed: u64, numbers: Range<u64>) -> Result<Self> {
         let mut env = VecEnv::<H>::new(plan)?;
         let observation_names = env.tables.spaces().observation_names.clone();
         let action_names = env.tables.spaces().action_names.clone();
@@ -80,7 +80,7 @@ impl Recording {
         Ok(recording)
     }
 
-    fn add<H: FromRulebook>(
+    fn add<H: FromLuaRules>(
         &mut self,
         VecEnv {
             lanes,

@@ -10,7 +10,7 @@ use super::{Autoreset, Config, Frame, Layout, Plan, Policies, Signal, Start, Tab
 use crate::chance::Run;
 use crate::engine::{Move, Plain};
 use crate::game::{Player, Setup};
-use crate::lua::{FromRulebook, Vm};
+use crate::lua::{FromLuaRules, Vm};
 use crate::nouns::{Id, Seat};
 use crate::{Error, Result};
 
@@ -86,7 +86,7 @@ impl Plan {
     }
 }
 
-impl<H: FromRulebook> VecEnv<H> {
+impl<H: FromLuaRules> VecEnv<H> {
     /// Leaves each game in its lane.
     pub fn play_out(
         &mut self,
@@ -118,7 +118,7 @@ impl<H: FromRulebook> VecEnv<H> {
     }
 }
 
-impl<H: FromRulebook> Rehearsal for VecEnv<H> {
+impl<H: FromLuaRules> Rehearsal for VecEnv<H> {
     fn play(
         &mut self,
         seed: u64,

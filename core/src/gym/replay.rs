@@ -9,7 +9,7 @@ use super::lane::{Lane, Work};
 use super::tables::{Dealer, Dealers, Tables};
 use crate::engine::{Move, NoEvents};
 use crate::game::Game;
-use crate::lua::FromRulebook;
+use crate::lua::FromLuaRules;
 use crate::{Error, Result};
 
 /// A lane in a pickle, with the last game that ended in it.
@@ -74,7 +74,7 @@ fn game_of(tables: &Tables, episode: &Episode, decisions: &[Move]) -> Result<Gam
     Ok(game)
 }
 
-impl<H: FromRulebook> Lane<H> {
+impl<H: FromLuaRules> Lane<H> {
     pub fn rebuild(&mut self, dealers: &Dealers<H>) -> Result<()> {
         self.retell(dealers, |_, _, _| Ok(()))
     }

@@ -4,7 +4,7 @@ use super::lane::{Lane, Work};
 use super::tables::Dealers;
 use super::{Frame, Signal};
 use crate::Result;
-use crate::lua::FromRulebook;
+use crate::lua::FromLuaRules;
 use crate::prefetch::prefetch;
 
 /// How one lane begins its part of a call.
@@ -15,14 +15,14 @@ pub(super) type Opening<'a, H> =
 pub(super) type Share<'a, H> = (usize, &'a mut [Lane<H>], &'a mut [Signal], Frame<'a>);
 
 /// One lane with its part of the output.
-pub(super) struct Job<'a, H: FromRulebook> {
+pub(super) struct Job<'a, H: FromLuaRules> {
     number: usize,
     pub lane: &'a mut Lane<H>,
     signal: &'a mut Signal,
     row: Frame<'a>,
 }
 
-impl<H: FromRulebook> Job<'_, H> {
+impl<H: FromLuaRules> Job<'_, H> {
     pub fn reborrow(&mut self) -> Job<'_, H> {
         Job {
             number: self.number,
@@ -55,7 +55,7 @@ impl Frame<'_> {
 
 /// A row has `size` entries and so many `actions`.
 #[inline(always)]
-pub(super) fn jobs<H: FromRulebook>(
+pub(super) fn jobs<H: FromLuaRules>(
     share: Share<H>,
     size: usize,
     actions: usize,
@@ -72,7 +72,7 @@ pub(super) fn jobs<H: FromRulebook>(
 
 /// Advances the lanes: all of them after `start`, else those with work.
 #[inline(always)]
-pub(super) fn work_through<'a, H: FromRulebook>(
+pub(super) fn work_through<'a, H: FromLuaRules>(
     jobs: impl Iterator<Item = Job<'a, H>>,
     dealers: &Dealers<H>,
     start: Option<Opening<H>>,

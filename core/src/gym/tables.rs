@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Config, Plan, Policy, Spaces, Table};
 use crate::bots::Bot;
 use crate::game::{Game, Player, Setup};
-use crate::lua::FromRulebook;
+use crate::lua::FromLuaRules;
 use crate::nouns::{Id, Seat};
 use crate::prefetch::prefetch;
 use crate::{Error, Result};
@@ -210,7 +210,7 @@ fn made<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
     cell.get().map_or_else(|| fill(cell, make), Ok)
 }
 
-impl<H: FromRulebook> Dealers<H> {
+impl<H: FromLuaRules> Dealers<H> {
     pub fn new(tables: &Arc<Tables>) -> Self {
         let dealers = tables.all.iter().map(|_| OnceCell::new()).collect();
         Self {

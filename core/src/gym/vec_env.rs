@@ -9,25 +9,25 @@ use super::share::{Job, Opening, Share, jobs, work_through};
 use super::tables::{Asked, Dealers, Tables};
 use super::{Frame, Plan, Policies, Signal};
 use crate::interrupt::{self, Watcher};
-use crate::lua::FromRulebook;
-use crate::parallel::{Crew, check_threads};
+use crate::lua::FromLuaRules;
+use crate::parallel::{WorkerPool, check_threads};
 use crate::{Error, Fault, Result};
 
 const MAX_LANES: usize = 1 << 20;
 /// The lanes that a thread takes at a time: few enough that none is left waiting for another.
 const MAX_SHARE: usize = 128;
 
-pub(super) struct VecEnv<H: FromRulebook> {
+pub(super) struct VecEnv<H: FromLuaRules> {
     pub tables: Arc<Tables>,
     /// For each thread.
     pub dealers: Vec<Dealers<H>>,
     pub lanes: Vec<Lane<H>>,
     pub signals: Vec<Signal>,
-    crew: Crew,
+    crew: WorkerPool,
     calls: u64,
 }
 
-impl<H: FromRulebook> VecEnv<H> {
+impl<H: FromLuaRules> VecEnv<H> {
     pub fn new(plan: &Plan) -> Result<Self> {
         let count = plan.config.lanes;
         if !(1..=MAX_LANES).contains(&count) {
@@ -45,7 +45,7 @@ impl<H: FromRulebook> VecEnv<H> {
                 .collect(),
             signals: vec![Signal::default(); count],
             tables,
-            crew: Crew::default(),
+            crew: WorkerPool::default(),
             calls: 0,
         })
     }
@@ -124,7 +124,7 @@ impl<H: FromRulebook> VecEnv<H> {
             };
             return self
                 .crew
-                .share_out(&mut self.dealers, jobs.chunks_mut(share), work, Ok);
+                .map_ordered(&mut self.dealers, jobs.chunks_mut(share), work, Ok);
         }
         let work = |dealers: &mut Dealers<H>, share: Share<H>| {
             if share.0 > 0 {
@@ -148,7 +148,7 @@ impl<H: FromRulebook> VecEnv<H> {
             let frame = rest.split_off(lanes.len() * size, lanes.len() * actions);
             (number * share, lanes, signals, frame)
         });
-        self.crew.share_out(&mut self.dealers, shares, work, Ok)
+        self.crew.map_ordered(&mut self.dealers, shares, work, Ok)
     }
 
     /// Asks each policy once about all the lanes that wait for it; false if none does.
@@ -234,7 +234,7 @@ impl<H: FromRulebook> VecEnv<H> {
         };
         let share = self.share();
         let mut actions = vec![0; self.lanes.len()];
-        self.crew.share_out(
+        self.crew.map_ordered(
             &mut self.dealers,
             self.lanes.chunks(share).zip(actions.chunks_mut(share)),
             work,

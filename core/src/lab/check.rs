@@ -8,7 +8,7 @@ use crate::bots::{Bot, advised};
 use crate::chance::Run;
 use crate::engine::{Caption, Ending, HouseRules, Step};
 use crate::game::Setup;
-use crate::lua::{FromRulebook, Vm};
+use crate::lua::{FromLuaRules, Vm};
 use crate::nouns::Id;
 use crate::{Error, Fault, Result, interrupt};
 

@@ -7,7 +7,7 @@ use super::worker::{Extras, Worker, open_worker};
 use super::{Batch, Outcome, Progress, Report, Tally};
 use crate::game::Setup;
 use crate::gym::{Played, Rehearsal, no_caller};
-use crate::parallel::{Crew, threads_or_cores};
+use crate::parallel::{WorkerPool, threads_or_cores};
 use crate::{Result, interrupt};
 
 const MAX_BLOCK: u64 = 2048;
@@ -79,7 +79,7 @@ impl Batch {
             MAX_BLOCK
         };
         let size = (self.games / (64 * threads as u64)).clamp(1, most);
-        let mut crew = Crew::default();
+        let mut crew = WorkerPool::default();
         let mut rehearsals = Vec::new();
         for (setup, extras) in setups {
             let is_needed = extras.draws_seat
@@ -108,7 +108,7 @@ impl Batch {
                 played.push(games.transpose()?.unwrap_or_default());
             }
             let work = |own: &mut Vec<_>, block| play_block(own, block, (numbers.start, &played));
-            crew.share_out(
+            crew.map_ordered(
                 &mut workers,
                 blocks(numbers.clone(), size),
                 work,

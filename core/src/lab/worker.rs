@@ -10,7 +10,7 @@ use crate::chance::Run;
 use crate::engine::{HouseRules, Move, NoEvents, Plain, Step};
 use crate::game::Setup;
 use crate::gym::Played;
-use crate::lua::{FromRulebook, Vm};
+use crate::lua::{FromLuaRules, Vm};
 use crate::nouns::{Id, Seat};
 use crate::{Error, Result, interrupt};
 
@@ -62,7 +62,7 @@ struct Seated<H: HouseRules> {
     judge: Option<Playing>,
 }
 
-impl<H: FromRulebook> Seated<H> {
+impl<H: FromLuaRules> Seated<H> {
     fn new(setup: &Setup, batch: &Batch, extras: &Extras) -> Result<Self> {
         let rulebook = &setup.rulebook;
         let ruleset = &setup.rulebook.ruleset;

@@ -11,7 +11,7 @@ use crate::Result;
 use crate::bots::{Strategy, advised};
 use crate::chance::Stream;
 use crate::document::Document;
-use crate::engine::{Move, Step, View};
+use crate::engine::{Move, StateView, Step};
 
 pub(crate) struct LuaBot {
     decide: Code,
@@ -40,7 +40,7 @@ impl LuaBot {
 }
 
 impl Strategy for LuaBot {
-    fn decide(&self, view: View, bot_seed: u64) -> Result<Move> {
+    fn decide(&self, view: StateView, bot_seed: u64) -> Result<Move> {
         let code = &self.decide;
         let ruleset = &self.handles.ruleset;
         let position = view.position;

@@ -1,7 +1,7 @@
 //! What the engine asks of a rule's function. Every answer is one number, so that any can be
 //! remembered.
 
-use crate::engine::{Ask, Figure, Permission, Reaction, Verdict};
+use crate::engine::{Ask, Modifier, Permission, Reaction, Verdict};
 use crate::nouns::{ChoiceId, OptionId, RuleId, Seat};
 
 /// The answer of a function that names nothing.
@@ -12,7 +12,7 @@ pub enum Call {
     /// 0 to forbid.
     Permit(RuleId, Permission),
     /// The number in place of this one.
-    Adjust(RuleId, Figure, i64),
+    Adjust(RuleId, Modifier, i64),
     /// 0 to veto.
     React(RuleId, Reaction),
     /// A bit for each winner.

@@ -13,7 +13,7 @@ use super::runtime::sandbox::Sandbox;
 use super::values::broken;
 use super::{Rulebook, Vm};
 use crate::chance::Stream;
-use crate::engine::{Effect, View};
+use crate::engine::{Effect, StateView};
 use crate::{Fault, Place, Result};
 
 /// Its globals last from one line to the next; they are the user's scratch pad, not part of the
@@ -67,7 +67,7 @@ impl Console {
     pub(crate) fn evaluate(
         &self,
         code: &str,
-        view: View,
+        view: StateView,
         bot_seed: u64,
     ) -> Result<(Vec<String>, Option<Intervention>)> {
         let at = Place::new("lua", None);

@@ -15,8 +15,8 @@ use super::call::{Call, NONE};
 use super::runtime::{code::Code, sandbox::Sandbox};
 use super::values::{self, broken, must_be};
 use crate::Result;
-use crate::engine::{Argument, Arguments, Ask, Caption, Cause, Ending, Figure, Form, Hook, Move};
-use crate::engine::{Question, Reaction, Ruleset, Step, Text, Verdict, View};
+use crate::engine::{Argument, Arguments, Ask, Caption, Cause, Ending, Form, Hook, Modifier, Move};
+use crate::engine::{Question, Reaction, Ruleset, StateView, Step, Text, Verdict};
 use crate::nouns::{ChoiceId, Euro, Id, OptionId, RuleId, Seat, Set, numbered};
 use crate::parallel::lock;
 use crate::words::Word;
@@ -170,7 +170,7 @@ impl Hooks {
     }
 
     /// The words in which a rule puts the pending question, if it has any.
-    pub fn prompt(&self, view: View) -> Result<Option<Text>> {
+    pub fn prompt(&self, view: StateView) -> Result<Option<Text>> {
         let Some(ask) = view
             .position
             .ask()
@@ -195,7 +195,7 @@ impl Hooks {
     }
 
     /// What each rule has to show of an object or a player.
-    pub fn captions(&self, caption: Caption, view: View) -> Result<Vec<Text>> {
+    pub fn captions(&self, caption: Caption, view: StateView) -> Result<Vec<Text>> {
         let mut texts = Vec::new();
         for (rule, code) in self
             .ruleset
@@ -234,7 +234,13 @@ impl Hooks {
         }
     }
 
-    fn look(&self, code: &Code, rule: RuleId, arguments: Arguments, view: View) -> Result<Value> {
+    fn look(
+        &self,
+        code: &Code,
+        rule: RuleId,
+        arguments: Arguments,
+        view: StateView,
+    ) -> Result<Value> {
         code.sandbox.show(view, self.ruleset.slots(), |_| ())?;
         self.call(code, rule, arguments)
     }
@@ -363,7 +369,7 @@ impl Hooks {
         let of = |choice: ChoiceId| (&self.choices[choice.index()], self.ruleset[choice].rule);
         let (code, rule) = match *call {
             Call::Permit(rule, permission) => (self.hook(rule, permission.hook()), rule),
-            Call::Adjust(rule, figure, _) => (self.hook(rule, figure.hook()), rule),
+            Call::Adjust(rule, modifier, _) => (self.hook(rule, modifier.hook()), rule),
             Call::React(rule, reaction) => (self.reaction(rule, reaction), rule),
             Call::Judge(rule, verdict) => (self.hook(rule, verdict.hook()), rule),
             Call::When(action, ..) => (of(action).0.when.as_ref(), of(action).1),
@@ -404,7 +410,7 @@ impl Hooks {
         &self,
         call: &Call,
         (code, rule): (&Code, RuleId),
-        view: View,
+        view: StateView,
         is_noting: bool,
     ) -> Result<i64> {
         code.sandbox.show(view, self.ruleset.slots(), |context| {
@@ -413,11 +419,11 @@ impl Hooks {
             // It cannot ask for the number that it is working out.
             if let Call::Adjust(
                 _,
-                figure @ (Figure::Fee(..) | Figure::Price(..) | Figure::Worth(_)),
+                modifier @ (Modifier::Fee(..) | Modifier::Price(..) | Modifier::Worth(_)),
                 _,
             ) = call
             {
-                context.asking.push(figure.hook());
+                context.asking.push(modifier.hook());
             }
         })?;
         let returned = self.call(code, rule, self.arguments(call))?;
@@ -425,8 +431,8 @@ impl Hooks {
             Call::Permit(..) | Call::React(..) => Ok(lets(&returned).into()),
             Call::When(..) => Ok((!returned.is_nil() && lets(&returned)).into()),
             _ if returned.is_nil() => Ok(call.default_answer()),
-            Call::Adjust(_, figure, _) => {
-                values::rounded(&returned, "what it returns", bounds(figure.hook()))
+            Call::Adjust(_, modifier, _) => {
+                values::rounded(&returned, "what it returns", bounds(modifier.hook()))
             }
             Call::Judge(_, Verdict::OnEnd(ending, _)) => self
                 .winners(rule, ending, &returned)
@@ -441,7 +447,7 @@ impl Hooks {
     fn arguments(&self, call: &Call) -> Arguments {
         match *call {
             Call::Permit(_, permission) => permission.arguments(),
-            Call::Adjust(_, figure, value) => figure
+            Call::Adjust(_, modifier, value) => modifier
                 .arguments()
                 .into_iter()
                 .chain([value.into()])

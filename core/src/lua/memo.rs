@@ -38,14 +38,14 @@ pub type Key = (u64, Call);
 
 /// What a function does beside answering.
 #[derive(Clone, Debug)]
-pub enum Deed {
+pub enum SideEffect {
     Write(u8, i64),
     Effect(Effect),
     Say(Option<Seat>, Text),
 }
 
 #[derive(Clone, Copy)]
-enum Node {
+enum MemoNode {
     Reads {
         fact: Fact,
         id: u32,
@@ -54,23 +54,23 @@ enum Node {
     Answers {
         answer: i64,
         first_deed: u32,
-        deeds: u16,
+        side_effects: u16,
     },
     GivenUp,
 }
 
 pub enum Recalled<'a> {
-    Answer(i64, &'a [Deed]),
+    Answer(i64, &'a [SideEffect]),
     Unknown,
     GivenUp,
 }
 
 #[derive(Default)]
 pub struct Memo {
-    calls: FxHashMap<Key, Node>,
+    calls: FxHashMap<Key, MemoNode>,
     /// By [`branch`].
-    branches: FxHashMap<u64, Node>,
-    deeds: Vec<Deed>,
+    branches: FxHashMap<u64, MemoNode>,
+    side_effects: Vec<SideEffect>,
     text: usize,
     /// How many times the limits are doubled.
     doublings: u32,
@@ -88,23 +88,23 @@ impl Memo {
         let mut node = self.calls.get_mut(key);
         loop {
             match node {
-                Some(&mut Node::Answers {
+                Some(&mut MemoNode::Answers {
                     answer,
                     first_deed,
-                    deeds,
+                    side_effects,
                 }) => {
                     return Recalled::Answer(
                         answer,
-                        &self.deeds[first_deed as usize..][..deeds.into()],
+                        &self.side_effects[first_deed as usize..][..side_effects.into()],
                     );
                 }
-                Some(Node::Reads { fact, id, debt }) => {
+                Some(MemoNode::Reads { fact, id, debt }) => {
                     // `remember` takes the credit back.
                     *debt = debt.saturating_sub(CREDIT);
                     node =
                         branch(*id, read(*fact)).and_then(|branch| self.branches.get_mut(&branch));
                 }
-                Some(Node::GivenUp) => return Recalled::GivenUp,
+                Some(MemoNode::GivenUp) => return Recalled::GivenUp,
                 None => return Recalled::Unknown,
             }
         }
@@ -121,14 +121,14 @@ impl Memo {
         if !done.comparing.is_empty() {
             return;
         }
-        let deeds = writes.len() + outbox.effects.len() + outbox.said.len();
+        let side_effects = writes.len() + outbox.effects.len() + outbox.said.len();
         let text: usize = outbox.said.iter().map(|(_, text)| text.bytes()).sum();
         let is_whole = done.is_noting && text < MAX_TEXT / 16;
         let is_over = |count: usize, most: usize| count > most << self.doublings;
         if is_over(self.calls.len() + 1, MAX_CALLS)
             || is_over(self.branches.len() + GROWTH, MAX_BRANCHES)
             || is_whole
-                && (is_over(self.deeds.len() + deeds, MAX_DEEDS)
+                && (is_over(self.side_effects.len() + side_effects, MAX_DEEDS)
                     || is_over(self.text + text, MAX_TEXT))
         {
             self.forget();
@@ -140,37 +140,40 @@ impl Memo {
             let new = || {
                 added += 1;
                 let Some(&(fact, _)) = read else {
-                    let first_deed = self.deeds.len() as u32;
-                    self.deeds
-                        .extend(writes.iter().map(|&(slot, value)| Deed::Write(slot, value)));
-                    self.deeds
-                        .extend(outbox.effects.iter().copied().map(Deed::Effect));
-                    self.deeds.extend(
+                    let first_deed = self.side_effects.len() as u32;
+                    self.side_effects.extend(
+                        writes
+                            .iter()
+                            .map(|&(slot, value)| SideEffect::Write(slot, value)),
+                    );
+                    self.side_effects
+                        .extend(outbox.effects.iter().copied().map(SideEffect::Effect));
+                    self.side_effects.extend(
                         outbox
                             .said
                             .iter()
-                            .map(|(to, text)| Deed::Say(*to, text.clone())),
+                            .map(|(to, text)| SideEffect::Say(*to, text.clone())),
                     );
                     self.text += text;
-                    return Node::Answers {
+                    return MemoNode::Answers {
                         answer,
                         first_deed,
-                        deeds: deeds as u16,
+                        side_effects: side_effects as u16,
                     };
                 };
-                Node::Reads { fact, id, debt: 0 }
+                MemoNode::Reads { fact, id, debt: 0 }
             };
             let node = match way {
                 None => self.calls.entry(*key).or_insert_with(new),
                 Some(branch) => self.branches.entry(branch).or_insert_with(new),
             };
-            let (Node::Reads { id, debt, .. }, Some(&(_, value))) = (&mut *node, read) else {
+            let (MemoNode::Reads { id, debt, .. }, Some(&(_, value))) = (&mut *node, read) else {
                 return;
             };
             *debt = *debt + CREDIT + 1;
             way = branch(*id, value);
             if *debt > MAX_DEBT {
-                *node = Node::GivenUp;
+                *node = MemoNode::GivenUp;
                 return;
             } else if way.is_none() || added == GROWTH {
                 return;
@@ -189,9 +192,9 @@ impl Memo {
     fn forget(&mut self) {
         self.calls.clear();
         self.branches.clear();
-        self.deeds.clear();
+        self.side_effects.clear();
         self.text = 0;
-        self.deeds.reserve_exact(MAX_DEEDS);
+        self.side_effects.reserve_exact(MAX_DEEDS);
     }
 }
 
@@ -215,7 +218,7 @@ mod tests {
         );
         done.is_noting = true;
         for count in 0..1_500_000 {
-            // First many functions, then many paths, then many deeds.
+            // First many functions, then many paths, then many side_effects.
             let phase = count / 500_000;
             let facts = [Fact::Round, Fact::Current, Fact::Number(0)];
             done.reads = facts.map(|fact| (fact, count)).into();
@@ -231,7 +234,7 @@ mod tests {
             most = most.max(
                 table(&memo.calls)
                     + table(&memo.branches)
-                    + memo.deeds.capacity() * size_of::<Deed>(),
+                    + memo.side_effects.capacity() * size_of::<SideEffect>(),
             );
         }
         // While a table grows, its old half is there too.

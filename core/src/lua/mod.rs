@@ -22,7 +22,7 @@ mod vm;
 pub use script::{Kind, Script};
 pub use shipped::{ANNOTATIONS, SHIPPED_BOTS, SHIPPED_RULES};
 pub(crate) use {
-    bot::LuaBot, console::Intervention, rulebook::FromRulebook, script::ScriptText, script::Seated,
+    bot::LuaBot, console::Intervention, rulebook::FromLuaRules, script::ScriptText, script::Seated,
     vm::Vm,
 };
 pub use {console::Console, rulebook::Rulebook};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{FromRulebook, Kind, Rulebook, SHIPPED_RULES, Script, ScriptText, Vm, script::LIBRARY};
+use super::{FromLuaRules, Kind, Rulebook, SHIPPED_RULES, Script, ScriptText, Vm, script::LIBRARY};
 use crate::Result;
 use crate::bots::Bot;
 use crate::chance::{Run, Stream};

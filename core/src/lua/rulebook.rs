@@ -153,20 +153,20 @@ fn set_param(ruleset: &mut Ruleset, setting: &Setting) -> Result<(), ErrorKind> 
 
 /// House rules that a worker can make for itself: [`Plain`] if the rulebook has no scripts, else
 /// [`Vm`].
-pub(crate) trait FromRulebook: HouseRules + Sized {
+pub(crate) trait FromLuaRules: HouseRules + Sized {
     fn open(rulebook: &Rulebook) -> Result<Self>;
 
     /// Readies this thread to play so many rule sets by turns.
     fn expect(_rule_sets: usize) {}
 }
 
-impl FromRulebook for Plain {
+impl FromLuaRules for Plain {
     fn open(rulebook: &Rulebook) -> Result<Self> {
         Ok(Self(rulebook.ruleset.clone()))
     }
 }
 
-impl FromRulebook for Vm {
+impl FromLuaRules for Vm {
     fn open(rulebook: &Rulebook) -> Result<Self> {
         Self::new(None, &rulebook.ruleset, &rulebook.scripts)
     }

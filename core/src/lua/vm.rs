@@ -8,12 +8,12 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use super::Script;
 use super::call::{Call, NONE};
 use super::hooks::Hooks;
-use super::memo::{Deed, Key, MEMO, Recalled};
+use super::memo::{Key, MEMO, Recalled, SideEffect};
 use super::runtime::sandbox::Sandbox;
 use crate::engine::{
-    Accept, Figure, HouseRules, Outbox, Permission, Position, Reacted, Reaction, RuleStorage,
+    Accept, HouseRules, Modifier, Outbox, Permission, Position, Reacted, Reaction, RuleStorage,
 };
-use crate::engine::{Ruleset, Verdict, View};
+use crate::engine::{Ruleset, StateView, Verdict};
 use crate::nouns::{ChoiceId, Id, OptionId, RuleId, Seat, Set, ones};
 use crate::{Result, interrupt};
 
@@ -51,7 +51,7 @@ impl Vm {
 
     /// The answer, and whether the call has `left` anything.
     #[inline(always)]
-    fn answer(&self, call: Call, view: View) -> Result<(i64, bool)> {
+    fn answer(&self, call: Call, view: StateView) -> Result<(i64, bool)> {
         let Some(number) = self.number else {
             return self.run(&call, view, None);
         };
@@ -63,7 +63,7 @@ impl Vm {
         let recalled = MEMO.with_borrow_mut(|memo| {
             match memo.recall(&key, |fact| fact.value(self.ruleset(), view)) {
                 Recalled::Answer(answer, []) => Ok((answer, false)),
-                Recalled::Answer(answer, deeds) => Ok((answer, self.redo(deeds))),
+                Recalled::Answer(answer, side_effects) => Ok((answer, self.redo(side_effects))),
                 Recalled::Unknown => Err(Some(&key)),
                 Recalled::GivenUp => Err(None),
             }
@@ -72,23 +72,23 @@ impl Vm {
     }
 
     #[inline(never)]
-    fn redo(&self, deeds: &[Deed]) -> bool {
+    fn redo(&self, side_effects: &[SideEffect]) -> bool {
         let (writes, outbox) = &mut *self.left.borrow_mut();
         writes.clear();
         outbox.effects.clear();
         outbox.said.clear();
-        for deed in deeds {
-            match deed {
-                &Deed::Write(slot, value) => writes.push((slot, value)),
-                &Deed::Effect(effect) => outbox.effects.push(effect),
-                Deed::Say(to, text) => outbox.said.push((*to, text.clone())),
+        for side_effect in side_effects {
+            match side_effect {
+                &SideEffect::Write(slot, value) => writes.push((slot, value)),
+                &SideEffect::Effect(effect) => outbox.effects.push(effect),
+                SideEffect::Say(to, text) => outbox.said.push((*to, text.clone())),
             }
         }
         true
     }
 
     #[inline(never)]
-    fn run(&self, call: &Call, view: View, to_learn: Option<&Key>) -> Result<(i64, bool)> {
+    fn run(&self, call: &Call, view: StateView, to_learn: Option<&Key>) -> Result<(i64, bool)> {
         let Some((code, rule)) = self.hooks.code(call) else {
             return Ok((call.default_answer(), false));
         };
@@ -105,7 +105,7 @@ impl Vm {
 
     /// The answer of a call that only reads. Even such a one may print.
     #[inline(always)]
-    fn consult(&self, call: Call, view: View, accept: impl Accept) -> Result<i64> {
+    fn consult(&self, call: Call, view: StateView, accept: impl Accept) -> Result<i64> {
         let (answer, has_left) = self.answer(call, view)?;
         let accepted = if has_left {
             accept(&mut self.left.borrow_mut().1)
@@ -138,7 +138,7 @@ impl HouseRules for Vm {
         &self,
         rule: RuleId,
         permission: Permission,
-        view: View,
+        view: StateView,
         accept: impl Accept,
     ) -> Result<bool> {
         Ok(self.consult(Call::Permit(rule, permission), view, accept)? != 0)
@@ -147,12 +147,12 @@ impl HouseRules for Vm {
     fn adjust(
         &self,
         rule: RuleId,
-        figure: Figure,
+        modifier: Modifier,
         value: i64,
-        view: View,
+        view: StateView,
         accept: impl Accept,
     ) -> Result<i64> {
-        self.consult(Call::Adjust(rule, figure, value), view, accept)
+        self.consult(Call::Adjust(rule, modifier, value), view, accept)
     }
 
     #[inline(always)]
@@ -164,7 +164,7 @@ impl HouseRules for Vm {
         vars: &mut [i64],
     ) -> Result<Reacted> {
         let (answer, has_left) =
-            self.answer(Call::React(rule, reaction), View { position, vars })?;
+            self.answer(Call::React(rule, reaction), StateView { position, vars })?;
         let asks = has_left && {
             let (writes, outbox) = &*self.left.borrow();
             writes
@@ -187,14 +187,14 @@ impl HouseRules for Vm {
         &self,
         rule: RuleId,
         verdict: Verdict,
-        view: View,
+        view: StateView,
         accept: impl Accept,
     ) -> Result<Option<Set<Seat>>> {
         let winners = self.consult(Call::Judge(rule, verdict), view, accept)?;
         Ok((winners != NONE).then(|| ones(winners as u64).map(Seat::at).collect()))
     }
 
-    fn open_options(&self, action: ChoiceId, seat: Seat, view: View) -> Result<Set<OptionId>> {
+    fn open_options(&self, action: ChoiceId, seat: Seat, view: StateView) -> Result<Set<OptionId>> {
         let mut open = Set::first(self.ruleset()[action].options.len());
         for option in open.iter() {
             if self.answer(Call::When(action, seat, option), view)?.0 == 0 {
@@ -204,7 +204,7 @@ impl HouseRules for Vm {
         Ok(open)
     }
 
-    fn advice(&self, choice: ChoiceId, view: View) -> Result<Option<OptionId>> {
+    fn advice(&self, choice: ChoiceId, view: StateView) -> Result<Option<OptionId>> {
         let Some(ask) = view.position.ask() else {
             return Ok(None);
         };

@@ -66,12 +66,12 @@ impl Entries for Placed<'_> {
 
 /// The names in each block.
 #[derive(Default)]
-pub(super) struct Names {
+pub(super) struct EntryNames {
     pub blocks: Vec<Vec<String>>,
     unread: Vec<f32>,
 }
 
-impl Entries for Names {
+impl Entries for EntryNames {
     fn next(&mut self, count: usize, name: impl Fn(usize) -> String) -> &mut [f32] {
         self.blocks.push((0..count).map(name).collect());
         self.unread.resize(count, 0.0);

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use super::observer::Observer;
+use super::encoder::ObservationEncoder;
 use crate::edition::TileKind;
 use crate::engine::{Move, Ruleset};
 use crate::nouns::{Euro, Id, numbered};
@@ -88,9 +88,9 @@ pub(super) fn action_blocks(ruleset: &Ruleset) -> Vec<Vec<String>> {
 }
 
 /// Those of the position, and then those of the terms.
-pub(super) fn entry_blocks(observer: &Observer, ruleset: &Ruleset) -> Vec<Vec<String>> {
-    let mut names = observer.names(ruleset);
-    observer.terms(ruleset, &mut names);
+pub(super) fn entry_blocks(encoder: &ObservationEncoder, ruleset: &Ruleset) -> Vec<Vec<String>> {
+    let mut names = encoder.names(ruleset);
+    encoder.terms(ruleset, &mut names);
     names.blocks
 }
 
@@ -202,7 +202,8 @@ impl Layout {
         let unit = 10u32.pow((most * 3).ilog10().min(9));
         let seats = largest.players;
         let rulesets = || all.iter().map(|&(_, ruleset, _)| ruleset);
-        let entries = |ruleset| entry_blocks(&Observer::new(ruleset, Euro(1), seats), ruleset);
+        let entries =
+            |ruleset| entry_blocks(&ObservationEncoder::new(ruleset, Euro(1), seats), ruleset);
         let plain = Ruleset::new(largest.edition.clone(), seats, None)?;
         let first = entries(&plain)
             .into_iter()

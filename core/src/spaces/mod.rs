@@ -3,10 +3,10 @@
 //!
 //! A change to any action or observation needs a new environment id.
 
+mod encoder;
 mod entries;
 mod layout;
 mod numbering;
-mod observer;
 mod policy;
 mod terms;
 #[cfg(test)]

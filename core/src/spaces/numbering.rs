@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
 
+use super::encoder::ObservationEncoder;
 use super::entries::Placed;
 use super::layout::{Layout, action_blocks, entry_blocks, starts};
-use super::observer::Observer;
 use crate::engine::{Form, HouseRules, Move, Position, Ruleset, State};
 use crate::nouns::{Euro, Id, OptionId, Seat, numbered};
 use crate::prefetch::prefetch;
@@ -21,7 +21,7 @@ pub struct Spaces {
     pub ruleset: Arc<Ruleset>,
     pub action_names: Vec<String>,
     pub observation_names: Vec<String>,
-    observer: Observer,
+    encoder: ObservationEncoder,
     fit: Option<Fit>,
     /// By action, with a number as its rung. A layout has actions that only other setups have a
     /// move for.
@@ -42,14 +42,14 @@ struct Fit {
 
 impl Spaces {
     pub fn new(ruleset: &Arc<Ruleset>) -> Self {
-        let observer = Observer::new(ruleset, ruleset.edition.unit(), ruleset.players);
+        let encoder = ObservationEncoder::new(ruleset, ruleset.edition.unit(), ruleset.players);
         let actions = action_blocks(ruleset);
         let first_options = actions.iter().scan(0, |end, block| {
             *end += block.len();
             Some(*end)
         });
-        let names = [actions.concat(), observer.names(ruleset).blocks.concat()];
-        Self::of(ruleset, observer, None, names, first_options.collect())
+        let names = [actions.concat(), encoder.names(ruleset).blocks.concat()];
+        Self::of(ruleset, encoder, None, names, first_options.collect())
     }
 
     /// With no layout, its own.
@@ -64,16 +64,16 @@ impl Spaces {
         let find = |blocks: &[_], names| {
             starts(blocks, names).map_err(|name| refuse(format!("it has no `{name}`")))
         };
-        let observer = Observer::new(ruleset, Euro(layout.unit.into()), layout.seats);
+        let encoder = ObservationEncoder::new(ruleset, Euro(layout.unit.into()), layout.seats);
         let actions = find(&action_blocks(ruleset), &layout.action_names)?;
-        let mut starts = find(&entry_blocks(&observer, ruleset), &layout.observation_names)?;
-        let of_terms = starts.split_off(observer.names(ruleset).blocks.len());
+        let mut starts = find(&entry_blocks(&encoder, ruleset), &layout.observation_names)?;
+        let of_terms = starts.split_off(encoder.names(ruleset).blocks.len());
         let objects = ruleset.edition.objects.len();
         if actions[0] != 0 || of_terms[1] as usize != of_terms[0] as usize + objects {
             return Err(refuse("it is damaged".into()));
         }
         let mut terms = vec![0.0; layout.observation_names.len()];
-        observer.terms(
+        encoder.terms(
             ruleset,
             &mut Placed {
                 row: &mut terms,
@@ -91,7 +91,7 @@ impl Spaces {
         ];
         Ok(Self::of(
             ruleset,
-            observer,
+            encoder,
             Some(fit),
             names,
             actions[1..].iter().map(|&at| at as usize).collect(),
@@ -100,7 +100,7 @@ impl Spaces {
 
     fn of(
         ruleset: &Arc<Ruleset>,
-        observer: Observer,
+        encoder: ObservationEncoder,
         fit: Option<Fit>,
         [action_names, observation_names]: [Vec<String>; 2],
         first_options: Vec<usize>,
@@ -111,7 +111,7 @@ impl Spaces {
             ruleset,
             action_names,
             observation_names,
-            observer,
+            encoder,
             fit,
             moves,
             first_options,
@@ -179,7 +179,7 @@ impl Spaces {
             return Ok(());
         };
         row.copy_from_slice(terms);
-        self.observer.fill(
+        self.encoder.fill(
             &self.ruleset,
             at.1.view(),
             seat,
@@ -188,7 +188,7 @@ impl Spaces {
                 starts: starts.iter(),
             },
         );
-        self.observer.terms_in_force(at, seat, &mut row[*prices..])
+        self.encoder.terms_in_force(at, seat, &mut row[*prices..])
     }
 
     #[inline]

@@ -2,14 +2,14 @@
 
 use serde_json::Value as Json;
 
+use super::encoder::ObservationEncoder;
 use super::entries::{Entries, of_rank, squashed};
-use super::observer::Observer;
 use crate::Result;
 use crate::edition::TileKind;
 use crate::engine::{Hook, HouseRules, Ruleset, State};
 use crate::nouns::{Euro, Id, Seat, numbered};
 
-impl Observer {
+impl ObservationEncoder {
     /// The terms as they are printed. The first two blocks are the prices and the fees.
     pub fn terms(&self, ruleset: &Ruleset, out: &mut impl Entries) {
         let edition = &ruleset.edition;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Layout, Spaces};
 use crate::edition::Edition;
 use crate::engine::{Move, NoEvents, Ruleset, State};
-use crate::lua::{FromRulebook, Kind, Rulebook, Script, Vm};
+use crate::lua::{FromLuaRules, Kind, Rulebook, Script, Vm};
 
 fn rules(edition: &str, players: usize, names: &[&str]) -> Arc<Rulebook> {
     let scripts = names

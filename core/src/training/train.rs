@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use super::lesson::{Class, Lesson, Pupil};
 use crate::bots::{Bot, Expert, Mind, Network, Optimiser};
 use crate::engine::Plain;
-use crate::lua::{FromRulebook, Rulebook, Vm};
-use crate::parallel::{Crew, threads_or_cores};
+use crate::lua::{FromLuaRules, Rulebook, Vm};
+use crate::parallel::{WorkerPool, threads_or_cores};
 use crate::{Error, Fault, Result, phrase};
 
 const LESSONS: u64 = 16;
@@ -112,7 +112,7 @@ pub(crate) fn train(
     })
 }
 
-fn train_under<H: FromRulebook>(
+fn train_under<H: FromLuaRules>(
     Expert { mind, done, .. }: &mut Expert,
     rulebook: &Rulebook,
     training: &Training,
@@ -122,7 +122,7 @@ fn train_under<H: FromRulebook>(
     let threads = threads_or_cores(training.threads)?.min(LESSONS as usize);
     let pupil = |_| Ok(Pupil::new(H::open(rulebook)?, against()?, mind));
     let mut pupils = (0..threads).map(pupil).collect::<Result<Vec<_>>>()?;
-    let mut crew = Crew::default();
+    let mut crew = WorkerPool::default();
     let mut optimiser = Optimiser::new(mind.network.rows());
     let (seconds, last_game) = match training.length {
         Length::Usual => (Some(SHARED_SECONDS / threads.min(4) as f64), u64::MAX),
@@ -156,7 +156,7 @@ fn train_under<H: FromRulebook>(
             sum.games += lesson.games;
             Ok(())
         };
-        crew.share_out(
+        crew.map_ordered(
             &mut pupils,
             lessons,
             |pupil, games| pupil.attend(class, games),

@@ -7,7 +7,7 @@ use std::cell::RefCell;
 
 use super::network::{BIAS, Chances, Network, STRENGTH, Sample};
 use crate::Result;
-use crate::engine::{Figure, Hook, HouseRules, NoEvents, Position, Ruleset, Scope, View};
+use crate::engine::{Hook, HouseRules, Modifier, NoEvents, Position, Ruleset, Scope, StateView};
 use crate::nouns::{Euro, Id, ObjectId, Seat, Set, Square};
 
 /// The inputs of any number of positions.
@@ -161,7 +161,12 @@ fn or_plain<T>(answer: Result<T>, plain: T) -> Result<T> {
 }
 
 #[inline(always)]
-fn in_force(house: &impl HouseRules, view: View, figure: Figure, plain: Euro) -> Result<Euro> {
+fn in_force(
+    house: &impl HouseRules,
+    view: StateView,
+    figure: Modifier,
+    plain: Euro,
+) -> Result<Euro> {
     or_plain(
         view.adjust(house, figure, plain.0, &mut NoEvents).map(Euro),
         plain,
@@ -201,7 +206,7 @@ impl Eyes {
         };
         eyes.player::<true>(
             ruleset,
-            View { position, vars },
+            StateView { position, vars },
             &Books::blank(position, 0),
             Seat::at(0),
             None,
@@ -223,7 +228,7 @@ impl Eyes {
         &self,
         network: &Network,
         house: &impl HouseRules,
-        view: View,
+        view: StateView,
         learner: Option<Seat>,
     ) -> Result<Chances> {
         let glance = &mut *self.glance.borrow_mut();
@@ -237,7 +242,7 @@ impl Eyes {
     pub fn read<H: HouseRules>(
         &self,
         house: &H,
-        view: View,
+        view: StateView,
         learner: Option<Seat>,
         to: &mut Inputs,
     ) -> Result<()> {
@@ -283,7 +288,7 @@ impl Eyes {
     }
 
     #[inline(always)]
-    fn fill(&self, books: &mut Books, house: &impl HouseRules, view: View) -> Result<()> {
+    fn fill(&self, books: &mut Books, house: &impl HouseRules, view: StateView) -> Result<()> {
         let edition = &house.ruleset().edition;
         let position = view.position;
         for seat in house
@@ -310,7 +315,7 @@ impl Eyes {
                 let fee = self.money(in_force(
                     house,
                     view,
-                    Figure::Fee(payer, id),
+                    Modifier::Fee(payer, id),
                     position.fee(&edition[id]),
                 )?);
                 books.squares[edition[id].square.index()] = (fee, !(side.bits() as u8));
@@ -319,7 +324,7 @@ impl Eyes {
                 worth += edition[id].price;
             }
             books.worth[seat.index()] = self
-                .money(in_force(house, view, Figure::Worth(seat), worth)?)
+                .money(in_force(house, view, Modifier::Worth(seat), worth)?)
                 .max(0.0);
         }
         Ok(())
@@ -329,7 +334,7 @@ impl Eyes {
     fn player<const RULES: bool>(
         &self,
         ruleset: &Ruleset,
-        view: View,
+        view: StateView,
         books: &Books,
         seat: Seat,
         learner: Option<Seat>,
@@ -509,7 +514,14 @@ impl Eyes {
     /// A variable may be a flag, a count or a sum, so it has a row for each scale. Those of the
     /// game, and of free objects, go with whoever has the dice.
     #[inline(always)]
-    fn variables(&self, ruleset: &Ruleset, view: View, books: &Books, seat: Seat, pen: &mut Pen) {
+    fn variables(
+        &self,
+        ruleset: &Ruleset,
+        view: StateView,
+        books: &Books,
+        seat: Seat,
+        pen: &mut Pen,
+    ) {
         let position = view.position;
         let objects = ruleset.edition.objects.len();
         let has_the_dice = books.thrower == seat;

@@ -4,8 +4,8 @@ use crate::Result;
 use crate::engine::agenda::Task;
 use crate::engine::machine::{Engine, Next};
 use crate::engine::{
-    Answers, Ask, Event, HouseRules, Listener, MAX_USES, News, Question, Reaction, Step, Storage,
-    View,
+    Answers, Ask, Event, HouseRules, Listener, MAX_USES, News, Question, Reaction, StateView, Step,
+    Storage,
 };
 use crate::nouns::{ChoiceId, Id, OptionId, Seat, Set};
 
@@ -54,7 +54,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         let choice = ask.question.choice;
         let asked = || {
             position
-                .from(position.current().unwrap_or(position.rota.order[0]))
+                .from(position.current().unwrap_or(position.turn_order.order[0]))
                 .filter(|&it| position.is_in(it))
         };
         for seat in asked().filter(move |&seat| !answers.given.contains(seat)) {
@@ -80,7 +80,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
             return Ok(None);
         };
         let mut terms = self.position.terms;
-        let view = View {
+        let view = StateView {
             position: self.position,
             vars: self.storage.vars(),
         };

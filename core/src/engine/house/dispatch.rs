@@ -4,10 +4,10 @@ use crate::Result;
 use crate::engine::agenda::{MAX_AGENDA, MAX_WAITING, Task};
 use crate::engine::machine::{Engine, Next};
 use crate::engine::{
-    Ending, Figure, Hook, HouseRules, Listener, MAX_NUMBER, News, NoEvents, Outbox, Permission,
+    Ending, Hook, HouseRules, Listener, MAX_NUMBER, Modifier, News, NoEvents, Outbox, Permission,
     Position,
 };
-use crate::engine::{Reacted, Reaction, Storage, Verdict, View};
+use crate::engine::{Reacted, Reaction, StateView, Storage, Verdict};
 use crate::nouns::{Euro, RuleId, Seat, Set};
 
 const MAX_EFFECTS: u16 = 10_000;
@@ -37,22 +37,22 @@ macro_rules! unless_vetoed {
 }
 pub(crate) use {after, unless_vetoed};
 
-impl View<'_> {
+impl StateView<'_> {
     /// Passes `value` through each rule that defines the hook.
     #[inline(always)]
     pub(crate) fn adjust(
         self,
         house: &impl HouseRules,
-        figure: Figure,
+        modifier: Modifier,
         mut value: i64,
         to: &mut impl Listener,
     ) -> Result<i64> {
-        for rule in house.defining(figure.hook()).iter() {
-            to.on_hook(rule, figure.hook());
+        for rule in house.defining(modifier.hook()).iter() {
+            to.on_hook(rule, modifier.hook());
             let accept = |outbox: &mut Outbox| {
                 check_accounts(self.position).and(pass_on(Some(rule), outbox, to))
             };
-            value = house.adjust(rule, figure, value, self, accept)?;
+            value = house.adjust(rule, modifier, value, self, accept)?;
         }
         Ok(value)
     }
@@ -89,7 +89,7 @@ impl View<'_> {
             return Ok(Euro::ZERO);
         }
         let plain = self.position.plain_worth(&house.ruleset().edition, seat);
-        self.adjust(house, Figure::Worth(seat), plain.0, &mut NoEvents)
+        self.adjust(house, Modifier::Worth(seat), plain.0, &mut NoEvents)
             .map(Euro)
     }
 }
@@ -124,7 +124,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     /// Whether no rule forbids it.
     #[inline(always)]
     pub fn permits(&mut self, permission: Permission) -> Result<bool> {
-        let view = View {
+        let view = StateView {
             position: self.position,
             vars: self.storage.vars(),
         };
@@ -139,21 +139,21 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
 
     /// `value` as the rules would have it.
     #[inline(always)]
-    pub fn adjust<N: From<i64> + Into<i64>>(&mut self, figure: Figure, value: N) -> Result<N> {
-        let view = View {
+    pub fn adjust<N: From<i64> + Into<i64>>(&mut self, modifier: Modifier, value: N) -> Result<N> {
+        let view = StateView {
             position: self.position,
             vars: self.storage.vars(),
         };
-        view.adjust(self.house, figure, value.into(), self.listener)
+        view.adjust(self.house, modifier, value.into(), self.listener)
             .map(N::from)
     }
 
     /// [`Engine::adjust`] for a sum that is often nothing, which the rules are then not asked
     /// about.
     #[inline(always)]
-    pub fn adjust_if_any(&mut self, figure: Figure, sum: Euro) -> Result<Euro> {
+    pub fn adjust_if_any(&mut self, modifier: Modifier, sum: Euro) -> Result<Euro> {
         if H::ANY && sum > Euro::ZERO {
-            self.adjust(figure, sum)
+            self.adjust(modifier, sum)
         } else {
             Ok(sum)
         }
@@ -161,7 +161,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
 
     /// The winners, as the rules would have them.
     pub fn judge(&mut self, ending: Ending, winners: Set<Seat>) -> Result<Set<Seat>> {
-        View {
+        StateView {
             position: self.position,
             vars: self.storage.vars(),
         }

@@ -42,7 +42,7 @@ hooks! {
         CanInvest "can_invest" (player: Seat, object: ObjectId),
     }
     /// May change a number, which it is given last, and only reads.
-    Figure {
+    Modifier {
         Price "price" (player: Seat, object: ObjectId),
         Fee "fee" (player: Seat, object: ObjectId),
         SalePrice "sale_price" (player: Seat, object: ObjectId),

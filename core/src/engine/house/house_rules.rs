@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::Result;
 use crate::engine::state::PlainStorage;
 use crate::engine::{
-    Figure, Hook, Outbox, Permission, Position, Reaction, Ruleset, Storage, Verdict, View,
+    Hook, Modifier, Outbox, Permission, Position, Reaction, Ruleset, StateView, Storage, Verdict,
 };
 use crate::nouns::{ChoiceId, OptionId, RuleId, Seat, Set};
 
@@ -46,11 +46,18 @@ pub(crate) trait HouseRules: Send + 'static {
         }
     }
 
-    fn permits(&self, _: RuleId, _: Permission, _: View, _: impl Accept) -> Result<bool> {
+    fn permits(&self, _: RuleId, _: Permission, _: StateView, _: impl Accept) -> Result<bool> {
         Ok(true)
     }
 
-    fn adjust(&self, _: RuleId, _: Figure, value: i64, _: View, _: impl Accept) -> Result<i64> {
+    fn adjust(
+        &self,
+        _: RuleId,
+        _: Modifier,
+        value: i64,
+        _: StateView,
+        _: impl Accept,
+    ) -> Result<i64> {
         Ok(value)
     }
 
@@ -68,17 +75,23 @@ pub(crate) trait HouseRules: Send + 'static {
     }
 
     /// Other winners, if the rule names any.
-    fn judge(&self, _: RuleId, _: Verdict, _: View, _: impl Accept) -> Result<Option<Set<Seat>>> {
+    fn judge(
+        &self,
+        _: RuleId,
+        _: Verdict,
+        _: StateView,
+        _: impl Accept,
+    ) -> Result<Option<Set<Seat>>> {
         Ok(None)
     }
 
     /// The options of an action that a player may use now.
-    fn open_options(&self, _: ChoiceId, _: Seat, _: View) -> Result<Set<OptionId>> {
+    fn open_options(&self, _: ChoiceId, _: Seat, _: StateView) -> Result<Set<OptionId>> {
         Ok(Set::EMPTY)
     }
 
     /// What the author of the pending question, or of an action, would choose.
-    fn advice(&self, _: ChoiceId, _: View) -> Result<Option<OptionId>> {
+    fn advice(&self, _: ChoiceId, _: StateView) -> Result<Option<OptionId>> {
         Ok(None)
     }
 }

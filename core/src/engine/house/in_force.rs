@@ -1,6 +1,6 @@
 //! Prices, fees and tolls after all house rules, for showing them.
 
-use crate::engine::{Figure, HouseRules, NoEvents, View};
+use crate::engine::{HouseRules, Modifier, NoEvents, StateView};
 use crate::nouns::{Euro, ObjectId, Seat, Square};
 use crate::{Fault, Result};
 
@@ -16,10 +16,11 @@ pub(crate) fn or_plain(adjusted: Result<Euro>, plain: Euro) -> Result<Euro> {
     })
 }
 
-impl View<'_> {
-    fn in_force(self, house: &impl HouseRules, figure: Figure, plain: Euro) -> Result<Euro> {
+impl StateView<'_> {
+    fn in_force(self, house: &impl HouseRules, modifier: Modifier, plain: Euro) -> Result<Euro> {
         or_plain(
-            self.adjust(house, figure, plain.0, &mut NoEvents).map(Euro),
+            self.adjust(house, modifier, plain.0, &mut NoEvents)
+                .map(Euro),
             plain,
         )
     }
@@ -32,7 +33,7 @@ impl View<'_> {
     ) -> Result<Euro> {
         self.in_force(
             house,
-            Figure::Price(seat, object),
+            Modifier::Price(seat, object),
             house.ruleset().edition[object].price,
         )
     }
@@ -44,7 +45,7 @@ impl View<'_> {
         square: Square,
         toll: Euro,
     ) -> Result<Euro> {
-        self.in_force(house, Figure::Toll(seat, square), toll)
+        self.in_force(house, Modifier::Toll(seat, square), toll)
     }
 
     /// What `seat` would pay. If the object is theirs or free, it is the most that another would
@@ -64,11 +65,11 @@ impl View<'_> {
             .iter()
             .filter(|&payer| (payer == seat) != (held.owner(deed) == Some(seat)))
         {
-            let fee = View {
+            let fee = StateView {
                 position: &held,
                 ..self
             }
-            .in_force(house, Figure::Fee(payer, object), held.fee(deed))?;
+            .in_force(house, Modifier::Fee(payer, object), held.fee(deed))?;
             most = most.max(Some(fee));
         }
         Ok(most.unwrap_or(held.fee(deed)))

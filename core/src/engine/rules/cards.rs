@@ -4,20 +4,20 @@ use crate::Result;
 use crate::edition::CardEffect;
 use crate::engine::agenda::{EachDebts, Task};
 use crate::engine::machine::{Engine, Next};
-use crate::engine::{Cause, Debt, Event, Figure, HouseRules, Listener};
+use crate::engine::{Cause, Debt, Event, HouseRules, Listener, Modifier};
 use crate::nouns::{CardId, Euro, Party, Seat};
 
 impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     #[inline(always)]
     pub fn obey(&mut self, seat: Seat, card: CardId, held: u8) -> Result<Next> {
-        let figure = Figure::CardAmount(seat, card);
+        let modifier = Modifier::CardAmount(seat, card);
         let owed = match self.ruleset.edition[card].effect {
             _ if H::ANY && self.ruleset.edition.is_only_text(card) => Euro::ZERO,
-            CardEffect::Collect(sum) => -self.adjust(figure, sum)?,
-            CardEffect::Pay(sum) => self.adjust(figure, sum)?,
-            CardEffect::PayPerObject(sum) => self.adjust(figure, sum)? * held.into(),
+            CardEffect::Collect(sum) => -self.adjust(modifier, sum)?,
+            CardEffect::Pay(sum) => self.adjust(modifier, sum)?,
+            CardEffect::PayPerObject(sum) => self.adjust(modifier, sum)? * held.into(),
             effect @ (CardEffect::CollectEach(sum) | CardEffect::PayEach(sum)) => {
-                let amount = self.adjust(figure, sum)?;
+                let amount = self.adjust(modifier, sum)?;
                 let collect = matches!(effect, CardEffect::CollectEach(_));
                 let place = self.position.place(seat) as u8;
                 return self.with_each(EachDebts {
@@ -43,12 +43,12 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     #[inline(never)]
     pub fn with_each(&mut self, mut rest: EachDebts) -> Result<Next> {
         loop {
-            rest.place = if rest.place + 1 == self.position.rota.seats {
+            rest.place = if rest.place + 1 == self.position.turn_order.seats {
                 0
             } else {
                 rest.place + 1
             };
-            let other = self.position.rota.order[usize::from(rest.place)];
+            let other = self.position.turn_order.order[usize::from(rest.place)];
             if other == rest.drawer || !self.position.is_in(rest.drawer) {
                 return Ok(Next::Agenda);
             } else if !self.position.is_in(other) {

@@ -4,7 +4,7 @@ use crate::Result;
 use crate::engine::agenda::Task;
 use crate::engine::house::dispatch::after;
 use crate::engine::machine::{Engine, Next};
-use crate::engine::{Cause, Debt, Event, Figure, HouseRules, Listener, Offer, Reaction, Step};
+use crate::engine::{Cause, Debt, Event, HouseRules, Listener, Modifier, Offer, Reaction, Step};
 use crate::nouns::{Euro, ObjectId, Party, Seat};
 
 impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
@@ -111,7 +111,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
 
     fn sale_price(&mut self, seat: Seat, object: ObjectId) -> Result<Euro> {
         self.adjust(
-            Figure::SalePrice(seat, object),
+            Modifier::SalePrice(seat, object),
             self.ruleset.edition[object].price,
         )
     }

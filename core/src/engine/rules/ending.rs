@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::engine::machine::{Engine, Next};
-use crate::engine::{Debt, Ending, Event, Figure, HouseRules, Listener, Reaction, Step, Storage};
+use crate::engine::{Debt, Ending, Event, HouseRules, Listener, Modifier, Reaction, Step, Storage};
 use crate::nouns::{Euro, Seat, Set};
 
 impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
@@ -25,7 +25,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         let mut winners = Set::EMPTY;
         for seat in self.position.still_in.iter() {
             let worth = self.adjust(
-                Figure::Worth(seat),
+                Modifier::Worth(seat),
                 self.position.plain_worth(&self.ruleset.edition, seat),
             )?;
             if worth > highest {
@@ -49,7 +49,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         };
         while self.storage.pop().is_some() {}
         self.position.winners = winners;
-        self.position.rota.current = None;
+        self.position.turn_order.current = None;
         self.emit(Event::Ended { ending, winners });
         self.wait_for(Step::Over(ending))
     }

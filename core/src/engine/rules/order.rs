@@ -9,10 +9,10 @@ use crate::nouns::{Id, Seat};
 
 impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     pub fn roll_off(&mut self) -> Result<Next> {
-        if let Some(seat) = self.position.rota.next_to_roll() {
+        if let Some(seat) = self.position.turn_order.next_to_roll() {
             return self.wait_for(Step::Order(seat));
         }
-        self.emit(Event::Ordered(self.position.rota.order));
+        self.emit(Event::Ordered(self.position.turn_order.order));
         self.later(Task::SetUp);
         self.deal_secrets()
     }
@@ -23,7 +23,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
 
     pub fn roll_for_order(&mut self, seat: Seat, face: u8) -> Result<Next> {
         self.emit(Event::RolledForOrder { seat, face });
-        self.position.rota.faces[seat.index()] = face;
+        self.position.turn_order.faces[seat.index()] = face;
         self.roll_off()
     }
 }

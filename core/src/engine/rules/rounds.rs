@@ -28,7 +28,13 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
                 .iter()
                 .fold(0, |any, player| any | player.extra_turns)
                 > 0;
-        for seat in self.position.rota.order.into_iter().filter(|_| is_owed) {
+        for seat in self
+            .position
+            .turn_order
+            .order
+            .into_iter()
+            .filter(|_| is_owed)
+        {
             let may_play = self.position.is_in(seat) && self.position.skips(seat) == 0;
             let owed = std::mem::take(&mut self.position.player(seat).extra_turns);
             if may_play && owed > 0 {
@@ -44,7 +50,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     #[inline(always)]
     pub fn next_in_order(&mut self) -> Result<Next> {
         loop {
-            match self.position.rota.next_in_round() {
+            match self.position.turn_order.next_in_round() {
                 Some(seat) if !self.position.is_in(seat) => {}
                 Some(seat) if self.position.skips(seat) > 0 => {
                     self.position.player(seat).skips -= 1;
@@ -74,8 +80,8 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
 
     #[inline(always)]
     fn open_round(&mut self, round: u32) {
-        self.position.rota.round = round;
-        self.position.rota.played = 0;
+        self.position.turn_order.round = round;
+        self.position.turn_order.played = 0;
         if H::ANY {
             self.hand_dice_to(None);
             *self.storage.spent() = Spent::default();
@@ -110,7 +116,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     }
 
     fn hand_dice_to(&mut self, seat: Option<Seat>) {
-        self.position.rota.current = seat;
+        self.position.turn_order.current = seat;
         self.position
             .players
             .iter_mut()

@@ -11,7 +11,7 @@ use crate::engine::house::dispatch::unless_vetoed;
 use crate::engine::machine::{Engine, Next};
 use crate::engine::tariff::Site;
 use crate::engine::{
-    Cause, Debt, Event, Figure, Hook, HouseRules, Listener, Offer, Permission, Reaction,
+    Cause, Debt, Event, Hook, HouseRules, Listener, Modifier, Offer, Permission, Reaction,
 };
 use crate::engine::{Refusal, Step};
 use crate::nouns::{CardId, DeckId, Euro, Id, ObjectId, Party, Seat, Square};
@@ -34,7 +34,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     /// paid first.
     #[inline(always)]
     pub fn move_pawns(&mut self, seat: Seat, big: u8, small: u8) -> Result<Next> {
-        let steps = self.adjust(Figure::Steps(seat, big, small), big.into())?;
+        let steps = self.adjust(Modifier::Steps(seat, big, small), big.into())?;
         self.move_eurobank_pawn(seat, small);
         let journey = self.move_main_pawn(seat, steps);
         if self.ruleset.edition.rulings.eurobank_first {
@@ -99,7 +99,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
             return self.decline(seat, object, Refusal::Rule);
         }
         let price = self.adjust(
-            Figure::Price(seat, object),
+            Modifier::Price(seat, object),
             self.ruleset.edition[object].price,
         )?;
         if self.position.cash(seat) < price {
@@ -135,7 +135,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
 
     /// S5: whoever lands on another player's object pays its entry fee, to the owner.
     fn entry_fee(&mut self, seat: Seat, object: ObjectId, fee: Euro) -> Result<Euro> {
-        self.adjust(Figure::Fee(seat, object), fee)
+        self.adjust(Modifier::Fee(seat, object), fee)
     }
 
     /// S6: on Chance, Police or Bank the player draws a card. One that is certain needs no move
@@ -167,12 +167,12 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
 
     /// S7: on Zoo, Circus or Cinema the player pays the bank.
     fn toll(&mut self, seat: Seat, square: Square, toll: Euro) -> Result<Euro> {
-        self.adjust(Figure::Toll(seat, square), toll)
+        self.adjust(Modifier::Toll(seat, square), toll)
     }
 
     /// S8: on landing on a Start the bank pays the player.
     fn start_bonus(&mut self, seat: Seat, square: Square, bonus: Euro) -> Result<Euro> {
-        self.adjust(Figure::StartBonus(seat, square), bonus)
+        self.adjust(Modifier::StartBonus(seat, square), bonus)
     }
 
     /// S9: a winning Eurobank square pays its sum, and any other nothing.
@@ -180,7 +180,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     pub fn pay_prize(&mut self, seat: Seat) -> Result<Next> {
         if self.position.is_in(seat) {
             let listed = self.ruleset.tariff.prizes[self.position.eurobank(seat)];
-            let prize = self.adjust_if_any(Figure::Prize(seat), listed)?;
+            let prize = self.adjust_if_any(Modifier::Prize(seat), listed)?;
             self.transfer(Party::Bank, seat.into(), prize, Cause::Prize);
         }
         Ok(Next::Agenda)

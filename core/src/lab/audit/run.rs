@@ -12,8 +12,8 @@ use crate::engine::{HouseRules, Plain};
 use crate::game::{Options, Player, Setup};
 use crate::lab::Rate;
 use crate::lab::stats::{Mean, WHOLE};
-use crate::lua::{FromRulebook, Vm};
-use crate::parallel::{Crew, threads_or_cores};
+use crate::lua::{FromLuaRules, Vm};
+use crate::parallel::{WorkerPool, threads_or_cores};
 use crate::{Error, Result};
 
 /// Unless the games are given, each part of an audit ends at so many, or when it has had its share
@@ -35,7 +35,7 @@ pub struct Auditor {
 /// An audit under way.
 struct Sitting<'a, H> {
     tables: Vec<Table<H>>,
-    crew: Crew,
+    crew: WorkerPool,
     players: u64,
     games: Option<u64>,
     /// How many parts it has at most, and how many are done.
@@ -82,7 +82,7 @@ impl Auditor {
         }
     }
 
-    fn run_under<H: FromRulebook>(
+    fn run_under<H: FromLuaRules>(
         &self,
         expert: Arc<Expert>,
         progress: &mut dyn FnMut(f64),
@@ -98,7 +98,7 @@ impl Auditor {
         let parts = [1 + contests.sum::<usize>() + RUNGS, 0];
         let mut sitting = Sitting {
             tables,
-            crew: Crew::default(),
+            crew: WorkerPool::default(),
             players: players as u64,
             games: self.games,
             parts,
@@ -177,7 +177,7 @@ impl<H: HouseRules> Sitting<'_, H> {
                 block.map(|it| work(table, it)).collect::<Result<Vec<_>>>()
             };
             self.crew
-                .share_out(&mut self.tables, blocks, play, |results| {
+                .map_ordered(&mut self.tables, blocks, play, |results| {
                     results.into_iter().for_each(&mut absorb);
                     Ok(())
                 })?;

@@ -24,7 +24,7 @@ enum Field {
     Changing(Fact),
 }
 
-type Reader<I, F> = fn(&Handles, &Lua, I, F) -> Field;
+type FieldReader<I, F> = fn(&Handles, &Lua, I, F) -> Field;
 
 impl Handles {
     pub fn new(
@@ -209,7 +209,7 @@ impl Handles {
         lua: &Lua,
         tables: &[Table],
         shape: Shape,
-        read: Reader<I, F>,
+        read: FieldReader<I, F>,
         label: impl Fn(I) -> &'a str,
     ) -> Result<()> {
         let shared = shared_meta::<F>(lua, shape)?;

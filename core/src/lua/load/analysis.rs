@@ -92,7 +92,7 @@ pub fn analyse(source: &str) -> Result<(Rewritten, Analysis), SyntaxError> {
             SyntaxError::new(it.range().0.line(), it.error_message())
         })
     })?;
-    let mut reader = Reader::default();
+    let mut reader = Analyser::default();
     reader.visit_ast(&tree);
     reader.analysis.return_line = tree.nodes().last_stmt().map_or(1, line_of);
     let mut tokens = Vec::from_iter(tree.nodes().tokens());
@@ -141,7 +141,7 @@ fn pad_skips(source: &str) -> (String, Vec<usize>) {
 }
 
 #[derive(Default)]
-struct Reader {
+struct Analyser {
     analysis: Analysis,
     scopes: Vec<Vec<String>>,
     /// The functions that enclose the present place.
@@ -160,7 +160,7 @@ fn word(name: &TokenReference) -> String {
     name.token().to_string()
 }
 
-impl Reader {
+impl Analyser {
     fn declare<'a>(&mut self, names: impl IntoIterator<Item = &'a TokenReference>) {
         if let Some(scope) = self.scopes.last_mut() {
             scope.extend(names.into_iter().map(word));
@@ -202,7 +202,7 @@ impl Reader {
     }
 }
 
-impl Visitor for Reader {
+impl Visitor for Analyser {
     fn visit_block(&mut self, _: &ast::Block) {
         self.scopes.push(Vec::new());
     }

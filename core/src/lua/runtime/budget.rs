@@ -38,7 +38,7 @@ impl Abort {
 
 /// Only the thread that holds the VM touches it, so plain loads and stores are enough.
 #[derive(Default)]
-pub struct Budget {
+pub struct CallBudget {
     steps: AtomicU32,
     calls: AtomicU32,
     /// When the clock was last looked at, and the time that counts so far, both in its ticks.
@@ -53,7 +53,7 @@ fn count(counter: &AtomicU32) -> u32 {
     next
 }
 
-impl Budget {
+impl CallBudget {
     /// Begins a call.
     pub fn renew(&self) -> crate::Result<()> {
         self.steps.store(0, Relaxed);

@@ -1,6 +1,6 @@
 //! All that a script can read of a game and that can change, one number at a time.
 
-use crate::engine::{Ruleset, View};
+use crate::engine::{Ruleset, StateView};
 use crate::nouns::{DieId, Id, ObjectId, Seat};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +47,7 @@ const NIL: i64 = -1;
 
 impl Fact {
     #[inline(always)]
-    pub fn value(self, ruleset: &Ruleset, view @ View { position, vars }: View) -> i64 {
+    pub fn value(self, ruleset: &Ruleset, view @ StateView { position, vars }: StateView) -> i64 {
         let edition = &ruleset.edition;
         let index = |seat: Option<Seat>| seat.map_or(NIL, |seat| seat.index() as i64);
         let secret = |die, holder, viewer| {

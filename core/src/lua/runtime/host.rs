@@ -4,10 +4,10 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use mlua::Value;
 
-use super::budget::Budget;
+use super::budget::CallBudget;
 use super::fact::Fact;
 use crate::chance::Stream;
-use crate::engine::{Hook, Outbox, Position, Ruleset, Text, View};
+use crate::engine::{Hook, Outbox, Position, Ruleset, StateView, Text};
 use crate::nouns::{Id, ObjectId, Seat};
 use crate::parallel::lock;
 
@@ -22,7 +22,7 @@ type Askable =
 #[derive(Default)]
 pub struct Host {
     pub(super) context: Mutex<CallContext>,
-    pub budget: Budget,
+    pub budget: CallBudget,
     /// The version of the library.
     pub library: usize,
     pub askable: Mutex<Vec<(Hook, Askable)>>,
@@ -61,7 +61,7 @@ impl Host {
 impl CallContext {
     /// Begins a call, with a copy of the game.
     #[inline]
-    pub(super) fn begin(&mut self, view: View, slots: usize) {
+    pub(super) fn begin(&mut self, view: StateView, slots: usize) {
         self.position = Some(*view.position);
         self.supposed = None;
         view.vars[..slots].clone_into(&mut self.vars);
@@ -85,7 +85,7 @@ impl CallContext {
     pub fn read_of(&mut self, thing: usize, ruleset: &Ruleset, fact: Fact) -> Option<i64> {
         let value = fact.value(
             ruleset,
-            View {
+            StateView {
                 position: self.position.as_ref()?,
                 vars: &self.vars,
             },
@@ -102,7 +102,7 @@ impl CallContext {
         Some(supposed.map_or(value, |position| {
             fact.value(
                 ruleset,
-                View {
+                StateView {
                     position,
                     vars: &self.vars,
                 },

@@ -11,7 +11,7 @@ use super::budget::Abort;
 use super::host::{CallContext, Host};
 use super::raw::{add_marks, count_steps, names_a_mark};
 use crate::chance::Stream;
-use crate::engine::View;
+use crate::engine::StateView;
 use crate::lua::load::{compile::bytecode, freeze::freeze};
 use crate::lua::locale::in_c_locale;
 use crate::lua::script::{LIBRARY, Script};
@@ -29,9 +29,12 @@ const REQUIRE: &str = "`require` is not available but at the top level, for a fi
 const WITHHELD: &str = "os io load loadstring loadfile dofile debug coroutine package getfenv setfenv collectgarbage _G \
     _ENV _VERSION module newproxy gcinfo warn jit buffer vector";
 
-static PRELUDES: LazyLock<[Vec<u8>; LIBRARY]> = LazyLock::new(|| {
-    [include_str!("prelude1.lua"), include_str!("prelude.lua")]
-        .map(|source| bytecode(source).unwrap_or_default())
+static LIBRARIES: LazyLock<[Vec<u8>; LIBRARY]> = LazyLock::new(|| {
+    [
+        include_str!("library_v1.lua"),
+        include_str!("library_v2.lua"),
+    ]
+    .map(|source| bytecode(source).unwrap_or_default())
 });
 
 pub struct Sandbox {
@@ -108,7 +111,7 @@ impl Sandbox {
         let lists = lua.create_table()?;
         callbacks.raw_set("lists", &lists)?;
         let library = lua
-            .load(&PRELUDES[version - 1][..])
+            .load(&LIBRARIES[version - 1][..])
             .set_name("=prelude")
             .set_mode(ChunkMode::Binary)
             .call(callbacks)?;
@@ -250,7 +253,7 @@ impl Sandbox {
     #[inline]
     pub fn show(
         &self,
-        view: View,
+        view: StateView,
         slots: usize,
         prepare: impl FnOnce(&mut CallContext),
     ) -> Result<()> {

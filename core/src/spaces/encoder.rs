@@ -1,13 +1,13 @@
 //! A position as numbers, as one seat sees it: the observation of `Europoly-v0`.
 
-use super::entries::{BOUND, Entries, Names, of_rank, squashed};
-use crate::engine::{Form, Position, Ruleset, Scope, Step, View};
+use super::entries::{BOUND, Entries, EntryNames, of_rank, squashed};
+use crate::engine::{Form, Position, Ruleset, Scope, StateView, Step};
 use crate::nouns::{DeckId, Euro, Id, Seat, numbered};
 
 /// The kinds of decision before the house rules' own.
 const KINDS: [&str; 3] = ["buy", "invest", "sell"];
 
-pub(super) struct Observer {
+pub(super) struct ObservationEncoder {
     /// One over the sum that counts as 1.
     per_euro: f32,
     /// What seats and places are divided by.
@@ -19,7 +19,7 @@ pub(super) struct Observer {
 /// Each of a player's secrets, if `me` may know it.
 fn secrets(
     ruleset: &Ruleset,
-    view: View,
+    view: StateView,
     (seat, rank): (Seat, usize),
     me: Seat,
     out: &mut impl Entries,
@@ -36,7 +36,7 @@ fn secrets(
     }
 }
 
-impl Observer {
+impl ObservationEncoder {
     pub fn new(ruleset: &Ruleset, unit: Euro, seats: usize) -> Self {
         Self {
             per_euro: 1.0 / unit.0 as f32,
@@ -51,13 +51,13 @@ impl Observer {
         }
     }
 
-    pub fn names(&self, ruleset: &Ruleset) -> Names {
+    pub fn names(&self, ruleset: &Ruleset) -> EntryNames {
         let position = Position::new(ruleset);
         let vars = vec![0; ruleset.slots()];
-        let mut names = Names::default();
+        let mut names = EntryNames::default();
         self.fill(
             ruleset,
-            View {
+            StateView {
                 position: &position,
                 vars: &vars,
             },
@@ -74,7 +74,7 @@ impl Observer {
 
     /// Writes what `me` sees.
     #[inline(always)]
-    pub fn fill(&self, ruleset: &Ruleset, view: View, me: Seat, out: &mut impl Entries) {
+    pub fn fill(&self, ruleset: &Ruleset, view: StateView, me: Seat, out: &mut impl Entries) {
         let position = view.position;
         self.decision(ruleset, position, me, out);
         out.put(
@@ -150,7 +150,7 @@ impl Observer {
     fn player(
         &self,
         ruleset: &Ruleset,
-        view: View,
+        view: StateView,
         seat: Seat,
         rank: usize,
         out: &mut impl Entries,
@@ -204,7 +204,7 @@ impl Observer {
 
     /// The objects' levels and variables, and what the players have seen of the piles.
     #[inline(always)]
-    fn board(&self, ruleset: &Ruleset, view: View, out: &mut impl Entries) {
+    fn board(&self, ruleset: &Ruleset, view: StateView, out: &mut impl Entries) {
         let edition = &ruleset.edition;
         let position = view.position;
         for (_, object) in edition.objects().filter(|_| self.has_levels) {

@@ -1,4 +1,4 @@
--- The library that scripts get: Luau's own, less whatever reaches outside the game, depends on addresses, or can run
+-- Version 2 of the library: Luau's own, less whatever reaches outside the game, depends on addresses, or can run
 -- long without the budget noticing. Where Lua 5.1 to 5.4 differ from it silently, it does as they do, or refuses.
 
 local host = ...

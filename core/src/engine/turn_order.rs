@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use crate::nouns::{Id, Seat};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Rota {
+pub(super) struct TurnOrder {
     pub order: [Seat; Seat::LIMIT],
     pub seats: u8,
     /// How many places of the order have had their turn this round.
@@ -22,7 +22,7 @@ pub(super) struct Rota {
     pub faces: [u8; Seat::LIMIT],
 }
 
-impl Rota {
+impl TurnOrder {
     pub fn new(seats: usize, roll_off: bool, rounds: Option<u32>, cap: u32) -> Self {
         let (order, seats, ties) = (
             std::array::from_fn(Seat::at),

@@ -18,14 +18,14 @@ pub fn forked() {
 
 /// Nobody holds a lock while at work, or the GIL while waiting, so no call can block another for
 /// good.
-pub struct Turns<T> {
+pub struct GilAwareMutex<T> {
     /// The thing itself, or who has it.
     slot: Mutex<Result<Box<T>, (ThreadId, u32)>>,
     waiting: AtomicU32,
     returned: Condvar,
 }
 
-impl<T: Send> Turns<T> {
+impl<T: Send> GilAwareMutex<T> {
     pub fn new(thing: T) -> Self {
         Self {
             slot: Mutex::new(Ok(Box::new(thing))),
