@@ -1,9 +1,9 @@
 //! Reading what a user declared, in an edition or in a script's table, with errors that name the
 //! line.
 
-use crate::phrase::Phrase;
-use crate::suggest::Unknown;
-use crate::text::{is_word, shortened};
+use crate::internal::phrase::Phrase;
+use crate::internal::suggest::Unknown;
+use crate::internal::text::{is_word, shortened};
 use crate::{Error, ErrorKind, Result, phrase};
 
 /// A value that knows the key under which it stands, and where it was written.

@@ -5,9 +5,9 @@ use std::{fmt, io};
 
 use derive_more::From;
 
+use crate::internal::phrase::{Phrase, Translate};
+use crate::internal::suggest::Unknown;
 use crate::phrase;
-use crate::phrase::{Phrase, Translate};
-use crate::suggest::Unknown;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

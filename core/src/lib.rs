@@ -6,7 +6,8 @@
 //! ```
 //! use europoly_core::{Adviser, Batch, Game, Options, Player, Setup};
 //!
-//! let options = Options { rules: vec!["auction".into()], ..Options::new(vec![Player::Shrewd, Player::Buyer]) };
+//! let players = vec![Player::Shrewd, Player::Buyer];
+//! let options = Options { rules: vec!["auction".into()], ..Options::new(players) };
 //! let setup = Setup::new(&options)?;
 //!
 //! let mut game = Game::new(setup.clone(), 7, 0)?;
@@ -21,52 +22,44 @@
 //! # Ok::<(), europoly_core::Error>(())
 //! ```
 
-mod bots;
-mod chance;
-mod document;
+mod compat;
 mod error;
-mod parallel;
-mod prefetch;
-mod spaces;
 
-// Public for the command and the Python binding.
-#[doc(hidden)]
-pub mod edition;
-#[doc(hidden)]
-pub mod engine;
-#[doc(hidden)]
-pub mod game;
-#[doc(hidden)]
-pub mod gym;
-#[doc(hidden)]
-pub mod home;
-#[doc(hidden)]
-pub mod interrupt;
-#[doc(hidden)]
-pub mod lab;
-#[doc(hidden)]
-pub mod lua;
-#[doc(hidden)]
-pub mod nouns;
-#[doc(hidden)]
-pub mod output;
-#[doc(hidden)]
-pub mod phrase;
-#[doc(hidden)]
-pub mod scenario;
-#[doc(hidden)]
-pub mod suggest;
-#[doc(hidden)]
-pub mod text;
-#[doc(hidden)]
-pub mod training;
-#[doc(hidden)]
-pub mod words;
-
-pub use bots::Expert;
-pub use engine::{Event, Move, Position, Ruleset, Step};
+pub use compat::*;
 pub use error::{Error, ErrorKind, Fault, Place, Result};
-pub use game::{Adviser, Game, Options, Player, Setup};
-pub use lab::{Batch, Course, Report};
-pub use nouns::{Euro, Seat};
-pub use training::Training;
+
+/// The implementation. It is public for the command and the Python binding, and is promised to
+/// nobody. `docs/architecture.md` is the guide to it.
+#[doc(hidden)]
+#[path = ""]
+pub mod internal {
+    pub mod agent;
+    pub(crate) mod chance;
+    pub(crate) mod document;
+    pub mod edition;
+    pub mod engine;
+    pub(crate) mod eval;
+    pub mod expert;
+    pub mod game;
+    pub mod gym;
+    pub(crate) mod heuristics;
+    pub mod home;
+    pub mod interrupt;
+    pub mod lab;
+    pub mod lua;
+    pub mod narration;
+    pub mod nouns;
+    pub mod output;
+    pub(crate) mod parallel;
+    pub mod phrase;
+    pub mod playout;
+    pub(crate) mod prefetch;
+    pub mod rulebook;
+    pub mod scenario;
+    pub mod session;
+    pub mod spaces;
+    pub mod statistics;
+    pub mod suggest;
+    pub mod text;
+    pub mod words;
+}

@@ -8,7 +8,10 @@ use std::sync::mpsc;
 
 use same_file::Handle;
 
-use crate::{Error, Fault, Place, Result, interrupt, phrase, text};
+use crate::internal::interrupt;
+use crate::internal::phrase::Phrase;
+use crate::internal::text;
+use crate::{Error, Fault, Place, Result, phrase};
 
 const MAX_LINKS: usize = 40;
 /// How a draft is named in the moment before it takes its place.
@@ -118,7 +121,7 @@ impl Output {
             && fs::metadata(&self.target).is_ok_and(|found| found.len() > 0)
     }
 
-    fn refuse(&self, why: phrase::Phrase) -> Error {
+    fn refuse(&self, why: Phrase) -> Error {
         Place::new(self.path.display(), None).error(Fault::Usage, why)
     }
 

@@ -1,18 +1,19 @@
 //! Sharing jobs out among threads: the one scheduler, for batches and for lanes.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
-use crate::interrupt::{self, Watcher};
+use crate::internal::interrupt::{self, Watcher};
 use crate::{Error, Fault, Result};
 
 const MAX_THREADS: usize = 1024;
-/// Results that may wait for an earlier one, for each thread: enough that a slow job keeps nobody
-/// idle.
+/// How many results each thread may be ahead of the oldest job. It is enough that one slow job
+/// keeps no thread idle.
 const AHEAD: usize = 8;
 
 pub(crate) fn check_threads(threads: usize) -> Result<usize> {
@@ -25,9 +26,16 @@ pub(crate) fn check_threads(threads: usize) -> Result<usize> {
 }
 
 pub(crate) fn threads_or_cores(threads: Option<usize>) -> Result<usize> {
-    check_threads(
-        threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from)),
-    )
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    check_threads(threads.unwrap_or_else(cores))
+}
+
+/// Cuts `range` into consecutive blocks of `size`. The last may be shorter.
+pub(crate) fn blocks(range: Range<u64>, size: u64) -> impl Iterator<Item = Range<u64>> + Send {
+    let end = range.end;
+    range
+        .step_by(size as usize)
+        .map(move |start| start..end.min(start.saturating_add(size)))
 }
 
 /// No lock of ours guards anything that a panic could leave half done.
@@ -51,7 +59,8 @@ impl<I: Iterator, R> Queue<I, R> {
     }
 }
 
-/// Threads that help this one. They start at the first need, and last until the crew is dropped.
+/// Threads that help the calling thread. They start when first needed, and last as long as the
+/// pool.
 #[derive(Default)]
 pub(crate) struct WorkerPool {
     /// With the process that started them, for a forked child has none of its parent's threads.
@@ -65,30 +74,31 @@ impl Drop for WorkerPool {
 }
 
 impl WorkerPool {
-    /// Even to dismiss the parent's threads could wait on a lock that one of them held.
+    /// A forked child leaks its parent's pool. Dropping it could wait on a lock that one of the
+    /// parent's threads held.
     fn forget_if_forked(&mut self) {
-        std::mem::forget(
-            self.pool
-                .take_if(|(_, process)| *process != std::process::id()),
-        );
+        let inherited = self
+            .pool
+            .take_if(|(_, process)| *process != std::process::id());
+        std::mem::forget(inherited);
     }
 
     /// None if no helper is wanted, or none can be had.
     fn pool(&mut self, helpers: usize) -> Option<&ThreadPool> {
         self.forget_if_forked();
-        if self.pool.is_none() && helpers > 0 {
-            self.pool = ThreadPoolBuilder::new()
-                .num_threads(helpers)
-                .build()
-                .ok()
-                .zip(Some(std::process::id()));
+        if self.pool.is_none()
+            && helpers > 0
+            && let Ok(pool) = ThreadPoolBuilder::new().num_threads(helpers).build()
+        {
+            self.pool = Some((pool, std::process::id()));
         }
         self.pool.as_ref().map(|(pool, _)| pool)
     }
 
-    /// Has each worker, the first on this thread, take `jobs` until none is left. `absorb` gets the
-    /// results on this thread and in order, so memory stays bounded and the error is the earliest
-    /// job's, whichever thread met it.
+    /// A parallel map that keeps the order. Each of `workers` takes jobs until none is left, and
+    /// the first of them works on this thread. `absorb` gets the results on this thread, in the
+    /// order of the jobs. So memory stays bounded, and the error that is returned is the earliest
+    /// job's.
     pub fn map_ordered<W: Send, J, R: Send>(
         &mut self,
         workers: &mut [W],
@@ -120,18 +130,15 @@ impl WorkerPool {
         // While the oldest result is not in, this thread takes jobs too.
         let mut lead = || loop {
             let mut queue = lock(&queue);
-            if let Some(result) = queue
-                .under_way
-                .front()
-                .and_then(|oldest| oldest.try_recv().ok())
+            if let Some(oldest) = queue.under_way.front()
+                && let Ok(result) = oldest.try_recv()
             {
                 queue.under_way.pop_front();
                 drop(queue);
                 room.notify_one();
                 absorb(result?)?;
-            } else if let Some((job, result)) = (queue.under_way.len() < most)
-                .then(|| queue.take())
-                .flatten()
+            } else if queue.under_way.len() < most
+                && let Some((job, result)) = queue.take()
             {
                 drop(queue);
                 match work(&mut own[0], job) {
@@ -144,7 +151,8 @@ impl WorkerPool {
                 };
                 drop(queue);
                 room.notify_one();
-                absorb(interrupt::receive(&oldest)?.ok_or_else(interrupt::interrupted)??)?;
+                let result = interrupt::receive(&oldest)?.ok_or_else(interrupt::interrupted)?;
+                absorb(result?)?;
             }
         };
         pool.in_place_scope(|scope| {

@@ -18,7 +18,7 @@ pub enum Phrase {
 #[macro_export]
 macro_rules! phrase {
     ($template:literal $(, $blank:expr)* $(,)?) => {
-        $crate::phrase::Phrase::Template($template, vec![$($crate::phrase::Phrase::from($blank)),*])
+        $crate::internal::phrase::Phrase::Template($template, vec![$($crate::internal::phrase::Phrase::from($blank)),*])
     };
 }
 

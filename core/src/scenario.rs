@@ -7,48 +7,74 @@ use std::path::Path;
 
 use serde_json::{Value as Json, json};
 
-use crate::game::{Game, Options, Player, Setup};
-use crate::suggest::{Unknown, nearest};
-use crate::text::{self, is_word};
-use crate::{Error, Fault, Move, Place, Result, interrupt};
+use crate::internal::agent::Agent;
+use crate::internal::engine::{Move, Step};
+use crate::internal::game::{Game, Options, Setup};
+use crate::internal::interrupt;
+use crate::internal::suggest::{Unknown, nearest};
+use crate::internal::text::{self, is_word};
+use crate::{Error, Fault, Place, Result};
 
-type Line<'a> = (usize, &'a str);
+const SETUP_WORDS: [&str; 5] = ["players", "edition", "rule", "set", "rounds"];
+
+/// A line of the file, with its number.
+type NumberedLine<'a> = (usize, &'a str);
 
 /// Plays each scenario of a file. A failure names the line, and what was expected and found.
 pub fn run(file: &Path) -> Result<Vec<Result<()>>> {
     let text = text::read(file, text::MIB)?;
-    let lines = Vec::from_iter((1..).zip(text.lines().map(str::trim)));
+    let lines: Vec<NumberedLine> = (1..).zip(text.lines().map(str::trim)).collect();
     let mut outcomes = Vec::new();
     for paragraph in lines.split(|(_, line)| line.is_empty()) {
         interrupt::poll()?;
-        let lines = Vec::from_iter(
-            paragraph
-                .iter()
-                .copied()
-                .filter(|(_, line)| !line.starts_with('#')),
+        let mut lines = paragraph.to_vec();
+        lines.retain(|(_, line)| !line.starts_with('#'));
+        if lines.is_empty() {
+            continue;
+        }
+        match play(&lines, file) {
+            Ok(()) => outcomes.push(Ok(())),
+            Err((_, error)) if error.fault() == Fault::Interrupted => return Err(error),
+            Err((number, error)) => {
+                let place = Place::new(file.display(), Some(number));
+                outcomes.push(Err(place.error(Fault::File, error.to_string())));
+            }
+        }
+    }
+    if outcomes.is_empty() {
+        return Err(
+            Place::new(file.display(), None).error(Fault::File, "there is no scenario in it")
         );
-        let mut number = paragraph.first().map_or(0, |line| line.0);
-        match (!lines.is_empty()).then(|| play(&lines, file, &mut number)) {
-            Some(Err(error)) if error.fault() == Fault::Interrupted => return Err(error),
-            outcome => outcomes.extend(outcome.map(|it| {
-                it.map_err(|error| {
-                    Place::new(file.display(), Some(number)).error(Fault::File, error.to_string())
-                })
-            })),
-        }
     }
-    match outcomes.is_empty() {
-        true => {
-            Err(Place::new(file.display(), None).error(Fault::File, "there is no scenario in it"))
-        }
-        false => Ok(outcomes),
-    }
+    Ok(outcomes)
 }
 
-/// `at` follows the number of the line in hand.
-fn play(mut lines: &[Line], file: &Path, at: &mut usize) -> Result<()> {
-    let mut options = Options::new(vec![Player::Human; 2]);
-    let first = lines[0].0;
+/// An error comes with the number of its line.
+fn play(lines: &[NumberedLine], file: &Path) -> Result<(), (usize, Error)> {
+    let is_setup = |(_, line): &&NumberedLine| {
+        line.split_once(' ')
+            .is_some_and(|(word, _)| SETUP_WORDS.contains(&word))
+    };
+    let (setup_lines, moves) = lines.split_at(lines.iter().take_while(is_setup).count());
+    let at_first_line = |error| (lines[0].0, error);
+
+    let mut options = Options::new(vec![Agent::HUMAN; 2]);
+    options
+        .settings
+        .push("rulings.turn_order=seats".parse().map_err(at_first_line)?);
+    for &(number, line) in setup_lines {
+        set_option(&mut options, line, file).map_err(|error| (number, error))?;
+    }
+    let setup = Setup::new(&options).map_err(at_first_line)?;
+    let mut game = Game::new(setup, 0, 0).map_err(at_first_line)?;
+    for &(number, line) in moves {
+        obey(&mut game, line).map_err(|error| (number, error))?;
+    }
+    Ok(())
+}
+
+/// `line` begins with one of [`SETUP_WORDS`]. Files are found beside the scenario's own `file`.
+fn set_option(options: &mut Options, line: &str, file: &Path) -> Result<()> {
     let beside = |name: &str| {
         if is_word(name) {
             name.into()
@@ -56,150 +82,149 @@ fn play(mut lines: &[Line], file: &Path, at: &mut usize) -> Result<()> {
             file.with_file_name(name).display().to_string()
         }
     };
-    options.settings.push("rulings.turn_order=seats".parse()?);
-    while let [(number, line), rest @ ..] = lines {
-        *at = *number;
-        match line.split_once(' ').unwrap_or_default() {
-            // A scenario travels with a rule, so like a saved game it runs no Python.
-            ("players", count) if count.contains(".py:") => {
-                return Err(Error::usage("`players` takes a number"));
-            }
-            ("players", count) => {
-                options.players = Options::seat(count, Player::Human, Player::Human)?
-            }
-            ("edition", name) => options.edition = beside(name),
-            ("rule", name) => options.rules.push(beside(name)),
-            ("set", all) => options.settings.extend(
-                all.split_whitespace()
-                    .map(str::parse)
-                    .collect::<Result<Vec<_>>>()?,
-            ),
-            ("rounds", count) => {
-                options.rounds = Some(
-                    count
-                        .parse()
-                        .map_err(|_| Error::usage("`rounds` takes a number"))?,
-                )
-            }
-            _ => break,
+    match line.split_once(' ').unwrap_or_default() {
+        // A scenario travels with a rule, so like a saved game it runs no Python.
+        ("players", count) if count.contains(".py:") => {
+            return Err(Error::usage("`players` takes a number"));
         }
-        lines = rest;
-    }
-    *at = first;
-    let mut game = Game::new(Setup::new(&options)?, 0, 0)?;
-    for &(number, line) in lines {
-        *at = number;
-        match line.split_once(' ').unwrap_or((line, "")) {
-            ("expect", expected) => expect(&game, expected)?,
-            ("refuse", text) if game.parse(text).is_ok() => {
-                return Err(Error::usage(format!(
-                    "expected `{text}` to be refused, found it legal"
-                )));
-            }
-            ("refuse", _) => {}
-            ("lua", code) => drop(game.evaluate(&mut None, code)?),
-            ("give", words) => {
-                let (owner, objects) = words
-                    .split_once(' ')
-                    .ok_or_else(|| Error::usage("write: give COLOUR OBJECT..."))?;
-                for object in objects.split_whitespace() {
-                    game.evaluate(
-                        &mut None,
-                        &format!("game:player({owner:?}):take(game:object({object:?}))"),
-                    )?;
-                }
-            }
-            ("roll", _) if game.position().step().is_act() => {
-                game.play(Move::Pass)?;
-                game.play(game.parse(line)?)?;
-            }
-            (word, _) => drop(
-                game.play(
-                    game.parse(line)
-                        .map_err(|illegal| slip(word).unwrap_or(illegal))?,
-                )?,
-            ),
+        ("players", count) => {
+            options.players = Options::parse_players(count, Agent::HUMAN, Agent::HUMAN)?
         }
-        game.position()
-            .verify(game.ruleset())
-            .map_err(|broken| Error::usage(format!("a bug in Europoly: {broken}")))?;
+        ("edition", name) => options.edition = beside(name),
+        ("rule", name) => options.rules.push(beside(name)),
+        ("set", settings) => {
+            for setting in settings.split_whitespace() {
+                options.settings.push(setting.parse()?);
+            }
+        }
+        (_, rounds) => {
+            let rounds = rounds
+                .parse()
+                .map_err(|_| Error::usage("`rounds` takes a number"))?;
+            options.rounds = Some(rounds);
+        }
     }
     Ok(())
 }
 
-/// What is wrong with a line that is no move, if it looks like one of a scenario's own.
-fn slip(word: &str) -> Option<Error> {
-    match ["players", "edition", "rule", "set", "rounds"].contains(&word) {
-        true => Some(Error::usage(format!(
-            "`{word}` is part of the setup, which comes first"
-        ))),
-        false => nearest(word, ["expect", "refuse", "give"])
-            .map(|it| Error::usage(format!("unknown `{word}`; did you mean `{it}`?"))),
+/// Carries out a line that follows the setup, and verifies the engine's invariants.
+fn obey(game: &mut Game, line: &str) -> Result<()> {
+    match line.split_once(' ').unwrap_or((line, "")) {
+        ("expect", expected) => expect(game, expected)?,
+        ("refuse", text) => {
+            if game.parse(text).is_ok() {
+                return Err(Error::usage(format!(
+                    "expected `{text}` to be refused, found it legal"
+                )));
+            }
+        }
+        ("lua", code) => {
+            game.run_lua(&mut None, code)?;
+        }
+        ("give", words) => {
+            let (owner, objects) = words
+                .split_once(' ')
+                .ok_or_else(|| Error::usage("write: give COLOUR OBJECT..."))?;
+            for object in objects.split_whitespace() {
+                let code = format!("game:player({owner:?}):take(game:object({object:?}))");
+                game.run_lua(&mut None, &code)?;
+            }
+        }
+        ("roll", _) if matches!(game.position().step(), Step::Act(_)) => {
+            game.play(Move::Pass)?;
+            game.play(game.parse(line)?)?;
+        }
+        (word, _) => {
+            let play = game
+                .parse(line)
+                .map_err(|illegal| slip(word).unwrap_or(illegal))?;
+            game.play(play)?;
+        }
     }
+    let verified = game.position().verify(game.ruleset());
+    verified.map_err(|broken| Error::usage(format!("a bug in Europoly: {broken}")))
 }
 
+/// What is wrong with a line that is no move, if its first word is like one of a scenario's own.
+fn slip(word: &str) -> Option<Error> {
+    if SETUP_WORDS.contains(&word) {
+        return Some(Error::usage(format!(
+            "`{word}` is part of the setup, which comes first"
+        )));
+    }
+    let meant = nearest(word, ["expect", "refuse", "give"])?;
+    Some(Error::usage(format!(
+        "unknown `{word}`; did you mean `{meant}`?"
+    )))
+}
+
+/// `expected` is a key of the state and its value, or a player or an object and then those.
 fn expect(game: &Game, expected: &str) -> Result<()> {
-    let mut state = game.state()?;
-    let mut path = expected.split_whitespace();
-    let name = path.next().unwrap_or_default();
-    let pending = state["pending"].take();
-    let edition = &game.ruleset().edition;
-    let shown = game.shown_to(None);
-    for (id, object) in edition
-        .objects()
-        .filter(|(_, object)| object.name.id == name)
-    {
-        let deed = shown.deed(id)?;
-        let entry = &mut state["objects"][&object.name.id];
-        entry["price"] = json!(deed.price);
-        entry["fee"] = json!(deed.fee);
-    }
-    state["moves"] = words(&pending["moves"], ", ").into();
-    state["pending"] = if pending.is_null() {
-        Json::Null
-    } else {
-        json!([pending["kind"], pending["player"]])
+    let mut words = expected.split_whitespace();
+    let name = words.next().unwrap_or_default();
+    let state = state_to_expect(game, name)?;
+    let mut players = state["players"].as_array().into_iter().flatten();
+    let holder = players
+        .find(|player| player["colour"] == name)
+        .or(state["objects"].get(name));
+    let found = match holder {
+        Some(holder) => {
+            let key = words.next().unwrap_or_default();
+            format!("{name} {key} {}", field(holder, key)?)
+        }
+        None => format!("{name} {}", field(&state, name)?),
     };
-    let player = state["players"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .find(|player| player["colour"] == name);
-    let found = match (
-        player.or(state["objects"].get(name)),
-        path.next().unwrap_or_default(),
-    ) {
-        (Some(holder), key) => format!("{key} {}", field(holder, key)?),
-        (None, _) => field(&state, name)?,
-    };
-    match [expected, &format!("{name} {found}")]
-        .map(|line| Vec::from_iter(line.split_whitespace()).join(" "))
-    {
-        [expected, found] if expected != found => Err(Error::usage(format!(
+
+    let [expected, found] =
+        [expected, &found].map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
+    if expected != found {
+        return Err(Error::usage(format!(
             "expected `{expected}`, found `{found}`"
-        ))),
-        _ => Ok(()),
+        )));
     }
+    Ok(())
+}
+
+/// The game's state, with the pending step in words. If `subject` is an object, it has its terms
+/// too.
+fn state_to_expect(game: &Game, subject: &str) -> Result<Json> {
+    let view = game.view(None);
+    let mut state = view.state()?;
+    let mut objects = game.ruleset().edition.objects();
+    if let Some((id, _)) = objects.find(|(_, object)| object.name.id == subject) {
+        let deed = view.deed(id)?;
+        state["objects"][subject]["price"] = json!(deed.price);
+        state["objects"][subject]["fee"] = json!(deed.fee);
+    }
+    let pending = state["pending"].take();
+    state["moves"] = in_words(&pending["moves"], ", ").into();
+    if !pending.is_null() {
+        state["pending"] = json!([pending["kind"], pending["player"]]);
+    }
+    Ok(state)
 }
 
 /// A key of the state, a player or an object; or one of its variables or secrets.
 fn field(holder: &Json, key: &str) -> Result<String> {
     let tables = [holder, &holder["vars"], &holder["secrets"]];
+    if let Some(value) = tables.iter().find_map(|table| table.get(key)) {
+        return Ok(in_words(value, " "));
+    }
     let known = tables
         .iter()
         .filter_map(|table| table.as_object())
         .flat_map(|table| table.keys());
-    let found = tables
-        .iter()
-        .find_map(|table| table.get(key))
-        .map(|value| words(value, " "));
-    found.ok_or_else(|| Error::of(Fault::Usage, Unknown::new("thing to expect", key, known)))
+    Err(Error::of(
+        Fault::Usage,
+        Unknown::new("thing to expect", key, known),
+    ))
 }
 
-fn words(value: &Json, between: &str) -> String {
+fn in_words(value: &Json, separator: &str) -> String {
     match value {
         Json::Array(items) => {
-            Vec::from_iter(items.iter().map(|item| words(item, ""))).join(between)
+            let words: Vec<String> = items.iter().map(|item| in_words(item, "")).collect();
+            words.join(separator)
         }
         Json::String(text) => text.clone(),
         other => other.to_string(),

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
+use crate::internal::phrase::Phrase;
 use crate::phrase;
-use crate::phrase::Phrase;
 
 /// Longer than any name; it bounds the quadratic comparison.
 const LONGEST: usize = 80;
@@ -69,13 +69,4 @@ impl fmt::Display for Unknown {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.phrase().worded(&|_| None))
     }
-}
-
-#[doc(hidden)]
-pub fn unknown<S: AsRef<str>>(
-    what: &str,
-    word: &str,
-    known: impl IntoIterator<Item = S>,
-) -> String {
-    Unknown::new(what, word, known).to_string()
 }

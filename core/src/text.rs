@@ -6,7 +6,7 @@ use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::phrase::Phrase;
+use crate::internal::phrase::Phrase;
 use crate::{Error, Fault, Place, Result, phrase};
 
 pub(crate) const MIB: u64 = 1 << 20;

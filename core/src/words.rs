@@ -1,6 +1,6 @@
 //! The words that people and scripts type, as enums, so that a `match` on one is checked.
 
-use crate::suggest::Unknown;
+use crate::internal::suggest::Unknown;
 
 /// One of a fixed set of words.
 pub trait Word: Copy + 'static {
@@ -26,7 +26,7 @@ macro_rules! words {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         $vis enum $name { $($(#[$own])* $variant),* }
 
-        impl $crate::words::Word for $name {
+        impl $crate::internal::words::Word for $name {
             const ALL: &[Self] = &[$(Self::$variant),*];
 
             fn word(self) -> &'static str {
@@ -45,7 +45,7 @@ words! {
     pub enum StepKind { Order "order", Dice "dice", Card "card", Buy "buy", Invest "invest", Sell "sell", Over "over" }
 
     /// The prompt's commands. They are here because a house rule's choice may not take one's name.
-    pub enum Command {
+    pub enum CommandWord {
         Roll "roll", Next "next", Auto "auto", Board "board", State "state", Log "log", Undo "undo", Redo "redo",
         Hint "hint", Review "review", New "new",
         Secret "secret", Save "save", Load "load", Rule "rule", Lua "lua", Help "help", Quit "quit",
@@ -58,7 +58,7 @@ words! {
     pub enum RuleChange { Add "add", Remove "remove", Reload "reload" }
 }
 
-impl Command {
+impl CommandWord {
     /// Whether it was a command in format 1 of scripts. A later one leaves its name to any choice
     /// that has it.
     pub(crate) fn is_reserved(self) -> bool {
@@ -69,5 +69,5 @@ impl Command {
 /// The kind of step at which a player may take house rules' actions.
 pub const ACT: &str = "act";
 
-/// Another word for [`Command::Quit`].
+/// Another word for [`CommandWord::Quit`].
 pub const EXIT: &str = "exit";

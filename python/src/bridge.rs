@@ -3,9 +3,9 @@
 use std::cell::{Cell, RefCell};
 use std::time::{Duration, Instant};
 
-use europoly_core::interrupt::{self, Watcher};
+use europoly_core::internal::interrupt::{self, Watcher};
 use europoly_core::{Error, Fault};
-use numpy::PyArray1;
+
 use pyo3::exceptions::{PyKeyboardInterrupt, PyValueError};
 use pyo3::prelude::*;
 
@@ -39,17 +39,18 @@ pub fn raise(error: Error) -> PyErr {
     }
 }
 
-fn call_back<T>(work: impl FnOnce(Python) -> PyResult<T>) -> Result<T, Error> {
-    Python::attach(work).map_err(|raised| {
-        let by_ctrl_c = Python::attach(|py| raised.is_instance_of::<PyKeyboardInterrupt>(py));
-        let said = || Python::attach(|py| raised.value(py).to_string());
-        let error = if by_ctrl_c {
-            interrupt::interrupted()
-        } else {
-            Error::new(Fault::Callback, said())
-        };
-        RAISED.set(Some(raised));
-        error
+/// Calls Python from within the core. An exception is kept, and [`raise`] raises it again.
+pub fn call_back<T>(work: impl FnOnce(Python) -> PyResult<T>) -> Result<T, Error> {
+    Python::attach(|py| {
+        work(py).map_err(|raised| {
+            let error = if raised.is_instance_of::<PyKeyboardInterrupt>(py) {
+                interrupt::interrupted()
+            } else {
+                Error::new(Fault::Callback, raised.value(py))
+            };
+            RAISED.set(Some(raised));
+            error
+        })
     })
 }
 
@@ -74,34 +75,13 @@ pub fn release<T: Send>(py: Python, work: impl FnOnce() -> Result<T, Error> + Se
     py.detach(|| attend(work))
 }
 
-/// `ask(player, rows, observations, masks)`, whose arrays are flat, as the core's
-/// [`Policies`](europoly_core::gym::Policies).
-pub fn consult(
-    ask: &Py<PyAny>,
-) -> impl FnMut(usize, usize, Vec<f32>, Vec<i8>) -> Result<Vec<i64>, Error> {
-    |player, rows, observations, masks| {
-        call_back(|py| {
-            ask.call1(
-                py,
-                (
-                    player,
-                    rows,
-                    PyArray1::from_vec(py, observations),
-                    PyArray1::from_vec(py, masks),
-                ),
-            )?
-            .extract(py)
-        })
-    }
-}
-
 pub fn warn(py: Python, warnings: &[Error]) -> PyResult<()> {
-    let warn = |warning: &Error| {
-        py.import("warnings")?
-            .call_method1("warn", (warning.to_string(), py.None(), 2))
-            .map(drop)
-    };
-    warnings.iter().try_for_each(warn)
+    const STACK_LEVEL: u32 = 2;
+    for warning in warnings {
+        let arguments = (warning.to_string(), py.None(), STACK_LEVEL);
+        py.import("warnings")?.call_method1("warn", arguments)?;
+    }
+    Ok(())
 }
 
 /// A count or a seed, with an error that names it.
@@ -112,6 +92,10 @@ pub fn natural<T: TryFrom<i128>>(name: &str, value: i128) -> PyResult<T> {
         "is too large"
     };
     T::try_from(value).map_err(|_| PyValueError::new_err(format!("{name} {why}: {value}")))
+}
+
+pub fn natural_or_none<T: TryFrom<i128>>(name: &str, value: Option<i128>) -> PyResult<Option<T>> {
+    value.map(|value| natural(name, value)).transpose()
 }
 
 pub fn from_json<T: serde::de::DeserializeOwned>(text: &str) -> PyResult<T> {

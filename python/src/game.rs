@@ -1,28 +1,35 @@
+//! One game, played move by move: a scripted session, in which Python is the host.
+
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use europoly_core::engine::{Move, News};
-use europoly_core::game::{self, Adviser, Judge};
-use europoly_core::gym::{self, Spaces};
-use europoly_core::lab::Rate;
-use europoly_core::lua::Console;
-use europoly_core::nouns::{Id, Seat};
-use europoly_core::words::{RuleChange, Word};
+use europoly_core::internal::engine::Move;
+use europoly_core::internal::game::{Adviser, Analyst, Game, GameView, Prospect};
+use europoly_core::internal::gym::final_returns;
+use europoly_core::internal::narration::{Language, Message};
+use europoly_core::internal::nouns::{Id, Seat};
+use europoly_core::internal::session::{
+    Actor, Command, HostCommand, PlayerCommand, Reply, Session,
+};
+use europoly_core::internal::spaces::{Layout, Spaces};
+use europoly_core::internal::statistics::Rate;
+use europoly_core::internal::words::{RuleChange, Word};
 use europoly_core::{Error, Result};
-use europoly_repl::{Language, Picture};
+use europoly_repl::{Picture, language_of_locale};
 use numpy::{PyArray1, PyArray2, PyArray3, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 use serde_json::{Value as Json, json};
 
-use crate::bridge::{attend, consult, natural, release, warn};
+use crate::bridge::{attend, natural, natural_or_none, release, warn};
 use crate::gil_aware_mutex::GilAwareMutex;
-use crate::policy::{Layout, shared};
-use crate::setup::{Seated, Setup, seat, seed_or_fresh};
+use crate::policy::{PyLayout, policies_by_seat, shared};
+use crate::setup::{AgentArgument, PySetup, agent_or_none, agents, seed_or_fresh};
 
+/// An observation and its mask.
 pub type Seen<'py> = (Bound<'py, PyArray1<f32>>, Bound<'py, PyArray1<i8>>);
 /// Kind, seat, colour, moves, probabilities, object, amount, and a range's ends and step.
 type Pending = (
@@ -36,326 +43,308 @@ type Pending = (
     Option<[i64; 3]>,
 );
 
-#[pyclass(frozen, module = "europoly._native")]
-pub struct Game(GilAwareMutex<Kept>);
+#[pyclass(frozen, name = "Game", module = "europoly._native")]
+pub struct PyGame(GilAwareMutex<GameState>);
 
-struct Kept {
-    game: game::Game,
+/// The session, with what is costly to make again for each call.
+struct GameState {
+    session: Session,
     /// With the layout that they were made for.
-    spaces: Option<(Arc<Spaces>, Option<Arc<gym::Layout>>)>,
+    spaces: Option<(Arc<Spaces>, Option<Arc<Layout>>)>,
+    /// By the name of their bot.
     advisers: HashMap<String, Adviser>,
-    console: Option<Console>,
 }
 
-impl Kept {
-    fn spaces(&mut self, layout: Option<&Layout>) -> Result<Arc<Spaces>> {
-        let ruleset = &self.game.rulebook().ruleset;
-        let layout = shared(layout);
-        let fits = |(spaces, of): &(Arc<Spaces>, Option<Arc<_>>)| {
-            Arc::ptr_eq(&spaces.ruleset, ruleset)
-                && of.as_ref().map(Arc::as_ptr) == layout.as_ref().map(Arc::as_ptr)
-        };
-        let spaces = match self.spaces.take().filter(fits) {
-            Some((spaces, _)) => spaces,
-            None => Arc::new(Spaces::within(layout.as_deref(), ruleset)?),
-        };
-        Ok(self.spaces.insert((spaces, layout)).0.clone())
-    }
-}
-
-impl Game {
-    pub fn of(mut game: game::Game) -> Self {
-        game.keep_news();
-        Self(GilAwareMutex::new(Kept {
-            game,
+impl GameState {
+    fn new(game: Game) -> Self {
+        Self {
+            session: Session::scripted(game),
             spaces: None,
             advisers: HashMap::new(),
-            console: None,
-        }))
+        }
     }
 
-    pub fn snapshot(&self, py: Python) -> PyResult<game::Game> {
-        Ok(self.0.take(py)?.game.clone())
+    fn game(&self) -> &Game {
+        self.session.game()
     }
 
-    /// Short work, in this thread's turn.
-    fn with<T>(&self, py: Python, work: impl FnOnce(&mut Kept) -> Result<T>) -> PyResult<T> {
-        let mut kept = self.0.take(py)?;
-        attend(|| work(&mut kept))
+    fn spaces(&mut self, layout: Option<&PyLayout>) -> Result<Arc<Spaces>> {
+        let ruleset = &self.session.game().rulebook().ruleset;
+        let layout = shared(layout);
+        if let Some((spaces, made_for)) = &self.spaces
+            && Arc::ptr_eq(&spaces.ruleset, ruleset)
+            && made_for.as_ref().map(Arc::as_ptr) == layout.as_ref().map(Arc::as_ptr)
+        {
+            return Ok(spaces.clone());
+        }
+        let spaces = Arc::new(Spaces::within(layout.as_deref(), ruleset)?);
+        self.spaces = Some((spaces.clone(), layout));
+        Ok(spaces)
     }
 
-    /// Long work that only reads, on a copy and without the GIL, so that it keeps nobody waiting.
-    fn aside<T: Send>(
+    fn apply(&mut self, command: impl Into<Command>) -> Result<Reply> {
+        self.session.apply(Actor::Host { viewer: None }, command)
+    }
+
+    /// Applies a command, and returns the events that the whole table saw, as JSON.
+    fn events_of(&mut self, command: impl Into<Command>) -> Result<String> {
+        let reply = self.apply(command)?;
+        Ok(Json::from(reply.events.to_json(self.game().ruleset())).to_string())
+    }
+
+    fn advice(&mut self, bot: String) -> Result<String> {
+        let game = self.session.game();
+        let adviser = match self.advisers.entry(bot) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                let adviser = Adviser::new(new.key().parse()?, game)?;
+                new.insert(adviser)
+            }
+        };
+        Ok(game.ruleset().spell(adviser.advise(game)?))
+    }
+}
+
+impl PyGame {
+    pub fn of(game: Game) -> Self {
+        Self(GilAwareMutex::new(GameState::new(game)))
+    }
+
+    pub fn snapshot(&self, py: Python) -> PyResult<Game> {
+        Ok(self.0.lock(py)?.game().clone())
+    }
+
+    /// Does short work, with the lock and the GIL held.
+    fn locked<T>(&self, py: Python, work: impl FnOnce(&mut GameState) -> Result<T>) -> PyResult<T> {
+        let mut state = self.0.lock(py)?;
+        attend(|| work(&mut state))
+    }
+
+    /// Does long work on a copy, with neither the lock nor the GIL, so that no thread waits for it.
+    fn on_copy<T: Send>(
         &self,
         py: Python,
-        work: impl FnOnce(game::Game) -> Result<T> + Send,
+        work: impl FnOnce(Game) -> Result<T> + Send,
     ) -> PyResult<T> {
         let game = self.snapshot(py)?;
         release(py, || work(game))
     }
 
-    /// Work with the given expert, or else with one that is seated, if any is.
-    fn judged<T: Send>(
+    /// Works with `expert`, or else with an expert at the table. Returns `None` if there is
+    /// neither.
+    fn with_analyst<T: Send>(
         &self,
         py: Python,
-        expert: Option<&Seated>,
-        work: impl FnOnce(&game::Game, &Judge) -> Result<T> + Send,
+        expert: Option<&AgentArgument>,
+        work: impl FnOnce(&Game, &Analyst) -> Result<T> + Send,
     ) -> PyResult<Option<T>> {
-        let (done, warning) = self.aside(py, |game| {
-            let judge = match expert {
-                Some(expert) => Some(Judge::new(&game, &expert.player()?)?),
-                None => Judge::seated(&game),
+        let (result, warning) = self.on_copy(py, |game| {
+            let analyst = match expert {
+                Some(expert) => Some(Analyst::new(&game, &expert.agent()?)?),
+                None => Analyst::seated(&game),
             };
-            Ok((
-                judge.as_ref().map(|judge| work(&game, judge)).transpose()?,
-                judge.and_then(|judge| judge.warning),
-            ))
+            match analyst {
+                Some(analyst) => Ok((Some(work(&game, &analyst)?), analyst.warning)),
+                None => Ok((None, None)),
+            }
         })?;
-        warn(py, warning.as_slice()).map(|()| done)
+        warn(py, warning.as_slice())?;
+        Ok(result)
     }
 
     fn viewer(&self, py: Python, seat: Option<i128>) -> PyResult<Option<Seat>> {
-        let Some(seat): Option<usize> = seat.map(|seat| natural("seat", seat)).transpose()? else {
+        let Some(number) = natural_or_none("seat", seat)? else {
             return Ok(None);
         };
-        self.with(py, |kept| kept.game.ruleset().seat(seat).map(Some))
-    }
-
-    /// Makes a change and lets chance follow it, as one thing to undo.
-    fn change<T>(&self, py: Python, work: impl FnOnce(&mut Kept) -> Result<T>) -> PyResult<String> {
-        self.with(py, |kept| {
-            let before = kept.game.history_len();
-            let done = work(kept);
-            let game = &mut kept.game;
-            let rolls_on = !game.manual && game.history_len() > before;
-            let done = done.and_then(|_| {
-                if rolls_on {
-                    game.roll_on(&mut Vec::new())
-                } else {
-                    Ok(())
-                }
-            });
-            game.mark(before);
-            let news = game.take_news();
-            done.map(|()| told(game, &news, None).collect::<Json>().to_string())
-        })
+        self.locked(py, |state| state.game().ruleset().seat(number).map(Some))
     }
 }
 
 #[pymethods]
-impl Game {
+impl PyGame {
     #[new]
     fn new(text: &str) -> PyResult<Self> {
-        attend(|| game::Game::from_text(text, "pickle")).map(Self::of)
+        attend(|| Game::from_text(text, "pickle")).map(Self::of)
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyType>, (String,))> {
-        Ok((
-            py.get_type::<Self>(),
-            (self.with(py, |kept| Ok(kept.game.to_text()))?,),
-        ))
+        let text = self.locked(py, |state| Ok(state.game().to_text()))?;
+        Ok((py.get_type::<Self>(), (text,)))
     }
 
     #[staticmethod]
     #[pyo3(signature = (setup, seed, number, manual))]
-    fn deal(setup: &Setup, seed: Option<i128>, number: i128, manual: bool) -> PyResult<Self> {
+    fn deal(setup: &PySetup, seed: Option<i128>, number: i128, manual: bool) -> PyResult<Self> {
         let seed = seed_or_fresh(seed)?;
         let number = natural("game", number)?;
-        let mut game = attend(|| game::Game::new(setup.0.clone(), seed, number))?;
+        let mut game = attend(|| Game::new(setup.0.clone(), seed, number))?;
         game.manual = manual;
         Ok(Self::of(game))
     }
 
     #[staticmethod]
     fn load(py: Python, path: PathBuf) -> PyResult<Self> {
-        release(py, || game::Game::load(&path)).map(Self::of)
+        release(py, || Game::load(&path)).map(Self::of)
     }
 
     fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
-        self.aside(py, |game| game.save(&path))
+        self.on_copy(py, |game| game.save(&path))
     }
 
     fn copy(&self, py: Python) -> PyResult<Self> {
-        let copy = |it: &mut Kept| {
-            Ok(Kept {
-                game: it.game.clone(),
-                spaces: it.spaces.clone(),
-                advisers: HashMap::new(),
-                console: None,
-            })
+        let state = self.0.lock(py)?;
+        let copy = GameState {
+            spaces: state.spaces.clone(),
+            ..GameState::new(state.game().clone())
         };
-        self.with(py, copy)
-            .map(|kept| Self(GilAwareMutex::new(kept)))
+        Ok(Self(GilAwareMutex::new(copy)))
     }
 
     /// The seed, the game's number, and the last round.
     fn numbers(&self, py: Python) -> PyResult<(u64, u64, u32)> {
-        self.with(py, |Kept { game, .. }| {
-            Ok((game.seed(), game.number(), game.position().last_round()))
-        })
+        let state = self.0.lock(py)?;
+        let game = state.game();
+        Ok((game.seed(), game.number(), game.position().last_round()))
     }
 
     fn pending(&self, py: Python) -> PyResult<Option<Pending>> {
-        self.with(py, |kept| Ok(pending(&kept.game)))
+        Ok(pending(self.0.lock(py)?.game()))
     }
 
     fn state(&self, py: Python, seat: Option<i128>) -> PyResult<String> {
-        let seat = self.viewer(py, seat)?;
-        self.with(py, |kept| Ok(kept.game.shown_to(seat).state()?.to_string()))
+        let viewer = self.viewer(py, seat)?;
+        self.locked(py, |state| {
+            Ok(state.session.view(viewer).state()?.to_string())
+        })
     }
 
     fn hides(&self, py: Python) -> PyResult<bool> {
-        self.with(py, |kept| Ok(kept.game.ruleset().hides()))
+        Ok(self.0.lock(py)?.game().ruleset().hides())
     }
 
-    /// Of what a seat can know, or with none of everything.
+    /// A hash of what `seat` knows, or of everything if no seat is given.
     fn fingerprint(&self, py: Python, seat: Option<i128>) -> PyResult<u64> {
-        let seat = self.viewer(py, seat)?;
-        self.with(py, |Kept { game, .. }| {
-            Ok(seat.map_or(game.fingerprint(), |_| game.shown_to(seat).fingerprint()))
+        let viewer = self.viewer(py, seat)?;
+        let state = self.0.lock(py)?;
+        Ok(match viewer {
+            Some(seat) => state.session.view(seat).board().state_hash(),
+            None => state.game().state_hash(),
         })
     }
 
     /// Every move that chance can ever make in this game.
     fn outcomes(&self, py: Python) -> PyResult<Vec<String>> {
-        self.with(py, |kept| {
-            Ok(Vec::from_iter(
-                kept.game
-                    .ruleset()
-                    .outcomes()
-                    .map(|it| kept.game.ruleset().spell(it)),
-            ))
-        })
+        let state = self.0.lock(py)?;
+        let ruleset = state.game().ruleset();
+        Ok(ruleset.outcomes().map(|play| ruleset.spell(play)).collect())
     }
 
     fn events(&self, py: Python, seat: Option<i128>) -> PyResult<String> {
-        let seat = self.viewer(py, seat)?;
-        self.aside(py, |game| {
-            let mut all = Vec::new();
-            game.replay_news(|game, news| all.extend(told(game, news, seat)))?;
-            Ok(Json::from(all).to_string())
-        })
+        let viewer = self.viewer(py, seat)?;
+        let events = self.on_copy(py, |game| Session::scripted(game).view(viewer).events())?;
+        Ok(Json::from(events).to_string())
     }
 
+    /// Plays a new game's dice and cards up to its first decision.
     fn roll_on(&self, py: Python) -> PyResult<()> {
-        self.with(py, |Kept { game, .. }| {
-            game.roll_on(&mut Vec::new())
-                .map(|()| drop(game.take_news()))
-        })
+        self.locked(py, |state| state.apply(HostCommand::Start).map(drop))
     }
 
     fn play(&self, py: Python, text: &str) -> PyResult<String> {
-        self.change(py, |Kept { game, .. }| game.play(game.parse(text)?))
+        self.locked(py, |state| {
+            let play = state.game().parse(text)?;
+            state.events_of(PlayerCommand::Play(play))
+        })
     }
 
     #[pyo3(signature = (action, layout))]
-    fn act(&self, py: Python, action: i64, layout: Option<&Layout>) -> PyResult<String> {
-        self.change(py, |kept| {
-            kept.spaces(layout)?
-                .decode_legal(&kept.game, action)
-                .and_then(|play| kept.game.play(play))
+    fn act(&self, py: Python, action: i64, layout: Option<&PyLayout>) -> PyResult<String> {
+        self.locked(py, |state| {
+            let (play, _) =
+                state
+                    .spaces(layout)?
+                    .read_action(state.game().position(), action, true)?;
+            state.events_of(PlayerCommand::Play(play))
         })
     }
 
     /// The move that `line` would be at the prompt.
     fn read(&self, py: Python, line: &str, language: &str) -> PyResult<String> {
-        self.with(py, |Kept { game, .. }| {
-            europoly_repl::read_move(game, line, language.parse()?)
-                .map(|play| game.ruleset().spell(play))
+        self.locked(py, |state| {
+            let view = state.session.view(None).in_language(language.parse()?);
+            Ok(state.game().ruleset().spell(view.read_move(line)?))
         })
     }
 
+    /// The pending step in words, as its player may know it. There is none at the end.
     fn prompt(&self, py: Python) -> PyResult<Option<String>> {
-        self.with(py, |kept| {
-            europoly_repl::pending_question(&kept.game, Language::En)
+        self.locked(py, |state| {
+            let Some(mover) = state.game().position().step().seat() else {
+                return Ok(None);
+            };
+            Ok(Some(
+                state.session.view(mover).question_or_default()?.plain(),
+            ))
         })
     }
 
     fn describe(&self, py: Python, seat: i128, language: &str) -> PyResult<String> {
-        let seat = natural("seat", seat)?;
-        self.aside(py, |game| {
-            europoly_repl::describe(&game, game.ruleset().seat(seat)?, language.parse()?)
+        let number = natural("seat", seat)?;
+        self.on_copy(py, |game| {
+            let seat = game.ruleset().seat(number)?;
+            Session::scripted(game)
+                .view(seat)
+                .in_language(language.parse()?)
+                .describe()
         })
     }
 
     #[pyo3(signature = (seed, seat))]
     fn reseed(&self, py: Python, seed: Option<i128>, seat: Option<i128>) -> PyResult<()> {
         let seed = seed_or_fresh(seed)?;
-        let seat = self.viewer(py, seat)?;
-        self.with(py, |Kept { game, .. }| {
-            let was_asked = game.position().step().decider().is_some();
-            game.reseed(seed, seat)?;
-            // A new secret may have closed another's only action.
-            if was_asked && !game.manual {
-                game.roll_on(&mut Vec::new())?;
-            }
-            game.take_news();
-            Ok(())
+        let viewer = self.viewer(py, seat)?;
+        self.locked(py, |state| {
+            state.apply(HostCommand::Reseed { seed, viewer }).map(drop)
         })
     }
 
-    fn change_rule(&self, py: Python, change: &str, rule: &str) -> PyResult<String> {
-        self.change(py, |kept| {
-            kept.game.change_rule(
-                RuleChange::find("change", change).map_err(Error::usage)?,
-                rule,
-            )
+    fn change_rule(&self, py: Python, change: &str, rule: String) -> PyResult<String> {
+        self.locked(py, |state| {
+            let change = RuleChange::find("change", change).map_err(Error::usage)?;
+            state.events_of(HostCommand::Rule { change, rule })
         })
     }
 
-    fn lua(&self, py: Python, code: &str) -> PyResult<Vec<String>> {
-        let mut printed = Vec::new();
-        self.change(py, |kept| {
-            kept.game
-                .evaluate(&mut kept.console, code)
-                .map(|(lines, _)| printed = lines)
-        })?;
-        Ok(printed)
+    /// Returns the lines that the code printed.
+    fn lua(&self, py: Python, code: String) -> PyResult<Vec<String>> {
+        let reply = self.locked(py, |state| state.apply(HostCommand::Lua(code)))?;
+        Ok(reply.messages.iter().map(Message::plain).collect())
     }
 
     fn undo(&self, py: Python) -> PyResult<()> {
-        self.with(py, |kept| {
-            if kept.game.undo()? {
-                Ok(())
-            } else {
-                Err(Error::usage("there is nothing to undo"))
-            }
-        })
+        self.locked(py, |state| state.apply(HostCommand::Undo).map(drop))
     }
 
-    fn advice(&self, py: Python, bot: Seated) -> PyResult<String> {
-        let bot = match bot {
-            Seated::Named(name) if !name.ends_with(".expert") => name,
-            expert => {
-                let advise = |game: &game::Game, _: &Judge| {
-                    Adviser::new(expert.player()?, game)?
-                        .advise(game)
-                        .map(|it| game.ruleset().spell(it))
-                };
-                return self
-                    .judged(py, Some(&expert), advise)
-                    .map(Option::unwrap_or_default);
-            }
-        };
-        let Kept { game, advisers, .. } = &mut **self.0.take(py)?;
-        let is_slow = ["search", "expert"]
-            .iter()
-            .any(|slow| bot.trim().to_lowercase().starts_with(slow));
-        let advise = || {
-            let adviser = match advisers.entry(bot) {
-                Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => {
-                    let adviser = Adviser::new(new.key().parse()?, game)?;
-                    new.insert(adviser)
-                }
+    fn advice(&self, py: Python, bot: AgentArgument) -> PyResult<String> {
+        if let AgentArgument::Named(name) = &bot
+            && !name.ends_with(".expert")
+        {
+            let word = name.trim().to_lowercase();
+            let is_slow = word.starts_with("search") || word.starts_with("expert");
+            let state = &mut **self.0.lock(py)?;
+            let advise = || state.advice(name.clone());
+            return if is_slow {
+                release(py, advise)
+            } else {
+                attend(advise)
             };
-            adviser.advise(game).map(|play| game.ruleset().spell(play))
-        };
-        if is_slow {
-            release(py, advise)
-        } else {
-            attend(advise)
         }
+        // An expert's file may change, and may need a warning, so its adviser is not kept.
+        let advice = self.with_analyst(py, Some(&bot), |game, _| {
+            let play = Adviser::new(bot.agent()?, game)?.advise(game)?;
+            Ok(game.ruleset().spell(play))
+        })?;
+        Ok(advice.unwrap_or_default())
     }
 
     /// Each seat's chance, as far as `seat` or the whole table can tell.
@@ -363,11 +352,13 @@ impl Game {
     fn chances(
         &self,
         py: Python,
-        expert: Seated,
+        expert: AgentArgument,
         seat: Option<i128>,
     ) -> PyResult<Option<Vec<f64>>> {
         let viewer = self.viewer(py, seat)?;
-        self.judged(py, Some(&expert), |game, judge| judge.chances(game, viewer))
+        self.with_analyst(py, Some(&expert), |game, analyst| {
+            analyst.chances(game, viewer)
+        })
     }
 
     /// Each move's chance, if an expert is given or seated.
@@ -375,50 +366,47 @@ impl Game {
     fn expert_hint(
         &self,
         py: Python,
-        expert: Option<Seated>,
+        expert: Option<AgentArgument>,
     ) -> PyResult<Option<Vec<(String, f64)>>> {
-        self.judged(py, expert.as_ref(), |game, judge| {
-            Ok(judge
-                .moves(game)?
-                .into_iter()
-                .map(|(play, chance)| (game.ruleset().spell(play), chance))
-                .collect())
+        self.with_analyst(py, expert.as_ref(), |game, analyst| {
+            let spelt = |(play, chance): (Move, f64)| (game.ruleset().spell(play), chance);
+            Ok(analyst.moves(game)?.into_iter().map(spelt).collect())
         })
     }
 
+    /// Each move's win rate in `games` rollouts, as JSON.
     fn hint(&self, py: Python, games: i128) -> PyResult<String> {
         let games: u32 = natural("games", games)?;
-        self.aside(py, |game| {
-            let rate = |it: &game::Prospect| {
-                (
-                    game.ruleset().spell(it.play),
-                    json!(Rate::new(it.wins, it.games.into())),
-                )
+        let no_time_limit = Duration::from_secs(u32::MAX.into());
+        self.on_copy(py, |game| {
+            let entry = |prospect: &Prospect| {
+                let rate = Rate::new(prospect.wins, prospect.games.into());
+                (game.ruleset().spell(prospect.play), json!(rate))
             };
-            Ok(game
-                .prospects(games, Duration::from_secs(u32::MAX.into()))?
+            let rates: Json = game
+                .prospects(games, no_time_limit)?
                 .iter()
-                .map(rate)
-                .collect::<Json>()
-                .to_string())
+                .map(entry)
+                .collect();
+            Ok(rates.to_string())
         })
     }
 
     fn at(&self, py: Python, moves: i128) -> PyResult<Self> {
         let moves = natural("the number of moves", moves)?;
-        self.aside(py, |game| game.at(moves)).map(Self::of)
+        self.on_copy(py, |game| game.at(moves)).map(Self::of)
     }
 
     #[pyo3(signature = (expert, html, language))]
     fn review(
         &self,
         py: Python,
-        expert: Option<Seated>,
+        expert: Option<AgentArgument>,
         html: Option<PathBuf>,
         language: &str,
     ) -> PyResult<String> {
-        let review = self.aside(py, |game| {
-            let expert = expert.map(|expert| expert.player()).transpose()?;
+        let expert = agent_or_none(expert)?;
+        let review = self.on_copy(py, |game| {
             europoly_repl::review(
                 &game,
                 expert.as_ref(),
@@ -427,13 +415,14 @@ impl Game {
                 &mut drop,
             )
         })?;
-        warn(py, &review.warnings).map(|()| json!(review).to_string())
+        warn(py, &review.warnings)?;
+        Ok(json!(review).to_string())
     }
 
     /// The names of the actions and of the observation's entries.
     #[pyo3(signature = (layout))]
-    fn names(&self, py: Python, layout: Option<&Layout>) -> PyResult<(Vec<String>, Vec<String>)> {
-        let spaces = self.with(py, |kept| kept.spaces(layout))?;
+    fn names(&self, py: Python, layout: Option<&PyLayout>) -> PyResult<(Vec<String>, Vec<String>)> {
+        let spaces = self.locked(py, |state| state.spaces(layout))?;
         Ok((
             spaces.action_names.clone(),
             spaces.observation_names.clone(),
@@ -445,11 +434,13 @@ impl Game {
         &self,
         py: Python<'py>,
         seat: i128,
-        layout: Option<&Layout>,
+        layout: Option<&PyLayout>,
     ) -> PyResult<Seen<'py>> {
         let seat = natural("seat", seat)?;
-        let (observation, mask) =
-            self.with(py, |kept| kept.spaces(layout)?.observe(&kept.game, seat))?;
+        let (observation, mask) = self.locked(py, |state| {
+            let spaces = state.spaces(layout)?;
+            state.game().observation(&spaces, seat)
+        })?;
         Ok((
             PyArray1::from_vec(py, observation),
             PyArray1::from_vec(py, mask),
@@ -460,12 +451,12 @@ impl Game {
     fn successors<'py>(
         &self,
         py: Python<'py>,
-        layout: Option<&Layout>,
+        layout: Option<&PyLayout>,
     ) -> PyResult<Bound<'py, PyArray2<f32>>> {
-        let (rows, size) = self.with(py, |kept| {
-            let spaces = kept.spaces(layout)?;
+        let (rows, size) = self.locked(py, |state| {
+            let spaces = state.spaces(layout)?;
             Ok((
-                spaces.successors(&kept.game)?,
+                state.game().afterstates(&spaces)?,
                 spaces.observation_names.len(),
             ))
         })?;
@@ -474,102 +465,88 @@ impl Game {
     }
 
     fn returns(&self, py: Python) -> PyResult<Vec<f64>> {
-        self.with(py, |Kept { game, .. }| {
-            Ok(gym::returns(game.position(), game.ruleset().players))
-        })
+        let state = self.0.lock(py)?;
+        Ok(final_returns(
+            state.game().position(),
+            state.game().ruleset().players,
+        ))
     }
 
     fn board(&self, py: Python, language: &str) -> PyResult<String> {
-        self.with(py, |kept| {
-            europoly_repl::draw_board(&kept.game, language.parse()?)
+        self.locked(py, |state| {
+            europoly_repl::draw_board(on_screen(state.game()), language.parse()?)
         })
     }
 
     fn picture<'py>(&self, py: Python<'py>, language: &str) -> PyResult<Bound<'py, PyArray3<u8>>> {
-        let Picture {
-            width,
-            height,
-            pixels,
-        } = self.aside(py, |game| Picture::of(&game, language.parse()?))?;
-        PyArray1::from_vec(py, pixels).reshape([height, width, 3])
+        let picture = self.on_copy(py, |game| Picture::of(on_screen(&game), language.parse()?))?;
+        PyArray1::from_vec(py, picture.pixels).reshape([picture.height, picture.width, 3])
     }
 
     fn png(&self, py: Python) -> PyResult<Vec<u8>> {
-        self.aside(py, |game| Picture::of(&game, Language::En)?.to_png())
+        self.on_copy(py, |game| {
+            Picture::of(on_screen(&game), Language::En)?.to_png()
+        })
     }
 
-    /// Plays a copy at the prompt, with these players if any are given, and returns it as it was
-    /// left.
+    /// Plays a copy at the prompt, and returns it as it was left. `players` replace the game's own,
+    /// and `ask` holds the policies among them.
     #[pyo3(signature = (players, language, minutes, ask))]
     fn at_prompt(
         &self,
         py: Python,
-        players: Option<Vec<Option<Seated>>>,
+        players: Option<Vec<Option<AgentArgument>>>,
         language: Option<&str>,
         minutes: Option<f64>,
         ask: Option<Py<PyAny>>,
     ) -> PyResult<Self> {
-        let players = players.map(seat).transpose()?;
-        let left = self.aside(py, |mut game| {
-            players.map(|players| game.reseat(players)).transpose()?;
-            game.clock = minutes
-                .map(europoly_repl::duration)
-                .transpose()?
-                .or(game.clock);
-            let mut policy =
-                ask.map(|ask| move |game: &game::Game, seat: Seat| decide(&ask, game, seat));
-            let language = language.map_or_else(|| Ok(Language::of_locale()), str::parse)?;
-            europoly_repl::play(game, language, policy.as_mut().map(|policy| policy as _))
-        });
-        left.map(Self::of)
+        let players = players.map(agents).transpose()?;
+        let stand_ins = ask
+            .map(|ask| policies_by_seat(ask, Seat::LIMIT))
+            .unwrap_or_default();
+        let left = self.on_copy(py, |mut game| {
+            if let Some(players) = players {
+                game.reseat(players)?;
+            }
+            if let Some(minutes) = minutes {
+                game.clock = Some(europoly_repl::duration(minutes)?);
+            }
+            let language = match language {
+                Some(code) => code.parse()?,
+                None => language_of_locale(),
+            };
+            europoly_repl::play(Session::with_stand_ins(game, language, stand_ins)?)
+        })?;
+        Ok(Self::of(left))
     }
 }
 
-fn told(game: &game::Game, news: &[News], viewer: Option<Seat>) -> impl Iterator<Item = Json> {
-    news.iter()
-        .filter_map(move |news| news.to_json(game.ruleset(), viewer))
+/// A board shows what the one person at the table knows, or else what everyone does.
+fn on_screen(game: &Game) -> GameView<'_> {
+    game.view(game.only_human())
 }
 
-fn pending(game: &game::Game) -> Option<Pending> {
+fn pending(game: &Game) -> Option<Pending> {
     let ruleset = game.ruleset();
     let position = game.position();
     let step = position.step();
-    let seat = position.step().seat()?;
-    let moves = position
-        .legal_moves(ruleset)
+    let seat = step.seat()?;
+    let moves = position.legal_moves(ruleset).into_iter();
+    let probabilities = position
+        .odds(ruleset)
         .into_iter()
-        .map(|play| ruleset.spell(play))
-        .collect();
-    let odds = step.is_chance().then(|| {
-        position
-            .odds(ruleset)
-            .into_iter()
-            .map(|(_, odds)| odds)
-            .collect()
-    });
+        .map(|(_, probability)| probability);
     let (object, amount) = step.stake();
-    let colour = ruleset.edition[seat].id.clone();
-    let object = object.map(|id| ruleset.edition[id].name.id.clone());
-    let range = position
-        .range(ruleset)
-        .map(|range| [range.min, range.max, range.step]);
     Some((
-        ruleset.kind_of(step).into(),
+        ruleset.step_name(step).into(),
         seat.index(),
-        colour,
-        moves,
-        odds,
-        object,
+        ruleset.edition[seat].id.clone(),
+        moves.map(|play| ruleset.spell(play)).collect(),
+        step.is_chance().then(|| probabilities.collect()),
+        object.map(|id| ruleset.edition[id].name.id.clone()),
         amount.map(|sum| sum.0),
-        range,
+        position
+            .range(ruleset)
+            .map(|range| [range.min, range.max, range.step]),
     ))
-}
-
-fn decide(ask: &Py<PyAny>, game: &game::Game, seat: Seat) -> Result<Move> {
-    let spaces = Spaces::new(&game.rulebook().ruleset);
-    let (observation, mask) = spaces.observe(game, seat.index())?;
-    let actions = consult(ask)(seat.index(), 1, observation, mask)?;
-    spaces
-        .decode(game, actions.first().copied().unwrap_or(-1))
-        .map(|(play, _)| play)
 }

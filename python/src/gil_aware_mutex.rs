@@ -1,5 +1,6 @@
-//! One game or environment among Python threads, which take turns with it.
+//! A mutex for a game or an environment that Python threads share.
 
+use std::ops::DerefMut;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
@@ -7,6 +8,9 @@ use std::time::Duration;
 
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
+
+/// How long a thread waits before it looks for Ctrl-C.
+const WAIT: Duration = Duration::from_millis(50);
 
 /// How many forks lie between the first process and this one.
 static FORKS: AtomicU32 = AtomicU32::new(0);
@@ -16,64 +20,90 @@ pub fn forked() {
     FORKS.fetch_add(1, Relaxed);
 }
 
-/// Nobody holds a lock while at work, or the GIL while waiting, so no call can block another for
-/// good.
+/// A thread waits for it without the GIL, and can be stopped by Ctrl-C. Where an ordinary mutex
+/// would deadlock, after a fork or when its holder asks for it again, this one raises an error.
 pub struct GilAwareMutex<T> {
-    /// The thing itself, or who has it.
-    slot: Mutex<Result<Box<T>, (ThreadId, u32)>>,
+    /// The value is moved out while it is in use, so this lock is only ever held for a moment.
+    slot: Mutex<Slot<T>>,
     waiting: AtomicU32,
     returned: Condvar,
 }
 
+enum Slot<T> {
+    Free(Box<T>),
+    Taken(Holder),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Holder {
+    thread: ThreadId,
+    forks: u32,
+}
+
 impl<T: Send> GilAwareMutex<T> {
-    pub fn new(thing: T) -> Self {
+    pub fn new(value: T) -> Self {
         Self {
-            slot: Mutex::new(Ok(Box::new(thing))),
+            slot: Mutex::new(Slot::Free(Box::new(value))),
             waiting: AtomicU32::new(0),
             returned: Condvar::new(),
         }
     }
 
-    fn slot(&self) -> MutexGuard<'_, Result<Box<T>, (ThreadId, u32)>> {
-        self.slot.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Waits for this thread's turn, which lasts until the result is dropped. Ctrl-C stops the
-    /// wait.
-    pub fn take(&self, py: Python) -> PyResult<impl std::ops::DerefMut<Target = Box<T>>> {
-        let me = (thread::current().id(), FORKS.load(Relaxed));
+    pub fn lock(&self, py: Python) -> PyResult<impl DerefMut<Target = Box<T>>> {
+        let me = Holder {
+            thread: thread::current().id(),
+            forks: FORKS.load(Relaxed),
+        };
         loop {
-            let mut slot = self.slot();
-            let why = match std::mem::replace(&mut *slot, Err(me))
-                .inspect_err(|&holder| *slot = Err(holder))
-            {
-                Ok(thing) => return Ok(scopeguard::guard(thing, |thing| self.give_back(thing))),
-                Err(holder) if holder == me => Some(
+            let holder = match self.try_take(me) {
+                Ok(value) => return Ok(scopeguard::guard(value, |value| self.give_back(value))),
+                Err(holder) => holder,
+            };
+            if holder == me {
+                return Err(PyRuntimeError::new_err(
                     "this is in the middle of a call, so a policy or a signal handler cannot use it; \
                     use the observations that the policy is given, or a copy made beforehand",
-                ),
-                Err((_, forks)) if forks != me.1 => {
-                    Some("another thread was using this when the process forked")
-                }
-                Err(_) => None,
-            };
-            drop(slot);
-            why.map_or(Ok(()), |why| Err(PyRuntimeError::new_err(why)))?;
-            self.waiting.fetch_add(1, Relaxed);
-            py.detach(|| {
-                drop(self.returned.wait_timeout_while(
-                    self.slot(),
-                    Duration::from_millis(50),
-                    |it| it.is_err(),
-                ))
-            });
-            self.waiting.fetch_sub(1, Relaxed);
+                ));
+            }
+            if holder.forks != me.forks {
+                return Err(PyRuntimeError::new_err(
+                    "another thread was using this when the process forked",
+                ));
+            }
+            self.wait(py);
             py.check_signals()?;
         }
     }
 
-    fn give_back(&self, thing: Box<T>) {
-        *self.slot() = Ok(thing);
+    fn slot(&self) -> MutexGuard<'_, Slot<T>> {
+        self.slot.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn try_take(&self, me: Holder) -> Result<Box<T>, Holder> {
+        let mut slot = self.slot();
+        match std::mem::replace(&mut *slot, Slot::Taken(me)) {
+            Slot::Free(value) => Ok(value),
+            Slot::Taken(holder) => {
+                *slot = Slot::Taken(holder);
+                Err(holder)
+            }
+        }
+    }
+
+    fn wait(&self, py: Python) {
+        self.waiting.fetch_add(1, Relaxed);
+        py.detach(|| {
+            let is_taken = |slot: &mut Slot<T>| matches!(slot, Slot::Taken(_));
+            drop(
+                self.returned
+                    .wait_timeout_while(self.slot(), WAIT, is_taken),
+            );
+        });
+        self.waiting.fetch_sub(1, Relaxed);
+    }
+
+    fn give_back(&self, value: Box<T>) {
+        *self.slot() = Slot::Free(value);
         if self.waiting.load(Relaxed) > 0 {
             self.returned.notify_all();
         }

@@ -1,37 +1,50 @@
-//! Batches. Results cross as JSON, so they are the command's to the byte.
+//! The lab. Results cross as JSON, so they are the command's to the byte.
 
 use std::path::PathBuf;
 
-use europoly_core::gym::Recording;
-use europoly_core::lab::{self, Auditor, Axis, Outcome, Steadying, Sweep, Tally, Tuner};
-use europoly_core::nouns::Id;
-use europoly_core::output::Output;
-use europoly_core::{Course, Training};
+use europoly_core::internal::expert::Training;
+use europoly_core::internal::gym;
+use europoly_core::internal::lab::{
+    self, Auditor, Axis, Batch, Experiment, Objective, Outcome, Report, Sweep, Tally, Trainer,
+    Tuner, VarianceReduction,
+};
+use europoly_core::internal::nouns::Id;
+use europoly_core::internal::output::Output;
+use europoly_core::internal::playout::Seating;
+use europoly_core::{Error, Result};
 use europoly_repl::Files;
 use numpy::PyArray1;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
+use serde::Serialize;
 use serde_json::{Value as Json, json};
 
-use crate::bridge::{attend, from_json, natural, raise, release, warn};
-use crate::expert::Expert;
-use crate::policy::{Layout, shared};
-use crate::setup::{Options, Seated, Setup, seed_or_fresh};
-
-#[pyclass(frozen, module = "europoly._native")]
-pub struct Batch(lab::Batch);
+use crate::bridge::{attend, from_json, natural, natural_or_none, raise, release, warn};
+use crate::expert::PyExpert;
+use crate::policy::{PyLayout, shared};
+use crate::setup::{AgentArgument, PyOptions, PySetup, agent_or_none, seed_or_fresh};
 
 /// The CSV and the page.
 type Paths = (Option<PathBuf>, Option<PathBuf>);
+/// Whether to duplicate deals, and whether to subtract luck.
+type VarianceFlags = (bool, bool);
+/// The seconds, the games, the seed and the threads.
+type TrainingArguments = (Option<f64>, Option<i128>, Option<i128>, Option<i128>);
 
-fn open((csv, html): &Paths) -> europoly_core::Result<Files> {
-    Files::open(csv.as_deref(), html.as_deref())
+#[pyclass(frozen, name = "Batch", module = "europoly._native")]
+pub struct PyBatch(Experiment);
+
+impl PyBatch {
+    fn experiment(&self, (duplicate, luck): VarianceFlags) -> Experiment {
+        self.0
+            .with_variance_reduction(VarianceReduction::new(duplicate, luck))
+    }
 }
 
 #[pymethods]
-impl Batch {
+impl PyBatch {
     #[new]
     #[pyo3(signature = (games, seed, first_game, threads, rotate = false, detail = false))]
     fn new(
@@ -44,64 +57,38 @@ impl Batch {
     ) -> PyResult<Self> {
         let games = natural("games", games)?;
         let first_game = natural("first_game", first_game)?;
-        let threads = threads
-            .map(|threads| natural("threads", threads))
-            .transpose()?;
-        Ok(Self(lab::Batch {
-            seed: seed_or_fresh(seed)?,
-            first_game,
-            games,
-            threads,
-            rotate,
-            detail,
-        }))
+        let threads = natural_or_none("threads", threads)?;
+        let batch = Batch::new(seed_or_fresh(seed)?, games)
+            .starting_at(first_game)
+            .on_threads(threads);
+        let seating = if rotate {
+            Seating::Rotating
+        } else {
+            Seating::FIXED
+        };
+        Ok(Self(
+            Experiment::new(batch)
+                .with_seating(seating)
+                .with_detail(detail),
+        ))
     }
 
     #[getter]
     fn seed(&self) -> u64 {
-        self.0.seed
+        self.0.batch.seed
     }
 }
 
-#[pyfunction]
-pub fn simulate(
-    py: Python,
-    setup: &Setup,
-    batch: &Batch,
-    paths: Paths,
-    steady: (bool, bool),
-) -> PyResult<String> {
-    let steadying = Steadying::new(steady.0, steady.1);
-    release(py, || {
-        Ok(
-            json!(open(&paths)?.simulate_steadily(&setup.0, &batch.0, steadying, &mut drop)?)
-                .to_string(),
-        )
-    })
+fn open((csv, html): &Paths) -> Result<Files> {
+    Files::open(csv.as_deref(), html.as_deref())
 }
 
-#[pyfunction]
-#[pyo3(signature = (sides, batch, skill, paths, steady))]
-pub fn compare(
-    py: Python,
-    sides: [Py<Setup>; 2],
-    batch: &Batch,
-    skill: Option<i128>,
-    paths: Paths,
-    steady: (bool, bool),
-) -> PyResult<String> {
-    let sides = sides.each_ref().map(|side| &side.get().0);
-    let skill = skill.map(|games| natural("skill", games)).transpose()?;
-    let steadying = Steadying::new(steady.0, steady.1);
-    release(py, || {
-        Ok(
-            json!(open(&paths)?.compare_steadily(sides, &batch.0, skill, steadying, &mut drop)?)
-                .to_string(),
-        )
-    })
+/// Does `work` without the GIL, and returns its result as JSON.
+fn as_json<T: Serialize>(py: Python, work: impl FnOnce() -> Result<T> + Send) -> PyResult<String> {
+    release(py, || Ok(json!(work()?).to_string()))
 }
 
-/// From the JSON of each key with its values, or with its range as text.
+/// Reads the JSON of each key with a list of values, or with a range as text.
 fn read_axes(json: &str) -> PyResult<Vec<Axis>> {
     let read = |(key, values): (String, Json)| match values {
         Json::String(range) => format!("{key}={range}").parse().map_err(raise),
@@ -114,98 +101,139 @@ fn read_axes(json: &str) -> PyResult<Vec<Axis>> {
 }
 
 #[pyfunction]
+pub fn simulate(
+    py: Python,
+    setup: &PySetup,
+    batch: &PyBatch,
+    paths: Paths,
+    variance: VarianceFlags,
+) -> PyResult<String> {
+    as_json(py, || {
+        open(&paths)?.simulate(&setup.0, &batch.experiment(variance), &mut drop)
+    })
+}
+
+#[pyfunction]
+#[pyo3(signature = (sides, batch, skill, paths, variance))]
+pub fn compare(
+    py: Python,
+    sides: [Py<PySetup>; 2],
+    batch: &PyBatch,
+    skill: Option<i128>,
+    paths: Paths,
+    variance: VarianceFlags,
+) -> PyResult<String> {
+    let sides = sides.each_ref().map(|side| &side.get().0);
+    let skill = natural_or_none("skill", skill)?;
+    as_json(py, || {
+        open(&paths)?.compare(sides, &batch.experiment(variance), skill, &mut drop)
+    })
+}
+
+#[pyfunction]
 #[pyo3(signature = (options, axes, wishes, seconds, batch, out))]
 pub fn tune(
     py: Python,
-    options: &Options,
+    options: &PyOptions,
     axes: &str,
     wishes: Vec<String>,
     seconds: f64,
-    batch: &Batch,
+    batch: &PyBatch,
     out: Option<PathBuf>,
 ) -> PyResult<String> {
     let axes = read_axes(axes)?;
-    let wishes = attend(|| {
-        wishes
-            .iter()
-            .map(|it| it.parse())
-            .collect::<Result<Vec<_>, _>>()
-    })?;
+    let objectives: Vec<Objective> = attend(|| wishes.iter().map(|wish| wish.parse()).collect())?;
     let tuner = release(py, || {
-        Tuner::new(&options.0, &axes, &wishes, seconds, batch.0, out.as_deref())
+        Tuner::new(
+            &options.0,
+            &axes,
+            &objectives,
+            seconds,
+            batch.0.batch,
+            out.as_deref(),
+        )
     })?;
     warn(py, tuner.original().warnings())?;
-    release(py, || Ok(json!(tuner.run(&mut drop)?).to_string()))
+    as_json(py, || tuner.run(&mut drop))
 }
 
 #[pyfunction]
 pub fn sweep(
     py: Python,
-    options: &Options,
+    options: &PyOptions,
     axes: &str,
-    batch: &Batch,
+    batch: &PyBatch,
     paths: Paths,
 ) -> PyResult<String> {
     let axes = read_axes(axes)?;
     let sweep = release(py, || Sweep::new(&options.0, &axes))?;
-    sweep
-        .setups()
-        .take(1)
-        .try_for_each(|setup| warn(py, setup.warnings()))?;
-    release(py, || {
-        Ok(json!({ "points": open(&paths)?.sweep(&sweep, &batch.0, &mut drop)? }).to_string())
+    if let Some(first) = sweep.setups().next() {
+        warn(py, first.warnings())?;
+    }
+    as_json(py, || {
+        let points = open(&paths)?.sweep(&sweep, &batch.0, &mut drop)?;
+        Ok(json!({ "points": points }))
     })
 }
 
 #[pyfunction]
 pub fn tournament(
     py: Python,
-    options: &Options,
-    batch: &Batch,
-    steady: (bool, bool),
+    options: &PyOptions,
+    batch: &PyBatch,
+    variance: VarianceFlags,
 ) -> PyResult<String> {
-    let steadying = Steadying::new(steady.0, steady.1);
-    warn(py, &release(py, || lab::entry_warnings(&options.0))?)?;
-    release(py, || {
-        Ok(json!(lab::league(&options.0, &batch.0, steadying, &mut drop)?).to_string())
+    let warnings = release(py, || lab::entrant_warnings(&options.0))?;
+    warn(py, &warnings)?;
+    as_json(py, || {
+        lab::league(&options.0, &batch.experiment(variance), &mut drop)
     })
 }
 
-/// With `results`, the report also has each game's for that one of the players.
+/// As `simulate`, but to rotate is to draw the first player's seat for each game, as an environment
+/// does. With `results`, the report also lists each game of the player at that index.
 #[pyfunction]
-#[pyo3(signature = (setup, batch, steady, results))]
+#[pyo3(signature = (setup, batch, variance, results))]
 pub fn evaluate(
     py: Python,
-    setup: &Setup,
-    batch: &Batch,
-    steady: (bool, bool),
+    setup: &PySetup,
+    batch: &PyBatch,
+    variance: VarianceFlags,
     results: Option<usize>,
 ) -> PyResult<String> {
+    let mut experiment = batch.experiment(variance);
+    if experiment.seating == Seating::Rotating {
+        experiment.seating = Seating::Drawn;
+    }
     let ruleset = &setup.0.rulebook.ruleset;
-    let mut games = Vec::new();
-    let result = |game: &Outcome| {
+    let game_result = |game: &Outcome| {
+        let player = results?;
         let seat = ruleset
             .seats()
-            .find(|&seat| Some(game.player_in(seat, ruleset.players)) == results)?;
+            .find(|&seat| game.player_in(seat, ruleset.players) == player)?;
         let mut result = json!({
-            "game": game.game, "seat": seat.index(), "win": game.win(seat), "rounds": game.rounds, "ending": game.ending.name()
+            "game": game.game,
+            "seat": seat.index(),
+            "win": game.win(seat),
+            "rounds": game.rounds,
+            "ending": game.ending.name(),
         });
-        steady.1.then(|| result["luck"] = game.luck(seat).into());
+        if experiment.variance.luck {
+            result["luck"] = game.luck(seat).into();
+        }
         Some(result)
     };
-    release(py, || {
-        let mut report = json!(Steadying::new(steady.0, steady.1).evaluate(
-            &setup.0,
-            &batch.0,
-            &mut |outcomes| {
-                games.extend(outcomes.iter().filter_map(result));
-                Ok(())
-            }
-        )?);
+    as_json(py, || {
+        let mut games = Vec::new();
+        let report = lab::simulate(&setup.0, &experiment, &mut |outcomes| {
+            games.extend(outcomes.iter().filter_map(game_result));
+            Ok(())
+        })?;
+        let mut report = json!(report);
         if results.is_some() {
             report["results"] = games.into();
         }
-        Ok(report.to_string())
+        Ok(report)
     })
 }
 
@@ -214,115 +242,116 @@ pub fn evaluate(
 #[pyo3(signature = (setups, layout, batch))]
 pub fn record<'py>(
     py: Python<'py>,
-    setups: Vec<Py<Setup>>,
-    layout: Option<&Layout>,
-    batch: &Batch,
+    setups: Vec<Py<PySetup>>,
+    layout: Option<&PyLayout>,
+    batch: &PyBatch,
 ) -> PyResult<Bound<'py, PyDict>> {
-    let setups = Vec::from_iter(setups.iter().map(|it| it.get().0.clone()));
-    let lab::Batch { seed, threads, .. } = batch.0;
+    let setups: Vec<_> = setups.iter().map(|setup| setup.get().0.clone()).collect();
+    let batch = batch.0.batch;
     let recording = release(py, || {
-        Recording::of(&setups, shared(layout), seed, batch.0.numbers()?, threads)
+        gym::record(
+            &setups,
+            shared(layout),
+            batch.seed,
+            batch.numbers()?,
+            batch.threads,
+        )
     })?;
+
     let arrays = PyDict::new(py);
-    macro_rules! set {
-        ($($name:ident),*) => { $(arrays.set_item(stringify!($name), PyArray1::from_vec(py, recording.$name))?;)* };
-    }
-    set!(
-        observations,
-        masks,
-        actions,
-        rewards,
-        seats,
-        terminated,
-        truncated,
-        games,
-        setups
-    );
+    arrays.set_item(
+        "observations",
+        PyArray1::from_vec(py, recording.observations),
+    )?;
+    arrays.set_item("masks", PyArray1::from_vec(py, recording.masks))?;
+    arrays.set_item("actions", PyArray1::from_vec(py, recording.actions))?;
+    arrays.set_item("rewards", PyArray1::from_vec(py, recording.rewards))?;
+    arrays.set_item("seats", PyArray1::from_vec(py, recording.seats))?;
+    arrays.set_item("terminated", PyArray1::from_vec(py, recording.terminated))?;
+    arrays.set_item("truncated", PyArray1::from_vec(py, recording.truncated))?;
+    arrays.set_item("games", PyArray1::from_vec(py, recording.games))?;
+    arrays.set_item("setups", PyArray1::from_vec(py, recording.setups))?;
     arrays.set_item("observation_names", recording.observation_names)?;
-    arrays
-        .set_item("action_names", recording.action_names)
-        .map(|()| arrays)
+    arrays.set_item("action_names", recording.action_names)?;
+    Ok(arrays)
 }
 
 /// One shard's totals, for [`merge`].
 #[pyfunction]
-pub fn tally(py: Python, setup: &Setup, batch: &Batch) -> PyResult<String> {
+pub fn tally(py: Python, setup: &PySetup, batch: &PyBatch) -> PyResult<String> {
     release(py, || {
-        serde_json::to_string(&lab::simulate(&setup.0, &batch.0, &mut |_| Ok(()))?)
-            .map_err(europoly_core::Error::usage)
+        let tally = lab::tally(&setup.0, &batch.0, &mut |_| Ok(()))?;
+        serde_json::to_string(&tally).map_err(Error::usage)
     })
 }
 
 #[pyfunction]
-pub fn merge(setup: &Setup, batch: &Batch, tallies: Vec<String>) -> PyResult<String> {
+pub fn merge(setup: &PySetup, batch: &PyBatch, tallies: Vec<String>) -> PyResult<String> {
     let mut total = Tally::default();
     for tally in tallies {
         total.merge(from_json(&tally)?);
     }
-    Ok(json!(total.report(&setup.0, &batch.0)).to_string())
+    Ok(json!(Report::new(&total, &setup.0, &batch.0)).to_string())
 }
 
 #[pyfunction]
 pub fn row(report: &str) -> PyResult<String> {
-    Ok(serde_json::Value::from_iter(lab::row(&from_json(report)?)).to_string())
+    let columns: Json = lab::flatten_report(&from_json(report)?)
+        .into_iter()
+        .collect();
+    Ok(columns.to_string())
 }
 
-/// `batch` has the seed and the threads.
+/// `batch` gives only the seed and the threads.
 #[pyfunction]
 #[pyo3(signature = (options, expert, games, batch, html))]
 pub fn audit(
     py: Python,
-    options: &Options,
-    expert: Option<Seated>,
+    options: &PyOptions,
+    expert: Option<AgentArgument>,
     games: Option<i128>,
-    batch: &Batch,
+    batch: &PyBatch,
     html: Option<PathBuf>,
 ) -> PyResult<String> {
-    let games = games.map(|games| natural("games", games)).transpose()?;
-    let lab::Batch { seed, threads, .. } = batch.0;
-    let expert = expert.map(|it| attend(|| it.player())).transpose()?;
-    let files = release(py, || open(&(None, html)))?;
+    let games = natural_or_none("games", games)?;
+    let batch = batch.0.batch;
+    let expert = agent_or_none(expert)?;
+    let files = release(py, || Files::open(None, html.as_deref()))?;
     let auditor = release(py, || {
-        Auditor::new(&options.0, expert, games, seed, threads)
+        Auditor::new(&options.0, expert, games, batch.seed, batch.threads)
     })?;
     warn(py, auditor.setup().warnings())?;
-    release(py, || {
-        Ok(json!(files.audit(&auditor, &mut drop)?).to_string())
-    })
+    as_json(py, || files.audit(&auditor, &mut drop))
 }
-
-/// The seconds, the games, the seed and the threads.
-type Length = (Option<f64>, Option<i128>, Option<i128>, Option<i128>);
 
 /// Returns the expert and its report. After Ctrl-C, the exception stands in place of the report.
 #[pyfunction]
 #[pyo3(signature = (options, length, against, out))]
 pub fn train(
     py: Python,
-    options: &Options,
-    length: Length,
-    against: Option<Seated>,
+    options: &PyOptions,
+    length: TrainingArguments,
+    against: Option<AgentArgument>,
     out: Option<PathBuf>,
-) -> PyResult<(Expert, Py<PyAny>)> {
+) -> PyResult<(PyExpert, Py<PyAny>)> {
     let (seconds, games, seed, threads) = length;
-    let games = games.map(|games| natural("games", games)).transpose()?;
-    let threads = threads
-        .map(|threads| natural("threads", threads))
-        .transpose()?;
+    let games = natural_or_none("games", games)?;
+    let threads = natural_or_none("threads", threads)?;
     let training = Training::new(seconds, games, seed_or_fresh(seed)?, threads).map_err(raise)?;
-    let against = against.map(|it| attend(|| it.player())).transpose()?;
+    let opponent = agent_or_none(against)?;
     let output = release(py, || out.as_deref().map(Output::for_expert).transpose())?;
-    let mut course = release(py, || Course::new(&options.0, training, against))?;
-    warn(py, course.setup().warnings())?;
-    let report = release(py, || {
-        let trained = course.train_into(output, &mut drop);
-        trained.and_then(|()| course.test(out.as_deref()))
+    let mut trainer = release(py, || Trainer::new(&options.0, training, opponent))?;
+    warn(py, trainer.setup().warnings())?;
+
+    let report = as_json(py, || {
+        trainer.train_into(output, &mut drop)?;
+        trainer.test(out.as_deref())
     });
     let report = match report {
         Err(raised) if raised.is_instance_of::<PyKeyboardInterrupt>(py) => {
             raised.into_value(py).into_any()
         }
-        report => json!(report?).to_string().into_py_any(py)?,
+        report => report?.into_py_any(py)?,
     };
-    Ok((Expert::of(course.expert().clone(), out.as_ref()), report))
+    Ok((PyExpert::of(trainer.expert().clone(), out.as_ref()), report))
 }

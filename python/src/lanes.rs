@@ -1,246 +1,303 @@
-use std::collections::HashMap;
-use std::sync::Arc;
+//! A vector environment, from which the Gymnasium, PettingZoo and text environments are made.
 
-use europoly_core::gym::{Config, Frame, Gym, Plan, Policies, Signal, Start, Table};
-use europoly_core::nouns::{Id, Seat};
-use europoly_core::{Move, Result};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use europoly_core::Result;
+use europoly_core::internal::agent::Agent;
+use europoly_core::internal::engine::Move;
+use europoly_core::internal::gym::{
+    self, EnvConfig, EnvSetup, EnvSpec, ObservationBuffers, Start, StepResult, VecEnv,
+};
+use europoly_core::internal::nouns::{Id, Seat};
 use numpy::{Element, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadwriteArray2};
-use pyo3::exceptions::PyValueError;
+use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyType};
 
-use crate::bridge::{attend, consult, from_json, natural, release, warn};
-use crate::game::{Game, Seen};
+use crate::bridge::{attend, from_json, natural, natural_or_none, release, warn};
+use crate::game::{PyGame, Seen};
 use crate::gil_aware_mutex::GilAwareMutex;
-use crate::policy::{Layout, shared};
-use crate::setup::{Seated, Setup};
+use crate::policy::{PyLayout, policy_at, shared};
+use crate::setup::{AgentArgument, PySetup};
 
 type Column<'py, T> = Bound<'py, PyArray1<T>>;
 /// Rewards, terminated, truncated, illegal and seats.
-type Signals<'py> = (
+type Results<'py> = (
     Column<'py, f64>,
     Column<'py, bool>,
     Column<'py, bool>,
     Column<'py, bool>,
     Column<'py, i64>,
 );
-/// The observations and masks to fill. NumPy makes them, as it can without clearing them first.
+/// The observations and masks to fill. NumPy makes them, since it need not clear them first.
 type Arrays<'py> = (PyReadwriteArray2<'py, f32>, PyReadwriteArray2<'py, i8>);
-/// Rewards and whose game has ended, by lane and seat.
+/// The rewards, and whose game has ended, by lane and seat.
 type BySeat<'py> = (Bound<'py, PyArray2<f32>>, Bound<'py, PyArray2<bool>>);
-type Actions<'py> = PyReadonlyArray1<'py, i64>;
-type Reduced<'py> = (
+type PickledLanes<'py> = (
     Bound<'py, PyType>,
-    (Py<Setup>, String, Vec<Py<Setup>>, Option<Py<Layout>>),
+    (Py<PySetup>, String, Vec<Py<PySetup>>, Option<Py<PyLayout>>),
     String,
 );
 /// For each lane, or for none: the setup that is picked and the game to begin from.
-type Starts = Vec<(Option<i128>, Option<Py<Game>>)>;
+type Starts = Vec<(Option<i128>, Option<Py<PyGame>>)>;
+/// What Gymnasium's `step` returns.
 type Transition<'py> = (Column<'py, f32>, f64, bool, bool, Bound<'py, PyDict>);
 
-#[pyclass(frozen, module = "europoly._native")]
-pub struct Lanes {
-    kept: GilAwareMutex<Kept>,
-    setups: Vec<Py<Setup>>,
-    layout: Option<Py<Layout>>,
+#[pyclass(frozen, name = "Lanes", module = "europoly._native")]
+pub struct PyLanes {
+    state: GilAwareMutex<LanesState>,
+    /// It is `None` if no opponent is a policy.
+    lent_policies: Option<Arc<LentPolicies>>,
+    setups: Vec<Py<PySetup>>,
+    layout: Option<Py<PyLayout>>,
     config: String,
 }
 
-struct Kept {
-    lanes: Box<dyn Gym>,
-    /// A single lane's observation and mask.
-    row: (Vec<f32>, Vec<i8>),
-    /// The caller's number for the last step or reset, if it was made.
+struct LanesState {
+    env: Box<dyn VecEnv>,
+    /// The buffers for a call on a single lane.
+    observation: Vec<f32>,
+    mask: Vec<i8>,
+    /// The caller's number for the last step or reset, if that succeeded.
     ticket: Option<u64>,
-    /// The number of each bot that has been asked for advice, by its name or its expert's address.
+    /// The number of each teacher, by its [`AgentArgument::key`].
     teachers: HashMap<String, usize>,
 }
 
+/// Pickles store this JSON, so its keys are part of their format.
 #[derive(serde::Deserialize)]
-struct Configured {
+struct LanesConfig {
     #[serde(flatten)]
-    config: Config,
-    max_steps: Option<u64>,
-    /// For each setup, the first player's seat and the numbers of the policies. A pickle may have
-    /// none.
+    env: EnvConfig,
+    /// The first player's seat, for a setup that `tables` lacks.
+    seat: Option<usize>,
+    /// For each setup: the first player's seat, and each player's index in the Python `Policies`.
     #[serde(default)]
     tables: Vec<(Option<usize>, Vec<usize>)>,
 }
 
-fn read_starts(py: Python, starts: Starts) -> PyResult<Vec<Start>> {
-    let read = |(setup, game): (Option<i128>, Option<Py<Game>>)| {
-        let mut start = Start::default();
-        start.setup = setup.map(|setup| natural("setup", setup)).transpose()?;
-        start.game = game
-            .map(|game| game.get().snapshot(py).map(Arc::new))
-            .transpose()?;
-        Ok(start)
-    };
-    starts.into_iter().map(read).collect()
+/// The Python `Policies` object, for the length of one call. Python keeps it between calls, so that
+/// it can pickle the policies, and collect a cycle that runs through them.
+#[derive(Default)]
+struct LentPolicies(Mutex<Option<Py<PyAny>>>);
+
+impl LentPolicies {
+    fn set(&self, policies: Option<Py<PyAny>>) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = policies;
+    }
+
+    fn get(&self, py: Python) -> PyResult<Py<PyAny>> {
+        match &*self.0.lock().unwrap_or_else(PoisonError::into_inner) {
+            Some(policies) => Ok(policies.clone_ref(py)),
+            None => Err(PyRuntimeError::new_err(
+                "an environment's policy plays only in that environment",
+            )),
+        }
+    }
+
+    fn agent(self: &Arc<Self>, index: usize) -> Agent {
+        let lent = self.clone();
+        Agent::policy(Arc::new(policy_at(index, None, move |py| lent.get(py))))
+    }
 }
 
-impl Lanes {
-    fn with<T>(&self, py: Python, work: impl FnOnce(&mut dyn Gym) -> Result<T>) -> PyResult<T> {
-        let mut kept = self.kept.take(py)?;
-        attend(|| work(&mut *kept.lanes))
-    }
-
-    /// A single lane's call is too short to be worth releasing the GIL, or a detour through Python.
-    fn one<'py>(
-        &self,
-        (ask, number): (&Bound<'py, PyAny>, u64),
-        work: impl FnOnce(&mut dyn Gym, Frame, Policies) -> Result<()>,
-    ) -> PyResult<Transition<'py>> {
-        let py = ask.py();
-        let Kept {
-            lanes,
-            row: (observations, masks),
-            ticket,
-            ..
-        } = &mut **self.kept.take(py)?;
-        let policies: Policies = &mut consult(ask.as_unbound());
-        *ticket = None;
-        attend(|| {
-            work(
-                &mut **lanes,
-                Frame {
-                    observations,
-                    masks,
-                },
-                policies,
-            )
-        })?;
-        *ticket = Some(number);
-        let signal = lanes.signals()[0];
-        let info = PyDict::new(py);
-        info.set_item(intern!(py, "action_mask"), PyArray1::from_slice(py, masks))?;
-        info.set_item(intern!(py, "illegal_action"), signal.illegal)?;
-        info.set_item(intern!(py, "seat"), signal.seat.index())?;
-        self.layout
-            .as_ref()
-            .map(|_| info.set_item(intern!(py, "setup"), lanes.setups()[0]))
-            .transpose()?;
-        Ok((
-            PyArray1::from_slice(py, observations),
-            signal.reward.into(),
-            signal.terminated,
-            signal.truncated,
-            info,
-        ))
-    }
-
-    fn drive<'py>(
-        &self,
-        (mut observations, mut masks): Arrays<'py>,
-        (ask, number): (&Py<PyAny>, u64),
-        work: impl FnOnce(&mut dyn Gym, Frame, Policies) -> Result<()> + Send,
-    ) -> PyResult<Signals<'py>> {
-        let py = masks.py();
-        let frame = Frame {
-            observations: observations.as_slice_mut()?,
-            masks: masks.as_slice_mut()?,
-        };
-        let Kept {
-            lanes, row, ticket, ..
-        } = &mut **self.kept.take(py)?;
-        if (frame.observations.len(), frame.masks.len())
-            != (
-                lanes.signals().len() * row.0.len(),
-                lanes.signals().len() * row.1.len(),
-            )
-        {
-            return Err(PyValueError::new_err("the arrays do not fit the lanes"));
+fn read_starts(py: Python, starts: Starts) -> PyResult<Vec<Start>> {
+    let mut all = Vec::new();
+    for (setup, game) in starts {
+        let mut start = Start::default();
+        start.setup = natural_or_none("setup", setup)?;
+        if let Some(game) = game {
+            start.game = Some(Arc::new(game.get().snapshot(py)?));
         }
-        *ticket = None;
-        release(py, || work(&mut **lanes, frame, &mut consult(ask)))?;
-        *ticket = Some(number);
-        let signals = lanes.signals();
-        Ok((
-            column(py, signals, |signal| signal.reward.into()),
-            column(py, signals, |signal| signal.terminated),
-            column(py, signals, |signal| signal.truncated),
-            column(py, signals, |signal| signal.illegal),
-            column(py, signals, |signal| signal.seat.index() as i64),
-        ))
+        all.push(start);
     }
+    Ok(all)
 }
 
 fn column<'py, T: Element>(
     py: Python<'py>,
-    signals: &[Signal],
-    of: impl Fn(&Signal) -> T,
+    results: &[StepResult],
+    field: impl Fn(&StepResult) -> T,
 ) -> Column<'py, T> {
-    PyArray1::from_iter(py, signals.iter().map(of))
+    PyArray1::from_iter(py, results.iter().map(field))
+}
+
+impl PyLanes {
+    /// Does short work, with the lock and the GIL held.
+    fn locked<T>(
+        &self,
+        py: Python,
+        work: impl FnOnce(&mut dyn VecEnv) -> Result<T>,
+    ) -> PyResult<T> {
+        let mut state = self.state.lock(py)?;
+        attend(|| work(&mut *state.env))
+    }
+
+    /// Lets the environment's policies reach `policies` until the result is dropped.
+    fn lend(&self, policies: &Bound<PyAny>) -> Option<impl Drop> {
+        let lent = self.lent_policies.as_ref()?;
+        lent.set(Some(policies.clone().unbind()));
+        Some(scopeguard::guard(lent, |lent| lent.set(None)))
+    }
+
+    /// A step or a reset of a single lane. It is too short to be worth releasing the GIL.
+    fn call_one<'py>(
+        &self,
+        policies: &Bound<'py, PyAny>,
+        ticket: u64,
+        call: impl FnOnce(&mut dyn VecEnv, ObservationBuffers) -> Result<()>,
+    ) -> PyResult<Transition<'py>> {
+        let py = policies.py();
+        let state = &mut **self.state.lock(py)?;
+        let _lent = self.lend(policies);
+        let buffers = ObservationBuffers {
+            observations: &mut state.observation,
+            masks: &mut state.mask,
+        };
+        state.ticket = None;
+        attend(|| call(&mut *state.env, buffers))?;
+        state.ticket = Some(ticket);
+
+        let result = state.env.results()[0];
+        let info = PyDict::new(py);
+        info.set_item(
+            intern!(py, "action_mask"),
+            PyArray1::from_slice(py, &state.mask),
+        )?;
+        info.set_item(intern!(py, "illegal_action"), result.illegal)?;
+        info.set_item(intern!(py, "seat"), result.seat.index())?;
+        if self.layout.is_some() {
+            info.set_item(intern!(py, "setup"), state.env.setups()[0])?;
+        }
+        let observation = PyArray1::from_slice(py, &state.observation);
+        Ok((
+            observation,
+            result.reward.into(),
+            result.terminated,
+            result.truncated,
+            info,
+        ))
+    }
+
+    /// A step or a reset of all the lanes, without the GIL.
+    fn call_all<'py>(
+        &self,
+        (mut observations, mut masks): Arrays<'py>,
+        policies: &Bound<'py, PyAny>,
+        ticket: u64,
+        call: impl FnOnce(&mut dyn VecEnv, ObservationBuffers) -> Result<()> + Send,
+    ) -> PyResult<Results<'py>> {
+        let py = policies.py();
+        let buffers = ObservationBuffers {
+            observations: observations.as_slice_mut()?,
+            masks: masks.as_slice_mut()?,
+        };
+        let state = &mut **self.state.lock(py)?;
+        let lanes = state.env.results().len();
+        if buffers.observations.len() != lanes * state.observation.len()
+            || buffers.masks.len() != lanes * state.mask.len()
+        {
+            return Err(PyValueError::new_err("the arrays do not fit the lanes"));
+        }
+        let _lent = self.lend(policies);
+        state.ticket = None;
+        release(py, || call(&mut *state.env, buffers))?;
+        state.ticket = Some(ticket);
+
+        let results = state.env.results();
+        Ok((
+            column(py, results, |result| result.reward.into()),
+            column(py, results, |result| result.terminated),
+            column(py, results, |result| result.truncated),
+            column(py, results, |result| result.illegal),
+            column(py, results, |result| result.seat.index() as i64),
+        ))
+    }
 }
 
 #[pymethods]
-impl Lanes {
-    /// `config` is the JSON of a [`Configured`].
+impl PyLanes {
+    /// `config` is the JSON of a [`LanesConfig`].
     #[new]
     #[pyo3(signature = (setup, config, others = Vec::new(), layout = None))]
     fn new(
-        setup: Py<Setup>,
+        setup: Py<PySetup>,
         config: String,
-        others: Vec<Py<Setup>>,
-        layout: Option<Py<Layout>>,
+        others: Vec<Py<PySetup>>,
+        layout: Option<Py<PyLayout>>,
     ) -> PyResult<Self> {
-        let parsed: Configured = from_json(&config)?;
-        let setups = Vec::from_iter([setup].into_iter().chain(others));
-        let mut tables = Vec::from_iter(
-            setups
-                .iter()
-                .map(|it| Table::new(it.get().0.clone(), parsed.config.seat)),
-        );
-        tables
-            .iter_mut()
-            .zip(parsed.tables)
-            .for_each(|(table, given)| (table.seat, table.policies) = given);
-        let mut plan = Plan::new(tables, shared(layout.as_ref().map(Py::get)), parsed.config);
-        plan.max_steps = parsed.max_steps;
-        let lanes = attend(|| plan.open())?;
-        let row = (
-            vec![0.0; lanes.spaces().observation_names.len()],
-            vec![0; lanes.spaces().action_names.len()],
-        );
-        let kept = GilAwareMutex::new(Kept {
-            lanes,
-            row,
+        let parsed: LanesConfig = from_json(&config)?;
+        let mut setups = others;
+        setups.insert(0, setup);
+
+        let lent = Arc::new(LentPolicies::default());
+        // A policy that sits in several setups is one agent, so that it is asked about all at once.
+        let mut agents = HashMap::new();
+        let mut env_setups = Vec::new();
+        for (index, setup) in setups.iter().enumerate() {
+            let (seat, policy_indices) = parsed
+                .tables
+                .get(index)
+                .cloned()
+                .unwrap_or((parsed.seat, Vec::new()));
+            let setup = setup.get().0.with_policies(|player| {
+                let index = policy_indices.get(player).copied().unwrap_or(player);
+                agents
+                    .entry(index)
+                    .or_insert_with(|| lent.agent(index))
+                    .clone()
+            });
+            env_setups.push(EnvSetup::new(setup, seat));
+        }
+
+        let spec = EnvSpec::new(env_setups, shared(layout.as_ref().map(Py::get)), parsed.env);
+        let env = attend(|| gym::open(&spec))?;
+        let state = LanesState {
+            observation: vec![0.0; env.spaces().observation_names.len()],
+            mask: vec![0; env.spaces().action_names.len()],
+            env,
             ticket: None,
             teachers: HashMap::new(),
-        });
+        };
         Ok(Self {
-            kept,
+            state: GilAwareMutex::new(state),
+            lent_policies: (!agents.is_empty()).then_some(lent),
             setups,
             layout,
             config,
         })
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
-        let stored = self.with(py, |lanes| Ok(lanes.store().to_string()))?;
-        let mut setups = Vec::from_iter(self.setups.iter().map(|setup| setup.clone_ref(py)));
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<PickledLanes<'py>> {
+        let snapshot = self.locked(py, |env| Ok(env.snapshot().to_string()))?;
+        let first = self.setups[0].clone_ref(py);
+        let others = self.setups[1..]
+            .iter()
+            .map(|setup| setup.clone_ref(py))
+            .collect();
         let layout = self.layout.as_ref().map(|layout| layout.clone_ref(py));
         Ok((
             py.get_type::<Self>(),
-            (setups.remove(0), self.config.clone(), setups, layout),
-            stored,
+            (first, self.config.clone(), others, layout),
+            snapshot,
         ))
     }
 
     fn __setstate__(&self, py: Python, stored: &str) -> PyResult<()> {
-        let stored = from_json(stored)?;
-        self.with(py, |lanes| lanes.restore(&stored))
+        let snapshot = from_json(stored)?;
+        self.locked(py, |env| env.restore(&snapshot))
     }
 
     /// The names of the actions and of the observation's entries.
     fn names(&self, py: Python) -> PyResult<(Vec<String>, Vec<String>)> {
-        self.with(py, |lanes| {
-            Ok((
-                lanes.spaces().action_names.clone(),
-                lanes.spaces().observation_names.clone(),
-            ))
-        })
+        let state = self.state.lock(py)?;
+        let spaces = state.env.spaces();
+        Ok((
+            spaces.action_names.clone(),
+            spaces.observation_names.clone(),
+        ))
     }
 
     fn reset<'py>(
@@ -249,25 +306,25 @@ impl Lanes {
         chosen: Vec<bool>,
         starts: Starts,
         arrays: Arrays<'py>,
-        ask: Py<PyAny>,
+        ask: &Bound<'py, PyAny>,
         ticket: u64,
-    ) -> PyResult<Signals<'py>> {
-        let starts = read_starts(arrays.0.py(), starts)?;
-        self.drive(arrays, (&ask, ticket), |lanes, frame, policies| {
-            lanes.reset_to(&seeds, &chosen, &starts, frame, policies)
+    ) -> PyResult<Results<'py>> {
+        let starts = read_starts(ask.py(), starts)?;
+        self.call_all(arrays, ask, ticket, |env, buffers| {
+            env.reset(&seeds, &chosen, &starts, buffers)
         })
     }
 
     fn step<'py>(
         &self,
-        actions: Actions,
+        actions: PyReadonlyArray1<i64>,
         arrays: Arrays<'py>,
-        ask: Py<PyAny>,
+        ask: &Bound<'py, PyAny>,
         ticket: u64,
-    ) -> PyResult<Signals<'py>> {
+    ) -> PyResult<Results<'py>> {
         let actions = actions.as_slice()?;
-        self.drive(arrays, (&ask, ticket), |lanes, frame, policies| {
-            lanes.step(actions, frame, policies)
+        self.call_all(arrays, ask, ticket, |env, buffers| {
+            env.step(actions, buffers)
         })
     }
 
@@ -277,9 +334,7 @@ impl Lanes {
         ask: &Bound<'py, PyAny>,
         ticket: u64,
     ) -> PyResult<Transition<'py>> {
-        self.one((ask, ticket), |lanes, frame, policies| {
-            lanes.step(&[action], frame, policies)
-        })
+        self.call_one(ask, ticket, |env, buffers| env.step(&[action], buffers))
     }
 
     #[pyo3(signature = (seed, starts, ask, ticket))]
@@ -291,135 +346,122 @@ impl Lanes {
         ticket: u64,
     ) -> PyResult<Transition<'py>> {
         let starts = read_starts(ask.py(), starts.unwrap_or_default())?;
-        self.one((ask, ticket), |lanes, frame, policies| {
-            lanes.reset_to(&[seed], &[true], &starts, frame, policies)
+        self.call_one(ask, ticket, |env, buffers| {
+            env.reset(&[seed], &[true], &starts, buffers)
         })
     }
 
-    /// `text` is a move in `game`, which is the lane's.
+    /// `text` is a move in `game`, which is a copy of the lane's game.
     fn play_one<'py>(
         &self,
-        game: &Game,
+        game: &PyGame,
         text: &str,
         ask: &Bound<'py, PyAny>,
         ticket: u64,
     ) -> PyResult<Transition<'py>> {
         let game = game.snapshot(ask.py())?;
-        // After the end there is no move, and the lanes say so.
-        let play = || {
-            if text.is_empty() {
-                Ok(Move::Pass)
+        self.call_one(ask, ticket, |env, buffers| {
+            // After the end there is no text, and the step fails because it needs a reset.
+            let play = if text.is_empty() {
+                Move::Pass
             } else {
-                game.parse(text)
-            }
-        };
-        self.one((ask, ticket), |lanes, frame, policies| {
-            lanes.play(&[play()?], frame, policies)
+                game.parse(text)?
+            };
+            env.step_moves(&[play], buffers)
         })
     }
 
-    /// Undoes the step or reset of this ticket, if it was made and is the last.
+    /// Undoes the step or reset of this ticket, if it succeeded and is the last.
     fn take_back(&self, py: Python, ticket: u64) -> PyResult<()> {
-        let Ok(mut kept) = self.kept.take(py) else {
-            return Ok(());
-        };
-        attend(|| {
-            kept.ticket
-                .take_if(|last| *last == ticket)
-                .map_or(Ok(()), |_| kept.lanes.take_back())
-        })
+        if let Ok(mut state) = self.state.lock(py)
+            && state.ticket == Some(ticket)
+        {
+            state.ticket = None;
+            attend(|| state.env.roll_back())?;
+        }
+        Ok(())
     }
 
     fn masks<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<i8>>> {
-        let (masks, shape) = self.with(py, |lanes| {
-            let shape = [lanes.signals().len(), lanes.spaces().action_names.len()];
-            let mut masks = vec![0; shape[0] * shape[1]];
-            lanes.masks(&mut masks).map(|()| (masks, shape))
-        })?;
-        PyArray1::from_vec(py, masks).reshape(shape)
+        let state = self.state.lock(py)?;
+        let lanes = state.env.results().len();
+        let mut masks = vec![0; lanes * state.mask.len()];
+        attend(|| state.env.write_masks(&mut masks))?;
+        PyArray1::from_vec(py, masks).reshape([lanes, state.mask.len()])
     }
 
     fn sample<'py>(&self, py: Python<'py>) -> PyResult<Column<'py, i64>> {
-        self.with(py, |lanes| lanes.sample())
-            .map(|actions| PyArray1::from_vec(py, actions))
+        let actions = self.locked(py, |env| env.sample_actions())?;
+        Ok(PyArray1::from_vec(py, actions))
     }
 
     fn setups<'py>(&self, py: Python<'py>) -> PyResult<Column<'py, i64>> {
+        let setups = self.state.lock(py)?.env.setups();
         Ok(PyArray1::from_iter(
             py,
-            self.kept
-                .take(py)?
-                .lanes
-                .setups()
-                .into_iter()
-                .map(|setup| setup as i64),
+            setups.into_iter().map(|setup| setup as i64),
         ))
     }
 
-    fn advice<'py>(&self, py: Python<'py>, bot: Seated) -> PyResult<Column<'py, i64>> {
-        let Kept {
-            lanes, teachers, ..
-        } = &mut **self.kept.take(py)?;
+    fn advice<'py>(&self, py: Python<'py>, bot: AgentArgument) -> PyResult<Column<'py, i64>> {
+        let LanesState { env, teachers, .. } = &mut **self.state.lock(py)?;
         let key = bot.key();
         if !teachers.contains_key(&key) {
-            let (number, warning) = release(py, || lanes.add_teacher(&bot.player()?))?;
+            let (number, warning) = release(py, || env.add_teacher(&bot.agent()?))?;
             teachers.insert(key.clone(), number);
             warn(py, warning.as_slice())?;
         }
-        release(py, || lanes.advice(teachers[&key])).map(|actions| PyArray1::from_vec(py, actions))
+        let actions = release(py, || env.advice(teachers[&key]))?;
+        Ok(PyArray1::from_vec(py, actions))
     }
 
     fn by_seat<'py>(&self, py: Python<'py>) -> PyResult<BySeat<'py>> {
-        let lanes = &self.kept.take(py)?.lanes;
-        let players = self
+        let table_sizes = self
             .setups
             .iter()
-            .map(|it| it.get().0.players().len())
-            .max()
-            .unwrap_or(0);
-        let signals = lanes.signals();
-        let cells = || {
-            signals
-                .iter()
-                .flat_map(|signal| (0..players).map(move |seat| (signal, seat)))
-        };
-        let rewards = PyArray1::from_iter(py, cells().map(|(signal, seat)| signal.rewards[seat]));
-        let finished = PyArray1::from_iter(
-            py,
-            cells().map(|(signal, seat)| signal.finished.contains(Seat::at(seat))),
-        );
+            .map(|setup| setup.get().0.players().len());
+        let seats = table_sizes.max().unwrap_or(0);
+        let state = self.state.lock(py)?;
+        let results = state.env.results();
+        let mut rewards = Vec::new();
+        let mut finished = Vec::new();
+        for result in results {
+            rewards.extend_from_slice(&result.rewards[..seats]);
+            finished.extend((0..seats).map(|seat| result.finished.contains(Seat::at(seat))));
+        }
+        let shape = [results.len(), seats];
         Ok((
-            rewards.reshape([signals.len(), players])?,
-            finished.reshape([signals.len(), players])?,
+            PyArray1::from_vec(py, rewards).reshape(shape)?,
+            PyArray1::from_vec(py, finished).reshape(shape)?,
         ))
     }
 
     /// The last observation and mask of the game that ended in `lane`.
     fn last<'py>(&self, py: Python<'py>, lane: usize) -> PyResult<Seen<'py>> {
-        let lanes = &self.kept.take(py)?.lanes;
+        let state = self.state.lock(py)?;
+        let (observation, mask) = state.env.final_observation(lane);
         Ok((
-            PyArray1::from_slice(py, lanes.last_observation(lane)),
-            PyArray1::from_slice(py, lanes.last_mask(lane)),
+            PyArray1::from_slice(py, observation),
+            PyArray1::from_slice(py, mask),
         ))
     }
 
     fn observe<'py>(&self, py: Python<'py>, lane: usize, seat: usize) -> PyResult<Seen<'py>> {
-        let (observation, mask) = self.with(py, |lanes| lanes.observe(lane, seat))?;
+        let (observation, mask) = self.locked(py, |env| env.observe(lane, seat))?;
         Ok((
             PyArray1::from_vec(py, observation),
             PyArray1::from_vec(py, mask),
         ))
     }
 
-    fn game(&self, py: Python, lane: i128) -> PyResult<Game> {
+    fn game(&self, py: Python, lane: i128) -> PyResult<PyGame> {
         let lane = natural("lane", lane)?;
-        self.with(py, |lanes| lanes.game(lane)).map(Game::of)
+        self.locked(py, |env| env.game(lane)).map(PyGame::of)
     }
 
-    fn finished_game(&self, py: Python, lane: i128) -> PyResult<Option<Game>> {
+    fn finished_game(&self, py: Python, lane: i128) -> PyResult<Option<PyGame>> {
         let lane = natural("lane", lane)?;
-        Ok(self
-            .with(py, |lanes| lanes.finished_game(lane))?
-            .map(Game::of))
+        let game = self.locked(py, |env| env.finished_game(lane))?;
+        Ok(game.map(PyGame::of))
     }
 }

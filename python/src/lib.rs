@@ -18,34 +18,34 @@ mod _native {
     #[pymodule_export]
     use crate::{
         bridge::ScriptError,
-        expert::Expert,
-        game::Game,
+        expert::PyExpert,
+        game::PyGame,
         gil_aware_mutex::forked,
         lab::{
-            Batch, audit, compare, evaluate, merge, record, row, simulate, sweep, tally,
+            PyBatch, audit, compare, evaluate, merge, record, row, simulate, sweep, tally,
             tournament, train, tune,
         },
-        lanes::Lanes,
-        policy::Layout,
-        setup::{Options, Player, Setup, lay_out},
+        lanes::PyLanes,
+        policy::PyLayout,
+        setup::{PyOptions, PyPlayer, PySetup, lay_out},
     };
 
     #[pymodule_export]
-    const BOUND: f32 = europoly_core::gym::BOUND;
+    const BOUND: f32 = europoly_core::internal::spaces::BOUND;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
     #[pymodule_init]
     fn init(_module: &Bound<'_, PyModule>) -> PyResult<()> {
-        europoly_repl::announce(europoly_repl::Language::En);
+        europoly_repl::announce(europoly_core::internal::narration::Language::En);
         Ok(())
     }
 
     /// Runs the `europoly` command and returns its exit status.
     #[pyfunction]
     fn run(py: Python, args: Vec<OsString>) -> u8 {
-        europoly_core::Player::load_policies_with(crate::policy::load);
+        europoly_core::internal::agent::load_policies_with(crate::policy::load);
         py.detach(|| europoly_repl::run(args))
     }
 }

@@ -2,28 +2,29 @@
 
 use std::sync::Arc;
 
-use europoly_core::gym::{self, Policy};
+use europoly_core::internal::agent::{Agent, Policy};
+use europoly_core::internal::spaces::Layout;
 use europoly_core::{Error, Fault, Result};
+use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
-use crate::bridge::{consult, from_json, raise};
+use crate::bridge::{call_back, from_json, raise};
 
-#[pyclass(frozen, eq, module = "europoly._native")]
+#[pyclass(frozen, eq, name = "Layout", module = "europoly._native")]
 #[derive(PartialEq)]
-pub struct Layout(pub Arc<gym::Layout>);
+pub struct PyLayout(pub Arc<Layout>);
 
-pub fn shared(layout: Option<&Layout>) -> Option<Arc<gym::Layout>> {
+pub fn shared(layout: Option<&PyLayout>) -> Option<Arc<Layout>> {
     layout.map(|layout| layout.0.clone())
 }
 
 #[pymethods]
-impl Layout {
+impl PyLayout {
     #[new]
     fn new(json: &str) -> PyResult<Self> {
-        gym::Layout::from_json(&from_json(json)?)
-            .map(|layout| Self(Arc::new(layout)))
-            .map_err(raise)
+        let layout = Layout::from_json(&from_json(json)?).map_err(raise)?;
+        Ok(Self(Arc::new(layout)))
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (String,)) {
@@ -39,21 +40,48 @@ impl Layout {
     }
 }
 
-/// `ask` is called as for the first of some players.
-pub fn policy(ask: Py<PyAny>, layout: Option<&Layout>) -> Policy {
-    Policy::new(shared(layout), move |rows, observations, masks| {
-        consult(&ask)(0, rows, observations, masks)
+/// The policy at `index` of a Python `Policies` object. `policies` fetches that object for each
+/// call.
+pub fn policy_at(
+    index: usize,
+    layout: Option<Arc<Layout>>,
+    policies: impl Fn(Python) -> PyResult<Py<PyAny>> + Send + Sync + 'static,
+) -> Policy {
+    Policy::new(layout, move |rows, observations, masks| {
+        call_back(|py| {
+            let observations = PyArray1::from_vec(py, observations);
+            let masks = PyArray1::from_vec(py, masks);
+            policies(py)?
+                .call1(py, (index, rows, observations, masks))?
+                .extract(py)
+        })
     })
 }
 
-/// For `--players FILE.py:NAME`.
+/// The one policy in a Python `Policies` object.
+pub fn only_policy(policies: Py<PyAny>, layout: Option<&PyLayout>) -> Policy {
+    policy_at(0, shared(layout), move |py| Ok(policies.clone_ref(py)))
+}
+
+/// For each of `seats` seats, the player at that index of a Python `Policies` object.
+pub fn policies_by_seat(policies: Py<PyAny>, seats: usize) -> Vec<Option<Agent>> {
+    let policies = Arc::new(policies);
+    let agent = |seat| {
+        let policies = policies.clone();
+        let policy = policy_at(seat, None, move |py| Ok(policies.clone_ref(py)));
+        Some(Agent::policy(Arc::new(policy)))
+    };
+    (0..seats).map(agent).collect()
+}
+
+/// Loads the player `FILE.py:NAME`.
 pub fn load(file: &str, name: &str) -> Result<Policy> {
-    Python::attach(|py| {
+    let load = |py: Python| -> PyResult<Policy> {
         let loaded = py
-            .import("europoly._agent")
-            .and_then(|agent| agent.call_method1("load", (file, name)));
-        let loaded = loaded.and_then(|loaded| loaded.extract::<(Py<PyAny>, Option<Py<Layout>>)>());
-        let (ask, layout) = loaded.map_err(|raised| Error::new(Fault::File, raised.value(py)))?;
-        Ok(policy(ask, layout.as_ref().map(Py::get)))
-    })
+            .import("europoly._agent")?
+            .call_method1("load", (file, name))?;
+        let (policies, layout): (Py<PyAny>, Option<Py<PyLayout>>) = loaded.extract()?;
+        Ok(only_policy(policies, layout.as_ref().map(Py::get)))
+    };
+    Python::attach(|py| load(py).map_err(|raised| Error::new(Fault::File, raised.value(py))))
 }

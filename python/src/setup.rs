@@ -1,45 +1,46 @@
+//! Players, options and setups.
+
 use std::sync::Arc;
 
-use europoly_core::edition::Setting;
-use europoly_core::game::{self, Variant, fresh_seed};
-use europoly_core::gym;
+use europoly_core::Result;
+use europoly_core::internal::agent::Agent;
+use europoly_core::internal::edition::Setting;
+use europoly_core::internal::game::{Options, Setup, common_layout, fresh_seed};
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
-use crate::bridge::{attend, from_json, natural, raise, release, warn};
-use crate::expert::Expert;
-use crate::policy::{Layout, policy};
-
-#[pyclass(frozen, module = "europoly._native")]
-pub struct Options(pub game::Options);
+use crate::bridge::{attend, from_json, natural_or_none, raise, release, warn};
+use crate::expert::PyExpert;
+use crate::policy::{PyLayout, only_policy};
 
 /// A policy, or a player with a name of its own.
-#[pyclass(frozen, module = "europoly._native")]
-pub struct Player(game::Player);
+#[pyclass(frozen, name = "Player", module = "europoly._native")]
+pub struct PyPlayer(Agent);
 
 #[pymethods]
-impl Player {
+impl PyPlayer {
     #[staticmethod]
     #[pyo3(signature = (ask, layout))]
-    fn policy(ask: Py<PyAny>, layout: Option<&Layout>) -> Self {
-        Self(game::Player::policy(Arc::new(policy(ask, layout))))
+    fn policy(ask: Py<PyAny>, layout: Option<&PyLayout>) -> Self {
+        Self(Agent::policy(Arc::new(only_policy(ask, layout))))
     }
 
     #[staticmethod]
-    fn named(player: Seated, name: &str) -> PyResult<Self> {
-        attend(|| player.player()?.named(name)).map(Self)
+    fn named(player: AgentArgument, name: &str) -> PyResult<Self> {
+        attend(|| player.agent()?.named(name)).map(Self)
     }
 }
 
+/// What Python may pass for a player.
 #[derive(FromPyObject)]
-pub enum Seated {
+pub enum AgentArgument {
     Named(String),
-    Expert(Py<Expert>),
-    Player(Py<Player>),
+    Expert(Py<PyExpert>),
+    Player(Py<PyPlayer>),
 }
 
-impl Seated {
-    /// The same for the same name or expert, as long as its player is kept. No bot is a `Player`.
+impl AgentArgument {
+    /// A key for caching a bot: its name, or its expert's address. A `Player` is never cached.
     pub fn key(&self) -> String {
         match self {
             Self::Named(name) => name.clone(),
@@ -48,94 +49,90 @@ impl Seated {
         }
     }
 
-    pub fn player(&self) -> europoly_core::Result<game::Player> {
+    pub fn agent(&self) -> Result<Agent> {
         match self {
             Self::Named(name) => name.parse(),
-            Self::Expert(expert) => Ok(expert.get().player()),
+            Self::Expert(expert) => Ok(expert.get().agent()),
             Self::Player(player) => Ok(player.get().0.clone()),
         }
     }
 }
 
-/// A player that is `None` is a policy that the caller is asked about.
-pub fn seat(players: Vec<Option<Seated>>) -> PyResult<Vec<game::Player>> {
-    attend(|| {
-        players
-            .iter()
-            .map(|it| it.as_ref().map_or(Ok(game::Player::Policy), Seated::player))
-            .collect()
-    })
+/// A player that is `None` is the seat of a policy, which Python holds and pickles by itself.
+pub fn agents(players: Vec<Option<AgentArgument>>) -> PyResult<Vec<Agent>> {
+    let agent = |player: &Option<AgentArgument>| match player {
+        Some(player) => player.agent(),
+        None => Ok(Agent::ABSENT_POLICY),
+    };
+    attend(|| players.iter().map(agent).collect())
+}
+
+pub fn agent_or_none(player: Option<AgentArgument>) -> PyResult<Option<Agent>> {
+    attend(|| player.as_ref().map(AgentArgument::agent).transpose())
 }
 
 pub fn seed_or_fresh(seed: Option<i128>) -> PyResult<u64> {
-    seed.map_or_else(|| Ok(fresh_seed()), |seed| natural("seed", seed))
+    Ok(natural_or_none("seed", seed)?.unwrap_or_else(fresh_seed))
 }
 
+#[pyclass(frozen, name = "Options", module = "europoly._native")]
+pub struct PyOptions(pub Options);
+
 #[pymethods]
-impl Options {
+impl PyOptions {
     /// Each setting's value is JSON.
     #[new]
     #[pyo3(signature = (players, edition, rules, settings, rounds))]
     fn new(
-        players: Vec<Option<Seated>>,
+        players: Vec<Option<AgentArgument>>,
         edition: String,
         rules: Vec<String>,
         settings: Vec<(String, String)>,
         rounds: Option<i128>,
     ) -> PyResult<Self> {
-        let setting = |(key, value): (String, String)| {
-            Ok(Setting {
+        let mut options = Options::new(Vec::new());
+        for (key, value) in settings {
+            options.settings.push(Setting {
                 key,
                 value: from_json(&value)?,
-            })
-        };
-        let settings = settings.into_iter().map(setting).collect::<PyResult<_>>()?;
-        let rounds = rounds.map(|rounds| natural("rounds", rounds)).transpose()?;
-        Ok(Self(game::Options {
-            players: seat(players)?,
-            edition,
-            rules,
-            settings,
-            rounds,
-        }))
+            });
+        }
+        options.rounds = natural_or_none("rounds", rounds)?;
+        options.players = agents(players)?;
+        options.edition = edition;
+        options.rules = rules;
+        Ok(Self(options))
     }
 
-    /// These options, with the variant's in their place or after them.
+    /// These options, changed by `variant`. Its edition counts only if `edition` is true.
     fn varied(&self, variant: &Self, edition: bool) -> Self {
-        let game::Options {
-            players,
-            edition: name,
-            rules,
-            mut settings,
-            rounds,
-        } = variant.0.clone();
-        // They are dicts here, so a key that both have is replaced where it stands.
-        let mut base = self.0.clone();
-        settings.retain(|new| {
-            base.settings
-                .iter_mut()
-                .find(|old| old.key == new.key)
-                .map(|old| *old = new.clone())
-                .is_none()
-        });
-        Self(base.varied(Variant {
-            players: Some(players),
-            edition: edition.then_some(name),
-            rules,
-            settings,
-            rounds,
-        }))
+        let variant = &variant.0;
+        let mut options = self.0.with_players(variant.players.clone());
+        if edition {
+            options.edition = variant.edition.clone();
+        }
+        options.rules.extend_from_slice(&variant.rules);
+        options.rounds = variant.rounds.or(options.rounds);
+        // Settings are a dict in Python, so a key that both have is replaced where it stands.
+        for new in &variant.settings {
+            match options.settings.iter_mut().find(|old| old.key == new.key) {
+                Some(old) => *old = new.clone(),
+                None => options.settings.push(new.clone()),
+            }
+        }
+        Self(options)
     }
 
     /// Who sits in each seat, when only their number is given.
     #[staticmethod]
     fn count(count: i128, first: String, rest: String) -> PyResult<Vec<String>> {
-        game::Options::count(count, first, rest).map_err(raise)
+        Options::fill_seats(count, first, rest).map_err(raise)
     }
 
-    fn load(&self, py: Python) -> PyResult<Setup> {
-        let setup = release(py, || game::Setup::new(&self.0))?;
-        warn(py, setup.warnings()).map(|()| Setup(setup))
+    fn load(&self, py: Python) -> PyResult<PySetup> {
+        let setup = release(py, || Setup::new(&self.0))?;
+        warn(py, setup.warnings())?;
+        Ok(PySetup(setup))
     }
 
     /// The JSON of a value as `--set` would read it.
@@ -145,25 +142,20 @@ impl Options {
     }
 }
 
-#[pyclass(frozen, module = "europoly._native")]
-pub struct Setup(pub game::Setup);
+#[pyclass(frozen, name = "Setup", module = "europoly._native")]
+pub struct PySetup(pub Setup);
 
 #[pymethods]
-impl Setup {
+impl PySetup {
     #[new]
     fn new(packed: &str) -> PyResult<Self> {
         let json = from_json(packed)?;
-        attend(|| game::Setup::from_json(&json)).map(Self)
+        attend(|| Setup::from_json(&json)).map(Self)
     }
 
     fn rules(&self) -> Vec<String> {
-        self.0
-            .rulebook
-            .ruleset
-            .rules
-            .iter()
-            .map(|rule| rule.name.clone())
-            .collect()
+        let rules = &self.0.rulebook.ruleset.rules;
+        rules.iter().map(|rule| rule.name.clone()).collect()
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (String,)) {
@@ -171,15 +163,12 @@ impl Setup {
     }
 }
 
-/// Each setup comes with what to call it in an error.
+/// Each setup comes with a name for it in errors.
 #[pyfunction]
-pub fn lay_out(setups: Vec<(String, Py<Setup>)>) -> PyResult<Layout> {
-    let layout = attend(|| {
-        gym::Layout::of(
-            setups
-                .iter()
-                .map(|(name, setup)| (name.as_str(), &setup.get().0)),
-        )
-    })?;
-    Ok(Layout(Arc::new(layout)))
+pub fn lay_out(setups: Vec<(String, Py<PySetup>)>) -> PyResult<PyLayout> {
+    let named = setups
+        .iter()
+        .map(|(name, setup)| (name.as_str(), &setup.get().0));
+    let layout = attend(|| common_layout(named))?;
+    Ok(PyLayout(Arc::new(layout)))
 }

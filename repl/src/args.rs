@@ -4,11 +4,15 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 use europoly_core::Result;
-use europoly_core::edition::Setting;
-use europoly_core::game::{Options, Player, Variant, fresh_seed};
-use europoly_core::lab::{Axis, Batch, Steadying, Tuner, Wish};
+use europoly_core::internal::agent::Agent;
+use europoly_core::internal::edition::Setting;
+use europoly_core::internal::game::{Options, fresh_seed};
+use europoly_core::internal::lab::{Axis, Batch, Experiment, Objective, Tuner, VarianceReduction};
+use europoly_core::internal::playout::Seating;
 
-use crate::language::Language;
+use europoly_core::internal::narration::Language;
+
+use crate::language::language_parser;
 
 /// Europoly: play the board game, write house rules for it in Lua, and see what they do to it.
 ///
@@ -22,23 +26,23 @@ use crate::language::Language;
 )]
 pub struct Args {
     #[command(subcommand)]
-    pub command: Option<Command>,
+    pub command: Option<CliCommand>,
     #[command(flatten)]
     pub play: PlayArgs,
 }
 
 #[derive(Subcommand)]
-pub enum Command {
+pub enum CliCommand {
     /// Play at the prompt
     Play(PlayArgs),
     /// Play many games between bots, and report on them
-    Simulate(Steadied<LabArgs>),
+    Simulate(WithVariance<LabArgs>),
     /// Play a base and a variant on the same dice, and say what changed
-    Compare(Steadied<CompareArgs>),
+    Compare(WithVariance<CompareArgs>),
     /// Play a batch for each value of one or two settings
     Sweep(SweepArgs),
     /// Play every bot against every other, two at a table
-    Tournament(Steadied<BatchArgs>),
+    Tournament(WithVariance<BatchArgs>),
     /// Ask an expert whether each kind of decision is a real one
     Audit(AuditArgs),
     /// Search settings for an edition that meets your wishes
@@ -86,26 +90,21 @@ pub struct SetupArgs {
 }
 
 impl SetupArgs {
-    pub fn options(&self, players: Vec<Player>) -> Options {
-        let edition = self.edition.clone();
-        let rules = self.rule.clone();
-        let settings = self.set.clone();
-        Options::new(players).varied(Variant {
-            players: None,
-            edition,
-            rules,
-            settings,
-            rounds: self.rounds,
-        })
+    pub fn options(&self, players: Vec<Agent>) -> Options {
+        let mut options = Options::new(players);
+        if let Some(edition) = &self.edition {
+            options.edition = edition.clone();
+        }
+        options.rules = self.rule.clone();
+        options.settings = self.set.clone();
+        options.rounds = self.rounds;
+        options
     }
 
     /// In a batch, a count seats `buyer`s.
     pub fn for_batch(&self) -> Result<Options> {
-        Ok(self.options(Options::seat(
-            self.players.as_deref().unwrap_or("2"),
-            Player::Buyer,
-            Player::Buyer,
-        )?))
+        let players = self.players.as_deref().unwrap_or("2");
+        Ok(self.options(Options::parse_players(players, Agent::BUYER, Agent::BUYER)?))
     }
 
     pub fn seed(&self) -> u64 {
@@ -127,7 +126,7 @@ pub struct PlayArgs {
     #[arg(long, value_name = "M")]
     pub minutes: Option<f64>,
     /// The language of the table [default: the locale's]
-    #[arg(long)]
+    #[arg(long, value_parser = language_parser())]
     pub lang: Option<Language>,
     /// Go on with a saved game
     #[arg(long, value_name = "FILE", conflicts_with_all = SETTLED)]
@@ -162,11 +161,9 @@ pub struct BatchArgs {
 
 impl BatchArgs {
     pub fn batch(&self) -> Batch {
-        Batch {
-            first_game: self.first_game,
-            threads: self.threads,
-            ..Batch::new(self.setup.seed(), self.games)
-        }
+        Batch::new(self.setup.seed(), self.games)
+            .starting_at(self.first_game)
+            .on_threads(self.threads)
     }
 }
 
@@ -190,17 +187,20 @@ pub struct LabArgs {
 }
 
 impl LabArgs {
-    pub fn batch(&self) -> Batch {
-        Batch {
-            rotate: self.rotate,
-            detail: self.detail,
-            ..self.games.batch()
-        }
+    pub fn experiment(&self) -> Experiment {
+        let seating = if self.rotate {
+            Seating::Rotating
+        } else {
+            Seating::FIXED
+        };
+        Experiment::new(self.games.batch())
+            .with_seating(seating)
+            .with_detail(self.detail)
     }
 }
 
 #[derive(clap::Args)]
-pub struct Steadied<Rest: clap::Args> {
+pub struct WithVariance<Rest: clap::Args> {
     /// Play each deal from every seat, for less noise
     #[arg(long)]
     duplicate: bool,
@@ -212,9 +212,9 @@ pub struct Steadied<Rest: clap::Args> {
     pub rest: Rest,
 }
 
-impl<Rest: clap::Args> Steadied<Rest> {
-    pub fn steadying(&self) -> Steadying {
-        Steadying::new(self.duplicate, self.luck)
+impl<Rest: clap::Args> WithVariance<Rest> {
+    pub fn variance(&self) -> VarianceReduction {
+        VarianceReduction::new(self.duplicate, self.luck)
     }
 }
 
@@ -282,9 +282,9 @@ pub struct TuneArgs {
     /// A wish on rounds, capped, seat_gap, place_gap or lead_changes, such as rounds=45 or
     /// 'capped<1%'; repeatable
     #[arg(long, value_name = "WISH", required = true)]
-    pub want: Vec<Wish>,
+    pub want: Vec<Objective>,
     /// How long to search, on the clock
-    #[arg(long, value_name = "S", default_value_t = Tuner::USUAL_SECONDS, allow_negative_numbers = true)]
+    #[arg(long, value_name = "S", default_value_t = Tuner::DEFAULT_SECONDS, allow_negative_numbers = true)]
     pub seconds: f64,
     /// How many threads [default: one for each core]
     #[arg(long, value_name = "T")]
@@ -313,7 +313,7 @@ pub struct ReviewArgs {
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
     /// The language of the text and the page [default: the locale's]
-    #[arg(long)]
+    #[arg(long, value_parser = language_parser())]
     pub lang: Option<Language>,
 }
 

@@ -1,11 +1,14 @@
 //! For those who write rules, bots and editions: `europoly rules`, `check` and `test`.
 
-use europoly_core::edition::{self, Edition, SHIPPED_EDITIONS};
-use europoly_core::game::{Options, Player, Setup};
-use europoly_core::lua::{ANNOTATIONS, Kind, SHIPPED_BOTS, SHIPPED_RULES, Script};
-use europoly_core::suggest::Unknown;
-use europoly_core::text::printable;
-use europoly_core::{Error, Fault, Result, lab, scenario};
+use europoly_core::internal::agent::Agent;
+use europoly_core::internal::edition::{self, Edition, SHIPPED_EDITIONS};
+use europoly_core::internal::game::{Options, Setup};
+use europoly_core::internal::lab;
+use europoly_core::internal::lua::{ANNOTATIONS, SHIPPED_BOTS, SHIPPED_RULES, Script, ScriptKind};
+use europoly_core::internal::scenario;
+use europoly_core::internal::suggest::Unknown;
+use europoly_core::internal::text::printable;
+use europoly_core::{Error, Fault, Result};
 
 use crate::args::{CheckArgs, RulesArgs, TestArgs};
 use crate::terminal::{BOLD, DIM, complain, say, styled, wrap};
@@ -35,10 +38,9 @@ fn list() -> Result<()> {
     };
     say("House rules, for --rule NAME:")?;
     for (name, _) in SHIPPED_RULES {
-        let setup = Setup::new(&Options {
-            rules: vec![(*name).into()],
-            ..Options::new(vec![Player::Buyer; 4])
-        })?;
+        let mut options = Options::new(vec![Agent::BUYER; 4]);
+        options.rules.push((*name).into());
+        let setup = Setup::new(&options)?;
         let rule = &setup.rulebook.ruleset.rules[0];
         entry(name, &rule.about)?;
         for (param, value) in &rule.params {
@@ -50,7 +52,8 @@ fn list() -> Result<()> {
     }
     say("\nBots written in Lua, for --players:")?;
     for (name, _) in SHIPPED_BOTS {
-        entry(name, &Script::find(Kind::Bot, name)?.describe()?.1)?;
+        let about = Script::find(ScriptKind::Bot, name)?.outline()?.about;
+        entry(name, &about.worded(false, |_| String::new()))?;
     }
     say("\nTo start from one: europoly rules jackpot > mine.lua")
 }
@@ -90,10 +93,10 @@ fn verdict(failures: usize, what: &str) -> Result<()> {
 
 /// What is tried, in whichever editions.
 #[derive(Clone, Default)]
-struct Trial {
+struct CheckTarget {
     editions: Vec<String>,
     rules: Vec<String>,
-    bot: Option<Player>,
+    bot: Option<Agent>,
 }
 
 fn is_among(shipped: &[(&str, &str)], file: &str) -> bool {
@@ -111,9 +114,9 @@ fn is_edition(file: &str) -> bool {
 pub fn check(args: &CheckArgs) -> Result<()> {
     let (editions, scripts): (Vec<_>, Vec<_>) =
         args.files.iter().partition(|file| is_edition(file));
-    let mut sound = Trial {
+    let mut sound = CheckTarget {
         editions: args.setup.edition.iter().cloned().collect(),
-        ..Trial::default()
+        ..CheckTarget::default()
     };
     let mut failures = 0;
     let mut judge = |label: &str, findings: Result<Vec<String>>| match findings {
@@ -130,9 +133,9 @@ pub fn check(args: &CheckArgs) -> Result<()> {
     for file in &editions {
         if judge(
             file,
-            Trial {
+            CheckTarget {
                 editions: vec![file.to_string()],
-                ..Trial::default()
+                ..CheckTarget::default()
             }
             .run(args),
         )? {
@@ -145,7 +148,7 @@ pub fn check(args: &CheckArgs) -> Result<()> {
         sound.editions = SHIPPED_EDITIONS.map(|(name, _)| name.into()).into();
     }
     for file in scripts.iter().filter(|_| !sound.editions.is_empty()) {
-        let trial = Trial::of_script(file, &sound.editions);
+        let trial = CheckTarget::of_script(file, &sound.editions);
         if judge(file, trial.clone().and_then(|trial| trial.run(args)))? {
             sound.rules.extend(trial?.rules);
         }
@@ -156,26 +159,26 @@ pub fn check(args: &CheckArgs) -> Result<()> {
     verdict(failures, "check")
 }
 
-impl Trial {
+impl CheckTarget {
     fn of_script(file: &str, editions: &[String]) -> Result<Self> {
         let script = Script::find(
             if is_among(SHIPPED_BOTS, file) {
-                Kind::Bot
+                ScriptKind::Bot
             } else {
-                Kind::Rule
+                ScriptKind::Rule
             },
             file,
         )?;
-        Ok(match script.describe()?.0 {
-            Kind::Rule => Self {
+        Ok(match script.outline()?.kind {
+            ScriptKind::Rule => Self {
                 editions: editions.into(),
                 rules: vec![file.into()],
                 bot: None,
             },
-            Kind::Bot => Self {
+            ScriptKind::Bot => Self {
                 editions: editions.into(),
                 rules: Vec::new(),
-                bot: Some(Player::Script(script)),
+                bot: Some(Agent::lua(script)),
             },
         })
     }
@@ -205,22 +208,23 @@ impl Trial {
         for name in &self.editions {
             let edition = Edition::load(name, &given.settings)?;
             let tables = match &args.setup.players {
-                Some(players) => vec![Options::seat(players, Player::Random, Player::Random)?],
-                None => Setup::tables(&edition, &given.rules)
+                Some(players) => vec![Options::parse_players(
+                    players,
+                    Agent::RANDOM,
+                    Agent::RANDOM,
+                )?],
+                None => Setup::player_counts(&edition, &given.rules)
                     .into_iter()
-                    .map(|count| vec![Player::Random; count])
+                    .map(|count| vec![Agent::RANDOM; count])
                     .collect(),
             };
             for mut players in tables {
-                self.bot.iter().for_each(|bot| players[0] = bot.clone());
-                setups.push(Setup::of_edition(
-                    edition.clone(),
-                    &Options {
-                        players,
-                        edition: name.clone(),
-                        ..given.clone()
-                    },
-                )?);
+                if let Some(bot) = &self.bot {
+                    players[0] = bot.clone();
+                }
+                let mut options = given.with_players(players);
+                options.edition = name.clone();
+                setups.push(Setup::with_edition(edition.clone(), &options)?);
             }
         }
         Ok(setups)

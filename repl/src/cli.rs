@@ -6,9 +6,10 @@ use std::io::ErrorKind;
 use clap::{CommandFactory, Parser};
 use europoly_core::{Error, Fault, Result};
 
-use crate::args::{Args, Command};
-use crate::language::Language;
+use crate::args::{Args, CliCommand};
+use crate::language::print_error;
 use crate::{author, lab, play, review, terminal, usage};
+use europoly_core::internal::narration::Language;
 
 /// Runs the command, taking over Ctrl-C, and returns its exit status.
 pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
@@ -32,25 +33,25 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
         Fault::Interrupted => 130,
         _ => 1,
     };
-    language.complain(&error);
+    print_error(&error, language);
     status
 }
 
 fn dispatch(args: Args) -> Result<()> {
-    match args.command.unwrap_or(Command::Play(args.play)) {
-        Command::Play(args) => play::command(&args),
-        Command::Simulate(args) => lab::commands::simulate(&args),
-        Command::Compare(args) => lab::commands::compare(&args),
-        Command::Sweep(args) => lab::commands::sweep(&args),
-        Command::Tournament(args) => lab::commands::tournament(&args),
-        Command::Audit(args) => lab::audit::command(&args),
-        Command::Tune(args) => lab::tune::command(&args),
-        Command::Review(args) => review::command(&args),
-        Command::Train(args) => lab::train::command(&args),
-        Command::Check(args) => author::check(&args),
-        Command::Test(args) => author::test(&args),
-        Command::Rules(args) => author::rules(&args),
-        Command::Completions { shell } => {
+    match args.command.unwrap_or(CliCommand::Play(args.play)) {
+        CliCommand::Play(args) => play::command(&args),
+        CliCommand::Simulate(args) => lab::commands::simulate(&args),
+        CliCommand::Compare(args) => lab::commands::compare(&args),
+        CliCommand::Sweep(args) => lab::commands::sweep(&args),
+        CliCommand::Tournament(args) => lab::commands::tournament(&args),
+        CliCommand::Audit(args) => lab::audit::command(&args),
+        CliCommand::Tune(args) => lab::tune::command(&args),
+        CliCommand::Review(args) => review::command(&args),
+        CliCommand::Train(args) => lab::train::command(&args),
+        CliCommand::Check(args) => author::check(&args),
+        CliCommand::Test(args) => author::test(&args),
+        CliCommand::Rules(args) => author::rules(&args),
+        CliCommand::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Args::command(), "europoly", &mut script);
             terminal::say(String::from_utf8_lossy(&script).trim_end())

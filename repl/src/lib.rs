@@ -1,4 +1,7 @@
 //! The `europoly` command: the prompt, the play-test lab and the tools for rules' authors.
+//!
+//! What is public here is for the Python binding and the fuzzers, and is promised to nobody.
+#![doc(hidden)]
 
 mod args;
 mod author;
@@ -11,9 +14,12 @@ mod review;
 mod terminal;
 mod usage;
 
+pub use cli::run;
+pub use lab::Files;
+pub use lab::train::announce;
+pub use language::language_of_locale;
 #[cfg(feature = "fuzz")]
 pub use play::rehearse;
-pub use play::{Policy, describe, duration, pending_question, play, read_move};
+pub use play::{duration, play};
 pub use render::{Picture, draw_board};
 pub use review::review;
-pub use {cli::run, lab::Files, lab::train::announce, language::Language};

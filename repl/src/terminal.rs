@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anstyle::{AnsiColor, Style};
-use europoly_core::interrupt::{self, Watcher};
-use europoly_core::lab::Progress;
-use europoly_core::text::printable;
+use europoly_core::internal::interrupt::{self, Watcher};
+use europoly_core::internal::lab::Progress;
+use europoly_core::internal::text::printable;
 use europoly_core::{Error, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::Value as Json;

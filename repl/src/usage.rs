@@ -8,8 +8,10 @@ use clap::error::{ContextKind, ErrorKind};
 use europoly_core::{Error, Result};
 
 use crate::args::Args;
-use crate::language::{Language, tr};
+use crate::language::{explain, flag_help, language_of_locale};
 use crate::terminal::{BOLD, styled, wrap};
+use europoly_core::internal::narration::Language;
+use europoly_core::tr;
 
 /// The language of a command line that may not parse. Only the table has any but English.
 pub fn language(args: &[OsString]) -> Language {
@@ -29,7 +31,7 @@ pub fn language(args: &[OsString]) -> Language {
         .and_then(|pair| pair[1].parse().ok());
     match command.is_some_and(|command| Args::command().find_subcommand(command).is_some()) {
         true => Language::En,
-        false => asked.unwrap_or_else(Language::of_locale),
+        false => asked.unwrap_or_else(language_of_locale),
     }
 }
 
@@ -52,7 +54,7 @@ pub fn answer(stop: &clap::Error, language: Language) -> Result<String> {
     ) {
         (ErrorKind::DisplayHelp, _) => return Ok(help(language)),
         (ErrorKind::DisplayVersion, _) => return Ok(stop.to_string().trim_end().into()),
-        (_, Some(cause)) => language.explain(cause),
+        (_, Some(cause)) => explain(cause, language),
         (ErrorKind::InvalidValue, _) if value.is_empty() => tr!(language, "flag_needs_value", flag),
         (ErrorKind::InvalidValue | ErrorKind::ValueValidation | ErrorKind::TooManyValues, _) => {
             tr!(language, "flag_wrong_value", flag, value)
@@ -78,7 +80,7 @@ pub fn answer(stop: &clap::Error, language: Language) -> Result<String> {
 fn help(language: Language) -> String {
     let command = Args::command();
     let entry = |typed: &str, id: &str| {
-        let about = language.flag(id).unwrap_or_default();
+        let about = flag_help(id, language).unwrap_or_default();
         format!(
             "  {}\n{}",
             styled(BOLD, typed),
@@ -116,7 +118,7 @@ mod tests {
         let command = Args::command();
         let flags = command.get_arguments().map(|flag| flag.get_id().as_str());
         for id in flags.chain(command.get_subcommands().map(|it| it.get_name())) {
-            assert!(Language::Bg.flag(id).is_some(), "{id}");
+            assert!(flag_help(id, Language::Bg).is_some(), "{id}");
         }
     }
 }

@@ -6,8 +6,8 @@
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::SplitMix64;
 
-use crate::engine::{Move, Position, Ruleset, Step};
-use crate::nouns::{DeckId, Id};
+use crate::internal::engine::{Move, Position, Ruleset, Step};
+use crate::internal::nouns::{DeckId, Id};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Stream(SplitMix64);

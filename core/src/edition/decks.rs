@@ -2,9 +2,9 @@
 
 use super::tree::{MAX_AMOUNT, Node};
 use super::{Card, CardEffect, Deck, Destination, Edition, EffectKey, MAX_STEPS, Name};
-use crate::document::Document;
-use crate::nouns::{CardId, DeckId, Euro, Id};
-use crate::words::Word;
+use crate::internal::document::Document;
+use crate::internal::nouns::{CardId, DeckId, Euro, Id};
+use crate::internal::words::Word;
 use crate::{ErrorKind, Result, phrase};
 
 const MAX_PILE: usize = 16;

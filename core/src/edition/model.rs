@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
-use crate::nouns::{CardId, DeckId, Euro, Id, ObjectId, Seat, Set, Square, lookups, numbered};
-use crate::suggest::Unknown;
-use crate::words::words;
+use crate::internal::nouns::{
+    CardId, DeckId, Euro, Id, ObjectId, Seat, Set, Square, lookups, numbered,
+};
+use crate::internal::suggest::Unknown;
+use crate::internal::words::words;
 use crate::{Error, Place, phrase};
 
 pub(crate) const MAX_ROUNDS: u32 = 100_000;

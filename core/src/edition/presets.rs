@@ -4,9 +4,9 @@ use std::path::Path;
 
 use super::tree::{Node, Value};
 use super::{MAX_ROUNDS, Presets};
-use crate::document::Document;
-use crate::nouns::{Id, RuleId};
-use crate::text::is_word;
+use crate::internal::document::Document;
+use crate::internal::nouns::{Id, RuleId};
+use crate::internal::text::is_word;
 use crate::{Result, phrase};
 
 pub(super) const KEYS: [&str; 3] = ["rules", "rounds", "params"];

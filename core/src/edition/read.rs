@@ -7,10 +7,10 @@ use super::tree::Node;
 use super::{
     Colour, Edition, Level, MAX_LEVELS, MAX_ROUNDS, Name, Object, Rulings, Tile, TileKind,
 };
-use crate::document::Document;
-use crate::nouns::{DeckId, Euro, Id, ObjectId, Seat, Set, Square, numbered};
-use crate::phrase::Phrase;
-use crate::suggest::{Unknown, nearest};
+use crate::internal::document::Document;
+use crate::internal::nouns::{DeckId, Euro, Id, ObjectId, Seat, Set, Square, numbered};
+use crate::internal::phrase::Phrase;
+use crate::internal::suggest::{Unknown, nearest};
 use crate::{Error, Result, phrase};
 
 pub(super) const KEYS: &str = "format extends en bg start_cash start_bonus dice colours board eurobank rulings objects tolls squares decks \

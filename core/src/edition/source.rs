@@ -10,11 +10,12 @@ use serde_json::{Value as Json, json};
 use super::read::{KEYS, RULINGS, check_top_keys, near_twins, unused};
 use super::tree::{Node, ROOT, Value};
 use super::{Edition, EffectKey, presets};
-use crate::document::Document;
-use crate::phrase::Phrase;
-use crate::suggest::Unknown;
-use crate::words::Word;
-use crate::{Error, ErrorKind, Fault, Place, Result, phrase, text};
+use crate::internal::document::Document;
+use crate::internal::phrase::Phrase;
+use crate::internal::suggest::Unknown;
+use crate::internal::text;
+use crate::internal::words::Word;
+use crate::{Error, ErrorKind, Fault, Place, Result, phrase};
 
 pub const SHIPPED_EDITIONS: [(&str, &str); 2] = [
     ("standard", include_str!("../../editions/standard.toml")),

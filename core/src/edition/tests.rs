@@ -1,5 +1,5 @@
 use super::*;
-use crate::nouns::{Euro, Id};
+use crate::internal::nouns::{Euro, Id};
 use crate::{ErrorKind, Fault};
 
 fn extending(lines: &str) -> crate::Result<Edition> {

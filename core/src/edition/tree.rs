@@ -7,11 +7,11 @@ use serde_json::Value as Json;
 use toml::de::{DeTable, DeValue};
 
 use super::Name;
-use crate::document::Document;
-use crate::nouns::Euro;
-use crate::phrase::Phrase;
-use crate::suggest::{Unknown, nearest};
-use crate::text::shortened;
+use crate::internal::document::Document;
+use crate::internal::nouns::Euro;
+use crate::internal::phrase::Phrase;
+use crate::internal::suggest::{Unknown, nearest};
+use crate::internal::text::shortened;
 use crate::{Error, ErrorKind, Fault, Place, Result, phrase};
 
 pub(super) const MAX_AMOUNT: i64 = 1_000_000;

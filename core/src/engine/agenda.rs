@@ -1,12 +1,12 @@
 //! The pieces of a turn at which it can pause, for a decision or for house rules.
 
 use super::{Answers, Ask, Debt, Effect, Reaction};
-use crate::nouns::{CardId, DeckId, Euro, ObjectId, RuleId, Seat, Set, Square};
+use crate::internal::nouns::{CardId, DeckId, Euro, ObjectId, RuleId, Seat, Set, Square};
 
 /// The most effects that may wait at once.
 pub(crate) const MAX_WAITING: usize = 128;
-/// The most that may wait once a house rule has added its effects, with the pieces of the turn that
-/// they interrupt.
+/// The most tasks that may wait once a house rule has added its effects. Besides the effects, it
+/// counts the pieces of the turn that they interrupt.
 pub(super) const MAX_AGENDA: usize = MAX_WAITING + 32;
 
 /// Each is done by the engine's method of the same name.
@@ -51,11 +51,13 @@ pub(crate) struct Landing {
     pub number: u8,
 }
 
-/// The way to a landing: the square last passed, and how many more house rules are to be told of.
+/// A pawn on its way to a landing.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Journey {
     pub landing: Landing,
+    /// The square that it passed last.
     pub passed: Square,
+    /// For how many more squares `on_pass` must run.
     pub to_pass: u16,
 }
 

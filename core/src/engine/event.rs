@@ -1,21 +1,19 @@
 //! What happens, as data: the prompt words it, the lab counts it and Python hands it on.
 
-use super::{Cause, Debt, Ending, Hook, Offer, Question, Refusal, Text};
-use crate::edition::Edition;
-use crate::nouns::{
-    CardId, ChoiceId, DieId, Euro, ObjectId, OptionId, Party, RuleId, Seat, Set, Square,
+use super::{Cause, Debt, Ending, Offer, Question, Refusal};
+use crate::internal::nouns::{
+    CardId, ChoiceId, DieId, Euro, Id, ObjectId, OptionId, Party, RuleId, Seat, Set, Square,
 };
 
-/// `Paid` is every movement of money, whatever other event goes with it. `Handed` is a house rule
-/// giving an object to a player, or freeing it. In `Ordered`, only as many seats count as there are
-/// players.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Event {
     RolledForOrder {
         seat: Seat,
         face: u8,
     },
-    Ordered([Seat; 4]),
+    /// The order of play. Only as many of the seats count as there are players.
+    Ordered([Seat; Seat::LIMIT]),
     Round(u32),
     Turn(Seat),
     ExtraTurn(Seat),
@@ -29,6 +27,7 @@ pub enum Event {
         seat: Seat,
         square: Square,
     },
+    /// Every movement of money has this event, whatever other event goes with it.
     Paid {
         from: Party,
         to: Party,
@@ -50,9 +49,15 @@ pub enum Event {
         level: u8,
     },
     Sold(Offer),
+    /// A house rule gave an object to a player, or freed it.
     Handed {
         object: ObjectId,
         owner: Option<Seat>,
+    },
+    /// A house rule set an object's level.
+    Levelled {
+        object: ObjectId,
+        level: u8,
     },
     Detained {
         seat: Seat,
@@ -61,14 +66,32 @@ pub enum Event {
     Short(Debt),
     Bankrupt(Seat),
     Answered(Question, OptionId),
+    /// A player answered a question that is put to everyone. `Answered` follows once all have.
+    Sealed {
+        seat: Seat,
+        choice: ChoiceId,
+    },
     RolledDie {
         seat: Seat,
         die: DieId,
         face: u8,
     },
+    /// A player was dealt a secret. The number is `None` for a viewer who may not know it.
+    Dealt {
+        seat: Seat,
+        secret: DieId,
+        number: Option<u8>,
+    },
+    Revealed {
+        seat: Seat,
+        secret: DieId,
+        number: u8,
+    },
+    /// A house rule said something, to one player or to the whole table.
     Said {
         rule: Option<RuleId>,
-        text: String,
+        to: Option<Seat>,
+        text: TextId,
     },
     Ended {
         ending: Ending,
@@ -76,88 +99,21 @@ pub enum Event {
     },
 }
 
-/// All that happens: the [`Event`]s, and what house rules add to them. Some of that is for one
-/// player alone.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum News {
-    Event(Event),
-    Said {
-        rule: Option<RuleId>,
-        to: Option<Seat>,
-        text: Text,
-    },
-    Sealed {
-        seat: Seat,
-        choice: ChoiceId,
-    },
-    Dealt {
-        seat: Seat,
-        secret: DieId,
-        number: u8,
-    },
-    Revealed {
-        seat: Seat,
-        secret: DieId,
-        number: u8,
-    },
-    Levelled {
-        object: ObjectId,
-        level: u8,
-    },
-}
+/// Finds a text in the [`EventLog`](super::EventLog) that its event came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TextId(pub(super) usize);
 
-impl News {
-    /// Whether `viewer` gets it, or with none the whole table. That a secret was dealt is no
-    /// secret.
-    pub fn reaches(&self, viewer: Option<Seat>) -> bool {
-        !matches!(self, Self::Said { to: Some(to), .. } if Some(*to) != viewer)
-    }
-
-    pub(crate) fn event(&self, edition: &Edition) -> Option<Event> {
+impl Event {
+    /// The event as `viewer` may know it, or as the whole table may if there is no viewer.
+    pub(crate) fn seen_by(self, viewer: Option<Seat>) -> Option<Self> {
         match self {
-            Self::Event(event) => Some(event.clone()),
-            Self::Said {
-                rule,
-                to: None,
-                text,
-            } => Some(Event::Said {
-                rule: *rule,
-                text: text.english(edition),
+            Self::Said { to: Some(seat), .. } if Some(seat) != viewer => None,
+            Self::Dealt { seat, secret, .. } if Some(seat) != viewer => Some(Self::Dealt {
+                seat,
+                secret,
+                number: None,
             }),
-            _ => None,
+            _ => Some(self),
         }
-    }
-}
-
-/// Where events go. It is a type parameter, so a game that nobody listens to pays nothing for them.
-pub(crate) trait Listener {
-    fn on_event(&mut self, event: Event);
-
-    fn on_news(&mut self, _news: News) {}
-
-    fn on_hook(&mut self, _rule: RuleId, _hook: Hook) {}
-}
-
-pub(crate) struct NoEvents;
-
-impl Listener for NoEvents {
-    #[inline(always)]
-    fn on_event(&mut self, event: Event) {
-        // Spelt out, so that no drop call keeps the other events from being optimised away.
-        match event {
-            Event::Said { text, .. } => drop(text),
-            plain => std::mem::forget(plain),
-        }
-    }
-}
-
-impl Listener for Vec<News> {
-    fn on_event(&mut self, event: Event) {
-        self.push(News::Event(event));
-    }
-
-    fn on_news(&mut self, news: News) {
-        self.push(news);
     }
 }

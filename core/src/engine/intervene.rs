@@ -2,12 +2,11 @@
 
 use super::agenda::{MAX_AGENDA, Task};
 use super::machine::{Engine, Next};
+use super::renumbering::Renumbering;
 use super::{
-    Answers, Ask, Cause, Effect, Form, Hook, HouseRules, Listener, Outbox, Question, Reaction,
-    Ruleset,
+    Ask, Effect, Hook, HouseRules, Listener, Outbox, Reaction, Ruleset, State, Step, Storage,
 };
-use super::{Secret, State, Step, Storage};
-use crate::nouns::{ChoiceId, DieId, Id, RuleId, find};
+use crate::internal::nouns::RuleId;
 use crate::{Error, ErrorKind, Fault, Result, phrase};
 
 impl<S: Storage> State<S> {
@@ -40,64 +39,44 @@ impl<S: Storage> State<S> {
         engine.settle(Next::Agenda)
     }
 
-    /// Goes on under other house rules. What keeps its name is kept, the rest is dropped,
-    /// and a rule that is new to a game under way gets its `on_setup`.
-    pub fn adopt(
+    /// Goes on under the rules of `house`. Variables, secrets and waiting tasks are kept if they
+    /// keep their names, and are otherwise dropped. A rule that is new to the game is set up.
+    pub fn change_rules(
         &mut self,
         old: &Ruleset,
         house: &impl HouseRules<Storage = S>,
-        to: &mut impl Listener,
+        listener: &mut impl Listener,
     ) -> Result<()> {
         let new = house.ruleset();
-        let before = self.storage.clone();
-        self.suspend(old)?;
-        self.storage.vars_mut().fill(0);
-        for variable in &new.variables {
-            let values =
-                &mut self.storage.vars_mut()[variable.slot..][..new.holders(variable.scope)];
-            let mut earlier = old.variables_of(variable.scope);
-            match earlier.find(|was| was.name == variable.name && was.boolean == variable.boolean) {
-                Some(was) => values.copy_from_slice(&before.vars()[was.slot..][..values.len()]),
-                None => values.fill(variable.first),
-            }
-        }
-        for secret in &new.secrets {
-            let is_same = |was: &&Secret| {
-                (&old[was.die].name, old[was.die].sides)
-                    == (&new[secret.die].name, new[secret.die].sides)
-            };
-            if let Some(was) = old.secrets.iter().find(is_same) {
-                self.storage.vars_mut()[secret.slot..][..new.players]
-                    .copy_from_slice(&before.vars()[was.slot..][..new.players]);
-            }
-        }
-        let used = std::mem::take(&mut self.position.terms).used;
-        for (at, (action, _)) in new.actions().enumerate() {
-            let was = old
-                .actions()
-                .position(|(was, _)| old[was].name == new[action].name);
-            self.position.terms.used[at] = was.map_or(0, |was| used[was]);
-        }
         let renumbering = Renumbering { old, new };
+        let old_vars = self.storage.vars().to_vec();
+        self.suspend(old)?;
+
+        renumbering.copy_vars(&old_vars, self.storage.vars_mut());
+        let old_uses = std::mem::take(&mut self.position.terms).used;
+        self.position.terms.used = renumbering.action_uses(old_uses);
         for task in self.storage.agenda() {
             *task = renumbering.task(*task).unwrap_or(Task::Nothing);
         }
-        if !self.position.order().is_empty() {
-            let is_new = |&rule: &RuleId| old.rules.iter().all(|was| was.name != new[rule].name);
-            let rules = new.defining(Hook::OnSetup).iter().filter(is_new).collect();
-            // While secrets are dealt, every rule's setup is still to come.
-            if !self
+
+        let has_begun = !self.position.order().is_empty();
+        if has_begun {
+            // While secrets are being dealt, every rule's `on_setup` is still to come.
+            let setup_is_pending = self
                 .storage
                 .agenda()
                 .iter()
-                .any(|task| matches!(task, Task::SetUp))
-            {
+                .any(|task| matches!(task, Task::SetUp));
+            if !setup_is_pending {
+                let is_new =
+                    |&rule: &RuleId| old.rules.iter().all(|known| known.name != new[rule].name);
+                let new_rules = new.defining(Hook::OnSetup).iter().filter(is_new).collect();
                 self.storage
-                    .push(Task::React(Reaction::OnSetup(), rules, false));
+                    .push(Task::React(Reaction::OnSetup(), new_rules, false));
             }
             self.storage.push(Task::DealSecrets);
         }
-        Engine::new(house, self, to).settle(Next::Agenda)
+        Engine::new(house, self, listener).settle(Next::Agenda)
     }
 
     /// Turns the pending step back into the task that asked it, since its terms may change.
@@ -109,14 +88,14 @@ impl<S: Storage> State<S> {
             ));
         }
         self.storage.spent().effects = 0;
-        let sealed = self.position.is_sealed(ruleset);
+        let is_sealed = self.position.is_sealed(ruleset);
         let span = self.position.terms.span.take();
         self.position.terms.sealed = false;
         self.storage.push(match self.position.step {
-            // What asked it is still on the agenda.
-            _ if sealed => Task::Nothing,
-            step @ Step::Choice(act) if step.is_act() => Task::OfferActions(act.seat),
+            // The task that asked it is still on the agenda.
+            _ if is_sealed => Task::Nothing,
             Step::Order(_) => Task::RollOff,
+            Step::Act(seat) => Task::OfferActions(seat),
             Step::Dice(seat) => Task::AwaitThrow(seat),
             Step::Card(seat, deck) => Task::Draw(seat, deck),
             Step::Die(seat, die) => Task::Apply(None, Effect::Roll(seat, die)),
@@ -127,105 +106,5 @@ impl<S: Storage> State<S> {
             Step::Over(_) => return Err(Error::of(Fault::Move, ErrorKind::GameOver)),
         });
         Ok(())
-    }
-}
-
-/// Finds by name, in a new ruleset, what an old one had numbered.
-struct Renumbering<'a> {
-    old: &'a Ruleset,
-    new: &'a Ruleset,
-}
-
-impl Renumbering<'_> {
-    fn task(&self, mut task: Task) -> Option<Task> {
-        match &mut task {
-            Task::React(reaction, rules, _) => {
-                let defining = self.new.defining(reaction.hook());
-                *rules = rules
-                    .iter()
-                    .filter_map(|rule| self.rule(rule))
-                    .filter(|&rule| defining.contains(rule))
-                    .collect();
-                if let Reaction::OnPay(_, _, cause, _) | Reaction::OnShort(_, _, cause, _) =
-                    reaction
-                {
-                    self.cause(cause);
-                }
-            }
-            Task::Apply(rule, effect) => {
-                if let Some(old) = *rule {
-                    *rule = Some(self.rule(old)?);
-                }
-                match effect {
-                    Effect::Ask(ask) | Effect::AskAll(ask) => *ask = self.ask(*ask)?,
-                    Effect::Roll(_, die) | Effect::Reveal(_, die) => *die = self.die(*die)?,
-                    _ => {}
-                }
-            }
-            // Answers that are already sealed count only if they still mean the same.
-            Task::AskNext(ask, answers) => {
-                let old = ask.question.choice;
-                let new = self
-                    .ask(*ask)
-                    .filter(|new| self.new.sealable.contains(new.question.choice))?;
-                let choice = new.question.choice;
-                if (self.old.form(old), &self.old[old].options)
-                    != (self.new.form(choice), &self.new[choice].options)
-                {
-                    *answers = Answers::default();
-                }
-                *ask = new;
-            }
-            Task::Raise(debt) | Task::SellAll(debt) | Task::Leave(debt) => {
-                self.cause(&mut debt.cause)
-            }
-            _ => {}
-        }
-        Some(task)
-    }
-
-    fn cause(&self, cause: &mut Cause) {
-        if let Cause::Rule(rule) = cause {
-            *rule = rule.and_then(|rule| self.rule(rule));
-        }
-    }
-
-    fn rule(&self, old: RuleId) -> Option<RuleId> {
-        find(&self.new.rules, |rule| rule.name == self.old[old].name)
-    }
-
-    fn die(&self, old: DieId) -> Option<DieId> {
-        find(&self.new.dice, |die| die.name == self.old[old].name)
-    }
-
-    fn ask(&self, Ask { question, span }: Ask) -> Option<Ask> {
-        let old = &self.old[question.choice];
-        let choice: ChoiceId = find(&self.new.choices, |choice| choice.name == old.name)?;
-        let (options, span) = match (self.old.form(question.choice), self.new.form(choice), span) {
-            (Form::Range(was), Form::Range(range), Some(span)) => range
-                .span(was.number(span.0), was.number(span.1))
-                .map(|span| (span.rungs(), Some(span)))?,
-            (Form::Listed, Form::Listed, _) => {
-                let renumbered =
-                    |name: &String| find(&self.new[choice].options, |option| option == name);
-                (
-                    question
-                        .options
-                        .iter()
-                        .filter_map(|option| renumbered(&old.options[option.index()]))
-                        .collect(),
-                    None,
-                )
-            }
-            _ => return None,
-        };
-        (!options.is_empty()).then_some(Ask {
-            question: Question {
-                choice,
-                options,
-                ..question
-            },
-            span,
-        })
     }
 }

@@ -1,7 +1,7 @@
 //! What is true of every position between two moves, whatever the edition and the rules.
 
 use super::{Ending, Position, Ruleset, Step};
-use crate::nouns::{Euro, Id};
+use crate::internal::nouns::{Euro, Id};
 
 impl Position {
     /// Names the first invariant that is broken.

@@ -1,40 +1,50 @@
 //! Which moves are legal.
+//!
+//! A range may have thousands of numbers, so only a few of them, its rungs, are listed as moves. A
+//! *listed* move holds the index of a rung where the real move holds the number.
 
 use super::{Ask, MAX_ACTIONS, Move, Position, Range, Ruleset, Step};
-use crate::nouns::{Id, ObjectId, OptionId, numbered, ones};
+use crate::Result;
+use crate::internal::nouns::{ChoiceId, Id, ObjectId, OptionId, numbered, ones};
 
 impl Ruleset {
     /// Every move that chance can make at this table.
     #[doc(hidden)]
     pub fn outcomes(&self) -> impl Iterator<Item = Move> {
-        let big = self.edition.big;
-        let small = self.edition.small;
-        let faces = (1..=self.dice.iter().map(|die| die.sides).fold(big, u8::max)).map(Move::Roll);
-        let throws =
-            (1..=big).flat_map(move |big| (1..=small).map(move |small| Move::Throw(big, small)));
-        faces
-            .chain(throws)
-            .chain(numbered(&self.edition.cards).map(|(card, _)| Move::Card(card)))
+        let most_sides = self
+            .dice
+            .iter()
+            .map(|die| die.sides)
+            .fold(self.edition.big, u8::max);
+        let cards = numbered(&self.edition.cards).map(|(card, _)| Move::Card(card));
+        rolls(most_sides).chain(throws(self)).chain(cards)
     }
+}
+
+fn rolls(sides: u8) -> impl Iterator<Item = Move> {
+    (1..=sides).map(Move::Roll)
+}
+
+fn throws(Ruleset { edition, .. }: &Ruleset) -> impl Iterator<Item = Move> {
+    (1..=edition.big).flat_map(|big| (1..=edition.small).map(move |small| Move::Throw(big, small)))
 }
 
 impl Position {
     /// The pending question of a house rule.
     pub(crate) fn ask(&self) -> Option<Ask> {
-        if let Step::Choice(question) = self.step {
-            Some(Ask {
+        match self.step {
+            Step::Choice(question) => Some(Ask {
                 question,
                 span: self.terms.span,
-            })
-        } else {
-            None
+            }),
+            _ => None,
         }
     }
 
-    /// The numbers that answer the pending question, if it takes one.
+    /// The numbers that answer the pending question, if it takes a number.
     pub fn range(&self, ruleset: &Ruleset) -> Option<Range> {
-        self.ask()
-            .and_then(|ask| ask.span?.within(ruleset.form(ask.question.choice)))
+        let ask = self.ask()?;
+        ask.span?.within(ruleset.form(ask.question.choice))
     }
 
     /// Whether the pending move is to be hidden from the other players.
@@ -46,52 +56,70 @@ impl Position {
         }
     }
 
-    /// The moves of the pending decision in their fixed order, with a number as its rung; none at a
-    /// chance step.
+    /// Whether any option of `action` may be used now.
+    pub(crate) fn is_open(&self, action: ChoiceId) -> bool {
+        let mut actions = self.terms.actions.iter().zip(self.terms.open);
+        actions.any(|(&choice, options)| choice == action && !options.is_empty())
+    }
+
+    /// The listed moves of the pending decision, in their fixed order. A chance step has none.
     pub(crate) fn listed(&self) -> impl Iterator<Item = Move> + Clone {
         let step = self.step;
-        let actions = if self.step.is_act() { MAX_ACTIONS } else { 0 };
-        let offered = match step {
+        let offered_bits = match step {
             Step::Buy(_) | Step::Invest(_) => 0b11,
             Step::Sell(debt) => self.holdings(debt.debtor).bits(),
-            Step::Choice(question) => question.options.bits().max(1),
+            Step::Choice(question) => question.options.bits(),
+            Step::Act(_) => 0b1,
             _ => 0,
         };
-        let own = ones(offered).map(move |index| match step {
+        let offered = ones(offered_bits).map(move |index| match step {
             Step::Sell(_) => Move::Sell(ObjectId::at(index)),
-            Step::Choice(question) if actions == 0 => {
-                Move::Answer(question.choice, OptionId::at(index))
-            }
+            Step::Choice(question) => Move::Answer(question.choice, OptionId::at(index)),
             _ if index == 0 => Move::Pass,
             Step::Buy(_) => Move::Buy,
             _ => Move::Invest,
         });
-        let uses = move |at: usize| {
-            self.terms.open[at]
-                .iter()
-                .map(move |it| Move::Answer(self.terms.actions[at], it))
+
+        let actions = if matches!(step, Step::Act(_)) {
+            MAX_ACTIONS
+        } else {
+            0
         };
-        own.chain((0..actions).flat_map(uses))
+        let uses_of = move |index: usize| {
+            let action = self.terms.actions[index];
+            self.terms.open[index]
+                .iter()
+                .map(move |option| Move::Answer(action, option))
+        };
+        offered.chain((0..actions).flat_map(uses_of))
     }
 
-    /// The move that one of those stands for, if it is one of them.
+    /// The real move that a listed move stands for, if it is legal.
     pub(crate) fn unlist(&self, ruleset: &Ruleset, listed: Move) -> Option<Move> {
-        match (listed, self.ask()) {
-            (
-                Move::Answer(choice, rung),
-                Some(
-                    ask @ Ask {
-                        question,
-                        span: Some(_),
-                    },
-                ),
-            ) => (choice == question.choice && question.options.contains(rung))
-                .then(|| Move::Answer(choice, ask.option(rung))),
-            _ => self.is_legal(ruleset, listed).then_some(listed),
+        if let Move::Answer(choice, rung) = listed
+            && let Some(Ask {
+                question,
+                span: Some(span),
+            }) = self.ask()
+        {
+            let is_offered = choice == question.choice && question.options.contains(rung);
+            return is_offered.then(|| Move::Answer(choice, span.on(rung)));
         }
+        self.is_legal(ruleset, listed).then_some(listed)
     }
 
-    /// The moves of the pending decision, in their fixed order. Of a range they are only the rungs.
+    /// The listed move for a legal move. A number between two rungs gets the nearer.
+    pub(crate) fn nearest_listed(&self, play: Move) -> Move {
+        if let Move::Answer(choice, number) = play
+            && let Some(ask) = self.ask()
+            && ask.span.is_some()
+        {
+            return Move::Answer(choice, ask.listed_near(number));
+        }
+        play
+    }
+
+    /// The moves of the pending decision, in their fixed order. A range gives only its rungs.
     pub(crate) fn legal_decisions(&self) -> impl Iterator<Item = Move> + Clone {
         self.listed().map(|listed| match (listed, self.terms.span) {
             (Move::Answer(choice, rung), Some(span)) => Move::Answer(choice, span.on(rung)),
@@ -99,16 +127,13 @@ impl Position {
         })
     }
 
-    /// The outcomes of the pending chance step with their probabilities; none at a decision.
+    /// The outcomes of the pending chance step, with their probabilities. A decision has none.
     pub fn odds(&self, ruleset: &Ruleset) -> Vec<(Move, f64)> {
         let edition = &ruleset.edition;
-        let faces = |sides: u8| (1..=sides).map(Move::Roll).collect();
         let equally_likely: Vec<Move> = match self.step {
-            Step::Order(_) => faces(edition.big),
-            Step::Die(_, die) => faces(ruleset[die].sides),
-            Step::Dice(_) => (1..=edition.big)
-                .flat_map(|big| (1..=edition.small).map(move |small| Move::Throw(big, small)))
-                .collect(),
+            Step::Order(_) => rolls(edition.big).collect(),
+            Step::Die(_, die) => rolls(ruleset[die].sides).collect(),
+            Step::Dice(_) => throws(ruleset).collect(),
             Step::Card(_, deck) => self
                 .pile(deck)
                 .unseen(&edition[deck])
@@ -117,46 +142,51 @@ impl Position {
             _ => Vec::new(),
         };
         let total = equally_likely.len() as f64;
-        equally_likely
-            .chunk_by(Move::eq)
+        let groups = equally_likely.chunk_by(Move::eq);
+        groups
             .map(|same| (same[0], same.len() as f64 / total))
             .collect()
     }
 
     /// Every legal move, in the fixed order.
     pub fn legal_moves(&self, ruleset: &Ruleset) -> Vec<Move> {
-        self.odds(ruleset)
-            .into_iter()
-            .map(|(outcome, _)| outcome)
-            .chain(self.legal_decisions())
-            .collect()
+        let outcomes = self.odds(ruleset).into_iter().map(|(outcome, _)| outcome);
+        outcomes.chain(self.legal_decisions()).collect()
     }
 
     pub(crate) fn is_legal(&self, ruleset: &Ruleset, play: Move) -> bool {
         let edition = &ruleset.edition;
-        let on = |face: u8, sides: u8| (1..=sides).contains(&face);
-        match (&self.step, play) {
+        let is_face = |face: u8, sides: u8| (1..=sides).contains(&face);
+        match (self.step, play) {
             (Step::Buy(_), Move::Pass | Move::Buy)
             | (Step::Invest(_), Move::Pass | Move::Invest) => true,
             (Step::Sell(debt), Move::Sell(object)) => self.holdings(debt.debtor).contains(object),
-            (step, _) if step.is_act() => self.listed().any(|listed| listed == play),
-            (Step::Choice(_), Move::Answer(choice, it)) => self
-                .ask()
-                .is_some_and(|ask| ask.question.choice == choice && ask.offers(it)),
-            (Step::Order(_), Move::Roll(face)) => on(face, edition.big),
-            (&Step::Die(_, die), Move::Roll(face)) => on(face, ruleset[die].sides),
+            (Step::Act(_), _) => self.listed().any(|listed| listed == play),
+            (Step::Choice(question), Move::Answer(choice, option)) => {
+                let ask = Ask {
+                    question,
+                    span: self.terms.span,
+                };
+                question.choice == choice && ask.offers(option)
+            }
+            (Step::Order(_), Move::Roll(face)) => is_face(face, edition.big),
+            (Step::Die(_, die), Move::Roll(face)) => is_face(face, ruleset[die].sides),
             (Step::Dice(_), Move::Throw(big, small)) => {
-                on(big, edition.big) && on(small, edition.small)
+                is_face(big, edition.big) && is_face(small, edition.small)
             }
-            (&Step::Card(_, deck), Move::Card(card)) => {
-                self.pile(deck).unseen(&edition[deck]).any(|it| it == card)
-            }
+            (Step::Card(_, deck), Move::Card(card)) => self
+                .pile(deck)
+                .unseen(&edition[deck])
+                .any(|unseen| unseen == card),
             _ => false,
         }
     }
 
-    #[doc(hidden)]
-    pub fn moves(&self, ruleset: &Ruleset) -> Vec<Move> {
-        self.legal_moves(ruleset)
+    /// Fails unless `play` is legal. The error says what can be played instead.
+    pub(crate) fn check_legal(&self, ruleset: &Ruleset, play: Move) -> Result<()> {
+        if self.is_legal(ruleset, play) {
+            return Ok(());
+        }
+        Err(self.refuse(ruleset, &ruleset.spell(play)))
     }
 }

@@ -1,9 +1,9 @@
-//! A state in the middle of a move, which is what the rules are methods of.
+//! A state in the middle of a move. The rules are its methods.
 
 use super::agenda::{Journey, Task};
 use super::{Debt, Event, HouseRules, Listener, Position, Ruleset, State, Step, Storage};
 use crate::Result;
-use crate::nouns::Id;
+use crate::internal::nouns::Id;
 
 /// Each method does one thing, puts on the agenda whatever must come later, and ends by calling
 /// what comes first. So any of them can stop for a decision, and the usual turn with no house rules

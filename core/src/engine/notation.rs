@@ -1,25 +1,29 @@
 //! The one notation for steps and moves.
 
 use super::{Form, Move, Position, Ruleset, Step};
-use crate::suggest::nearest;
-use crate::text::tidy;
-use crate::words::{StepKind, Verb, Word};
+use crate::internal::suggest::nearest;
+use crate::internal::text::tidy;
+use crate::internal::words::{ACT, StepKind, Verb, Word};
 use crate::{Error, Fault, Result};
 
+/// The most characters of an illegal move that an error repeats.
+const MAX_QUOTED: usize = 80;
+
 impl Ruleset {
-    pub fn kind_of(&self, step: &Step) -> &str {
-        let kind = match *step {
-            Step::Order(_) => StepKind::Order,
-            Step::Dice(_) => StepKind::Dice,
-            Step::Card(..) => StepKind::Card,
-            Step::Buy(_) => StepKind::Buy,
-            Step::Invest(_) => StepKind::Invest,
-            Step::Sell(_) => StepKind::Sell,
-            Step::Over(_) => StepKind::Over,
-            Step::Die(_, die) => return &self[die].name,
-            Step::Choice(question) => return &self[question.choice].name,
-        };
-        kind.word()
+    #[doc(hidden)]
+    pub fn step_name(&self, step: &Step) -> &str {
+        match *step {
+            Step::Order(_) => StepKind::Order.word(),
+            Step::Act(_) => ACT,
+            Step::Dice(_) => StepKind::Dice.word(),
+            Step::Card(..) => StepKind::Card.word(),
+            Step::Buy(_) => StepKind::Buy.word(),
+            Step::Invest(_) => StepKind::Invest.word(),
+            Step::Sell(_) => StepKind::Sell.word(),
+            Step::Over(_) => StepKind::Over.word(),
+            Step::Die(_, die) => &self[die].name,
+            Step::Choice(question) => &self[question.choice].name,
+        }
     }
 
     pub fn spell(&self, play: Move) -> String {
@@ -42,44 +46,38 @@ impl Position {
     /// The legal move that `text` names, whatever its letter case and spacing.
     pub fn parse(&self, ruleset: &Ruleset, text: &str) -> Result<Move> {
         let typed = tidy(text);
-        let throw = typed
-            .strip_prefix("roll ")
-            .and_then(|faces| faces.split_once(' '));
-        let throw = throw
-            .and_then(|(big, small)| Some(Move::Throw(big.parse().ok()?, small.parse().ok()?)));
-        let named = || {
-            self.legal_moves(ruleset)
-                .into_iter()
-                .find(|&play| ruleset.spell(play).to_lowercase() == typed)
+        // Throws and numbers are too many to look for among the legal moves.
+        if let Some(play) = parse_throw(&typed).or_else(|| self.parse_number(ruleset, &typed))
+            && self.is_legal(ruleset, play)
+        {
+            return Ok(play);
+        }
+        let is_named = |&play: &Move| ruleset.spell(play).to_lowercase() == typed;
+        let named = self.legal_moves(ruleset).into_iter().find(is_named);
+        named.ok_or_else(|| self.refuse(ruleset, &typed))
+    }
+
+    /// Reads an answer to a range: a number as in `bid 120`, or a rung as in `bid #3`.
+    fn parse_number(&self, ruleset: &Ruleset, typed: &str) -> Option<Move> {
+        let choice = self.ask()?.question.choice;
+        let Form::Range(range) = ruleset.form(choice) else {
+            return None;
         };
-        let number = || {
-            let choice = self.ask()?.question.choice;
-            let (name, number) = typed.split_once(' ')?;
-            let Form::Range(range) = ruleset.form(choice) else {
-                return None;
-            };
-            let play = match number.strip_prefix('#') {
-                Some(rung) => self
-                    .legal_decisions()
-                    .nth(rung.parse::<usize>().ok()?.checked_sub(1)?),
-                None => number
-                    .parse()
-                    .ok()
-                    .and_then(|it| range.span(it, it))
-                    .map(|span| Move::Answer(choice, span.0)),
-            };
-            play.filter(|_| ruleset[choice].name.to_lowercase() == name)
-        };
-        throw
-            .or_else(number)
-            .filter(|&play| self.is_legal(ruleset, play))
-            .or_else(named)
-            .ok_or_else(|| self.refuse(ruleset, &typed))
+        let (name, number) = typed.split_once(' ')?;
+        if ruleset[choice].name.to_lowercase() != name {
+            return None;
+        }
+        if let Some(rung) = number.strip_prefix('#') {
+            let index = rung.parse::<usize>().ok()?.checked_sub(1)?;
+            return self.legal_decisions().nth(index);
+        }
+        let number = number.parse().ok()?;
+        Some(Move::Answer(choice, range.span(number, number)?.first))
     }
 
     /// Says why `typed` cannot be played now, and what can.
     pub(crate) fn refuse(&self, ruleset: &Ruleset, typed: &str) -> Error {
-        let typed: String = typed.chars().take(80).collect();
+        let typed: String = typed.chars().take(MAX_QUOTED).collect();
         let Some(seat) = self.step.seat() else {
             return Error::new(
                 Fault::Move,
@@ -91,23 +89,25 @@ impl Position {
             .into_iter()
             .map(|play| ruleset.spell(play))
             .collect();
-        let (choices, guess) = match (&legal[..], self.range(ruleset)) {
-            ([first, .., last], Some(range)) => (
-                format!("{first} … {last}, in steps of {}", range.step),
-                None,
-            ),
-            ([first, .., last], _) if first.starts_with("roll ") => {
-                (format!("{first} … {last}"), None)
+        let choices = match (&legal[..], self.range(ruleset)) {
+            ([first, .., last], Some(range)) => {
+                format!("{first} … {last}, in steps of {}", range.step)
             }
-            _ => (legal.join(", "), nearest(&typed, &legal)),
+            ([first, .., last], _) if first.starts_with("roll ") => format!("{first} … {last}"),
+            _ => match nearest(&typed, &legal) {
+                Some(meant) => format!("{}; did you mean `{meant}`?", legal.join(", ")),
+                None => legal.join(", "),
+            },
         };
-        let guess = guess
-            .map(|meant| format!("; did you mean `{meant}`?"))
-            .unwrap_or_default();
         let colour = &ruleset.edition[seat].id;
         Error::new(
             Fault::Move,
-            format!("`{typed}` is not a legal move: {colour} can play {choices}{guess}"),
+            format!("`{typed}` is not a legal move: {colour} can play {choices}"),
         )
     }
+}
+
+fn parse_throw(typed: &str) -> Option<Move> {
+    let (big, small) = typed.strip_prefix("roll ")?.split_once(' ')?;
+    Some(Move::Throw(big.parse().ok()?, small.parse().ok()?))
 }

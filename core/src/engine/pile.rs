@@ -1,7 +1,7 @@
 //! A pile as the players know it (R6): which cards are unseen, and the order of the rest.
 
-use crate::edition::Deck;
-use crate::nouns::{CardId, ones};
+use crate::internal::edition::Deck;
+use crate::internal::nouns::{CardId, ones};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Pile {
@@ -48,7 +48,9 @@ impl Pile {
         }
         let first = self.unseen.trailing_zeros();
         let last = self.unseen.ilog2();
-        Some(deck.slots[first as usize]).filter(|&card| card == deck.slots[last as usize])
+        // Copies of a card have neighbouring slots.
+        let card = deck.slots[first as usize];
+        (card == deck.slots[last as usize]).then_some(card)
     }
 
     /// Moves `card` from the top to the bottom.
@@ -57,10 +59,13 @@ impl Pile {
         match ones(self.unseen.into()).find(|&slot| deck.slots[slot] == card) {
             Some(slot) => {
                 self.seen |= (slot as u64) << (4 * (deck.slots.len() - self.unseen_count()));
-                self.unseen = self.unseen & !(1 << slot);
-                self.left = self.left - 1;
+                self.unseen &= !(1 << slot);
+                self.left -= 1;
             }
-            None => self.seen = self.seen >> 4 | (self.seen & 15) << (4 * (deck.slots.len() - 1)),
+            None => {
+                let top = self.seen & 15;
+                self.seen = (self.seen >> 4) | (top << (4 * (deck.slots.len() - 1)));
+            }
         }
     }
 }

@@ -5,12 +5,13 @@ use super::agenda::Task;
 use super::machine::{Engine, Next};
 use super::{HouseRules, Listener, Move, Refusal, State, Step, Storage};
 use crate::Result;
-use crate::nouns::Seat;
+use crate::internal::nouns::Seat;
 
 impl<S: Storage> State<S> {
     pub fn new(house: &impl HouseRules<Storage = S>, listener: &mut impl Listener) -> Result<Self> {
         let mut state = Self::blank(house.ruleset());
-        state.restart(house, listener).map(|()| state)
+        state.restart(house, listener)?;
+        Ok(state)
     }
 
     /// Becomes a new game.
@@ -30,11 +31,11 @@ impl<S: Storage> State<S> {
         &mut self,
         house: &impl HouseRules<Storage = S>,
         play: Move,
-        to: &mut impl Listener,
+        listener: &mut impl Listener,
     ) -> Result<()> {
         debug_assert!(self.position.is_legal(house.ruleset(), play));
         self.storage.spent().effects = 0;
-        let mut engine = Engine::new(house, self, to);
+        let mut engine = Engine::new(house, self, listener);
         let next = match (engine.position.step, play) {
             (Step::Order(seat), Move::Roll(face)) => engine.roll_for_order(seat, face),
             (Step::Dice(seat), Move::Throw(big, small)) => engine.throw(seat, big, small),
@@ -47,18 +48,14 @@ impl<S: Storage> State<S> {
             (Step::Invest(offer), Move::Invest) => engine.invest(offer),
             (Step::Invest(_), Move::Pass) => Ok(Next::Agenda),
             (Step::Sell(debt), Move::Sell(object)) => engine.sell_towards(debt, object),
-            (Step::Choice(act), Move::Pass) => {
-                engine.position.terms.open = Default::default();
-                engine.await_throw(act.seat)
-            }
-            (step @ Step::Choice(act), Move::Answer(action, it)) if step.is_act() => {
-                engine.use_action(act.seat, action, it)
+            (Step::Act(seat), Move::Pass) => engine.pass_actions(seat),
+            (Step::Act(seat), Move::Answer(action, option)) => {
+                engine.use_action(seat, action, option)
             }
             (Step::Choice(question), Move::Answer(_, option)) => engine.answer(question, option),
             _ => {
-                return Err(self
-                    .position
-                    .refuse(house.ruleset(), &house.ruleset().spell(play)));
+                let ruleset = house.ruleset();
+                return Err(self.position.refuse(ruleset, &ruleset.spell(play)));
             }
         };
         engine.settle(next?)
@@ -69,16 +66,17 @@ impl<S: Storage> State<S> {
     pub fn throw<H: HouseRules<Storage = S>>(
         &mut self,
         house: &H,
-        (seat, (big, small)): (Seat, (u8, u8)),
-        to: &mut impl Listener,
+        seat: Seat,
+        big: u8,
+        small: u8,
+        listener: &mut impl Listener,
     ) -> Result<()> {
         if H::ANY {
             self.storage.spent().effects = 0;
         }
-        let mut engine = Engine::new(house, self, to);
-        engine
-            .throw(seat, big, small)
-            .and_then(|next| engine.settle(next))
+        let mut engine = Engine::new(house, self, listener);
+        let next = engine.throw(seat, big, small)?;
+        engine.settle(next)
     }
 }
 

@@ -5,13 +5,14 @@ use super::question::Terms;
 use super::tariff::{Site, Tariff};
 use super::turn_order::TurnOrder;
 use super::{Ending, Ruleset, Step};
-use crate::edition::{Edition, Object};
-use crate::nouns::{DeckId, Euro, Id, ObjectId, Party, Seat, Set, Square, numbered};
+use crate::internal::edition::{Edition, Object};
+use crate::internal::nouns::{DeckId, Euro, Id, ObjectId, Party, Seat, Set, Square, numbered};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Position {
     pub(super) step: Step,
-    /// By [`Party`]. The bank's begins at nothing and may go below (R17), so they always sum to 0.
+    /// Each [`Party`]'s cash. The bank's begins at 0 and may go negative (R17), so the sum is
+    /// always 0.
     pub(super) accounts: [Euro; 5],
     pub(super) players: [PlayerState; Seat::LIMIT],
     /// By square. The bank owns the Starts and the tolls; nobody owns a deck or a free object.
@@ -121,14 +122,14 @@ impl Position {
     }
 
     /// Everyone in order of play, bankrupt or not, beginning with `seat`.
-    pub(crate) fn from(&self, seat: Seat) -> impl Iterator<Item = Seat> {
+    pub(crate) fn order_from(&self, seat: Seat) -> impl Iterator<Item = Seat> {
         let (before, after) = self.seating().split_at(self.place(seat));
         after.iter().chain(before).copied()
     }
 
     /// The next player still in, in order of play.
     pub fn after(&self, seat: Seat) -> Seat {
-        self.from(seat)
+        self.order_from(seat)
             .skip(1)
             .find(|&other| self.is_in(other))
             .unwrap_or(seat)
@@ -191,12 +192,11 @@ impl Position {
 
     /// Cash plus prices (S13), before any house rule.
     pub(crate) fn plain_worth(&self, edition: &Edition, seat: Seat) -> Euro {
-        self.cash(seat)
-            + self
-                .holdings(seat)
-                .iter()
-                .map(|object| edition[object].price)
-                .sum()
+        let prices = self
+            .holdings(seat)
+            .iter()
+            .map(|object| edition[object].price);
+        self.cash(seat) + prices.sum()
     }
 
     /// What `seat` finds on `square`.
@@ -209,19 +209,18 @@ impl Position {
         )
     }
 
-    /// The same, were a free `object` held by `owner`.
+    /// A copy in which `owner` holds `object`, if that is free.
     pub(crate) fn supposing(mut self, edition: &Edition, object: ObjectId, owner: Seat) -> Self {
-        self.set_owner(
-            edition,
-            object,
-            self.owner(&edition[object]).or(Some(owner)),
-        );
+        if self.owner(&edition[object]).is_none() {
+            self.set_owner(edition, object, Some(owner));
+        }
         self
     }
 
     pub(crate) fn raise_level(&mut self, object: &Object) {
-        self.levels[object.square.index()] +=
-            u8::from(usize::from(self.level(object)) < object.levels.len());
+        if usize::from(self.level(object)) < object.levels.len() {
+            self.levels[object.square.index()] += 1;
+        }
     }
 
     pub(crate) fn pile(&self, deck: DeckId) -> Pile {

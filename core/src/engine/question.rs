@@ -2,12 +2,12 @@
 //! actions.
 
 use super::Question;
-use crate::nouns::{ChoiceId, Id, OptionId, Seat, Set};
+use crate::internal::nouns::{ChoiceId, Id, OptionId, Seat, Set};
 
-/// The most numbers of a range that are listed as moves.
+/// The most numbers of a range that are listed as moves. Those numbers are its rungs.
 pub(crate) const MAX_RUNGS: usize = 16;
 pub(crate) const MAX_ACTIONS: usize = 8;
-/// The most actions in one turn.
+/// The most uses of actions in one turn.
 pub(crate) const MAX_USES: u8 = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,9 +16,9 @@ pub enum Form {
     Listed,
     /// Its options are the rungs, `#1` and on.
     Range(Range),
-    /// It is never asked, but may be used so many times a turn.
+    /// It is never asked. A player may use it this many times a turn.
     Action(u8),
-    /// The step at which actions are used. It has no options of its own.
+    /// The entry that reserves the name `act`. Observations and experts' files list it as a choice.
     Act,
 }
 
@@ -35,20 +35,28 @@ impl Range {
         self.min + self.step * option.index() as i64
     }
 
-    /// Those of its numbers that lie from `least` to `most`, if there are any.
+    /// Its numbers from `least` to `most`, if there are any.
     pub(crate) fn span(self, least: i64, most: i64) -> Option<OptionSpan> {
-        let first = least.clamp(self.min, self.max + 1) - self.min;
-        let last = most.clamp(self.min - 1, self.max) - self.min;
-        let first = (first + self.step - 1) / self.step;
-        let last = last.div_euclid(self.step);
-        (first <= last)
-            .then(|| OptionSpan(OptionId::at(first as usize), OptionId::at(last as usize)))
+        let least_offset = least.clamp(self.min, self.max + 1) - self.min;
+        let most_offset = most.clamp(self.min - 1, self.max) - self.min;
+        let first = (least_offset + self.step - 1) / self.step;
+        let last = most_offset.div_euclid(self.step);
+        if first > last {
+            return None;
+        }
+        Some(OptionSpan {
+            first: OptionId::at(first as usize),
+            last: OptionId::at(last as usize),
+        })
     }
 }
 
-/// The first and the last option of a range that are on offer.
+/// The part of a range that is on offer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct OptionSpan(pub OptionId, pub OptionId);
+pub(crate) struct OptionSpan {
+    pub first: OptionId,
+    pub last: OptionId,
+}
 
 impl OptionSpan {
     /// Its numbers, in a choice of this form.
@@ -57,25 +65,25 @@ impl OptionSpan {
             return None;
         };
         Some(Range {
-            min: range.number(self.0),
-            max: range.number(self.1),
+            min: range.number(self.first),
+            max: range.number(self.last),
             ..range
         })
     }
 
     pub fn rungs(self) -> Set<OptionId> {
-        Set::first(MAX_RUNGS.min(self.1.index() - self.0.index() + 1))
+        Set::first(MAX_RUNGS.min(self.last.index() - self.first.index() + 1))
     }
 
-    /// The option on a rung. They are evenly spread, with one at each end.
+    /// The option on a rung. The rungs are evenly spread, with one at each end.
     pub fn on(self, rung: OptionId) -> OptionId {
-        let width = self.1.index() - self.0.index();
+        let width = self.last.index() - self.first.index();
         let gaps = self.rungs().len().max(2) - 1;
-        OptionId::at(self.0.index() + (rung.index() * width + gaps / 2) / gaps)
+        OptionId::at(self.first.index() + (rung.index() * width + gaps / 2) / gaps)
     }
 }
 
-/// A question in full. For a range, its `options` are the rungs of its `span`.
+/// A question in full. For a range, the question's `options` are the rungs of `span`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Ask {
     pub question: Question,
@@ -83,7 +91,7 @@ pub(crate) struct Ask {
 }
 
 impl Ask {
-    /// The option that stands at one of the question's `options`.
+    /// The real option for one of the question's `options`.
     pub fn option(self, listed: OptionId) -> OptionId {
         self.span.map_or(listed, |span| span.on(listed))
     }
@@ -95,30 +103,27 @@ impl Ask {
             .map(move |listed| self.option(listed))
     }
 
-    /// The one of the question's `options` that stands nearest to an answer.
+    /// Which of the question's `options` is nearest to `answer`.
     pub fn listed_near(self, answer: OptionId) -> OptionId {
+        let distance = |&listed: &OptionId| self.option(listed).index().abs_diff(answer.index());
         self.question
             .options
             .iter()
-            .min_by_key(|&it| self.option(it).index().abs_diff(answer.index()))
+            .min_by_key(distance)
             .unwrap_or_default()
     }
 
     pub fn offers(self, option: OptionId) -> bool {
-        self.span.map_or(
-            self.question.options.contains(option),
-            |OptionSpan(first, last)| (first..=last).contains(&option),
-        )
+        match self.span {
+            Some(span) => (span.first..=span.last).contains(&option),
+            None => self.question.options.contains(option),
+        }
     }
 
-    pub fn of(self, seat: Seat) -> Self {
-        Self {
-            question: Question {
-                seat,
-                ..self.question
-            },
-            ..self
-        }
+    /// The same question, put to `seat`.
+    pub fn of(mut self, seat: Seat) -> Self {
+        self.question.seat = seat;
+        self
     }
 }
 
@@ -129,14 +134,15 @@ pub(crate) struct Answers {
     pub by_seat: [OptionId; Seat::LIMIT],
 }
 
-/// What a position holds of a pending question beyond the [`Question`] itself.
+/// What a position holds of a house rule's pending decision, beyond the step itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Terms {
     pub span: Option<OptionSpan>,
     pub sealed: bool,
-    /// For each action: its choice, the options that are open, and how often it was used in this
-    /// turn.
+    /// The ruleset's actions, in order. The next two fields follow that order.
     pub actions: [ChoiceId; MAX_ACTIONS],
+    /// The options of each action that may be used now.
     pub open: [Set<OptionId>; MAX_ACTIONS],
+    /// How often each action has been used in this turn.
     pub used: [u8; MAX_ACTIONS],
 }

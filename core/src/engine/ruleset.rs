@@ -4,10 +4,12 @@ use serde_json::{Map, Value as Json};
 
 use super::tariff::Tariff;
 use super::{Form, Hook, Text};
-use crate::edition::{Edition, MAX_ROUNDS};
-use crate::nouns::{ChoiceId, DieId, Id, OptionId, RuleId, Seat, Set, Square, lookups, numbered};
-use crate::prefetch::prefetch;
-use crate::words::Word;
+use crate::internal::edition::{Edition, MAX_ROUNDS};
+use crate::internal::nouns::{
+    ChoiceId, DieId, Id, OptionId, RuleId, Seat, Set, Square, lookups, numbered,
+};
+use crate::internal::prefetch::prefetch;
+use crate::internal::words::Word;
 use crate::{Error, Fault, Result, phrase};
 
 /// How many values the house rules' variables may hold.
@@ -80,8 +82,8 @@ pub struct Die {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Secret {
     pub die: DieId,
-    /// Where the first seat's lies among the variables: 0 until it is dealt, and negative once it
-    /// is revealed.
+    /// Where the first seat's number lies among the variables. The number is 0 until it is dealt,
+    /// and negative once it is revealed.
     pub slot: usize,
 }
 
@@ -95,22 +97,23 @@ impl Ruleset {
                 phrase!("this edition takes 2 to {} players, not {}", most, players),
             ));
         }
-        if let Some(rounds) = rounds.filter(|rounds| !(1..=MAX_ROUNDS).contains(rounds)) {
+        if let Some(rounds) = rounds
+            && !(1..=MAX_ROUNDS).contains(&rounds)
+        {
             return Err(Error::of(
                 Fault::Usage,
                 phrase!("a game lasts 1 to {} rounds, not {}", MAX_ROUNDS, rounds),
             ));
         }
         let tariff = Tariff::new(&edition);
-        let (rules, variables, choices, dice) = Default::default();
         Ok(Self {
             edition,
             players,
             rounds,
-            rules,
-            variables,
-            choices,
-            dice,
+            rules: Vec::new(),
+            variables: Vec::new(),
+            choices: Vec::new(),
+            dice: Vec::new(),
             abouts: Vec::new(),
             forms: Vec::new(),
             askable: Set::EMPTY,
@@ -135,7 +138,9 @@ impl Ruleset {
         prefetch(&edition.cards);
         self.tariff
             .prefetch(edition.board.len(), edition.eurobank.len());
-        edition.decks.iter().for_each(|deck| prefetch(&deck.slots));
+        for deck in &edition.decks {
+            prefetch(&deck.slots);
+        }
     }
 
     /// The seat of a number that a user gave.
@@ -165,12 +170,12 @@ impl Ruleset {
     pub(crate) fn reserve(&mut self, scope: Scope) -> Result<usize, String> {
         let slot = self.slots;
         self.slots += self.holders(scope);
-        match self.slots > MAX_SLOTS || self.variables.len() == MAX_SLOTS {
-            true => Err(format!(
+        if self.slots > MAX_SLOTS || self.variables.len() == MAX_SLOTS {
+            return Err(format!(
                 "the rules' variables hold more than {MAX_SLOTS} values, counting one for each player or object"
-            )),
-            false => Ok(slot),
+            ));
         }
+        Ok(slot)
     }
 
     pub(crate) fn add_choice(&mut self, choice: Choice, form: Form) -> ChoiceId {
@@ -206,7 +211,8 @@ impl Ruleset {
         })
     }
 
-    /// The choice that stands for the step `act`, if any rule has actions. It is the last.
+    /// The entry in `choices` that reserves the name `act`, if any rule has actions. It is the
+    /// last.
     pub(crate) fn act(&self) -> Option<ChoiceId> {
         (self.forms.last() == Some(&Form::Act)).then(|| ChoiceId::at(self.forms.len() - 1))
     }

@@ -2,21 +2,22 @@
 
 use super::agenda::Task;
 use super::{Ask, Ruleset, Secret, State, StateView, Storage};
-use crate::nouns::{Id, OptionId, Seat};
+use crate::internal::nouns::{Id, OptionId, Seat};
 
 impl StateView<'_> {
-    /// The number that `holder` was dealt, if `viewer` may know it; with no viewer, if the whole
-    /// table does.
+    /// The number that `holder` was dealt, if `viewer` may know it. With no viewer, the whole table
+    /// must know it.
     pub(crate) fn secret(self, secret: Secret, holder: Seat, viewer: Option<Seat>) -> Option<u8> {
         let held = self.vars[secret.slot + holder.index()];
-        let is_known = held < 0 || viewer == Some(holder) || self.position.ending().is_some();
+        let is_revealed = held < 0;
+        let is_known = is_revealed || viewer == Some(holder) || self.position.ending().is_some();
         (held != 0 && is_known).then_some(held.unsigned_abs() as u8)
     }
 }
 
 impl<S: Storage> State<S> {
-    /// This state with all that `viewer` cannot know drawn afresh: `draw` picks one of so many.
-    /// Where it picks none, a secret is left undealt.
+    /// A copy in which all that `viewer` cannot know is replaced. `draw` is given a number of
+    /// possibilities, and picks one by its index. If it picks none, a secret is left undealt.
     pub fn as_seen_by(
         &self,
         ruleset: &Ruleset,
@@ -25,41 +26,38 @@ impl<S: Storage> State<S> {
     ) -> Self {
         let mut seen = self.clone();
         seen.redraw_secrets(ruleset, viewer, &mut draw);
-        let pick = |ask: Ask| {
-            ask.options()
-                .nth(draw(ask.question.options.len()).unwrap_or(0))
-                .unwrap_or_default()
-        };
-        seen.redraw_answers(viewer, pick);
+        seen.redraw_answers(viewer, |ask| {
+            let index = draw(ask.question.options.len()).unwrap_or(0);
+            ask.options().nth(index).unwrap_or_default()
+        });
         seen
     }
 
-    /// One half of that, in place.
+    /// Replaces the secrets that `viewer` cannot know; see [`State::as_seen_by`].
     pub fn redraw_secrets(
         &mut self,
         ruleset: &Ruleset,
         viewer: Option<Seat>,
         mut draw: impl FnMut(usize) -> Option<usize>,
     ) {
-        // What is open to another may turn on their secret.
-        if !ruleset.secrets.is_empty() && viewer.is_some() && viewer != self.position.step().seat()
-        {
+        // The actions that are open to another player may depend on that player's secret.
+        let is_anothers_step = viewer.is_some() && viewer != self.position.step().seat();
+        if !ruleset.secrets.is_empty() && is_anothers_step {
             self.position.terms.open = Default::default();
         }
-        for (&secret, seat) in ruleset
-            .secrets
-            .iter()
-            .flat_map(|secret| ruleset.seats().map(move |seat| (secret, seat)))
-        {
-            let is_hidden = self.view().secret(secret, seat, viewer).is_none();
-            let held = &mut self.storage.vars_mut()[secret.slot + seat.index()];
-            if *held != 0 && is_hidden {
-                *held = draw(ruleset[secret.die].sides.into()).map_or(0, |face| face as i64 + 1);
+        for &secret in &ruleset.secrets {
+            for seat in ruleset.seats() {
+                let is_hidden = self.view().secret(secret, seat, viewer).is_none();
+                let held = &mut self.storage.vars_mut()[secret.slot + seat.index()];
+                if *held != 0 && is_hidden {
+                    *held =
+                        draw(ruleset[secret.die].sides.into()).map_or(0, |index| index as i64 + 1);
+                }
             }
         }
     }
 
-    /// The other half: `answer` gives each sealed answer that another has made.
+    /// Replaces each sealed answer of the other players with what `answer` gives.
     pub fn redraw_answers(
         &mut self,
         viewer: Option<Seat>,

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::edition::Edition;
-use crate::nouns::Seat;
+use crate::internal::edition::Edition;
+use crate::internal::nouns::Seat;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Text {
@@ -45,18 +45,20 @@ impl Text {
             .sum()
     }
 
+    /// A text that was given only in English is in English either way.
+    pub(crate) fn pieces(&self, in_bulgarian: bool) -> &[Piece] {
+        match &self.bg {
+            Some(pieces) if in_bulgarian => pieces,
+            _ => &self.en,
+        }
+    }
+
     pub fn worded(&self, in_bulgarian: bool, player: impl Fn(Seat) -> String) -> String {
         let word = |piece: &Piece| match piece {
             Piece::Words(words) => words.clone(),
             Piece::Player(seat) => player(*seat),
         };
-        self.bg
-            .as_ref()
-            .filter(|_| in_bulgarian)
-            .unwrap_or(&self.en)
-            .iter()
-            .map(word)
-            .collect()
+        self.pieces(in_bulgarian).iter().map(word).collect()
     }
 
     /// As programs get it: in English, with players by their ids.

@@ -7,8 +7,7 @@ use super::ruleset::MAX_SLOTS;
 use super::{Position, Ruleset};
 
 /// Plain data: no heap and no random generator, so look-ahead, undo and lanes just clone it.
-///
-/// A method that fails leaves it half changed. Whoever means to go on keeps a copy.
+/// A method that fails leaves it half changed. A caller that wants to go on must keep a copy.
 #[derive(Clone, Debug)]
 pub(crate) struct State<S> {
     pub position: Position,
@@ -23,7 +22,7 @@ pub(crate) struct StateView<'a> {
 }
 
 impl<S: Storage> State<S> {
-    /// The table laid (S1), before anything has happened.
+    /// The starting position (S1), before anything has happened.
     pub fn blank(ruleset: &Ruleset) -> Self {
         let mut state = Self {
             position: Position::new(ruleset),
@@ -33,8 +32,8 @@ impl<S: Storage> State<S> {
         state
     }
 
-    /// Lays the table again in place, since a state with room for house rules is too large to move
-    /// for each game.
+    /// [`State::blank`] in place. A state with room for house rules is too large to move for each
+    /// game.
     pub fn clear(&mut self, ruleset: &Ruleset) {
         self.position = Position::new(ruleset);
         *self.storage.spent() = Spent::default();
@@ -46,7 +45,7 @@ impl<S: Storage> State<S> {
         }
     }
 
-    /// A clone in place, of only what the rules use.
+    /// Becomes a clone of `other`. It copies only the variables that the rules use.
     pub fn copy_from(&mut self, other: &Self, ruleset: &Ruleset) {
         self.position = other.position;
         self.storage.copy_from(&other.storage, ruleset.slots());
@@ -71,18 +70,19 @@ pub(crate) trait Storage: Clone + Default + Send + Sync + 'static {
     fn vars_mut(&mut self) -> &mut [i64];
     fn spent(&mut self) -> &mut Spent;
     fn copy_from(&mut self, other: &Self, slots: usize);
-    /// From now on nobody is offered actions, which saves look-ahead from finding those that it
-    /// would not try.
+    /// Stops offering actions. A search that will not try them then saves the work of finding them.
     fn forgo_actions(&mut self);
     fn offers_actions(&self) -> bool;
-    /// What a game holds, if there is room for it here.
+    /// Converts the storage of a `Game`, if its contents fit.
     fn of_game(storage: &RuleStorage) -> Option<Self>;
 }
 
-/// Of the house rules' limits: effects since the last move, and moves added to this round.
+/// How much of their limits the house rules have used.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Spent {
+    /// Effects since the last move.
     pub effects: u16,
+    /// Moves that were added to this round.
     pub moves: u16,
 }
 
@@ -101,18 +101,27 @@ pub(crate) type PlainStorage = InlineStorage<3, 0>;
 pub(crate) type RuleStorage = InlineStorage<{ MAX_AGENDA + 16 }, MAX_SLOTS>;
 
 /// A [`RuleStorage`] in no more room than it uses.
-pub(crate) struct PackedStorage(Box<[Task]>, Box<[i64]>, Spent);
+pub(crate) struct PackedStorage {
+    agenda: Box<[Task]>,
+    vars: Box<[i64]>,
+    spent: Spent,
+}
 
 impl RuleStorage {
     pub fn pack(&self, ruleset: &Ruleset) -> PackedStorage {
-        PackedStorage(
-            self.agenda[..].into(),
-            self.vars[..ruleset.slots()].into(),
-            self.spent,
-        )
+        PackedStorage {
+            agenda: self.agenda[..].into(),
+            vars: self.vars[..ruleset.slots()].into(),
+            spent: self.spent,
+        }
     }
 
-    pub fn unpack(PackedStorage(agenda, vars, spent): &PackedStorage) -> Self {
+    pub fn unpack(packed: &PackedStorage) -> Self {
+        let PackedStorage {
+            agenda,
+            vars,
+            spent,
+        } = packed;
         let vars = std::array::from_fn(|slot| vars.get(slot).copied().unwrap_or(0));
         Self {
             agenda: agenda.iter().copied().collect(),
@@ -122,8 +131,7 @@ impl RuleStorage {
         }
     }
 
-    /// What waits to be done, as text.
-    pub fn waiting(&self) -> String {
+    pub fn agenda_as_text(&self) -> String {
         format!("{:?}", self.agenda)
     }
 }
@@ -179,22 +187,20 @@ impl<const TASKS: usize, const SLOTS: usize> Storage for InlineStorage<TASKS, SL
         self.offers_actions
     }
 
-    fn of_game(
-        RuleStorage {
-            agenda,
-            vars,
-            spent,
-            ..
-        }: &RuleStorage,
-    ) -> Option<Self> {
+    fn of_game(storage: &RuleStorage) -> Option<Self> {
         // Lua at the prompt can leave more on the agenda than the plain game ever does.
-        let is_plain =
-            agenda.len() < TASKS && !agenda.iter().any(|task| matches!(task, Task::Apply(..)));
-        let vars = std::array::from_fn(|slot| vars[slot]);
-        (SLOTS > 0 || is_plain).then(|| Self {
-            agenda: agenda.iter().copied().collect(),
-            vars,
-            spent: *spent,
+        let has_effects = storage
+            .agenda
+            .iter()
+            .any(|task| matches!(task, Task::Apply(..)));
+        let is_for_plain_game = SLOTS == 0;
+        if is_for_plain_game && (has_effects || storage.agenda.len() >= TASKS) {
+            return None;
+        }
+        Some(Self {
+            agenda: storage.agenda.iter().copied().collect(),
+            vars: std::array::from_fn(|slot| storage.vars[slot]),
+            spent: storage.spent,
             offers_actions: true,
         })
     }

@@ -1,13 +1,17 @@
 //! What a game waits for, and the moves that answer it.
 
-use crate::nouns::{
+use crate::internal::nouns::{
     CardId, ChoiceId, DeckId, DieId, Euro, ObjectId, OptionId, Party, RuleId, Seat, Set,
 };
-use crate::words::{Word, words};
+use crate::internal::words::{Word, words};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Step {
+    /// A roll for the order of play.
     Order(Seat),
+    /// Before the throw, the player may use the house rules' actions, or pass.
+    Act(Seat),
     Dice(Seat),
     Card(Seat, DeckId),
     Die(Seat, DieId),
@@ -48,8 +52,7 @@ pub struct Debt {
     pub cause: Cause,
 }
 
-/// A house rule's choice as it is put to a player. With no `options`, it is the step at which they
-/// may use actions.
+/// A house rule's choice as it is put to a player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Question {
     pub seat: Seat,
@@ -143,18 +146,14 @@ impl Step {
             Self::Buy(offer) | Self::Invest(offer) => Some(offer.seat),
             Self::Sell(debt) => Some(debt.debtor),
             Self::Choice(question) => Some(question.seat),
+            Self::Act(seat) => Some(*seat),
             _ => None,
         }
     }
 
-    /// Whether the player may use house rules' actions, before the throw.
-    pub fn is_act(&self) -> bool {
-        matches!(self, Self::Choice(question) if question.options.is_empty())
-    }
-
     /// Whether it is a throw, or the actions before one.
     pub(crate) fn begins_a_turn(&self) -> bool {
-        matches!(self, Self::Dice(_)) || self.is_act()
+        matches!(self, Self::Dice(_) | Self::Act(_))
     }
 
     pub fn is_chance(&self) -> bool {

@@ -5,9 +5,9 @@
 //! charge, negative when the bank pays.
 
 use super::{Cause, Debt};
-use crate::edition::{Edition, MAX_LEVELS, TileKind};
-use crate::nouns::{DeckId, Euro, Id, ObjectId, Party, Seat, Square, numbered};
-use crate::prefetch::prefetch;
+use crate::internal::edition::{Edition, MAX_LEVELS, TileKind};
+use crate::internal::nouns::{DeckId, Euro, Id, ObjectId, Party, Seat, Square, numbered};
+use crate::internal::prefetch::prefetch;
 
 #[derive(Clone, Debug)]
 pub(super) struct Tariff {
@@ -77,10 +77,9 @@ impl Tariff {
             }; _],
             kinds: std::array::from_fn(|index| edition.board[index % edition.board.len()].kind),
         };
-        for (((square, tile), charge), owner) in numbered(&edition.board)
-            .zip(&mut tariff.charges)
-            .zip(&mut tariff.owners)
-        {
+        for (square, tile) in numbered::<Square, _>(&edition.board) {
+            let charge = &mut tariff.charges[square.index()];
+            let owner = &mut tariff.owners[square.index()];
             match tile.kind {
                 TileKind::Start(seat) => {
                     charge.by_level[0] = -edition.start_bonus.0 as i32;
@@ -93,10 +92,12 @@ impl Tariff {
                     *owner = Some(Party::Bank);
                 }
                 TileKind::Toll(_) if edition.is_blank(square) => {
-                    (charge.seats, *owner) = (0, Some(Party::Bank))
+                    charge.seats = 0;
+                    *owner = Some(Party::Bank);
                 }
                 TileKind::Toll(fee) => {
-                    (charge.by_level[0], *owner) = (fee.0 as i32, Some(Party::Bank))
+                    charge.by_level[0] = fee.0 as i32;
+                    *owner = Some(Party::Bank);
                 }
                 TileKind::Object(id) => {
                     charge.levels = edition[id].levels.len() as u8;
@@ -111,7 +112,7 @@ impl Tariff {
         tariff
     }
 
-    /// What a turn reads of it, on tracks of these lengths.
+    /// Asks the processor for what a turn reads, on tracks of these lengths.
     pub fn prefetch(&self, squares: usize, prizes: usize) {
         prefetch(&self.charges[..squares]);
         prefetch(&self.kinds[..squares]);
@@ -120,8 +121,8 @@ impl Tariff {
         prefetch(&self.eurobank.unrolled[..prizes]);
     }
 
-    /// It multiplies by booleans, to have one branch that is seldom taken rather than three that
-    /// the dice decide.
+    /// What `seat` finds on `square`. It multiplies by booleans instead of branching, because the
+    /// processor cannot predict a branch that the dice decide.
     #[inline(always)]
     pub fn site(&self, seat: Seat, square: Square, owner: Option<Party>, level: u8) -> Site {
         let (creditor, charge) = match (owner, &self.kinds[square.index()]) {

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::edition::Edition;
-use crate::nouns::{Euro, Id, RuleId, Seat, Square};
+use crate::internal::edition::Edition;
+use crate::internal::nouns::{Euro, Id, RuleId, Seat, Square};
 
 fn ruleset(players: usize, settings: &str) -> Ruleset {
     let settings = Vec::from_iter(
@@ -15,8 +15,8 @@ fn ruleset(players: usize, settings: &str) -> Ruleset {
     Ruleset::new(Edition::load("investor", &settings).unwrap(), players, None).unwrap()
 }
 
-fn play<H: HouseRules>(house: &H, moves: &str) -> (Position, Vec<News>) {
-    let mut events = Vec::new();
+fn play<H: HouseRules>(house: &H, moves: &str) -> (Position, EventLog) {
+    let mut events = EventLog::default();
     let mut state = State::new(house, &mut events).unwrap();
     for text in moves.split(", ") {
         state
@@ -144,8 +144,8 @@ impl HouseRules for Scripted {
     ) -> crate::Result<Reacted> {
         assert_eq!(reaction.hook(), self.1);
         Ok(Reacted {
-            lets: self.2,
-            asks: true,
+            vetoes: !self.2,
+            has_output: true,
         })
     }
 
@@ -186,7 +186,7 @@ fn a_landing_lapses_when_the_pawn_is_moved_on_and_the_ninth_does_nothing() {
     assert_eq!(
         events
             .iter()
-            .filter(|event| matches!(event, News::Event(Event::Moved { .. })))
+            .filter(|event| matches!(event, Event::Moved { .. }))
             .count(),
         9
     );

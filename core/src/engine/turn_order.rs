@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::nouns::{Id, Seat};
+use crate::internal::nouns::{Id, Seat};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct TurnOrder {
@@ -18,28 +18,22 @@ pub(super) struct TurnOrder {
     pub timed: bool,
     /// In the roll-off: bit `i` is set while places `i` and `i + 1` are tied.
     ties: u8,
-    /// In the roll-off, by seat; 0 for one who has yet to roll.
+    /// In the roll-off: each seat's roll, or 0 if it has yet to roll.
     pub faces: [u8; Seat::LIMIT],
 }
 
 impl TurnOrder {
     pub fn new(seats: usize, roll_off: bool, rounds: Option<u32>, cap: u32) -> Self {
-        let (order, seats, ties) = (
-            std::array::from_fn(Seat::at),
-            seats as u8,
-            (u8::from(roll_off) << (seats - 1)),
-        );
-        let last_round = rounds.unwrap_or(cap);
-        let timed = rounds.is_some();
-        let ties = ties.saturating_sub(1);
+        // Before a roll-off, every place is tied with the next.
+        let ties = if roll_off { (1 << (seats - 1)) - 1 } else { 0 };
         Self {
-            order,
-            seats,
+            order: std::array::from_fn(Seat::at),
+            seats: seats as u8,
             played: 0,
             current: None,
             round: 1,
-            last_round,
-            timed,
+            last_round: rounds.unwrap_or(cap),
+            timed: rounds.is_some(),
             ties,
             faces: [0; _],
         }
@@ -49,7 +43,8 @@ impl TurnOrder {
         self.ties == 0
     }
 
-    /// R1: ranks those who have rolled, the highest tie first, and returns who must roll next.
+    /// R1: ranks the players who have rolled, and returns who must roll next. Ties are settled from
+    /// the first place down.
     pub fn next_to_roll(&mut self) -> Option<Seat> {
         while !self.is_ordered() {
             let first = self.ties.trailing_zeros() as usize;
@@ -75,8 +70,11 @@ impl TurnOrder {
 
     /// The next in the order of play, until the round is over.
     pub fn next_in_round(&mut self) -> Option<Seat> {
-        let seat = (self.played != self.seats)
-            .then(|| self.order[usize::from(self.played) % Seat::LIMIT])?;
+        if self.played == self.seats {
+            return None;
+        }
+        // The remainder spares a bounds check.
+        let seat = self.order[usize::from(self.played) % Seat::LIMIT];
         self.played += 1;
         Some(seat)
     }

@@ -1,25 +1,26 @@
-//! A bot's move in a game.
+//! Asking a bot for its move in a game.
 
 use std::sync::Arc;
 
-use super::{Game, Player};
-use crate::bots::Bot;
-use crate::engine::Move;
-use crate::lua::Rulebook;
+use super::Game;
+use crate::internal::agent::{Agent, Bot};
+use crate::internal::engine::Move;
+use crate::internal::rulebook::Rulebook;
 use crate::{Error, ErrorKind, Fault, Result};
 
-/// A bot that is kept ready to advise games.
+/// Keeps an agent's bot ready, and makes it again whenever the house rules change.
 pub struct Adviser {
-    player: Player,
+    agent: Agent,
+    /// The rules that `bot` was made for.
     rulebook: Arc<Rulebook>,
     bot: Bot,
 }
 
 impl Adviser {
-    pub fn new(player: Player, game: &Game) -> Result<Self> {
+    pub fn new(agent: Agent, game: &Game) -> Result<Self> {
         Ok(Self {
-            bot: player.need_bot(&game.rulebook)?,
-            player,
+            bot: Bot::new(&agent, &game.rulebook)?,
+            agent,
             rulebook: game.rulebook.clone(),
         })
     }
@@ -29,22 +30,17 @@ impl Adviser {
     pub fn advise(&mut self, game: &Game) -> Result<Move> {
         if game.position().step().decider().is_none() {
             return game
-                .chance()
+                .next_draw()
                 .ok_or_else(|| Error::of(Fault::Move, ErrorKind::GameOver));
         }
         if !Arc::ptr_eq(&self.rulebook, &game.rulebook) {
-            *self = Self::new(self.player.clone(), game)?;
+            *self = Self::new(self.agent.clone(), game)?;
         }
-        self.bot
-            .decide(&*game.rulebook.vm()?, &game.run.state, game.run.bot_seed())
+        self.bot.decide(&*game.rulebook.vm()?, &game.run)
     }
 
-    /// What a Lua bot printed while it made its last decision.
-    pub fn remarks(&self) -> Vec<String> {
-        if let Bot::Other(strategy) = &self.bot {
-            strategy.remarks()
-        } else {
-            Vec::new()
-        }
+    /// Takes the lines that a Lua bot printed during its last decision.
+    pub fn take_remarks(&self) -> Vec<String> {
+        self.bot.take_remarks()
     }
 }

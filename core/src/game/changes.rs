@@ -1,123 +1,110 @@
-//! Changes to a game other than moves. Each is undone and saved like one.
+//! Changes to a game other than moves. Each is undone and saved like a move.
 
 use std::sync::Arc;
 
 use super::Game;
-use super::history::Entry;
-use crate::engine::Event;
-use crate::lua::{Console, Kind, Script};
-use crate::nouns::Seat;
-use crate::suggest::Unknown;
-use crate::words::RuleChange;
+use super::history::HistoryEntry;
+use crate::internal::agent::Bot;
+use crate::internal::engine::EventLog;
+use crate::internal::lua::{Console, Script, ScriptKind};
+use crate::internal::nouns::Seat;
+use crate::internal::rulebook::Rulebook;
+use crate::internal::suggest::Unknown;
+use crate::internal::words::RuleChange;
 use crate::{Error, Fault, Result, phrase};
 
 impl Game {
-    /// R14: the agreed minutes have run out, so the round under way is the last. False if it
-    /// already was.
+    /// R14: the agreed minutes have run out, so the round under way is the last. Returns false if
+    /// it was the last already.
     pub fn call_time(&mut self) -> Result<bool> {
         let position = self.position();
-        let settled = position.ending().is_some()
-            || position.is_timed() && position.round() == position.last_round();
-        if settled {
-            Ok(false)
-        } else {
-            self.record(Entry::TimeUp).map(|_| true)
+        let is_last_round = position.is_timed() && position.round() == position.last_round();
+        if is_last_round || position.ending().is_some() {
+            return Ok(false);
         }
+        self.record(HistoryEntry::TimeUp)?;
+        Ok(true)
     }
 
-    /// From here on the dice and cards come from `seed`, and with a `viewer` so does all that they
-    /// cannot know. What came before cannot be undone, since that would bring back the old ones.
-    pub fn reseed(&mut self, seed: u64, viewer: Option<Seat>) -> Result<()> {
-        self.record(Entry::Reseed(seed, viewer))?;
-        self.history.marks = Default::default();
-        Ok(())
+    /// Draws all further dice and cards from `seed`. With a `viewer`, it also redraws all that they
+    /// cannot know. Earlier moves can no longer be undone, since that would bring the old dice
+    /// back.
+    pub fn reseed(&mut self, seed: u64, viewer: Option<Seat>) -> Result<EventLog> {
+        let events = self.record(HistoryEntry::Reseed { seed, viewer })?;
+        self.history.undo_marks = Default::default();
+        Ok(events)
     }
 
-    /// Runs Lua against the game, and returns what it printed and what came of its effects.
+    /// Runs Lua against the game. Returns the lines that it printed, and the events that it caused.
     /// `console` keeps the user's globals for as long as the house rules stay the same.
-    pub fn evaluate(
+    pub fn run_lua(
         &mut self,
         console: &mut Option<Console>,
         code: &str,
-    ) -> Result<(Vec<String>, Vec<Event>)> {
-        let console = match console
-            .take()
-            .filter(|kept| Arc::ptr_eq(&kept.rulebook, &self.rulebook))
-        {
-            Some(kept) => console.insert(kept),
-            None => console.insert(Console::new(&self.rulebook)?),
+    ) -> Result<(Vec<String>, EventLog)> {
+        let console = match console.take() {
+            Some(kept) if kept.is_for(&self.rulebook) => console.insert(kept),
+            _ => console.insert(Console::new(&self.rulebook)?),
         };
-        let (lines, asked) = console.evaluate(code, self.run.state.view(), self.run.bot_seed())?;
-        let events = asked
-            .map(|asked| self.record(Entry::Lua(Arc::new(asked))))
-            .transpose()?;
-        Ok((lines, events.unwrap_or_default()))
+        let (lines, intervention) =
+            console.evaluate(code, self.run.state.view(), self.run.bot_seed())?;
+        let events = match intervention {
+            Some(intervention) => self.record(HistoryEntry::Lua(Arc::new(intervention)))?,
+            None => EventLog::default(),
+        };
+        Ok((lines, events))
     }
 
-    /// A new rule comes after the others. One that is reloaded is read from where it came, or from
-    /// the file given, and its variables keep their values.
-    pub fn change_rule(&mut self, change: RuleChange, rule: &str) -> Result<Vec<Event>> {
+    /// Adds a rule after the others, removes one, or reads one again. `rule` is a name or a file.
+    /// The variables of a reloaded rule keep their values.
+    pub fn change_rule(&mut self, change: RuleChange, rule: &str) -> Result<EventLog> {
         let mut scripts = self.rulebook.scripts.clone();
         match change {
-            RuleChange::Add => scripts.push(Script::find(Kind::Rule, rule)?),
-            RuleChange::Remove => drop(scripts.remove(self.find_rule(rule)?)),
+            RuleChange::Add => scripts.push(Script::find(ScriptKind::Rule, rule)?),
+            RuleChange::Remove => {
+                scripts.remove(self.rule_index(rule)?);
+            }
             RuleChange::Reload => {
-                let script = &mut scripts[self.find_rule(rule)?];
-                *script = Script::find(
-                    Kind::Rule,
-                    if script.name() == rule {
-                        script.origin()
-                    } else {
-                        rule
-                    },
-                )?;
+                let script = &mut scripts[self.rule_index(rule)?];
+                let source = if script.name() == rule {
+                    script.origin()
+                } else {
+                    rule
+                };
+                *script = Script::find(ScriptKind::Rule, source)?;
             }
         }
-        // An expert or a policy that could not play on is a reason to refuse, and `expert` is
-        // trained now.
-        let rulebook = self.rulebook.with_scripts(scripts)?;
-        for player in self.setup().players() {
-            player.expert_for(&rulebook)?;
-            player
-                .as_policy()
-                .map(|_| player.bot(&rulebook))
-                .transpose()?;
+        let rulebook = Rulebook::new(self.rulebook.with_scripts(scripts)?);
+        // The change is refused if an expert or a policy could not play on. `expert` is trained
+        // now.
+        for agent in self.setup().players() {
+            if agent.is_expert() || agent.as_policy().is_some() {
+                Bot::new(agent, &rulebook)?;
+            }
         }
-        self.record(Entry::Rules(rulebook))
+        self.record(HistoryEntry::Rules(rulebook))
     }
 
-    pub fn add_rule(&mut self, name_or_file: &str) -> Result<Vec<Event>> {
-        self.change_rule(RuleChange::Add, name_or_file)
-    }
-
-    pub fn remove_rule(&mut self, name_or_file: &str) -> Result<Vec<Event>> {
-        self.change_rule(RuleChange::Remove, name_or_file)
-    }
-
-    pub fn reload_rule(&mut self, name_or_file: &str) -> Result<Vec<Event>> {
-        self.change_rule(RuleChange::Reload, name_or_file)
-    }
-
-    fn find_rule(&self, name_or_file: &str) -> Result<usize> {
-        let names = self.rulebook.scripts.iter().map(|script| script.name());
+    /// Finds a rule in play by its name or its file. Letter case counts only if it must.
+    fn rule_index(&self, name_or_file: &str) -> Result<usize> {
+        let names: Vec<&str> = self
+            .rulebook
+            .scripts
+            .iter()
+            .map(|script| script.name())
+            .collect();
         let stem = Script::name_of(name_or_file);
-        let found = names
-            .clone()
-            .position(|name| name == name_or_file || name == stem);
-        let found = found.or_else(|| {
-            names
-                .clone()
-                .position(|name| name.to_lowercase() == stem.to_lowercase())
-        });
-        found.ok_or_else(|| {
+        let exact = names
+            .iter()
+            .position(|&name| name == name_or_file || name == stem);
+        let in_any_case = names
+            .iter()
+            .position(|name| name.to_lowercase() == stem.to_lowercase());
+        exact.or(in_any_case).ok_or_else(|| {
             Error::of(
                 Fault::Usage,
                 Unknown::new(phrase!("rule in play"), &stem, names),
             )
         })
-    }
-
-    pub(super) fn set_rules(&mut self, scripts: Vec<Arc<Script>>) -> Result<Vec<Event>> {
-        self.record(Entry::Rules(self.rulebook.with_scripts(scripts)?))
     }
 }

@@ -1,28 +1,28 @@
-//! A saved game that is kept up to date by adding a line for each change.
+//! A saved game that is kept up to date by appending a line for each change.
 
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::Game;
-use crate::text::MAX_SAVE;
+use crate::internal::text::MAX_SAVE;
 use crate::{Error, Result};
 
-/// The file is written afresh when the lines have doubled it, so the mean cost of a change does not
-/// grow. A short game is left this many bytes.
-const LEAST_ROOM: u64 = 1 << 18;
+/// The file is rewritten when the appended lines have doubled it, so the amortised cost of a change
+/// is constant. A short game may append at least this many bytes.
+const MIN_BYTES_TO_APPEND: u64 = 1 << 18;
 
 pub struct Journal {
     path: PathBuf,
-    open: Option<Open>,
+    open: Option<OpenJournal>,
 }
 
-struct Open {
+struct OpenJournal {
     file: File,
     /// The game as the file has it.
     game: Game,
-    /// How many more bytes may be added.
-    room: u64,
+    /// How many more bytes may be appended.
+    bytes_left: u64,
 }
 
 impl Journal {
@@ -30,45 +30,53 @@ impl Journal {
         Self { path, open: None }
     }
 
-    /// `game` is the one that was last written, as it has changed since. After a failure the file
-    /// is still sound.
+    /// `game` must be a later version of the game that was last written. If this fails, the file
+    /// still holds that earlier version.
     pub fn write(&mut self, game: &Game) -> Result<()> {
-        let failed = |error: io::Error| Error::io(&self.path, &error);
-        let (file, room) = match self
-            .open
-            .take()
-            .map(|open| (game.addendum(&open.game), open.file, open.room))
-        {
-            Some((line, mut file, room)) if line.len() as u64 <= room => {
-                file.write_all(line.as_bytes())
-                    .and_then(|()| file.sync_data())
-                    .map_err(failed)?;
-                (file, room - line.len() as u64)
+        if let Some(mut open) = self.open.take() {
+            let line = game.addendum(&open.game);
+            if let Some(bytes_left) = open.bytes_left.checked_sub(line.len() as u64) {
+                open.file
+                    .write_all(line.as_bytes())
+                    .map_err(|error| self.failure(&error))?;
+                open.file
+                    .sync_data()
+                    .map_err(|error| self.failure(&error))?;
+                self.open = Some(OpenJournal {
+                    file: open.file,
+                    game: game.clone(),
+                    bytes_left,
+                });
+                return Ok(());
             }
-            full => {
-                drop(full);
-                game.save(&self.path)?;
-                let file = File::options()
-                    .append(true)
-                    .open(&self.path)
-                    .map_err(failed)?;
-                let size = file.metadata().map_err(failed)?.len();
-                (
-                    file,
-                    size.max(LEAST_ROOM).min(MAX_SAVE.saturating_sub(size)),
-                )
-            }
-        };
-        self.open = Some(Open {
+        }
+        self.rewrite(game)
+    }
+
+    fn rewrite(&mut self, game: &Game) -> Result<()> {
+        game.save(&self.path)?;
+        let file = File::options()
+            .append(true)
+            .open(&self.path)
+            .map_err(|error| self.failure(&error))?;
+        let size = file.metadata().map_err(|error| self.failure(&error))?.len();
+        let bytes_left = size
+            .max(MIN_BYTES_TO_APPEND)
+            .min(MAX_SAVE.saturating_sub(size));
+        self.open = Some(OpenJournal {
             file,
             game: game.clone(),
-            room,
+            bytes_left,
         });
         Ok(())
     }
 
-    /// Has the next write be of the whole game, as plain JSON.
+    /// Makes the next write replace the file with the whole game, as plain JSON.
     pub fn start_afresh(&mut self) {
         self.open = None;
+    }
+
+    fn failure(&self, error: &io::Error) -> Error {
+        Error::io(&self.path, error)
     }
 }

@@ -1,25 +1,25 @@
-//! One game, played move by move: what the prompt and Python's `Game` hold.
+//! One game, played move by move: its setup, its history, saving it, and looking at it.
 
 mod adviser;
+mod analysis;
 mod changes;
 mod history;
 mod journal;
 mod json;
-mod judge;
+mod observe;
 mod options;
 mod play;
-mod player;
 mod review;
 mod save;
 mod setup;
-mod shown;
+mod view;
 
-pub use crate::bots::Prospect;
+pub use adviser::Adviser;
+pub use analysis::{Analyst, Prospect};
 pub use journal::Journal;
-pub use judge::Judge;
+pub use observe::common_layout;
 pub use options::{Options, Variant};
 pub use play::{Game, fresh_seed};
-pub(crate) use player::POLICY;
-pub use review::{Account, Review, Verdict};
-pub use shown::{Deed, Shown};
-pub use {adviser::Adviser, player::Player, player::PolicyLoader, setup::Setup};
+pub use review::{MoveReview, PlayerReview, Review};
+pub use setup::Setup;
+pub use view::{Deed, GameView};

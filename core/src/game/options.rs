@@ -1,23 +1,27 @@
-//! The options that every door takes.
+//! The options that the command, Python and Rust all take.
 
-use super::Player;
-use crate::edition::Setting;
+use crate::internal::agent::Agent;
+use crate::internal::edition::Setting;
 use crate::{Error, Fault, Result, phrase};
 
-/// A setup as the user gives it.
+const STANDARD_EDITION: &str = "standard";
+
+/// A setup as the user gives it, before any file is read.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Options {
-    pub players: Vec<Player>,
+    pub players: Vec<Agent>,
     pub edition: String,
     pub rules: Vec<String>,
     pub settings: Vec<Setting>,
     pub rounds: Option<u32>,
 }
 
-/// What a variant changes in a setup. Its rules and settings come after the base's.
+/// Changes to some [`Options`]. Its rules and settings come after theirs.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Variant {
-    pub players: Option<Vec<Player>>,
+    pub players: Option<Vec<Agent>>,
     pub edition: Option<String>,
     pub rules: Vec<String>,
     pub settings: Vec<Setting>,
@@ -26,38 +30,50 @@ pub struct Variant {
 
 impl Options {
     /// The standard game.
-    pub fn new(players: Vec<Player>) -> Self {
+    pub fn new(players: Vec<Agent>) -> Self {
         Self {
             players,
-            edition: "standard".into(),
+            edition: STANDARD_EDITION.into(),
             rules: Vec::new(),
             settings: Vec::new(),
             rounds: None,
         }
     }
 
-    /// Reads `human,buyer` or a [count](Options::count).
-    pub fn seat(players: &str, first: Player, rest: Player) -> Result<Vec<Player>> {
-        let named = |_| players.split(',').map(str::parse).collect();
-        players
-            .trim()
-            .parse()
-            .map_or_else(named, |count| Self::count(count, first, rest))
+    /// Reads a list such as `human,buyer`, or a number as [`Options::fill_seats`] takes it.
+    pub fn parse_players(text: &str, first: Agent, rest: Agent) -> Result<Vec<Agent>> {
+        match text.trim().parse() {
+            Ok(count) => Self::fill_seats(count, first, rest),
+            Err(_) => text.split(',').map(str::parse).collect(),
+        }
     }
 
-    /// So many players: `first`, and `rest` in the other seats.
-    pub fn count<T: Clone>(count: i128, first: T, rest: T) -> Result<Vec<T>> {
-        match count {
-            2..=4 => Ok([first]
-                .into_iter()
-                .chain(std::iter::repeat(rest))
-                .take(count as usize)
-                .collect()),
-            _ => Err(Error::of(
+    /// `count` players: `first`, and then `rest` in every other seat.
+    pub fn fill_seats<T: Clone>(count: i128, first: T, rest: T) -> Result<Vec<T>> {
+        if !(2..=4).contains(&count) {
+            return Err(Error::of(
                 Fault::Usage,
                 phrase!("a game takes 2 to 4 players, not {}", count),
-            )),
+            ));
         }
+        let mut players = vec![rest; count as usize];
+        players[0] = first;
+        Ok(players)
+    }
+
+    pub fn with_players(&self, players: Vec<Agent>) -> Self {
+        Self {
+            players,
+            ..self.clone()
+        }
+    }
+
+    /// These options, with `settings` after their own.
+    pub(crate) fn with_settings(&self, settings: Vec<Setting>) -> Self {
+        self.varied(Variant {
+            settings,
+            ..Variant::default()
+        })
     }
 
     pub fn varied(&self, variant: Variant) -> Self {
@@ -70,22 +86,22 @@ impl Options {
         }
     }
 
-    /// The command line's words for all but the players.
+    /// The command line's flags and their values, by turns, for all but the players.
     pub(super) fn flags(&self) -> Vec<String> {
-        let edition = (self.edition != "standard").then(|| ("--edition", self.edition.clone()));
-        let rules = self.rules.iter().map(|rule| ("--rule", rule.clone()));
-        let settings = self
-            .settings
-            .iter()
-            .map(|setting| ("--set", setting.to_string()));
-        let rounds = self.rounds.map(|rounds| ("--rounds", rounds.to_string()));
-        let flags = edition
-            .into_iter()
-            .chain(rules)
-            .chain(settings)
-            .chain(rounds);
-        flags
-            .flat_map(|(flag, value)| [flag.into(), value])
-            .collect()
+        let mut words = Vec::new();
+        let mut add = |flag: &str, value: String| words.extend([flag.into(), value]);
+        if self.edition != STANDARD_EDITION {
+            add("--edition", self.edition.clone());
+        }
+        for rule in &self.rules {
+            add("--rule", rule.clone());
+        }
+        for setting in &self.settings {
+            add("--set", setting.to_string());
+        }
+        if let Some(rounds) = self.rounds {
+            add("--rounds", rounds.to_string());
+        }
+        words
     }
 }

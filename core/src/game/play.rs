@@ -1,31 +1,31 @@
-//! A game in play: its setup, its streams, its history, and undo.
+//! A game in play: moves, undo and replay.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::history::{Checkpoint, Entry, History};
-use super::{Player, Setup};
-use crate::bots::{Prospect, Search};
-use crate::chance::Run;
-use crate::engine::{
-    Event, Listener, Move, News, NoEvents, Position, RuleStorage, Ruleset, StateView,
-};
-use crate::lua::Rulebook;
-use crate::nouns::Seat;
+use rand::TryRng;
+use rand::rngs::SysRng;
+
+use super::Setup;
+use super::history::{History, HistoryEntry};
+use crate::internal::agent::Agent;
+use crate::internal::chance::Run;
+use crate::internal::engine::{EventLog, Listener, Move, NoEvents, Position, RuleStorage, Ruleset};
+use crate::internal::interrupt;
+use crate::internal::rulebook::Rulebook;
 use crate::{Error, Result};
 
 /// A seed for a game that was given none, short enough to type again. It comes from the system each
 /// time, because forked workers would all inherit a generator's state.
 pub fn fresh_seed() -> u64 {
-    let clock = |_| {
+    let from_clock = |_| {
         std::time::UNIX_EPOCH
             .elapsed()
             .unwrap_or_default()
             .subsec_nanos()
     };
-    rand::TryRng::try_next_u32(&mut rand::rngs::SysRng)
-        .unwrap_or_else(clock)
-        .into()
+    SysRng.try_next_u32().unwrap_or_else(from_clock).into()
 }
 
 /// A game is its setup plus its history; everything else follows from those.
@@ -34,7 +34,7 @@ pub struct Game {
     setup: Setup,
     seed: u64,
     number: u64,
-    /// Dice and cards are typed in rather than drawn.
+    /// Whether dice and cards are typed in, rather than drawn.
     pub manual: bool,
     /// What is left of the agreed minutes. Whoever keeps the time calls [`Game::call_time`].
     pub clock: Option<Duration>,
@@ -42,7 +42,6 @@ pub struct Game {
     pub(super) rulebook: Arc<Rulebook>,
     pub(super) run: Run<RuleStorage>,
     pub(super) history: History,
-    news: Option<Vec<News>>,
 }
 
 impl Game {
@@ -55,7 +54,7 @@ impl Game {
         let rulebook = setup.rulebook.clone();
         let run = Run::new(&*rulebook.vm()?, seed, number, listener)?;
         let mut history = History::default();
-        history.keep(&run, &rulebook, true);
+        history.add_checkpoint(&run, &rulebook);
         Ok(Self {
             setup,
             seed,
@@ -65,7 +64,6 @@ impl Game {
             rulebook,
             run,
             history,
-            news: None,
         })
     }
 
@@ -83,15 +81,15 @@ impl Game {
     }
 
     /// Seats other players, as many as before.
-    pub fn reseat(&mut self, players: Vec<Player>) -> Result<()> {
+    pub fn reseat(&mut self, players: Vec<Agent>) -> Result<()> {
         self.setup = self.setup.with_players(players)?;
         Ok(())
     }
 
-    /// A copy with these players, who are known to fit.
-    pub(crate) fn with_seats(&self, players: Vec<Player>) -> Self {
+    /// A copy with other players, who must be known to fit the rules.
+    pub(crate) fn with_players_unchecked(&self, players: Vec<Agent>) -> Self {
         Self {
-            setup: self.setup.shuffled(players),
+            setup: self.setup.with_players_unchecked(players),
             ..self.clone()
         }
     }
@@ -100,6 +98,7 @@ impl Game {
         &self.run
     }
 
+    /// The rules in force.
     pub fn rulebook(&self) -> &Arc<Rulebook> {
         &self.rulebook
     }
@@ -112,11 +111,7 @@ impl Game {
         self.run.position()
     }
 
-    pub(crate) fn view(&self) -> StateView<'_> {
-        self.run.state.view()
-    }
-
-    /// Throws of both dice so far.
+    /// How often both dice have been thrown.
     pub fn turns(&self) -> u64 {
         self.run.turns
     }
@@ -126,22 +121,13 @@ impl Game {
         self.history.entries.len()
     }
 
-    /// From now on, keeps all that happens for [`Game::take_news`].
-    pub fn keep_news(&mut self) {
-        self.news.get_or_insert_default();
-    }
-
-    pub fn take_news(&mut self) -> Vec<News> {
-        self.news.as_mut().map(std::mem::take).unwrap_or_default()
-    }
-
     /// The legal move that `text` names.
     pub fn parse(&self, text: &str) -> Result<Move> {
         self.position().parse(self.ruleset(), text)
     }
 
-    /// What the game's own dice or piles give, if the pending step is one of chance.
-    pub(crate) fn chance(&self) -> Option<Move> {
+    /// What the game's own dice or piles give next, if the pending step is one of chance.
+    pub(crate) fn next_draw(&self) -> Option<Move> {
         self.run
             .streams
             .clone()
@@ -149,204 +135,144 @@ impl Game {
     }
 
     /// Plays one move. If it is illegal, or sets off a hook that fails, nothing changes.
-    pub fn play(&mut self, play: Move) -> Result<Vec<Event>> {
-        if !self.position().is_legal(self.ruleset(), play) {
-            return Err(self
-                .position()
-                .refuse(self.ruleset(), &self.ruleset().spell(play)));
-        }
-        self.record(Entry::Move(play))
+    pub fn play(&mut self, play: Move) -> Result<EventLog> {
+        self.position().check_legal(self.ruleset(), play)?;
+        self.record(HistoryEntry::Move(play))
     }
 
-    /// Lets chance play up to a decision or the end.
-    pub fn roll_on(&mut self, events: &mut Vec<Event>) -> Result<()> {
-        while let Some(drawn) = self.chance() {
-            events.extend(self.record(Entry::Move(drawn))?);
-            crate::interrupt::poll()?;
-        }
-        Ok(())
-    }
-
-    /// Each legal move's chance of winning if `shrewd` plays on for everyone, from up to `games`
-    /// games.
-    pub fn prospects(&self, games: u32, patience: Duration) -> Result<Vec<Prospect>> {
-        let search = Search::new(&self.ruleset().edition, games);
-        search.prospects(
-            (&*self.rulebook.vm()?, &self.run.state),
-            self.run.bot_seed(),
-            Instant::now() + patience,
-        )
-    }
-
-    /// The same for each seat as things stand, as far as `viewer` can tell: its wins, and the
-    /// number of games.
-    pub fn outlook(
-        &self,
-        viewer: Option<Seat>,
-        games: u32,
-        patience: Duration,
-    ) -> Result<(Vec<f64>, u32)> {
-        let search = Search::new(&self.ruleset().edition, games);
-        search.wins(
-            (&*self.rulebook.vm()?, &self.run.state),
-            viewer,
-            Instant::now() + patience,
-        )
-    }
-
-    /// Makes all that has happened since the game had this [`Game::history_len`] one thing to undo.
+    /// Makes all that has happened since the history had length `len` one thing to undo.
     pub fn mark(&mut self, len: usize) {
         if len < self.history_len() {
-            self.history.marks.push_back_mut(len);
+            self.history.undo_marks.push_back_mut(len);
         }
     }
 
-    /// Goes back to the last mark, streams and all; false if there is none.
+    /// Goes back to the last mark, random streams and all. Returns false if there is no mark.
     pub fn undo(&mut self) -> Result<bool> {
-        let Some(&len) = self.history.marks.last() else {
+        let Some(&len) = self.history.undo_marks.last() else {
             return Ok(false);
         };
-        let Checkpoint {
-            len: from,
-            rulebook,
-            run,
-        } = self.history.checkpoint(len);
-        let run = run.map(RuleStorage::unpack);
-        let history = History::default();
-        let mut earlier = Self {
-            setup: self.setup.clone(),
-            rulebook: rulebook.clone(),
-            run,
-            history,
-            news: self.news.clone(),
-            ..*self
-        };
-        for index in *from..len {
-            earlier.enact(&self.history.entries[index], &mut NoEvents)?;
+        let checkpoint = self.history.checkpoint_before(len);
+        let mut rulebook = checkpoint.rulebook.clone();
+        let mut run = checkpoint.run.map(RuleStorage::unpack);
+        for index in checkpoint.len..len {
+            enact(
+                &self.history.entries[index],
+                &mut run,
+                &mut rulebook,
+                &mut NoEvents,
+            )?;
         }
-        earlier.history = self.history.cut(len);
-        earlier.history.marks.drop_last_mut();
-        earlier.history.keep(&earlier.run, &earlier.rulebook, true);
-        *self = earlier;
+        self.history = self.history.truncated(len);
+        self.history.undo_marks.drop_last_mut();
+        self.history.add_checkpoint(&run, &rulebook);
+        self.rulebook = rulebook;
+        self.run = run;
         Ok(true)
     }
 
-    /// Tells the whole game again: the events of each change, with the game as it then stood.
-    pub fn replay(&self, mut show: impl FnMut(&Self, &[Event])) -> Result<()> {
-        self.replay_news(|game, news| show(game, &game.events(news)))
+    /// Replays the whole game. `visit` is given each position, and the events that led to it.
+    pub fn replay(&self, mut visit: impl FnMut(&Self, &EventLog) -> Result<()>) -> Result<()> {
+        self.replay_until(&mut |game, events, _| {
+            visit(game, events)?;
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok(())
     }
 
-    /// The same, with all that happened.
-    pub fn replay_news(&self, mut show: impl FnMut(&Self, &[News])) -> Result<()> {
-        let shown = self.walk(|game, news, _| {
-            show(game, news);
-            Ok(true)
-        });
-        shown.map(drop)
-    }
-
-    /// Plays the game again for as long as `visit` says so, and returns it as it then stands. That
-    /// is shown each position, with the news that led to it and the entry that came next.
-    pub(super) fn walk(
-        &self,
-        mut visit: impl FnMut(&Self, &[News], Option<&Entry>) -> Result<bool>,
-    ) -> Result<Self> {
-        let mut news = Vec::new();
-        let mut entries = self.history.entries.iter();
-        let mut game = Self::begin(self.setup.clone(), self.seed, self.number, &mut news)?;
-        loop {
-            let next = entries.next();
-            let (true, Some(entry)) = (visit(&game, &news, next)?, next) else {
-                return Ok(game);
+    /// Replays the game until `visit` breaks, and returns the game as it then stands. `visit` is
+    /// given each position, the events that led to it, and the move that came next, if one did.
+    pub(super) fn replay_until(&self, visit: &mut Visitor) -> Result<Self> {
+        let mut events = EventLog::default();
+        let mut game = Self::begin(self.setup.clone(), self.seed, self.number, &mut events)?;
+        for entry in &self.history.entries {
+            let next_move = match entry {
+                HistoryEntry::Move(play) => Some(*play),
+                _ => None,
             };
-            crate::interrupt::poll()?;
-            news.clear();
-            game.apply(entry.clone(), &mut news)?;
+            if visit(&game, &events, next_move)?.is_break() {
+                return Ok(game);
+            }
+            interrupt::poll()?;
+            events.clear();
+            game.append(entry.clone(), &mut events)?;
         }
+        let _ = visit(&game, &events, None)?;
+        Ok(game)
     }
 
-    /// The game after the players' first `moves` decisions and all that followed, up to the next.
-    pub fn at(&self, moves: u64) -> Result<Self> {
-        if moves > self.run.decisions {
+    /// The game after the players' first `decisions` moves, and all that followed up to the next.
+    pub fn at(&self, decisions: u64) -> Result<Self> {
+        let made = self.run.decisions;
+        if decisions > made {
             return Err(Error::usage(format!(
-                "the players have made {} moves, not {moves}; throws do not count",
-                self.run.decisions
+                "the players have made {made} moves, not {decisions}; throws do not count"
             )));
         }
-        let mut game = self.walk(|game, _, next| {
-            let decides =
-                matches!(next, Some(Entry::Move(_))) && game.position().step().decider().is_some();
-            Ok(!decides || game.run.decisions < moves)
+        let mut game = self.replay_until(&mut |game, _, next_move| {
+            let is_decision = next_move.is_some() && game.position().step().decider().is_some();
+            let has_arrived = is_decision && game.run.decisions >= decisions;
+            Ok(if has_arrived {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            })
         })?;
-        game.history.marks = self
-            .history
-            .marks
-            .iter()
-            .copied()
-            .filter(|&mark| mark < game.history_len())
-            .collect();
-        Ok(Self {
-            manual: self.manual,
-            clock: self.clock,
-            ..game
-        })
+        let marks = self.history.undo_marks.iter().copied();
+        game.history.undo_marks = marks.filter(|&mark| mark < game.history_len()).collect();
+        game.manual = self.manual;
+        game.clock = self.clock;
+        Ok(game)
     }
 
-    fn events(&self, news: &[News]) -> Vec<Event> {
-        news.iter()
-            .filter_map(|news| news.event(&self.ruleset().edition))
-            .collect()
-    }
-
-    #[doc(hidden)]
-    pub fn age(&self) -> usize {
-        self.history_len()
-    }
-
-    #[doc(hidden)]
-    pub fn recount(&self, show: impl FnMut(&Self, &[Event])) -> Result<()> {
-        self.replay(show)
-    }
-
-    /// Applies `entry` whole or not at all.
-    pub(super) fn record(&mut self, entry: Entry) -> Result<Vec<Event>> {
+    /// Applies `entry` whole or not at all, and returns its events.
+    pub(super) fn record(&mut self, entry: HistoryEntry) -> Result<EventLog> {
         let before = self.run.clone();
-        let mut news = Vec::new();
-        self.apply(entry, &mut news)
-            .inspect_err(|_| self.run = before)?;
-        let events = self.events(&news);
-        self.news.iter_mut().for_each(|kept| kept.append(&mut news));
+        let mut events = EventLog::default();
+        if let Err(error) = self.append(entry, &mut events) {
+            self.run = before;
+            return Err(error);
+        }
         Ok(events)
     }
 
-    pub(super) fn apply(&mut self, entry: Entry, listener: &mut impl Listener) -> Result<()> {
-        self.enact(&entry, listener)?;
-        self.history.entries.push_back_mut(entry);
-        self.history.keep(&self.run, &self.rulebook, false);
+    /// Applies `entry` and adds it to the history. If it fails, the state is left half changed.
+    pub(super) fn append(
+        &mut self,
+        entry: HistoryEntry,
+        listener: &mut impl Listener,
+    ) -> Result<()> {
+        enact(&entry, &mut self.run, &mut self.rulebook, listener)?;
+        self.history.push(entry, &self.run, &self.rulebook);
         Ok(())
     }
+}
 
-    fn enact(&mut self, entry: &Entry, listener: &mut impl Listener) -> Result<()> {
-        match entry {
-            Entry::Move(play) => self.run.play(&*self.rulebook.vm()?, *play, listener)?,
-            Entry::Lua(asked) => self.run.state.intervene(
-                &*self.rulebook.vm()?,
-                &asked.writes,
-                &asked.effects,
-                listener,
-            )?,
-            Entry::Rules(rulebook) => {
-                self.run
-                    .state
-                    .adopt(&self.rulebook.ruleset, &*rulebook.vm()?, listener)?;
-                self.rulebook = rulebook.clone();
-            }
-            Entry::TimeUp => self.run.state.call_time(),
-            &Entry::Reseed(seed, viewer) => {
-                self.run
-                    .reseed(&*self.rulebook.vm()?, seed, viewer, listener)?
-            }
+type Visitor<'a> = dyn FnMut(&Game, &EventLog, Option<Move>) -> Result<ControlFlow<()>> + 'a;
+
+/// Applies `entry` to a game's run and rules.
+fn enact(
+    entry: &HistoryEntry,
+    run: &mut Run<RuleStorage>,
+    rulebook: &mut Arc<Rulebook>,
+    listener: &mut impl Listener,
+) -> Result<()> {
+    match entry {
+        HistoryEntry::Move(play) => run.play(&*rulebook.vm()?, *play, listener)?,
+        HistoryEntry::Lua(intervention) => {
+            let vm = rulebook.vm()?;
+            run.state
+                .intervene(&*vm, &intervention.writes, &intervention.effects, listener)?;
         }
-        Ok(())
+        HistoryEntry::Rules(new_rulebook) => {
+            run.state
+                .change_rules(&rulebook.ruleset, &*new_rulebook.vm()?, listener)?;
+            *rulebook = new_rulebook.clone();
+        }
+        HistoryEntry::TimeUp => run.state.call_time(),
+        HistoryEntry::Reseed { seed, viewer } => {
+            run.reseed(&*rulebook.vm()?, *seed, *viewer, listener)?
+        }
     }
+    Ok(())
 }

@@ -1,219 +1,235 @@
-//! A game as an expert sees it: what each player owes to luck, and what to decisions.
+//! A review: how much of each player's result an expert puts down to luck, and how much to
+//! decisions.
 //!
-//! Each position has its chances, as the whole table can tell them if the best move comes next.
-//! Each change from one to the next is put down to what lay between, so the parts add up to the
-//! result.
+//! Each position has its chances, as the whole table can tell them if the best move comes next. The
+//! change from one position to the next is put down to the throw or the move between them. So the
+//! parts add up to the result.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::history::Entry;
-use super::player::EXPERT;
-use super::{Game, Judge, Player};
-use crate::engine::{Move, Step};
-use crate::lua::Rulebook;
-use crate::nouns::Id;
+use super::{Analyst, Game};
+use crate::internal::agent::{Agent, Lookup};
+use crate::internal::engine::{Move, Step};
+use crate::internal::eval::Query;
+use crate::internal::nouns::{Id, Seat};
+use crate::internal::rulebook::Rulebook;
 use crate::{Error, Result};
 
-/// About so many of the game's throws measure the expert's error.
+/// The expert's error is measured at about this many of the game's throws.
 const PROBES: u64 = 48;
 
 /// The object that `review --json` prints. A chance is from 0 to 1.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Review {
-    pub players: Vec<Account>,
-    pub moves: Vec<Verdict>,
-    /// How far the expert's chances before a throw lie from the mean of its chances after it: the
-    /// root mean square.
+    pub players: Vec<PlayerReview>,
+    pub moves: Vec<MoveReview>,
+    /// The expert's Bellman error, as a root mean square: how far its chance before a throw lies
+    /// from the mean of its chances after the throw.
     pub error: f64,
-    /// How many games the expert learnt from; the fewest, if the rules changed.
+    /// How many games the expert learnt from. If the rules changed, it is the fewest of any expert.
     pub expert_games: u64,
-    /// For each length of the game's history, from 0: each seat's chance.
+    /// Each seat's chance, for each length of the game's history from 0.
     #[serde(skip)]
     pub chances: Vec<Vec<f64>>,
     #[serde(skip)]
     pub warnings: Vec<Error>,
 }
 
+/// One player's chance at the start and at the end, and what changed it.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
-pub struct Account {
+pub struct PlayerReview {
     pub colour: String,
     pub start: f64,
-    /// From all that was not a player's decision.
+    /// The change from all that was not a player's decision.
     pub luck: f64,
-    /// From everyone's decisions.
+    /// The change from everyone's decisions.
     pub decisions: f64,
-    /// What their own mistakes cost.
+    /// What this player's own mistakes cost.
     pub mistakes: f64,
     pub result: f64,
 }
 
-/// One decision. Within the expert's error, the move is its own best and loses nothing.
+/// One decision. If the loss is within the expert's error, the move counts as the best.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Verdict {
+pub struct MoveReview {
     pub seat: usize,
     pub round: u32,
+    /// The move that was played, as text.
     #[serde(rename = "move")]
     pub spelt: String,
     pub best: String,
     pub loss: f64,
-    /// The move and the best.
+    /// The move that was played, and the best move.
     #[serde(skip)]
     pub plays: [Move; 2],
-    /// The length of the game's history before it.
+    /// The length of the game's history before the move.
     #[serde(skip)]
     pub at: usize,
 }
 
 impl Review {
-    /// The places in `moves` of a seat's mistakes, from the worst.
+    /// The indices in `moves` of a seat's mistakes, from the worst.
     pub fn mistakes(&self, seat: usize) -> Vec<usize> {
-        let is_one = |&at: &usize| self.moves[at].seat == seat && self.moves[at].loss > 0.0;
-        let mut all = Vec::from_iter((0..self.moves.len()).filter(is_one));
-        all.sort_by(|&a, &b| self.moves[b].loss.total_cmp(&self.moves[a].loss));
-        all
+        let is_mistake =
+            |&index: &usize| self.moves[index].seat == seat && self.moves[index].loss > 0.0;
+        let mut indices: Vec<usize> = (0..self.moves.len()).filter(is_mistake).collect();
+        indices.sort_by(|&a, &b| self.moves[b].loss.total_cmp(&self.moves[a].loss));
+        indices
+    }
+}
+
+impl Game {
+    /// Reviews the game with `expert`, or else with an expert at the table, or else with the rules'
+    /// own, which may first be trained. `on_progress` is told the share that is done, from 0 to 1.
+    pub fn review(
+        &self,
+        expert: Option<&Agent>,
+        on_progress: &mut dyn FnMut(f64),
+    ) -> Result<Review> {
+        let mut reviewer = Reviewer {
+            review: Review {
+                expert_games: u64::MAX,
+                ..Review::default()
+            },
+            expert,
+            analyst: None,
+            turns_per_probe: self.turns() / PROBES + 1,
+            squared_errors: Vec::new(),
+        };
+        self.replay_until(&mut |game, _, next_move| {
+            reviewer.visit(game, next_move)?;
+            on_progress(game.history_len() as f64 / self.history_len().max(1) as f64);
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok(reviewer.finish(self))
     }
 }
 
 /// A review under way.
 struct Reviewer<'a> {
     review: Review,
-    expert: Option<&'a Player>,
-    judge: Option<(Arc<Rulebook>, Judge)>,
-    /// The turns from one probe to the next, and the square of each error that they found.
-    stride: u64,
-    squares: Vec<f64>,
-}
-
-impl Game {
-    /// By `expert`, or else one at the table, or else the `expert` of the rules, which may take a
-    /// training. `progress` is told how much is done, from 0 to 1.
-    pub fn review(&self, expert: Option<&Player>, progress: &mut dyn FnMut(f64)) -> Result<Review> {
-        let review = Review {
-            expert_games: u64::MAX,
-            ..Review::default()
-        };
-        let mut reviewer = Reviewer {
-            review,
-            expert,
-            judge: None,
-            stride: self.turns() / PROBES + 1,
-            squares: Vec::new(),
-        };
-        self.walk(|game, _, next| {
-            reviewer.visit(
-                game,
-                if let Some(&Entry::Move(play)) = next {
-                    Some(play)
-                } else {
-                    None
-                },
-            )?;
-            progress(game.history_len() as f64 / self.history_len().max(1) as f64);
-            Ok(true)
-        })?;
-        Ok(reviewer.conclude(self))
-    }
+    expert: Option<&'a Agent>,
+    /// With the rules that it is for.
+    analyst: Option<(Analyst, Arc<Rulebook>)>,
+    turns_per_probe: u64,
+    squared_errors: Vec<f64>,
 }
 
 impl Reviewer<'_> {
-    fn visit(&mut self, game: &Game, next: Option<Move>) -> Result<()> {
-        let judge = match self
-            .judge
-            .take()
-            .filter(|(rulebook, _)| Arc::ptr_eq(rulebook, &game.rulebook))
-        {
-            Some((_, judge)) => judge,
-            None => self.appoint(game)?,
+    fn visit(&mut self, game: &Game, next_move: Option<Move>) -> Result<()> {
+        let analyst = match self.analyst.take() {
+            Some((analyst, rulebook)) if Arc::ptr_eq(&rulebook, &game.rulebook) => analyst,
+            _ => self.new_analyst(game)?,
         };
-        let step = game.position().step();
-        let ruleset = game.ruleset();
-        let own = next
-            .filter(|_| step.decider().is_some())
-            .map(|play| judge.worth_of(game, play).map(|it| (play, it)));
-        let own = own.transpose()?;
-        // Among equals, the move that was played.
-        let best = own
-            .into_iter()
-            .chain(judge.moves(game)?)
-            .reduce(|a, b| if b.1 > a.1 { b } else { a });
-        let chances = judge.after(game, None, best.map(|(best, _)| best))?;
-        if let (Some(seat), Some((play, worth)), Some((best, most))) = (step.decider(), own, best) {
-            self.review.moves.push(Verdict {
-                seat: seat.index(),
-                round: game.position().round(),
-                spelt: ruleset.spell(play),
-                best: ruleset.spell(best),
-                loss: most - worth,
-                plays: [play, best],
-                at: game.history_len(),
-            });
-        } else if let (&Step::Dice(seat), true) = (step, game.turns().is_multiple_of(self.stride)) {
-            let mut mean = 0.0;
-            for (throw, odds) in game.position().odds(ruleset) {
-                mean += odds * judge.after(game, None, Some(throw))?[seat.index()];
+        let step = *game.position().step();
+        let played = match next_move {
+            Some(play) if step.decider().is_some() => {
+                Some((play, analyst.chance_after(game, play)?))
             }
-            self.squares.push((mean - chances[seat.index()]).powi(2));
+            _ => None,
+        };
+        // The move that was played comes first, so that it is the best among equals.
+        let candidates = played.into_iter().chain(analyst.moves(game)?);
+        let best = candidates.reduce(|best, next| if next.1 > best.1 { next } else { best });
+        let best_move = best.map(|(play, _)| play);
+        let chances = analyst.evaluate(game, Query::for_viewer(None).after(best_move))?;
+
+        if let (Some(played), Some(best)) = (played, best) {
+            self.review.moves.push(review_move(game, played, best));
+        }
+        if let Step::Dice(seat) = step
+            && game.turns().is_multiple_of(self.turns_per_probe)
+        {
+            let error = expected_after_throw(game, &analyst, seat)? - chances[seat.index()];
+            self.squared_errors.push(error.powi(2));
         }
         self.review.chances.push(chances);
-        self.judge = Some((game.rulebook.clone(), judge));
+        self.analyst = Some((analyst, game.rulebook.clone()));
         Ok(())
     }
 
-    fn appoint(&mut self, game: &Game) -> Result<Judge> {
-        let mut judge = match self.expert {
-            Some(expert) => Judge::new(game, expert)?,
-            None => Judge::seated(game).map_or_else(|| Judge::new(game, &EXPERT.parse()?), Ok)?,
+    fn new_analyst(&mut self, game: &Game) -> Result<Analyst> {
+        let mut analyst = match self.expert {
+            Some(expert) => Analyst::new(game, expert)?,
+            None => Analyst::find(game, Lookup::Trained)?,
         };
-        self.review.warnings.extend(judge.warning.take());
-        self.review.expert_games = self.review.expert_games.min(judge.games);
-        Ok(judge)
+        self.review.warnings.extend(analyst.warning.take());
+        self.review.expert_games = self.review.expert_games.min(analyst.expert_games());
+        Ok(analyst)
     }
 
-    fn conclude(self, game: &Game) -> Review {
+    fn finish(self, game: &Game) -> Review {
         let Self {
             mut review,
-            squares,
+            squared_errors,
             ..
         } = self;
-        review.error = (squares.iter().sum::<f64>() / squares.len().max(1) as f64).sqrt();
-        for verdict in review
-            .moves
-            .iter_mut()
-            .filter(|verdict| verdict.loss <= review.error)
-        {
-            verdict.best = verdict.spelt.clone();
-            verdict.loss = 0.0;
-            verdict.plays[1] = verdict.plays[0];
+        review.error =
+            (squared_errors.iter().sum::<f64>() / squared_errors.len().max(1) as f64).sqrt();
+        for decision in &mut review.moves {
+            if decision.loss <= review.error {
+                decision.best = decision.spelt.clone();
+                decision.plays[1] = decision.plays[0];
+                decision.loss = 0.0;
+            }
         }
-        for seat in game.ruleset().seats() {
-            let chance = |at: usize| review.chances[at][seat.index()];
-            let start = chance(0);
-            let result = chance(game.history_len());
-            let decisions = review
-                .moves
-                .iter()
-                .fold(0.0, |sum, it| sum + chance(it.at + 1) - chance(it.at));
-            let mistakes = review
-                .moves
-                .iter()
-                .filter(|it| it.seat == seat.index())
-                .fold(0.0, |sum, it| sum + it.loss);
-            let colour = game.ruleset().edition[seat].id.clone();
-            let luck = result - start - decisions;
-            review.players.push(Account {
-                colour,
-                start,
-                luck,
-                decisions,
-                mistakes,
-                result,
-            });
-        }
+        review.players = game
+            .ruleset()
+            .seats()
+            .map(|seat| review_player(game, &review, seat))
+            .collect();
         review
+    }
+}
+
+/// `played` and `best` are each a move with its chance.
+fn review_move(game: &Game, played: (Move, f64), best: (Move, f64)) -> MoveReview {
+    let position = game.position();
+    MoveReview {
+        seat: position.step().decider().unwrap_or_default().index(),
+        round: position.round(),
+        spelt: game.ruleset().spell(played.0),
+        best: game.ruleset().spell(best.0),
+        loss: best.1 - played.1,
+        plays: [played.0, best.0],
+        at: game.history_len(),
+    }
+}
+
+/// The mean over all throws of the chance that `seat` has after the throw.
+fn expected_after_throw(game: &Game, analyst: &Analyst, seat: Seat) -> Result<f64> {
+    let mut mean = 0.0;
+    for (throw, probability) in game.position().odds(game.ruleset()) {
+        let chances = analyst.evaluate(game, Query::for_viewer(None).after(Some(throw)))?;
+        mean += probability * chances[seat.index()];
+    }
+    Ok(mean)
+}
+
+fn review_player(game: &Game, review: &Review, seat: Seat) -> PlayerReview {
+    let chance_at = |len: usize| review.chances[len][seat.index()];
+    let start = chance_at(0);
+    let result = chance_at(game.history_len());
+    let mut decisions = 0.0;
+    let mut mistakes = 0.0;
+    for decision in &review.moves {
+        decisions = decisions + chance_at(decision.at + 1) - chance_at(decision.at);
+        if decision.seat == seat.index() {
+            mistakes += decision.loss;
+        }
+    }
+    PlayerReview {
+        colour: game.ruleset().edition[seat].id.clone(),
+        start,
+        luck: result - start - decisions,
+        decisions,
+        mistakes,
+        result,
     }
 }

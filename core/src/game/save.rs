@@ -1,4 +1,6 @@
-//! Saved games: versioned JSON that carries everything needed to go on, anywhere.
+//! Saved games: versioned JSON that carries everything needed to go on, on any machine.
+//!
+//! An autosave appends a line of JSON, an addendum, for each later change.
 
 use std::path::Path;
 use std::time::Duration;
@@ -7,37 +9,40 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::history::{Entry, in_common};
-use super::setup::PackedSetup;
+use super::history::{HistoryEntry, shared_prefix_len};
+use super::setup::StoredSetup;
 use super::{Game, Setup};
-use crate::engine::NoEvents;
-use crate::lua::{Script, ScriptText};
-use crate::nouns::Id;
-use crate::output::Output;
-use crate::text::MAX_SAVE;
-use crate::{Fault, Place, Result, interrupt, phrase, text};
+use crate::internal::engine::NoEvents;
+use crate::internal::interrupt;
+use crate::internal::lua::{Console, Script, ScriptText};
+use crate::internal::nouns::Id;
+use crate::internal::output::Output;
+use crate::internal::rulebook::Rulebook;
+use crate::internal::text;
+use crate::internal::text::MAX_SAVE;
+use crate::{Fault, Place, Result, phrase};
 
 const FORMAT: u64 = 1;
-/// How each line begins that an autosave adds after the saved game.
-const ADDENDUM: &str = "{\"addendum\":";
+/// How an addendum's line begins.
+const ADDENDUM_START: &str = "{\"addendum\":";
 
 #[derive(Serialize, Deserialize)]
-struct Saved {
+struct StoredGame {
     format: u64,
     seed: u64,
     game: u64,
     manual: bool,
     seconds_left: Option<u64>,
     #[serde(flatten)]
-    setup: PackedSetup,
-    moves: Vec<SavedEntry>,
+    setup: StoredSetup,
+    moves: Vec<StoredEntry>,
     /// How many of the moves each `undo` keeps.
     undo: Vec<usize>,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(untagged)]
-enum SavedEntry {
+enum StoredEntry {
     Move(String),
     Lua {
         lua: String,
@@ -56,14 +61,15 @@ enum SavedEntry {
     },
 }
 
-/// What has changed since the line before: how many of the moves and undo marks stay, and those
-/// that follow them.
+/// What has changed since the line before.
 #[derive(Serialize, Deserialize)]
 struct Addendum {
-    /// Its format.
-    addendum: u64,
+    #[serde(rename = "addendum")]
+    format: u64,
+    /// How many of the earlier moves stay, and how many of the earlier undo marks.
     keep: [usize; 2],
-    moves: Vec<SavedEntry>,
+    /// The moves and the undo marks that follow those.
+    moves: Vec<StoredEntry>,
     undo: Vec<usize>,
     seconds_left: Option<u64>,
 }
@@ -73,8 +79,8 @@ impl Game {
     pub fn save(&self, path: &Path) -> Result<()> {
         let text = self.to_text();
         if text.len() as u64 > MAX_SAVE {
-            return Err(Place::new(path.display(), None)
-                .error(Fault::File, phrase!("the game is over the limit of 64 MiB")));
+            let why = phrase!("the game is over the limit of 64 MiB");
+            return Err(Place::new(path.display(), None).error(Fault::File, why));
         }
         Output::for_game(path)?.finish_with(&text)
     }
@@ -83,198 +89,215 @@ impl Game {
         Self::from_text(&text::read(path, MAX_SAVE)?, &path.display().to_string())
     }
 
-    /// The history from its entry `from` on.
-    fn saved_entries(&self, from: usize) -> Vec<SavedEntry> {
-        let checkpoint = self.history.checkpoint(from);
-        let mut ruleset = &checkpoint.rulebook.ruleset;
-        let moves =
-            (checkpoint.len..self.history_len()).map(|index| match &self.history.entries[index] {
-                Entry::Move(play) => SavedEntry::Move(ruleset.spell(*play)),
-                Entry::Lua(asked) => SavedEntry::Lua {
-                    lua: asked.code.clone(),
-                },
-                Entry::Rules(rulebook) => {
-                    ruleset = &rulebook.ruleset;
-                    let rules = rulebook
-                        .scripts
-                        .iter()
-                        .map(|script| script.text.clone())
-                        .collect();
-                    SavedEntry::Rules {
-                        rules,
-                        expert: rulebook.expert.get().map(|expert| expert.to_text()),
-                    }
-                }
-                Entry::TimeUp => SavedEntry::TimeUp { time_up: true },
-                &Entry::Reseed(reseed, seat) => SavedEntry::Reseed {
-                    reseed,
-                    seat: seat.map(Id::index),
-                },
-            });
-        Vec::from_iter(moves).split_off(from - checkpoint.len)
-    }
-
-    /// The line that turns the text of `earlier`, of which this game is a later copy, into that of
-    /// this game.
-    pub(super) fn addendum(&self, earlier: &Self) -> String {
-        let now = &self.history;
-        let then = &earlier.history;
-        let keep = [
-            in_common(&now.entries, &then.entries),
-            in_common(&now.marks, &then.marks),
-        ];
-        let moves = self.saved_entries(keep[0]);
-        let undo = (keep[1]..now.marks.len()).map(|at| now.marks[at]).collect();
-        let seconds_left = self.clock.map(|left| left.as_secs());
-        format!(
-            "{}\n",
-            signed(json!(Addendum {
-                addendum: FORMAT,
-                keep,
-                moves,
-                undo,
-                seconds_left
-            }))
-        )
-    }
-
     /// The contents of a saved game.
     pub fn to_text(&self) -> String {
-        let saved = json!(Saved {
+        let stored = json!(StoredGame {
             format: FORMAT,
             seed: self.seed(),
             game: self.number(),
             manual: self.manual,
             seconds_left: self.clock.map(|left| left.as_secs()),
-            setup: self.setup().pack(),
-            moves: self.saved_entries(0),
-            undo: self.history.marks.iter().copied().collect(),
+            setup: self.setup().store(),
+            moves: self.stored_entries(0),
+            undo: self.history.undo_marks.iter().copied().collect(),
         });
-        format!("{:#}\n", signed(saved))
+        format!("{:#}\n", with_checksum(stored))
     }
 
-    /// Opens the contents of a saved game; `file` names it in errors.
-    pub fn from_text(text: &str, file: &str) -> Result<Self> {
-        let saved = read(text, file)?;
-        let mut game = Self::new(Setup::unpack(saved.setup, file)?, saved.seed, saved.game)?;
-        game.manual = saved.manual;
-        game.clock = saved.seconds_left.map(Duration::from_secs);
-        let mut console = None;
-        for (index, entry) in saved.moves.into_iter().enumerate() {
-            let replayed = match entry {
-                SavedEntry::Move(text) => game
-                    .parse(&text)
-                    .and_then(|play| game.apply(Entry::Move(play), &mut NoEvents)),
-                SavedEntry::Lua { lua } => game.evaluate(&mut console, &lua).map(drop),
-                SavedEntry::Rules { rules, expert } => {
-                    let scripts = rules
-                        .into_iter()
-                        .map(Script::compile)
-                        .collect::<Result<_>>();
-                    let changed = scripts.and_then(|scripts| game.set_rules(scripts));
-                    changed.and_then(|_| {
-                        expert.map_or(Ok(()), |expert| game.rulebook.adopt(&expert, file))
-                    })
+    /// The line that brings the saved text of `earlier` up to this later version of the game.
+    pub(super) fn addendum(&self, earlier: &Self) -> String {
+        let marks = &self.history.undo_marks;
+        let kept_entries = shared_prefix_len(&self.history.entries, &earlier.history.entries);
+        let kept_marks = shared_prefix_len(marks, &earlier.history.undo_marks);
+        let addendum = json!(Addendum {
+            format: FORMAT,
+            keep: [kept_entries, kept_marks],
+            moves: self.stored_entries(kept_entries),
+            undo: (kept_marks..marks.len())
+                .map(|index| marks[index])
+                .collect(),
+            seconds_left: self.clock.map(|left| left.as_secs()),
+        });
+        format!("{}\n", with_checksum(addendum))
+    }
+
+    /// The history from index `first` on.
+    fn stored_entries(&self, first: usize) -> Vec<StoredEntry> {
+        // A move is spelt under the rules that were in force, which are known at a checkpoint.
+        let checkpoint = self.history.checkpoint_before(first);
+        let mut ruleset = &checkpoint.rulebook.ruleset;
+        let mut entries = Vec::new();
+        for index in checkpoint.len..self.history_len() {
+            entries.push(match &self.history.entries[index] {
+                HistoryEntry::Move(play) => StoredEntry::Move(ruleset.spell(*play)),
+                HistoryEntry::Lua(intervention) => StoredEntry::Lua {
+                    lua: intervention.code.clone(),
+                },
+                HistoryEntry::Rules(rulebook) => {
+                    ruleset = &rulebook.ruleset;
+                    StoredEntry::Rules {
+                        rules: rulebook
+                            .scripts
+                            .iter()
+                            .map(|script| script.text.clone())
+                            .collect(),
+                        expert: rulebook.expert.get().map(|expert| expert.to_base64()),
+                    }
                 }
-                SavedEntry::TimeUp { .. } => game.call_time().map(drop),
-                SavedEntry::Reseed { reseed, seat } => seat
-                    .map(|seat| game.ruleset().seat(seat))
-                    .transpose()
-                    .and_then(|seat| game.reseed(reseed, seat)),
-            };
-            replayed
-                .map_err(|error| error.noting(phrase!("at move {} of {}", &index + 1, file)))?;
+                HistoryEntry::TimeUp => StoredEntry::TimeUp { time_up: true },
+                HistoryEntry::Reseed { seed, viewer } => StoredEntry::Reseed {
+                    reseed: *seed,
+                    seat: viewer.map(Id::index),
+                },
+            });
+        }
+        entries.split_off(first - checkpoint.len)
+    }
+
+    /// Opens the contents of a saved game. `file` names it in errors.
+    pub fn from_text(text: &str, file: &str) -> Result<Self> {
+        let stored = parse_with_addenda(text, file)?;
+        let mut game = Self::new(
+            Setup::restore(stored.setup, file)?,
+            stored.seed,
+            stored.game,
+        )?;
+        game.manual = stored.manual;
+        game.clock = stored.seconds_left.map(Duration::from_secs);
+
+        let mut console = None;
+        for (number, entry) in (1usize..).zip(stored.moves) {
+            game.restore_entry(entry, &mut console, file)
+                .map_err(|error| error.noting(phrase!("at move {} of {}", number, file)))?;
             interrupt::poll()?;
         }
-        if !saved.undo.is_sorted()
-            || saved
+        let marks_fit = stored.undo.is_sorted()
+            && stored
                 .undo
                 .last()
-                .is_some_and(|&mark| mark > game.history_len())
-        {
+                .is_none_or(|&mark| mark <= game.history_len());
+        if !marks_fit {
             return Err(Place::new(file, None)
                 .error(Fault::SaveEdited, phrase!("`undo` does not fit the moves")));
         }
-        game.history.marks = saved.undo.into_iter().collect();
+        game.history.undo_marks = stored.undo.into_iter().collect();
         Ok(game)
     }
-}
 
-/// The saved game with its addenda. A last one that a kill cut short is left out.
-fn read(text: &str, file: &str) -> Result<Saved> {
-    let mut lines = text.match_indices('\n').map(|(at, _)| at + 1);
-    let begun = |&at: &usize| {
-        text[at..].starts_with(ADDENDUM)
-            || text[..at].ends_with("\n}\n") && ADDENDUM.starts_with(&text[at..])
-    };
-    let (whole, added) = text.split_at(lines.find(begun).unwrap_or(text.len()));
-    let mut saved: Saved = verified(whole, "format", Place::new(file, None))?;
-    for (number, line) in (whole.lines().count() + 1..)
-        .zip(added.split_inclusive('\n'))
-        .filter(|it| it.1.ends_with('\n'))
-    {
-        let Addendum {
-            keep,
-            moves,
-            undo,
-            seconds_left,
-            ..
-        } = verified(line, "addendum", Place::new(file, Some(number)))?;
-        saved.moves.splice(keep[0].min(saved.moves.len()).., moves);
-        saved.undo.splice(keep[1].min(saved.undo.len()).., undo);
-        saved.seconds_left = seconds_left;
-    }
-    Ok(saved)
-}
-
-/// `version` is the key of the format's number.
-fn verified<T: DeserializeOwned>(text: &str, version: &str, at: Place) -> Result<T> {
-    let mut json: Json = serde_json::from_str(text).map_err(|error| {
-        let why = match error.is_eof() {
-            _ if text.trim().is_empty() => phrase!("the file is empty"),
-            true => phrase!("the saved game is cut short"),
-            false => phrase!("this is not a saved game, or it is damaged"),
-        };
-        Place {
-            line: at.line.or(Some(error.line())),
-            ..at.clone()
+    fn restore_entry(
+        &mut self,
+        entry: StoredEntry,
+        console: &mut Option<Console>,
+        file: &str,
+    ) -> Result<()> {
+        match entry {
+            StoredEntry::Move(text) => {
+                self.append(HistoryEntry::Move(self.parse(&text)?), &mut NoEvents)?;
+            }
+            StoredEntry::Lua { lua } => {
+                self.run_lua(console, &lua)?;
+            }
+            StoredEntry::Rules { rules, expert } => {
+                let scripts = rules
+                    .into_iter()
+                    .map(Script::compile)
+                    .collect::<Result<_>>()?;
+                let rulebook = Rulebook::new(self.rulebook.with_scripts(scripts)?);
+                self.append(HistoryEntry::Rules(rulebook), &mut NoEvents)?;
+                if let Some(expert) = expert {
+                    self.rulebook.restore_expert(&expert, file)?;
+                }
+            }
+            StoredEntry::TimeUp { .. } => {
+                self.call_time()?;
+            }
+            StoredEntry::Reseed { reseed, seat } => {
+                let viewer = seat.map(|seat| self.ruleset().seat(seat)).transpose()?;
+                self.reseed(reseed, viewer)?;
+            }
         }
-        .error(Fault::SaveUnreadable, why)
+        Ok(())
+    }
+}
+
+/// Reads the saved game and applies its addenda. A last line that was cut short is left out.
+fn parse_with_addenda(text: &str, file: &str) -> Result<StoredGame> {
+    let (body, addenda) = text.split_at(start_of_addenda(text));
+    let mut stored: StoredGame = parse_checked(body, "format", Place::new(file, None))?;
+    let line_numbers = body.lines().count() + 1..;
+    for (number, line) in line_numbers.zip(addenda.split_inclusive('\n')) {
+        if !line.ends_with('\n') {
+            break;
+        }
+        let addendum: Addendum = parse_checked(line, "addendum", Place::new(file, Some(number)))?;
+        let [kept_moves, kept_marks] = addendum.keep;
+        stored.moves.truncate(kept_moves);
+        stored.moves.extend(addendum.moves);
+        stored.undo.truncate(kept_marks);
+        stored.undo.extend(addendum.undo);
+        stored.seconds_left = addendum.seconds_left;
+    }
+    Ok(stored)
+}
+
+/// The offset of the first addendum, or the length of `text` if it has none.
+fn start_of_addenda(text: &str) -> usize {
+    let begins_addendum = |&offset: &usize| {
+        let (before, rest) = text.split_at(offset);
+        let is_cut_short = before.ends_with("\n}\n") && ADDENDUM_START.starts_with(rest);
+        rest.starts_with(ADDENDUM_START) || is_cut_short
+    };
+    let mut line_starts = text.match_indices('\n').map(|(offset, _)| offset + 1);
+    line_starts.find(begins_addendum).unwrap_or(text.len())
+}
+
+/// Parses JSON, and checks its checksum and the format's number, which is under `format_key`.
+fn parse_checked<T: DeserializeOwned>(text: &str, format_key: &str, at: Place) -> Result<T> {
+    let mut json: Json = serde_json::from_str(text).map_err(|error| {
+        let why = if text.trim().is_empty() {
+            phrase!("the file is empty")
+        } else if error.is_eof() {
+            phrase!("the saved game is cut short")
+        } else {
+            phrase!("this is not a saved game, or it is damaged")
+        };
+        let line = at.line.or(Some(error.line()));
+        Place { line, ..at.clone() }.error(Fault::SaveUnreadable, why)
     })?;
-    let stated = json
-        .as_object_mut()
-        .and_then(|saved| saved.remove("checksum"));
-    let sound = stated == Some(checksum(&mut json).into());
-    match json.get(version).and_then(Json::as_u64) {
-        None => Err(at.error(
+
+    let Some(format) = json.get(format_key).and_then(Json::as_u64) else {
+        return Err(at.error(
             Fault::SaveUnreadable,
             phrase!("this is not a saved game: it has no `format`"),
-        )),
-        Some(format) if format > FORMAT => {
-            let why = phrase!(
-                "the game was saved in format {}, which is newer than {}; upgrade Europoly",
-                format,
-                FORMAT
-            );
-            Err(at.error(Fault::SaveNewer, why))
-        }
-        _ if !sound => Err(at.error(
+        ));
+    };
+    if format > FORMAT {
+        let why = phrase!(
+            "the game was saved in format {}, which is newer than {}; upgrade Europoly",
+            format,
+            FORMAT
+        );
+        return Err(at.error(Fault::SaveNewer, why));
+    }
+    let stated = json
+        .as_object_mut()
+        .and_then(|object| object.remove("checksum"));
+    if stated != Some(sort_and_checksum(&mut json).into()) {
+        return Err(at.error(
             Fault::SaveEdited,
             phrase!("the saved game was edited; its checksum does not match"),
-        )),
-        _ => {
-            T::deserialize(json).map_err(|error| at.error(Fault::SaveUnreadable, error.to_string()))
-        }
+        ));
     }
+    T::deserialize(json).map_err(|error| at.error(Fault::SaveUnreadable, error.to_string()))
 }
 
-fn signed(mut json: Json) -> Json {
-    json["checksum"] = checksum(&mut json.clone()).into();
+fn with_checksum(mut json: Json) -> Json {
+    json["checksum"] = sort_and_checksum(&mut json.clone()).into();
     json
 }
 
 /// CRC-32 of the compact JSON with sorted keys, so that reformatting a file is not editing it.
-fn checksum(saved: &mut Json) -> String {
-    saved.sort_all_objects();
-    format!("{:08x}", crc32fast::hash(saved.to_string().as_bytes()))
+fn sort_and_checksum(json: &mut Json) -> String {
+    json.sort_all_objects();
+    format!("{:08x}", crc32fast::hash(json.to_string().as_bytes()))
 }

@@ -1,66 +1,76 @@
-//! A validated setup.
+//! A validated setup: the rules and the players.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
 
-use super::player::{EXPERT, POLICY};
-use super::{Options, Player};
-use crate::bots::Expert;
-use crate::edition::{Edition, Setting};
-use crate::lua::{Kind, Rulebook, Script, ScriptText, Seated};
-use crate::text::{is_word, printable};
-use crate::training::expert_of;
+use super::Options;
+use crate::internal::agent::{Agent, AgentKind, Bot, StoredAgent};
+use crate::internal::edition::{Edition, Presets, Setting};
+use crate::internal::lua::{LuaRules, Script, ScriptKind, ScriptText};
+use crate::internal::rulebook::Rulebook;
 use crate::{Error, Fault, Result, phrase};
 
-/// Of a pickled setup, and of the lanes that are pickled with it.
+/// The format of a pickled setup, and of the lanes that are pickled with it.
 const PICKLE_FORMAT: u64 = 1;
 
-/// All that a game needs but its seed. It is loaded once, so it never reads a file again.
+/// All that a game needs but its seed. It is loaded once, and never reads a file again.
 #[derive(Clone)]
 pub struct Setup {
     pub rulebook: Arc<Rulebook>,
-    pub(crate) players: Vec<Player>,
-    /// The command line's words for all but the players.
+    players: Vec<Agent>,
+    /// The command line's flags and their values, by turns, for all but the players.
     flags: Vec<String>,
+    /// The edition's warnings, and then those about the experts.
     warnings: Vec<Error>,
 }
 
-/// A setup with every file's contents in it, for saved games and pickles.
+/// A setup with the contents of all its files, for saved games and pickles.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct PackedSetup {
-    players: Vec<PackedPlayer>,
+pub(super) struct StoredSetup {
+    players: Vec<StoredAgent>,
     rounds: Option<u32>,
-    edition: serde_json::Value,
+    edition: Json,
     rules: Vec<ScriptText>,
     settings: Vec<Setting>,
     flags: Vec<String>,
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(untagged)]
-enum PackedPlayer {
-    Named(String),
-    Script(ScriptText),
-    Expert {
-        origin: String,
-        name: String,
-        expert: String,
-    },
-}
-
 impl Setup {
     pub fn new(options: &Options) -> Result<Self> {
         let edition = Edition::load(&options.edition, &options.settings)?;
-        Self::of_edition(edition, options)
+        Self::with_edition(edition, options)
     }
 
-    /// The numbers of players that an edition, its own rules and these are all for. If there are
-    /// none, the edition's.
-    pub fn tables(edition: &Edition, rules: &[String]) -> Vec<usize> {
-        let all = Vec::from_iter(2..=edition.colours.len());
-        let mut tables = all.clone();
+    /// As [`Setup::new`], with `edition` in place of the one that the options name and adjust.
+    pub fn with_edition(edition: Edition, options: &Options) -> Result<Self> {
+        let presets = edition.presets.clone();
+        let scripts = find_rules(&presets, &options.rules)?;
+        let mut settings = Vec::new();
+        for (key, value, _) in &presets.params {
+            settings.push(Setting {
+                key: format!("rules.{key}"),
+                value: value.clone(),
+            });
+        }
+        settings.extend_from_slice(&options.settings);
+        let rounds = options.rounds.or(presets.rounds);
+        let rules = LuaRules::new(edition, options.players.len(), rounds, scripts, &settings)
+            .map_err(|error| blame_preset(error, &presets, &options.settings))?;
+        Self::checked(
+            Rulebook::new(rules),
+            options.players.clone(),
+            options.flags(),
+        )
+    }
+
+    /// The numbers of players that suit the edition, its own rules and `rules` alike. If no number
+    /// does, it returns those that suit the edition.
+    pub fn player_counts(edition: &Edition, rules: &[String]) -> Vec<usize> {
+        let all: Vec<usize> = (2..=edition.colours.len()).collect();
+        let mut counts = all.clone();
         for rule in edition
             .presets
             .rules
@@ -68,74 +78,32 @@ impl Setup {
             .map(|(rule, _)| rule)
             .chain(rules)
         {
-            // A rule that does not load says so when it is set up.
-            if let Ok(outline) = Script::find(Kind::Rule, rule).and_then(|script| script.outline())
+            // A rule that does not load reports that when it is set up.
+            if let Ok(outline) =
+                Script::find(ScriptKind::Rule, rule).and_then(|script| script.outline())
             {
-                tables.retain(|count| outline.tables.contains(count));
+                counts.retain(|count| outline.tables.contains(count));
             }
         }
-        if tables.is_empty() { all } else { tables }
+        if counts.is_empty() { all } else { counts }
     }
 
-    /// As [`Setup::new`], with `edition` in place of the one that the options name and adjust.
-    pub fn of_edition(edition: Edition, options: &Options) -> Result<Self> {
-        let presets = edition.presets.clone();
-        // A given rule takes the place of the edition's own of that name.
-        let mut given = options.rules.clone();
-        let mut scripts = Vec::new();
-        for (rule, at) in &presets.rules {
-            scripts.push(
-                match given
-                    .iter()
-                    .position(|it| Script::name_of(it) == Script::name_of(rule))
-                {
-                    Some(place) => Script::find(Kind::Rule, &given.remove(place))?,
-                    None => Script::find(Kind::Rule, rule).map_err(|error| error.or_at(at))?,
-                },
-            );
-        }
-        scripts.extend(
-            given
-                .iter()
-                .map(|rule| Script::find(Kind::Rule, rule))
-                .collect::<Result<Vec<_>>>()?,
-        );
-        let params = presets.params.iter().map(|(key, value, _)| Setting {
-            key: format!("rules.{key}"),
-            value: value.clone(),
-        });
-        let settings = Vec::from_iter(params.chain(options.settings.clone()));
-        let rounds = options.rounds.or(presets.rounds);
-        let rulebook = Rulebook::new(edition, options.players.len(), rounds, scripts, &settings)
-            .map_err(|error| {
-                let key = error.at().filter(|at| {
-                    at.is_setting && options.settings.iter().all(|it| it.key != at.source)
-                });
-                match presets
-                    .params
-                    .iter()
-                    .find(|(own, ..)| key.is_some_and(|at| at.source == format!("rules.{own}")))
-                {
-                    Some((.., at)) => at.clone().error(Fault::File, error.kind().clone()),
-                    None => error,
-                }
-            })?;
-        Self::seated(rulebook, options.players.clone(), options.flags())
-    }
-
-    /// Loads each bot once, so that a faulty one is found before any game is played, or any expert
-    /// trained.
-    fn seated(rulebook: Arc<Rulebook>, players: Vec<Player>, flags: Vec<String>) -> Result<Self> {
+    /// Makes each bot once, so that a faulty one is found before any game is played. `expert` comes
+    /// last, so that no training is wasted.
+    fn checked(rulebook: Arc<Rulebook>, players: Vec<Agent>, flags: Vec<String>) -> Result<Self> {
         let mut warnings = rulebook.ruleset.edition.warnings.clone();
-        let (last, first): (Vec<_>, Vec<_>) = players
+        let mut bots: Vec<&Agent> = players
             .iter()
-            .partition(|it| matches!(it.seated(), Some(Seated::Cached)));
-        for player in first.into_iter().chain(last) {
-            player.bot(&rulebook)?;
-            let warning = player
-                .expert_for(&rulebook)?
-                .and_then(|(_, warning)| warning);
-            warnings.extend(warning.filter(|new| warnings.iter().all(|old| old.at() != new.at())));
+            .filter(|agent| agent.plays_itself())
+            .collect();
+        bots.sort_by_key(|agent| matches!(agent.kind, AgentKind::RulesExpert));
+        for agent in bots {
+            Bot::new(agent, &rulebook)?;
+            if let Some(warning) = agent.check_fit(&rulebook)?
+                && warnings.iter().all(|earlier| earlier.at() != warning.at())
+            {
+                warnings.push(warning);
+            }
         }
         Ok(Self {
             rulebook,
@@ -145,92 +113,76 @@ impl Setup {
         })
     }
 
-    pub fn players(&self) -> &[Player] {
+    pub fn players(&self) -> &[Agent] {
         &self.players
     }
 
-    /// The scripts and editions that it was read from, as far as it knows.
+    /// The editions and the scripts that it was read from, as far as it knows.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        let bots = self.players.iter().filter_map(|player| match player {
-            Player::Script(script) if player.as_policy().is_some() => {
-                Some(script.origin().rsplit_once(':')?.0)
-            }
-            Player::Script(script) if player.seated().is_none() => Some(script.origin()),
-            _ => None,
-        });
-        let scripts = self
+        let editions = self
             .rulebook
-            .scripts
-            .iter()
-            .map(|script| script.origin())
-            .chain(bots)
-            .map(Path::new);
-        self.rulebook
             .ruleset
             .edition
             .files
             .iter()
-            .map(|file| &**file)
-            .chain(scripts)
+            .map(|file| &**file);
+        let rules = self.rulebook.scripts.iter().map(|script| script.origin());
+        let bots = self.players.iter().filter_map(Agent::source_file);
+        editions.chain(rules.chain(bots).map(Path::new))
     }
 
-    /// What is probably a slip in it.
+    /// What is allowed in it, but is probably a slip.
     pub fn warnings(&self) -> &[Error] {
         &self.warnings
     }
 
-    /// Those that are about its experts.
+    /// The warnings that are about its experts.
     pub fn expert_warnings(&self) -> &[Error] {
         &self.warnings[self.rulebook.ruleset.edition.warnings.len()..]
     }
 
-    /// One that sits at the table, or else the rules' `expert`, which may take a training.
-    pub(crate) fn expert(&self) -> Result<Arc<Expert>> {
-        let seated = self
-            .players
-            .iter()
-            .find_map(|player| player.known_expert(&self.rulebook));
-        seated.map_or_else(|| expert_of(&self.rulebook), |expert| Ok(expert.clone()))
-    }
-
-    /// The same game with as many other players.
-    pub(crate) fn with_players(&self, players: Vec<Player>) -> Result<Self> {
+    /// The same rules with other players, as many as before.
+    pub(crate) fn with_players(&self, players: Vec<Agent>) -> Result<Self> {
         if players.len() != self.players.len() {
-            return Err(Error::of(
-                Fault::Usage,
-                phrase!(
-                    "this game has {} players, not {}",
-                    self.players.len(),
-                    players.len()
-                ),
-            ));
+            let why = phrase!(
+                "this game has {} players, not {}",
+                self.players.len(),
+                players.len()
+            );
+            return Err(Error::of(Fault::Usage, why));
         }
-        Self::seated(self.rulebook.clone(), players, self.flags.clone())
+        Self::checked(self.rulebook.clone(), players, self.flags.clone())
     }
 
-    /// The same players in other seats.
-    pub(crate) fn shuffled(&self, players: Vec<Player>) -> Self {
+    /// [`Setup::with_players`] for players who are known to fit the rules.
+    pub(crate) fn with_players_unchecked(&self, players: Vec<Agent>) -> Self {
         Self {
             players,
             ..self.clone()
         }
     }
 
-    /// The setup in the command line's words, with the players moved `shift` seats on.
+    /// A copy in which each absent policy is replaced. `replacement` is given its index among the
+    /// players.
+    pub fn with_policies(&self, mut replacement: impl FnMut(usize) -> Agent) -> Self {
+        let mut setup = self.clone();
+        for (index, agent) in setup.players.iter_mut().enumerate() {
+            if agent.is_absent_policy() {
+                *agent = replacement(index);
+            }
+        }
+        setup
+    }
+
+    /// The setup as arguments of the command, with the players moved `shift` seats on.
     pub fn arguments(&self, shift: usize) -> String {
-        let mut players: Vec<String> = self.players.iter().map(Player::spelling).collect();
+        let mut players: Vec<String> = self.players.iter().map(Agent::spelling).collect();
         players.rotate_right(shift % self.players.len());
-        let words = [&["--players".into(), players.join(",")], &self.flags[..]].concat();
-        // Apart from its flag, a value that begins with a dash would be read as another flag.
-        let option = |pair: &[String]| {
-            let between = if pair.last().is_some_and(|value| value.starts_with('-')) {
-                "="
-            } else {
-                " "
-            };
-            Vec::from_iter(pair.iter().map(|word| shell_word(word))).join(between)
-        };
-        Vec::from_iter(words.chunks(2).map(option)).join(" ")
+        let mut arguments = vec![flag_with_value("--players", &players.join(","))];
+        for [flag, value] in self.flags.as_chunks().0 {
+            arguments.push(flag_with_value(flag, value));
+        }
+        arguments.join(" ")
     }
 
     /// The command that plays game `number` of `seed` at the prompt.
@@ -247,108 +199,117 @@ impl Setup {
     }
 
     /// JSON from which [`Setup::from_json`] makes the same setup on any machine.
-    pub fn to_json(&self) -> serde_json::Value {
-        serde_json::json!({"format": PICKLE_FORMAT, "setup": self.pack()})
+    pub fn to_json(&self) -> Json {
+        json!({"format": PICKLE_FORMAT, "setup": self.store()})
     }
 
-    pub fn from_json(json: &serde_json::Value) -> Result<Self> {
+    pub fn from_json(json: &Json) -> Result<Self> {
         if json["format"] != PICKLE_FORMAT {
             return Err(Error::usage(format!(
                 "not a setup of format {PICKLE_FORMAT}; is it from a newer Europoly?"
             )));
         }
-        let packed = PackedSetup::deserialize(&json["setup"]);
-        Self::unpack(
-            packed.map_err(|error| Error::usage(format!("not a setup: {error}")))?,
-            "setup",
-        )
+        let stored = StoredSetup::deserialize(&json["setup"])
+            .map_err(|error| Error::usage(format!("not a setup: {error}")))?;
+        Self::restore(stored, "setup")
     }
 
-    pub(crate) fn pack(&self) -> PackedSetup {
-        let pack = |player: &Player| match (player, player.known_expert(&self.rulebook)) {
-            (_, Some(it)) => PackedPlayer::Expert {
-                origin: player.spelling(),
-                name: player.name(),
-                expert: it.to_text(),
-            },
-            _ if player.as_policy().is_some() => PackedPlayer::Named(POLICY.into()),
-            _ if player.seated().is_some() => PackedPlayer::Named(player.spelling()),
-            (Player::Script(script), None) => PackedPlayer::Script(script.text.clone()),
-            (other, None) => PackedPlayer::Named(other.name()),
-        };
-        PackedSetup {
-            players: self.players.iter().map(pack).collect(),
-            rounds: self.rulebook.ruleset.rounds,
-            edition: self.rulebook.ruleset.edition.source.clone(),
-            rules: self
-                .rulebook
+    pub(super) fn store(&self) -> StoredSetup {
+        let rulebook = &self.rulebook;
+        StoredSetup {
+            players: self
+                .players
+                .iter()
+                .map(|agent| StoredAgent::new(agent, rulebook))
+                .collect(),
+            rounds: rulebook.ruleset.rounds,
+            edition: rulebook.ruleset.edition.source.clone(),
+            rules: rulebook
                 .scripts
                 .iter()
                 .map(|script| script.text.clone())
                 .collect(),
-            settings: self.rulebook.settings.clone(),
+            settings: rulebook.settings.clone(),
             flags: self.flags.clone(),
         }
     }
 
-    pub(crate) fn unpack(packed: PackedSetup, file: &str) -> Result<Self> {
-        let edition = Edition::from_source(&packed.edition, file)?;
-        let scripts = packed
+    /// `file` names what it was stored in, for errors.
+    pub(super) fn restore(stored: StoredSetup, file: &str) -> Result<Self> {
+        let edition = Edition::from_source(&stored.edition, file)?;
+        let scripts = stored
             .rules
             .into_iter()
             .map(Script::compile)
             .collect::<Result<_>>()?;
-        let rulebook = Rulebook::new(
+        let rules = LuaRules::new(
             edition,
-            packed.players.len(),
-            packed.rounds,
+            stored.players.len(),
+            stored.rounds,
             scripts,
-            &packed.settings,
+            &stored.settings,
         )?;
-        let is_number = |text: &str| text.parse::<u64>().is_ok();
-        let unpack = |player| match player {
-            PackedPlayer::Script(text) => Script::compile(text).map(Player::Script),
-            PackedPlayer::Expert { origin, expert, .. } if origin == EXPERT => {
-                rulebook.adopt(&expert, file).and_then(|()| EXPERT.parse())
-            }
-            PackedPlayer::Expert {
-                origin,
-                name,
-                expert,
-            } => {
-                let seated = Seated::Given(Arc::new(Expert::from_text(&expert, file)?));
-                Ok(Player::Script(Script::standing_for(
-                    &printable(&name),
-                    &origin,
-                    seated,
-                )))
-            }
-            PackedPlayer::Named(name) if name == POLICY => Ok(Player::Policy),
-            // Never a path: what was stored must not make us read other files.
-            PackedPlayer::Named(name)
-                if is_word(&name) || name.strip_prefix("search:").is_some_and(is_number) =>
-            {
-                name.parse()
-            }
-            PackedPlayer::Named(name) => {
-                Err(Error::usage(format!("{file}: `{name}` is not a player")))
-            }
-        };
-        let players = packed
+        let rulebook = Rulebook::new(rules);
+        let players = stored
             .players
             .into_iter()
-            .map(unpack)
+            .map(|agent| agent.restore(&rulebook, file))
             .collect::<Result<_>>()?;
-        Self::seated(rulebook, players, packed.flags)
+        Self::checked(rulebook, players, stored.flags)
     }
 }
 
-fn shell_word(word: &str) -> String {
-    let bare = !word.is_empty()
+/// The edition's own rules, and then the `given` ones. A given rule takes the place of the
+/// edition's rule of the same name.
+fn find_rules(presets: &Presets, given: &[String]) -> Result<Vec<Arc<Script>>> {
+    let mut given = given.to_vec();
+    let mut scripts = Vec::new();
+    for (preset, place) in &presets.rules {
+        let namesake = given
+            .iter()
+            .position(|rule| Script::name_of(rule) == Script::name_of(preset));
+        scripts.push(match namesake {
+            Some(index) => Script::find(ScriptKind::Rule, &given.remove(index))?,
+            None => Script::find(ScriptKind::Rule, preset).map_err(|error| error.or_at(place))?,
+        });
+    }
+    for rule in &given {
+        scripts.push(Script::find(ScriptKind::Rule, rule)?);
+    }
+    Ok(scripts)
+}
+
+/// If `error` is about a rule's parameter that the edition set, and the user did not, points it at
+/// the edition's line.
+fn blame_preset(error: Error, presets: &Presets, user_settings: &[Setting]) -> Error {
+    let Some(at) = error.at() else {
+        return error;
+    };
+    if !at.is_setting || user_settings.iter().any(|setting| setting.key == at.source) {
+        return error;
+    }
+    match presets
+        .params
+        .iter()
+        .find(|(key, ..)| at.source == format!("rules.{key}"))
+    {
+        Some((.., place)) => place.clone().error(Fault::File, error.kind().clone()),
+        None => error,
+    }
+}
+
+fn flag_with_value(flag: &str, value: &str) -> String {
+    // After a space, a value that begins with a dash would be read as another flag.
+    let separator = if value.starts_with('-') { '=' } else { ' ' };
+    format!("{}{separator}{}", shell_quoted(flag), shell_quoted(value))
+}
+
+fn shell_quoted(word: &str) -> String {
+    let is_safe = !word.is_empty()
         && word
             .chars()
             .all(|c| c.is_alphanumeric() || "-_=,.:/".contains(c));
-    if bare {
+    if is_safe {
         word.into()
     } else {
         format!("'{}'", word.replace('\'', r"'\''"))

@@ -1,60 +1,83 @@
-//! All that it takes, with its decisions, to play an episode again.
+//! An episode: with its decisions, it is all that it takes to play a lane's game again.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::game::Game;
-use crate::nouns::{Id, Seat};
+use super::catalogue::Catalogue;
+use crate::Result;
+use crate::internal::engine::Move;
+use crate::internal::game::Game;
+use crate::internal::nouns::{Id, Seat};
+use crate::internal::playout::Lineup;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Phase {
+    /// The lane has not been reset yet.
     #[default]
     Unseeded,
     Playing,
     Over,
 }
 
+/// The names under which pickles store the fields are part of their format.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Episode {
     pub phase: Phase,
     pub seed: u64,
     pub number: u64,
-    /// Where its decisions begin among the lane's.
+    /// Where its decisions begin in the lane's list.
     #[serde(skip)]
-    pub first: usize,
+    pub first_decision: usize,
     #[serde(default)]
     pub steps: u64,
-    /// A bit for each seat that has had its result.
-    pub settled: u8,
-    /// The seat of the setup's first player; the others keep their order round it.
-    pub seat: usize,
-    /// If the others instead follow it round the table, as in a batch: the number of seats.
-    #[serde(skip)]
-    pub rotated: Option<u8>,
+    /// A bit for each seat that has been given its final reward.
+    #[serde(rename = "settled")]
+    pub rewarded: u8,
+    #[serde(rename = "seat")]
+    pub lineup: Lineup,
+    /// Each seat's share of worth at the last step, for the dense reward.
     pub shares: [f32; Seat::LIMIT],
-    #[serde(default)]
-    pub table: usize,
-    /// Which of the lane's two places holds the last game that ended in it.
+    /// An index into the catalogue.
+    #[serde(default, rename = "table")]
+    pub setup: usize,
+    /// Which of the lane's two slots holds the last game that ended in it.
     #[serde(skip)]
-    pub finished_at: Option<u8>,
+    pub finished_slot: Option<u8>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub origin: Option<Origin>,
 }
 
 impl Episode {
-    /// Which of the setup's players sits in `seat`.
-    #[inline]
-    pub fn player_in(&self, seat: Seat) -> usize {
-        match (seat.index(), self.rotated.map(usize::from)) {
-            (seat, Some(seats)) => (seat + seats - self.seat) % seats,
-            (seat, None) if seat == self.seat => 0,
-            (seat, None) => seat + usize::from(seat < self.seat),
+    /// The episode as a [`Game`], after `decisions` and the throws that follow them.
+    pub fn to_game(&self, catalogue: &Catalogue, decisions: &[Move]) -> Result<Game> {
+        let prepared = &catalogue.setups[self.setup];
+        let setup = &prepared.setup;
+        let agent_in = |seat| setup.players()[self.lineup.player_in(seat)].clone();
+        let players = setup.rulebook.ruleset.seats().map(agent_in).collect();
+        let mut game = match &self.origin {
+            Some(Origin(game)) => game.with_players_unchecked(players),
+            None => Game::new(
+                setup.with_players_unchecked(players),
+                self.seed,
+                self.number,
+            )?,
+        };
+        game.manual = false;
+
+        let watched = prepared.watched_seat(self.lineup);
+        let mut decisions = decisions.iter().copied();
+        while watched.is_none_or(|seat| game.position().is_in(seat)) {
+            let Some(play) = game.next_draw().or_else(|| decisions.next()) else {
+                break;
+            };
+            game.play(play)?;
         }
+        Ok(game)
     }
 }
 
-/// The game from which an episode began, if it was not dealt. It is stored as a saved game.
+/// The game from which an episode began, if it did not begin anew. It is stored as a saved game.
 #[derive(Clone)]
 pub(super) struct Origin(pub Arc<Game>);
 
@@ -66,8 +89,8 @@ impl Serialize for Origin {
 
 impl<'de> Deserialize<'de> for Origin {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let game = Game::from_text(&String::deserialize(deserializer)?, "pickle");
-        game.map(|game| Self(Arc::new(game)))
-            .map_err(serde::de::Error::custom)
+        let text = String::deserialize(deserializer)?;
+        let game = Game::from_text(&text, "pickle").map_err(serde::de::Error::custom)?;
+        Ok(Self(Arc::new(game)))
     }
 }

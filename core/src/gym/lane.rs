@@ -1,401 +1,552 @@
-//! One lane: one episode after another, each played up to the next decision of a learner.
+//! One lane: episode after episode, each played up to a learner's next decision.
+//!
+//! A lane has its own loop, rather than `play_out`, because it must pause for learners and
+//! policies.
 
+use std::slice;
 use std::sync::Arc;
 
+use super::catalogue::{Catalogue, PreparedSetup};
 use super::episode::{Episode, Origin, Phase};
-use super::tables::{Dealer, Dealers, Shared};
-use super::{Autoreset, Frame, Signal, Start, reward};
-use crate::bots::pick;
-use crate::chance::{Run, Streams};
-use crate::engine::{Ending, HouseRules, Move, NoEvents, Ruleset, State, Storage};
-use crate::game::Game;
-use crate::lua::FromLuaRules;
-use crate::nouns::{Id, Seat, Set, ones};
-use crate::prefetch::{prefetch, prefetch_some};
+use super::runtime::{Runtimes, SetupRuntime};
+use super::{Autoreset, ObservationBuffers, Start, StepResult, reward};
+use crate::internal::chance::{Run, Streams};
+use crate::internal::engine::{Ending, HouseRules, Move, NoEvents, Position, Ruleset, Storage};
+use crate::internal::game::Game;
+use crate::internal::heuristics::random_move;
+use crate::internal::lua::FromLuaRules;
+use crate::internal::nouns::{Id, Seat, Set, ones};
+use crate::internal::playout::{Seating, StopWhen, play_chance};
+use crate::internal::prefetch::{prefetch, prefetch_some};
 use crate::{Error, Fault, Result};
 
-/// Games in a row that may end before a learner has had a decision.
-const MAX_DEALS: u32 = 1000;
+/// The most games in a row that may end before a learner has had a decision.
+const MAX_EMPTY_GAMES: u32 = 1000;
 
-/// What is still to do in the step under way.
+/// What a lane still has to do in the call under way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Work {
-    None,
+    Done,
+    /// Play on, and report a step.
     Step,
-    /// A new game, after so many that gave the learners nothing to decide.
-    Deal(u32),
+    /// Play a new game up to a learner's first decision. It counts the games before it that had
+    /// none.
+    Reset {
+        empty_games: u32,
+    },
+}
+
+/// Where a lane stood before a call, in case the call must be rolled back.
+#[derive(Default)]
+struct RollbackPoint {
+    call: u64,
+    episode: Episode,
+    decisions: usize,
+}
+
+/// An episode with its own decisions.
+#[derive(Default)]
+pub(super) struct Transcript {
+    pub episode: Episode,
+    pub decisions: Vec<Move>,
 }
 
 pub(super) struct Lane<H: HouseRules> {
     pub run: Run<H::Storage>,
     pub episode: Episode,
-    pub decisions: Vec<Move>,
+    /// The episode's decisions. Those of earlier episodes stay until the next call, for rollback.
+    decisions: Vec<Move>,
     pub work: Work,
-    /// The last call that touched the lane, and the episode and the number of decisions before it,
-    /// in case it fails.
-    pub before: (u64, Episode, usize),
-    /// The last observation and mask of a game that ended, when the next was dealt in the same
-    /// step.
-    pub last: (Vec<f32>, Vec<i8>),
-    /// The last game that ended, and the one before it in case that call fails.
-    pub finished: Box<[(Episode, Vec<Move>); 2]>,
+    rollback: RollbackPoint,
+    /// With same-step autoreset, the last observation and mask of the game that ended.
+    pub final_observation: Vec<f32>,
+    pub final_mask: Vec<i8>,
+    /// The last game that ended, and the one before it in case the call is rolled back.
+    finished: Box<[Transcript; 2]>,
 }
 
 impl<H: FromLuaRules> Lane<H> {
     pub fn new(ruleset: &Ruleset) -> Self {
-        let (episode, before, last, finished) = Default::default();
-        let run = Run::blank(ruleset);
-        let decisions = Vec::with_capacity(128);
         Self {
-            run,
-            episode,
-            decisions,
-            work: Work::None,
-            before,
-            last,
-            finished,
+            run: Run::blank(ruleset),
+            episode: Episode::default(),
+            decisions: Vec::with_capacity(128),
+            work: Work::Done,
+            rollback: RollbackPoint::default(),
+            final_observation: Vec::new(),
+            final_mask: Vec::new(),
+            finished: Box::default(),
         }
+    }
+
+    /// A lane that stands where `current` ends.
+    pub fn restore(
+        runtimes: &Runtimes<H>,
+        current: Transcript,
+        finished: Option<Transcript>,
+    ) -> Result<Self> {
+        let mut lane = Self::new(&runtimes.catalogue.spaces().ruleset);
+        lane.episode = current.episode;
+        lane.decisions = current.decisions;
+        if let Some(finished) = finished {
+            lane.finished[0] = finished;
+            lane.episode.finished_slot = Some(0);
+        }
+        lane.replay(runtimes, |_, _, _| Ok(()))?;
+        Ok(lane)
     }
 
     #[inline(always)]
     pub fn prefetch(&self) {
-        prefetch_some(std::slice::from_ref(self), 1024);
+        prefetch_some(slice::from_ref(self), 1024);
         prefetch(&self.decisions[self.decisions.len().saturating_sub(1)..]);
     }
 
-    /// Forgets earlier games, and notes where the lane stands.
-    pub fn begin(&mut self, call: u64) {
-        if self.episode.first > 0 {
-            self.decisions
-                .drain(..std::mem::take(&mut self.episode.first));
-        }
-        self.before = (call, self.episode.clone(), self.decisions.len());
+    /// The decisions of the current episode.
+    pub fn decisions(&self) -> &[Move] {
+        &self.decisions[self.episode.first_decision..]
     }
 
-    /// Starts game `number` of `seed`, or what `start` has in its place. Its table must be known if
-    /// it has a game.
-    pub fn deal(
+    /// The last game that ended in this lane.
+    pub fn last_finished(&self) -> Option<&Transcript> {
+        self.episode
+            .finished_slot
+            .map(|slot| &self.finished[usize::from(slot)])
+    }
+
+    pub fn to_game(&self, catalogue: &Catalogue) -> Result<Game> {
+        self.episode.to_game(catalogue, self.decisions())
+    }
+
+    /// Names the game in which a script failed.
+    #[cold]
+    pub fn locate(&self, error: Error) -> Error {
+        if error.fault() != Fault::Script {
+            return error;
+        }
+        error.noting(format!(
+            "seed {}, game {}",
+            self.episode.seed, self.episode.number
+        ))
+    }
+}
+
+// Rollback and replay.
+impl<H: FromLuaRules> Lane<H> {
+    /// Notes where the lane stands before call number `call`, and forgets earlier episodes.
+    pub fn begin_call(&mut self, call: u64) {
+        if self.episode.first_decision > 0 {
+            self.decisions.drain(..self.episode.first_decision);
+            self.episode.first_decision = 0;
+        }
+        self.rollback = RollbackPoint {
+            call,
+            episode: self.episode.clone(),
+            decisions: self.decisions.len(),
+        };
+    }
+
+    /// Goes back to before call number `call`, if that call reached this lane.
+    pub fn roll_back(&mut self, call: u64, runtimes: &Runtimes<H>) -> Result<()> {
+        if self.rollback.call != call {
+            return Ok(());
+        }
+        self.episode = self.rollback.episode.clone();
+        self.decisions.truncate(self.rollback.decisions);
+        self.replay(runtimes, |_, _, _| Ok(()))
+    }
+
+    /// Plays the episode again from its start. `visit` is given each decision before it is played.
+    pub fn replay(
         &mut self,
-        dealers: &Dealers<H>,
-        (seed, number): (u64, u64),
+        runtimes: &Runtimes<H>,
+        mut visit: impl FnMut(&SetupRuntime<H>, &Run<H::Storage>, Move) -> Result<()>,
+    ) -> Result<()> {
+        self.work = Work::Done;
+        if self.episode.phase == Phase::Unseeded {
+            return Ok(());
+        }
+        let runtime = runtimes.get(self.episode.setup)?;
+        let ruleset = runtime.house.ruleset();
+        self.rewind(&runtime.house)?;
+        for index in self.episode.first_decision..self.decisions.len() {
+            let play = self.decisions[index];
+            let is_asked = self.play_chance(runtime)?.is_some();
+            // The decisions may come from a pickle, so they are not trusted.
+            if !is_asked || !self.run.position().is_legal(ruleset, play) {
+                return Err(self.run.position().refuse(ruleset, &ruleset.spell(play)));
+            }
+            visit(runtime, &self.run, play)?;
+            self.run.decide(&runtime.house, play, &mut NoEvents)?;
+        }
+        self.play_chance(runtime)?;
+        Ok(())
+    }
+
+    /// Puts the game where the episode begins.
+    fn rewind(&mut self, house: &H) -> Result<()> {
+        let Some(Origin(game)) = &self.episode.origin else {
+            return self
+                .run
+                .restart(house, self.episode.seed, self.episode.number, &mut NoEvents);
+        };
+        let owes_extra_turn = house
+            .ruleset()
+            .seats()
+            .any(|seat| game.position().extra_turns(seat) > 0);
+        if !H::ANY && owes_extra_turn {
+            return Err(Error::usage(
+                "an extra turn is owed in that game, which the plain rules lack; play it first",
+            ));
+        }
+        let Some(storage) = H::Storage::of_game(&game.run().state.storage) else {
+            return Err(Error::usage(
+                "the effects of `lua` are still being settled in that game; make a move first",
+            ));
+        };
+        self.run = game.run().map(|_| storage);
+        Ok(())
+    }
+}
+
+// Beginning a call: a reset or a step.
+impl<H: FromLuaRules> Lane<H> {
+    /// Starts game `number` of `seed`, or the game in `start`. A `start` with a game must name its
+    /// setup too.
+    pub fn start_episode(
+        &mut self,
+        runtimes: &Runtimes<H>,
+        seed: u64,
+        number: u64,
         start: &Start,
     ) -> Result<()> {
-        let tables = dealers.tables.all.len();
-        let streams = || Streams::new(seed, number);
-        let table = start
-            .setup
-            .or((tables == 1).then_some(0))
-            .unwrap_or_else(|| streams().for_setup().below(tables));
-        if tables > 1 {
-            dealers.prefetch(table);
+        let setups = runtimes.catalogue.setups.len();
+        let setup = match start.setup {
+            Some(setup) => setup,
+            None if setups == 1 => 0,
+            None => Streams::new(seed, number).for_setup().below(setups),
+        };
+        if setups > 1 {
+            runtimes.prefetch(setup);
         }
-        let dealer = dealers.at(table)?;
-        let to_move = || Some(start.game.as_ref()?.position().step().seat()?.index());
-        let drawn = || streams().for_seat().below(dealer.house.ruleset().players);
+        let SetupRuntime {
+            house, prepared, ..
+        } = runtimes.get(setup)?;
+        let mover = start
+            .game
+            .as_ref()
+            .and_then(|game| game.position().step().seat());
+        let seating = match (prepared.seating, mover) {
+            (Seating::Drawn, Some(mover)) => Seating::FirstAt(mover.index()),
+            (seating, _) => seating,
+        };
         self.episode = Episode {
             phase: Phase::Playing,
             seed,
             number,
-            table,
-            seat: dealer
-                .shared
-                .config
-                .seat
-                .or_else(to_move)
-                .unwrap_or_else(drawn),
-            first: self.decisions.len(),
-            finished_at: self.episode.finished_at,
+            setup,
+            lineup: seating.lineup(seed, number, house.ruleset().players),
+            first_decision: self.decisions.len(),
+            finished_slot: self.episode.finished_slot,
             origin: start.game.clone().map(Origin),
             ..Episode::default()
         };
-        self.work = Work::Deal(0);
-        self.lay_table(&dealer.house)?;
-        if start.game.is_some() && !self.is_on(&dealer.shared) {
+        self.work = Work::Reset { empty_games: 0 };
+        self.rewind(house)?;
+        if start.game.is_some() && self.learner_is_out(prepared) {
+            let seat = self.episode.lineup.first_seat().index();
             return Err(Error::usage(format!(
-                "the learner's seat, {}, is bankrupt in that game",
-                self.episode.seat
+                "the learner's seat, {seat}, is bankrupt in that game"
             )));
         }
         Ok(())
     }
 
-    pub fn deal_next(&mut self, dealers: &Dealers<H>, start: &Start) -> Result<()> {
-        self.deal(
-            dealers,
-            (self.episode.seed, self.episode.number.wrapping_add(1)),
+    pub fn start_next_episode(&mut self, runtimes: &Runtimes<H>, start: &Start) -> Result<()> {
+        self.start_episode(
+            runtimes,
+            self.episode.seed,
+            self.episode.number.wrapping_add(1),
             start,
         )
     }
 
-    /// Puts the game where the episode begins.
-    pub fn lay_table(&mut self, house: &H) -> Result<()> {
-        let Some(Origin(game)) = &self.episode.origin else {
-            return self
-                .run
-                .restart(house, self.episode.seed, self.episode.number);
-        };
-        let Run {
-            state: State { position, storage },
-            ..
-        } = game.run();
-        if !H::ANY
-            && house
-                .ruleset()
-                .seats()
-                .any(|seat| position.extra_turns(seat) > 0)
-        {
-            return Err(Error::usage(
-                "an extra turn is owed in that game, which the plain rules lack; play it first",
-            ));
+    /// Plays the learner's move, or with next-step autoreset starts the next game.
+    ///
+    /// `read_move` is told whether to be strict. It returns a move, and whether that move replaces
+    /// an illegal action.
+    #[inline(always)]
+    pub fn start_step(
+        &mut self,
+        runtimes: &Runtimes<H>,
+        result: &mut StepResult,
+        read_move: impl FnOnce(&PreparedSetup, &Position, bool) -> Result<(Move, bool)>,
+    ) -> Result<()> {
+        let SetupRuntime {
+            house, prepared, ..
+        } = runtimes.get(self.episode.setup)?;
+        match self.episode.phase {
+            Phase::Playing => {
+                let (play, was_illegal) =
+                    read_move(prepared, self.run.position(), prepared.config.strict)?;
+                result.illegal = was_illegal;
+                self.work = Work::Step;
+                self.episode.steps = self.episode.steps.saturating_add(1);
+                self.decide(house, play)
+            }
+            Phase::Over if prepared.config.autoreset == Autoreset::NextStep => {
+                // The action is ignored, but it must lie in the action space.
+                read_move(prepared, self.run.position(), false)?;
+                self.start_next_episode(runtimes, &Start::default())
+            }
+            Phase::Over => Err(Error::new(
+                Fault::NeedsReset,
+                "the game is over; call reset() before step()",
+            )),
+            Phase::Unseeded => Err(needs_reset()),
         }
-        let waiting = || {
-            Error::usage(
-                "the effects of `lua` are still being settled in that game; make a move first",
-            )
-        };
-        let storage = H::Storage::of_game(storage).ok_or_else(waiting)?;
-        self.run = game.run().map(|_| storage);
-        Ok(())
     }
 
     pub fn decide(&mut self, house: &H, play: Move) -> Result<()> {
         self.decisions.push(play);
         self.run.decide(house, play, &mut NoEvents)
     }
+}
 
-    /// False once an only learner is bankrupt.
-    pub fn is_on(&self, shared: &Shared) -> bool {
-        shared
-            .solo(self.episode.seat)
-            .is_none_or(|seat| self.run.position().is_in(seat))
-    }
-
-    fn is_out_of_steps(&self, shared: &Shared) -> bool {
-        shared
-            .max_steps
-            .is_some_and(|most| self.episode.steps >= most)
-    }
-
-    /// Names the game in which a script failed.
-    #[cold]
-    pub fn locate(&self, error: Error) -> Error {
-        let Episode { seed, number, .. } = self.episode;
-        if error.fault() == Fault::Script {
-            error.noting(format!("seed {seed}, game {number}"))
-        } else {
-            error
-        }
-    }
-
-    /// Lets chance play. An only learner's game ends with their bankruptcy, so it stops there.
-    #[inline]
-    pub fn roll_on(&mut self, dealer: &Dealer<H>) -> Result<Option<Seat>> {
-        let watched = dealer
-            .shared
-            .solo(self.episode.seat)
-            .map_or(u64::MAX, |seat| Set::only(seat).bits());
-        self.run.roll_on(&dealer.house, &mut NoEvents, |position| {
-            position.still_in().bits() & watched == 0
-        })
-    }
-
-    /// Does the lane's work and writes its row, unless a policy must first decide.
+// Finishing a call: playing on, and the rewards.
+impl<H: FromLuaRules> Lane<H> {
+    /// Does the lane's work and writes its row. It returns early if a policy must decide first.
     #[inline(always)]
     pub fn advance(
         &mut self,
-        dealers: &Dealers<H>,
-        signal: &mut Signal,
-        row: &mut Frame,
+        runtimes: &Runtimes<H>,
+        result: &mut StepResult,
+        row: &mut ObservationBuffers,
     ) -> Result<()> {
-        while self.work != Work::None {
-            let dealer @ Dealer {
-                house,
-                bots,
-                shared,
-            } = dealers.at(self.episode.table)?;
-            let decider = self.roll_on(dealer)?;
-            if let Some(player) = decider.map(|seat| self.episode.player_in(seat)) {
-                if let Some(bot) = &bots[player] {
-                    self.decide(
-                        house,
-                        bot.decide(house, &self.run.state, self.run.bot_seed())?,
-                    )?;
+        while self.work != Work::Done {
+            let runtime = runtimes.get(self.episode.setup)?;
+            let decider = self.play_chance(runtime)?;
+            if let Some(seat) = decider {
+                let player = self.episode.lineup.player_in(seat);
+                if let Some(bot) = &runtime.bots[player] {
+                    let play = bot.decide(&runtime.house, &self.run)?;
+                    self.decide(&runtime.house, play)?;
                     continue;
-                } else if shared.policies[player].is_some() {
+                }
+                if runtime.prepared.policies[player].is_some() {
                     return Ok(());
                 }
             }
-            match (std::mem::replace(&mut self.work, Work::None), decider) {
-                (Work::Deal(earlier), None) => self.deal_again(dealers, earlier)?,
-                (Work::Deal(_), Some(_)) => self.open(dealer, signal)?,
-                (_, Some(_)) if !self.is_out_of_steps(shared) => self.score(dealer, signal)?,
-                _ => self.end(dealers, signal)?,
+
+            // Now a learner must decide, or the episode has ended.
+            let learner_decides = decider.is_some();
+            match std::mem::replace(&mut self.work, Work::Done) {
+                Work::Reset { .. } if learner_decides => self.finish_reset(runtime, result)?,
+                Work::Reset { empty_games } => self.skip_empty_game(runtimes, empty_games)?,
+                _ if learner_decides && !self.is_out_of_steps(&runtime.prepared) => {
+                    self.give_rewards(runtime, result)?
+                }
+                _ => self.end_episode(runtimes, result)?,
             }
         }
-        signal.seat = self.show(dealers.at(self.episode.table)?, row)?;
-        Ok(())
+        result.seat = self.shown_seat();
+        self.write_row(runtimes.get(self.episode.setup)?, row)
     }
 
-    /// In place of a game that gave the learners nothing to decide. It has the same setup, so all
-    /// stay equally likely, and if it began from a position, the same position with other dice.
+    /// Plays dice and cards up to the next decision, or until the only learner is bankrupt.
+    #[inline]
+    fn play_chance(&mut self, runtime: &SetupRuntime<H>) -> Result<Option<Seat>> {
+        let watched = runtime.prepared.watched_seat(self.episode.lineup);
+        // As a mask, so that the test before each throw has no branch for `None`.
+        let watched_bits = watched.map_or(u64::MAX, |seat| Set::only(seat).bits());
+        let mut stop =
+            StopWhen(|position: &Position| position.still_in().bits() & watched_bits == 0);
+        play_chance(&runtime.house, &mut self.run, &mut stop)
+    }
+
+    /// Whether the episode has ended with the bankruptcy of its only learner.
+    pub fn learner_is_out(&self, prepared: &PreparedSetup) -> bool {
+        let watched = prepared.watched_seat(self.episode.lineup);
+        watched.is_some_and(|seat| !self.run.position().is_in(seat))
+    }
+
+    fn is_out_of_steps(&self, prepared: &PreparedSetup) -> bool {
+        prepared
+            .config
+            .max_steps
+            .is_some_and(|max_steps| self.episode.steps >= max_steps)
+    }
+
+    /// Replaces a game that gave the learners nothing to decide. The new game has the same setup,
+    /// so that all setups stay equally likely. An episode that began from a position begins from it
+    /// again, with other dice.
     #[cold]
-    fn deal_again(&mut self, dealers: &Dealers<H>, earlier: u32) -> Result<()> {
-        if earlier == MAX_DEALS {
+    fn skip_empty_game(&mut self, runtimes: &Runtimes<H>, empty_games: u32) -> Result<()> {
+        if empty_games == MAX_EMPTY_GAMES {
             return Err(Error::usage(format!(
-                "{MAX_DEALS} games in a row ended before a learner had anything to decide"
+                "{MAX_EMPTY_GAMES} games in a row ended before a learner had anything to decide"
             )));
         }
-        let Episode {
-            seed,
-            number,
-            table,
-            origin,
-            ..
-        } = &self.episode;
-        let mut game = origin.as_ref().map(|Origin(game)| Game::clone(game));
-        game.as_mut()
-            .map(|game| game.reseed(seed.wrapping_add(*number), None))
-            .transpose()?;
-        self.deal_next(
-            dealers,
-            &Start {
-                setup: Some(*table),
-                game: game.map(Arc::new),
-            },
-        )?;
-        self.work = Work::Deal(earlier + 1);
+        let mut start = Start {
+            setup: Some(self.episode.setup),
+            game: None,
+        };
+        if let Some(Origin(origin)) = &self.episode.origin {
+            let mut game = Game::clone(origin);
+            game.reseed(self.episode.seed.wrapping_add(self.episode.number), None)?;
+            start.game = Some(Arc::new(game));
+        }
+        self.start_next_episode(runtimes, &start)?;
+        self.work = Work::Reset {
+            empty_games: empty_games + 1,
+        };
         Ok(())
     }
 
-    /// At an episode's first decision. Whoever was out before it began has had their result.
-    fn open(
-        &mut self,
-        Dealer { house, shared, .. }: &Dealer<H>,
-        signal: &mut Signal,
-    ) -> Result<()> {
+    /// Called at an episode's first decision.
+    fn finish_reset(&mut self, runtime: &SetupRuntime<H>, result: &mut StepResult) -> Result<()> {
         if self.episode.origin.is_some() {
-            self.episode.settled = self.done(house);
-            signal.finished = ones(self.episode.settled.into()).map(Seat::at).collect();
+            // A player who was out before the episode began gets no reward in it.
+            self.episode.rewarded = self.finished_seats(&runtime.house);
+            result.finished = ones(self.episode.rewarded.into()).map(Seat::at).collect();
         }
-        if shared.config.dense {
-            self.episode.shares = reward::shares(house, &self.run.state)?;
+        if runtime.prepared.config.dense {
+            self.episode.shares = reward::worth_shares(&runtime.house, &self.run.state)?;
         }
         Ok(())
     }
 
     /// A bit for each seat whose game has ended.
     #[inline]
-    fn done(&self, house: &H) -> u8 {
-        let playing = match self.run.position().ending() {
-            Some(_) => 0,
-            None if H::ANY && house.ruleset().judges() => u8::MAX,
-            None => self.run.position().still_in().bits() as u8,
-        };
-        !playing & Set::<Seat>::first(house.ruleset().players).bits() as u8
+    fn finished_seats(&self, house: &H) -> u8 {
+        let position = self.run.position();
+        let everyone = Set::<Seat>::first(house.ruleset().players).bits() as u8;
+        if position.ending().is_some() {
+            everyone
+        } else if H::ANY && house.ruleset().judges() {
+            // A rule may yet name a bankrupt player as a winner.
+            0
+        } else {
+            everyone & !(position.still_in().bits() as u8)
+        }
     }
 
     #[inline]
-    fn score(
-        &mut self,
-        Dealer { house, shared, .. }: &Dealer<H>,
-        signal: &mut Signal,
-    ) -> Result<()> {
-        let position = &self.run.state.position;
-        let players = house.ruleset().players;
-        let done = self.done(house);
-        for seat in ones((done & !self.episode.settled).into()).map(Seat::at) {
-            signal.finished.insert(seat);
-            signal.rewards[seat.index()] = reward::result(position, players, seat) as f32;
+    fn give_rewards(&mut self, runtime: &SetupRuntime<H>, result: &mut StepResult) -> Result<()> {
+        let house = &runtime.house;
+        let finished = self.finished_seats(house);
+        let newly_finished = finished & !self.episode.rewarded;
+        for seat in ones(newly_finished.into()).map(Seat::at) {
+            let reward = reward::final_reward(self.run.position(), house.ruleset().players, seat);
+            result.rewards[seat.index()] = reward as f32;
+            result.finished.insert(seat);
         }
-        self.episode.settled = done;
-        if shared.config.dense {
-            let before = std::mem::replace(
-                &mut self.episode.shares,
-                reward::shares(house, &self.run.state)?,
-            );
-            signal.rewards = std::array::from_fn(|seat| self.episode.shares[seat] - before[seat]);
+        self.episode.rewarded = finished;
+        if runtime.prepared.config.dense {
+            let shares = reward::worth_shares(house, &self.run.state)?;
+            result.rewards = std::array::from_fn(|seat| shares[seat] - self.episode.shares[seat]);
+            self.episode.shares = shares;
         }
-        signal.reward = signal.rewards[self.episode.seat % Seat::LIMIT];
+        result.reward = result.rewards[self.episode.lineup.first_seat().index()];
         Ok(())
     }
 
     #[inline(never)]
-    fn end(&mut self, dealers: &Dealers<H>, signal: &mut Signal) -> Result<()> {
-        let dealer @ Dealer { shared, .. } = dealers.at(self.episode.table)?;
-        self.score(dealer, signal)?;
+    fn end_episode(&mut self, runtimes: &Runtimes<H>, result: &mut StepResult) -> Result<()> {
+        let runtime = runtimes.get(self.episode.setup)?;
+        let prepared = &runtime.prepared;
+        self.give_rewards(runtime, result)?;
         self.episode.phase = Phase::Over;
-        let ending = self.run.position().ending();
-        let is_on = self.is_on(shared);
-        signal.terminated = !is_on || ending.is_some_and(|ending| ending != Ending::Cap);
-        signal.truncated = !signal.terminated || self.is_out_of_steps(shared);
-        let place = *self
-            .episode
-            .finished_at
-            .insert(self.episode.finished_at.map_or(0, |last| 1 - last));
-        let (episode, decisions) = &mut self.finished[usize::from(place)];
-        episode.clone_from(&self.episode);
-        self.decisions[self.episode.first..].clone_into(decisions);
-        if shared.config.autoreset == Autoreset::SameStep {
-            let (mut observations, mut masks) = std::mem::take(&mut self.last);
-            observations.resize(shared.spaces.observation_names.len(), 0.0);
-            masks.resize(shared.spaces.action_names.len(), 0);
-            self.show(
-                dealer,
-                &mut Frame {
+        let is_decided = self
+            .run
+            .position()
+            .ending()
+            .is_some_and(|ending| ending != Ending::Cap);
+        result.terminated = is_decided || self.learner_is_out(prepared);
+        result.truncated = !result.terminated || self.is_out_of_steps(prepared);
+        self.keep_as_finished();
+
+        if prepared.config.autoreset == Autoreset::SameStep {
+            let mut observations = std::mem::take(&mut self.final_observation);
+            let mut masks = std::mem::take(&mut self.final_mask);
+            observations.resize(prepared.spaces.observation_names.len(), 0.0);
+            masks.resize(prepared.spaces.action_names.len(), 0);
+            self.write_row(
+                runtime,
+                &mut ObservationBuffers {
                     observations: &mut observations,
                     masks: &mut masks,
                 },
             )?;
-            self.last = (observations, masks);
-            self.deal_next(dealers, &Start::default())?;
+            self.final_observation = observations;
+            self.final_mask = masks;
+            self.start_next_episode(runtimes, &Start::default())?;
         }
         Ok(())
     }
 
-    /// Whose observation and mask the lane shows.
-    fn shown(&self) -> Seat {
-        let decider = self
-            .run
-            .position()
-            .step()
-            .decider()
-            .filter(|_| self.episode.phase == Phase::Playing);
-        decider.unwrap_or(Seat::at(self.episode.seat))
+    /// Copies the episode into the slot that does not hold the last finished game.
+    fn keep_as_finished(&mut self) {
+        let slot = self.episode.finished_slot.map_or(0, |last| 1 - last);
+        self.episode.finished_slot = Some(slot);
+        let transcript = &mut self.finished[usize::from(slot)];
+        transcript.episode.clone_from(&self.episode);
+        self.decisions[self.episode.first_decision..].clone_into(&mut transcript.decisions);
     }
+}
 
-    /// Writes the row, and returns whose it is.
-    #[inline]
-    pub fn show(&self, Dealer { house, shared, .. }: &Dealer<H>, row: &mut Frame) -> Result<Seat> {
-        if shared.learners > 0 {
-            shared
-                .spaces
-                .write((house, &self.run.state), self.shown(), row.observations)?;
-            self.mask(shared, row.masks);
+// Observations and masks.
+impl<H: FromLuaRules> Lane<H> {
+    /// Whose observation the lane shows: the decider's, or after the end the first learner's.
+    fn shown_seat(&self) -> Seat {
+        match self.run.position().step().decider() {
+            Some(seat) if self.episode.phase == Phase::Playing => seat,
+            _ => self.episode.lineup.first_seat(),
         }
-        Ok(self.shown())
     }
 
-    /// Whether the mask is of a real decision.
-    pub fn is_asked(&self) -> bool {
-        self.run.position().step().decider() == Some(self.shown())
+    /// Whether the seat that is shown must decide.
+    pub fn awaits_action(&self) -> bool {
+        self.run.position().step().decider() == Some(self.shown_seat())
     }
 
-    /// What `random` would do, as an action.
-    pub fn sample(&self, shared: &Shared) -> i64 {
-        let drawn = || {
-            shared
-                .spaces
-                .action_of(pick(self.run.position().listed(), self.run.bot_seed()))
-                as i64
-        };
-        if self.is_asked() { drawn() } else { 0 }
-    }
-
-    /// A finished game shows action 0 as legal, so that whoever samples by the mask has something
-    /// to pick.
     #[inline]
-    pub fn mask(&self, shared: &Shared, mask: &mut [i8]) {
-        shared.spaces.mask(self.run.position(), self.shown(), mask);
-        mask[0] |= i8::from(!self.is_asked());
+    pub fn write_row(&self, runtime: &SetupRuntime<H>, row: &mut ObservationBuffers) -> Result<()> {
+        let prepared = &runtime.prepared;
+        if prepared.learners > 0 {
+            prepared.spaces.write_observation(
+                &runtime.house,
+                &self.run.state,
+                self.shown_seat(),
+                row.observations,
+            )?;
+            self.write_mask(prepared, row.masks);
+        }
+        Ok(())
     }
+
+    /// A finished game shows action 0 as legal, so that sampling by the mask always works.
+    #[inline]
+    pub fn write_mask(&self, prepared: &PreparedSetup, mask: &mut [i8]) {
+        prepared
+            .spaces
+            .write_mask(self.run.position(), self.shown_seat(), mask);
+        mask[0] |= i8::from(!self.awaits_action());
+    }
+
+    /// The action that `random` would take.
+    pub fn random_action(&self, prepared: &PreparedSetup) -> i64 {
+        if !self.awaits_action() {
+            return 0;
+        }
+        let play = random_move(self.run.position().listed(), self.run.bot_seed());
+        prepared.spaces.action_of(play) as i64
+    }
+}
+
+pub(super) fn needs_reset() -> Error {
+    Error::new(
+        Fault::NeedsReset,
+        "there is no game yet; call reset() first",
+    )
 }

@@ -1,28 +1,27 @@
-//! The game for learning agents: many games stepped at once, their rewards, and their records.
+//! The game for reinforcement learning: many games that are stepped at once, each in its own lane.
 //!
-//! A change to any reward needs a new environment id.
+//! Begin at [`VecEnv`]. A change to any reward needs a new environment id.
 
-mod calls;
+mod batched_rollout;
+mod catalogue;
+mod config;
 mod episode;
+mod jobs;
 mod lane;
 mod lanes;
-mod plan;
-mod positions;
 mod record;
-mod rehearsal;
-mod replay;
 mod reward;
-mod share;
-mod tables;
+mod runtime;
+mod snapshot;
+mod step;
 #[cfg(test)]
 mod tests;
 mod vec_env;
 
-pub use crate::lab::evaluate;
-pub use crate::spaces::{BOUND, Layout, Policy, Spaces};
-pub use calls::{open_lanes, open_limited_lanes};
-pub use lanes::{Autoreset, Config, Frame, Gym, Lanes, Policies, Signal, Start};
-pub use plan::{Plan, Table};
-pub use record::Recording;
-pub(crate) use rehearsal::{Played, Rehearsal, no_caller};
-pub use reward::returns;
+pub(crate) use batched_rollout::{BatchedRollout, PlayedGame};
+pub use config::{Autoreset, EnvConfig, EnvSetup, EnvSpec, Start};
+pub use lanes::open;
+pub use record::{Recording, record};
+pub use reward::final_returns;
+pub use step::{ObservationBuffers, StepResult};
+pub use vec_env::VecEnv;

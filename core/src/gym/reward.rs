@@ -1,41 +1,39 @@
 //! Rewards.
 
 use crate::Result;
-use crate::engine::{Ending, HouseRules, Position, State};
-use crate::nouns::{Id, Seat};
+use crate::internal::engine::{Ending, HouseRules, Position, State};
+use crate::internal::nouns::{Id, Seat};
 
-/// What a player's game came to, once it has ended for them: each loser gets −1/(n−1), and the
-/// winners share what the losers lost. The cap (R16) is nobody's win and nobody's loss.
-pub(super) fn result(position: &Position, players: usize, seat: Seat) -> f64 {
+/// The reward of a player whose game has ended. Each loser of `n` players gets −1/(n−1), and the
+/// winners share what the losers lost. Reaching the cap (R16) is neither a win nor a loss.
+pub(super) fn final_reward(position: &Position, players: usize, seat: Seat) -> f64 {
     let loss = 1.0 / (players - 1) as f64;
     let winners = position.winners();
-    match position.ending() {
-        _ if winners.contains(seat) => {
-            loss * (players - winners.len()) as f64 / winners.len() as f64
-        }
-        None | Some(Ending::Cap) if position.is_in(seat) => 0.0,
-        _ => -loss,
+    if winners.contains(seat) {
+        let losers = players - winners.len();
+        return loss * losers as f64 / winners.len() as f64;
+    }
+    let is_undecided = matches!(position.ending(), None | Some(Ending::Cap));
+    if is_undecided && position.is_in(seat) {
+        0.0
+    } else {
+        -loss
     }
 }
 
-/// Each seat's result where results must sum to zero: nothing until the end, and a tie at the cap.
-pub fn returns(position: &Position, players: usize) -> Vec<f64> {
-    let decided = position
-        .ending()
-        .is_some_and(|ending| ending != Ending::Cap);
+/// Each seat's return, for a library that needs a zero-sum game. All are 0 before the end and at
+/// the cap.
+pub fn final_returns(position: &Position, players: usize) -> Vec<f64> {
+    if matches!(position.ending(), None | Some(Ending::Cap)) {
+        return vec![0.0; players];
+    }
     (0..players)
-        .map(|seat| {
-            if decided {
-                result(position, players, Seat::at(seat))
-            } else {
-                0.0
-            }
-        })
+        .map(|seat| final_reward(position, players, Seat::at(seat)))
         .collect()
 }
 
-/// Each player's share of all worth, whose change is the dense reward.
-pub(super) fn shares<H: HouseRules>(
+/// Each player's share of all worth. The dense reward is its change.
+pub(super) fn worth_shares<H: HouseRules>(
     house: &H,
     state: &State<H::Storage>,
 ) -> Result<[f32; Seat::LIMIT]> {
@@ -44,8 +42,11 @@ pub(super) fn shares<H: HouseRules>(
     for seat in still_in.iter() {
         worths[seat.index()] = state.view().worth(house, seat)?.0.max(0) as f64;
     }
+    // If nobody has anything, those who are still in have equal shares.
     if worths == [0.0; Seat::LIMIT] {
-        still_in.iter().for_each(|seat| worths[seat.index()] = 1.0);
+        for seat in still_in.iter() {
+            worths[seat.index()] = 1.0;
+        }
     }
     let total: f64 = worths.iter().sum();
     Ok(worths.map(|worth| (worth / total) as f32))

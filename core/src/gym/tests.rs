@@ -4,42 +4,43 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::*;
-use crate::game::{Options, Player, Setup};
-use crate::nouns::Id;
+use crate::internal::agent::{Agent, Policy};
+use crate::internal::game::{Options, Setup};
+use crate::internal::nouns::Id;
 use crate::{Error, Fault, Result};
 
-const CONFIG: Config = Config {
+const CONFIG: EnvConfig = EnvConfig {
     lanes: 4,
     threads: 1,
-    seat: Some(0),
+    max_steps: None,
     dense: false,
     strict: false,
     autoreset: Autoreset::Disabled,
 };
 
 fn options(players: &str) -> Options {
-    Options::new(Options::seat(players, Player::Human, Player::Human).unwrap())
+    Options::new(Options::parse_players(players, Agent::HUMAN, Agent::HUMAN).unwrap())
 }
 
 /// An environment with its buffers. Lane `i` begins with seed `i`.
 struct Harness {
-    env: Box<dyn Gym>,
+    env: Box<dyn VecEnv>,
     observations: Vec<f32>,
     masks: Vec<i8>,
 }
 
 impl Harness {
-    fn new(options: &Options, config: Config) -> Self {
-        let table = Table::new(Setup::new(options).unwrap(), config.seat);
-        let mut env = Plan::new(vec![table], None, config).open().unwrap();
+    fn new(options: &Options, config: EnvConfig) -> Self {
+        let setup = EnvSetup::new(Setup::new(options).unwrap(), Some(0));
+        let mut env = open(&EnvSpec::new(vec![setup], None, config)).unwrap();
         let mut observations = vec![0.0; config.lanes * env.spaces().observation_names.len()];
         let mut masks = vec![0; config.lanes * env.spaces().action_names.len()];
         let seeds: Vec<_> = (0..config.lanes as u64).map(Some).collect();
-        let buffers = Frame {
+        let buffers = ObservationBuffers {
             observations: &mut observations,
             masks: &mut masks,
         };
-        env.reset(&seeds, &vec![true; config.lanes], buffers, &mut no_caller)
+        env.reset(&seeds, &vec![true; config.lanes], &[], buffers)
             .unwrap();
         Self {
             env,
@@ -48,21 +49,21 @@ impl Harness {
         }
     }
 
-    fn step(&mut self, actions: &[i64]) -> Result<Vec<Signal>> {
-        let buffers = Frame {
+    fn step(&mut self, actions: &[i64]) -> Result<Vec<StepResult>> {
+        let buffers = ObservationBuffers {
             observations: &mut self.observations,
             masks: &mut self.masks,
         };
-        self.env.step(actions, buffers, &mut no_caller)?;
-        Ok(self.env.signals().to_vec())
+        self.env.step(actions, buffers)?;
+        Ok(self.env.results().to_vec())
     }
 
-    fn step_at_random(&mut self) -> Result<Vec<Signal>> {
-        self.step(&self.env.sample()?)
+    fn step_at_random(&mut self) -> Result<Vec<StepResult>> {
+        self.step(&self.env.sample_actions()?)
     }
 
     /// The results of the first lane, up to the end of its game.
-    fn finish_first_lane(&mut self) -> Vec<Signal> {
+    fn finish_first_lane(&mut self) -> Vec<StepResult> {
         let mut results = Vec::new();
         loop {
             let result = self.step_at_random().unwrap()[0];
@@ -76,7 +77,7 @@ impl Harness {
 
 #[test]
 fn the_winner_gets_what_the_losers_lose() {
-    let mut harness = Harness::new(&options("3"), Config { lanes: 1, ..CONFIG });
+    let mut harness = Harness::new(&options("3"), EnvConfig { lanes: 1, ..CONFIG });
     let results = harness.finish_first_lane();
     let game = harness.env.game(0).unwrap();
     for seat in game.ruleset().seats() {
@@ -111,7 +112,7 @@ fn the_cap_truncates_with_no_reward() {
             settings,
             ..options("human,buyer")
         },
-        Config { lanes: 1, ..CONFIG },
+        EnvConfig { lanes: 1, ..CONFIG },
     );
     let last = *harness.finish_first_lane().last().unwrap();
     assert!(last.truncated && !last.terminated);
@@ -126,7 +127,7 @@ fn dense_rewards_add_up_to_the_change_in_the_share_of_worth() {
     };
     let mut harness = Harness::new(
         &options,
-        Config {
+        EnvConfig {
             lanes: 1,
             dense: true,
             ..CONFIG
@@ -153,7 +154,7 @@ fn dense_rewards_add_up_to_the_change_in_the_share_of_worth() {
 
 #[test]
 fn without_autoreset_a_finished_lane_needs_a_reset() {
-    let mut harness = Harness::new(&options("human,buyer"), Config { lanes: 1, ..CONFIG });
+    let mut harness = Harness::new(&options("human,buyer"), EnvConfig { lanes: 1, ..CONFIG });
     harness.finish_first_lane();
     assert_eq!(harness.step(&[0]).unwrap_err().fault(), Fault::NeedsReset);
 }
@@ -163,7 +164,7 @@ fn next_step_autoreset_deals_one_step_after_same_step_autoreset() {
     let open = |autoreset| {
         Harness::new(
             &options("human,buyer"),
-            Config {
+            EnvConfig {
                 lanes: 1,
                 autoreset,
                 ..CONFIG
@@ -176,7 +177,7 @@ fn next_step_autoreset_deals_one_step_after_same_step_autoreset() {
     same_step.finish_first_lane();
     assert_eq!(next_step.env.game(0).unwrap().number(), 0);
     assert_eq!(same_step.env.game(0).unwrap().number(), 1);
-    assert_eq!(same_step.env.last_observation(0), next_step.observations);
+    assert_eq!(same_step.env.final_observation(0).0, next_step.observations);
     assert_eq!(same_step.env.finished_game(0).unwrap().unwrap().number(), 0);
 
     let dealt = next_step.step(&[0]).unwrap()[0];
@@ -198,17 +199,17 @@ fn an_illegal_action_gives_way_to_the_first_legal_one() {
 fn a_refused_action_rolls_every_lane_back() {
     let mut harness = Harness::new(
         &options("human,buyer"),
-        Config {
+        EnvConfig {
             strict: true,
             ..CONFIG
         },
     );
-    let before = harness.env.store();
+    let before = harness.env.snapshot();
     assert_eq!(
         harness.step(&[1, 1, 1, 2]).unwrap_err().fault(),
         Fault::Move
     );
-    assert_eq!(harness.env.store(), before);
+    assert_eq!(harness.env.snapshot(), before);
 }
 
 #[test]
@@ -220,10 +221,10 @@ fn a_failing_opponent_rolls_every_lane_back() {
                 false => Ok(vec![1; rows]),
             }
         });
-        let options = Options::new(vec![Player::Human, Player::policy(Arc::new(policy))]);
+        let options = Options::new(vec![Agent::HUMAN, Agent::policy(Arc::new(policy))]);
         Harness::new(
             &options,
-            Config {
+            EnvConfig {
                 lanes: 16,
                 ..CONFIG
             },
@@ -250,9 +251,8 @@ fn threads_and_snapshots_change_no_episode() {
         rules: vec!["auction".into()],
         ..options("human,shrewd,random")
     };
-    let config = Config {
+    let config = EnvConfig {
         lanes: 12,
-        seat: None,
         autoreset: Autoreset::NextStep,
         ..CONFIG
     };
@@ -262,12 +262,12 @@ fn threads_and_snapshots_change_no_episode() {
     }
     let mut threaded = Harness::new(
         &options,
-        Config {
+        EnvConfig {
             threads: 3,
             ..config
         },
     );
-    threaded.env.restore(&single.env.store()).unwrap();
+    threaded.env.restore(&single.env.snapshot()).unwrap();
     for _ in 0..30 {
         single.step_at_random().unwrap();
         threaded.step_at_random().unwrap();

@@ -1,262 +1,74 @@
-//! The lanes themselves: starting them, asking policies for them, and putting them back if a call
-//! fails.
+//! The interface of a vector environment.
 
-use std::sync::Arc;
+use serde_json::Value as Json;
 
-use super::episode::Phase;
-use super::lane::{Lane, Work};
-use super::share::{Job, Opening, Share, jobs, work_through};
-use super::tables::{Asked, Dealers, Tables};
-use super::{Frame, Plan, Policies, Signal};
-use crate::interrupt::{self, Watcher};
-use crate::lua::FromLuaRules;
-use crate::parallel::{WorkerPool, check_threads};
-use crate::{Error, Fault, Result};
+use super::{ObservationBuffers, Start, StepResult};
+use crate::internal::agent::Agent;
+use crate::internal::engine::Move;
+use crate::internal::game::Game;
+use crate::internal::spaces::Spaces;
+use crate::{Error, Result};
 
-const MAX_LANES: usize = 1 << 20;
-/// The lanes that a thread takes at a time: few enough that none is left waiting for another.
-const MAX_SHARE: usize = 128;
+/// Many games, stepped at once. A step plays each lane up to a learner's next decision.
+///
+/// A call that fails changes no lane. A policy among the opponents is asked about all the lanes
+/// that wait for it in one batch, on the calling thread.
+pub trait VecEnv: Send {
+    fn spaces(&self) -> &Spaces;
 
-pub(super) struct VecEnv<H: FromLuaRules> {
-    pub tables: Arc<Tables>,
-    /// For each thread.
-    pub dealers: Vec<Dealers<H>>,
-    pub lanes: Vec<Lane<H>>,
-    pub signals: Vec<Signal>,
-    crew: WorkerPool,
-    calls: u64,
-}
+    /// Starts a game in each lane that is `chosen`. A lane with a seed starts that seed's first
+    /// game, and a lane without one starts its next. `starts` has an entry for each lane, or none.
+    fn reset(
+        &mut self,
+        seeds: &[Option<u64>],
+        chosen: &[bool],
+        starts: &[Start],
+        buffers: ObservationBuffers,
+    ) -> Result<()>;
 
-impl<H: FromLuaRules> VecEnv<H> {
-    pub fn new(plan: &Plan) -> Result<Self> {
-        let count = plan.config.lanes;
-        if !(1..=MAX_LANES).contains(&count) {
-            return Err(Error::usage(format!(
-                "there can be 1 to {MAX_LANES} lanes, not {count}"
-            )));
-        }
-        let tables = Arc::new(Tables::new(plan)?);
-        Ok(Self {
-            dealers: (0..check_threads(plan.config.threads)?.min(count))
-                .map(|_| Dealers::new(&tables))
-                .collect(),
-            lanes: (0..count)
-                .map(|_| Lane::new(&tables.spaces().ruleset))
-                .collect(),
-            signals: vec![Signal::default(); count],
-            tables,
-            crew: WorkerPool::default(),
-            calls: 0,
-        })
-    }
+    fn step(&mut self, actions: &[i64], buffers: ObservationBuffers) -> Result<()>;
 
-    pub fn dealt(&self, lane: usize) -> Result<&Lane<H>> {
-        let lane = self
-            .lanes
-            .get(lane)
-            .ok_or_else(|| Error::usage(format!("there is no lane {lane}")))?;
-        if lane.episode.phase == Phase::Unseeded {
-            Err(needs_reset())
-        } else {
-            Ok(lane)
-        }
-    }
+    /// [`VecEnv::step`] with legal moves. They may be numbers that no action stands for.
+    fn step_moves(&mut self, moves: &[Move], buffers: ObservationBuffers) -> Result<()>;
 
-    /// Starts every lane and plays until each waits for a learner. On failure all are put back.
-    pub fn drive(&mut self, start: Opening<H>, mut frame: Frame, policies: Policies) -> Result<()> {
-        self.calls += 1;
-        let mut done = self.pass(Some(start), &mut frame);
-        while done.is_ok() && !self.tables.asked.is_empty() {
-            match self.consult(policies) {
-                Ok(false) => break,
-                asked => done = asked.and_then(|_| self.pass(None, &mut frame)),
-            }
-        }
-        if done.is_err() {
-            self.put_back()?;
-        }
-        done
-    }
+    /// Undoes the last step or reset, for a caller who never got its result.
+    fn roll_back(&mut self) -> Result<()>;
 
-    /// To before the last call.
-    pub fn put_back(&mut self) -> Result<()> {
-        self.signals.fill(Signal::default());
-        for lane in self
-            .lanes
-            .iter_mut()
-            .filter(|lane| lane.before.0 == self.calls)
-        {
-            lane.episode = lane.before.1.clone();
-            lane.decisions.truncate(lane.before.2);
-            interrupt::watching(Watcher::Ask(|| false), || lane.rebuild(&self.dealers[0]))?;
-        }
-        Ok(())
-    }
+    /// Each lane's result of the last step or reset.
+    fn results(&self) -> &[StepResult];
 
-    fn share(&self) -> usize {
-        (self.lanes.len() / (4 * self.dealers.len())).clamp(1, MAX_SHARE)
-    }
+    /// Writes the observations and masks of the last step or reset again.
+    fn write_observations(&self, buffers: ObservationBuffers) -> Result<()>;
 
-    /// Advances the lanes: all of them after `start`, else those with work.
-    fn pass(&mut self, start: Option<Opening<H>>, frame: &mut Frame) -> Result<()> {
-        let spaces = self.tables.spaces();
-        let call = self.calls;
-        // Where nobody learns, nothing is shown.
-        let is_shown = usize::from(self.tables.all[0].learners > 0);
-        let size = spaces.observation_names.len() * is_shown;
-        let actions = spaces.action_names.len() * is_shown;
-        let share = self.share();
-        if self.tables.all.len() > 1 {
-            // Hundreds of setups do not fit in the processor's cache, so the lanes of each are
-            // taken together.
-            let whole = (
-                0,
-                &mut self.lanes[..],
-                &mut self.signals[..],
-                frame.reborrow(),
-            );
-            let mut jobs = Vec::from_iter(jobs(whole, size, actions));
-            jobs.sort_by_cached_key(|job| job.lane.episode.table as u32);
-            let work = |dealers: &mut Dealers<H>, jobs: &mut [Job<H>]| {
-                interrupt::poll().and_then(|()| {
-                    work_through(jobs.iter_mut().map(Job::reborrow), dealers, start, call)
-                })
-            };
-            return self
-                .crew
-                .map_ordered(&mut self.dealers, jobs.chunks_mut(share), work, Ok);
-        }
-        let work = |dealers: &mut Dealers<H>, share: Share<H>| {
-            if share.0 > 0 {
-                interrupt::poll()?;
-            }
-            work_through(jobs(share, size, actions), dealers, start, call)
-        };
-        if let ([dealer], ..=MAX_SHARE) = (&mut self.dealers[..], self.lanes.len()) {
-            return work(
-                dealer,
-                (0, &mut self.lanes, &mut self.signals, frame.reborrow()),
-            );
-        }
-        let mut rest = frame.reborrow();
-        let shares = self
-            .lanes
-            .chunks_mut(share)
-            .zip(self.signals.chunks_mut(share))
-            .enumerate();
-        let shares = shares.map(|(number, (lanes, signals))| {
-            let frame = rest.split_off(lanes.len() * size, lanes.len() * actions);
-            (number * share, lanes, signals, frame)
-        });
-        self.crew.map_ordered(&mut self.dealers, shares, work, Ok)
-    }
+    /// Writes only the masks.
+    fn write_masks(&self, masks: &mut [i8]) -> Result<()>;
 
-    /// Asks each policy once about all the lanes that wait for it; false if none does.
-    fn consult(&mut self, policies: Policies) -> Result<bool> {
-        let tables = &self.tables;
-        let dealers = &self.dealers[0];
-        let mut any = false;
-        for (place, asked) in tables.asked.iter().enumerate() {
-            let waits = |lane: &Lane<H>| {
-                let seat = lane
-                    .run
-                    .position()
-                    .step()
-                    .decider()
-                    .filter(|_| lane.work != Work::None)?;
-                let shared = &tables.all[lane.episode.table];
-                let (own, spaces) = shared.policies[lane.episode.player_in(seat)].as_ref()?;
-                (*own == place && lane.is_on(shared)).then_some((
-                    seat,
-                    spaces,
-                    shared.config.strict,
-                ))
-            };
-            let mut waiting: Vec<_> = self
-                .lanes
-                .iter_mut()
-                .filter_map(|lane| Some((waits(lane)?, lane)))
-                .collect();
-            let Some(((_, spaces, _), _)) = waiting.first() else {
-                continue;
-            };
-            let rows = waiting.len();
-            let size = spaces.observation_names.len();
-            let count = spaces.action_names.len();
-            let mut observations = vec![0.0; rows * size];
-            let mut masks = vec![0; rows * count];
-            for (((seat, spaces, _), lane), (row, mask)) in waiting
-                .iter()
-                .zip(observations.chunks_mut(size).zip(masks.chunks_mut(count)))
-            {
-                spaces.write(
-                    (&dealers.at(lane.episode.table)?.house, &lane.run.state),
-                    *seat,
-                    row,
-                )?;
-                spaces.mask(lane.run.position(), *seat, mask);
-            }
-            let actions = match asked {
-                Asked::Caller(number) => policies(*number, rows, observations, masks),
-                Asked::Policy(policy) => (policy.ask)(rows, observations, masks),
-            }?;
-            check_count(actions.len(), rows, "the policy must return")?;
-            for (((_, spaces, strict), lane), action) in waiting.iter_mut().zip(actions) {
-                let (play, _) = spaces.read(lane.run.position(), action, *strict)?;
-                lane.decide(&dealers.at(lane.episode.table)?.house, play)
-                    .map_err(|error| lane.locate(error))?;
-            }
-            any = true;
-        }
-        Ok(any)
-    }
+    /// What `seat` sees in `lane`, and its mask. The mask is all zero unless the seat must decide.
+    fn observe(&self, lane: usize, seat: usize) -> Result<(Vec<f32>, Vec<i8>)>;
 
-    /// What a teacher would do in each lane; 0 where nothing is asked.
-    pub fn advise(&mut self, teacher: usize) -> Result<Vec<i64>> {
-        self.dealt(0)?;
-        let advise = |dealers: &Dealers<H>, lane: &Lane<H>| {
-            let dealer = dealers.at(lane.episode.table)?;
-            let bot = dealers.teacher(teacher, lane.episode.table)?;
-            let play = bot
-                .decide(&dealer.house, &lane.run.state, lane.run.bot_seed())
-                .map_err(|it| lane.locate(it))?;
-            Ok(dealer.shared.spaces.action_near(lane.run.position(), play))
-        };
-        let work = |dealers: &mut Dealers<H>, (lanes, actions): (&[Lane<H>], &mut [i64])| {
-            interrupt::poll()?;
-            let mut asked = lanes
-                .iter()
-                .zip(actions)
-                .filter(|(lane, _)| lane.is_asked());
-            asked.try_for_each(|(lane, action)| {
-                advise(dealers, lane).map(|advised| *action = advised)
-            })
-        };
-        let share = self.share();
-        let mut actions = vec![0; self.lanes.len()];
-        self.crew.map_ordered(
-            &mut self.dealers,
-            self.lanes.chunks(share).zip(actions.chunks_mut(share)),
-            work,
-            Ok,
-        )?;
-        Ok(actions)
-    }
-}
+    /// With same-step autoreset: the last observation and mask of the game that ended in `lane`.
+    fn final_observation(&self, lane: usize) -> (&[f32], &[i8]);
 
-pub(super) fn check_count(given: usize, wanted: usize, who: &str) -> Result<()> {
-    if given == wanted {
-        Ok(())
-    } else {
-        Err(Error::usage(format!(
-            "{who} {wanted}, one for each lane, not {given}"
-        )))
-    }
-}
+    /// A random legal action for each lane, drawn from its game's seed.
+    fn sample_actions(&self) -> Result<Vec<i64>>;
 
-pub(super) fn needs_reset() -> Error {
-    Error::new(
-        Fault::NeedsReset,
-        "there is no game yet; call reset() first",
-    )
+    /// For each lane, the index of its game's setup.
+    fn setups(&self) -> Vec<usize>;
+
+    /// A copy of the game in `lane`.
+    fn game(&self, lane: usize) -> Result<Game>;
+
+    /// A copy of the last game that ended in `lane`, if any has.
+    fn finished_game(&self, lane: usize) -> Result<Option<Game>>;
+
+    /// Readies a bot to give advice. Returns its number, and any warning about it.
+    fn add_teacher(&mut self, teacher: &Agent) -> Result<(usize, Option<Error>)>;
+
+    /// The action that a teacher would take in each lane. Asking changes nothing.
+    fn advice(&mut self, teacher: usize) -> Result<Vec<i64>>;
+
+    /// JSON from which [`VecEnv::restore`] puts every lane back.
+    fn snapshot(&self) -> Json;
+
+    fn restore(&mut self, snapshot: &Json) -> Result<()>;
 }

@@ -1,24 +1,21 @@
-//! Which games a batch plays.
+//! Which games to play.
 
 use std::ops::Range;
 
-use crate::game::Setup;
 use crate::{Error, Result};
 
-/// Told how many more games have been played.
+/// A function that is told how many more games have been played.
 pub type Progress<'a> = &'a mut dyn FnMut(u64);
 
+/// Consecutive games of one seed. A seed and a game's number fix all its dice and cards.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Batch {
     pub seed: u64,
     pub first_game: u64,
     pub games: u64,
-    /// One for each core, if not given.
+    /// One for each core, if not given. The results do not depend on it.
     pub threads: Option<usize>,
-    /// Moves the players one seat on for each game.
-    pub rotate: bool,
-    /// Listens to every event, which is slower.
-    pub detail: bool,
 }
 
 impl Batch {
@@ -28,30 +25,25 @@ impl Batch {
             first_game: 0,
             games,
             threads: None,
-            rotate: false,
-            detail: false,
         }
     }
 
+    pub fn starting_at(self, first_game: u64) -> Self {
+        Self { first_game, ..self }
+    }
+
+    pub fn on_threads(self, threads: Option<usize>) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// The numbers of its games. Fails if there are none, or if they overflow.
     pub fn numbers(&self) -> Result<Range<u64>> {
+        if self.games == 0 {
+            return Err(Error::usage("a batch needs at least one game"));
+        }
         match self.first_game.checked_add(self.games) {
-            _ if self.games == 0 => Err(Error::usage("a batch needs at least one game")),
             Some(end) => Ok(self.first_game..end),
             None => Err(Error::usage(format!("game numbers end at {}", u64::MAX))),
         }
-    }
-
-    /// How many seats on the players sit in game `number`.
-    pub(super) fn shift(&self, number: u64, players: usize) -> usize {
-        if self.rotate {
-            (number % players as u64) as usize
-        } else {
-            0
-        }
-    }
-
-    /// The command that replays one of the batch's games.
-    pub fn command(&self, setup: &Setup, game: u64) -> String {
-        setup.command(self.seed, game, self.shift(game, setup.players.len()))
     }
 }

@@ -1,92 +1,125 @@
-//! Trying a setup out, with everything watched: for a rule's, a bot's or an edition's author.
+//! `check`: trying a setup with everything verified, for the author of a rule, a bot or an edition.
 
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 
-use super::detail::Detail;
-use super::worker::with_replay;
-use crate::bots::{Bot, advised};
-use crate::chance::Run;
-use crate::engine::{Caption, Ending, HouseRules, Step};
-use crate::game::Setup;
-use crate::lua::{FromLuaRules, Vm};
-use crate::nouns::Id;
-use crate::{Error, Fault, Result, interrupt};
+use super::details::rule_usage;
+use super::observers::EventCounts;
+use super::worker::with_replay_command;
+use crate::internal::agent::Bot;
+use crate::internal::chance::Run;
+use crate::internal::engine::{
+    Caption, Ending, Hook, HouseRules, Listener, RuleStorage, Ruleset, Step,
+};
+use crate::internal::game::Setup;
+use crate::internal::heuristics::advised_move;
+use crate::internal::interrupt;
+use crate::internal::lua::{FromLuaRules, Vm};
+use crate::internal::nouns::{ChoiceId, Id, Seat, numbered};
+use crate::internal::playout::{Observer, play_out};
+use crate::{Error, Fault, Result};
 
 #[derive(Clone, Debug)]
 pub struct Checkup {
     /// The numbers of the games that hit the cap.
     pub capped: Vec<u64>,
-    /// The hooks, choices and dice that never came up.
+    /// The hooks, dice and choices that never came up.
     pub never_ran: Vec<String>,
 }
 
-/// Plays `games` of `seed`, verifying each position and calling even what a batch has no use for:
-/// each choice's prompt and advice, `worth`, `label` and `status`. The first failure names the game
-/// that replays it.
-pub fn check(setup: &Setup, seed: u64, games: Range<u64>) -> Result<Checkup> {
+/// Plays the games of `seed` with these numbers. The first failure names the game that replays it.
+pub fn check(setup: &Setup, seed: u64, numbers: Range<u64>) -> Result<Checkup> {
     let rulebook = &setup.rulebook;
-    let ruleset = &setup.rulebook.ruleset;
     let bots: Vec<Bot> = setup
-        .players
+        .players()
         .iter()
-        .map(|player| player.need_bot(rulebook))
+        .map(|agent| Bot::new(agent, rulebook))
         .collect::<Result<_>>()?;
     let vm = Vm::open(rulebook)?;
-    let mut detail = Detail::new(ruleset);
-    let mut capped = Vec::new();
-    for number in games {
-        interrupt::poll()?;
-        let ending = play(&vm, &bots, seed, number, &mut detail)
-            .map_err(|error| with_replay(error, setup, seed, number, 0))?;
-        capped.extend((ending == Ending::Cap).then_some(number));
-    }
-    let usage = detail.usage(ruleset, 1);
-    let answered = |name: &&String| {
-        usage
-            .iter()
-            .any(|used| used.count > 0 && used.name.starts_with(&format!("{name} ")))
+    let mut observer = CheckObserver {
+        counts: EventCounts::new(&rulebook.ruleset),
     };
-    let idle = usage
-        .iter()
-        .filter(|used| used.kind != "option" && used.count == 0)
-        .map(|used| &used.name);
-    let unasked = ruleset
-        .choices
-        .iter()
-        .filter(|it| !it.options.is_empty())
-        .map(|choice| &choice.name)
-        .filter(|name| !answered(name));
+    let mut capped = Vec::new();
+    for number in numbers {
+        interrupt::poll()?;
+        let ending = play_game(&vm, &bots, seed, number, &mut observer)
+            .map_err(|error| with_replay_command(error, setup, seed, number, 0))?;
+        if ending == Some(Ending::Cap) {
+            capped.push(number);
+        }
+    }
     Ok(Checkup {
         capped,
-        never_ran: idle.chain(unasked).cloned().collect(),
+        never_ran: never_ran(&observer.counts, &rulebook.ruleset),
     })
 }
 
-fn play(vm: &Vm, bots: &[Bot], seed: u64, number: u64, detail: &mut Detail) -> Result<Ending> {
-    let mut run = Run::new(vm, seed, number, detail)?;
-    loop {
-        let bug = |broken| Error::new(Fault::File, format!("a bug in Europoly: {broken}"));
-        run.position().verify(vm.ruleset()).map_err(bug)?;
-        let step = *run.position().step();
-        if let Step::Choice(question) = step {
-            vm.hooks
-                .prompt(run.state.as_seen_by(vm.ruleset(), None, |_| None).view())?;
-            advised(vm, question, run.state.view())?;
+fn play_game(
+    vm: &Vm,
+    bots: &[Bot],
+    seed: u64,
+    number: u64,
+    observer: &mut CheckObserver,
+) -> Result<Option<Ending>> {
+    let mut run = Run::new(vm, seed, number, &mut observer.listener())?;
+    let decide = |run: &Run<RuleStorage>, seat: Seat| bots[seat.index()].decide(vm, run);
+    play_out(vm, &mut run, decide, observer)?;
+    Ok(run.position().ending())
+}
+
+fn never_ran(counts: &EventCounts, ruleset: &Ruleset) -> Vec<String> {
+    let mut names = Vec::new();
+    for usage in rule_usage(counts, ruleset, 1.0) {
+        if usage.kind != "option" && usage.count == 0 {
+            names.push(usage.name);
         }
-        let play = match (step, step.decider()) {
-            (Step::Over(ending), _) => return Ok(ending),
-            (_, Some(seat)) => {
-                run.state.view().worth(vm, seat)?;
-                let public = run.state.as_seen_by(vm.ruleset(), None, |_| None);
-                vm.hooks.captions(Caption::Status(seat), public.view())?;
-                for (object, _) in vm.ruleset().edition.objects() {
-                    vm.hooks.captions(Caption::Label(object), public.view())?;
-                }
-                detail.asked_worth(vm.ruleset());
-                Some(bots[seat.index()].decide(vm, &run.state, run.bot_seed())?)
-            }
-            _ => run.streams.clone().draw(vm.ruleset(), run.position()),
+    }
+    for (id, choice) in numbered::<ChoiceId, _>(&ruleset.choices) {
+        let was_answered = counts.answers(id).iter().any(|&count| count > 0);
+        if !choice.options.is_empty() && !was_answered {
+            names.push(choice.name.clone());
+        }
+    }
+    names
+}
+
+/// Verifies the engine's invariants at every position. At every decision it also calls what a batch
+/// would not: each choice's prompt and advice, and the hooks `worth`, `status` and `label`.
+struct CheckObserver {
+    counts: EventCounts,
+}
+
+impl Observer<Vm> for CheckObserver {
+    fn listener(&mut self) -> impl Listener {
+        &mut self.counts
+    }
+
+    fn on_position(&mut self, vm: &Vm, run: &Run<RuleStorage>) -> Result<ControlFlow<()>> {
+        let ruleset = vm.ruleset();
+        if let Err(broken) = run.position().verify(ruleset) {
+            return Err(Error::new(
+                Fault::File,
+                format!("a bug in Europoly: {broken}"),
+            ));
+        }
+        let step = run.position().step();
+        let Some(seat) = step.decider() else {
+            return Ok(ControlFlow::Continue(()));
         };
-        play.map(|play| run.play(vm, play, detail)).transpose()?;
+
+        // Texts are shown to the whole table, so they are asked for with the secrets taken out.
+        let public = run.state.as_seen_by(ruleset, None, |_| None);
+        if matches!(step, Step::Choice(_) | Step::Act(_)) {
+            vm.hooks.prompt(public.view())?;
+            advised_move(vm, run.state.view())?;
+        }
+        run.state.view().worth(vm, seat)?;
+        for rule in ruleset.defining(Hook::Worth).iter() {
+            self.counts.on_hook(rule, Hook::Worth);
+        }
+        vm.hooks.captions(Caption::Status(seat), public.view())?;
+        for (object, _) in ruleset.edition.objects() {
+            vm.hooks.captions(Caption::Label(object), public.view())?;
+        }
+        Ok(ControlFlow::Continue(()))
     }
 }

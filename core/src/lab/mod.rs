@@ -1,41 +1,47 @@
-//! Batches of games and what they show.
+//! The play-test lab: batches of games, and what they show.
 //!
-//! All tallies are whole numbers, so a report is the same however the games were shared out.
+//! Begin at [`Experiment`], which says what to play. A `Runner` plays it on several threads, with
+//! `observers` watching each game. The outcomes are added up in a [`Tally`], which becomes a
+//! [`Report`]. Comparisons, sweeps, tournaments, audits and tuning are all made of experiments.
+//!
+//! Tallies hold whole numbers, so a report is the same however the games were shared out.
 
 mod audit;
 mod batch;
 mod check;
 mod compare;
-mod course;
-mod detail;
-mod evaluate;
-mod findings;
+mod details;
+mod experiment;
+mod measure;
+mod observers;
 mod outcome;
 mod ratings;
 mod report;
+mod runner;
 mod simulate;
-mod stats;
-mod steady;
-mod story;
 mod sweep;
 mod tally;
 #[cfg(test)]
 mod tests;
 mod tournament;
+mod trainer;
 mod tune;
+mod variance;
 mod worker;
 
-pub use audit::{Audit, Auditor, Cost, Finding, OptionLine, Rung};
+pub use audit::{Audit, Auditor, Baseline, Cost, Finding, OptionLine};
 pub use batch::{Batch, Progress};
 pub use check::{Checkup, check};
-pub use compare::{Comparison, Difference, Measure, Who, compare};
-pub use course::{Course, Grade, Trained};
-pub use evaluate::evaluate;
-pub use findings::{Details, SquareLine, WorthBand};
+pub use compare::{Comparison, Difference, compare};
+pub use details::{Details, SquareLine, WorthBand};
+pub use experiment::{Experiment, VarianceReduction};
+pub use measure::{Measure, Who};
+pub use outcome::Outcome;
 pub use ratings::Rating;
-pub use report::{Bin, Report, row};
-pub use steady::Steadying;
+pub use report::{Bin, Report, flatten_report};
+pub use simulate::{OnOutcomes, simulate, tally};
 pub use sweep::{Axis, Point, Sweep};
-pub use tournament::{League, Tournament, entry_warnings, league, steady_tournament, tournament};
-pub use tune::{Change, Granted, Tuned, Tuner, Wish};
-pub use {outcome::Outcome, simulate::simulate, stats::Rate, tally::Tally};
+pub use tally::Tally;
+pub use tournament::{League, Tournament, entrant_warnings, league};
+pub use trainer::{TestResult, Trainer, TrainingReport};
+pub use tune::{Objective, ObjectiveResult, SettingChange, Tuner, TuningReport};

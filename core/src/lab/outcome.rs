@@ -1,14 +1,30 @@
 //! How one game went.
 
-use crate::chance::Run;
-use crate::engine::Ending;
-use crate::nouns::{Id, Seat, Set};
+use crate::internal::chance::Run;
+use crate::internal::engine::Ending;
+use crate::internal::nouns::{Id, Seat, Set};
+use crate::internal::playout::Lineup;
+use crate::internal::statistics::Rate;
 
-/// Wins are counted in twelfths, so that a win shared by two, three or four stays a whole number.
-pub(super) const WHOLE_WIN: u64 = 12;
+/// Wins are counted in twelfths, so that a win shared by two, three or four is a whole number.
+pub(super) const TWELFTHS: u64 = 12;
+
+/// The twelfths of a win that `seat` gets.
+pub(super) fn twelfths_won(winners: Set<Seat>, seat: Seat) -> u64 {
+    if winners.contains(seat) {
+        TWELFTHS / winners.len() as u64
+    } else {
+        0
+    }
+}
+
+pub(super) fn rate_from_twelfths(twelfths: u64, games: u64) -> Rate {
+    Rate::new(twelfths as f64 / TWELFTHS as f64, games)
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Outcome {
+    /// The game's number.
     pub game: u64,
     pub rounds: u32,
     pub turns: u64,
@@ -19,70 +35,58 @@ pub struct Outcome {
     pub places: [u8; Seat::LIMIT],
     /// How many seats on the players sat.
     pub shift: usize,
-    /// By seat: which of the setup's players sat there.
-    pub(super) players: [u8; Seat::LIMIT],
-    pub(super) plot: Option<Plot>,
-    /// By seat: what chance added to its chance of winning, if that was followed.
+    pub(super) lineup: Lineup,
+    /// It is set if detail was asked for.
+    pub(super) lead: Option<LeadSummary>,
+    /// By seat: what chance added to its chance of winning. It is 0 unless luck was measured.
     pub(super) luck: [f32; Seat::LIMIT],
 }
 
-/// How the lead went, which only a detailed batch follows.
+/// How the lead in worth went in one game.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Plot {
+pub(super) struct LeadSummary {
     pub lead_changes: u32,
-    /// The twelfths of a win that went to the leader at half time, if there was one and a winner
-    /// too.
-    pub halfway_leader: Option<u64>,
+    /// The twelfths of a win that the leader at half time got. It is `None` if nobody led or won.
+    pub halfway_leader_won: Option<u64>,
     /// The furthest that a winner was behind the leader at the end of a round.
     pub comeback: i64,
 }
 
 impl Outcome {
-    pub(crate) fn of<S>(game: u64, run: &Run<S>) -> Self {
-        let position = &run.state.position;
+    /// The outcome of game `number`, which has ended as `run`.
+    pub(super) fn new<S>(number: u64, run: &Run<S>, lineup: Lineup, shift: usize) -> Self {
+        let position = run.position();
         Self {
-            game,
+            game: number,
             rounds: position.round(),
             turns: run.turns,
             decisions: run.decisions,
             ending: position.ending().unwrap_or(Ending::Cap),
             winners: position.winners(),
             places: std::array::from_fn(|seat| position.place(Seat::at(seat)) as u8),
-            shift: 0,
-            players: [0, 1, 2, 3],
-            plot: None,
+            shift,
+            lineup,
+            lead: None,
             luck: [0.0; _],
         }
     }
 
-    /// Which of the setup's `count` players sat in `seat`.
-    pub fn player_in(&self, seat: Seat, count: usize) -> usize {
-        usize::from(self.players[seat.index()]) % count
-    }
-
-    pub(crate) fn seated(self, player_in: impl Fn(Seat) -> usize) -> Self {
-        Self {
-            players: std::array::from_fn(|seat| player_in(Seat::at(seat)) as u8),
-            ..self
-        }
+    /// Which of the setup's `players` players sat in `seat`.
+    pub fn player_in(&self, seat: Seat, players: usize) -> usize {
+        self.lineup.player_in(seat) % players
     }
 
     /// The share of the win that went to `seat`.
     pub fn win(&self, seat: Seat) -> f64 {
-        self.won_by(|winner| winner == seat) as f64 / WHOLE_WIN as f64
+        twelfths_won(self.winners, seat) as f64 / TWELFTHS as f64
     }
 
-    /// What chance added to that, if it was followed.
+    /// How much of that share was luck. It is 0 unless luck was measured.
     pub fn luck(&self, seat: Seat) -> f64 {
         self.luck[seat.index()].into()
     }
 
-    /// The twelfths of a win that went to the seats for which `counts` holds.
-    pub(super) fn won_by(&self, counts: impl Fn(Seat) -> bool) -> u64 {
-        self.winners
-            .iter()
-            .filter(|&seat| counts(seat))
-            .map(|_| WHOLE_WIN / self.winners.len() as u64)
-            .sum()
+    pub(super) fn win_less_luck(&self, seat: Seat) -> f64 {
+        self.win(seat) - self.luck(seat)
     }
 }

@@ -3,13 +3,16 @@
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
-use super::stats::{Counts, Mean, percentile};
-use super::tally::{Best, Tally};
-use super::{Batch, Details, Rate};
-use crate::engine::Ending;
-use crate::game::{POLICY, Player, Setup};
-use crate::nouns::Id;
-use crate::words::Word;
+use super::outcome::rate_from_twelfths;
+use super::tally::{RecordGame, Tally};
+use super::{Details, Experiment};
+use crate::internal::agent::{Entrant, entrants};
+use crate::internal::engine::Ending;
+use crate::internal::game::Setup;
+use crate::internal::nouns::{Id, Seat};
+use crate::internal::playout::Seating;
+use crate::internal::statistics::{Counts, Mean, Rate, percentile};
+use crate::internal::words::Word;
 
 const MAX_BINS: i64 = 24;
 
@@ -22,6 +25,7 @@ pub struct Report {
     pub decisions: u64,
     pub endings: Endings,
     pub rounds: Rounds,
+    /// By seat.
     pub players: Vec<SeatLine>,
     /// By place in the order of play.
     pub places: Vec<Rate>,
@@ -31,6 +35,7 @@ pub struct Report {
     pub detail: Option<Details>,
 }
 
+/// How many games ended in each way.
 #[derive(Clone, Debug, Serialize)]
 pub struct Endings {
     pub last_standing: u64,
@@ -39,6 +44,7 @@ pub struct Endings {
     pub rule: u64,
 }
 
+/// The lengths of the games.
 #[derive(Clone, Debug, Serialize)]
 pub struct Rounds {
     pub mean: f64,
@@ -49,6 +55,7 @@ pub struct Rounds {
     pub histogram: Vec<Bin>,
 }
 
+/// The games that lasted `from` to `to` rounds, both included.
 #[derive(Clone, Debug, Serialize)]
 pub struct Bin {
     pub from: i64,
@@ -59,7 +66,7 @@ pub struct Bin {
 #[derive(Clone, Debug, Serialize)]
 pub struct SeatLine {
     pub colour: String,
-    /// `rotating` if different bots took turns in the seat.
+    /// It is `rotating` if different bots took turns in the seat.
     pub bot: String,
     #[serde(flatten)]
     pub rate: Rate,
@@ -89,181 +96,174 @@ pub struct Extreme {
     /// How far the winner came from behind.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub deficit: Option<i64>,
-    /// Left out of a plain report, whose bytes then do not depend on where its files lie.
+    /// The command that replays the game. A plain report leaves it out, so that the report does not
+    /// depend on the paths of its files.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replay: Option<String>,
 }
 
-impl Tally {
-    pub fn report(&self, setup: &Setup, batch: &Batch) -> Report {
-        self.report_of(setup, batch, false)
-    }
-
-    /// Where each deal was played from every seat, a game's number is not enough to replay it.
-    pub(super) fn report_of(&self, setup: &Setup, batch: &Batch, is_duplicate: bool) -> Report {
+impl Report {
+    /// Reports on the games of `experiment`. Its intervals take the games to be independent.
+    #[doc(hidden)]
+    pub fn new(tally: &Tally, setup: &Setup, experiment: &Experiment) -> Self {
         let ruleset = &setup.rulebook.ruleset;
-        let count = setup.players.len();
-        let rate = |wins| Rate::of_twelfths(wins, self.games);
-        let bots = bots(&setup.players);
-        let seat_line = |seat: crate::nouns::Seat| SeatLine {
+        let entrants = entrants(setup.players());
+        let rate = |twelfths| rate_from_twelfths(twelfths, tally.games);
+
+        let changes_seats = experiment.variance.duplicate || experiment.seating != Seating::FIXED;
+        let seats_are_mixed = changes_seats && entrants.len() > 1;
+        let seat_line = |seat: Seat| SeatLine {
             colour: ruleset.edition[seat].id.clone(),
-            bot: if (batch.rotate || is_duplicate) && bots.len() > 1 {
+            bot: if seats_are_mixed {
                 "rotating".into()
             } else {
-                setup.players[seat.index()].name()
+                setup.players()[seat.index()].name()
             },
-            rate: rate(self.wins.iter().map(|by_seat| by_seat[seat.index()]).sum()),
+            rate: rate(tally.twelfths_of_seat(seat)),
         };
-        let wins_of = |&player: &usize| self.wins[player].iter().sum::<u64>();
-        let bot_line = |(bot, own): &(String, Vec<usize>)| BotLine {
-            bot: bot.clone(),
-            seats: own.len(),
-            rate: rate(own.iter().map(wins_of).sum()),
+        let bot_line = |Entrant { name, players }| BotLine {
+            bot: name,
+            seats: players.len(),
+            rate: rate(
+                players
+                    .iter()
+                    .map(|&player| tally.twelfths_of_player(player))
+                    .sum(),
+            ),
         };
-        let extreme = |Best {
-                           game,
-                           rounds,
-                           shift,
-                           ..
-                       }| {
-            let replay = is_duplicate.then(|| setup.command(batch.seed, game, shift));
-            let replay = replay.or_else(|| batch.detail.then(|| batch.command(setup, game)));
-            Extreme {
-                game,
-                rounds,
-                deficit: None,
-                replay,
-            }
-        };
-        let [last_standing, time, cap, rule] = self.endings;
-        Report {
-            games: self.games,
-            seed: batch.seed,
-            first_game: batch.first_game,
-            turns: self.turns,
-            decisions: self.decisions,
+
+        let [last_standing, time, cap, rule] = tally.endings;
+        Self {
+            games: tally.games,
+            seed: experiment.batch.seed,
+            first_game: experiment.batch.first_game,
+            turns: tally.turns,
+            decisions: tally.decisions,
             endings: Endings {
                 last_standing,
                 time,
                 cap,
                 rule,
             },
-            rounds: rounds(&self.rounds),
+            rounds: Rounds::new(&tally.rounds),
             players: ruleset.seats().map(seat_line).collect(),
-            places: self.wins_by_place[..count]
+            places: tally.wins_by_place[..ruleset.players]
                 .iter()
                 .copied()
                 .map(rate)
                 .collect(),
-            bots: bots.iter().map(bot_line).collect(),
-            extremes: Extremes {
-                shortest: self.shortest.0.map(extreme),
-                longest: self.longest.0.map(extreme),
-                comeback: self.comeback.0.map(|best| Extreme {
-                    deficit: Some(best.score),
-                    ..extreme(best)
-                }),
-            },
-            detail: self
-                .detail
-                .as_ref()
-                .map(|detail| detail.report(ruleset, self)),
+            bots: entrants.into_iter().map(bot_line).collect(),
+            extremes: Extremes::new(tally, setup, experiment),
+            detail: Details::new(tally, ruleset),
         }
     }
-}
 
-impl Report {
-    /// The main figures side by side, for a spreadsheet or a data frame.
+    /// The main figures as named columns, for a spreadsheet or a data frame.
     pub fn row(&self) -> Vec<(String, Json)> {
-        row(&json!(self))
+        flatten_report(&json!(self))
     }
 }
 
-/// [`Report::row`] from a report's JSON, which is how Python holds one.
-pub fn row(report: &Json) -> Vec<(String, Json)> {
-    let rounds = &report["rounds"];
-    let mut row = Vec::from(["games", "seed"].map(|key| (key.into(), &report[key])));
-    let seats = report["players"].as_array().into_iter().flatten();
-    let rates = seats.map(|seat| {
-        (
-            format!("win_rate.{}", seat["colour"].as_str().unwrap_or("")),
-            seat,
-            "win_rate",
-        )
-    });
-    for (name, of, key) in [("rounds.mean".into(), rounds, "mean")]
-        .into_iter()
-        .chain(rates)
-    {
-        let ends = [
-            ("", &of[key]),
-            (".low", &of["interval"][0]),
-            (".high", &of["interval"][1]),
-        ];
-        row.extend(ends.map(|(end, value)| (format!("{name}{end}"), value)));
-    }
-    row.extend(["p50", "p90", "p99"].map(|rank| (format!("rounds.{rank}"), &rounds[rank])));
-    row.extend(
-        Ending::words().map(|ending| (format!("endings.{ending}"), &report["endings"][ending])),
-    );
-    row.into_iter()
-        .map(|(name, value)| (name, value.clone()))
-        .collect()
-}
-
-/// Each different bot's name, and which of `players` it is. Two files of one stem go by their
-/// paths, and several policies by number.
-pub(super) fn bots(players: &[Player]) -> Vec<(String, Vec<usize>)> {
-    let mut bots: Vec<(String, Vec<usize>)> = Vec::new();
-    for (index, player) in players.iter().enumerate() {
-        let namesake = players
-            .iter()
-            .any(|other| other.name() == player.name() && other.spelling() != player.spelling());
-        let is_unnamed = |player: &Player| player.spelling() == POLICY && player.name() == POLICY;
-        let policies = |among: &[Player]| among.iter().filter(|other| is_unnamed(other)).count();
-        let name = match player {
-            _ if is_unnamed(player) && policies(players) > 1 => {
-                format!("{POLICY} {}", policies(&players[..=index]))
-            }
-            _ if namesake => player.spelling(),
-            _ => player.name(),
+impl Extremes {
+    fn new(tally: &Tally, setup: &Setup, experiment: &Experiment) -> Self {
+        // A duplicated deal has several games, so its number alone does not replay one.
+        let shows_replay = experiment.detail || experiment.variance.duplicate;
+        let extreme = |record: RecordGame| Extreme {
+            game: record.game,
+            rounds: record.rounds,
+            deficit: None,
+            replay: shows_replay
+                .then(|| setup.command(experiment.batch.seed, record.game, record.shift)),
         };
-        match bots.iter_mut().find(|(known, _)| *known == name) {
-            Some((_, own)) => own.push(index),
-            None => bots.push((name, vec![index])),
+        let comeback = |record: RecordGame| Extreme {
+            deficit: Some(record.score),
+            ..extreme(record)
+        };
+        Self {
+            shortest: tally.shortest.map(extreme),
+            longest: tally.longest.map(extreme),
+            comeback: tally.comeback.map(comeback),
         }
     }
-    bots
 }
 
-fn rounds(counts: &Counts) -> Rounds {
-    let mut mean = Mean::default();
-    counts
-        .iter()
-        .for_each(|(&rounds, &games)| mean.add(rounds, games));
-    let [p50, p90, p99, longest] = [50, 90, 99, 100].map(|percent| percentile(counts, percent));
-    // Round widths that reach the 99th percentile, and one last bin for the tail.
-    let mut widths = (0..6).flat_map(|power| [1, 2, 5].map(|digit| digit * 10i64.pow(power)));
-    let width = widths
+impl Rounds {
+    /// `counts` has the number of games of each length.
+    fn new(counts: &Counts) -> Self {
+        let mut mean = Mean::default();
+        for (&rounds, &games) in counts {
+            mean.add_many(rounds, games);
+        }
+        Self {
+            mean: mean.value(),
+            interval: mean.interval(),
+            p50: percentile(counts, 50),
+            p90: percentile(counts, 90),
+            p99: percentile(counts, 99),
+            histogram: histogram(counts),
+        }
+    }
+}
+
+/// Bins of one round width up to the 99th percentile, and one last bin for the longer games.
+fn histogram(counts: &Counts) -> Vec<Bin> {
+    let p99 = percentile(counts, 99);
+    let longest = percentile(counts, 100);
+    let mut round_widths = (0..6).flat_map(|power| [1, 2, 5].map(|digit| digit * 10i64.pow(power)));
+    let width = round_widths
         .find(|width| p99 <= width * (MAX_BINS - 1))
         .unwrap_or(p99);
-    let mut edges: Vec<i64> = (0..)
-        .map(|bin| bin * width)
-        .take_while(|edge| *edge < p99 + width)
-        .collect();
-    edges.extend(Some(longest).filter(|longest| edges.last() < Some(longest)));
-    let bin = |pair: &[i64]| Bin {
-        from: pair[0] + 1,
-        to: pair[1],
-        games: counts.range(pair[0] + 1..=pair[1]).map(|(_, n)| n).sum(),
-    };
-    let histogram = edges.windows(2).map(bin).collect();
-    Rounds {
-        mean: mean.value(),
-        interval: mean.interval(),
-        p50,
-        p90,
-        p99,
-        histogram,
+
+    let mut edges = vec![0];
+    let mut edge = 0;
+    while edge < p99 {
+        edge += width;
+        edges.push(edge);
     }
+    if edge < longest {
+        edges.push(longest);
+    }
+    let bin = |pair: &[i64]| {
+        let from = pair[0] + 1;
+        let to = pair[1];
+        Bin {
+            from,
+            to,
+            games: counts.range(from..=to).map(|(_, games)| games).sum(),
+        }
+    };
+    edges.windows(2).map(bin).collect()
+}
+
+/// [`Report::row`] from a report's JSON, which is how Python holds a report.
+pub fn flatten_report(report: &Json) -> Vec<(String, Json)> {
+    let mut row = Vec::new();
+    for key in ["games", "seed"] {
+        row.push((key.to_owned(), report[key].clone()));
+    }
+    let mut add_with_interval = |name: String, value: &Json, interval: &Json| {
+        row.push((name.clone(), value.clone()));
+        row.push((format!("{name}.low"), interval[0].clone()));
+        row.push((format!("{name}.high"), interval[1].clone()));
+    };
+    let rounds = &report["rounds"];
+    add_with_interval("rounds.mean".into(), &rounds["mean"], &rounds["interval"]);
+    for seat in report["players"].as_array().into_iter().flatten() {
+        let colour = seat["colour"].as_str().unwrap_or_default();
+        add_with_interval(
+            format!("win_rate.{colour}"),
+            &seat["win_rate"],
+            &seat["interval"],
+        );
+    }
+    for rank in ["p50", "p90", "p99"] {
+        row.push((format!("rounds.{rank}"), rounds[rank].clone()));
+    }
+    for ending in Ending::words() {
+        row.push((
+            format!("endings.{ending}"),
+            report["endings"][ending].clone(),
+        ));
+    }
+    row
 }

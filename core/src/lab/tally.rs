@@ -1,39 +1,43 @@
-//! The running totals of a batch. Those of two shards merge into exactly those of the whole.
+//! The running totals of a batch. The totals of two shards merge into exactly those of the whole.
 
 use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 
 use super::Outcome;
-use super::detail::Detail;
-use super::stats::{Counts, add_each, merge_counts};
-use crate::nouns::{Id, Seat};
+use super::observers::EventCounts;
+use super::outcome::twelfths_won;
+use crate::internal::nouns::{Id, Seat};
+use crate::internal::statistics::{Counts, add_each, merge_counts};
 
+/// It is sent between processes as JSON, so the stored names of its fields do not change.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Tally {
     pub(super) games: u64,
     pub(super) turns: u64,
     pub(super) decisions: u64,
+    /// The number of games, by [`Ending`](crate::internal::engine::Ending).
     pub(super) endings: [u64; 4],
+    /// The number of games of each length.
     pub(super) rounds: Counts,
-    /// In twelfths, by which of the setup's players and then by seat.
+    /// In twelfths: by the setup's player, and then by the seat that the player had.
     pub(super) wins: [[u64; Seat::LIMIT]; Seat::LIMIT],
+    /// In twelfths, by place in the order of play.
     pub(super) wins_by_place: [u64; Seat::LIMIT],
-    pub(super) shortest: Record,
-    pub(super) longest: Record,
-    pub(super) comeback: Record,
+    pub(super) shortest: Option<RecordGame>,
+    pub(super) longest: Option<RecordGame>,
+    pub(super) comeback: Option<RecordGame>,
     pub(super) lead_changes: u64,
-    /// Games that had a halfway leader and a winner, and the twelfths that those leaders won.
+    /// The games that had a leader at half time and a winner, and the twelfths that the leaders
+    /// won.
     pub(super) halfway: [u64; 2],
-    pub(super) detail: Option<Detail>,
+    #[serde(rename = "detail")]
+    pub(super) event_counts: Option<EventCounts>,
 }
 
-/// The game with the highest score, and the lowest number among equals.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub(super) struct Record(pub Option<Best>);
-
+/// The game with the highest score by some measure.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Best {
+pub(super) struct RecordGame {
     pub score: i64,
     pub game: u64,
     pub rounds: u32,
@@ -41,46 +45,57 @@ pub(super) struct Best {
     pub shift: usize,
 }
 
-impl Record {
-    fn consider(&mut self, other: Option<Best>) {
-        self.0 = self
-            .0
-            .into_iter()
-            .chain(other)
-            .max_by_key(|best| (best.score, Reverse(best.game)));
+impl RecordGame {
+    fn new(outcome: &Outcome, score: i64) -> Self {
+        Self {
+            score,
+            game: outcome.game,
+            rounds: outcome.rounds,
+            shift: outcome.shift,
+        }
+    }
+
+    /// Among equal scores, the lowest game number holds the record.
+    fn rank(self) -> (i64, Reverse<u64>) {
+        (self.score, Reverse(self.game))
+    }
+}
+
+fn update_record(record: &mut Option<RecordGame>, challenger: Option<RecordGame>) {
+    if challenger.map(RecordGame::rank) >= record.map(RecordGame::rank) {
+        *record = challenger;
     }
 }
 
 impl Tally {
-    pub(crate) fn add(&mut self, outcome: &Outcome) {
+    pub(super) fn add(&mut self, outcome: &Outcome) {
         self.games += 1;
         self.turns += outcome.turns;
         self.decisions += outcome.decisions;
         self.endings[outcome.ending as usize] += 1;
-        *self.rounds.entry(outcome.rounds.into()).or_default() += 1;
-        for winner in outcome.winners.iter() {
-            let share = outcome.won_by(|seat| seat == winner);
-            self.wins[usize::from(outcome.players[winner.index()])][winner.index()] += share;
-            self.wins_by_place[usize::from(outcome.places[winner.index()])] += share;
+        let rounds = i64::from(outcome.rounds);
+        *self.rounds.entry(rounds).or_default() += 1;
+        for seat in outcome.winners.iter() {
+            let twelfths = twelfths_won(outcome.winners, seat);
+            let place = usize::from(outcome.places[seat.index()]);
+            self.wins[outcome.lineup.player_in(seat)][seat.index()] += twelfths;
+            self.wins_by_place[place] += twelfths;
         }
-        let scoring = |score| {
-            Some(Best {
-                score,
-                game: outcome.game,
-                rounds: outcome.rounds,
-                shift: outcome.shift,
-            })
+        update_record(&mut self.shortest, Some(RecordGame::new(outcome, -rounds)));
+        update_record(&mut self.longest, Some(RecordGame::new(outcome, rounds)));
+
+        let Some(lead) = outcome.lead else {
+            return;
         };
-        self.shortest.consider(scoring(-i64::from(outcome.rounds)));
-        self.longest.consider(scoring(outcome.rounds.into()));
-        if let Some(plot) = outcome.plot {
-            self.comeback
-                .consider(scoring(plot.comeback).filter(|_| plot.comeback > 0));
-            self.lead_changes += u64::from(plot.lead_changes);
-            add_each(
-                &mut self.halfway,
-                &plot.halfway_leader.map_or([0, 0], |won| [1, won]),
+        self.lead_changes += u64::from(lead.lead_changes);
+        if lead.comeback > 0 {
+            update_record(
+                &mut self.comeback,
+                Some(RecordGame::new(outcome, lead.comeback)),
             );
+        }
+        if let Some(twelfths) = lead.halfway_leader_won {
+            add_each(&mut self.halfway, &[1, twelfths]);
         }
     }
 
@@ -93,16 +108,24 @@ impl Tally {
         merge_counts(&mut self.rounds, &other.rounds);
         add_each(self.wins.as_flattened_mut(), other.wins.as_flattened());
         add_each(&mut self.wins_by_place, &other.wins_by_place);
-        self.shortest.consider(other.shortest.0);
-        self.longest.consider(other.longest.0);
-        self.comeback.consider(other.comeback.0);
+        update_record(&mut self.shortest, other.shortest);
+        update_record(&mut self.longest, other.longest);
+        update_record(&mut self.comeback, other.comeback);
         self.lead_changes += other.lead_changes;
         add_each(&mut self.halfway, &other.halfway);
-        self.detail = self
-            .detail
-            .take()
-            .into_iter()
-            .chain(other.detail)
-            .reduce(Detail::merged);
+        self.event_counts = match (self.event_counts.take(), other.event_counts) {
+            (Some(ours), Some(theirs)) => Some(ours.merged(theirs)),
+            (ours, theirs) => ours.or(theirs),
+        };
+    }
+
+    /// The twelfths that the setup's player at this index won, from any seat.
+    pub(super) fn twelfths_of_player(&self, player: usize) -> u64 {
+        self.wins[player].iter().sum()
+    }
+
+    /// The twelfths that were won from `seat`, by any player.
+    pub(super) fn twelfths_of_seat(&self, seat: Seat) -> u64 {
+        self.wins.iter().map(|by_seat| by_seat[seat.index()]).sum()
     }
 }

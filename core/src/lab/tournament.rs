@@ -1,30 +1,32 @@
-//! Every bot against every other, two at a table.
+//! `tournament`: a round robin of two-player games.
 
 use serde::Serialize;
 
-use super::ratings::{Duel, Rating, ratings};
-use super::report::bots;
-use super::{Batch, Progress, Rate, Steadying};
-use crate::game::{Options, Setup};
+use super::ratings::{HeadToHead, Rating, ratings};
+use super::{Experiment, Progress, simulate};
+use crate::internal::agent::{Bot, entrants};
+use crate::internal::game::{Options, Setup};
+use crate::internal::playout::Seating;
+use crate::internal::statistics::Rate;
 use crate::{Error, Result};
 
-#[derive(Clone, Debug, Serialize)]
-pub struct Tournament {
-    /// For each pair.
-    pub games: u64,
-    pub seed: u64,
-    pub bots: Vec<String>,
-    /// Both ways round: they sum to less than 1 where games reach the cap.
-    pub results: Vec<Pairing>,
-}
-
-/// The object that `tournament --json` prints.
+/// The object that `tournament --json` prints: the results, and ratings from them.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct League {
     #[serde(flatten)]
     pub tournament: Tournament,
     pub ratings: Vec<Rating>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Tournament {
+    /// How many games each pair played.
+    pub games: u64,
+    pub seed: u64,
+    pub bots: Vec<String>,
+    /// Each pair is here both ways round. The two rates sum to less than 1 if games reach the cap.
+    pub results: Vec<Pairing>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -35,95 +37,80 @@ pub struct Pairing {
     pub rate: Rate,
 }
 
-/// What is probably a slip in the setup, for any entrant.
-pub fn entry_warnings(options: &Options) -> Result<Vec<Error>> {
-    let mut all: Vec<Error> = Vec::new();
-    for player in &options.players {
-        let setup = Setup::new(&Options {
-            players: vec![player.clone(); 2],
-            ..options.clone()
-        })?;
-        let is_new = |new: &&Error| all.iter().all(|old| old.to_string() != new.to_string());
-        all.extend(Vec::from_iter(
-            setup.warnings().iter().filter(is_new).cloned(),
-        ));
+/// The setup's warnings for each of the options' players, without repeats.
+pub fn entrant_warnings(options: &Options) -> Result<Vec<Error>> {
+    let mut warnings: Vec<Error> = Vec::new();
+    for agent in &options.players {
+        let setup = Setup::new(&options.with_players(vec![agent.clone(); 2]))?;
+        for warning in setup.warnings() {
+            if warnings
+                .iter()
+                .all(|earlier| earlier.to_string() != warning.to_string())
+            {
+                warnings.push(warning.clone());
+            }
+        }
     }
-    Ok(all)
+    Ok(warnings)
 }
 
-/// The entrants are the options' players. The two of a pair change seats from game to game.
-pub fn tournament(options: &Options, batch: &Batch, progress: Progress) -> Result<Tournament> {
-    steady_tournament(options, batch, Steadying::default(), progress)
-}
-
-/// The same with less noise.
-pub fn steady_tournament(
-    options: &Options,
-    batch: &Batch,
-    steadying: Steadying,
-    progress: Progress,
-) -> Result<Tournament> {
-    league(options, batch, steadying, progress).map(|league| league.tournament)
-}
-
-/// The same with ratings.
-pub fn league(
-    options: &Options,
-    batch: &Batch,
-    steadying: Steadying,
-    progress: Progress,
-) -> Result<League> {
-    let entrants: Vec<_> = bots(&options.players)
-        .into_iter()
-        .map(|(name, own)| (name, &options.players[own[0]]))
-        .collect();
+/// Plays `experiment` between every two of the options' players, who change seats from game to
+/// game.
+pub fn league(options: &Options, experiment: &Experiment, progress: Progress) -> Result<League> {
+    let entrants = entrants(&options.players);
     if entrants.len() < 2 {
         return Err(Error::usage(
             "a tournament needs at least two different bots",
         ));
     }
-    let mut tables = Vec::new();
-    for (index, (name, player)) in entrants.iter().enumerate() {
-        for (earlier, (other_name, other)) in entrants[..index].iter().enumerate() {
-            let setup = Setup::new(&Options {
-                players: vec![(*player).clone(), (*other).clone()],
-                ..options.clone()
-            })?;
-            player
-                .need_bot(&setup.rulebook)
-                .and(other.need_bot(&setup.rulebook))?;
-            tables.push(([name, other_name], setup, Duel::new([index, earlier])));
+    let agent = |entrant: usize| options.players[entrants[entrant].players[0]].clone();
+    let names: Vec<String> = entrants
+        .iter()
+        .map(|entrant| entrant.name.clone())
+        .collect();
+
+    // Every pair is set up before any plays, so that a faulty entrant wastes no games.
+    let mut setups = Vec::new();
+    let mut pairs = Vec::new();
+    for first in 0..entrants.len() {
+        for second in 0..first {
+            let setup = Setup::new(&options.with_players(vec![agent(first), agent(second)]))?;
+            for agent in setup.players() {
+                Bot::new(agent, &setup.rulebook)?;
+            }
+            setups.push(setup);
+            pairs.push(HeadToHead::new([first, second]));
         }
     }
-    let batch = Batch {
-        rotate: true,
-        detail: false,
-        ..*batch
-    };
+
+    let experiment = experiment
+        .with_seating(Seating::Rotating)
+        .with_detail(false);
     let mut results = Vec::new();
     let mut games = 0;
-    for (names, setup, duel) in &mut tables {
-        let report = steadying.report(setup, &batch, &mut |outcomes| {
-            outcomes.iter().for_each(|game| duel.add(game));
+    for (setup, pair) in setups.iter().zip(&mut pairs) {
+        let report = simulate(setup, &experiment, &mut |outcomes| {
+            for outcome in outcomes {
+                pair.add(outcome);
+            }
             progress(outcomes.len() as u64);
             Ok(())
         })?;
         games = report.games;
-        let pairing = |side: usize| Pairing {
-            bot: names[side].clone(),
-            against: names[1 - side].clone(),
-            rate: report.bots[side].rate,
-        };
-        results.extend([0, 1].map(pairing));
+        for side in [0, 1] {
+            results.push(Pairing {
+                bot: names[pair.entrants[side]].clone(),
+                against: names[pair.entrants[1 - side]].clone(),
+                rate: report.bots[side].rate,
+            });
+        }
     }
-    let duels = Vec::from_iter(tables.into_iter().map(|(.., duel)| duel));
-    let bots = Vec::from_iter(entrants.into_iter().map(|(name, _)| name));
     Ok(League {
-        ratings: ratings(&bots, &duels),
+        ratings: ratings(&names, &pairs),
         tournament: Tournament {
             games,
-            seed: batch.seed,
-            bots,
+            seed: experiment.batch.seed,
+            bots: names,
             results,
         },
     })

@@ -1,244 +1,249 @@
-//! A thread's own house rules and bots, playing one whole game after another.
+//! One thread's house rules, bots and observers for one setup. It plays one game after another.
 
 use std::sync::Arc;
 
-use super::detail::Detail;
-use super::story::Story;
-use super::{Batch, Outcome};
-use crate::bots::{Bot, Chances, Expert, Playing};
-use crate::chance::Run;
-use crate::engine::{HouseRules, Move, NoEvents, Plain, Step};
-use crate::game::Setup;
-use crate::gym::Played;
-use crate::lua::{FromLuaRules, Vm};
-use crate::nouns::{Id, Seat};
-use crate::{Error, Result, interrupt};
+use super::observers::{DecisionSample, DetailObserver, EventCounts, LuckObserver, SurveyObserver};
+use super::{Experiment, Outcome};
+use crate::internal::agent::{AgentKind, Bot, DecisionKind};
+use crate::internal::chance::Run;
+use crate::internal::engine::{HouseRules, Move};
+use crate::internal::expert::{Expert, ExpertBot};
+use crate::internal::game::Setup;
+use crate::internal::gym::PlayedGame;
+use crate::internal::lua::{FromLuaRules, with_house_rules};
+use crate::internal::nouns::Seat;
+use crate::internal::playout::{Lineup, NoObserver, Observer, Seating, play_out};
+use crate::{Error, Result};
 
-pub(super) trait Worker: Send {
-    /// A game that has been `played` already is only gone through again, for its detail and its
-    /// luck.
-    fn play(&mut self, number: u64, played: Option<&Played>) -> Result<Outcome>;
-    fn detail(&self) -> Option<Detail>;
+/// The results of some consecutive deals.
+pub(super) struct Block {
+    pub outcomes: Vec<Outcome>,
+    /// It is empty unless the experiment is a survey.
+    pub decisions: Vec<DecisionSample>,
 }
 
-/// What a table may have beyond its batch.
-#[derive(Clone, Default)]
-pub(super) struct Extras {
-    /// How many seats on the players sit in every game.
-    pub shift: Option<usize>,
-    /// Otherwise, to draw the first player's seat for each game, as an environment does.
-    pub draws_seat: bool,
-    /// To measure luck by.
-    pub expert: Option<Arc<Expert>>,
-}
-
-impl Extras {
-    /// None where the seat is drawn.
-    pub fn shift(&self, batch: &Batch, number: u64, players: usize) -> Option<usize> {
-        self.shift
-            .or((!self.draws_seat).then(|| batch.shift(number, players)))
-    }
-}
-
-pub(super) fn open_worker(
-    setup: &Setup,
-    batch: &Batch,
-    extras: &Extras,
-) -> Result<Box<dyn Worker>> {
-    Ok(match setup.rulebook.scripts.is_empty() {
-        true => Box::new(Seated::<Plain>::new(setup, batch, extras)?),
-        false => Box::new(Seated::<Vm>::new(setup, batch, extras)?),
-    })
-}
-
-struct Seated<H: HouseRules> {
-    house: H,
-    run: Run<H::Storage>,
-    bots: Vec<Bot>,
-    setup: Setup,
-    batch: Batch,
-    detail: Option<Detail>,
-    extras: Extras,
-    judge: Option<Playing>,
-}
-
-impl<H: FromLuaRules> Seated<H> {
-    fn new(setup: &Setup, batch: &Batch, extras: &Extras) -> Result<Self> {
-        let rulebook = &setup.rulebook;
-        let ruleset = &setup.rulebook.ruleset;
-        Ok(Self {
-            bots: setup
-                .players
-                .iter()
-                .map(|player| player.need_bot(rulebook))
-                .collect::<Result<_>>()?,
-            house: H::open(rulebook)?,
-            run: Run::blank(ruleset),
-            setup: setup.clone(),
-            batch: *batch,
-            detail: batch.detail.then(|| Detail::new(ruleset)),
-            extras: extras.clone(),
-            judge: extras
-                .expert
-                .clone()
-                .map(|expert| Playing::new(expert, ruleset)),
-        })
-    }
-}
-
-/// Who decides.
-#[derive(Clone, Copy)]
-enum Seats<'a> {
-    Bots([&'a Bot; Seat::LIMIT]),
-    Told(&'a [Move]),
-}
-
-impl Seats<'_> {
-    #[inline(always)]
-    fn decide<H: HouseRules>(&self, house: &H, run: &Run<H::Storage>, seat: Seat) -> Result<Move> {
-        match self {
-            Self::Bots(bots) => bots[seat.index()].decide(house, &run.state, run.bot_seed()),
-            Self::Told(decisions) => Ok(decisions[run.decisions as usize]),
+impl Block {
+    pub fn with_capacity(games: usize) -> Self {
+        Self {
+            outcomes: Vec::with_capacity(games),
+            decisions: Vec::new(),
         }
     }
 }
 
-impl<H: HouseRules> Worker for Seated<H> {
-    fn play(&mut self, number: u64, played: Option<&Played>) -> Result<Outcome> {
-        let seed = self.batch.seed;
-        let count = self.bots.len();
-        let shift = self.extras.shift(&self.batch, number, count).unwrap_or(0);
-        let player_in = |seat: Seat| {
-            played.map_or((seat.index() + count - shift) % count, |played| {
-                played.players[seat.index()]
-            })
-        };
-        let bots = || {
-            Seats::Bots(std::array::from_fn(|seat| {
-                &self.bots[player_in(Seat::at(seat))]
-            }))
-        };
-        let seats = played.map_or_else(bots, |played| Seats::Told(&played.decisions));
-        let outcome = match (&mut self.detail, &self.judge, played) {
-            (None, None, Some(played)) => Ok(Outcome::of(number, &played.end)),
-            (None, None, None) => play_quietly(&self.house, &mut self.run, seats, seed, number),
-            (Some(detail), None, _) => play_in_detail(&self.house, seats, seed, number, detail),
-            (None, Some(judge), _) => play_for_luck(&self.house, seats, seed, number, judge),
-            (Some(detail), Some(judge), _) => {
-                play_for_luck(&self.house, seats, seed, number, judge).and_then(
-                    |Outcome { luck, .. }| {
-                        Ok(Outcome {
-                            luck,
-                            ..play_in_detail(&self.house, seats, seed, number, detail)?
-                        })
-                    },
-                )
-            }
-        };
-        let outcome =
-            outcome.map_err(|error| with_replay(error, &self.setup, seed, number, shift))?;
-        Ok(Outcome {
-            shift,
-            ..outcome.seated(player_in)
-        })
+/// A trait, so that the runner need not know whether the house rules are plain or Lua.
+pub(super) trait Worker: Send {
+    /// Plays one game, and adds its results to `block`. A game that has been `played` already is
+    /// replayed if an observer must see it.
+    fn play(
+        &mut self,
+        number: u64,
+        seating: Seating,
+        played: Option<&PlayedGame>,
+        block: &mut Block,
+    ) -> Result<()>;
+
+    /// The events of all its games so far, if detail was asked for.
+    fn event_counts(&self) -> Option<EventCounts>;
+}
+
+/// `expert` values positions for the observers that need that.
+pub(super) fn open_worker(
+    setup: &Setup,
+    experiment: &Experiment,
+    expert: Option<Arc<Expert>>,
+) -> Result<Box<dyn Worker>> {
+    with_house_rules!(setup.rulebook.has_scripts(), H => Ok(Box::new(SetupWorker::<H>::new(setup, experiment, expert)?)))
+}
+
+struct SetupWorker<H: HouseRules> {
+    setup: Setup,
+    experiment: Experiment,
+    house: H,
+    run: Run<H::Storage>,
+    /// One for each of the setup's players.
+    bots: Vec<Bot>,
+    event_counts: Option<EventCounts>,
+    expert: Option<ExpertBot>,
+    decision_kinds: Vec<DecisionKind>,
+}
+
+/// One game to play: its dice, and who decides.
+#[derive(Clone, Copy)]
+struct GamePlan<'a> {
+    seed: u64,
+    number: u64,
+    lineup: Lineup,
+    bots: &'a [Bot],
+    /// If the game has been played already, its decisions are repeated and no bot is asked.
+    played: Option<&'a PlayedGame>,
+}
+
+impl GamePlan<'_> {
+    fn play<H: HouseRules>(
+        self,
+        house: &H,
+        run: &mut Run<H::Storage>,
+        observer: &mut impl Observer<H>,
+    ) -> Result<()> {
+        run.restart(house, self.seed, self.number, &mut observer.listener())?;
+        play_out(
+            house,
+            run,
+            |run, seat| self.decide(house, run, seat),
+            observer,
+        )
     }
 
-    fn detail(&self) -> Option<Detail> {
-        self.detail.clone()
+    #[inline(always)]
+    fn decide<H: HouseRules>(self, house: &H, run: &Run<H::Storage>, seat: Seat) -> Result<Move> {
+        match self.played {
+            Some(played) => Ok(played.decisions[run.decisions as usize]),
+            None => self.bots[self.lineup.player_in(seat)].decide(house, run),
+        }
     }
 }
 
-pub(super) fn with_replay(
+impl<H: FromLuaRules> SetupWorker<H> {
+    fn new(setup: &Setup, experiment: &Experiment, expert: Option<Arc<Expert>>) -> Result<Self> {
+        let rulebook = &setup.rulebook;
+        let ruleset = &rulebook.ruleset;
+        if let Seating::FirstAt(seat) = experiment.seating {
+            ruleset.seat(seat)?;
+        }
+        Ok(Self {
+            setup: setup.clone(),
+            experiment: *experiment,
+            bots: setup
+                .players()
+                .iter()
+                .map(|agent| Bot::new(agent, rulebook))
+                .collect::<Result<_>>()?,
+            house: H::open(rulebook)?,
+            run: Run::blank(ruleset),
+            event_counts: experiment.detail.then(|| EventCounts::new(ruleset)),
+            expert: expert.map(|expert| ExpertBot::new(expert, ruleset)),
+            decision_kinds: if experiment.survey {
+                DecisionKind::all(ruleset)
+            } else {
+                Vec::new()
+            },
+        })
+    }
+
+    fn play_game(
+        &mut self,
+        number: u64,
+        seating: Seating,
+        played: Option<&PlayedGame>,
+        block: &mut Block,
+    ) -> Result<Outcome> {
+        let house = &self.house;
+        let seed = self.experiment.batch.seed;
+        let players = self.bots.len();
+        let lineup = seating.lineup(seed, number, players);
+        let shift = seating.shift(number, players);
+        let plan = GamePlan {
+            seed,
+            number,
+            lineup,
+            bots: &self.bots,
+            played,
+        };
+
+        let is_observed = self.event_counts.is_some() || self.expert.is_some();
+        if !is_observed {
+            if let Some(played) = played {
+                return Ok(Outcome::new(number, &played.end, lineup, shift));
+            }
+            plan.play(house, &mut self.run, &mut NoObserver)?;
+            return Ok(Outcome::new(number, &self.run, lineup, shift));
+        }
+
+        // A new statistic is one more observer here.
+        let mut detail = self.event_counts.as_mut().map(DetailObserver::new);
+        let mut luck = None;
+        let mut survey = None;
+        if let Some(expert) = &self.expert {
+            if self.experiment.variance.luck {
+                luck = Some(LuckObserver::new(expert.evaluator(house)));
+            }
+            if self.experiment.survey {
+                survey = Some(SurveyObserver::new(
+                    expert.evaluator(house),
+                    &self.decision_kinds,
+                    &mut block.decisions,
+                ));
+            }
+        }
+        plan.play(
+            house,
+            &mut self.run,
+            &mut (&mut detail, &mut (&mut luck, &mut survey)),
+        )?;
+
+        let mut outcome = Outcome::new(number, &self.run, lineup, shift);
+        if let Some(detail) = detail {
+            outcome.lead = Some(detail.lead_summary(self.run.position()));
+        }
+        if let Some(luck) = luck {
+            outcome.luck = luck.total();
+        }
+        Ok(outcome)
+    }
+
+    /// Adds to `error` which game it arose in.
+    fn locate(&self, error: Error, number: u64, seating: Seating) -> Error {
+        let seed = self.experiment.batch.seed;
+        let players = self.setup.players();
+        let is_restricted = players
+            .iter()
+            .any(|agent| matches!(agent.kind, AgentKind::Restricted(_)));
+        let can_be_typed =
+            !is_restricted && matches!(seating, Seating::Shifted(_) | Seating::Rotating);
+        if !can_be_typed {
+            return error.noting(format!("seed {seed}, game {number}"));
+        }
+        with_replay_command(
+            error,
+            &self.setup,
+            seed,
+            number,
+            seating.shift(number, players.len()),
+        )
+    }
+}
+
+impl<H: FromLuaRules> Worker for SetupWorker<H> {
+    fn play(
+        &mut self,
+        number: u64,
+        seating: Seating,
+        played: Option<&PlayedGame>,
+        block: &mut Block,
+    ) -> Result<()> {
+        match self.play_game(number, seating, played, block) {
+            Ok(outcome) => block.outcomes.push(outcome),
+            Err(error) => return Err(self.locate(error, number, seating)),
+        }
+        Ok(())
+    }
+
+    fn event_counts(&self) -> Option<EventCounts> {
+        self.event_counts.clone()
+    }
+}
+
+/// Adds to `error` the command that replays its game at the prompt.
+pub(super) fn with_replay_command(
     error: Error,
     setup: &Setup,
     seed: u64,
     number: u64,
     shift: usize,
 ) -> Error {
+    let command = setup.command(seed, number, shift);
     error.noting(format!(
-        "seed {seed}, game {number}; replay it with: {}",
-        setup.command(seed, number, shift)
+        "seed {seed}, game {number}; replay it with: {command}"
     ))
-}
-
-fn play_quietly<H: HouseRules>(
-    house: &H,
-    run: &mut Run<H::Storage>,
-    seats: Seats,
-    seed: u64,
-    number: u64,
-) -> Result<Outcome> {
-    run.restart(house, seed, number)?;
-    while let Some(seat) = run.roll_on(house, &mut NoEvents, |_| false)? {
-        let play = seats.decide(house, run, seat)?;
-        run.decide(house, play, &mut NoEvents)?;
-    }
-    Ok(Outcome::of(number, run))
-}
-
-/// The order of play is left out, since wins are counted by it, and so are secrets, which the
-/// expert may not see.
-fn play_for_luck<H: HouseRules>(
-    house: &H,
-    seats: Seats,
-    seed: u64,
-    number: u64,
-    judge: &Playing,
-) -> Result<Outcome> {
-    let mut run = Run::new(house, seed, number, &mut NoEvents)?;
-    let mut look = judge.look(house);
-    let ruleset = house.ruleset();
-    let mut luck = Chances::default();
-    while let Some(seat) = run.position().step().seat() {
-        let position = run.position();
-        let drawn = run.streams.clone().draw(ruleset, run.position());
-        let counts = !matches!(position.step(), Step::Order(_)) && !position.is_sealed(ruleset);
-        for (outcome, odds) in position.odds(ruleset).into_iter().filter(|_| counts) {
-            let surprise = f32::from(drawn == Some(outcome)) - odds as f32;
-            let (chances, _) = look.weigh(&run.state, None, Some(outcome), 0)?;
-            luck.iter_mut()
-                .zip(chances)
-                .for_each(|(luck, chance)| *luck += surprise * chance);
-        }
-        let play = drawn.map_or_else(|| seats.decide(house, &run, seat), Ok)?;
-        run.play(house, play, &mut NoEvents)?;
-        look.forget_plans();
-        interrupt::poll()?;
-    }
-    Ok(Outcome {
-        luck,
-        ..Outcome::of(number, &run)
-    })
-}
-
-fn play_in_detail<H: HouseRules>(
-    house: &H,
-    seats: Seats,
-    seed: u64,
-    number: u64,
-    detail: &mut Detail,
-) -> Result<Outcome> {
-    let mut run = Run::new(house, seed, number, detail)?;
-    let mut story = Story::default();
-    while run.position().ending().is_none() {
-        let round = story.rounds() + 1;
-        if let Some(seat) = run.roll_on(house, detail, |position| position.round() > round)? {
-            let play = seats.decide(house, &run, seat)?;
-            run.decide(house, play, detail)?;
-        }
-        if run.position().round() > round {
-            let mut worths = [None; Seat::LIMIT];
-            for seat in run.position().still_in().iter() {
-                worths[seat.index()] = Some(run.state.view().worth(house, seat)?.0);
-            }
-            for ended in round..run.position().round() {
-                story.end_round(worths);
-                detail.end_round(ended, worths);
-            }
-        }
-    }
-    Ok(Outcome {
-        plot: Some(story.plot(run.position())),
-        ..Outcome::of(number, &run)
-    })
 }

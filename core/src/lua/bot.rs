@@ -6,12 +6,12 @@ use super::api::handles::Handles;
 use super::load::entry::Entry;
 use super::runtime::{code::Code, sandbox::Sandbox};
 use super::values::{self, broken};
-use super::{Rulebook, Script, Vm};
+use super::{LuaRules, Script, Vm};
 use crate::Result;
-use crate::bots::{Strategy, advised};
-use crate::chance::Stream;
-use crate::document::Document;
-use crate::engine::{Move, StateView, Step};
+use crate::internal::chance::Stream;
+use crate::internal::document::Document;
+use crate::internal::engine::{Move, StateView, Step};
+use crate::internal::heuristics::advised_move;
 
 pub(crate) struct LuaBot {
     decide: Code,
@@ -21,9 +21,13 @@ pub(crate) struct LuaBot {
 }
 
 impl LuaBot {
-    pub fn new(script: &Arc<Script>, rulebook: &Rulebook) -> Result<Self> {
-        let sandbox = Sandbox::new(rulebook.scripts.iter().chain([script]))?;
-        let rules = Vm::new(Some(sandbox.clone()), &rulebook.ruleset, &rulebook.scripts)?;
+    pub fn new(script: &Arc<Script>, lua_rules: &LuaRules) -> Result<Self> {
+        let sandbox = Sandbox::new(lua_rules.scripts.iter().chain([script]))?;
+        let rules = Vm::new(
+            Some(sandbox.clone()),
+            &lua_rules.ruleset,
+            &lua_rules.scripts,
+        )?;
         let table = sandbox.run(script)?;
         let root = Entry::root(script, &table, &["decide"])?;
         root.about()?;
@@ -33,20 +37,17 @@ impl LuaBot {
             .ok_or_else(|| entry.must_be("a function"))?;
         Ok(Self {
             decide,
-            handles: Handles::new(&sandbox, &rulebook.ruleset, None).map_err(broken)?,
+            handles: Handles::new(&sandbox, &lua_rules.ruleset, None).map_err(broken)?,
             rules,
         })
     }
-}
-
-impl Strategy for LuaBot {
-    fn decide(&self, view: StateView, bot_seed: u64) -> Result<Move> {
+    pub fn decide(&self, view: StateView, bot_seed: u64) -> Result<Move> {
         let code = &self.decide;
         let ruleset = &self.handles.ruleset;
         let position = view.position;
         let blame = |error| code.blame(error);
         let advice = match *position.step() {
-            Step::Choice(question) => Some(advised(&self.rules, question, view)?),
+            Step::Choice(_) | Step::Act(_) => Some(advised_move(&self.rules, view)?),
             _ => None,
         };
         let lua = &code.sandbox.lua;
@@ -66,16 +67,19 @@ impl Strategy for LuaBot {
             call.bot_seed = Some(Stream::new(bot_seed))
         })?;
         let returned = code.call((self.handles.game(), me, step.map_err(blame)?))?;
-        let text = match values::number(&returned).filter(|_| range.is_some()) {
-            Some(number) => format!("{} {number}", ruleset.kind_of(position.step())),
-            None => values::string(&returned, "what it returns").map_err(blame)?,
+        let text = match values::number(&returned) {
+            Some(number) if range.is_some() => {
+                format!("{} {number}", ruleset.step_name(position.step()))
+            }
+            _ => values::string(&returned, "what it returns").map_err(blame)?,
         };
         position
             .parse(ruleset, &text)
             .map_err(|illegal| blame(mlua::Error::runtime(illegal)))
     }
 
-    fn remarks(&self) -> Vec<String> {
+    /// Takes the lines that it printed during its last decision.
+    pub fn take_remarks(&self) -> Vec<String> {
         let said = std::mem::take(&mut self.decide.sandbox.host.context().outbox.said);
         said.iter()
             .map(|(_, text)| text.english(&self.handles.ruleset.edition))

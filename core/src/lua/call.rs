@@ -1,8 +1,8 @@
 //! What the engine asks of a rule's function. Every answer is one number, so that any can be
 //! remembered.
 
-use crate::engine::{Ask, Modifier, Permission, Reaction, Verdict};
-use crate::nouns::{ChoiceId, OptionId, RuleId, Seat};
+use crate::internal::engine::{Ask, Modifier, Permission, Reaction, Verdict};
+use crate::internal::nouns::{ChoiceId, OptionId, RuleId, Seat};
 
 /// The answer of a function that names nothing.
 pub const NONE: i64 = -1;
@@ -19,8 +19,10 @@ pub enum Call {
     Judge(RuleId, Verdict),
     /// 0 if this option of the action is closed.
     When(ChoiceId, Seat, OptionId),
-    /// The index of an option of this choice.
-    Advise(ChoiceId, Ask),
+    /// The index of the option that is advised for a question.
+    Advise(Ask),
+    /// The index of the option of an action that is advised.
+    AdviseAction(ChoiceId, Seat),
 }
 
 impl Call {
@@ -29,7 +31,7 @@ impl Call {
         match *self {
             Self::Permit(..) | Self::React(..) | Self::When(..) => 1,
             Self::Adjust(.., value) => value,
-            Self::Judge(..) | Self::Advise(..) => NONE,
+            Self::Judge(..) | Self::Advise(_) | Self::AdviseAction(..) => NONE,
         }
     }
 }

@@ -11,15 +11,14 @@ use super::load::compile::{SyntaxError, bytecode, on_a_deep_stack};
 use super::locale::in_c_locale;
 use super::runtime::sandbox::Sandbox;
 use super::values::broken;
-use super::{Rulebook, Vm};
-use crate::chance::Stream;
-use crate::engine::{Effect, StateView};
+use super::{LuaRules, Vm};
+use crate::internal::chance::Stream;
+use crate::internal::engine::{Effect, StateView};
 use crate::{Fault, Place, Result};
 
 /// Its globals last from one line to the next; they are the user's scratch pad, not part of the
 /// game.
 pub struct Console {
-    pub(crate) rulebook: Arc<Rulebook>,
     sandbox: Arc<Sandbox>,
     handles: Arc<Handles>,
     globals: Table,
@@ -35,11 +34,11 @@ pub(crate) struct Intervention {
 }
 
 impl Console {
-    pub(crate) fn new(rulebook: &Arc<Rulebook>) -> Result<Self> {
-        let sandbox = Sandbox::new(&rulebook.scripts)?;
-        let ruleset = &rulebook.ruleset;
+    pub(crate) fn new(lua_rules: &LuaRules) -> Result<Self> {
+        let sandbox = Sandbox::new(&lua_rules.scripts)?;
+        let ruleset = &lua_rules.ruleset;
         // Loaded for `game:can_buy`.
-        Vm::new(Some(sandbox.clone()), ruleset, &rulebook.scripts)?;
+        Vm::new(Some(sandbox.clone()), ruleset, &lua_rules.scripts)?;
         let handles = Handles::new(&sandbox, ruleset, None).map_err(broken)?;
         let globals = sandbox.globals().map_err(broken)?;
         for seat in ruleset.seats() {
@@ -49,11 +48,15 @@ impl Console {
         }
         globals.raw_set("game", handles.game()).map_err(broken)?;
         Ok(Self {
-            rulebook: rulebook.clone(),
             sandbox,
             handles,
             globals,
         })
+    }
+
+    /// Whether it was made for these rules.
+    pub(crate) fn is_for(&self, lua_rules: &LuaRules) -> bool {
+        Arc::ptr_eq(&self.handles.ruleset, &lua_rules.ruleset)
     }
 
     /// Whether `code` stops short, so that the prompt should ask for another line.
@@ -82,7 +85,8 @@ impl Console {
         let stream = Some(Stream::new(bot_seed));
         self.sandbox
             .show(view, self.handles.ruleset.slots(), |call| {
-                (call.writable, call.bot_seed) = (true, stream)
+                call.writable = true;
+                call.bot_seed = stream;
             })?;
         let values = in_c_locale(|| {
             chunk

@@ -15,11 +15,13 @@ use super::call::{Call, NONE};
 use super::runtime::{code::Code, sandbox::Sandbox};
 use super::values::{self, broken, must_be};
 use crate::Result;
-use crate::engine::{Argument, Arguments, Ask, Caption, Cause, Ending, Form, Hook, Modifier, Move};
-use crate::engine::{Question, Reaction, Ruleset, StateView, Step, Text, Verdict};
-use crate::nouns::{ChoiceId, Euro, Id, OptionId, RuleId, Seat, Set, numbered};
-use crate::parallel::lock;
-use crate::words::Word;
+use crate::internal::engine::{
+    Argument, Arguments, Ask, Caption, Cause, Ending, Form, Hook, Modifier, Move,
+};
+use crate::internal::engine::{Question, Reaction, Ruleset, StateView, Step, Text, Verdict};
+use crate::internal::nouns::{ChoiceId, Euro, Id, OptionId, RuleId, Seat, Set, numbered};
+use crate::internal::parallel::lock;
+use crate::internal::words::Word;
 
 const KEPT_QUESTIONS: usize = 512;
 
@@ -171,11 +173,7 @@ impl Hooks {
 
     /// The words in which a rule puts the pending question, if it has any.
     pub fn prompt(&self, view: StateView) -> Result<Option<Text>> {
-        let Some(ask) = view
-            .position
-            .ask()
-            .filter(|_| !view.position.step().is_act())
-        else {
+        let Some(ask) = view.position.ask() else {
             return Ok(None);
         };
         let choice = &self.choices[ask.question.choice.index()];
@@ -357,6 +355,11 @@ fn kept(
 /// An argument in whichever form reaches Lua with no copy.
 type Passed<'a> = Either<&'a Table, Either<Value, &'a LuaString>>;
 
+/// Whether the advice on an action is to leave it unused.
+fn declines(advice: &Value) -> bool {
+    !lets(advice) || advice.as_string().is_some_and(|word| word == "pass")
+}
+
 /// Only `false` forbids.
 fn lets(answer: &Value) -> bool {
     answer.as_boolean() != Some(false)
@@ -373,7 +376,11 @@ impl Hooks {
             Call::React(rule, reaction) => (self.reaction(rule, reaction), rule),
             Call::Judge(rule, verdict) => (self.hook(rule, verdict.hook()), rule),
             Call::When(action, ..) => (of(action).0.when.as_ref(), of(action).1),
-            Call::Advise(choice, _) => (of(choice).0.advice.as_ref(), of(choice).1),
+            Call::Advise(Ask {
+                question: Question { choice, .. },
+                ..
+            })
+            | Call::AdviseAction(choice, _) => (of(choice).0.advice.as_ref(), of(choice).1),
         };
         Some((code?, rule))
     }
@@ -396,7 +403,7 @@ impl Hooks {
             ..ask
         };
         match call {
-            Call::Advise(choice, ask) if is_blind(2) => Call::Advise(choice, bare(ask)),
+            Call::Advise(ask) if is_blind(2) => Call::Advise(bare(ask)),
             Call::React(rule, Reaction::OnAnswer(seat, option, ask)) if is_blind(3) => {
                 Call::React(rule, Reaction::OnAnswer(seat, option, bare(ask)))
             }
@@ -437,9 +444,14 @@ impl Hooks {
             Call::Judge(_, Verdict::OnEnd(ending, _)) => self
                 .winners(rule, ending, &returned)
                 .map(|it| it.bits() as i64),
-            Call::Advise(choice, ask) => self
-                .advice(choice, ask, &returned)
-                .map(|option| option.map_or(NONE, |it| it.index() as i64)),
+            Call::Advise(ask) => self
+                .advised_answer(ask, &returned)
+                .map(|option| option.index() as i64),
+            Call::AdviseAction(..) if declines(&returned) => Ok(NONE),
+            Call::AdviseAction(action, _) => self
+                .handles(rule)
+                .option(action, &returned)
+                .map(|option| option.index() as i64),
         };
         answer.map_err(|error| code.blame(error))
     }
@@ -457,11 +469,8 @@ impl Hooks {
             Call::When(action, seat, option) => {
                 [seat.into(), (action, option).into()].into_iter().collect()
             }
-            Call::Advise(choice, ask) => {
-                let step =
-                    (!matches!(self.ruleset.form(choice), Form::Action(_))).then(|| ask.into());
-                [ask.question.seat.into()].into_iter().chain(step).collect()
-            }
+            Call::Advise(ask) => [ask.question.seat.into(), ask.into()].into_iter().collect(),
+            Call::AdviseAction(_, seat) => [seat.into()].into_iter().collect(),
         }
     }
 
@@ -483,32 +492,19 @@ impl Hooks {
         }
     }
 
-    fn advice(
-        &self,
-        choice: ChoiceId,
-        ask: Ask,
-        returned: &Value,
-    ) -> mlua::Result<Option<OptionId>> {
-        match (self.ruleset.form(choice), ask.span) {
-            (Form::Action(_), _)
-                if !lets(returned) || returned.as_string().is_some_and(|it| it == "pass") =>
-            {
-                Ok(None)
-            }
-            // The nearest that is on offer, going down.
-            (Form::Range(range), Some(span)) => {
-                let number = values::number(returned)
-                    .ok_or_else(|| must_be("the advice", "a number", returned))?;
-                Ok(Some(
-                    range
-                        .span(range.min, number.floor() as i64)
-                        .map_or(span.0, |it| it.1.clamp(span.0, span.1)),
-                ))
-            }
-            _ => self
+    /// The option that the advice on a question names. A number is rounded down to one on offer.
+    fn advised_answer(&self, ask: Ask, returned: &Value) -> mlua::Result<OptionId> {
+        let choice = ask.question.choice;
+        let (Form::Range(range), Some(offered)) = (self.ruleset.form(choice), ask.span) else {
+            return self
                 .handles(self.ruleset[choice].rule)
-                .option(choice, returned)
-                .map(Some),
-        }
+                .option(choice, returned);
+        };
+        let number =
+            values::number(returned).ok_or_else(|| must_be("the advice", "a number", returned))?;
+        Ok(match range.span(range.min, number.floor() as i64) {
+            Some(up_to_number) => up_to_number.last.clamp(offered.first, offered.last),
+            None => offered.first,
+        })
     }
 }

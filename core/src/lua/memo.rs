@@ -11,8 +11,8 @@ use rustc_hash::FxHashMap;
 
 use super::call::Call;
 use super::runtime::{fact::Fact, host::CallContext};
-use crate::engine::{Effect, Text};
-use crate::nouns::Seat;
+use crate::internal::engine::{Effect, Text};
+use crate::internal::nouns::Seat;
 
 // When any of these is reached, all is forgotten. The first two just fill a hash table.
 const MAX_CALLS: usize = (1 << 15) * 7 / 8;
@@ -201,8 +201,8 @@ impl Memo {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::Verdict;
-    use crate::nouns::{Id, RuleId, Set};
+    use crate::internal::engine::Verdict;
+    use crate::internal::nouns::{Id, RuleId, Set};
 
     #[test]
     fn it_never_takes_more_than_16_mb() {
@@ -214,7 +214,7 @@ mod tests {
         let mut most = 0;
         let call = Call::Judge(
             RuleId::at(0),
-            Verdict::OnEnd(crate::engine::Ending::Cap, Set::EMPTY),
+            Verdict::OnEnd(crate::internal::engine::Ending::Cap, Set::EMPTY),
         );
         done.is_noting = true;
         for count in 0..1_500_000 {

@@ -4,13 +4,14 @@ mod api;
 mod bot;
 mod call;
 mod console;
+mod fingerprint;
 mod hooks;
 mod load;
 mod locale;
 mod memo;
 #[cfg(test)]
 mod random_rules;
-mod rulebook;
+mod rules;
 mod runtime;
 mod script;
 mod shipped;
@@ -19,10 +20,14 @@ mod tests;
 mod values;
 mod vm;
 
-pub use script::{Kind, Script};
+pub(crate) use bot::LuaBot;
+pub use console::Console;
+pub(crate) use console::Intervention;
+pub(crate) use fingerprint::Fingerprint;
+pub use load::declare::Outline;
+pub use rules::LuaRules;
+pub(crate) use rules::{FromLuaRules, with_house_rules};
+pub(crate) use script::ScriptText;
+pub use script::{Script, ScriptKind};
 pub use shipped::{ANNOTATIONS, SHIPPED_BOTS, SHIPPED_RULES};
-pub(crate) use {
-    bot::LuaBot, console::Intervention, rulebook::FromLuaRules, script::ScriptText, script::Seated,
-    vm::Vm,
-};
-pub use {console::Console, rulebook::Rulebook};
+pub(crate) use vm::Vm;

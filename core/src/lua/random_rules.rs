@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
-use super::{FromLuaRules, Kind, Rulebook, SHIPPED_RULES, Script, ScriptText, Vm, script::LIBRARY};
+use super::{
+    FromLuaRules, LuaRules, SHIPPED_RULES, Script, ScriptKind, ScriptText, Vm, script::LIBRARY,
+};
 use crate::Result;
-use crate::bots::Bot;
-use crate::chance::{Run, Stream};
-use crate::edition::Edition;
-use crate::engine::{Event, Hook, Listener, News};
-use crate::nouns::RuleId;
+use crate::internal::chance::{Run, Stream};
+use crate::internal::edition::Edition;
+use crate::internal::engine::{Event, Hook, Listener, RuleStorage, Text};
+use crate::internal::heuristics::{buyer_move, random_move};
+use crate::internal::nouns::{RuleId, Seat};
+use crate::internal::playout::{Observer, play_out};
 
 /// Each `$X` stands for one of the phrases under `X`: a number, a player, an object, a test, or a
 /// statement that reads or does. In every function `p` is a player, `o` an object and `n` a number.
@@ -105,8 +108,8 @@ impl Listener for Vec<String> {
         self.push(format!("{event:?}"));
     }
 
-    fn on_news(&mut self, news: News) {
-        self.push(format!("{news:?}"));
+    fn on_speech(&mut self, rule: Option<RuleId>, to: Option<Seat>, text: &Text) {
+        self.push(format!("{rule:?} {to:?} {text:?}"));
     }
 
     fn on_hook(&mut self, rule: RuleId, hook: Hook) {
@@ -114,16 +117,24 @@ impl Listener for Vec<String> {
     }
 }
 
+impl Observer<Vm> for Vec<String> {
+    fn listener(&mut self) -> impl Listener {
+        self
+    }
+}
+
 fn play(vm: &Vm, game: u64, told: &mut Vec<String>) -> Result<()> {
     let mut run = Run::new(vm, 1, game, told)?;
-    while run.roll_on(vm, told, |_| false)?.is_some() {
-        let bot = if run.decisions % 3 == 0 {
-            Bot::Random
-        } else {
-            Bot::Buyer
-        };
-        run.decide(vm, bot.decide(vm, &run.state, run.bot_seed())?, told)?;
-    }
+    let decide = |run: &Run<RuleStorage>, _| {
+        if run.decisions.is_multiple_of(3) {
+            return Ok(random_move(
+                run.position().legal_decisions(),
+                run.bot_seed(),
+            ));
+        }
+        buyer_move(vm, run.state.view())
+    };
+    play_out(vm, &mut run, decide, told)?;
     told.push(format!("{:?}", run.state));
     Ok(())
 }
@@ -135,7 +146,7 @@ fn remembered_calls_do_what_plain_ones_do() {
     for seed in 0..60 {
         let stream = &mut Stream::new(seed);
         let shipped = Script::find(
-            Kind::Rule,
+            ScriptKind::Rule,
             SHIPPED_RULES[seed as usize % SHIPPED_RULES.len()].0,
         )
         .unwrap();
@@ -146,9 +157,9 @@ fn remembered_calls_do_what_plain_ones_do() {
         };
         let edition = Edition::load("investor", &[]).unwrap();
         let scripts = vec![random_rule(stream), shipped];
-        let rulebook = Rulebook::new(edition, players, Some(12), scripts, &[]).unwrap();
-        let fast = Vm::open(&rulebook).unwrap();
-        let mut plain = Vm::open(&rulebook).unwrap();
+        let lua_rules = LuaRules::new(edition, players, Some(12), scripts, &[]).unwrap();
+        let fast = Vm::open(&lua_rules).unwrap();
+        let mut plain = Vm::open(&lua_rules).unwrap();
         plain.number = None;
         // Games come again, so that even the longest paths are remembered.
         for game in (0..24).map(|count| count % 4 * (1 + count / 20)) {
@@ -162,7 +173,7 @@ fn remembered_calls_do_what_plain_ones_do() {
             assert!(
                 fast == plain,
                 "seed {seed}, game {game}:\n{}",
-                rulebook.scripts[0].text.source
+                lua_rules.scripts[0].text.source
             );
             *if fast.0.is_ok() {
                 &mut ended

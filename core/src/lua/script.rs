@@ -10,13 +10,13 @@ use super::load::analysis::{Analysis, Rewritten, analyse};
 use super::load::compile::{SyntaxError, bytecode, on_a_deep_stack};
 use super::load::modules::{self, MAX_MODULES, Sources};
 use super::{SHIPPED_BOTS, SHIPPED_RULES};
-use crate::bots::Expert;
-use crate::spaces::Policy;
-use crate::suggest::Unknown;
-use crate::{Error, ErrorKind, Fault, Place, Result, phrase, text};
+
+use crate::internal::suggest::Unknown;
+use crate::internal::text;
+use crate::{Error, ErrorKind, Fault, Place, Result, phrase};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum ScriptKind {
     Rule,
     Bot,
 }
@@ -52,27 +52,14 @@ pub struct Script {
     pub(super) is_fresh: bool,
     /// What it requires, by the name that it gives.
     pub(super) requires: Vec<(String, Arc<Script>)>,
-    /// `Player` was released as a closed enum, so players of a later kind take their seats as
-    /// scripts with no code.
-    pub(crate) seated: Option<Seated>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum Seated {
-    /// `expert`, which stands for the rulebook's.
-    Cached,
-    Given(Arc<Expert>),
-    Policy(Arc<Policy>),
-    /// The built-in bot that its origin spells, under another name.
-    BuiltIn,
 }
 
 impl Script {
     /// A shipped script by its name, or a file.
-    pub fn find(kind: Kind, name_or_file: &str) -> Result<Arc<Self>> {
+    pub fn find(kind: ScriptKind, name_or_file: &str) -> Result<Arc<Self>> {
         let (all, what) = match kind {
-            Kind::Rule => (SHIPPED_RULES, phrase!("rule")),
-            Kind::Bot => (SHIPPED_BOTS, phrase!("bot")),
+            ScriptKind::Rule => (SHIPPED_RULES, phrase!("rule")),
+            ScriptKind::Bot => (SHIPPED_BOTS, phrase!("bot")),
         };
         let path = Path::new(name_or_file);
         let (origin, source) = match text::shipped(all, name_or_file, path) {
@@ -109,34 +96,12 @@ impl Script {
         text::as_meant(&source, |source| Self::new(text(source), true))
     }
 
-    pub(crate) fn standing_for(name: &str, origin: &str, seated: Seated) -> Arc<Self> {
-        let (source, modules, bytecode, analysis, requires) = Default::default();
-        let text = ScriptText {
-            origin: origin.into(),
-            name: name.into(),
-            source,
-            library: LIBRARY,
-            modules,
-        };
-        Arc::new(Self {
-            text,
-            bytecode,
-            analysis,
-            is_fresh: false,
-            requires,
-            seated: Some(seated),
-        })
-    }
-
-    /// The same under another name.
+    /// The same script under another name.
     pub(crate) fn renamed(&self, name: &str) -> Result<Arc<Self>> {
-        match &self.seated {
-            Some(seated) => Ok(Self::standing_for(name, self.origin(), seated.clone())),
-            None => Self::compile(ScriptText {
-                name: name.into(),
-                ..self.text.clone()
-            }),
-        }
+        Self::compile(ScriptText {
+            name: name.into(),
+            ..self.text.clone()
+        })
     }
 
     /// A script's name is its file's stem.
@@ -202,7 +167,6 @@ impl Script {
             analysis,
             is_fresh,
             requires: Vec::new(),
-            seated: None,
         })
     }
 

@@ -1,16 +1,15 @@
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use super::api::members::Shape;
 use super::load::declare::rule_keys;
 use super::load::steps::{ACTION_KEYS, CHOICE_KEYS, DIE_KEYS};
 use super::*;
-use crate::edition::Edition;
-use crate::engine::{Hook, Scope};
-use crate::words::Word;
+use crate::internal::edition::Edition;
+use crate::internal::engine::{Hook, Scope};
+use crate::internal::words::Word;
 use crate::{Fault, Result};
 
-fn load(source: &str) -> Result<Arc<Rulebook>> {
+fn load(source: &str) -> Result<LuaRules> {
     let script = Script::new(
         ScriptText {
             origin: "my/rule.lua".into(),
@@ -21,7 +20,7 @@ fn load(source: &str) -> Result<Arc<Rulebook>> {
         },
         true,
     )?;
-    Rulebook::new(Edition::load("standard", &[])?, 3, None, vec![script], &[])
+    LuaRules::new(Edition::load("standard", &[])?, 3, None, vec![script], &[])
 }
 
 #[test]
@@ -175,7 +174,7 @@ fn a_stored_script_opens_even_if_a_new_one_would_be_refused() {
     })
     .unwrap();
     assert!(
-        Rulebook::new(
+        LuaRules::new(
             Edition::load("standard", &[]).unwrap(),
             2,
             None,

@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 
 use mlua::{Error, Lua, LuaString, Result, Table, Value};
 
-use crate::engine::MAX_SUM;
-use crate::nouns::Euro;
-use crate::suggest::Unknown;
+use crate::internal::engine::MAX_SUM;
+use crate::internal::nouns::Euro;
+use crate::internal::suggest::Unknown;
 
 /// In the metatable of each of the game's things: the names of its fields, since few of them are in
 /// its table.

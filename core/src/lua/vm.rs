@@ -10,12 +10,13 @@ use super::call::{Call, NONE};
 use super::hooks::Hooks;
 use super::memo::{Key, MEMO, Recalled, SideEffect};
 use super::runtime::sandbox::Sandbox;
-use crate::engine::{
-    Accept, HouseRules, Modifier, Outbox, Permission, Position, Reacted, Reaction, RuleStorage,
+use crate::Result;
+use crate::internal::engine::{
+    Accept, Ask, HouseRules, Modifier, Outbox, Permission, Position, Reacted, Reaction, RuleStorage,
 };
-use crate::engine::{Ruleset, StateView, Verdict};
-use crate::nouns::{ChoiceId, Id, OptionId, RuleId, Seat, Set, ones};
-use crate::{Result, interrupt};
+use crate::internal::engine::{Ruleset, StateView, Verdict};
+use crate::internal::interrupt;
+use crate::internal::nouns::{ChoiceId, Id, OptionId, RuleId, Seat, Set, ones};
 
 /// Answers from memory between two looks for Ctrl-C.
 const BETWEEN_POLLS: u32 = 1 << 14;
@@ -117,6 +118,11 @@ impl Vm {
             .map(|()| answer)
     }
 
+    fn advised_option(&self, call: Call, view: StateView) -> Result<Option<OptionId>> {
+        let (index, _) = self.answer(call, view)?;
+        Ok((index != NONE).then(|| OptionId::at(index as usize)))
+    }
+
     #[cold]
     fn blame(&self, call: Call, limit: String) -> Result<()> {
         self.hooks.code(&call).map_or(Ok(()), |(code, _)| {
@@ -165,16 +171,17 @@ impl HouseRules for Vm {
     ) -> Result<Reacted> {
         let (answer, has_left) =
             self.answer(Call::React(rule, reaction), StateView { position, vars })?;
-        let asks = has_left && {
+        let mut has_output = false;
+        if has_left {
             let (writes, outbox) = &*self.left.borrow();
-            writes
-                .iter()
-                .for_each(|&(slot, value)| vars[usize::from(slot)] = value);
-            !outbox.is_empty()
-        };
+            for &(slot, value) in writes {
+                vars[usize::from(slot)] = value;
+            }
+            has_output = !outbox.is_empty();
+        }
         Ok(Reacted {
-            lets: answer != 0,
-            asks,
+            vetoes: answer == 0,
+            has_output,
         })
     }
 
@@ -204,11 +211,16 @@ impl HouseRules for Vm {
         Ok(open)
     }
 
-    fn advice(&self, choice: ChoiceId, view: StateView) -> Result<Option<OptionId>> {
-        let Some(ask) = view.position.ask() else {
-            return Ok(None);
-        };
-        let (option, _) = self.answer(Call::Advise(choice, ask), view)?;
-        Ok((option != NONE).then(|| OptionId::at(option as usize)))
+    fn advice(&self, ask: Ask, view: StateView) -> Result<Option<OptionId>> {
+        self.advised_option(Call::Advise(ask), view)
+    }
+
+    fn action_advice(
+        &self,
+        action: ChoiceId,
+        seat: Seat,
+        view: StateView,
+    ) -> Result<Option<OptionId>> {
+        self.advised_option(Call::AdviseAction(action, seat), view)
     }
 }

@@ -1,8 +1,8 @@
 //! A position as numbers, as one seat sees it: the observation of `Europoly-v0`.
 
 use super::entries::{BOUND, Entries, EntryNames, of_rank, squashed};
-use crate::engine::{Form, Position, Ruleset, Scope, StateView, Step};
-use crate::nouns::{DeckId, Euro, Id, Seat, numbered};
+use crate::internal::engine::{Form, Position, Ruleset, Scope, StateView, Step};
+use crate::internal::nouns::{DeckId, Euro, Id, Seat, numbered};
 
 /// The kinds of decision before the house rules' own.
 const KINDS: [&str; 3] = ["buy", "invest", "sell"];
@@ -20,7 +20,8 @@ pub(super) struct ObservationEncoder {
 fn secrets(
     ruleset: &Ruleset,
     view: StateView,
-    (seat, rank): (Seat, usize),
+    seat: Seat,
+    rank: usize,
     me: Seat,
     out: &mut impl Entries,
 ) {
@@ -86,9 +87,9 @@ impl ObservationEncoder {
             || "rounds_left".into(),
         );
         out.put(position.place(me) as f32 / self.seats, || "place".into());
-        for (rank, seat) in position.from(me).enumerate() {
+        for (rank, seat) in position.order_from(me).enumerate() {
             self.player(ruleset, view, seat, rank, out);
-            secrets(ruleset, view, (seat, rank), me, out);
+            secrets(ruleset, view, seat, rank, me, out);
         }
         self.board(ruleset, view, out);
         for variable in ruleset.variables_of(Scope::Game) {
@@ -101,20 +102,24 @@ impl ObservationEncoder {
     /// What is being decided, if it is for `me` to decide.
     #[inline(always)]
     fn decision(&self, ruleset: &Ruleset, position: &Position, me: Seat, out: &mut impl Entries) {
-        let step = Some(position.step()).filter(|step| step.decider() == Some(me));
-        let kind = step.map(|step| match step {
-            Step::Buy(_) => 0,
-            Step::Invest(_) => 1,
-            Step::Choice(question) => KINDS.len() + question.choice.index(),
-            _ => 2,
+        let is_mine = position.step().decider() == Some(me);
+        let step = is_mine.then_some(position.step());
+        let plain_kind = match step {
+            Some(Step::Buy(_)) => Some(0),
+            Some(Step::Invest(_)) => Some(1),
+            Some(Step::Sell(_)) => Some(2),
+            _ => None,
+        };
+        out.one_hot(KINDS.len(), plain_kind, |kind| {
+            format!("step.{}", KINDS[kind])
         });
-        out.one_hot(
-            KINDS.len(),
-            kind.filter(|&kind| kind < KINDS.len()),
-            |kind| format!("step.{}", KINDS[kind]),
-        );
-        for (own, choice) in (KINDS.len()..).zip(&ruleset.choices) {
-            out.put(f32::from(kind == Some(own)), || {
+        let pending_choice = match step {
+            Some(Step::Choice(question)) => Some(question.choice),
+            Some(Step::Act(_)) => ruleset.act(),
+            _ => None,
+        };
+        for (id, choice) in numbered(&ruleset.choices) {
+            out.put(f32::from(pending_choice == Some(id)), || {
                 format!("step.{}", choice.name)
             });
         }
@@ -122,9 +127,8 @@ impl ObservationEncoder {
         let edition = &ruleset.edition;
         let (id, amount) = step.map_or((None, None), Step::stake);
         let object = id.map(|id| &edition[id]);
-        let (price, fee) = object.map_or((Euro::ZERO, Euro::ZERO), |object| {
-            (object.price, position.fee(object))
-        });
+        let price = object.map_or(Euro::ZERO, |object| object.price);
+        let fee = object.map_or(Euro::ZERO, |object| position.fee(object));
         out.one_hot(edition.objects.len(), id.map(Id::index), |id| {
             format!("stake.object.{}", edition.objects[id].name.id)
         });
@@ -134,15 +138,18 @@ impl ObservationEncoder {
         out.put(self.money(price), || "stake.price".into());
         out.put(self.money(fee), || "stake.fee".into());
         if self.has_ranges {
-            let range = step.and_then(|_| position.range(ruleset));
-            out.put(
-                range.map_or(0.0, |it| self.money(Euro(it.min)).max(-BOUND)),
-                || "stake.min".into(),
-            );
-            out.put(
-                range.map_or(0.0, |it| self.money(Euro(it.max)).max(-BOUND)),
-                || "stake.max".into(),
-            );
+            let range = if is_mine {
+                position.range(ruleset)
+            } else {
+                None
+            };
+            let scaled = |number| self.money(Euro(number)).max(-BOUND);
+            out.put(range.map_or(0.0, |range| scaled(range.min)), || {
+                "stake.min".into()
+            });
+            out.put(range.map_or(0.0, |range| scaled(range.max)), || {
+                "stake.max".into()
+            });
         }
     }
 
@@ -165,8 +172,8 @@ impl ObservationEncoder {
         let mut fees = Euro::ZERO;
         for id in position.holdings(seat).iter() {
             owned[id.index()] = 1.0;
-            worth = worth + edition[id].price;
-            fees = fees + position.fee(&edition[id]);
+            worth += edition[id].price;
+            fees += position.fee(&edition[id]);
         }
         let is_creditor =
             matches!(position.step(), Step::Sell(debt) if debt.creditor == seat.into());
@@ -207,10 +214,12 @@ impl ObservationEncoder {
     fn board(&self, ruleset: &Ruleset, view: StateView, out: &mut impl Entries) {
         let edition = &ruleset.edition;
         let position = view.position;
-        for (_, object) in edition.objects().filter(|_| self.has_levels) {
-            out.put(position.level(object).into(), || {
-                format!("level.{}", object.name.id)
-            });
+        if self.has_levels {
+            for object in &edition.objects {
+                out.put(position.level(object).into(), || {
+                    format!("level.{}", object.name.id)
+                });
+            }
         }
         for variable in ruleset.variables_of(Scope::Object) {
             for (id, object) in edition.objects() {
@@ -222,13 +231,14 @@ impl ObservationEncoder {
         }
         for (id, deck) in numbered::<DeckId, _>(&edition.decks) {
             let card_id = |slot: usize| &edition[deck.slots[slot]].name.id;
-            let name = |slot: usize| match deck.slots[..slot]
-                .iter()
-                .filter(|&&card| card == deck.slots[slot])
-                .count()
-            {
-                0 => format!("seen.{}.{}", deck.name.id, card_id(slot)),
-                earlier => format!("seen.{}.{}.{}", deck.name.id, card_id(slot), earlier + 1),
+            let name = |slot: usize| {
+                let earlier_copies = deck.slots[..slot]
+                    .iter()
+                    .filter(|&&card| card == deck.slots[slot]);
+                match earlier_copies.count() {
+                    0 => format!("seen.{}.{}", deck.name.id, card_id(slot)),
+                    count => format!("seen.{}.{}.{}", deck.name.id, card_id(slot), count + 1),
+                }
             };
             // Where each card that has been seen lies in its pile, from 1 / size at the top to 1 at
             // the bottom.

@@ -1,5 +1,6 @@
-//! Where an observation's entries go. One function writes them, names them or places them, by which
-//! of these it gets.
+//! Where an observation's entries go. The encoder is written once, against [`Entries`]. Depending
+//! on the implementation that it is given, it writes a row, writes into a layout, or lists the
+//! names.
 
 /// No entry is further than this from 0.
 pub const BOUND: f32 = 64.0;
@@ -22,7 +23,7 @@ pub(super) fn of_rank(rank: usize, what: &str) -> String {
     }
 }
 
-/// Names are made only by whoever wants them.
+/// Names are passed as closures, so that they cost nothing unless they are wanted.
 pub(super) trait Entries {
     /// The next block of `count` entries, all zero so far.
     fn next(&mut self, count: usize, name: impl Fn(usize) -> String) -> &mut [f32];

@@ -7,10 +7,11 @@ mod encoder;
 mod entries;
 mod layout;
 mod numbering;
-mod policy;
 mod terms;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use policy::Asking;
-pub use {entries::BOUND, layout::Layout, numbering::Spaces, policy::Policy};
+pub use entries::BOUND;
+pub use layout::Layout;
+pub(crate) use layout::LayoutSource;
+pub use numbering::Spaces;

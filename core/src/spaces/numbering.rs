@@ -1,5 +1,7 @@
-//! What a policy is shown, and moves as numbers: 0 `pass`, 1 `buy`, 2 `invest`, 3 + i `sell` object
-//! i, and then each house rule's options.
+//! What a policy is shown, and moves as numbers.
+//!
+//! Action 0 is `pass`, 1 is `buy`, 2 is `invest`, and 3 + i sells object i. The options of each
+//! house rule follow.
 
 use std::sync::Arc;
 
@@ -7,10 +9,10 @@ use serde_json::{Value as Json, json};
 
 use super::encoder::ObservationEncoder;
 use super::entries::Placed;
-use super::layout::{Layout, action_blocks, entry_blocks, starts};
-use crate::engine::{Form, HouseRules, Move, Position, Ruleset, State};
-use crate::nouns::{Euro, Id, OptionId, Seat, numbered};
-use crate::prefetch::prefetch;
+use super::layout::{Layout, action_blocks, block_starts, entry_blocks};
+use crate::internal::engine::{Form, HouseRules, Move, Position, Ruleset, State};
+use crate::internal::nouns::{ChoiceId, Euro, Id, OptionId, Seat, numbered};
+use crate::internal::prefetch::prefetch;
 use crate::{Error, Fault, Result};
 
 const FIRST_SALE: usize = 3;
@@ -22,177 +24,167 @@ pub struct Spaces {
     pub action_names: Vec<String>,
     pub observation_names: Vec<String>,
     encoder: ObservationEncoder,
-    fit: Option<Fit>,
-    /// By action, with a number as its rung. A layout has actions that only other setups have a
-    /// move for.
+    placement: Option<Placement>,
+    /// Each action's listed move. It is `None` for an action that only a layout's other setups
+    /// have.
     moves: Vec<Option<Move>>,
     /// The action of each choice's first option.
     first_options: Vec<usize>,
 }
 
-/// How a ruleset's observation lies in a layout.
-struct Fit {
-    /// Of each block of the position.
+/// Where a ruleset's observation lies in a layout.
+struct Placement {
+    /// Where each block of the position begins.
     starts: Vec<u32>,
     /// A row with only the printed terms in it.
     terms: Vec<f32>,
-    /// Where the prices begin, with the fees after them.
+    /// Where the prices begin. The fees follow them.
     prices: usize,
 }
 
 impl Spaces {
     pub fn new(ruleset: &Arc<Ruleset>) -> Self {
         let encoder = ObservationEncoder::new(ruleset, ruleset.edition.unit(), ruleset.players);
-        let actions = action_blocks(ruleset);
-        let first_options = actions.iter().scan(0, |end, block| {
-            *end += block.len();
-            Some(*end)
-        });
-        let names = [actions.concat(), encoder.names(ruleset).blocks.concat()];
-        Self::of(ruleset, encoder, None, names, first_options.collect())
+        let blocks = action_blocks(ruleset);
+        // Each choice's block begins where the block before it ends.
+        let mut first_options = Vec::new();
+        let mut end = 0;
+        for block in &blocks {
+            end += block.len();
+            first_options.push(end);
+        }
+        let spaces = Self {
+            ruleset: ruleset.clone(),
+            action_names: blocks.concat(),
+            observation_names: encoder.names(ruleset).blocks.concat(),
+            encoder,
+            placement: None,
+            moves: Vec::new(),
+            first_options,
+        };
+        spaces.with_moves()
     }
 
-    /// With no layout, its own.
+    /// The ruleset's spaces within `layout`, or its own if there is no layout.
     pub fn within(layout: Option<&Layout>, ruleset: &Arc<Ruleset>) -> Result<Self> {
         let Some(layout) = layout else {
             return Ok(Self::new(ruleset));
         };
         let refuse = |why| Error::usage(format!("the setup does not fit the layout: {why}"));
-        layout
-            .misfit(ruleset)
-            .map_or(Ok(()), |why| Err(refuse(why)))?;
+        if let Some(why) = layout.misfit(ruleset) {
+            return Err(refuse(why));
+        }
         let find = |blocks: &[_], names| {
-            starts(blocks, names).map_err(|name| refuse(format!("it has no `{name}`")))
+            block_starts(blocks, names).map_err(|name| refuse(format!("it has no `{name}`")))
         };
+
         let encoder = ObservationEncoder::new(ruleset, Euro(layout.unit.into()), layout.seats);
-        let actions = find(&action_blocks(ruleset), &layout.action_names)?;
+        let action_starts = find(&action_blocks(ruleset), &layout.action_names)?;
         let mut starts = find(&entry_blocks(&encoder, ruleset), &layout.observation_names)?;
-        let of_terms = starts.split_off(encoder.names(ruleset).blocks.len());
-        let objects = ruleset.edition.objects.len();
-        if actions[0] != 0 || of_terms[1] as usize != of_terms[0] as usize + objects {
+        let term_starts = starts.split_off(encoder.names(ruleset).blocks.len());
+        let prices = term_starts[0] as usize;
+        let fees_follow_prices = term_starts[1] as usize == prices + ruleset.edition.objects.len();
+        if action_starts[0] != 0 || !fees_follow_prices {
             return Err(refuse("it is damaged".into()));
         }
+
         let mut terms = vec![0.0; layout.observation_names.len()];
         encoder.terms(
             ruleset,
             &mut Placed {
                 row: &mut terms,
-                starts: of_terms.iter(),
+                starts: term_starts.iter(),
             },
         );
-        let fit = Fit {
-            starts,
-            terms,
-            prices: of_terms[0] as usize,
-        };
-        let names = [
-            layout.action_names.clone(),
-            layout.observation_names.clone(),
-        ];
-        Ok(Self::of(
-            ruleset,
+        let spaces = Self {
+            ruleset: ruleset.clone(),
+            action_names: layout.action_names.clone(),
+            observation_names: layout.observation_names.clone(),
             encoder,
-            Some(fit),
-            names,
-            actions[1..].iter().map(|&at| at as usize).collect(),
-        ))
+            placement: Some(Placement {
+                starts,
+                terms,
+                prices,
+            }),
+            moves: Vec::new(),
+            first_options: action_starts[1..]
+                .iter()
+                .map(|&start| start as usize)
+                .collect(),
+        };
+        Ok(spaces.with_moves())
     }
 
-    fn of(
-        ruleset: &Arc<Ruleset>,
-        encoder: ObservationEncoder,
-        fit: Option<Fit>,
-        [action_names, observation_names]: [Vec<String>; 2],
-        first_options: Vec<usize>,
-    ) -> Self {
-        let ruleset = ruleset.clone();
-        let moves = vec![None; action_names.len()];
-        let mut spaces = Self {
-            ruleset,
-            action_names,
-            observation_names,
-            encoder,
-            fit,
-            moves,
-            first_options,
-        };
-        let ruleset = spaces.ruleset.clone();
-        let answers = numbered(&ruleset.choices).flat_map(|(id, choice)| {
-            (0..choice.options.len()).map(move |it| Move::Answer(id, OptionId::at(it)))
-        });
-        let sales = ruleset.edition.objects().map(|(id, _)| Move::Sell(id));
-        for play in [Move::Pass, Move::Buy, Move::Invest]
-            .into_iter()
-            .chain(sales)
-            .chain(answers)
-        {
-            let action = spaces.action_of(play);
-            spaces.moves[action] = Some(play);
+    /// Fills in `moves`, which is the inverse of [`Spaces::action_of`].
+    fn with_moves(mut self) -> Self {
+        let mut listed = vec![Move::Pass, Move::Buy, Move::Invest];
+        listed.extend(self.ruleset.edition.objects().map(|(id, _)| Move::Sell(id)));
+        for (id, choice) in numbered(&self.ruleset.choices) {
+            listed.extend(
+                (0..choice.options.len()).map(|index| Move::Answer(id, OptionId::at(index))),
+            );
         }
-        spaces
+        self.moves = vec![None; self.action_names.len()];
+        for play in listed {
+            let action = self.action_of(play);
+            self.moves[action] = Some(play);
+        }
+        self
     }
 
     /// Asks the processor for what a step reads.
     pub(crate) fn prefetch(&self) {
-        if let Some(fit) = &self.fit {
-            prefetch(&fit.starts);
-            prefetch(&fit.terms);
+        if let Some(placement) = &self.placement {
+            prefetch(&placement.starts);
+            prefetch(&placement.terms);
         }
         prefetch(&self.moves);
         self.ruleset.prefetch();
     }
 
-    /// What `seat` sees, and its mask: all zero unless it is deciding.
-    pub(crate) fn view<H: HouseRules>(
+    /// What `seat` sees, and its mask. The mask is all zero unless the seat must decide.
+    pub(crate) fn observation<H: HouseRules>(
         &self,
-        at: (&H, &State<H::Storage>),
+        house: &H,
+        state: &State<H::Storage>,
         seat: usize,
     ) -> Result<(Vec<f32>, Vec<i8>)> {
-        let seat = self
-            .ruleset
-            .seats()
-            .nth(seat)
-            .ok_or_else(|| Error::usage(format!("there is no seat {seat}")))?;
+        let Some(seat) = self.ruleset.seats().nth(seat) else {
+            return Err(Error::usage(format!("there is no seat {seat}")));
+        };
         let mut observation = vec![0.0; self.observation_names.len()];
         let mut mask = vec![0; self.moves.len()];
-        self.write(at, seat, &mut observation)?;
-        self.mask(&at.1.position, seat, &mut mask);
+        self.write_observation(house, state, seat, &mut observation)?;
+        self.write_mask(&state.position, seat, &mut mask);
         Ok((observation, mask))
     }
 
-    /// Writes what `seat` sees.
-    pub(crate) fn write<H: HouseRules>(
+    pub(crate) fn write_observation<H: HouseRules>(
         &self,
-        at: (&H, &State<H::Storage>),
+        house: &H,
+        state: &State<H::Storage>,
         seat: Seat,
         mut row: &mut [f32],
     ) -> Result<()> {
-        let Some(Fit {
-            starts,
-            terms,
-            prices,
-        }) = &self.fit
-        else {
+        let Some(placement) = &self.placement else {
             row.fill(0.0);
-            self.observer
-                .fill(&self.ruleset, at.1.view(), seat, &mut row);
+            self.encoder
+                .fill(&self.ruleset, state.view(), seat, &mut row);
             return Ok(());
         };
-        row.copy_from_slice(terms);
-        self.encoder.fill(
-            &self.ruleset,
-            at.1.view(),
-            seat,
-            &mut Placed {
-                row,
-                starts: starts.iter(),
-            },
-        );
-        self.encoder.terms_in_force(at, seat, &mut row[*prices..])
+        row.copy_from_slice(&placement.terms);
+        let mut entries = Placed {
+            row,
+            starts: placement.starts.iter(),
+        };
+        self.encoder
+            .fill(&self.ruleset, state.view(), seat, &mut entries);
+        self.encoder
+            .terms_in_force(house, state, seat, &mut row[placement.prices..])
     }
 
     #[inline]
-    pub(crate) fn mask(&self, position: &Position, seat: Seat, mask: &mut [i8]) {
+    pub(crate) fn write_mask(&self, position: &Position, seat: Seat, mask: &mut [i8]) {
         mask.fill(0);
         if position.step().decider() == Some(seat) {
             position
@@ -201,7 +193,7 @@ impl Spaces {
         }
     }
 
-    /// Of a move as it is listed, with a number as its rung.
+    /// The action of a listed move.
     pub(crate) fn action_of(&self, play: Move) -> usize {
         match play {
             Move::Buy => 1,
@@ -212,89 +204,74 @@ impl Spaces {
         }
     }
 
-    /// Of a legal move. A number between two rungs has the action of the nearer.
-    pub(crate) fn action_near(&self, position: &Position, play: Move) -> i64 {
-        self.action_of(
-            match (play, position.ask().filter(|ask| ask.span.is_some())) {
-                (Move::Answer(choice, number), Some(ask)) => {
-                    Move::Answer(choice, ask.listed_near(number))
-                }
-                _ => play,
-            },
-        ) as i64
+    /// The action of a legal move. A number between two rungs gets the action of the nearer.
+    pub(crate) fn nearest_action(&self, position: &Position, play: Move) -> i64 {
+        self.action_of(position.nearest_listed(play)) as i64
     }
 
+    /// The listed move of an action, if this ruleset has one.
     pub(crate) fn move_of(&self, action: i64) -> Result<Option<Move>> {
-        usize::try_from(action)
-            .ok()
-            .and_then(|action| self.moves.get(action))
-            .copied()
-            .ok_or_else(|| {
-                Error::new(
-                    Fault::Move,
-                    format!(
-                        "action {action} is outside the space of 0 to {}",
-                        self.moves.len() - 1
-                    ),
-                )
-            })
+        if let Ok(index) = usize::try_from(action)
+            && let Some(&play) = self.moves.get(index)
+        {
+            return Ok(play);
+        }
+        let last = self.moves.len() - 1;
+        Err(Error::new(
+            Fault::Move,
+            format!("action {action} is outside the space of 0 to {last}"),
+        ))
     }
 
-    /// The move for `action`, and whether it was illegal and gave way to the first legal one. If
-    /// `strict`, none does.
-    pub(crate) fn read(
+    /// The move for `action`, and whether the action was illegal. An illegal action is an error if
+    /// `strict`, and otherwise gives way to the first legal move.
+    #[doc(hidden)]
+    pub fn read_action(
         &self,
         position: &Position,
         action: i64,
         strict: bool,
     ) -> Result<(Move, bool)> {
-        match self
-            .move_of(action)?
-            .and_then(|wanted| position.unlist(&self.ruleset, wanted))
-        {
-            Some(play) => Ok((play, false)),
-            None if strict => Err(position
-                .refuse(&self.ruleset, &self.action_names[action as usize])
-                .noting(format!("action {action}"))),
-            None => Ok((
-                position
-                    .legal_decisions()
-                    .next()
-                    .or(self.move_of(action)?)
-                    .unwrap_or(Move::Pass),
-                true,
-            )),
+        let listed = self.move_of(action)?;
+        if let Some(play) = listed.and_then(|listed| position.unlist(&self.ruleset, listed)) {
+            return Ok((play, false));
         }
+        if strict {
+            let error = position.refuse(&self.ruleset, &self.action_names[action as usize]);
+            return Err(error.noting(format!("action {action}")));
+        }
+        let first_legal = position.legal_decisions().next();
+        Ok((first_legal.or(listed).unwrap_or(Move::Pass), true))
     }
 
-    /// A move as a pickle holds it: its action, or for a number its choice and its place in the
-    /// range.
+    /// A move as a pickle holds it. That is its action, but an answer to a range is stored as its
+    /// choice and its index in the range.
     pub(crate) fn store(&self, play: Move) -> Json {
         match play {
-            Move::Answer(choice, at) if matches!(self.ruleset.form(choice), Form::Range(_)) => {
-                json!([choice.index(), at.index()])
+            Move::Answer(choice, option) if self.is_range(choice) => {
+                json!([choice.index(), option.index()])
             }
             _ => self.action_of(play).into(),
         }
     }
 
     pub(crate) fn restore(&self, stored: &Json) -> Result<Move> {
-        let part = |at: usize, limit: usize| {
-            stored[at]
-                .as_u64()
-                .map(|it| it as usize)
-                .filter(|&it| it < limit)
-        };
-        match part(0, self.ruleset.choices.len())
-            .map(Id::at)
-            .zip(part(1, u32::MAX as usize))
+        if let Some(choice) = stored[0].as_u64()
+            && let Some(option) = stored[1].as_u64()
+            && choice < self.ruleset.choices.len() as u64
+            && option < u32::MAX.into()
+            && self.is_range(ChoiceId::at(choice as usize))
         {
-            Some((choice, at)) if matches!(self.ruleset.form(choice), Form::Range(_)) => {
-                Ok(Move::Answer(choice, Id::at(at)))
-            }
-            _ => self
-                .move_of(stored.as_i64().unwrap_or(-1))?
-                .ok_or_else(|| Error::usage("a stored action has no move")),
+            return Ok(Move::Answer(
+                ChoiceId::at(choice as usize),
+                OptionId::at(option as usize),
+            ));
         }
+        let play = self.move_of(stored.as_i64().unwrap_or(-1))?;
+        play.ok_or_else(|| Error::usage("a stored action has no move"))
+    }
+
+    fn is_range(&self, choice: ChoiceId) -> bool {
+        matches!(self.ruleset.form(choice), Form::Range(_))
     }
 }

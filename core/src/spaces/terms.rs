@@ -5,43 +5,47 @@ use serde_json::Value as Json;
 use super::encoder::ObservationEncoder;
 use super::entries::{Entries, of_rank, squashed};
 use crate::Result;
-use crate::edition::TileKind;
-use crate::engine::{Hook, HouseRules, Ruleset, State};
-use crate::nouns::{Euro, Id, Seat, numbered};
+use crate::internal::edition::TileKind;
+use crate::internal::engine::{Hook, HouseRules, Quotes, Ruleset, State};
+use crate::internal::nouns::{Euro, Id, Seat, numbered};
 
 impl ObservationEncoder {
     /// The terms as they are printed. The first two blocks are the prices and the fees.
     pub fn terms(&self, ruleset: &Ruleset, out: &mut impl Entries) {
         let edition = &ruleset.edition;
-        let objects = &ruleset.edition.objects;
+        let objects = &edition.objects;
         let prices = out.next(objects.len(), |id| format!("price.{}", objects[id].name.id));
-        prices
-            .iter_mut()
-            .zip(objects)
-            .for_each(|(entry, object)| *entry = self.money(object.price));
+        for (entry, object) in prices.iter_mut().zip(objects) {
+            *entry = self.money(object.price);
+        }
         let fees = out.next(objects.len(), |id| format!("fee.{}", objects[id].name.id));
-        fees.iter_mut()
-            .zip(objects)
-            .for_each(|(entry, object)| *entry = self.money(object.fee));
+        for (entry, object) in fees.iter_mut().zip(objects) {
+            *entry = self.money(object.fee);
+        }
         for (square, tile) in numbered(&edition.board) {
-            if let (TileKind::Toll(fee), false) = (tile.kind, edition.is_blank(square)) {
+            if let TileKind::Toll(fee) = tile.kind
+                && !edition.is_blank(square)
+            {
                 out.put(self.money(fee), || format!("toll.{}", square.index()));
             }
         }
         out.put(self.money(edition.start_bonus), || "start_bonus".into());
         out.put(f32::from(ruleset.rounds.is_some()), || "timed".into());
-        (0..ruleset.players).for_each(|rank| out.put(1.0, || of_rank(rank, "seated")));
+        for rank in 0..ruleset.players {
+            out.put(1.0, || of_rank(rank, "seated"));
+        }
         for rule in &ruleset.rules {
             out.put(1.0, || format!("rule.{}", rule.name));
             for (key, value) in &rule.params {
-                let number = if let Json::Bool(flag) = *value {
-                    Some(flag.into())
-                } else {
-                    value.as_f64()
+                let number = match *value {
+                    Json::Bool(flag) => Some(flag.into()),
+                    _ => value.as_f64(),
                 };
-                number.inspect(|&it| {
-                    out.put(squashed(it as f32), || format!("param.{}.{key}", rule.name))
-                });
+                if let Some(number) = number {
+                    out.put(squashed(number as f32), || {
+                        format!("param.{}.{key}", rule.name)
+                    });
+                }
             }
         }
     }
@@ -50,27 +54,32 @@ impl ObservationEncoder {
     #[inline(always)]
     pub fn terms_in_force<H: HouseRules>(
         &self,
-        (house, state): (&H, &State<H::Storage>),
+        house: &H,
+        state: &State<H::Storage>,
         me: Seat,
         entries: &mut [f32],
     ) -> Result<()> {
         let ruleset = house.ruleset();
-        let is_set_by = |hook| !house.defining(hook).is_empty();
-        let (prices, fees) = entries.split_at_mut(ruleset.edition.objects.len());
-        if !(self.has_levels || is_set_by(Hook::Price) || is_set_by(Hook::Fee)) {
+        let rules_set_prices = !house.defining(Hook::Price).is_empty();
+        let rules_set_fees = !house.defining(Hook::Fee).is_empty();
+        if !(self.has_levels || rules_set_prices || rules_set_fees) {
             return Ok(());
         }
-        let known =
-            (H::ANY && ruleset.hides()).then(|| state.as_seen_by(ruleset, Some(me), |_| None));
-        let view = known.as_ref().unwrap_or(state).view();
+
+        let without_secrets = house
+            .hides()
+            .then(|| state.as_seen_by(ruleset, Some(me), |_| None));
+        let view = without_secrets.as_ref().unwrap_or(state).view();
+        let quotes = Quotes::new(house, view);
         let money = |sum: Euro| self.money(sum.max(Euro::ZERO));
+        let (prices, fees) = entries.split_at_mut(ruleset.edition.objects.len());
         for (id, object) in ruleset.edition.objects() {
-            let fee = if is_set_by(Hook::Fee) {
-                view.fee_in_force(house, me, id)?
+            let fee = if rules_set_fees {
+                quotes.fee_shown_to(me, id)?
             } else {
                 view.position.fee(object)
             };
-            prices[id.index()] = money(view.price_in_force(house, me, id)?);
+            prices[id.index()] = money(quotes.price(me, id)?);
             fees[id.index()] = money(fee);
         }
         Ok(())

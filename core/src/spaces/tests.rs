@@ -1,25 +1,27 @@
 //! Actions, observations and layouts.
 
-use std::sync::Arc;
+use super::{Layout, LayoutSource, Spaces};
+use crate::internal::edition::Edition;
+use crate::internal::engine::{Move, NoEvents, Ruleset, State};
+use crate::internal::lua::{FromLuaRules, LuaRules, Script, ScriptKind, Vm};
 
-use super::{Layout, Spaces};
-use crate::edition::Edition;
-use crate::engine::{Move, NoEvents, Ruleset, State};
-use crate::lua::{FromLuaRules, Kind, Rulebook, Script, Vm};
-
-fn rules(edition: &str, players: usize, names: &[&str]) -> Arc<Rulebook> {
+fn rules(edition: &str, players: usize, names: &[&str]) -> LuaRules {
     let scripts = names
         .iter()
-        .map(|name| Script::find(Kind::Rule, name).unwrap())
+        .map(|name| Script::find(ScriptKind::Rule, name).unwrap())
         .collect();
     let edition = Edition::load(edition, &["rulings.turn_order=seats".parse().unwrap()]).unwrap();
-    Rulebook::new(edition, players, None, scripts, &[]).unwrap()
+    LuaRules::new(edition, players, None, scripts, &[]).unwrap()
 }
 
 fn layout_of(all: &[&Ruleset]) -> Layout {
     let described: Vec<_> = all
         .iter()
-        .map(|&ruleset| ("a setup", ruleset, vec![0; ruleset.rules.len()]))
+        .map(|&ruleset| LayoutSource {
+            name: "a setup",
+            ruleset,
+            checksums: vec![0; ruleset.rules.len()],
+        })
         .collect();
     Layout::of_rulesets(&described).unwrap()
 }
@@ -55,9 +57,9 @@ fn only_the_decider_has_legal_actions_and_a_stake() {
         .iter()
         .position(|name| name == "stake.object.kiosk")
         .unwrap();
-    let (observation, mask) = spaces.view((&house, &state), 0).unwrap();
+    let (observation, mask) = spaces.observation(&house, &state, 0).unwrap();
     assert_eq!((observation[stake], &mask[..3]), (1.0, &[1, 1, 0][..]));
-    let (observation, mask) = spaces.view((&house, &state), 1).unwrap();
+    let (observation, mask) = spaces.observation(&house, &state, 1).unwrap();
     assert_eq!((observation[stake], mask.contains(&1)), (0.0, false));
 }
 
@@ -87,7 +89,7 @@ fn an_entry_means_the_same_in_every_setup_of_a_layout() {
         let house = Vm::open(&rules).unwrap();
         let state = State::new(&house, &mut NoEvents).unwrap();
         let spaces = Spaces::within(Some(&layout), &rules.ruleset).unwrap();
-        let (observation, _) = spaces.view((&house, &state), 0).unwrap();
+        let (observation, _) = spaces.observation(&house, &state, 0).unwrap();
         ["cash", "rule.auction", "opponent2.seated"].map(|name| {
             observation[layout
                 .observation_names

@@ -1,21 +1,22 @@
 //! `audit`.
 
 use europoly_core::Result;
-use europoly_core::game::Player;
-use europoly_core::lab::Auditor;
+use europoly_core::internal::agent::Agent;
+use europoly_core::internal::lab::Auditor;
 use serde_json::json;
 
 use super::{Files, text};
 use crate::args::AuditArgs;
-use crate::language::Language;
+use crate::language::print_warnings;
 use crate::terminal::{conclude, share_done};
+use europoly_core::internal::narration::Language;
 
 pub fn command(args: &AuditArgs) -> Result<()> {
     let files = Files::open(None, args.html.as_deref())?;
     let expert = args
         .expert
         .as_deref()
-        .map(Player::find_expert)
+        .map(Agent::parse_expert)
         .transpose()?;
     let auditor = Auditor::new(
         &args.setup.for_batch()?,
@@ -24,7 +25,7 @@ pub fn command(args: &AuditArgs) -> Result<()> {
         args.setup.seed(),
         args.threads,
     )?;
-    Language::En.warn(auditor.setup().warnings());
+    print_warnings(auditor.setup().warnings(), Language::En);
     let audit = files.audit(&auditor, &mut share_done())?;
     conclude(&[&args.html], args.json.then(|| json!(audit)), || {
         Ok(text::audit(&audit))

@@ -1,16 +1,18 @@
 //! The lab at the command line.
 
 use europoly_core::Result;
-use europoly_core::game::{Options, Player, Setup, Variant};
-use europoly_core::lab::{self, Steadying, Sweep};
+use europoly_core::internal::agent::Agent;
+use europoly_core::internal::game::{Options, Setup, Variant};
+use europoly_core::internal::lab::{self, Experiment, Sweep, VarianceReduction};
+use europoly_core::internal::narration::Language;
 use serde_json::{Value as Json, json};
 
 use super::{Files, figures, text};
-use crate::args::{BatchArgs, CompareArgs, LabArgs, Steadied, SweepArgs};
-use crate::language::Language;
+use crate::args::{BatchArgs, CompareArgs, LabArgs, SweepArgs, WithVariance};
+use crate::language::print_warnings;
 use crate::terminal::{self, say, with_progress, wrap};
 
-const ENTRANTS: &str = "random,buyer,shrewd,search,cautious,greedy";
+const DEFAULT_ENTRANTS: &str = "random,buyer,shrewd,search,cautious,greedy";
 
 fn files(args: &LabArgs) -> Result<Files> {
     Files::open(args.csv.as_deref(), args.html.as_deref())
@@ -24,102 +26,108 @@ fn conclude(args: &LabArgs, json: Json, text: impl FnOnce() -> String) -> Result
     )
 }
 
-fn footed(text: String, steadying: Steadying) -> String {
-    figures::steadied(steadying)
-        .iter()
-        .fold(text, |text, note| format!("{text}\n\n{}", wrap(note, 0)))
+fn with_variance_note(text: String, variance: VarianceReduction) -> String {
+    match figures::variance_note(variance) {
+        Some(note) => format!("{text}\n\n{}", wrap(&note, 0)),
+        None => text,
+    }
 }
 
-pub fn simulate(args: &Steadied<LabArgs>) -> Result<()> {
-    let steadying = args.steadying();
+pub fn simulate(args: &WithVariance<LabArgs>) -> Result<()> {
+    let experiment = args
+        .rest
+        .experiment()
+        .with_variance_reduction(args.variance());
     let args = &args.rest;
     let setup = Setup::new(&args.games.setup.for_batch()?)?;
-    let batch = args.batch();
-    Language::En.warn(setup.warnings());
-    let report = with_progress(batch.games, |progress| {
-        files(args)?.simulate_steadily(&setup, &batch, steadying, progress)
+    print_warnings(setup.warnings(), Language::En);
+    let report = with_progress(experiment.batch.games, |progress| {
+        files(args)?.simulate(&setup, &experiment, progress)
     })?;
     conclude(args, json!(report), || {
-        footed(text::report(&report, &setup, &batch), steadying)
+        with_variance_note(
+            text::report(&report, &setup, &experiment),
+            experiment.variance,
+        )
     })
 }
 
-pub fn compare(args: &Steadied<CompareArgs>) -> Result<()> {
-    let steadying = args.steadying();
+pub fn compare(args: &WithVariance<CompareArgs>) -> Result<()> {
+    let experiment = args
+        .rest
+        .lab
+        .experiment()
+        .with_variance_reduction(args.variance());
     let args = &args.rest;
-    let options = args.lab.games.setup.for_batch()?;
-    let batch = args.lab.batch();
-    let players = args
-        .with_players
-        .as_deref()
-        .map(|players| Options::seat(players, Player::Buyer, Player::Buyer));
-    let edition = args.with_edition.clone();
-    let rules = args.with_rule.clone();
-    let settings = args.with_set.clone();
-    let variant = options.varied(Variant {
-        players: players.transpose()?,
-        edition,
-        rules,
-        settings,
-        rounds: args.with_rounds,
-    });
-    let sides = [&Setup::new(&options)?, &Setup::new(&variant)?];
-    let games = batch
+    let base = args.lab.games.setup.for_batch()?;
+    let variant = base.varied(variant(args)?);
+    let sides = [&Setup::new(&base)?, &Setup::new(&variant)?];
+    // The variant repeats the base's warnings, unless it has another edition.
+    let warnings = sides
+        .map(Setup::warnings)
+        .into_iter()
+        .max_by_key(|warnings| warnings.len());
+    print_warnings(warnings.unwrap_or_default(), Language::En);
+
+    let games_per_side = experiment
+        .batch
         .games
-        .saturating_add(args.skill.unwrap_or(0))
-        .saturating_mul(2);
-    Language::En.warn(
-        sides
-            .iter()
-            .map(|side| side.warnings())
-            .max_by_key(|warnings| warnings.len())
-            .unwrap_or_default(),
-    );
-    let comparison = with_progress(games, |progress| {
-        files(&args.lab)?.compare_steadily(sides, &batch, args.skill, steadying, progress)
+        .saturating_add(args.skill.unwrap_or(0));
+    let comparison = with_progress(games_per_side.saturating_mul(2), |progress| {
+        files(&args.lab)?.compare(sides, &experiment, args.skill, progress)
     })?;
     conclude(&args.lab, json!(comparison), || {
-        footed(text::comparison(&comparison, sides), steadying)
+        with_variance_note(text::comparison(&comparison, sides), experiment.variance)
     })
+}
+
+fn variant(args: &CompareArgs) -> Result<Variant> {
+    let mut variant = Variant::default();
+    if let Some(players) = &args.with_players {
+        variant.players = Some(Options::parse_players(players, Agent::BUYER, Agent::BUYER)?);
+    }
+    variant.edition = args.with_edition.clone();
+    variant.rules = args.with_rule.clone();
+    variant.settings = args.with_set.clone();
+    variant.rounds = args.with_rounds;
+    Ok(variant)
 }
 
 pub fn sweep(args: &SweepArgs) -> Result<()> {
     let sweep = Sweep::new(&args.lab.games.setup.for_batch()?, &args.vary)?;
-    let batch = args.lab.batch();
-    let games = batch.games.saturating_mul(sweep.points());
-    sweep
-        .setups()
-        .take(1)
-        .for_each(|setup| Language::En.warn(setup.warnings()));
+    if let Some(first) = sweep.setups().next() {
+        print_warnings(first.warnings(), Language::En);
+    }
+    let experiment = args.lab.experiment();
+    let games = experiment.batch.games.saturating_mul(sweep.point_count());
     let points = with_progress(games, |progress| {
-        files(&args.lab)?.sweep(&sweep, &batch, progress)
+        files(&args.lab)?.sweep(&sweep, &experiment, progress)
     })?;
     conclude(&args.lab, json!({ "points": points }), || {
         text::sweep(&points)
     })
 }
 
-pub fn tournament(args: &Steadied<BatchArgs>) -> Result<()> {
-    let steadying = args.steadying();
+pub fn tournament(args: &WithVariance<BatchArgs>) -> Result<()> {
+    let experiment = Experiment::new(args.rest.batch()).with_variance_reduction(args.variance());
     let args = &args.rest;
-    let entrants = args
+    let entrants = args.setup.players.as_deref().unwrap_or(DEFAULT_ENTRANTS);
+    let options = args
         .setup
-        .players
-        .as_deref()
-        .unwrap_or(ENTRANTS)
-        .split(',')
-        .map(str::parse);
-    let options = args.setup.options(entrants.collect::<Result<_>>()?);
-    let batch = args.batch();
+        .options(entrants.split(',').map(str::parse).collect::<Result<_>>()?);
+    print_warnings(&lab::entrant_warnings(&options)?, Language::En);
+
     let pairs = options.players.len() * (options.players.len() - 1) / 2;
-    let games = batch.games.saturating_mul(pairs as u64);
-    Language::En.warn(&lab::entry_warnings(&options)?);
+    let games = experiment.batch.games.saturating_mul(pairs as u64);
     let league = with_progress(games, |progress| {
-        lab::league(&options, &batch, steadying, progress)
+        lab::league(&options, &experiment, progress)
     })?;
     if args.json {
         say(json!(league))
     } else {
-        say(footed(text::league(&league), steadying))
+        say(with_variance_note(
+            text::league(&league),
+            experiment.variance,
+        ))
     }
 }

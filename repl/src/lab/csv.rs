@@ -1,10 +1,10 @@
 //! Results as CSV.
 
-use europoly_core::game::Setup;
-use europoly_core::lab::{Batch, Difference, Outcome, Point};
-use europoly_core::nouns::{Id, Seat};
-use europoly_core::output::Output;
-use europoly_core::text::printable;
+use europoly_core::internal::game::Setup;
+use europoly_core::internal::lab::{Difference, Outcome, Point};
+use europoly_core::internal::nouns::{Id, Seat};
+use europoly_core::internal::output::Output;
+use europoly_core::internal::text::printable;
 use europoly_core::{Error, Result};
 use serde_json::Value as Json;
 
@@ -50,7 +50,7 @@ impl Csv {
         self.file.write(&writer.into_inner().map_err(Error::usage)?)
     }
 
-    pub fn games(&mut self, setup: &Setup, batch: &Batch, outcomes: &[Outcome]) -> Result<()> {
+    pub fn games(&mut self, setup: &Setup, seed: u64, outcomes: &[Outcome]) -> Result<()> {
         let ruleset = &setup.rulebook.ruleset;
         let colour = |seat: Seat| ruleset.edition[seat].id.as_str();
         let by_seat = ruleset.seats().flat_map(|seat| {
@@ -81,7 +81,7 @@ impl Csv {
                     .join(" "),
             );
             let numbers = [
-                batch.seed,
+                seed,
                 game.game,
                 game.rounds.into(),
                 game.turns,

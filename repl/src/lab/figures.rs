@@ -1,11 +1,12 @@
 //! Results as tables of words and numbers, which the terminal and the page both show.
 
-use europoly_core::game::Setup;
-use europoly_core::lab::{
-    Audit, Batch, Comparison, Cost, Details, Finding, OptionLine, Point, Rate, Rating, Report,
-    Rung, Steadying, Tournament,
+use europoly_core::internal::game::Setup;
+use europoly_core::internal::lab::{
+    Audit, Baseline, Comparison, Cost, Details, Experiment, Finding, OptionLine, Point, Rating,
+    Report, Tournament, VarianceReduction,
 };
-use europoly_core::text::{MAX_LINE, printable, shortened};
+use europoly_core::internal::statistics::Rate;
+use europoly_core::internal::text::{MAX_LINE, printable, shortened};
 use serde::Serialize;
 use serde_json::Value as Json;
 
@@ -127,7 +128,7 @@ pub fn endings(report: &Report) -> Figures {
     )
 }
 
-pub fn extremes(report: &Report, setup: &Setup, batch: &Batch) -> Figures {
+pub fn extremes(report: &Report, setup: &Setup, experiment: &Experiment) -> Figures {
     let all = &report.extremes;
     let rows = [
         ("shortest", &all.shortest),
@@ -139,33 +140,25 @@ pub fn extremes(report: &Report, setup: &Setup, batch: &Batch) -> Figures {
         let name = game
             .deficit
             .map_or(name.into(), |behind| format!("{name} ({behind} behind)"));
-        Some([
-            name,
-            game.rounds.to_string(),
-            printable(
-                &game
-                    .replay
-                    .clone()
-                    .unwrap_or_else(|| batch.command(setup, game.game)),
-            ),
-        ])
+        let replay = game
+            .replay
+            .clone()
+            .unwrap_or_else(|| experiment.replay_command(setup, game.game));
+        Some([name, game.rounds.to_string(), printable(&replay)])
     });
     Figures::new("lrl", ["Game", "Rounds", "Replay"], rows)
 }
 
 /// What was done about noise, if anything.
-pub fn steadied(steadying: Steadying) -> Option<String> {
-    let duplicate = steadying
-        .duplicate
-        .then_some("Each deal was played from every seat.");
-    let luck = steadying
-        .luck
-        .then_some("Luck, as the expert values it, is taken out of the win rates.");
-    duplicate
-        .into_iter()
-        .chain(luck)
-        .map(String::from)
-        .reduce(|first, second| format!("{first} {second}"))
+pub fn variance_note(variance: VarianceReduction) -> Option<String> {
+    let mut sentences = Vec::new();
+    if variance.duplicate {
+        sentences.push("Each deal was played from every seat.");
+    }
+    if variance.luck {
+        sentences.push("Luck, as the expert values it, is taken out of the win rates.");
+    }
+    (!sentences.is_empty()).then(|| sentences.join(" "))
 }
 
 pub fn lead(detail: &Details) -> String {
@@ -428,7 +421,7 @@ pub fn finding((name, finding): &(String, Finding)) -> (String, String, Option<F
 
 /// With a sentence on the constant policy.
 pub fn ladder(audit: &Audit) -> (Figures, String) {
-    let row = |(name, Rung { rate, games, .. }): &(String, Rung)| {
+    let row = |(name, Baseline { rate, games, .. }): &(String, Baseline)| {
         [
             name.clone(),
             percent(rate.win_rate),

@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
-use europoly_core::game::Setup;
-use europoly_core::lab::{
-    Audit, Auditor, Batch, Comparison, Point, Progress, Report, Steadying, Sweep,
+use europoly_core::internal::game::Setup;
+use europoly_core::internal::lab::{
+    self, Audit, Auditor, Comparison, Experiment, Point, Progress, Report, Sweep,
 };
-use europoly_core::output::Output;
+use europoly_core::internal::output::Output;
 use europoly_core::{Error, Result};
 
-use super::{csv::Csv, page};
+use super::csv::Csv;
+use super::page;
 
 pub struct Files {
     csv: Option<Csv>,
@@ -20,10 +21,8 @@ impl Files {
     pub fn open(csv: Option<&Path>, html: Option<&Path>) -> Result<Self> {
         let csv = csv.map(Output::create).transpose()?;
         let page = html.map(Output::create).transpose()?;
-        if csv
-            .iter()
-            .zip(&page)
-            .any(|(csv, page)| csv.clashes_with(page))
+        if let (Some(csv), Some(page)) = (&csv, &page)
+            && csv.clashes_with(page)
         {
             return Err(Error::usage("the CSV and the page cannot be the same file"));
         }
@@ -33,94 +32,88 @@ impl Files {
         })
     }
 
-    /// Fails if a file would replace one that the setups were read from.
-    fn spare<'a>(&self, setups: impl IntoIterator<Item = &'a Setup>) -> Result<()> {
-        let outputs = || self.csv.iter().map(|csv| &csv.file).chain(&self.page);
-        setups
-            .into_iter()
-            .try_for_each(|setup| outputs().try_for_each(|output| output.spare(setup.files())))
-    }
-
-    /// A page draws on the detail.
-    fn wanting(&self, batch: &Batch) -> Batch {
-        Batch {
-            detail: batch.detail || self.page.is_some(),
-            ..*batch
-        }
-    }
-
-    fn finish(self, page: impl FnOnce() -> Result<String>) -> Result<()> {
-        self.page
-            .map(|file| file.finish_with(&page()?))
-            .transpose()?;
-        self.csv.map_or(Ok(()), Csv::finish)
-    }
-
-    pub fn simulate(self, setup: &Setup, batch: &Batch, progress: Progress) -> Result<Report> {
-        self.simulate_steadily(setup, batch, Steadying::default(), progress)
-    }
-
-    pub fn simulate_steadily(
+    pub fn simulate(
         mut self,
         setup: &Setup,
-        batch: &Batch,
-        steadying: Steadying,
+        experiment: &Experiment,
         progress: Progress,
     ) -> Result<Report> {
         self.spare([setup])?;
-        let batch = &self.wanting(batch);
-        let report = steadying.report(setup, batch, &mut |outcomes| {
+        let experiment = self.with_detail_for_page(experiment);
+        let report = lab::simulate(setup, &experiment, &mut |outcomes| {
             progress(outcomes.len() as u64);
-            self.csv
-                .as_mut()
-                .map_or(Ok(()), |csv| csv.games(setup, batch, outcomes))
+            match &mut self.csv {
+                Some(csv) => csv.games(setup, experiment.batch.seed, outcomes),
+                None => Ok(()),
+            }
         })?;
-        self.finish(|| page::report(&report, setup, batch, steadying))
-            .map(|()| report)
+        self.finish(|| page::report(&report, setup, &experiment))?;
+        Ok(report)
     }
 
+    /// `sides` are the base and the variant.
     pub fn compare(
-        self,
-        sides: [&Setup; 2],
-        batch: &Batch,
-        skill: Option<u64>,
-        to: Progress,
-    ) -> Result<Comparison> {
-        self.compare_steadily(sides, batch, skill, Steadying::default(), to)
-    }
-
-    pub fn compare_steadily(
         mut self,
         sides: [&Setup; 2],
-        batch: &Batch,
-        skill: Option<u64>,
-        steadying: Steadying,
-        to: Progress,
+        experiment: &Experiment,
+        skill_games: Option<u64>,
+        progress: Progress,
     ) -> Result<Comparison> {
         self.spare(sides)?;
-        let comparison = steadying.compare(sides, &self.wanting(batch), skill, to)?;
-        self.csv
-            .as_mut()
-            .map(|csv| csv.differences(&comparison.differences))
-            .transpose()?;
-        self.finish(|| page::comparison(&comparison, sides, steadying))
-            .map(|()| comparison)
+        let [base, variant] = sides;
+        let experiment = self.with_detail_for_page(experiment);
+        let comparison = lab::compare(base, variant, &experiment, skill_games, progress)?;
+        if let Some(csv) = &mut self.csv {
+            csv.differences(&comparison.differences)?;
+        }
+        self.finish(|| page::comparison(&comparison, sides, experiment.variance))?;
+        Ok(comparison)
     }
 
     pub fn audit(self, auditor: &Auditor, progress: &mut dyn FnMut(f64)) -> Result<Audit> {
         self.spare([auditor.setup()])?;
         let audit = auditor.run(progress)?;
-        self.finish(|| page::audit(&audit, auditor.setup()))
-            .map(|()| audit)
+        self.finish(|| page::audit(&audit, auditor.setup()))?;
+        Ok(audit)
     }
 
-    pub fn sweep(mut self, sweep: &Sweep, batch: &Batch, progress: Progress) -> Result<Vec<Point>> {
+    pub fn sweep(
+        mut self,
+        sweep: &Sweep,
+        experiment: &Experiment,
+        progress: Progress,
+    ) -> Result<Vec<Point>> {
         self.spare(sweep.setups())?;
-        let points = sweep.run(batch, progress)?;
-        self.csv
-            .as_mut()
-            .map(|csv| csv.points(&points))
-            .transpose()?;
-        self.finish(|| page::sweep(&points)).map(|()| points)
+        let points = sweep.run(experiment, progress)?;
+        if let Some(csv) = &mut self.csv {
+            csv.points(&points)?;
+        }
+        self.finish(|| page::sweep(&points))?;
+        Ok(points)
+    }
+
+    /// Fails if a file would replace one that the setups were read from.
+    fn spare<'a>(&self, setups: impl IntoIterator<Item = &'a Setup>) -> Result<()> {
+        for setup in setups {
+            for output in self.csv.iter().map(|csv| &csv.file).chain(&self.page) {
+                output.spare(setup.files())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A page's plots are drawn from the detail.
+    fn with_detail_for_page(&self, experiment: &Experiment) -> Experiment {
+        experiment.with_detail(experiment.detail || self.page.is_some())
+    }
+
+    fn finish(self, make_page: impl FnOnce() -> Result<String>) -> Result<()> {
+        if let Some(file) = self.page {
+            file.finish_with(&make_page()?)?;
+        }
+        if let Some(csv) = self.csv {
+            csv.finish()?;
+        }
+        Ok(())
     }
 }

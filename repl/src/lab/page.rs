@@ -1,10 +1,12 @@
 //! Results as one self-contained web page. The template escapes all text but the plots.
 
-use europoly_core::game::Setup;
-use europoly_core::lab::{
-    Audit, Batch, Comparison, Details, Point, Rate, Report, SquareLine, Steadying,
+use europoly_core::internal::game::Setup;
+use europoly_core::internal::lab::{
+    Audit, Comparison, Details, Experiment, Point, Report, SquareLine, VarianceReduction,
 };
-use europoly_core::text::printable;
+use europoly_core::internal::playout::Seating;
+use europoly_core::internal::statistics::Rate;
+use europoly_core::internal::text::printable;
 use europoly_core::{Error, Fault, Result};
 use minijinja::{Environment, context, value::Serde};
 use serde::Serialize;
@@ -68,16 +70,12 @@ fn render(title: &str, subtitles: &[String], sections: &[Section]) -> Result<Str
         .map_err(|error| Error::new(Fault::File, format!("the page could not be made: {error}")))
 }
 
-pub fn report(
-    report: &Report,
-    setup: &Setup,
-    batch: &Batch,
-    steadying: Steadying,
-) -> Result<String> {
+pub fn report(report: &Report, setup: &Setup, experiment: &Experiment) -> Result<String> {
+    let variance = experiment.variance;
     let wins = plots::rates(&[figures::win_rates(report)])?;
     let lengths = plots::lengths(&[report])?;
     let mut sections = vec![
-        section("Who wins", figures::steadied(steadying))
+        section("Who wins", figures::variance_note(variance))
             .plot(wins, &[])
             .table(figures::wins(report)),
         section("Length", [figures::length(report)])
@@ -85,8 +83,12 @@ pub fn report(
             .table(figures::endings(report)),
     ];
     sections.extend(detail("", report)?);
-    sections.push(section("Games to replay", []).table(figures::extremes(report, setup, batch)));
-    let arguments = printable(&setup.arguments(0)) + if batch.rotate { " --rotate" } else { "" };
+    sections
+        .push(section("Games to replay", []).table(figures::extremes(report, setup, experiment)));
+    let mut arguments = printable(&setup.arguments(0));
+    if experiment.seating == Seating::Rotating {
+        arguments += " --rotate";
+    }
     render(
         &setup.rulebook.ruleset.edition.name.en,
         &[headline(report), arguments],
@@ -167,7 +169,7 @@ fn heat_map(detail: &Details) -> Vec<Heat> {
 pub fn comparison(
     comparison: &Comparison,
     sides: [&Setup; 2],
-    steadying: Steadying,
+    variance: VarianceReduction,
 ) -> Result<String> {
     let Comparison { base, variant, .. } = comparison;
     let mut sections = vec![
@@ -181,7 +183,7 @@ pub fn comparison(
             "Differences",
             [verdict::footnote(comparison)]
                 .into_iter()
-                .chain(figures::steadied(steadying)),
+                .chain(figures::variance_note(variance)),
         )
         .table(figures::differences(comparison)),
         section("Length", []).plot(plots::lengths(&[base, variant])?, &["base", "variant"]),

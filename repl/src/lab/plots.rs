@@ -3,7 +3,8 @@
 
 use std::ops::Range;
 
-use europoly_core::lab::{Rate, Report, WorthBand};
+use europoly_core::internal::lab::{Report, WorthBand};
+use europoly_core::internal::statistics::Rate;
 use europoly_core::{Error, Fault, Result};
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
@@ -19,14 +20,14 @@ fn shade(series: usize) -> RGBColor {
     RGBColor(0, 0, (series % SHADES) as u8 + 1)
 }
 
-struct Axis<'a> {
+struct PlotAxis<'a> {
     title: &'a str,
     range: Range<f64>,
     /// The names of the places 0, 1 and so on, if it is not one of numbers.
     names: &'a [String],
 }
 
-impl<'a> Axis<'a> {
+impl<'a> PlotAxis<'a> {
     /// Just wide enough for `values`.
     fn over(title: &'a str, values: impl IntoIterator<Item = f64>) -> Self {
         let (low, high) = values
@@ -70,7 +71,7 @@ impl<'a> Axis<'a> {
     }
 }
 
-fn plot(x: &Axis, y: &Axis, draw: impl FnOnce(&mut Chart) -> Drawn) -> Result<String> {
+fn plot(x: &PlotAxis, y: &PlotAxis, draw: impl FnOnce(&mut Chart) -> Drawn) -> Result<String> {
     let mut svg = String::new();
     let frame = || -> Drawn {
         let area = SVGBackend::with_string(&mut svg, SIZE).into_drawing_area();
@@ -127,8 +128,8 @@ pub fn lengths(reports: &[&Report]) -> Result<String> {
             .chain([0.0])
     };
     plot(
-        &Axis::over("rounds", along(1)),
-        &Axis::over("% of games, for each round", along(2)),
+        &PlotAxis::over("rounds", along(1)),
+        &PlotAxis::over("% of games, for each round", along(2)),
         |chart| {
             series.iter().enumerate().try_for_each(|(index, bars)| {
                 let fill = shade(index).mix(0.55).filled();
@@ -155,8 +156,8 @@ pub fn rates(series: &[Vec<(String, Rate)>]) -> Result<String> {
         .flatten()
         .flat_map(|(_, rate)| rate.interval.map(|end| 100.0 * end));
     plot(
-        &Axis::over("% of games won", ends),
-        &Axis::of_names("", &names),
+        &PlotAxis::over("% of games won", ends),
+        &PlotAxis::of_names("", &names),
         |chart| {
             for (index, rates) in series.iter().enumerate() {
                 for (name, rate) in rates {
@@ -185,13 +186,13 @@ pub type Curve = Vec<(f64, [f64; 3])>;
 pub fn curves(x_title: &str, names: &[String], y_title: &str, curves: &[Curve]) -> Result<String> {
     let points = || curves.iter().flatten();
     let x = if names.is_empty() {
-        Axis::over(x_title, points().map(|point| point.0))
+        PlotAxis::over(x_title, points().map(|point| point.0))
     } else {
-        Axis::of_names(x_title, names)
+        PlotAxis::of_names(x_title, names)
     };
     plot(
         &x,
-        &Axis::over(y_title, points().flat_map(|point| point.1)),
+        &PlotAxis::over(y_title, points().flat_map(|point| point.1)),
         |chart| {
             for (index, curve) in curves.iter().enumerate() {
                 let edge = |which: usize| curve.iter().map(move |(x, ys)| (*x, ys[which]));

@@ -1,8 +1,8 @@
 //! Results for a terminal.
 
-use europoly_core::game::Setup;
-use europoly_core::lab::{Audit, Batch, Bin, Comparison, League, Point, Report};
-use europoly_core::text::printable;
+use europoly_core::internal::game::Setup;
+use europoly_core::internal::lab::{Audit, Bin, Comparison, Experiment, League, Point, Report};
+use europoly_core::internal::text::printable;
 
 use super::figures::{self, Figures, count, headline};
 use super::verdict;
@@ -35,7 +35,7 @@ fn histogram(report: &Report) -> String {
     columns("rrl", &merged.iter().map(row).collect::<Vec<_>>())
 }
 
-pub fn report(report: &Report, setup: &Setup, batch: &Batch) -> String {
+pub fn report(report: &Report, setup: &Setup, experiment: &Experiment) -> String {
     let mut parts = vec![
         format!(
             "{}: {} turns and {} decisions",
@@ -55,7 +55,7 @@ pub fn report(report: &Report, setup: &Setup, batch: &Batch) -> String {
         parts.push(wrap(&figures::lead(detail), 0));
         parts.extend(figures::details(detail).iter().map(table));
     }
-    parts.push(table(&figures::extremes(report, setup, batch)));
+    parts.push(table(&figures::extremes(report, setup, experiment)));
     parts.join("\n\n")
 }
 

@@ -3,10 +3,10 @@
 use std::io::Write;
 use std::path::Path;
 
-use europoly_core::lab::{Course, Grade, Trained};
-use europoly_core::output::Output;
-use europoly_core::text::printable;
-use europoly_core::training::{Training, announce_with};
+use europoly_core::internal::expert::{Training, announce_with};
+use europoly_core::internal::lab::{TestResult, Trainer, TrainingReport};
+use europoly_core::internal::output::Output;
+use europoly_core::internal::text::printable;
 use europoly_core::{Error, Result};
 use serde_json::json;
 
@@ -14,8 +14,10 @@ use super::figures::{Figures, count, interval};
 use super::text::table;
 use super::verdict::percent;
 use crate::args::TrainArgs;
-use crate::language::{Language, tr};
+use crate::language::print_warnings;
 use crate::terminal::{say, share_done, wrap};
+use europoly_core::internal::narration::Language;
+use europoly_core::tr;
 
 /// From now on, a training on first use is told of on standard error, with a bar if that is a
 /// terminal.
@@ -39,21 +41,21 @@ pub fn command(args: &TrainArgs) -> Result<()> {
     let options = args.setup.for_batch()?;
     let against = args.against.as_deref().map(str::parse).transpose()?;
     let output = args.out.as_deref().map(Output::for_expert).transpose()?;
-    let mut course = Course::new(&options, training, against)?;
-    Language::En.warn(course.setup().warnings());
+    let mut trainer = Trainer::new(&options, training, against)?;
+    print_warnings(trainer.setup().warnings(), Language::En);
     // One that learnt to beat one bot is not the expert of the rules.
     let is_cached = output.is_none() && args.against.is_none();
     let cache_file = if is_cached {
-        Some(course.cache_file()?)
+        Some(trainer.store_file()?)
     } else {
         None
     };
 
-    let trained = course.train_into(output, &mut share_done());
-    if !course.has_learnt(&trained) {
+    let trained = trainer.train_into(output, &mut share_done());
+    if !trainer.has_learnt(&trained) {
         return trained;
     }
-    let file = if is_cached && course.cache()? {
+    let file = if is_cached && trainer.save_in_store()? {
         cache_file
     } else {
         args.out.clone()
@@ -70,12 +72,12 @@ pub fn command(args: &TrainArgs) -> Result<()> {
         writeln!(
             anstream::stderr(),
             "Stopped after {} games. {kept}",
-            count(course.expert().games())
+            count(trainer.expert().games())
         )
         .ok();
         return trained;
     }
-    let report = course.test(file.as_deref())?;
+    let report = trainer.test(file.as_deref())?;
     if args.json {
         say(json!(report))
     } else {
@@ -83,13 +85,13 @@ pub fn command(args: &TrainArgs) -> Result<()> {
     }
 }
 
-fn text(report: &Trained, kept: &str) -> String {
-    let row = |Grade {
+fn text(report: &TrainingReport, kept: &str) -> String {
+    let row = |TestResult {
                    against,
                    games,
                    rate,
                    ..
-               }: &Grade| {
+               }: &TestResult| {
         [
             printable(against),
             percent(rate.win_rate),
@@ -102,7 +104,7 @@ fn text(report: &Trained, kept: &str) -> String {
         ["Against", "Wins", "95% interval", "Games"],
         report.results.iter().map(row),
     ));
-    let Trained {
+    let TrainingReport {
         games,
         seconds,
         seed,

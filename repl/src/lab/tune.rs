@@ -1,25 +1,23 @@
 //! `tune`.
 
 use europoly_core::Result;
-use europoly_core::lab::{Batch, Change, Granted, Tuned, Tuner};
-use europoly_core::text::printable;
+use europoly_core::internal::lab::{Batch, ObjectiveResult, SettingChange, Tuner, TuningReport};
+use europoly_core::internal::text::printable;
 use serde_json::{Value as Json, json};
 
 use super::figures::{Figures, count};
 use super::text::table;
 use super::verdict::percent;
 use crate::args::TuneArgs;
-use crate::language::Language;
+use crate::language::print_warnings;
 use crate::terminal::{say, share_done, wrap};
+use europoly_core::internal::narration::Language;
 
 /// With fewer games, noise alone makes a gap between seats of about a point.
 const ENOUGH: u64 = 20_000;
 
 pub fn command(args: &TuneArgs) -> Result<()> {
-    let batch = Batch {
-        threads: args.threads,
-        ..Batch::new(args.setup.seed(), 1)
-    };
+    let batch = Batch::new(args.setup.seed(), 1).on_threads(args.threads);
     let tuner = Tuner::new(
         &args.setup.for_batch()?,
         &args.vary,
@@ -28,7 +26,7 @@ pub fn command(args: &TuneArgs) -> Result<()> {
         batch,
         args.out.as_deref(),
     )?;
-    Language::En.warn(tuner.original().warnings());
+    print_warnings(tuner.original().warnings(), Language::En);
     let tuned = tuner.run(&mut share_done())?;
     if args.json {
         say(json!(tuned))
@@ -37,13 +35,30 @@ pub fn command(args: &TuneArgs) -> Result<()> {
     }
 }
 
-fn text(tuned: &Tuned) -> String {
+fn objective_row(result: &ObjectiveResult) -> [String; 4] {
+    let shown = |value: f64| {
+        if result.is_a_share {
+            percent(value)
+        } else {
+            format!("{value:.1}")
+        }
+    };
+    let verdict = if result.met { "met" } else { "not met" };
+    [
+        printable(&result.text),
+        shown(result.before),
+        shown(result.value),
+        verdict.into(),
+    ]
+}
+
+fn text(tuned: &TuningReport) -> String {
     let unmet = Vec::from_iter(
         tuned
-            .wishes
+            .objectives
             .iter()
             .filter(|wish| !wish.met)
-            .map(|wish| printable(&wish.wish)),
+            .map(|wish| printable(&wish.text)),
     );
     let verdict = match unmet.is_empty() {
         true => "Every wish is met.".into(),
@@ -52,28 +67,7 @@ fn text(tuned: &Tuned) -> String {
             unmet.join(", ")
         ),
     };
-    let wish = |&Granted {
-                    ref wish,
-                    before,
-                    value,
-                    met,
-                    is_a_share,
-                    ..
-                }: &Granted| {
-        let [before, now] = [before, value].map(|it| {
-            if is_a_share {
-                percent(it)
-            } else {
-                format!("{it:.1}")
-            }
-        });
-        [
-            printable(wish),
-            before,
-            now,
-            if met { "met" } else { "not met" }.into(),
-        ]
-    };
+
     let shown = |value: &Json| {
         if value.is_null() {
             "-".into()
@@ -81,7 +75,9 @@ fn text(tuned: &Tuned) -> String {
             printable(&value.to_string())
         }
     };
-    let change = |Change { key, from, to, .. }: &Change| [printable(key), shown(from), shown(to)];
+    let change = |SettingChange { key, from, to, .. }: &SettingChange| {
+        [printable(key), shown(from), shown(to)]
+    };
     let changes = match tuned.changes.is_empty() {
         true => "No setting has changed.".into(),
         false => table(&Figures::new(
@@ -107,7 +103,7 @@ fn text(tuned: &Tuned) -> String {
         table(&Figures::new(
             "lrrl",
             ["Wish", "Before", "Now", ""],
-            tuned.wishes.iter().map(wish)
+            tuned.objectives.iter().map(objective_row)
         )),
         count(tuned.games),
         tuned.seed,

@@ -1,9 +1,10 @@
 //! A comparison in plain words.
 
-use europoly_core::engine::Ending;
-use europoly_core::game::{Player, Setup};
-use europoly_core::lab::{Comparison, Difference, Measure, Who};
-use europoly_core::text::printable;
+use europoly_core::internal::agent::Agent;
+use europoly_core::internal::engine::Ending;
+use europoly_core::internal::game::Setup;
+use europoly_core::internal::lab::{Comparison, Difference, Measure, Who};
+use europoly_core::internal::text::printable;
 
 pub const PLACES: [&str; 4] = ["first", "second", "third", "fourth"];
 
@@ -61,10 +62,7 @@ pub fn caveat([base, variant]: [&Setup; 2]) -> Option<String> {
     let has_new = new
         .iter()
         .any(|choice| old.iter().all(|other| other.name != choice.name));
-    let only_follow = variant
-        .players()
-        .iter()
-        .all(|player| matches!(player, Player::Buyer | Player::Shrewd));
+    let only_follow = variant.players().iter().all(Agent::only_follows_advice);
     (has_new && only_follow).then(|| {
         let experts = vec!["expert"; variant.players().len()].join(",");
         format!("The variant adds decisions, but these bots only follow the rule's advice. To see it played well, give --players {experts}.")

@@ -10,12 +10,15 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use europoly_core::game::{Game, Journal};
-use europoly_core::home::folder;
-use europoly_core::output::DRAFT;
+use europoly_core::internal::game::{Game, Journal};
+use europoly_core::internal::home::folder;
+use europoly_core::internal::output::DRAFT;
 use europoly_core::{Error, Fault, Result};
 
-use crate::language::{Language, tr};
+use europoly_core::internal::narration::Language;
+use europoly_core::tr;
+
+use crate::language::print_warnings;
 
 /// How many games are kept of each kind: those that people may come back to, and the rest.
 const KEPT: usize = 100;
@@ -157,7 +160,7 @@ impl Autosave {
                 };
                 match Game::load(&claim.file) {
                     Err(error) if error.fault() == Fault::Interrupted => return Err(error),
-                    Err(error) => language.warn(&[error]),
+                    Err(error) => print_warnings(&[error], language),
                     Ok(game) => {
                         return Ok((
                             game,

@@ -2,18 +2,18 @@
 
 use std::borrow::Cow;
 
-use europoly_core::game::Game;
-use europoly_core::lua::SHIPPED_RULES;
-use europoly_core::text::tidy;
-use europoly_core::words::{Command, RuleChange, Topic, Word};
+use europoly_core::internal::game::Game;
+use europoly_core::internal::lua::SHIPPED_RULES;
+use europoly_core::internal::text::tidy;
+use europoly_core::internal::words::{CommandWord, RuleChange, Topic, Word};
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
 use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::{Context, Helper, hint::Hinter, validate::Validator};
 use textwrap::core::display_width;
 
 use super::line::{Takes, split};
-use crate::language::Language;
-use crate::render::spell;
+use europoly_core::internal::narration::Language;
+use europoly_core::internal::narration::names::spell;
 
 /// All that can be typed now, as whole lines.
 #[derive(Default)]
@@ -137,7 +137,7 @@ fn lines(game: &Game, language: Language) -> Vec<String> {
             ""
         }
     };
-    let mut lines: Vec<String> = Command::ALL
+    let mut lines: Vec<String> = CommandWord::ALL
         .iter()
         .map(|&it| format!("{}{}", language.spell(it), takes_more(it)))
         .collect();
@@ -146,7 +146,7 @@ fn lines(game: &Game, language: Language) -> Vec<String> {
             game.position()
                 .legal_moves(ruleset)
                 .into_iter()
-                .map(|play| spell(game, play, language).to_lowercase()),
+                .map(|play| spell(ruleset, play, language).to_lowercase()),
         );
     }
     let objects = objects.map(|object| {
@@ -157,10 +157,10 @@ fn lines(game: &Game, language: Language) -> Vec<String> {
         }
     });
     let topics = Topic::words()
-        .chain(Command::words())
+        .chain(CommandWord::words())
         .map(|it| language.word(it).into())
         .chain(objects.map(|name| tidy(name)));
-    lines.extend(topics.map(|topic| format!("{} {topic}", language.spell(Command::Help))));
+    lines.extend(topics.map(|topic| format!("{} {topic}", language.spell(CommandWord::Help))));
     let in_force: Vec<&str> = ruleset
         .rules
         .iter()
@@ -174,7 +174,7 @@ fn lines(game: &Game, language: Language) -> Vec<String> {
     for &change in RuleChange::ALL {
         let line = |name: &&str| {
             [
-                language.spell(Command::Rule),
+                language.spell(CommandWord::Rule),
                 language.spell(change),
                 language.word(name),
             ]

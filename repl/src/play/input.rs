@@ -6,9 +6,12 @@ use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, Sender};
 
 use anstream::ColorChoice;
-use europoly_core::lua::Console;
-use europoly_core::words::Command;
-use europoly_core::{Error, Fault, Result, interrupt, text};
+use europoly_core::internal::interrupt;
+use europoly_core::internal::lua::Console;
+use europoly_core::internal::session::Session;
+use europoly_core::internal::text;
+use europoly_core::internal::words::CommandWord;
+use europoly_core::{Error, Fault, Result};
 use rustyline::config::Configurer;
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
@@ -17,9 +20,11 @@ use rustyline::{ColorMode, CompletionType, Config, Editor};
 use super::complete::Vocabulary;
 use super::line::Line;
 use super::question;
-use super::session::Session;
-use crate::language::{Language, tr};
+
+use crate::language::explain;
 use crate::terminal::say;
+use europoly_core::internal::narration::Language;
+use europoly_core::tr;
 
 const PIPE: &str = "standard input";
 const MAX_LUA_LINES: usize = 1000;
@@ -81,7 +86,7 @@ impl Input {
                 _,
             ) => Error::new(
                 Fault::File,
-                tr!(language, "at_line", number, why = language.explain(&error)),
+                tr!(language, "at_line", number, why = explain(&error, language)),
             ),
             _ => error,
         }
@@ -90,7 +95,7 @@ impl Input {
     /// The next command, which for Lua may be several lines; none at the end.
     pub fn read(&mut self, session: &Session) -> Result<Option<String>> {
         let language = session.language();
-        let unfinished = |line: &str| matches!(Line::of(line), Line::Command(Command::Lua, code) if Console::is_unfinished(code));
+        let unfinished = |line: &str| matches!(Line::of(line), Line::Command(CommandWord::Lua, code) if Console::is_unfinished(code));
         let mut command = String::new();
         loop {
             let first = command.is_empty();
@@ -165,7 +170,7 @@ fn typed_lines() -> impl Iterator<Item = Result<(usize, String)>> {
 
 fn prompt(session: &Session, first: bool) -> String {
     if first {
-        question::prompt(&session.table)
+        question::prompt(session)
     } else {
         "...> ".into()
     }
@@ -181,7 +186,7 @@ impl Keyboard {
         let mut editor =
             editor.map_err(|error| Error::new(Fault::File, format!("the terminal: {error}")))?;
         // History is a convenience: a game goes on without it.
-        let history = europoly_core::home::folder()
+        let history = europoly_core::internal::home::folder()
             .ok()
             .map(|folder| folder.join("history"));
         history.as_ref().map(|file| editor.load_history(file));
@@ -198,7 +203,8 @@ impl Keyboard {
             let plain = anstream::adapter::strip_str(&styled).to_string();
             let in_colour = anstream::AutoStream::choice(&std::io::stdout()) != ColorChoice::Never;
             let game = session.game();
-            let unseen = session.table.is_shared() && game.position().is_sealed(game.ruleset());
+            let unseen = session.view(None).has_several_humans()
+                && game.position().is_sealed(game.ruleset());
             self.editor.set_helper(Some(if unseen {
                 Vocabulary::unseen()
             } else {

@@ -2,18 +2,18 @@
 
 use std::path::PathBuf;
 
-use europoly_core::lua::SHIPPED_RULES;
-use europoly_core::suggest::nearest;
-use europoly_core::words::{Command, EXIT, RuleChange, Topic, Word};
+use europoly_core::internal::suggest::nearest;
+use europoly_core::internal::words::{CommandWord, EXIT, RuleChange, Topic, Word};
 use europoly_core::{Error, Result};
 
-use crate::language::{Language, tr};
+use europoly_core::internal::narration::Language;
+use europoly_core::tr;
 
 pub enum Line<'a> {
     /// A bare Enter.
     Enter,
     /// With the rest of the line.
-    Command(Command, &'a str),
+    Command(CommandWord, &'a str),
     Move(&'a str),
 }
 
@@ -29,8 +29,8 @@ pub enum Takes {
 }
 
 impl Takes {
-    pub fn of(command: Command) -> Self {
-        use Command::*;
+    pub fn of(command: CommandWord) -> Self {
+        use CommandWord::*;
         match command {
             Roll | Next | Board | State | Undo | Redo | Hint | Review | New | Secret | Quit => {
                 Self::Nothing
@@ -58,17 +58,18 @@ impl Takes {
 
 impl<'a> Line<'a> {
     pub fn of(line: &'a str) -> Self {
-        match (split(line), Language::read(split(line).0)) {
-            (("", _), _) => Self::Enter,
-            ((_, rest), Some(command)) if command != Command::Roll || rest.is_empty() => {
-                Self::Command(command, rest)
+        let (word, rest) = split(line);
+        match Language::read(word) {
+            // With faces after it, `roll` is a move.
+            Some(CommandWord::Roll) if !rest.is_empty() => Self::Move(line),
+            Some(command) => Self::Command(command, rest),
+            None if word.is_empty() => Self::Enter,
+            None if word == "?" => Self::Command(CommandWord::Help, rest),
+            None if word.eq_ignore_ascii_case(EXIT) => Self::Command(CommandWord::Quit, ""),
+            None if rest.is_empty() && Language::read(word) == Some(Topic::Rules) => {
+                Self::Command(CommandWord::Help, word)
             }
-            (("?", topic), _) => Self::Command(Command::Help, topic),
-            ((word, _), _) if word.eq_ignore_ascii_case(EXIT) => Self::Command(Command::Quit, ""),
-            ((word, ""), _) if Language::read(word) == Some(Topic::Rules) => {
-                Self::Command(Command::Help, word)
-            }
-            _ => Self::Move(line),
+            None => Self::Move(line),
         }
     }
 }
@@ -80,31 +81,28 @@ pub fn split(line: &str) -> (&str, &str) {
         .map_or((line.trim(), ""), |(word, rest)| (word, rest.trim()))
 }
 
-pub fn usage(command: Command, language: Language) -> String {
+pub fn usage(command: CommandWord, language: Language) -> String {
     tr!(language, "usage", usage = language.help(command).0)
 }
 
 /// What follows `rule`: the change, and a rule's name or file.
 pub fn rule_change(rest: &str, language: Language) -> Result<(RuleChange, String)> {
     let (word, rule) = split(rest);
-    let usage = usage(Command::Rule, language);
-    match (
-        Language::read(word),
-        nearest(
-            word,
-            RuleChange::ALL.iter().map(|&change| language.spell(change)),
-        ),
-    ) {
-        (Some(change), _) if !rule.is_empty() => Ok((
-            change,
-            shipped_rule(rule).map_or_else(|| path(rule).display().to_string(), String::from),
-        )),
-        (None, Some(meant)) => Err(Error::usage(format!(
-            "{usage}; {}",
-            tr!(language, "perhaps", meant)
-        ))),
-        _ => Err(Error::usage(usage)),
+    let usage = usage(CommandWord::Rule, language);
+    let Some(change) = Language::read(word) else {
+        let changes = RuleChange::ALL.iter().map(|&change| language.spell(change));
+        return Err(Error::usage(match nearest(word, changes) {
+            Some(meant) => format!("{usage}; {}", tr!(language, "perhaps", meant)),
+            None => usage,
+        }));
+    };
+    if rule.is_empty() {
+        return Err(Error::usage(usage));
     }
+    Ok(match Language::shipped_rule(rule) {
+        Some(name) => (change, name.into()),
+        None => (change, path(rule).display().to_string()),
+    })
 }
 
 /// A file as people type one: bare, in quotes, or with the `\ ` that Tab leaves, and with `~` for
@@ -121,12 +119,4 @@ pub fn path(typed: &str) -> PathBuf {
         (Some(rest), Some(home)) => home.join(rest),
         _ => name.as_ref().into(),
     }
-}
-
-/// The shipped rule that a word names, in either language.
-pub fn shipped_rule(word: &str) -> Option<&'static str> {
-    SHIPPED_RULES
-        .iter()
-        .map(|&(name, _)| name)
-        .find(|name| Language::means(word, name))
 }

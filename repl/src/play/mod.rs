@@ -1,18 +1,14 @@
-//! The prompt: a game, a loop that reads lines, and the commands.
+//! The prompt: a loop that reads lines, hands them to a session, and prints what comes of them.
 
-mod account;
 mod autosave;
 mod complete;
-mod help;
-mod hint;
 mod input;
+mod interpreter;
 mod line;
-mod moves;
 mod prompt;
 mod question;
-mod secret;
-mod session;
-mod table;
+mod screen;
 
-pub use account::{describe, pending_question, read_move};
-pub use {prompt::*, table::Policy};
+#[cfg(feature = "fuzz")]
+pub use prompt::rehearse;
+pub use prompt::{command, duration, play};

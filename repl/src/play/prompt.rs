@@ -3,137 +3,137 @@
 use std::io::ErrorKind;
 use std::time::Duration;
 
-use europoly_core::game::{Game, Options, Player, Setup};
-use europoly_core::{Error, Fault, Result, phrase};
+use europoly_core::internal::agent::Agent;
+use europoly_core::internal::game::{Game, Options, Setup};
+use europoly_core::internal::session::Session;
+use europoly_core::{Error, Fault, Result, phrase, tr};
 
 use super::autosave::Autosave;
 use super::input::Input;
-use super::session::{Next, Session};
-use super::table::Policy;
+use super::interpreter::{AfterLine, Interpreter};
 use crate::args::PlayArgs;
-use crate::language::{Language, tr};
+use crate::language::{language_of_locale, print_error, print_warnings};
 use crate::terminal::{say, wrap};
 
 const MAX_MINUTES: f64 = 100_000.0;
 
 /// The agreed minutes (R14) as a game's clock.
 pub fn duration(minutes: f64) -> Result<Duration> {
-    let shown = format!("{minutes:?}").trim_end_matches(".0").to_owned();
-    match minutes > 0.0 && minutes <= MAX_MINUTES {
-        true => Ok(Duration::from_secs_f64(minutes * 60.0)),
-        false => Err(Error::of(
-            Fault::Usage,
-            phrase!(
-                "the minutes must be above 0 and at most {}, not {}",
-                MAX_MINUTES,
-                shown
-            ),
-        )),
+    if minutes > 0.0 && minutes <= MAX_MINUTES {
+        return Ok(Duration::from_secs_f64(minutes * 60.0));
     }
+    let shown = format!("{minutes:?}").trim_end_matches(".0").to_owned();
+    Err(Error::of(
+        Fault::Usage,
+        phrase!(
+            "the minutes must be above 0 and at most {}, not {}",
+            MAX_MINUTES,
+            shown
+        ),
+    ))
 }
 
-pub(crate) fn command(args: &PlayArgs) -> Result<()> {
-    let language = args.lang.unwrap_or_else(Language::of_locale);
-    let players = Options::seat(
-        args.setup.players.as_deref().unwrap_or("2"),
-        Player::Human,
-        Player::Shrewd,
-    )?;
+pub fn command(args: &PlayArgs) -> Result<()> {
+    let language = args.lang.unwrap_or_else(language_of_locale);
+    let players = args.setup.players.as_deref().unwrap_or("2");
+    let players = Options::parse_players(players, Agent::HUMAN, Agent::SHREWD)?;
     let (mut game, autosave) = match &args.load {
         Some(file) => (Game::load(file)?, Autosave::default()),
         None if args.resume => Autosave::resume(language)?,
         None => {
-            let mut game = Game::new(
-                Setup::new(&args.setup.options(players))?,
-                args.setup.seed(),
-                args.game,
-            )?;
-            game.manual = args.manual;
-            game.clock = args.minutes.map(duration).transpose()?;
-            language.warn(game.setup().warnings());
-            return play(game, language, None).map(drop);
+            let game = new_game(args, players)?;
+            print_warnings(game.setup().warnings(), language);
+            play(Session::new(game, language)?)?;
+            return Ok(());
         }
     };
     if args.setup.players.is_some() {
         game.reseat(players)?;
-        language.warn(game.setup().expert_warnings());
+        print_warnings(game.setup().expert_warnings(), language);
     }
-    converse(Session::new(game, language, None, autosave)?).map(drop)
+    read_eval_print(Interpreter::new(Session::new(game, language)?, autosave))?;
+    Ok(())
 }
 
-/// Plays `game` at the prompt until the user leaves, and returns it as it then stands.
-pub fn play(game: Game, language: Language, policy: Option<Policy>) -> Result<Game> {
-    converse(Session::new(game, language, policy, Autosave::default())?)
+fn new_game(args: &PlayArgs, players: Vec<Agent>) -> Result<Game> {
+    let setup = Setup::new(&args.setup.options(players))?;
+    let mut game = Game::new(setup, args.setup.seed(), args.game)?;
+    game.manual = args.manual;
+    game.clock = args.minutes.map(duration).transpose()?;
+    Ok(game)
 }
 
-fn converse(mut session: Session) -> Result<Game> {
-    let language = session.language();
+/// Plays at the prompt until the user leaves, and returns the game as it then stands.
+pub fn play(session: Session) -> Result<Game> {
+    read_eval_print(Interpreter::new(session, Autosave::default()))
+}
+
+fn read_eval_print(mut interpreter: Interpreter) -> Result<Game> {
     let mut input = Input::open()?;
     let at_terminal = input.is_terminal();
-    let mut outcome = session.open(at_terminal).map(|()| Next::Ask);
+    let mut outcome = interpreter.open(at_terminal).map(|()| AfterLine::Ask);
     loop {
-        let next = match outcome {
-            Ok(next) => next,
-            Err(error)
-                if matches!(
-                    error.fault(),
-                    Fault::Callback | Fault::Io(ErrorKind::BrokenPipe)
-                ) =>
-            {
-                return Err(error);
-            }
-            Err(error) if !at_terminal => return Err(input.locate(error, language)),
-            Err(error) if error.fault() == Fault::Interrupted => {
-                say(tr!(language, "stopped")).map(|()| Next::Ask)?
-            }
-            Err(error) => {
-                language.complain(&error);
-                if session
-                    .game()
-                    .rulebook()
-                    .scripts
-                    .iter()
-                    .any(|rule| rule.is_to_blame_for(&error))
-                {
-                    say(wrap(&tr!(language, "mend_it"), 0))?;
-                }
-                Next::Read
-            }
+        outcome = match outcome.or_else(|error| recover(error, &interpreter.session, &input))? {
+            AfterLine::Ask => interpreter.ask(at_terminal).map(|()| AfterLine::Read),
+            AfterLine::Read => match input.read(&interpreter.session)? {
+                Some(line) => interpreter.execute(&line),
+                None => Ok(AfterLine::Quit),
+            },
+            AfterLine::Quit => return interpreter.close(at_terminal),
         };
-        if next == Next::Ask {
-            outcome = session.ask(at_terminal).map(|()| Next::Read);
-            continue;
-        }
-        let line = if next == Next::Quit {
-            None
-        } else {
-            input.read(&session)?
-        };
-        let Some(line) = line else {
-            return session.close(at_terminal);
-        };
-        outcome = session.execute(&line);
     }
 }
 
-/// Types lines at a fresh table, but for those that reach files, and those for Lua if it began with
-/// no rules.
+/// At a terminal, an error is printed and the game goes on. In a pipe, it ends the game.
+fn recover(error: Error, session: &Session, input: &Input) -> Result<AfterLine> {
+    let language = session.language();
+    if matches!(
+        error.fault(),
+        Fault::Callback | Fault::Io(ErrorKind::BrokenPipe)
+    ) {
+        return Err(error);
+    }
+    if !input.is_terminal() {
+        return Err(input.locate(error, language));
+    }
+    if error.fault() == Fault::Interrupted {
+        say(tr!(language, "stopped"))?;
+        return Ok(AfterLine::Ask);
+    }
+    print_error(&error, language);
+    let scripts = &session.game().rulebook().scripts;
+    if scripts.iter().any(|script| script.is_to_blame_for(&error)) {
+        say(wrap(&tr!(language, "mend_it"), 0))?;
+    }
+    Ok(AfterLine::Read)
+}
+
+/// Types a fuzzer's lines at the prompt. It skips the commands that reach files or take long, and
+/// those for Lua if the game began with no rules.
 #[cfg(feature = "fuzz")]
 pub fn rehearse(game: Game, lines: &str) -> Result<Game> {
-    use europoly_core::words::Command::{Load, Lua, New, Review, Rule, Save};
+    use europoly_core::internal::narration::Language;
+    use europoly_core::internal::words::CommandWord::{Hint, Load, Lua, New, Review, Rule, Save};
 
-    use super::{complete::Vocabulary, line::Line};
-    let mut session = Session::new(game, Language::Bg, None, Autosave::off())?;
+    use super::complete::Vocabulary;
+    use super::line::Line;
+
+    let has_rules = !game.rulebook().scripts.is_empty();
+    let mut interpreter = Interpreter::new(Session::new(game, Language::Bg)?, Autosave::off());
     for line in lines.lines() {
-        Vocabulary::of(session.game(), Language::Bg)
+        Vocabulary::of(interpreter.session.game(), Language::Bg)
             .offer(line)
             .ok();
         match Line::of(line) {
-            Line::Command(Save | Load | New | Review, _) => {}
-            Line::Command(Rule | Lua, _) if session.game().setup().rulebook.scripts.is_empty() => {}
+            Line::Command(Save | Load | New | Review | Hint, _) => {}
+            Line::Command(Rule | Lua, _) if !has_rules => {}
             Line::Command(Rule, rest) if !rest.chars().all(|c| c.is_lowercase() || c == ' ') => {}
-            _ => drop(session.execute(line).and_then(|_| session.ask(true))),
+            _ => {
+                if interpreter.execute(line).is_ok() {
+                    interpreter.ask(true).ok();
+                }
+            }
         }
     }
-    session.close(false)
+    interpreter.close(false)
 }

@@ -1,33 +1,38 @@
 //! The whole board: its squares, and the panel inside or below them.
 
-use europoly_core::nouns::{Id, Square};
-use europoly_core::{Game, Result};
+use europoly_core::Result;
+use europoly_core::internal::game::GameView;
+use europoly_core::internal::nouns::{Id, Square};
 
 use super::canvas::{Canvas, Ink};
 use super::squares::{Drawing, MAX_COLUMNS, Ring, TALL, WIDE};
-use crate::language::{Language, tr};
 use crate::terminal::WIDTH;
+use europoly_core::internal::narration::Language;
+use europoly_core::tr;
 
 /// The board in 80 columns, as plain text.
-pub fn draw_board(game: &Game, language: Language) -> Result<String> {
-    Ok(anstream::adapter::strip_str(&draw(game, language)?.to_ansi()).to_string())
+pub fn draw_board(view: GameView, language: Language) -> Result<String> {
+    let coloured = draw(view, language)?.to_ansi();
+    Ok(anstream::adapter::strip_str(&coloured).to_string())
 }
 
-/// As a ring, or in fewer than 78 columns as a list.
-pub fn draw_in_colour(game: &Game, language: Language, width: usize) -> Result<String> {
+/// The board as a ring, or as a list if `width` is too narrow for the ring.
+pub fn draw_in_colour(view: GameView, language: Language, width: usize) -> Result<String> {
     if width > MAX_COLUMNS * WIDE {
-        return Ok(draw(game, language)?.to_ansi());
+        return Ok(draw(view, language)?.to_ansi());
     }
-    let mut drawing = Drawing::new(game, language, width);
-    let squares = game.ruleset().edition.board.len();
-    (0..squares).try_for_each(|index| drawing.line(Square::at(index), index))?;
+    let mut drawing = Drawing::new(view, language, width);
+    let squares = drawing.edition.board.len();
+    for index in 0..squares {
+        drawing.line(Square::at(index), index)?;
+    }
     drawing.panel((0, squares + 1))?;
     Ok(drawing.canvas.to_ansi())
 }
 
-pub fn draw(game: &Game, language: Language) -> Result<Canvas> {
-    let mut drawing = Drawing::new(game, language, WIDTH);
-    let squares = game.ruleset().edition.board.len();
+pub fn draw(view: GameView, language: Language) -> Result<Canvas> {
+    let mut drawing = Drawing::new(view, language, WIDTH);
+    let squares = drawing.edition.board.len();
     let ring = Ring::new(squares);
     for (index, (column, row)) in ring.places().enumerate() {
         drawing.square(

@@ -1,8 +1,8 @@
 //! A grid of characters, which a terminal and a picture both show.
 
 use anstyle::{AnsiColor, Style};
-use europoly_core::edition::Edition;
-use europoly_core::nouns::{Id, Seat};
+use europoly_core::internal::edition::Edition;
+use europoly_core::internal::nouns::{Id, Seat};
 use unicode_width::UnicodeWidthChar;
 
 use crate::terminal::{BOLD, DIM, styled};

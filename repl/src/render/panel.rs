@@ -2,13 +2,13 @@
 //! variables.
 
 use europoly_core::Result;
-use europoly_core::nouns::{Euro, Id, Seat};
+use europoly_core::internal::nouns::{Euro, Id, Seat};
 
 use super::canvas::{Ink, fit};
-use super::names::{status, variables};
 use super::squares::{Drawing, short};
-use crate::language::tr;
 use crate::terminal::columns;
+use europoly_core::internal::narration::names::{status, unlabelled_variables};
+use europoly_core::tr;
 
 /// The room inside the widest ring.
 const ROOM: usize = 52;
@@ -56,15 +56,17 @@ impl Drawing<'_> {
         );
         let y = self.accounts((x, top + 2))?;
         let y = self.eurobank((x, y + 1));
-        let notes = variables(self.game, language, false).join(", ");
-        let lines = textwrap::wrap(&notes, self.room());
-        for (index, line) in [lines[0].to_string(), lines[1..].join(" ")]
-            .iter()
-            .enumerate()
-            .filter(|_| !notes.is_empty())
-        {
+        let notes = unlabelled_variables(self.game, language).join(", ");
+        if !notes.is_empty() {
+            // They get two lines, and the second is cut short.
+            let lines = textwrap::wrap(&notes, self.room());
             self.canvas
-                .write((x, y + 1 + index), &fit(line, self.room()), Ink::Plain);
+                .write((x, y + 1), &fit(&lines[0], self.room()), Ink::Plain);
+            self.canvas.write(
+                (x, y + 2),
+                &fit(&lines[1..].join(" "), self.room()),
+                Ink::Plain,
+            );
         }
         self.canvas.row(top + self.panel_height() - 1);
         Ok(())
@@ -90,9 +92,9 @@ impl Drawing<'_> {
                     fit(language.colour(self.edition, seat), 10)
                 ),
                 position.cash(seat).to_string(),
-                self.shown.worth(seat)?.to_string(),
+                self.view.worth(seat)?.to_string(),
                 position.holdings(seat).len().to_string(),
-                status(&self.shown, seat, language)?,
+                status(&self.view, seat, language)?,
             ]);
         }
         let inks = [Ink::Faint]

@@ -8,12 +8,12 @@ use embedded_graphics::pixelcolor::Rgb888;
 use embedded_graphics::prelude::*;
 use embedded_graphics::primitives::{Line, PrimitiveStyle, Rectangle};
 use embedded_graphics::text::{Baseline, Text};
-use europoly_core::game::Game;
+use europoly_core::internal::game::GameView;
 use europoly_core::{Error, Result};
 
 use super::board::draw;
 use super::canvas::{Cell, DOWN, Ink, LEFT, RIGHT, UP};
-use crate::language::Language;
+use europoly_core::internal::narration::Language;
 
 /// Both sides of a picture are even, as video codecs want.
 const CELL: Size = Size::new(9, 18);
@@ -27,8 +27,8 @@ pub struct Picture {
 }
 
 impl Picture {
-    pub fn of(game: &Game, language: Language) -> Result<Self> {
-        let canvas = draw(game, language)?;
+    pub fn of(view: GameView, language: Language) -> Result<Self> {
+        let canvas = draw(view, language)?;
         let width = canvas.width * CELL.width as usize;
         let height = canvas.rows.len() * CELL.height as usize;
         let mut picture = Self {

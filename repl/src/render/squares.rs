@@ -1,14 +1,15 @@
 //! The board's squares, drawn as a ring.
 
 use europoly_core::Result;
-use europoly_core::edition::{Edition, TileKind};
-use europoly_core::engine::Position;
-use europoly_core::game::{Game, Shown};
-use europoly_core::nouns::{Euro, Id, Seat, Square};
+use europoly_core::internal::edition::{Edition, TileKind};
+use europoly_core::internal::engine::Position;
+use europoly_core::internal::game::{Game, GameView};
+use europoly_core::internal::nouns::{Euro, Id, Seat, Square};
 
 use super::canvas::{Canvas, Ink, fit, width};
-use super::names::captions;
-use crate::language::{Language, tr};
+use europoly_core::internal::narration::Language;
+use europoly_core::internal::narration::names::captions;
+use europoly_core::tr;
 
 /// A square's size, with one of its two borders each way.
 pub const WIDE: usize = 11;
@@ -45,7 +46,7 @@ impl Ring {
 
 pub struct Drawing<'a> {
     pub game: &'a Game,
-    pub shown: Shown<'a>,
+    pub view: GameView<'a>,
     pub edition: &'a Edition,
     pub position: &'a Position,
     pub language: Language,
@@ -66,13 +67,14 @@ struct Face {
 }
 
 impl<'a> Drawing<'a> {
-    pub fn new(game: &'a Game, language: Language, width: usize) -> Self {
+    pub fn new(view: GameView<'a>, language: Language, width: usize) -> Self {
+        let game = view.game;
         let edition = &game.ruleset().edition;
         let position = game.position();
         let marks = marks(game, language);
         Self {
             game,
-            shown: game.shown(),
+            view,
             edition,
             position,
             language,
@@ -103,8 +105,8 @@ impl<'a> Drawing<'a> {
             }
             TileKind::Object(id) => {
                 let object = &edition[id];
-                let deed = self.shown.deed(id)?;
-                face.label = captions(self.game, &deed.labels, language);
+                let deed = self.view.deed(id)?;
+                face.label = captions(edition, &deed.labels, language);
                 if let Some(owner) = position.owner(object) {
                     let level = Some(position.level(object))
                         .filter(|&level| level > 0)

@@ -3,41 +3,43 @@
 use std::path::Path;
 
 use europoly_core::Result;
-use europoly_core::game::{Game, Player, Review};
-use europoly_core::output::Output;
+use europoly_core::internal::agent::Agent;
+use europoly_core::internal::game::{Game, Review};
+use europoly_core::internal::output::Output;
 use serde_json::json;
 
 use super::page::page;
 use super::text::text;
 use crate::args::ReviewArgs;
 use crate::lab::train::announce;
-use crate::language::Language;
+use crate::language::{language_of_locale, print_warnings};
 use crate::terminal::{conclude, share_done};
+use europoly_core::internal::narration::Language;
 
 /// Reviews a game, and writes its page to any `html`, which is opened first.
 pub fn review(
     game: &Game,
-    expert: Option<&Player>,
+    expert: Option<&Agent>,
     html: Option<&Path>,
     language: Language,
     progress: &mut dyn FnMut(f64),
 ) -> Result<Review> {
     let output = html.map(Output::create).transpose()?;
     let review = game.review(expert, progress)?;
-    output
-        .map(|output| output.finish_with(&page(game, &review, language)?))
-        .transpose()?;
+    if let Some(output) = output {
+        output.finish_with(&page(game, &review, language)?)?;
+    }
     Ok(review)
 }
 
 pub fn command(args: &ReviewArgs) -> Result<()> {
-    let language = args.lang.unwrap_or_else(Language::of_locale);
+    let language = args.lang.unwrap_or_else(language_of_locale);
     announce(language);
     let game = Game::load(&args.save)?;
     let expert = args
         .expert
         .as_deref()
-        .map(Player::find_expert)
+        .map(Agent::parse_expert)
         .transpose()?;
     let review = review(
         &game,
@@ -46,7 +48,7 @@ pub fn command(args: &ReviewArgs) -> Result<()> {
         language,
         &mut share_done(),
     )?;
-    language.warn(&review.warnings);
+    print_warnings(&review.warnings, language);
     conclude(&[&args.html], args.json.then(|| json!(review)), || {
         text(&game, &review, language)
     })

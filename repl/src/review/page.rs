@@ -7,16 +7,20 @@
 use std::collections::HashMap;
 
 use anstream::adapter::strip_str;
-use europoly_core::edition::TileKind;
-use europoly_core::engine::{Move, News, Step};
-use europoly_core::game::{Game, Review};
-use europoly_core::nouns::{Id, Square};
-use europoly_core::{Result, interrupt};
+use europoly_core::Result;
+use europoly_core::internal::edition::TileKind;
+use europoly_core::internal::engine::{EventLog, Move, Step};
+use europoly_core::internal::game::{Game, Review};
+use europoly_core::internal::interrupt;
+use europoly_core::internal::nouns::{Id, Square};
 use serde_json::{Value as Json, json};
 
 use super::text::{WORST, accounts, mistake, preface};
-use crate::language::{Language, tr};
-use crate::render::{Ink, Narrator, Ring, captions, status, variables};
+use crate::render::{Ink, Ring};
+use europoly_core::internal::narration::Language;
+use europoly_core::internal::narration::Narrator;
+use europoly_core::internal::narration::names::{captions, status, unlabelled_variables};
+use europoly_core::tr;
 
 /// What the page's script needs in words.
 const WORDS: [&str; 11] = [
@@ -33,9 +37,9 @@ const WORDS: [&str; 11] = [
     "board_worth",
 ];
 
-/// Without a terminal's colours and line breaks.
+/// Without a terminal's colours.
 fn plain(text: &str) -> String {
-    strip_str(text).to_string().replace("\n  ", " ")
+    strip_str(text).to_string()
 }
 
 struct Reel<'a> {
@@ -63,9 +67,9 @@ impl Reel<'_> {
     fn cells_of(&mut self, game: &Game) -> Result<Vec<Json>> {
         let language = self.language;
         let position = game.position();
-        let shown = game.shown();
+        let shown = game.view(game.only_human());
         let ruleset = game.ruleset();
-        let notes = self.phrase(&variables(game, language, false).join(", "));
+        let notes = self.phrase(&unlabelled_variables(game, language).join(", "));
         let mut cells = vec![
             json!(position.round()),
             json!(notes),
@@ -89,8 +93,13 @@ impl Reel<'_> {
             } else {
                 String::new()
             };
-            let label =
-                self.phrase(format!("{level} {}", captions(game, &deed.labels, language)).trim());
+            let label = self.phrase(
+                format!(
+                    "{level} {}",
+                    captions(&ruleset.edition, &deed.labels, language)
+                )
+                .trim(),
+            );
             let terms = self.phrase(&format!("{}/{}", deed.price, deed.fee));
             cells.extend([
                 json!(position.owner(object).map(Id::index)),
@@ -103,16 +112,17 @@ impl Reel<'_> {
 
     /// There is a frame before each throw and each decision, but for actions that were rightly left
     /// unused.
-    fn add(&mut self, game: &Game, news: &[News], is_last: bool) -> Result<()> {
+    fn add(&mut self, game: &Game, events: &EventLog, is_last: bool) -> Result<()> {
         interrupt::poll()?;
-        self.narrator.narrate(game, news);
+        self.narrator.narrate(game, events, game.only_human());
         let review = self.review;
         let step = game.position().step();
         let place = review
             .moves
             .binary_search_by_key(&game.history_len(), |verdict| verdict.at)
             .ok();
-        let is_idle = |at: usize| step.is_act() && review.moves[at].plays == [Move::Pass; 2];
+        let is_idle =
+            |at: usize| matches!(step, Step::Act(_)) && review.moves[at].plays == [Move::Pass; 2];
         if !(is_last || matches!(step, Step::Dice(_)) || place.is_some_and(|at| !is_idle(at))) {
             return Ok(());
         }
@@ -125,14 +135,15 @@ impl Reel<'_> {
                 ),
             );
         }
-        self.narrator.end_line();
-        let mut lines = Vec::new();
-        for line in self.narrator.take_lines() {
-            lines.push(Vec::from_iter(
-                plain(&line)
-                    .split_inclusive([',', '['])
-                    .map(|part| self.phrase(part)),
-            ));
+        self.narrator.end_sentence();
+        let mut lines: Vec<Vec<usize>> = Vec::new();
+        for message in self.narrator.take_messages() {
+            let text = message.plain();
+            lines.push(
+                text.split_inclusive([',', '['])
+                    .map(|part| self.phrase(part))
+                    .collect(),
+            );
         }
         let cells = self.cells_of(game)?;
         let changed = cells
@@ -178,24 +189,16 @@ fn board(game: &Game, language: Language) -> Vec<Json> {
 }
 
 pub fn page(game: &Game, review: &Review, language: Language) -> Result<String> {
-    let narrator = Narrator::new(language);
-    let (phrases, cells, frames, mistakes) = Default::default();
     let mut reel = Reel {
         review,
         language,
-        narrator,
-        phrases,
-        cells,
-        frames,
-        mistakes,
+        narrator: Narrator::new(language),
+        phrases: HashMap::new(),
+        cells: Vec::new(),
+        frames: Vec::new(),
+        mistakes: HashMap::new(),
     };
-    let mut added = Ok(());
-    game.replay_news(|then, news| {
-        if added.is_ok() {
-            added = reel.add(then, news, then.history_len() == game.history_len());
-        }
-    })?;
-    added?;
+    game.replay(|then, events| reel.add(then, events, then.history_len() == game.history_len()))?;
     let edition = &game.ruleset().edition;
     let player = |seat| {
         let name = language.colour(edition, seat);
@@ -223,7 +226,7 @@ pub fn page(game: &Game, review: &Review, language: Language) -> Result<String> 
         .into_iter()
         .map(|row| Vec::from_iter(row.iter().map(|it| plain(it))));
     let data = json!({
-        "language": if language == Language::Bg { "bg" } else { "en" },
+        "language": language.code(),
         "words": Json::from_iter(WORDS.map(|key| (key, tr!(language, key)))),
         "round": tr!(language, "round", round = "{}"),
         "title": language.name(&edition.name),

@@ -1,12 +1,14 @@
 //! A review in words.
 
 use europoly_core::Result;
-use europoly_core::game::{Account, Game, Review, Verdict};
-use europoly_core::nouns::Id;
+use europoly_core::internal::game::{Game, MoveReview, Review};
+use europoly_core::internal::nouns::Id;
 
-use crate::language::{Language, tr};
-use crate::render::{player_name, spell, stake};
+use crate::render::player_name;
 use crate::terminal::{columns, wrap};
+use europoly_core::internal::narration::Language;
+use europoly_core::internal::narration::names::{spell, stake};
+use europoly_core::tr;
 
 /// How many of each player's mistakes are told.
 pub const WORST: usize = 3;
@@ -51,41 +53,29 @@ pub fn accounts(game: &Game, review: &Review, language: Language) -> Vec<Vec<Str
         "review_mistakes",
     ]
     .map(|key| tr!(language, key));
-    let row = |(
-        seat,
-        &Account {
-            start,
-            luck,
-            decisions,
-            result,
-            mistakes,
-            ..
-        },
-    )| {
-        let name = player_name(&game.ruleset().edition, seat, language);
-        vec![
-            name,
-            points(start) + "%",
-            change(luck),
-            change(decisions),
-            points(result) + "%",
-            points(mistakes),
-        ]
-    };
-    let rows = game.ruleset().seats().zip(&review.players).map(row);
-    [[String::new()].into_iter().chain(heads).collect()]
-        .into_iter()
-        .chain(rows)
-        .collect()
+    let mut rows = vec![[String::new()].into_iter().chain(heads).collect()];
+    for (seat, player) in game.ruleset().seats().zip(&review.players) {
+        rows.push(vec![
+            player_name(&game.ruleset().edition, seat, language),
+            points(player.start) + "%",
+            change(player.luck),
+            change(player.decisions),
+            points(player.result) + "%",
+            points(player.mistakes),
+        ]);
+    }
+    rows
 }
 
 /// `then` is the game just before it.
-pub fn mistake(then: &Game, verdict: &Verdict, language: Language) -> String {
+pub fn mistake(then: &Game, verdict: &MoveReview, language: Language) -> String {
     let stake = stake(&then.ruleset().edition, then.position().step(), language);
     let stake = stake
         .map(|stake| tr!(language, "review_stake", stake))
         .unwrap_or_default();
-    let [played, best] = verdict.plays.map(|play| spell(then, play, language));
+    let [played, best] = verdict
+        .plays
+        .map(|play| spell(then.ruleset(), play, language));
     tr!(
         language,
         "review_mistake",

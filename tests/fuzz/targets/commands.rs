@@ -5,21 +5,17 @@ mod shared;
 
 use std::sync::LazyLock;
 
-use europoly_core::game::{Game, Options, Player, Setup};
+use europoly_core::internal::agent::Agent;
+use europoly_core::internal::game::{Game, Options, Setup};
 
 /// With no house rules, and with some.
 static SETUPS: LazyLock<[Setup; 2]> = LazyLock::new(|| {
     [&[][..], &["auction", "mortgage", "gamble"]].map(|rules| {
-        let edition = "investor".into();
-        let rules = rules.iter().map(|&rule| rule.into()).collect();
-        let players = vec![Player::Human, Player::Buyer, Player::Human];
-        Setup::new(&Options {
-            edition,
-            rules,
-            rounds: Some(6),
-            ..Options::new(players)
-        })
-        .unwrap()
+        let mut options = Options::new(vec![Agent::HUMAN, Agent::BUYER, Agent::HUMAN]);
+        options.edition = "investor".into();
+        options.rules = rules.iter().map(|&rule| rule.into()).collect();
+        options.rounds = Some(6);
+        Setup::new(&options).unwrap()
     })
 });
 

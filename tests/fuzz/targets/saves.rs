@@ -3,7 +3,7 @@
 
 mod shared;
 
-use europoly_core::game::Game;
+use europoly_core::internal::game::Game;
 use serde_json::Value as Json;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {

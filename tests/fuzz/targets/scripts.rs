@@ -3,15 +3,14 @@
 
 mod shared;
 
-use europoly_core::game::{Game, Options, Player, Setup};
+use europoly_core::internal::agent::Agent;
+use europoly_core::internal::game::{Game, Options, Setup};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let file = std::env::temp_dir().join(format!("europoly-fuzz-{}.lua", std::process::id()));
     std::fs::write(&file, text).unwrap();
-    let options = Options {
-        rules: vec![file.display().to_string()],
-        ..Options::new(vec![Player::Buyer; 3])
-    };
+    let mut options = Options::new(vec![Agent::BUYER; 3]);
+    options.rules.push(file.display().to_string());
     Setup::new(&options)
         .and_then(|setup| Game::new(setup, 1, 0))
         .map(shared::exercise)

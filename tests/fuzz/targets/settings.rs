@@ -3,23 +3,18 @@
 
 mod shared;
 
-use europoly_core::edition::Setting;
-use europoly_core::game::{Game, Options, Player, Setup};
-use europoly_core::lab::Axis;
+use europoly_core::internal::agent::Agent;
+use europoly_core::internal::game::{Game, Options, Setup};
+use europoly_core::internal::lab::Axis;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     text.parse::<Axis>().ok();
-    let settings: Vec<Setting> = text.lines().filter_map(|line| line.parse().ok()).collect();
-    let rules = if text.contains("rules.") {
-        vec!["jackpot".into()]
-    } else {
-        Vec::new()
-    };
-    if let Ok(setup) = Setup::new(&Options {
-        settings,
-        rules,
-        ..Options::new(vec![Player::Buyer; 2])
-    }) {
+    let mut options = Options::new(vec![Agent::BUYER; 2]);
+    options.settings = text.lines().filter_map(|line| line.parse().ok()).collect();
+    if text.contains("rules.") {
+        options.rules.push("jackpot".into());
+    }
+    if let Ok(setup) = Setup::new(&options) {
         shared::exercise(Game::new(setup, 1, 0).unwrap());
     }
 });

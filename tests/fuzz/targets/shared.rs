@@ -1,8 +1,11 @@
-use europoly_core::game::{Adviser, Game, Player};
+use europoly_core::internal::agent::Agent;
+use europoly_core::internal::game::{Adviser, Game};
+
+use europoly_core::internal::narration::Language;
 
 /// Whatever was accepted must play soundly, show itself, and survive being saved.
 pub fn exercise(mut game: Game) {
-    let mut random = Adviser::new(Player::Random, &game).unwrap();
+    let mut random = Adviser::new(Agent::RANDOM, &game).unwrap();
     for _ in 0..60 {
         game.position().verify(game.ruleset()).unwrap();
         if random
@@ -13,12 +16,7 @@ pub fn exercise(mut game: Game) {
             break;
         }
     }
-    europoly_repl::draw_board(&game, europoly_repl::Language::Bg).ok();
-    assert_eq!(
-        Game::from_text(&game.to_text(), "saved")
-            .unwrap()
-            .state()
-            .ok(),
-        game.state().ok()
-    );
+    europoly_repl::draw_board(game.view(None), Language::Bg).ok();
+    let loaded = Game::from_text(&game.to_text(), "saved").unwrap();
+    assert_eq!(loaded.view(None).state().ok(), game.view(None).state().ok());
 }

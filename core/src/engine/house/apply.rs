@@ -1,12 +1,12 @@
 //! Carrying out house rules' effects.
 
 use crate::Result;
-use crate::engine::agenda::Task;
-use crate::engine::machine::{Engine, Next};
-use crate::engine::{
-    Answers, Cause, Debt, Effect, Ending, Event, HouseRules, Listener, News, Step, Storage,
+use crate::internal::engine::agenda::Task;
+use crate::internal::engine::machine::{Engine, Next};
+use crate::internal::engine::{
+    Answers, Cause, Debt, Effect, Ending, Event, HouseRules, Listener, Step, Storage,
 };
-use crate::nouns::{Id, ObjectId, Party, RuleId, Seat, Set};
+use crate::internal::nouns::{Id, ObjectId, Party, RuleId, Seat, Set};
 
 impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     pub fn apply(&mut self, rule: Option<RuleId>, effect: Effect) -> Result<Next> {
@@ -56,16 +56,13 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         if winners.is_empty() {
             return Ok(Next::Agenda);
         }
-        let ruin = self
-            .storage
-            .agenda()
-            .iter_mut()
-            .rfind(|task| matches!(task, Task::SellAll(_)));
-        let Some(ruin) = ruin.map(|task| std::mem::replace(task, Task::Nothing)) else {
+        let mut agenda = self.storage.agenda().iter_mut();
+        let Some(task) = agenda.rfind(|task| matches!(task, Task::SellAll(_))) else {
             return self.finish(Ending::Rule, winners);
         };
+        let bankruptcy = std::mem::replace(task, Task::Nothing);
         self.later(Task::Apply(rule, Effect::Finish(winners)));
-        self.later(ruin);
+        self.later(bankruptcy);
         Ok(Next::Agenda)
     }
 
@@ -82,7 +79,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         let deed = &self.ruleset.edition[object];
         if self.position.owner(deed).is_some() && self.position.level(deed) != level {
             self.position.levels[deed.square.index()] = level;
-            self.listener.on_news(News::Levelled { object, level });
+            self.emit(Event::Levelled { object, level });
         }
         Ok(Next::Agenda)
     }

@@ -1,19 +1,19 @@
 //! House rules' own chance: dice, and the secrets that are dealt with them.
 
 use crate::Result;
-use crate::engine::agenda::Task;
-use crate::engine::machine::{Engine, Next};
-use crate::engine::{Event, HouseRules, Listener, News, Reaction, Step, Storage};
-use crate::nouns::{DieId, Id, Seat, Set};
+use crate::internal::engine::agenda::Task;
+use crate::internal::engine::machine::{Engine, Next};
+use crate::internal::engine::{Event, HouseRules, Listener, Reaction, Step, Storage};
+use crate::internal::nouns::{DieId, Id, Seat, Set};
 
 impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     pub fn roll_die(&mut self, seat: Seat, die: DieId, face: u8) -> Result<Next> {
         if let Some(secret) = self.ruleset.secret(die) {
             self.storage.vars_mut()[secret.slot + seat.index()] = face.into();
-            self.listener.on_news(News::Dealt {
+            self.emit(Event::Dealt {
                 seat,
                 secret: die,
-                number: face,
+                number: Some(face),
             });
             return Ok(Next::Agenda);
         }
@@ -25,35 +25,32 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         )
     }
 
-    /// Each secret that a player still in lacks, in seat order.
+    /// Deals the next secret that a player who is still in lacks, in seat order.
     pub fn deal_secrets(&mut self) -> Result<Next> {
-        let vars = self.storage.vars();
-        let seats = self.position.still_in;
-        let mut all = self
-            .ruleset
-            .secrets
-            .iter()
-            .flat_map(|secret| seats.iter().map(move |seat| (secret, seat)));
-        let Some((secret, seat)) = all.find(|(secret, seat)| vars[secret.slot + seat.index()] == 0)
-        else {
-            return Ok(Next::Agenda);
-        };
-        self.later(Task::DealSecrets);
-        self.wait_for(Step::Die(seat, secret.die))
+        for secret in &self.ruleset.secrets {
+            for seat in self.position.still_in.iter() {
+                if self.storage.vars()[secret.slot + seat.index()] == 0 {
+                    self.later(Task::DealSecrets);
+                    return self.wait_for(Step::Die(seat, secret.die));
+                }
+            }
+        }
+        Ok(Next::Agenda)
     }
 
     pub fn reveal(&mut self, seat: Seat, die: DieId) -> Result<Next> {
-        let held = self
-            .ruleset
-            .secret(die)
-            .map(|secret| &mut self.storage.vars_mut()[secret.slot + seat.index()]);
-        if let Some(held) = held.filter(|held| **held > 0) {
-            self.listener.on_news(News::Revealed {
+        let Some(secret) = self.ruleset.secret(die) else {
+            return Ok(Next::Agenda);
+        };
+        let slot = secret.slot + seat.index();
+        let held = self.storage.vars()[slot];
+        if held > 0 {
+            self.storage.vars_mut()[slot] = -held;
+            self.emit(Event::Revealed {
                 seat,
                 secret: die,
-                number: *held as u8,
+                number: held as u8,
             });
-            *held = -*held;
         }
         Ok(Next::Agenda)
     }

@@ -1,56 +1,63 @@
 //! Calling house rules, rule by rule, within the engine's limits.
 
 use crate::Result;
-use crate::engine::agenda::{MAX_AGENDA, MAX_WAITING, Task};
-use crate::engine::machine::{Engine, Next};
-use crate::engine::{
-    Ending, Hook, HouseRules, Listener, MAX_NUMBER, Modifier, News, NoEvents, Outbox, Permission,
-    Position,
+use crate::internal::engine::agenda::{MAX_AGENDA, MAX_WAITING, Task};
+use crate::internal::engine::machine::{Engine, Next};
+use crate::internal::engine::{
+    Ending, Hook, HouseRules, Listener, MAX_NUMBER, Modifier, NoEvents, Outbox, Permission,
+    Position, Reacted, Reaction, StateView, Storage, Verdict,
 };
-use crate::engine::{Reacted, Reaction, StateView, Storage, Verdict};
-use crate::nouns::{Euro, RuleId, Seat, Set};
+use crate::internal::nouns::{Euro, RuleId, Seat, Set};
 
 const MAX_EFFECTS: u16 = 10_000;
 const MAX_ADDED_MOVES: u16 = 10_000;
 
-/// A rule that steps in, how, and the rules that have yet to react.
-type Stepping = (RuleId, Reacted, Set<RuleId>);
+/// A rule whose hook has vetoed something or called for effects.
+struct Interruption {
+    rule: RuleId,
+    reacted: Reacted,
+    /// The rules whose hooks have yet to run.
+    later_rules: Set<RuleId>,
+}
 
-/// `after!(reaction, self.method(…))`: the rules react, and then the method is called. If one of
-/// them calls for anything, the call waits on the agenda meanwhile, as the [`Task`] of its name.
+/// `after!(reaction, self.method(…))` runs the rules' hooks, and then calls the method. If a hook
+/// calls for effects, the call waits behind them on the agenda, as the [`Task`] of the same name.
 macro_rules! after {
     (@ $may_veto:literal, $reaction:expr, $engine:ident.$method:ident($($argument:expr),*)) => {
         match $engine.house.defining($reaction.hook()) {
-            rules if !rules.is_empty() && !$engine.goes_on_to(
-                pastey::paste!($crate::engine::agenda::Task::[<$method:camel>])($($argument),*),
-                ($reaction, rules, $may_veto),
-            )? => Ok($crate::engine::machine::Next::Agenda),
+            rules if !rules.is_empty() && !$engine.run_hooks_before(
+                pastey::paste!($crate::internal::engine::agenda::Task::[<$method:camel>])($($argument),*),
+                $reaction,
+                rules,
+                $may_veto,
+            )? => Ok($crate::internal::engine::machine::Next::Agenda),
             _ => $engine.$method($($argument),*),
         }
     };
-    ($reaction:expr, $($call:tt)*) => { $crate::engine::house::dispatch::after!(@ false, $reaction, $($call)*) };
+    ($reaction:expr, $($call:tt)*) => { $crate::internal::engine::house::dispatch::after!(@ false, $reaction, $($call)*) };
 }
 
-/// [`after!`], but a `false` from a rule calls the method off.
+/// [`after!`], but a hook that returns `false` cancels the call.
 macro_rules! unless_vetoed {
-    ($reaction:expr, $($call:tt)*) => { $crate::engine::house::dispatch::after!(@ true, $reaction, $($call)*) };
+    ($reaction:expr, $($call:tt)*) => { $crate::internal::engine::house::dispatch::after!(@ true, $reaction, $($call)*) };
 }
 pub(crate) use {after, unless_vetoed};
 
 impl StateView<'_> {
-    /// Passes `value` through each rule that defines the hook.
+    /// Passes `value` through each rule that defines the modifier's hook.
     #[inline(always)]
     pub(crate) fn adjust(
         self,
         house: &impl HouseRules,
         modifier: Modifier,
         mut value: i64,
-        to: &mut impl Listener,
+        listener: &mut impl Listener,
     ) -> Result<i64> {
         for rule in house.defining(modifier.hook()).iter() {
-            to.on_hook(rule, modifier.hook());
+            listener.on_hook(rule, modifier.hook());
             let accept = |outbox: &mut Outbox| {
-                check_accounts(self.position).and(pass_on(Some(rule), outbox, to))
+                pass_on_speech(Some(rule), outbox, listener)?;
+                check_accounts(self.position)
             };
             value = house.adjust(rule, modifier, value, self, accept)?;
         }
@@ -63,27 +70,20 @@ impl StateView<'_> {
         house: &impl HouseRules,
         ending: Ending,
         mut winners: Set<Seat>,
-        to: &mut impl Listener,
+        listener: &mut impl Listener,
     ) -> Result<Set<Seat>> {
         for rule in house.defining(Hook::OnEnd).iter() {
             let verdict = Verdict::OnEnd(ending, winners);
-            to.on_hook(rule, verdict.hook());
-            winners = house
-                .judge(rule, verdict, self, |it: &mut Outbox| {
-                    pass_on(Some(rule), it, to)
-                })?
-                .unwrap_or(winners);
+            listener.on_hook(rule, verdict.hook());
+            let accept = |outbox: &mut Outbox| pass_on_speech(Some(rule), outbox, listener);
+            if let Some(named) = house.judge(rule, verdict, self, accept)? {
+                winners = named;
+            }
         }
         Ok(winners)
     }
 
-    /// Who would win if `seat` were the last one standing. That ending is only supposed, so a rule
-    /// may fail at it.
-    pub(crate) fn sharers(self, house: &impl HouseRules, seat: Seat) -> Result<Set<Seat>> {
-        self.judge(house, Ending::LastStanding, Set::only(seat), &mut NoEvents)
-    }
-
-    /// The score of S13, as the house rules count it.
+    /// The score of S13, as the house rules count it. Unlike a quote, it fails if a hook does.
     pub(crate) fn worth(self, house: &impl HouseRules, seat: Seat) -> Result<Euro> {
         if !self.position.is_in(seat) {
             return Ok(Euro::ZERO);
@@ -94,30 +94,29 @@ impl StateView<'_> {
     }
 }
 
-/// Even a hook that only reads may print.
-fn pass_on(
+/// Gives the listener what a hook has said. Even a hook that only reads may print.
+fn pass_on_speech(
     rule: Option<RuleId>,
     outbox: &mut Outbox,
     listener: &mut impl Listener,
 ) -> Result<(), String> {
-    outbox
-        .said
-        .drain(..)
-        .for_each(|(to, text)| listener.on_news(News::Said { rule, to, text }));
+    for (to, text) in outbox.said.drain(..) {
+        listener.on_speech(rule, to, &text);
+    }
     Ok(())
 }
 
 fn check_accounts(position: &Position) -> Result<(), String> {
-    match position
+    if position
         .accounts
         .iter()
-        .all(|account| account.0.abs() <= MAX_NUMBER)
+        .any(|account| account.0.abs() > MAX_NUMBER)
     {
-        true => Ok(()),
-        false => Err(format!(
+        return Err(format!(
             "a player's cash has passed the limit of {MAX_NUMBER}"
-        )),
+        ));
     }
+    Ok(())
 }
 
 impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
@@ -131,13 +130,13 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         let mut permitted = true;
         for rule in self.house.defining(permission.hook()).iter() {
             self.listener.on_hook(rule, permission.hook());
-            let accept = |outbox: &mut Outbox| pass_on(Some(rule), outbox, self.listener);
+            let accept = |outbox: &mut Outbox| pass_on_speech(Some(rule), outbox, self.listener);
             permitted &= self.house.permits(rule, permission, view, accept)?;
         }
         Ok(permitted)
     }
 
-    /// `value` as the rules would have it.
+    /// `value` after the rules have changed it.
     #[inline(always)]
     pub fn adjust<N: From<i64> + Into<i64>>(&mut self, modifier: Modifier, value: N) -> Result<N> {
         let view = StateView {
@@ -148,8 +147,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
             .map(N::from)
     }
 
-    /// [`Engine::adjust`] for a sum that is often nothing, which the rules are then not asked
-    /// about.
+    /// [`Engine::adjust`] for a sum that is often zero. The rules are not asked about a zero.
     #[inline(always)]
     pub fn adjust_if_any(&mut self, modifier: Modifier, sum: Euro) -> Result<Euro> {
         if H::ANY && sum > Euro::ZERO {
@@ -159,16 +157,16 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         }
     }
 
-    /// The winners, as the rules would have them.
+    /// The winners after the rules have changed them.
     pub fn judge(&mut self, ending: Ending, winners: Set<Seat>) -> Result<Set<Seat>> {
-        StateView {
+        let view = StateView {
             position: self.position,
             vars: self.storage.vars(),
-        }
-        .judge(self.house, ending, winners, self.listener)
+        };
+        view.judge(self.house, ending, winners, self.listener)
     }
 
-    /// Has the rules react before all that is now on the agenda.
+    /// Puts the hooks for `reaction` on top of the agenda.
     #[inline(always)]
     pub fn notify(&mut self, reaction: Reaction) -> Result<Next> {
         let rules = self.house.defining(reaction.hook());
@@ -178,25 +176,26 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         Ok(Next::Agenda)
     }
 
-    /// Has the rules react, and returns whether `task` can be done at once. If not, it has lapsed
-    /// or is on the agenda.
+    /// Runs the hooks. Returns true if the caller should do `task` now, and false if a hook
+    /// cancelled it or queued it behind its effects.
     #[inline(always)]
-    pub fn goes_on_to(
+    pub fn run_hooks_before(
         &mut self,
         task: Task,
-        (reaction, rules, may_veto): (Reaction, Set<RuleId>, bool),
+        reaction: Reaction,
+        rules: Set<RuleId>,
+        may_veto: bool,
     ) -> Result<bool> {
-        match self.first_to_step_in(reaction, rules, may_veto)? {
-            None => Ok(!self.has_lapsed(&task)),
-            Some(first) => {
-                self.later(task);
-                self.step_in(first, reaction, may_veto).map(|_| false)
-            }
-        }
+        let Some(interruption) = self.run_until_interrupted(reaction, rules, may_veto)? else {
+            return Ok(!self.has_lapsed(&task));
+        };
+        self.later(task);
+        self.interrupt(interruption, reaction, may_veto)?;
+        Ok(false)
     }
 
-    /// Has the rules react. One's effects settle before the next one's hook runs. A veto is of the
-    /// task on top.
+    /// Runs the hooks. One rule's effects settle before the next rule's hook runs. A veto cancels
+    /// the task on top of the agenda.
     #[inline(never)]
     pub fn react(
         &mut self,
@@ -204,53 +203,65 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         rules: Set<RuleId>,
         may_veto: bool,
     ) -> Result<Next> {
-        match self.first_to_step_in(reaction, rules, may_veto)? {
-            Some(first) => self.step_in(first, reaction, may_veto),
+        match self.run_until_interrupted(reaction, rules, may_veto)? {
+            Some(interruption) => self.interrupt(interruption, reaction, may_veto),
             None => Ok(Next::Agenda),
         }
     }
 
-    /// Runs the rules' hooks until one vetoes or asks for something, which most never do.
+    /// Runs the rules' hooks until one vetoes or calls for effects, which most hooks never do.
     #[inline(always)]
-    fn first_to_step_in(
+    fn run_until_interrupted(
         &mut self,
         reaction: Reaction,
-        mut rest: Set<RuleId>,
+        rules: Set<RuleId>,
         may_veto: bool,
-    ) -> Result<Option<Stepping>> {
+    ) -> Result<Option<Interruption>> {
+        // An earlier rule may have ended the shortage.
         if let Reaction::OnShort(debtor, amount, ..) = reaction
             && (!self.position.is_in(debtor) || self.position.cash(debtor) >= amount)
         {
             return Ok(None);
         }
-        for rule in rest.iter() {
-            rest.remove(rule);
+        let mut later_rules = rules;
+        for rule in rules.iter() {
+            later_rules.remove(rule);
             self.listener.on_hook(rule, reaction.hook());
             let reacted =
                 self.house
                     .react(rule, reaction, self.position, self.storage.vars_mut())?;
-            if reacted.asks || may_veto && !reacted.lets {
-                return Ok(Some((rule, reacted, rest)));
+            if reacted.has_output || (may_veto && reacted.vetoes) {
+                return Ok(Some(Interruption {
+                    rule,
+                    reacted,
+                    later_rules,
+                }));
             }
         }
         Ok(None)
     }
 
+    /// Applies a hook's veto, and queues its effects ahead of the later rules' hooks.
     #[inline(never)]
-    fn step_in(
+    fn interrupt(
         &mut self,
-        (rule, reacted, rest): Stepping,
+        interruption: Interruption,
         reaction: Reaction,
         may_veto: bool,
     ) -> Result<Next> {
-        if may_veto && !reacted.lets {
+        let Interruption {
+            rule,
+            reacted,
+            later_rules,
+        } = interruption;
+        if may_veto && reacted.vetoes {
             self.storage.pop();
             self.later(Task::Nothing);
         }
-        if !rest.is_empty() {
-            self.later(Task::React(reaction, rest, may_veto));
+        if !later_rules.is_empty() {
+            self.later(Task::React(reaction, later_rules, may_veto));
         }
-        if reacted.asks {
+        if reacted.has_output {
             self.house
                 .hand_over(rule, reaction, |outbox: &mut Outbox| {
                     self.accept(Some(rule), outbox)
@@ -261,27 +272,8 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
 
     /// Puts the effects that a script called for on the agenda, or names the limit that they break.
     pub fn accept(&mut self, rule: Option<RuleId>, outbox: &mut Outbox) -> Result<(), String> {
-        pass_on(rule, outbox, self.listener)?;
-        let agenda = self.storage.agenda();
-        let added = outbox.effects.len();
-        if agenda.len() + added > MAX_WAITING {
-            if agenda
-                .iter()
-                .filter(|task| matches!(task, Task::Apply(..)))
-                .count()
-                + added
-                > MAX_WAITING
-            {
-                return Err(format!(
-                    "more than {MAX_WAITING} effects are waiting at once; do they set each other off?"
-                ));
-            } else if agenda.len() + added > MAX_AGENDA {
-                return Err(
-                    "too many effects have begun within one another; do they set each other off?"
-                        .into(),
-                );
-            }
-        }
+        pass_on_speech(rule, outbox, self.listener)?;
+        check_room(self.storage.agenda(), outbox.effects.len())?;
         for effect in outbox.effects.drain(..).rev() {
             self.storage.spent().effects += 1;
             self.storage.spent().moves += u16::from(effect.adds_a_move());
@@ -291,11 +283,34 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
             return Err(format!(
                 "the round never ends: rules added more than {MAX_ADDED_MOVES} moves to it"
             ));
-        } else if self.storage.spent().effects > MAX_EFFECTS {
+        }
+        if self.storage.spent().effects > MAX_EFFECTS {
             return Err(format!(
                 "more than {MAX_EFFECTS} effects between two moves; do they set each other off?"
             ));
         }
         check_accounts(self.position)
     }
+}
+
+/// Fails unless the agenda has room for `added` more effects.
+fn check_room(agenda: &[Task], added: usize) -> Result<(), String> {
+    if agenda.len() + added <= MAX_WAITING {
+        return Ok(());
+    }
+    let waiting = agenda
+        .iter()
+        .filter(|task| matches!(task, Task::Apply(..)))
+        .count();
+    if waiting + added > MAX_WAITING {
+        return Err(format!(
+            "more than {MAX_WAITING} effects are waiting at once; do they set each other off?"
+        ));
+    }
+    if agenda.len() + added > MAX_AGENDA {
+        return Err(
+            "too many effects have begun within one another; do they set each other off?".into(),
+        );
+    }
+    Ok(())
 }

@@ -1,9 +1,9 @@
 //! What house rules can make happen. A new effect is a variant here; the compiler then points at
 //! the rest.
 
-use crate::edition::Destination;
-use crate::engine::{Ask, Question, Text};
-use crate::nouns::{DeckId, DieId, Euro, ObjectId, Party, Seat, Set};
+use crate::internal::edition::Destination;
+use crate::internal::engine::{Ask, Question, Text};
+use crate::internal::nouns::{DeckId, DieId, Euro, ObjectId, Party, Seat, Set};
 
 /// What a hook asks for.
 #[derive(Clone, Debug, Default)]

@@ -4,9 +4,11 @@
 use arrayvec::ArrayVec;
 use derive_more::From;
 
-use crate::engine::{Answers, Ask, Cause, Ending, Refusal};
-use crate::nouns::{CardId, ChoiceId, DieId, Euro, ObjectId, OptionId, Seat, Set, Square};
-use crate::words::words;
+use crate::internal::engine::{Answers, Ask, Cause, Ending, Refusal};
+use crate::internal::nouns::{
+    CardId, ChoiceId, DieId, Euro, ObjectId, OptionId, Seat, Set, Square,
+};
+use crate::internal::words::words;
 
 /// Makes [`Hook`], and for each kind of hook an enum whose variants hold their arguments.
 macro_rules! hooks {

@@ -3,28 +3,29 @@
 use std::sync::Arc;
 
 use crate::Result;
-use crate::engine::state::PlainStorage;
-use crate::engine::{
-    Hook, Modifier, Outbox, Permission, Position, Reaction, Ruleset, StateView, Storage, Verdict,
+use crate::internal::engine::state::PlainStorage;
+use crate::internal::engine::{
+    Ask, Hook, Modifier, Outbox, Permission, Position, Reaction, Ruleset, StateView, Storage,
+    Verdict,
 };
-use crate::nouns::{ChoiceId, OptionId, RuleId, Seat, Set};
+use crate::internal::nouns::{ChoiceId, OptionId, RuleId, Seat, Set};
 
 /// The largest sum that a rule may name.
 pub(crate) const MAX_SUM: i64 = 1_000_000_000_000;
 /// The largest variable or account. Lua's numbers are exact up to here.
 pub(crate) const MAX_NUMBER: i64 = 1_000_000_000_000_000;
 
-/// Takes what a hook has asked for, or names the limit that it breaks, for which the hook is then
-/// blamed.
+/// Takes the effects and the speech of a hook. If they break a limit it returns a message, and the
+/// error is then blamed on the hook.
 pub(crate) trait Accept: FnOnce(&mut Outbox) -> Result<(), String> {}
 
 impl<F: FnOnce(&mut Outbox) -> Result<(), String>> Accept for F {}
 
 pub(crate) struct Reacted {
-    /// Whether the hook lets the game go on as it would.
-    pub lets: bool,
-    /// Whether it has called effects or said anything.
-    pub asks: bool,
+    /// Whether the hook returned `false`.
+    pub vetoes: bool,
+    /// Whether it has called for effects or said anything.
+    pub has_output: bool,
 }
 
 /// A set of house rules. The defaults do nothing.
@@ -35,6 +36,12 @@ pub(crate) trait HouseRules: Send + 'static {
     const ANY: bool;
 
     fn ruleset(&self) -> &Ruleset;
+
+    /// Whether one player can know what another does not.
+    #[inline(always)]
+    fn hides(&self) -> bool {
+        Self::ANY && self.ruleset().hides()
+    }
 
     /// The rules that define `hook`.
     #[inline(always)]
@@ -64,12 +71,12 @@ pub(crate) trait HouseRules: Send + 'static {
     /// Runs a reacting hook, which may write the variables.
     fn react(&self, _: RuleId, _: Reaction, _: &Position, _vars: &mut [i64]) -> Result<Reacted> {
         Ok(Reacted {
-            lets: true,
-            asks: false,
+            vetoes: false,
+            has_output: false,
         })
     }
 
-    /// Hands over what that hook asked for.
+    /// Hands over the output of the last call of [`HouseRules::react`].
     fn hand_over(&self, _: RuleId, _: Reaction, _: impl Accept) -> Result<()> {
         Ok(())
     }
@@ -90,13 +97,18 @@ pub(crate) trait HouseRules: Send + 'static {
         Ok(Set::EMPTY)
     }
 
-    /// What the author of the pending question, or of an action, would choose.
-    fn advice(&self, _: ChoiceId, _: StateView) -> Result<Option<OptionId>> {
+    /// The answer that the author of a question advises.
+    fn advice(&self, _: Ask, _: StateView) -> Result<Option<OptionId>> {
+        Ok(None)
+    }
+
+    /// The option of an action that its author advises a player to use now.
+    fn action_advice(&self, _: ChoiceId, _: Seat, _: StateView) -> Result<Option<OptionId>> {
         Ok(None)
     }
 }
 
-/// The game as the sheet has it.
+/// The game with no house rules.
 pub(crate) struct Plain(pub Arc<Ruleset>);
 
 impl HouseRules for Plain {

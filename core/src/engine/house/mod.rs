@@ -7,4 +7,4 @@ pub mod dispatch;
 pub mod effect;
 pub mod hook;
 pub mod house_rules;
-pub mod in_force;
+pub mod quotes;

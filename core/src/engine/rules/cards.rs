@@ -1,11 +1,11 @@
 //! Doing what a card says (S6, R7 to R9, R13).
 
 use crate::Result;
-use crate::edition::CardEffect;
-use crate::engine::agenda::{EachDebts, Task};
-use crate::engine::machine::{Engine, Next};
-use crate::engine::{Cause, Debt, Event, HouseRules, Listener, Modifier};
-use crate::nouns::{CardId, Euro, Party, Seat};
+use crate::internal::edition::CardEffect;
+use crate::internal::engine::agenda::{EachDebts, Task};
+use crate::internal::engine::machine::{Engine, Next};
+use crate::internal::engine::{Cause, Debt, Event, HouseRules, Listener, Modifier};
+use crate::internal::nouns::{CardId, Euro, Party, Seat};
 
 impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     #[inline(always)]

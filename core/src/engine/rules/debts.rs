@@ -1,11 +1,13 @@
 //! Paying, selling in order to pay, and going bankrupt (S10, S11).
 
 use crate::Result;
-use crate::engine::agenda::Task;
-use crate::engine::house::dispatch::after;
-use crate::engine::machine::{Engine, Next};
-use crate::engine::{Cause, Debt, Event, HouseRules, Listener, Modifier, Offer, Reaction, Step};
-use crate::nouns::{Euro, ObjectId, Party, Seat};
+use crate::internal::engine::agenda::Task;
+use crate::internal::engine::house::dispatch::after;
+use crate::internal::engine::machine::{Engine, Next};
+use crate::internal::engine::{
+    Cause, Debt, Event, HouseRules, Listener, Modifier, Offer, Reaction, Step,
+};
+use crate::internal::nouns::{Euro, ObjectId, Party, Seat};
 
 impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     /// Moves money, the other way if `amount` is negative.
@@ -47,15 +49,13 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     }
 
     #[inline(always)]
-    fn pay(
-        &mut self,
-        Debt {
+    fn pay(&mut self, debt: Debt) -> Result<Next> {
+        let Debt {
             debtor,
             creditor,
             amount,
             cause,
-        }: Debt,
-    ) -> Result<Next> {
+        } = debt;
         self.transfer(debtor.into(), creditor, amount, cause);
         if amount > Euro::ZERO {
             self.notify(Reaction::OnPay(debtor, amount, cause, creditor.seat()))?;
@@ -64,16 +64,15 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     }
 
     #[inline(never)]
-    fn fall_short(
-        &mut self,
-        debt @ Debt {
+    fn fall_short(&mut self, debt: Debt) -> Result<Next> {
+        let Debt {
             debtor,
             creditor,
             amount,
             cause,
-        }: Debt,
-    ) -> Result<Next> {
-        // One who is already being ruined cannot be ruined again by a house rule's further debt.
+        } = debt;
+        // A player who is already being ruined cannot be ruined again by a house rule's further
+        // debt.
         if self.position.player(debtor).ruined {
             return Ok(Next::Agenda);
         }
@@ -131,12 +130,12 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     /// R11: even selling everything would not cover the debt, so there is nothing to choose.
     fn ruin(&mut self, debt: Debt) -> Result<Next> {
         // While the last rival is being ruined, a house rule's debt cannot take the win away (S12).
-        if self
+        let mut rivals = self
             .position
             .still_in
             .iter()
-            .all(|other| other == debt.debtor || !self.position.is_solvent(other))
-        {
+            .filter(|&seat| seat != debt.debtor);
+        if !rivals.any(|rival| self.position.is_solvent(rival)) {
             return Ok(Next::Agenda);
         }
         self.position.player(debt.debtor).ruined = true;
@@ -153,11 +152,10 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
             self.later(Task::SellAll(debt));
             return self.sell(seat, object);
         }
-        let creditor = debt
-            .creditor
-            .seat()
-            .filter(|&it| self.position.is_in(it))
-            .map_or(Party::Bank, Party::from);
+        let creditor = match debt.creditor.seat() {
+            Some(creditor) if self.position.is_in(creditor) => creditor.into(),
+            _ => Party::Bank,
+        };
         let debt = Debt {
             creditor,
             amount: self.position.cash(seat),

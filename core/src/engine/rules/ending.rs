@@ -1,9 +1,11 @@
 //! The end of the game (S12, S13, R15, R16).
 
 use crate::Result;
-use crate::engine::machine::{Engine, Next};
-use crate::engine::{Debt, Ending, Event, HouseRules, Listener, Modifier, Reaction, Step, Storage};
-use crate::nouns::{Euro, Seat, Set};
+use crate::internal::engine::machine::{Engine, Next};
+use crate::internal::engine::{
+    Debt, Ending, Event, HouseRules, Listener, Modifier, Reaction, Step, Storage,
+};
+use crate::internal::nouns::{Euro, Seat, Set};
 
 impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     /// S12: when all but one are bankrupt, that one wins.

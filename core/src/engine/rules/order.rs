@@ -1,11 +1,11 @@
 //! The roll-off for the order of play (S2, R1).
 
 use crate::Result;
-use crate::engine::agenda::Task;
-use crate::engine::house::dispatch::after;
-use crate::engine::machine::{Engine, Next};
-use crate::engine::{Event, HouseRules, Listener, Reaction, Step};
-use crate::nouns::{Id, Seat};
+use crate::internal::engine::agenda::Task;
+use crate::internal::engine::house::dispatch::after;
+use crate::internal::engine::machine::{Engine, Next};
+use crate::internal::engine::{Event, HouseRules, Listener, Reaction, Step};
+use crate::internal::nouns::{Id, Seat};
 
 impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     pub fn roll_off(&mut self) -> Result<Next> {

@@ -1,11 +1,11 @@
 //! Putting a pawn on another square (R2, R7).
 
 use crate::Result;
-use crate::edition::Destination;
-use crate::engine::agenda::{Journey, Landing, Task};
-use crate::engine::machine::{Engine, Next};
-use crate::engine::{Event, Hook, HouseRules, Listener};
-use crate::nouns::{Seat, Square};
+use crate::internal::edition::Destination;
+use crate::internal::engine::agenda::{Journey, Landing, Task};
+use crate::internal::engine::machine::{Engine, Next};
+use crate::internal::engine::{Event, Hook, HouseRules, Listener};
+use crate::internal::nouns::{Seat, Square};
 
 impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     pub fn move_eurobank_pawn(&mut self, seat: Seat, steps: u8) {
@@ -24,9 +24,10 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         } else {
             (steps - 1).max(0) as u16
         };
+        let square = self.ruleset.ahead(self.position.square(seat), steps);
         Journey {
             to_pass,
-            ..self.put_pawn(seat, self.ruleset.ahead(self.position.square(seat), steps))
+            ..self.put_pawn(seat, square)
         }
     }
 
@@ -39,17 +40,14 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
 
     pub fn jump(&mut self, seat: Seat, destination: Destination) -> Result<Next> {
         let from = self.position.square(seat);
-        let journey = self.put_pawn(
-            seat,
-            match destination {
-                Destination::Home => self.ruleset.edition[seat].home,
-                Destination::Next(all) => all
-                    .iter()
-                    .find(|&to| to > from)
-                    .or(all.iter().next())
-                    .unwrap_or(from),
-            },
-        );
+        let square = match destination {
+            Destination::Home => self.ruleset.edition[seat].home,
+            Destination::Next(squares) => {
+                let ahead = squares.iter().find(|&square| square > from);
+                ahead.or(squares.iter().next()).unwrap_or(from)
+            }
+        };
+        let journey = self.put_pawn(seat, square);
         self.later(Task::Arrive(journey));
         Ok(Next::Agenda)
     }

@@ -1,12 +1,12 @@
 //! From the end of one turn to the next player's throw (R13, R14).
 
 use crate::Result;
-use crate::engine::agenda::Task;
-use crate::engine::house::dispatch::after;
-use crate::engine::machine::{Engine, Next};
-use crate::engine::state::Spent;
-use crate::engine::{Event, Hook, HouseRules, Listener, Reaction, Step, Storage};
-use crate::nouns::Seat;
+use crate::internal::engine::agenda::Task;
+use crate::internal::engine::house::dispatch::after;
+use crate::internal::engine::machine::{Engine, Next};
+use crate::internal::engine::state::Spent;
+use crate::internal::engine::{Event, Hook, HouseRules, Listener, Reaction, Step, Storage};
+use crate::internal::nouns::Seat;
 
 impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     #[inline(always)]
@@ -21,29 +21,32 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     /// to miss.
     #[inline(always)]
     pub fn next_turn(&mut self) -> Result<Next> {
-        let is_owed = H::ANY
-            && self
-                .position
-                .players
-                .iter()
-                .fold(0, |any, player| any | player.extra_turns)
-                > 0;
-        for seat in self
-            .position
-            .turn_order
-            .order
-            .into_iter()
-            .filter(|_| is_owed)
+        if H::ANY
+            && let Some(seat) = self.take_extra_turn()
         {
+            self.emit(Event::ExtraTurn(seat));
+            return self.begin_turn(seat);
+        }
+        self.next_in_order()
+    }
+
+    /// The first player in the order of play who is owed an extra turn and may take it.
+    #[inline(always)]
+    fn take_extra_turn(&mut self) -> Option<Seat> {
+        // One test for all the players, since nearly always nobody is owed one.
+        let players = self.position.players.iter();
+        if players.fold(0, |any, player| any | player.extra_turns) == 0 {
+            return None;
+        }
+        for seat in self.position.turn_order.order {
             let may_play = self.position.is_in(seat) && self.position.skips(seat) == 0;
             let owed = std::mem::take(&mut self.position.player(seat).extra_turns);
             if may_play && owed > 0 {
                 self.position.player(seat).extra_turns = owed - 1;
-                self.emit(Event::ExtraTurn(seat));
-                return self.begin_turn(seat);
+                return Some(seat);
             }
         }
-        self.next_in_order()
+        None
     }
 
     /// R14: a round is one turn, played or missed (R13), for each player still in.
@@ -73,7 +76,8 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
 
     pub fn begin_round(&mut self, round: u32) -> Result<Next> {
         self.open_round(round);
-        // By way of the agenda, for any number of rounds may pass with nobody to play.
+        // This goes through the agenda rather than by recursion, because any number of rounds may
+        // pass in which every player misses their turn.
         self.later(Task::NextInOrder());
         self.notify(Reaction::OnRound())
     }
@@ -101,14 +105,10 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     /// While any of the house rules' actions is open, the player may use it before the throw.
     #[inline(always)]
     pub fn offer_actions(&mut self, seat: Seat) -> Result<Next> {
-        match if H::ANY && self.ruleset.act().is_some() {
-            self.open_actions(seat)?
-        } else {
-            None
-        } {
-            Some(act) => self.wait_for(Step::Choice(act)),
-            None => self.await_throw(seat),
+        if H::ANY && self.ruleset.act().is_some() && self.open_actions(seat)? {
+            return self.wait_for(Step::Act(seat));
         }
+        self.await_throw(seat)
     }
 
     pub fn await_throw(&mut self, seat: Seat) -> Result<Next> {
@@ -117,9 +117,8 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
 
     fn hand_dice_to(&mut self, seat: Option<Seat>) {
         self.position.turn_order.current = seat;
-        self.position
-            .players
-            .iter_mut()
-            .for_each(|player| player.landings = 0);
+        for player in &mut self.position.players {
+            player.landings = 0;
+        }
     }
 }

@@ -6,15 +6,15 @@
 //! vetoed.
 
 use crate::Result;
-use crate::engine::agenda::{Journey, Landing, Task};
-use crate::engine::house::dispatch::unless_vetoed;
-use crate::engine::machine::{Engine, Next};
-use crate::engine::tariff::Site;
-use crate::engine::{
+use crate::internal::engine::agenda::{Journey, Landing, Task};
+use crate::internal::engine::house::dispatch::unless_vetoed;
+use crate::internal::engine::machine::{Engine, Next};
+use crate::internal::engine::tariff::Site;
+use crate::internal::engine::{
     Cause, Debt, Event, Hook, HouseRules, Listener, Modifier, Offer, Permission, Reaction,
 };
-use crate::engine::{Refusal, Step};
-use crate::nouns::{CardId, DeckId, Euro, Id, ObjectId, Party, Seat, Square};
+use crate::internal::engine::{Refusal, Step};
+use crate::internal::nouns::{CardId, DeckId, Euro, Id, ObjectId, Party, Seat, Square};
 
 /// R7
 const MAX_LANDINGS: u8 = 8;
@@ -48,16 +48,14 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     /// The main pawn lands, once any house rule that asks has been told of each square passed.
     /// After too many landings in a turn, nothing comes of it (R7).
     #[inline(always)]
-    pub fn arrive(&mut self, mut journey @ Journey { landing, .. }: Journey) -> Result<Next> {
+    pub fn arrive(&mut self, mut journey: Journey) -> Result<Next> {
+        let landing = journey.landing;
         while journey.to_pass > 0 {
             journey.passed = self.ruleset.ahead(journey.passed, 1);
-            journey.to_pass = journey.to_pass - 1;
-            let passing = (
-                Reaction::OnPass(landing.seat, journey.passed),
-                self.house.defining(Hook::OnPass),
-                false,
-            );
-            if !self.goes_on_to(Task::Arrive(journey), passing)? {
+            journey.to_pass -= 1;
+            let passing = Reaction::OnPass(landing.seat, journey.passed);
+            let rules = self.house.defining(Hook::OnPass);
+            if !self.run_hooks_before(Task::Arrive(journey), passing, rules, false)? {
                 return Ok(Next::Agenda);
             }
         }
@@ -113,14 +111,12 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     }
 
     /// S4: they buy it from the bank.
-    pub fn buy(
-        &mut self,
-        offer @ Offer {
+    pub fn buy(&mut self, offer: Offer) -> Result<Next> {
+        let Offer {
             seat,
             object,
             price,
-        }: Offer,
-    ) -> Result<Next> {
+        } = offer;
         self.emit(Event::Bought(offer));
         self.transfer(seat.into(), Party::Bank, price, Cause::Purchase(object));
         self.notify(Reaction::OnBuy(seat, object))?;
@@ -191,34 +187,27 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     #[inline(never)]
     pub fn offer_level(&mut self, seat: Seat, object: ObjectId) -> Result<Next> {
         let deed = &self.ruleset.edition[object];
-        match deed
-            .levels
-            .get(usize::from(self.position.level(deed)))
-            .map(|level| level.cost)
+        let next_level = deed.levels.get(usize::from(self.position.level(deed)));
+        if let Some(level) = next_level
+            && level.cost <= self.position.cash(seat)
+            && self.permits(Permission::CanInvest(seat, object))?
         {
-            Some(price)
-                if price <= self.position.cash(seat)
-                    && self.permits(Permission::CanInvest(seat, object))? =>
-            {
-                self.wait_for(Step::Invest(Offer {
-                    seat,
-                    object,
-                    price,
-                }))
-            }
-            _ => Ok(Next::Agenda),
+            return self.wait_for(Step::Invest(Offer {
+                seat,
+                object,
+                price: level.cost,
+            }));
         }
+        Ok(Next::Agenda)
     }
 
-    /// R18: they do.
-    pub fn invest(
-        &mut self,
-        offer @ Offer {
+    /// R18: they pay for it.
+    pub fn invest(&mut self, offer: Offer) -> Result<Next> {
+        let Offer {
             seat,
             object,
             price,
-        }: Offer,
-    ) -> Result<Next> {
+        } = offer;
         let deed = &self.ruleset.edition[object];
         self.position.raise_level(deed);
         self.emit(Event::Invested {

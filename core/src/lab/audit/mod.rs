@@ -1,9 +1,12 @@
-//! Whether each kind of decision is a real one, as an expert plays it.
+//! `audit`: whether each kind of decision in a rule set matters.
+//!
+//! First experts play each other, and a survey counts their decisions. Then a player who must
+//! always take one option plays against experts. If that player loses nothing, the decision is not
+//! a real one.
 
+mod auditor;
 mod findings;
-mod kind;
 mod run;
-mod table;
 
-pub use findings::{Audit, Cost, Finding, OptionLine, Rung};
-pub use run::Auditor;
+pub use auditor::Auditor;
+pub use findings::{Audit, Baseline, Cost, Finding, OptionLine};

@@ -1,10 +1,16 @@
-//! Searching an edition's values for ones that meet a designer's wishes.
+//! `tune`: searching an edition's settings for values that meet a designer's objectives.
+//!
+//! It is a trust-region search with a linear surrogate model (`search`, `surrogate`). The best
+//! point is then confirmed on games that the search never played (`tuner`).
 
-mod dial;
-mod model;
+mod edition_file;
+mod objective;
+mod parameter;
+mod sampler;
 mod search;
-mod wish;
-mod write;
+mod surrogate;
+mod tuner;
 
-pub use search::{Change, Granted, Tuned, Tuner};
-pub use wish::Wish;
+pub use objective::Objective;
+pub use parameter::SettingChange;
+pub use tuner::{ObjectiveResult, Tuner, TuningReport};

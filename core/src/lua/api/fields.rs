@@ -12,12 +12,12 @@ use super::handles::{Handles, Ignored, close};
 use super::members::{
     CardField, GameField, ObjectField, PlayerField, Shape, SquareField, StepField,
 };
-use crate::edition::TileKind;
-use crate::engine::{Choice, Move, Range, Ruleset, Scope, Step};
-use crate::lua::runtime::{fact::Fact, sandbox::Sandbox};
-use crate::lua::values::{FIELDS, Names, must_be};
-use crate::nouns::{CardId, Id, ObjectId, RuleId, Seat, Square, numbered};
-use crate::words::Word;
+use crate::internal::edition::TileKind;
+use crate::internal::engine::{Choice, Move, Range, Ruleset, Scope, Step};
+use crate::internal::lua::runtime::{fact::Fact, sandbox::Sandbox};
+use crate::internal::lua::values::{FIELDS, Names, must_be};
+use crate::internal::nouns::{CardId, Id, ObjectId, RuleId, Seat, Square, numbered};
+use crate::internal::words::Word;
 
 enum Field {
     Fixed(Result<Value>),
@@ -187,7 +187,7 @@ impl Handles {
         let table = lua.create_table_with_capacity(0, 5)?;
         for (&field, key) in StepField::ALL.iter().zip(&self.step_keys) {
             let value = match field {
-                StepField::Kind => self.ruleset.kind_of(step).into_lua(lua),
+                StepField::Kind => self.ruleset.step_name(step).into_lua(lua),
                 StepField::Moves => (&moves).into_lua(lua),
                 StepField::Object => step.stake().0.map(|id| self.object(id)).into_lua(lua),
                 StepField::Amount => step.stake().1.map(i64::from).into_lua(lua),

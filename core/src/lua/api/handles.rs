@@ -6,11 +6,11 @@ use std::sync::Arc;
 use derive_more::Deref;
 use mlua::{Function, Lua, LuaString, Result, Table, Value};
 
-use crate::engine::Ruleset;
-use crate::lua::runtime::raw::{self, Fields};
-use crate::lua::runtime::{fact::Fact, host::Host};
-use crate::lua::values::{self, Names, must_be, position};
-use crate::nouns::{ChoiceId, Id, ObjectId, OptionId, RuleId, Seat, Square, find};
+use crate::internal::engine::Ruleset;
+use crate::internal::lua::runtime::raw::{self, Fields};
+use crate::internal::lua::runtime::{fact::Fact, host::Host};
+use crate::internal::lua::values::{self, Names, must_be, position};
+use crate::internal::nouns::{ChoiceId, Id, ObjectId, OptionId, RuleId, Seat, Square, find};
 
 pub struct Handles {
     pub ruleset: Arc<Ruleset>,

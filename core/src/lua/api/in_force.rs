@@ -5,13 +5,13 @@ use std::ops::RangeInclusive;
 use mlua::{Error, Result};
 
 use super::handles::Handles;
-use crate::edition::MAX_STEPS;
-use crate::engine::{Hook, MAX_NUMBER, MAX_SUM};
-use crate::lua::runtime::fact::Fact;
-use crate::lua::values::rounded;
-use crate::nouns::{ObjectId, Seat};
-use crate::parallel::lock;
-use crate::words::Word;
+use crate::internal::edition::MAX_STEPS;
+use crate::internal::engine::{Hook, MAX_NUMBER, MAX_SUM};
+use crate::internal::lua::runtime::fact::Fact;
+use crate::internal::lua::values::rounded;
+use crate::internal::nouns::{ObjectId, Seat};
+use crate::internal::parallel::lock;
+use crate::internal::words::Word;
 
 /// The hooks that a script may ask through a method of the game.
 pub const ASKABLE: [Hook; 4] = [Hook::CanBuy, Hook::Fee, Hook::Price, Hook::Worth];

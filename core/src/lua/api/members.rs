@@ -2,8 +2,8 @@
 
 use mlua::{Result, Value};
 
-use crate::lua::values::no_such;
-use crate::words::{Word, words};
+use crate::internal::lua::values::no_such;
+use crate::internal::words::{Word, words};
 
 words! {
     pub enum Shape { Game "game", Player "player", Object "object", Square "square", Card "card", Step "step" }

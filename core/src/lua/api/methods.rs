@@ -7,11 +7,11 @@ use mlua::{Error, FromLuaMulti, IntoLua, IntoLuaMulti, Lua, Result, Value, Varia
 use super::handles::{Handles, Things};
 use super::members::{GameMethod, ObjectMethod, PlayerMethod, Shape};
 use super::texts::text;
-use crate::edition::{Edition, MAX_STEPS, Object};
-use crate::engine::{Effect, MAX_WAITING};
-use crate::lua::values::{self, position, rounded, string, sum};
-use crate::nouns::{DeckId, Id, ObjectId, Party, Seat, Square};
-use crate::words::Word;
+use crate::internal::edition::{Edition, MAX_STEPS, Object};
+use crate::internal::engine::{Effect, MAX_WAITING};
+use crate::internal::lua::values::{self, position, rounded, string, sum};
+use crate::internal::nouns::{DeckId, Id, ObjectId, Party, Seat, Square};
+use crate::internal::words::Word;
 
 impl Handles {
     pub(super) fn add_methods(self: &Arc<Self>, lua: &Lua) -> Result<()> {

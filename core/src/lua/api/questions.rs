@@ -3,10 +3,10 @@
 use mlua::{Error, Result, Value};
 
 use super::handles::Handles;
-use crate::engine::{Ask, Form, MAX_NUMBER, Question};
-use crate::lua::values::{must_be, number, string, sum};
-use crate::nouns::{ChoiceId, DieId, Id, RuleId, Seat, Set, numbered};
-use crate::suggest::Unknown;
+use crate::internal::engine::{Ask, Form, MAX_NUMBER, Question};
+use crate::internal::lua::values::{must_be, number, string, sum};
+use crate::internal::nouns::{ChoiceId, DieId, Id, RuleId, Seat, Set, numbered};
+use crate::internal::suggest::Unknown;
 
 impl Handles {
     /// The one of `all` that has this name, among the rule's own.

@@ -1,10 +1,10 @@
 //! Effects and writes as the plain Lua that would ask for them again.
 
 use super::members::{GameMethod, ObjectMethod, PlayerMethod};
-use crate::edition::Destination;
-use crate::engine::{Ask, Effect, Form, Ruleset, Scope};
-use crate::nouns::{Id, ObjectId, Seat};
-use crate::words::Word;
+use crate::internal::edition::Destination;
+use crate::internal::engine::{Ask, Effect, Form, Ruleset, Scope};
+use crate::internal::nouns::{Id, ObjectId, Seat};
+use crate::internal::words::Word;
 
 pub fn code(ruleset: &Ruleset, writes: &[(usize, i64)], effects: &[Effect]) -> String {
     let writer = Writer(ruleset);
@@ -126,8 +126,8 @@ impl Writer<'_> {
             (Form::Range(range), Some(span)) => {
                 format!(
                     "min = {}, max = {}",
-                    range.number(span.0),
-                    range.number(span.1)
+                    range.number(span.first),
+                    range.number(span.last)
                 )
             }
             _ => format!("options = {{ {options} }}"),

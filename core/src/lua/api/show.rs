@@ -3,9 +3,9 @@
 use mlua::{ObjectLike, Result, Table, Value};
 
 use super::members::Shape;
-use crate::lua::values::FIELDS;
-use crate::text::{is_word, printable};
-use crate::words::Word;
+use crate::internal::lua::values::FIELDS;
+use crate::internal::text::{is_word, printable};
+use crate::internal::words::Word;
 
 const WIDTH: usize = 76;
 const MAX_DEPTH: usize = 4;

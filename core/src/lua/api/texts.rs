@@ -5,11 +5,11 @@ use std::sync::Arc;
 use mlua::{Error, Result, Table, Value};
 
 use super::handles::Handles;
-use crate::engine::{Piece, Text};
-use crate::lua::values::{self, must_be};
-use crate::nouns::{Id, ObjectId, Square};
-use crate::suggest::Unknown;
-use crate::text::{MAX_LINE, is_word, shortened};
+use crate::internal::engine::{Piece, Text};
+use crate::internal::lua::values::{self, must_be};
+use crate::internal::nouns::{Id, ObjectId, Square};
+use crate::internal::suggest::Unknown;
+use crate::internal::text::{MAX_LINE, is_word, shortened};
 
 /// With no `handles`, as when a script loads, the blanks can be only words and numbers.
 pub fn text(value: &Value, what: &str, handles: Option<&Handles>) -> Result<Text> {

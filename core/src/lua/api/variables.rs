@@ -6,10 +6,10 @@ use mlua::{IntoLua, Lua, Result, Table, Value};
 use serde_json::Value as Json;
 
 use super::handles::{Handles, Ignored, close};
-use crate::engine::{MAX_NUMBER, Scope};
-use crate::lua::runtime::fact::Fact;
-use crate::lua::values::{self, FIELDS, Names, must_be, no_such};
-use crate::nouns::{RuleId, Seat, numbered};
+use crate::internal::engine::{MAX_NUMBER, Scope};
+use crate::internal::lua::runtime::fact::Fact;
+use crate::internal::lua::values::{self, FIELDS, Names, must_be, no_such};
+use crate::internal::nouns::{RuleId, Seat, numbered};
 
 struct Slot {
     name: String,

@@ -10,7 +10,7 @@ use full_moon::visitors::Visitor;
 
 use super::comparisons::marks;
 use super::compile::SyntaxError;
-use crate::lua::runtime::raw::names_a_mark;
+use crate::internal::lua::runtime::raw::names_a_mark;
 
 #[derive(Debug, Default)]
 pub struct Analysis {

@@ -4,7 +4,7 @@
 use full_moon::ast::{BinOp, Expression, Index, Prefix, Suffix, Var};
 use full_moon::node::Node;
 
-use crate::lua::runtime::raw::{AGAINST, OF};
+use crate::internal::lua::runtime::raw::{AGAINST, OF};
 
 const SUMS: [&str; 3] = ["cash", "worth", "round"];
 

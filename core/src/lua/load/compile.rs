@@ -2,7 +2,7 @@
 
 use mlua::chunk::Compiler;
 
-use crate::lua::locale::in_c_locale;
+use crate::internal::lua::locale::in_c_locale;
 
 pub struct SyntaxError {
     pub line: usize,

@@ -8,12 +8,12 @@ use serde_json::{Map, Value as Json};
 use super::analysis::Analysis;
 use super::entry::Entry;
 use super::steps;
-use crate::document::Document;
-use crate::engine::{Hook, MAX_NUMBER, Rule, Ruleset, Scope, Text, Variable};
-use crate::lua::runtime::sandbox::Sandbox;
-use crate::lua::{Kind, Script, values};
-use crate::nouns::{Id, RuleId};
-use crate::words::Word;
+use crate::internal::document::Document;
+use crate::internal::engine::{Hook, MAX_NUMBER, Rule, Ruleset, Scope, Text, Variable};
+use crate::internal::lua::runtime::sandbox::Sandbox;
+use crate::internal::lua::{Script, ScriptKind, values};
+use crate::internal::nouns::{Id, RuleId};
+use crate::internal::words::Word;
 use crate::{Error, Fault, Result, phrase};
 
 const SCOPES: [(&str, Scope); 3] = [
@@ -24,27 +24,21 @@ const SCOPES: [(&str, Scope); 3] = [
 
 #[non_exhaustive]
 pub struct Outline {
-    pub kind: Kind,
+    pub kind: ScriptKind,
     pub about: Text,
     /// The numbers of players that it is for.
     pub tables: Vec<usize>,
 }
 
 impl Script {
-    /// Whether the script is a rule or a bot, and what it says about itself.
-    pub fn describe(self: &Arc<Self>) -> Result<(Kind, String)> {
-        self.outline()
-            .map(|outline| (outline.kind, outline.about.worded(false, |_| String::new())))
-    }
-
     /// What can be known of it with no table.
     pub fn outline(self: &Arc<Self>) -> Result<Outline> {
         let sandbox = Sandbox::new([self])?;
         let table = sandbox.run(self)?;
         let kind = if table.raw_get::<Function>("decide").is_ok() {
-            Kind::Bot
+            ScriptKind::Bot
         } else {
-            Kind::Rule
+            ScriptKind::Rule
         };
         let root = Entry::unchecked(self, &table);
         Ok(Outline {

@@ -4,11 +4,11 @@ use std::ops::RangeInclusive;
 
 use mlua::{Table, Value};
 
-use crate::document::Document;
-use crate::engine::Text;
-use crate::lua::api::texts::text;
-use crate::lua::{Script, values};
-use crate::phrase::Phrase;
+use crate::internal::document::Document;
+use crate::internal::engine::Text;
+use crate::internal::lua::api::texts::text;
+use crate::internal::lua::{Script, values};
+use crate::internal::phrase::Phrase;
 use crate::{Error, ErrorKind, Result};
 
 const FORMAT: i64 = 1;

@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 use mlua::{Function, Lua, Table, Value};
 
-use crate::lua::Script;
-use crate::lua::values::broken;
+use crate::internal::lua::Script;
+use crate::internal::lua::values::broken;
 use crate::{Fault, Place, Result};
 
 /// `source_of` finds a function's script by its chunk's name.

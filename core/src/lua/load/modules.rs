@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use crate::text;
+use crate::internal::text;
 
 pub const MAX_MODULES: usize = 32;
 

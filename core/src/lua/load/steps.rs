@@ -4,14 +4,14 @@ use mlua::Value;
 
 use super::entry::Entry;
 use crate::Result;
-use crate::document::Document;
-use crate::engine::{
+use crate::internal::document::Document;
+use crate::internal::engine::{
     Choice, Die, Form, MAX_ACTIONS, MAX_RUNGS, MAX_SUM, MAX_USES, Range, Ruleset, Scope, Secret,
 };
-use crate::lua::values;
-use crate::nouns::{ChoiceId, DieId, Id, OptionId, RuleId};
-use crate::suggest::Unknown;
-use crate::words::{ACT, Command, EXIT, StepKind, Verb, Word};
+use crate::internal::lua::values;
+use crate::internal::nouns::{ChoiceId, DieId, Id, OptionId, RuleId};
+use crate::internal::suggest::Unknown;
+use crate::internal::words::{ACT, CommandWord, EXIT, StepKind, Verb, Word};
 
 pub const CHOICE_KEYS: [&str; 6] = [
     "options",
@@ -35,7 +35,7 @@ fn step_name(ruleset: &Ruleset, entry: &Entry, (count, limit): (usize, usize)) -
         .iter()
         .map(|choice| (&choice.name, choice.rule));
     let mut taken = choices.chain(ruleset.dice.iter().map(|die| (&die.name, die.rule)));
-    let commands = Command::ALL
+    let commands = CommandWord::ALL
         .iter()
         .filter(|command| command.is_reserved())
         .map(|command| command.word());

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use mlua::{Lua, Table, Value};
 
 use super::budget::Abort;
-use crate::suggest::nearest;
-use crate::text::MAX_LINE;
+use crate::internal::suggest::nearest;
+use crate::internal::text::MAX_LINE;
 
 pub const MAX_MEMORY: usize = 16 << 20;
 /// Chunks are named by this and a number, which is how an error is traced to its file.

@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use coarsetime::{Duration, Instant};
 
-use crate::interrupt;
-use crate::parallel::lock;
+use crate::internal::interrupt;
+use crate::internal::parallel::lock;
 
 /// Calls, returns and turns of a loop. This limit is the same on every machine.
 const MAX_STEPS: u32 = 1_000_000;

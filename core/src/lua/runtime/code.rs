@@ -5,8 +5,8 @@ use std::sync::Arc;
 use mlua::{Function, IntoLuaMulti, Table, Value};
 
 use super::sandbox::Sandbox;
-use crate::lua::Script;
-use crate::lua::locale::in_c_locale;
+use crate::internal::lua::Script;
+use crate::internal::lua::locale::in_c_locale;
 use crate::{Error, Place, Result};
 
 pub struct Code {

@@ -1,7 +1,7 @@
 //! All that a script can read of a game and that can change, one number at a time.
 
-use crate::engine::{Ruleset, StateView};
-use crate::nouns::{DieId, Id, ObjectId, Seat};
+use crate::internal::engine::{Ruleset, StateView};
+use crate::internal::nouns::{DieId, Id, ObjectId, Seat};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fact {

@@ -6,10 +6,10 @@ use mlua::Value;
 
 use super::budget::CallBudget;
 use super::fact::Fact;
-use crate::chance::Stream;
-use crate::engine::{Hook, Outbox, Position, Ruleset, StateView, Text};
-use crate::nouns::{Id, ObjectId, Seat};
-use crate::parallel::lock;
+use crate::internal::chance::Stream;
+use crate::internal::engine::{Hook, Outbox, Position, Ruleset, StateView, Text};
+use crate::internal::nouns::{Id, ObjectId, Seat};
+use crate::internal::parallel::lock;
 
 const MAX_LINES: usize = 100;
 const MAX_READS: usize = 64;

@@ -15,9 +15,9 @@ use mlua::{Error, Function, LightUserData, Lua, Result, Table, Value};
 use super::blame::running_at;
 use super::fact::{Fact, Meaning};
 use super::host::Host;
-use crate::engine::Ruleset;
-use crate::lua::values::Names;
-use crate::nouns::ones;
+use crate::internal::engine::Ruleset;
+use crate::internal::lua::values::Names;
+use crate::internal::nouns::ones;
 
 /// mlua's interrupt, which is the same function in every VM.
 static RAISE: OnceLock<Option<unsafe extern "C-unwind" fn(*mut lua_State, c_int)>> =

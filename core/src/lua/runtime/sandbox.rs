@@ -10,16 +10,17 @@ use super::blame::{CHUNK, Diagnosis, MAX_MEMORY, diagnose, lacking};
 use super::budget::Abort;
 use super::host::{CallContext, Host};
 use super::raw::{add_marks, count_steps, names_a_mark};
-use crate::chance::Stream;
-use crate::engine::StateView;
-use crate::lua::load::{compile::bytecode, freeze::freeze};
-use crate::lua::locale::in_c_locale;
-use crate::lua::script::{LIBRARY, Script};
-use crate::lua::values::{self, broken};
-use crate::parallel::lock;
-use crate::suggest::nearest;
-use crate::text::{MAX_LINE, shortened};
-use crate::{Error, Fault, Place, Result, interrupt};
+use crate::internal::chance::Stream;
+use crate::internal::engine::StateView;
+use crate::internal::interrupt;
+use crate::internal::lua::load::{compile::bytecode, freeze::freeze};
+use crate::internal::lua::locale::in_c_locale;
+use crate::internal::lua::script::{LIBRARY, Script};
+use crate::internal::lua::values::{self, broken};
+use crate::internal::parallel::lock;
+use crate::internal::suggest::nearest;
+use crate::internal::text::{MAX_LINE, shortened};
+use crate::{Error, Fault, Place, Result};
 
 /// The most garbage that a call may inherit, so that what it can use does not depend on earlier
 /// games.

@@ -1,0 +1,90 @@
+//! An agent at work under one rule set, on one thread.
+
+use std::slice;
+
+use super::policy::PolicyBot;
+use super::restricted::RestrictedBot;
+use super::search::SearchBot;
+use super::{Agent, AgentKind, Lookup, find_expert};
+use crate::internal::chance::{Run, determinize_for_mover};
+use crate::internal::engine::{HouseRules, Move};
+use crate::internal::expert::ExpertBot;
+use crate::internal::heuristics::{Shrewd, buyer_move, random_move};
+use crate::internal::lua::LuaBot;
+use crate::internal::rulebook::Rulebook;
+use crate::{Error, Fault, Result, phrase};
+
+pub(crate) enum Bot {
+    Random,
+    Buyer,
+    Shrewd(Shrewd),
+    Search(SearchBot),
+    Expert(Box<ExpertBot>),
+    Lua(Box<LuaBot>),
+    Policy(Box<PolicyBot>),
+    Restricted(Box<RestrictedBot>),
+}
+
+impl Bot {
+    /// Fails if `agent` is a person or does not fit the rules. For `expert`, it may first train.
+    pub fn new(agent: &Agent, rulebook: &Rulebook) -> Result<Self> {
+        let ruleset = &rulebook.ruleset;
+        Ok(match &agent.kind {
+            AgentKind::Human | AgentKind::AbsentPolicy => {
+                let why = phrase!("a bot is needed here, and `{}` is not one", agent.name());
+                return Err(Error::of(Fault::Usage, why));
+            }
+            AgentKind::Random => Self::Random,
+            AgentKind::Buyer => Self::Buyer,
+            AgentKind::Shrewd => Self::Shrewd(Shrewd::new(&ruleset.edition)),
+            AgentKind::Search(rollouts) => {
+                Self::Search(SearchBot::new(&ruleset.edition, *rollouts))
+            }
+            AgentKind::Lua(script) => Self::Lua(Box::new(LuaBot::new(script, rulebook)?)),
+            AgentKind::RulesExpert | AgentKind::Expert { .. } => {
+                agent.check_fit(rulebook)?;
+                let expert = find_expert(slice::from_ref(agent), rulebook, Lookup::Trained)?;
+                Self::Expert(Box::new(ExpertBot::new(expert, ruleset)))
+            }
+            AgentKind::Policy { policy, .. } => {
+                let name_it =
+                    |error: Error| error.noting(phrase!("for the policy `{}`", agent.name()));
+                Self::Policy(Box::new(PolicyBot::new(policy, ruleset).map_err(name_it)?))
+            }
+            AgentKind::Restricted(restriction) => {
+                Self::Restricted(Box::new(RestrictedBot::new(restriction, ruleset)))
+            }
+        })
+    }
+
+    /// A legal move for the pending decision of `run`.
+    #[inline(always)]
+    pub fn decide<H: HouseRules>(&self, house: &H, run: &Run<H::Storage>) -> Result<Move> {
+        let seed = run.bot_seed();
+        let determinized;
+        let state = if house.hides() {
+            determinized = determinize_for_mover(house, &run.state, seed);
+            &determinized
+        } else {
+            &run.state
+        };
+        match self {
+            Self::Random => Ok(random_move(state.position.legal_decisions(), seed)),
+            Self::Buyer => buyer_move(house, state.view()),
+            Self::Shrewd(bot) => bot.decide(house, state.view()),
+            Self::Search(bot) => bot.decide(house, state, seed),
+            Self::Expert(bot) => bot.decide(house, state, seed),
+            Self::Lua(bot) => bot.decide(state.view(), seed),
+            Self::Policy(bot) => bot.decide(house, state),
+            Self::Restricted(bot) => bot.decide(house, state, seed),
+        }
+    }
+
+    /// Takes the lines that a Lua bot printed during its last decision.
+    pub fn take_remarks(&self) -> Vec<String> {
+        match self {
+            Self::Lua(bot) => bot.take_remarks(),
+            _ => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Where the engine's events go.
+
+use super::{Event, Hook, Text};
+use crate::internal::nouns::{RuleId, Seat};
+
+/// The listener is a type parameter, so a game that nobody listens to pays nothing for its events.
+///
+/// A pair of listeners is a listener, and so is an `Option` of one.
+pub(crate) trait Listener {
+    fn on_event(&mut self, event: Event);
+
+    /// A house rule says something. A listener that keeps the text makes [`Event::Said`] of it.
+    fn on_speech(&mut self, _rule: Option<RuleId>, _to: Option<Seat>, _text: &Text) {}
+
+    /// A house rule's hook is about to run.
+    fn on_hook(&mut self, _rule: RuleId, _hook: Hook) {}
+}
+
+pub(crate) struct NoEvents;
+
+impl Listener for NoEvents {
+    #[inline(always)]
+    fn on_event(&mut self, _: Event) {}
+}
+
+impl<L: Listener> Listener for &mut L {
+    fn on_event(&mut self, event: Event) {
+        L::on_event(self, event);
+    }
+
+    fn on_speech(&mut self, rule: Option<RuleId>, to: Option<Seat>, text: &Text) {
+        L::on_speech(self, rule, to, text);
+    }
+
+    fn on_hook(&mut self, rule: RuleId, hook: Hook) {
+        L::on_hook(self, rule, hook);
+    }
+}
+
+impl<L: Listener> Listener for Option<L> {
+    fn on_event(&mut self, event: Event) {
+        if let Some(listener) = self {
+            listener.on_event(event);
+        }
+    }
+
+    fn on_speech(&mut self, rule: Option<RuleId>, to: Option<Seat>, text: &Text) {
+        if let Some(listener) = self {
+            listener.on_speech(rule, to, text);
+        }
+    }
+
+    fn on_hook(&mut self, rule: RuleId, hook: Hook) {
+        if let Some(listener) = self {
+            listener.on_hook(rule, hook);
+        }
+    }
+}
+
+impl<A: Listener, B: Listener> Listener for (A, B) {
+    fn on_event(&mut self, event: Event) {
+        self.0.on_event(event);
+        self.1.on_event(event);
+    }
+
+    fn on_speech(&mut self, rule: Option<RuleId>, to: Option<Seat>, text: &Text) {
+        self.0.on_speech(rule, to, text);
+        self.1.on_speech(rule, to, text);
+    }
+
+    fn on_hook(&mut self, rule: RuleId, hook: Hook) {
+        self.0.on_hook(rule, hook);
+        self.1.on_hook(rule, hook);
+    }
+}

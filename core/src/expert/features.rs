@@ -1,0 +1,620 @@
+//! A position as the network's input features.
+//!
+//! Every player has the same features, and none of them names a house rule. The order and the
+//! meaning of the features are part of the format of expert files. The constants in them only
+//! centre and scale a feature to about the range from -2 to 2.
+
+use std::cell::{RefCell, RefMut};
+
+use super::weights::{BIAS_ROW, Features, STRENGTH_ROW};
+use crate::Result;
+use crate::internal::engine::{Hook, HouseRules, Position, Quotes, Ruleset, Scope, StateView};
+use crate::internal::nouns::{Euro, Id, ObjectId, Seat, Set, Square};
+
+/// The features of any number of positions.
+#[derive(Default)]
+pub(super) struct FeatureBuffer {
+    /// Pairs of a row and a value. What lies past the last position's entries is scratch space.
+    entries: Vec<(u32, f32)>,
+    positions: Vec<EncodedPosition>,
+}
+
+#[derive(Clone, Copy)]
+struct EncodedPosition {
+    /// Seat `i` has the entries from `bounds[i]` up to `bounds[i + 1]`.
+    bounds: [usize; Seat::LIMIT + 1],
+    contenders: Set<Seat>,
+    may_be_capped: bool,
+}
+
+impl FeatureBuffer {
+    pub fn clear(&mut self) {
+        self.positions.clear();
+    }
+
+    /// The number of positions.
+    pub fn len(&self) -> usize {
+        self.positions.len()
+    }
+
+    pub fn get(&self, index: usize) -> Features<'_> {
+        let EncodedPosition {
+            bounds,
+            contenders,
+            may_be_capped,
+        } = self.positions[index];
+        Features {
+            by_seat: std::array::from_fn(|seat| &self.entries[bounds[seat]..bounds[seat + 1]]),
+            contenders,
+            may_be_capped,
+        }
+    }
+
+    fn entries_in_use(&self) -> usize {
+        self.positions
+            .last()
+            .map_or(0, |last| last.bounds[Seat::LIMIT])
+    }
+}
+
+/// Writes one feature after another, as sparse entries.
+struct SparseWriter<'a> {
+    entries: &'a mut [(u32, f32)],
+    /// Where the next entry goes.
+    end: usize,
+    /// The row of the next feature.
+    row: usize,
+}
+
+impl SparseWriter<'_> {
+    /// Writes the next `N` features, zeros included.
+    #[inline(always)]
+    fn dense<const N: usize>(&mut self, values: [f32; N]) {
+        for (offset, entry) in self.entries[self.end..][..N].iter_mut().enumerate() {
+            *entry = ((self.row + offset) as u32, values[offset]);
+        }
+        self.row += N;
+        self.end += N;
+    }
+
+    /// Writes the next `count` features. They are zero, except at the given offsets.
+    #[inline(always)]
+    fn sparse(&mut self, count: usize, values: impl IntoIterator<Item = (usize, f32)>) {
+        for (offset, value) in values {
+            // The next entry overwrites a zero, which is quicker than a branch.
+            self.entries[self.end] = ((self.row + offset) as u32, value);
+            self.end += usize::from(value != 0.0);
+        }
+        self.row += count;
+    }
+
+    /// Writes the next feature, unless it is zero.
+    #[inline(always)]
+    fn single(&mut self, value: f32) {
+        self.sparse(1, [(0, value)]);
+    }
+
+    #[inline(always)]
+    fn one_hot(&mut self, count: usize, hot: usize) {
+        self.sparse(count, [(hot, 1.0)]);
+    }
+}
+
+/// Nearly `sign(x) · log2(1 + |x|)`. It takes the float's exponent and fits a parabola to its
+/// mantissa, which is quick and gives the same bits on every platform.
+#[inline(always)]
+fn signed_log(x: f32) -> f32 {
+    let bits = (x.abs() + 1.0).to_bits();
+    let exponent = (bits >> 23) as i32 - 127;
+    let mantissa = (bits & 0x7f_ffff) as i32 as f32 / (1 << 23) as f32;
+    (exponent as f32 + mantissa * (4.0 / 3.0 - mantissa * (1.0 / 3.0))).copysign(x)
+}
+
+/// [`signed_log`] of several values at once, so that it is vectorised.
+#[inline(always)]
+fn signed_logs<const N: usize>(mut values: [f32; N]) -> [f32; N] {
+    for value in &mut values {
+        *value = signed_log(*value);
+    }
+    values
+}
+
+/// The softsign function: 0 at 0, a half at `half`, and towards 1 beyond it.
+#[inline(always)]
+fn softsign(x: f32, half: f32) -> f32 {
+    x / (x.abs() + half)
+}
+
+/// Quicker than `f32::max`, which must handle NaN.
+#[inline(always)]
+fn fast_max(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
+
+/// What all players' features share. Sums are in the model's units, after the house rules.
+struct TableSummary {
+    worth: [f32; Seat::LIMIT],
+    /// The sum of the entry fees of each player's objects.
+    fees: [f32; Seat::LIMIT],
+    /// For each square: its entry fee, and a bit for each seat that would pay it.
+    squares: [(f32, u8); Square::LIMIT],
+    free_objects: Set<ObjectId>,
+    /// For each seat: the seats that would share its win, itself included.
+    teams: [Set<Seat>; Seat::LIMIT],
+    /// Each seat's place in the order of play.
+    places: [usize; Seat::LIMIT],
+    mover: Seat,
+}
+
+impl TableSummary {
+    #[inline(always)]
+    fn blank(position: &Position, objects: usize) -> Self {
+        let mut places = [0; Seat::LIMIT];
+        for (place, seat) in position.order().iter().enumerate() {
+            places[seat.index()] = place;
+        }
+        Self {
+            worth: [0.0; _],
+            fees: [0.0; _],
+            squares: [(0.0, 0); _],
+            free_objects: Set::first(objects),
+            teams: std::array::from_fn(|seat| Set::only(Seat::at(seat))),
+            places,
+            mover: position.step().seat().unwrap_or_default(),
+        }
+    }
+
+    #[inline(always)]
+    fn team_total(&self, seat: Seat, by_seat: &[f32; Seat::LIMIT]) -> f32 {
+        self.teams[seat.index()]
+            .iter()
+            .map(|teammate| by_seat[teammate.index()])
+            .sum()
+    }
+}
+
+/// One player in one position.
+#[derive(Clone, Copy)]
+struct Subject<'a> {
+    ruleset: &'a Ruleset,
+    view: StateView<'a>,
+    summary: &'a TableSummary,
+    seat: Seat,
+    /// Whether this is the seat of a model that was trained against another bot.
+    is_learner: bool,
+}
+
+impl Subject<'_> {
+    /// Features of the whole game are written once, with those of the player who is to move.
+    #[inline(always)]
+    fn is_mover(&self) -> bool {
+        self.summary.mover == self.seat
+    }
+
+    #[inline(always)]
+    fn rounds_left(&self) -> f32 {
+        (self.view.position.last_round() - self.view.position.round()) as f32
+    }
+}
+
+/// Encodes the positions of one rule set.
+pub(super) struct FeatureEncoder {
+    units_per_euro: f32,
+    /// The edition's groups of objects, by their first object.
+    groups: Vec<Set<ObjectId>>,
+    has_levels: bool,
+    feature_count: usize,
+    scratch: RefCell<FeatureBuffer>,
+}
+
+impl FeatureEncoder {
+    /// `unit` is the sum of money that counts as 1.
+    pub fn new(ruleset: &Ruleset, unit: Euro) -> Self {
+        let objects = &ruleset.edition.objects;
+        let mut encoder = Self {
+            units_per_euro: 1.0 / unit.0 as f32,
+            groups: groups(ruleset),
+            has_levels: objects.iter().any(|object| !object.levels.is_empty()),
+            feature_count: 0,
+            scratch: RefCell::default(),
+        };
+        encoder.feature_count = encoder.count_features(ruleset);
+        encoder
+    }
+
+    /// Counts by encoding one player of a new game.
+    fn count_features(&self, ruleset: &Ruleset) -> usize {
+        let position = Position::new(ruleset);
+        let vars = vec![0; ruleset.slots()];
+        let subject = Subject {
+            ruleset,
+            view: StateView {
+                position: &position,
+                vars: &vars,
+            },
+            summary: &TableSummary::blank(&position, 0),
+            seat: Seat::at(0),
+            is_learner: false,
+        };
+        let more_than_enough = 256 + 4 * ruleset.slots() + 2 * ruleset.variables.len();
+        let mut entries = vec![(0, 0.0); more_than_enough];
+        let mut writer = SparseWriter {
+            entries: &mut entries,
+            end: 0,
+            row: 0,
+        };
+        self.write_player(subject, true, &mut writer);
+        writer.row
+    }
+
+    /// The number of features of one player, which is the number of rows in the weights.
+    pub fn feature_count(&self) -> usize {
+        self.feature_count
+    }
+
+    /// [`FeatureEncoder::encode`] into a scratch buffer, which then holds only this position.
+    #[inline]
+    pub fn encode_one(
+        &self,
+        house: &impl HouseRules,
+        view: StateView,
+        learner: Option<Seat>,
+    ) -> Result<RefMut<'_, FeatureBuffer>> {
+        let mut buffer = self.scratch.borrow_mut();
+        buffer.clear();
+        self.encode(house, view, learner, &mut buffer)?;
+        Ok(buffer)
+    }
+
+    /// Appends a position to `buffer`. `learner` is the model's own seat, if it was trained against
+    /// another bot.
+    pub fn encode<H: HouseRules>(
+        &self,
+        house: &H,
+        view: StateView,
+        learner: Option<Seat>,
+        buffer: &mut FeatureBuffer,
+    ) -> Result<()> {
+        let ruleset = house.ruleset();
+        let mut summary = TableSummary::blank(view.position, ruleset.edition.objects.len());
+        self.summarise(house, view, &mut summary)?;
+
+        let start = buffer.entries_in_use();
+        let needed = start + ruleset.players * self.feature_count + 1;
+        if buffer.entries.len() < needed {
+            buffer.entries.resize(needed, (0, 0.0));
+        }
+        let mut writer = SparseWriter {
+            entries: &mut buffer.entries,
+            end: start,
+            row: 0,
+        };
+        let mut bounds = [start; Seat::LIMIT + 1];
+        for seat in (0..Seat::LIMIT).map(Seat::at) {
+            if seat.index() < ruleset.players {
+                let is_learner = learner == Some(seat);
+                let subject = Subject {
+                    ruleset,
+                    view,
+                    summary: &summary,
+                    seat,
+                    is_learner,
+                };
+                writer.row = 0;
+                self.write_player(subject, H::ANY, &mut writer);
+            }
+            bounds[seat.index() + 1] = writer.end;
+        }
+
+        // A rule that names the winners may name a bankrupt player.
+        let contenders = if house.defining(Hook::OnEnd).is_empty() {
+            view.position.still_in()
+        } else {
+            Set::first(ruleset.players)
+        };
+        buffer.positions.push(EncodedPosition {
+            bounds,
+            contenders,
+            may_be_capped: !view.position.is_timed(),
+        });
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn units(&self, sum: Euro) -> f32 {
+        sum.0 as f32 * self.units_per_euro
+    }
+
+    #[inline(always)]
+    fn summarise(
+        &self,
+        house: &impl HouseRules,
+        view: StateView,
+        summary: &mut TableSummary,
+    ) -> Result<()> {
+        let edition = &house.ruleset().edition;
+        let position = view.position;
+        let quotes = Quotes::new(house, view);
+        if !house.defining(Hook::OnEnd).is_empty() {
+            for seat in house.ruleset().seats() {
+                summary.teams[seat.index()] = quotes.team(seat)?;
+            }
+        }
+        for owner in position.still_in().iter() {
+            // A rule may charge each payer another fee. The features use the next rival's.
+            let team = summary.teams[owner.index()];
+            let payer = if house.defining(Hook::Fee).is_empty() {
+                owner
+            } else {
+                next_rival(position, owner, team)
+            };
+            for id in position.holdings(owner).iter() {
+                let fee = self.units(quotes.fee(payer, id)?);
+                let payers = !(team.bits() as u8);
+                summary.squares[edition[id].square.index()] = (fee, payers);
+                summary.fees[owner.index()] += fee;
+                summary.free_objects.remove(id);
+            }
+            summary.worth[owner.index()] = self.units(quotes.worth(owner)?).max(0.0);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn write_player(&self, subject: Subject, has_house_rules: bool, writer: &mut SparseWriter) {
+        let Subject { summary, seat, .. } = subject;
+        let is_in = subject.view.position.is_in(seat);
+
+        let worth = summary.team_total(seat, &summary.worth);
+        let fees = summary.team_total(seat, &summary.fees);
+        let strength =
+            signed_log(4.0 * (worth + 2.0 * fees * softsign(subject.rounds_left(), 8.0)));
+        // The rows before the strength: the outputs' row is skipped, and the bias is 1.
+        writer.one_hot(STRENGTH_ROW, BIAS_ROW);
+        writer.dense([strength - 2.5]);
+
+        // Seats are not equal, so each has rows of its own: when out, when in, and for strength.
+        writer.one_hot(
+            2 * Seat::LIMIT,
+            seat.index() + usize::from(is_in) * Seat::LIMIT,
+        );
+        writer.sparse(Seat::LIMIT, [(seat.index(), strength / 4.0)]);
+        writer.single(subject.is_learner.into());
+        if !is_in {
+            return;
+        }
+        self.write_money(subject, writer);
+        self.write_next_throw(subject, writer);
+        self.write_board(subject, writer);
+        if has_house_rules {
+            self.write_variables(subject, writer);
+        }
+    }
+
+    /// The player's money, by itself and beside the others', and the time that is left.
+    #[inline(always)]
+    fn write_money(&self, subject: Subject, writer: &mut SparseWriter) {
+        let Subject { summary, seat, .. } = subject;
+        let position = subject.view.position;
+        let cash = self.units(position.cash(seat));
+        let worth = summary.worth[seat.index()];
+        let fees = summary.fees[seat.index()];
+        let total_worth: f32 = summary.worth.iter().sum();
+        let total_fees: f32 = summary.fees.iter().sum();
+        let players = position.still_in().len() as f32;
+        let rounds_left = subject.rounds_left();
+
+        let worth_if_rival = |other: usize| summary.worth[other] * f32::from(other != seat.index());
+        let lead = worth - (0..Seat::LIMIT).map(worth_if_rival).fold(0.0, fast_max);
+        // What the others pay this player, less what this player pays them.
+        let net_income = players * fees - total_fees;
+
+        let [
+            log_cash,
+            log_worth,
+            log_fees,
+            log_income,
+            log_lead,
+            log_large_cash,
+            log_rounds_left,
+            log_round,
+        ] = signed_logs([
+            4.0 * cash,
+            8.0 * worth,
+            4.0 * fees,
+            2.0 * net_income,
+            2.0 * lead,
+            cash / 2.0,
+            rounds_left,
+            position.round() as f32,
+        ]);
+        writer.dense([
+            log_cash - 1.0,
+            log_worth - 3.0,
+            log_fees - 1.5,
+            log_income,
+            log_lead,
+            log_large_cash,
+        ]);
+
+        // The lead beside the swings that are still to come, which grow with the root of the time.
+        let lead_to_keep = if position.is_timed() {
+            softsign(lead, 0.15 * (rounds_left + 1.0).sqrt())
+        } else {
+            0.0
+        };
+        writer.dense([
+            2.0 * softsign(cash, 0.2) - 1.0,
+            2.0 * softsign(worth, 0.5) - 1.0,
+            4.0 * (worth / (total_worth + 0.01) - 1.0 / players),
+            2.0 * net_income / (players * total_fees + 0.5),
+            2.0 * lead_to_keep,
+            2.0 * softsign(lead, 0.15 * (rounds_left + 1.0)),
+        ]);
+
+        let if_mover = f32::from(subject.is_mover());
+        writer.single((log_rounds_left * 0.2 - 1.0) * if_mover);
+        writer.single((log_round * 0.3 - 1.0) * if_mover);
+        writer.single(2.0 / (rounds_left + 1.0) * if_mover);
+    }
+
+    /// When the player throws next, and what that throw may bring.
+    #[inline(always)]
+    fn write_next_throw(&self, subject: Subject, writer: &mut SparseWriter) {
+        let Subject {
+            ruleset,
+            summary,
+            seat,
+            ..
+        } = subject;
+        let edition = &ruleset.edition;
+        let position = subject.view.position;
+        let cash = position.cash(seat);
+
+        let place = summary.places[seat.index()];
+        let movers_place = summary.places[summary.mover.index()];
+        let has_played_this_round = place < movers_place;
+        let turns_to_wait = if has_played_this_round {
+            place + ruleset.players - movers_place
+        } else {
+            place - movers_place
+        };
+        writer.one_hot(Seat::LIMIT, turns_to_wait);
+
+        let mut fees_ahead = 0.0;
+        let mut shortfalls_ahead = 0.0;
+        let mut squares_ahead = 0u64;
+        for steps in 0..edition.big {
+            let square = ruleset
+                .ahead(position.square(seat), i64::from(steps) + 1)
+                .index();
+            let (fee, payers) = summary.squares[square];
+            let fee = if (payers >> seat.index()) & 1 == 1 {
+                fee
+            } else {
+                0.0
+            };
+            fees_ahead += fee;
+            shortfalls_ahead += fast_max(fee - self.units(cash), 0.0);
+            squares_ahead |= 1 << square;
+        }
+
+        // The entry fees of the free objects that the player can afford: anywhere, and within one
+        // throw. Multiplying by 0 or 1 avoids branches that cannot be predicted.
+        let mut affordable = Euro::ZERO;
+        let mut affordable_ahead = Euro::ZERO;
+        for object in summary.free_objects.iter().map(|id| &edition[id]) {
+            let fee = object.fee * i64::from(object.price <= cash);
+            affordable += fee;
+            affordable_ahead += fee * ((squares_ahead >> object.square.index()) & 1) as i64;
+        }
+
+        // Sums over the squares ahead are scaled to a die of six sides.
+        let scale = 6.0 / f32::from(edition.big);
+        writer.dense(signed_logs([
+            fees_ahead * scale,
+            shortfalls_ahead * scale,
+            self.units(affordable_ahead) * scale,
+            self.units(affordable),
+        ]));
+        let has_no_throw_left = position.round() == position.last_round() && has_played_this_round;
+        writer.dense([has_no_throw_left.into()]);
+    }
+
+    /// The player's objects, pawns, complete groups, levels, and missed and extra turns.
+    #[inline(always)]
+    fn write_board(&self, subject: Subject, writer: &mut SparseWriter) {
+        let edition = &subject.ruleset.edition;
+        let position = subject.view.position;
+        let seat = subject.seat;
+        let held = position.holdings(seat);
+        writer.sparse(
+            edition.objects.len(),
+            held.iter().map(|id| (id.index(), 1.0)),
+        );
+        writer.one_hot(edition.board.len(), position.square(seat).index());
+        writer.one_hot(edition.eurobank.len(), position.eurobank(seat));
+
+        let is_complete = |group: &Set<ObjectId>| group.bits() & !held.bits() == 0;
+        let complete = self
+            .groups
+            .iter()
+            .enumerate()
+            .filter(|(_, group)| is_complete(group));
+        writer.sparse(ObjectId::LIMIT, complete.map(|(index, _)| (index, 1.0)));
+
+        let levelled = if self.has_levels { held } else { Set::EMPTY };
+        let level = |id: ObjectId| (id.index(), f32::from(position.level(&edition[id])) / 2.0);
+        writer.sparse(edition.objects.len(), levelled.iter().map(level));
+
+        writer.single(signed_log(position.skips(seat) as f32));
+        writer.single(signed_log(position.extra_turns(seat).into()));
+    }
+
+    /// The house rules' variables and the player's secrets.
+    #[inline(always)]
+    fn write_variables(&self, subject: Subject, writer: &mut SparseWriter) {
+        let Subject {
+            ruleset,
+            view,
+            summary,
+            seat,
+            ..
+        } = subject;
+        let objects = ruleset.edition.objects.len();
+        // A variable may be a flag or a count, or a sum of money, so it is written on two scales.
+        let on_both_scales = |value: f32| {
+            let as_count = softsign(value, 1.0) * 2.0;
+            let as_money = signed_log(4.0 * value * self.units_per_euro);
+            [(0, as_count), (1, as_money)]
+        };
+        for variable in &ruleset.variables {
+            let value = |holder: usize| view.vars[variable.slot + holder] as f32;
+            match variable.scope {
+                Scope::Game => {
+                    let value = if subject.is_mover() { value(0) } else { 0.0 };
+                    writer.sparse(2, on_both_scales(value));
+                }
+                Scope::Player => writer.sparse(2, on_both_scales(value(seat.index()))),
+                Scope::Object => {
+                    let held = view.position.holdings(seat).iter().map(Id::index);
+                    let free = if subject.is_mover() {
+                        summary.free_objects
+                    } else {
+                        Set::EMPTY
+                    };
+                    let entry = |object: usize| (object, softsign(value(object), 1.0));
+                    writer.sparse(2, on_both_scales(held.clone().map(value).sum()));
+                    writer.sparse(objects, held.map(entry));
+                    writer.sparse(objects, free.iter().map(Id::index).map(entry));
+                }
+            }
+        }
+        for secret in &ruleset.secrets {
+            let number = view.vars[secret.slot + seat.index()].unsigned_abs() as usize;
+            writer.one_hot(usize::from(ruleset[secret.die].sides) + 1, number);
+        }
+    }
+}
+
+/// The next player in the order of play who is still in and not on `team`, or else `seat`.
+#[inline(always)]
+fn next_rival(position: &Position, seat: Seat, team: Set<Seat>) -> Seat {
+    let is_rival = |&other: &Seat| position.is_in(other) && !team.contains(other);
+    position.order_from(seat).find(is_rival).unwrap_or(seat)
+}
+
+fn groups(ruleset: &Ruleset) -> Vec<Set<ObjectId>> {
+    let edition = &ruleset.edition;
+    let objects = || edition.objects().map(|(id, _)| id);
+    let mut groups = Vec::new();
+    for name in objects().filter_map(|id| edition.group(id)) {
+        let members = objects()
+            .filter(|&id| edition.group(id) == Some(name))
+            .collect();
+        if !groups.contains(&members) {
+            groups.push(members);
+        }
+    }
+    groups
+}

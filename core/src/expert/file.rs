@@ -1,0 +1,213 @@
+//! An expert's file: safetensors with two tensors, and one entry of metadata that holds JSON.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD as BASE64;
+use safetensors::tensor::TensorView;
+use safetensors::{Dtype, SafeTensorError, SafeTensors};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
+
+use super::Expert;
+use super::model::Model;
+use super::weights::{Row, WIDTH, Weights};
+use crate::internal::eval::OpponentModel;
+use crate::internal::lua::Fingerprint;
+use crate::internal::nouns::{Euro, Id, OptionId};
+use crate::internal::output::Output;
+use crate::internal::phrase::Phrase;
+use crate::internal::text::MIB;
+use crate::{Error, Fault, Place, Result, phrase};
+
+const FORMAT: u64 = 1;
+const MAX_SIZE: u64 = 16 * MIB;
+/// All metadata is under one key, since the order of several keys would differ from run to run.
+const METADATA_KEY: &str = "europoly";
+const WEIGHTS_TENSOR: &str = "weights";
+const OPPONENT_MODEL_TENSOR: &str = "habits";
+
+#[derive(Serialize, Deserialize)]
+struct Metadata {
+    format: u64,
+    fingerprint: Fingerprint,
+    unit: i64,
+    games: u64,
+    had_opponents: bool,
+    #[serde(rename = "done")]
+    progress: f64,
+    /// CRC-32 of the two tensors' bytes.
+    checksum: u32,
+}
+
+impl Expert {
+    /// Writes it whole or not at all, and over nothing but another expert.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        self.write_to(Output::for_expert(path)?)
+    }
+
+    pub(crate) fn write_to(&self, mut output: Output) -> Result<()> {
+        output.write(&self.to_bytes()?)?;
+        output.finish()
+    }
+
+    pub fn load(path: &Path) -> Result<Self> {
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(MAX_SIZE).read_to_end(&mut bytes))
+            .map_err(|error| Error::io(path, &error))?;
+        Self::from_bytes(&bytes, &path.display().to_string())
+    }
+
+    /// The contents of its file.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        serialize(self).map_err(|error| Error::new(Fault::File, error))
+    }
+
+    /// Reads the contents of a file. `file` names it in errors.
+    pub fn from_bytes(bytes: &[u8], file: &str) -> Result<Self> {
+        let expert = read_metadata(bytes)
+            .and_then(|metadata| deserialize(bytes, metadata).ok_or_else(damaged));
+        expert.map_err(|why| Place::new(file, None).error(Fault::File, why))
+    }
+
+    /// Its file in Base64, as saved games and pickles carry it.
+    pub(crate) fn to_base64(&self) -> String {
+        BASE64.encode(self.to_bytes().unwrap_or_default())
+    }
+
+    pub(crate) fn from_base64(text: &str, file: &str) -> Result<Self> {
+        // Text that is not Base64 is passed on as it is, and is then refused as no expert.
+        let bytes = BASE64.decode(text).unwrap_or_else(|_| text.into());
+        Self::from_bytes(&bytes, file)
+    }
+}
+
+fn serialize(expert: &Expert) -> Result<Vec<u8>, SafeTensorError> {
+    let model = &expert.model;
+    let rows = &model.weights.rows;
+    let counts = &model.opponent_model.counts;
+    let weight_bytes = to_le_bytes(rows.iter().flat_map(|row| row.0.as_flattened()));
+    let count_bytes = to_le_bytes(counts.iter());
+    let metadata = json!(Metadata {
+        format: FORMAT,
+        fingerprint: expert.fingerprint.clone(),
+        unit: model.unit.0,
+        games: model.games,
+        had_opponents: model.had_opponents,
+        progress: expert.progress,
+        checksum: checksum(&weight_bytes, &count_bytes),
+    });
+
+    let weights_shape = vec![rows.len(), 2, WIDTH];
+    let counts_shape = vec![counts.len() / OptionId::LIMIT, OptionId::LIMIT];
+    let tensors = [
+        (
+            WEIGHTS_TENSOR,
+            TensorView::new(Dtype::F32, weights_shape, &weight_bytes)?,
+        ),
+        (
+            OPPONENT_MODEL_TENSOR,
+            TensorView::new(Dtype::F32, counts_shape, &count_bytes)?,
+        ),
+    ];
+    safetensors::serialize(
+        tensors,
+        Some([(METADATA_KEY.into(), metadata.to_string())].into()),
+    )
+}
+
+fn read_metadata(bytes: &[u8]) -> Result<Metadata, Phrase> {
+    let not_an_expert = || phrase!("this is not an expert of Europoly");
+    if bytes.is_empty() {
+        return Err(phrase!("the file is empty"));
+    }
+    let (_, header) = SafeTensors::read_metadata(bytes).map_err(|error| match error {
+        _ if !begins_as_safetensors(bytes) => not_an_expert(),
+        SafeTensorError::InvalidHeaderLength | SafeTensorError::MetadataIncompleteBuffer => {
+            phrase!("the expert is cut short or damaged")
+        }
+        _ => damaged(),
+    })?;
+    let text = header
+        .metadata()
+        .as_ref()
+        .and_then(|entries| entries.get(METADATA_KEY));
+    let json: Json =
+        serde_json::from_str(text.ok_or_else(not_an_expert)?).map_err(|_| damaged())?;
+    if let Some(format) = json["format"].as_u64()
+        && format > FORMAT
+    {
+        return Err(phrase!(
+            "the expert is in format {}, which is newer than {}; upgrade Europoly",
+            format,
+            FORMAT
+        ));
+    }
+    Metadata::deserialize(json).map_err(|_| damaged())
+}
+
+/// Returns `None` if the file is damaged.
+fn deserialize(bytes: &[u8], metadata: Metadata) -> Option<Expert> {
+    let tensors = SafeTensors::deserialize(bytes).ok()?;
+    let bytes_of = |name| {
+        let tensor = tensors.tensor(name).ok()?;
+        (tensor.dtype() == Dtype::F32).then(|| tensor.data())
+    };
+    let weight_bytes = bytes_of(WEIGHTS_TENSOR)?;
+    let count_bytes = bytes_of(OPPONENT_MODEL_TENSOR)?;
+    let weights = from_le_bytes(weight_bytes);
+    let counts = from_le_bytes(count_bytes);
+
+    let is_sound = checksum(weight_bytes, count_bytes) == metadata.checksum
+        && metadata.unit > 0
+        && (0.0..=1.0).contains(&metadata.progress)
+        && weights
+            .iter()
+            .chain(&counts)
+            .all(|number| number.is_finite());
+    if !is_sound {
+        return None;
+    }
+
+    let (layers, _) = weights.as_chunks::<WIDTH>();
+    let (rows, _) = layers.as_chunks::<2>();
+    let model = Model {
+        weights: Weights {
+            rows: rows.iter().copied().map(Row).collect(),
+        },
+        opponent_model: OpponentModel { counts },
+        unit: Euro(metadata.unit),
+        games: metadata.games,
+        had_opponents: metadata.had_opponents,
+    };
+    Some(Expert {
+        model,
+        fingerprint: metadata.fingerprint,
+        progress: metadata.progress,
+    })
+}
+
+fn damaged() -> Phrase {
+    phrase!("the expert is damaged")
+}
+
+/// A safetensors file begins with the length of its header in eight bytes, and then with JSON.
+fn begins_as_safetensors(bytes: &[u8]) -> bool {
+    matches!(bytes, [_, _, _, 0, 0, 0, 0, 0, b'{', ..])
+}
+
+fn checksum(weight_bytes: &[u8], count_bytes: &[u8]) -> u32 {
+    crc32fast::hash(&[weight_bytes, count_bytes].concat())
+}
+
+fn to_le_bytes<'a>(numbers: impl Iterator<Item = &'a f32>) -> Vec<u8> {
+    numbers.flat_map(|number| number.to_le_bytes()).collect()
+}
+
+fn from_le_bytes(bytes: &[u8]) -> Vec<f32> {
+    let (numbers, _) = bytes.as_chunks();
+    numbers.iter().copied().map(f32::from_le_bytes).collect()
+}

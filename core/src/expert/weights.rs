@@ -1,0 +1,303 @@
+//! The network's weights, with its forward and backward pass.
+//!
+//! The network has one hidden layer, and all players share its weights. A player's hidden layer is
+//! a weighted sum of their own features plus a weighted sum of the other players' features, through
+//! a leaky ReLU. Two outputs read that layer: the player's logit for winning, and their part of the
+//! logit that nobody wins. A softmax over all the logits gives the chances.
+//!
+//! Sums are taken in a fixed order and are never fused, so every processor gets the same bits,
+//! whichever vector instructions it has. The loops are plain `for` loops, because an iterator
+//! method that is not inlined would be compiled without those instructions.
+
+use multiversion::multiversion;
+
+use crate::internal::chance::Stream;
+use crate::internal::nouns::{Id, Seat, Set};
+
+/// The number of hidden units.
+pub(super) const WIDTH: usize = 32;
+/// The first hidden units are linear. They carry the initial guess; see [`Weights::initial`].
+const LINEAR_UNITS: usize = 2;
+/// The slope of each hidden unit below zero.
+const NEGATIVE_SLOPES: Layer = {
+    let mut slopes = [0.02; WIDTH];
+    slopes[0] = 1.0;
+    slopes[1] = 1.0;
+    slopes
+};
+
+/// Row 0 belongs to no feature: it holds the weights of the two outputs.
+const OUTPUT_ROW: usize = 0;
+/// The feature that is always 1.
+pub(super) const BIAS_ROW: usize = 1;
+/// The feature that is a rough measure of a player's strength.
+pub(super) const STRENGTH_ROW: usize = 2;
+
+/// A feature's row has its weights in its own player's hidden layer, and in the other players'.
+const OWN: usize = 0;
+const OTHERS: usize = 1;
+/// The output row has the weights for the player's win, and for nobody's.
+const WIN: usize = 0;
+const NOBODY: usize = 1;
+
+/// Each seat's chance of winning. They sum to less than 1 where the game may reach the cap.
+pub(super) type Prediction = [f32; Seat::LIMIT];
+/// One number for each hidden unit.
+type Layer = [f32; WIDTH];
+
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(64))]
+pub(super) struct Row(pub [Layer; 2]);
+
+/// The network's input for one position.
+#[derive(Clone, Copy)]
+pub(super) struct Features<'a> {
+    /// Each seat's sparse features, as pairs of a row and a value.
+    pub by_seat: [&'a [(u32, f32)]; Seat::LIMIT],
+    /// The seats that can still win.
+    pub contenders: Set<Seat>,
+    /// Whether the game can end at the cap, with no winner.
+    pub may_be_capped: bool,
+}
+
+/// The weights. A gradient and Adam's moments have the same shape, and use this type too.
+#[derive(Clone, Debug)]
+pub(super) struct Weights {
+    pub rows: Vec<Row>,
+}
+
+impl Weights {
+    pub fn zeros(rows: usize) -> Self {
+        Self {
+            rows: vec![Row::default(); rows],
+        }
+    }
+
+    pub fn zeros_like(other: &Self) -> Self {
+        Self::zeros(other.rows.len())
+    }
+
+    /// Small random weights, with a first guess in the linear units: the stronger player tends to
+    /// win, and somebody usually does.
+    pub fn initial(rows: usize, seed: u64) -> Self {
+        let mut weights = Self::zeros(rows);
+        let mut stream = Stream::new(seed);
+        for (index, row) in weights.rows.iter_mut().enumerate() {
+            let scale = if index == OUTPUT_ROW { 0.05 } else { 0.1 };
+            for weight in row
+                .0
+                .iter_mut()
+                .flat_map(|layer| &mut layer[LINEAR_UNITS..])
+            {
+                *weight = scale * (2.0 * stream.fraction() as f32 - 1.0);
+            }
+        }
+        weights.rows[STRENGTH_ROW].0[OWN][0] = 1.5;
+        weights.rows[OUTPUT_ROW].0[WIN][0] = 1.5;
+        weights.rows[BIAS_ROW].0[OWN][1] = 1.0;
+        weights.rows[OUTPUT_ROW].0[NOBODY][1] = -1.0;
+        weights
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        for (row, other) in self.rows.iter_mut().zip(&other.rows) {
+            add_scaled(row, other, 1.0);
+        }
+    }
+
+    pub fn forward(&self, features: Features) -> Prediction {
+        predict(&self.rows, features)
+    }
+
+    /// Adds to `gradient` the gradient of the cross-entropy between `target` and the prediction.
+    /// Returns the prediction.
+    pub fn backward(
+        &self,
+        features: Features,
+        target: Prediction,
+        gradient: &mut Self,
+    ) -> Prediction {
+        backpropagate(&self.rows, features, target, &mut gradient.rows)
+    }
+}
+
+#[inline(always)]
+fn add_scaled(sum: &mut Row, row: &Row, scale: f32) {
+    for (sum, weight) in sum
+        .0
+        .as_flattened_mut()
+        .iter_mut()
+        .zip(row.0.as_flattened())
+    {
+        *sum += scale * weight;
+    }
+}
+
+/// A layer whose unit `i` is `value_of(i)`.
+#[inline(always)]
+pub(super) fn layer(value_of: impl Fn(usize) -> f32) -> Layer {
+    let mut layer = [0.0; WIDTH];
+    for (unit, value) in layer.iter_mut().enumerate() {
+        *value = value_of(unit);
+    }
+    layer
+}
+
+/// The dot product by pairwise summation, which the compiler can vectorise without reordering.
+#[inline(always)]
+fn dot(a: &Layer, b: &Layer) -> f32 {
+    let mut products = layer(|i| a[i] * b[i]);
+    for half in [WIDTH / 2, WIDTH / 4, WIDTH / 8] {
+        for i in 0..half {
+            products[i] += products[i + half];
+        }
+    }
+    products[..WIDTH / 8].iter().sum()
+}
+
+/// The prediction, and each contender's hidden layer.
+#[inline(always)]
+fn forward_pass(rows: &[Row], features: Features) -> (Prediction, [Layer; Seat::LIMIT]) {
+    // Each player needs the sum over the others. That is the sum over everyone, which is taken
+    // once, less the player's own part.
+    let mut hidden = [[0.0; WIDTH]; Seat::LIMIT];
+    let mut from_everyone = [0.0; WIDTH];
+    for (entries, hidden) in features.by_seat.iter().zip(&mut hidden) {
+        if entries.is_empty() {
+            continue;
+        }
+        let mut sum = Row::default();
+        for &(row, value) in *entries {
+            add_scaled(&mut sum, &rows[row as usize], value);
+        }
+        *hidden = layer(|i| sum.0[OWN][i] - sum.0[OTHERS][i]);
+        from_everyone = layer(|i| from_everyone[i] + sum.0[OTHERS][i]);
+    }
+
+    let outputs = &rows[OUTPUT_ROW].0;
+    let mut logits = [0.0; Seat::LIMIT];
+    let mut nobody_logit = 0.0;
+    let mut highest = f32::MIN;
+    for seat in features.contenders.iter().map(Seat::index) {
+        let sum = layer(|i| hidden[seat][i] + from_everyone[i]);
+        hidden[seat] = layer(|i| {
+            if sum[i] > 0.0 {
+                sum[i]
+            } else {
+                NEGATIVE_SLOPES[i] * sum[i]
+            }
+        });
+        logits[seat] = dot(&hidden[seat], &outputs[WIN]);
+        nobody_logit += dot(&hidden[seat], &outputs[NOBODY]);
+        highest = highest.max(logits[seat]);
+    }
+    if !features.may_be_capped {
+        nobody_logit = f32::MIN;
+    }
+
+    // The softmax. The highest logit is subtracted, so that nothing overflows.
+    let highest = highest.max(nobody_logit);
+    let exp = |logit: f32| libm::expf((logit - highest).max(-30.0));
+    let mut prediction = [0.0; Seat::LIMIT];
+    for seat in features.contenders.iter().map(Seat::index) {
+        prediction[seat] = exp(logits[seat]);
+    }
+    let total = prediction.iter().sum::<f32>() + exp(nobody_logit);
+    for chance in &mut prediction {
+        *chance /= total;
+    }
+    (prediction, hidden)
+}
+
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+fn predict(rows: &[Row], features: Features<'_>) -> Prediction {
+    forward_pass(rows, features).0
+}
+
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+fn backpropagate(
+    rows: &[Row],
+    features: Features<'_>,
+    target: Prediction,
+    gradient: &mut [Row],
+) -> Prediction {
+    let (prediction, hidden) = forward_pass(rows, features);
+    let outputs = &rows[OUTPUT_ROW].0;
+    let contenders = features.contenders.iter().map(Seat::index);
+
+    // The gradient at a logit is its prediction less its target. Nobody's chance is 1 less the
+    // contenders' chances, so its error is the sum of theirs with the sign turned.
+    let nobody_error: f32 = contenders
+        .clone()
+        .map(|seat| target[seat] - prediction[seat])
+        .sum();
+    let mut deltas = [[0.0; WIDTH]; Seat::LIMIT];
+    let mut delta_sum = [0.0; WIDTH];
+    for seat in contenders {
+        let error = prediction[seat] - target[seat];
+        let hidden = &hidden[seat];
+        let output_gradient = Row([
+            layer(|i| error * hidden[i]),
+            layer(|i| nobody_error * hidden[i]),
+        ]);
+        add_scaled(&mut gradient[OUTPUT_ROW], &output_gradient, 1.0);
+
+        let slopes = layer(|i| {
+            if hidden[i] > 0.0 {
+                1.0
+            } else {
+                NEGATIVE_SLOPES[i]
+            }
+        });
+        deltas[seat] =
+            layer(|i| slopes[i] * (error * outputs[WIN][i] + nobody_error * outputs[NOBODY][i]));
+        delta_sum = layer(|i| delta_sum[i] + deltas[seat][i]);
+    }
+
+    for (entries, own_delta) in features.by_seat.iter().zip(deltas) {
+        let others_delta = layer(|i| delta_sum[i] - own_delta[i]);
+        let delta = Row([own_delta, others_delta]);
+        for &(row, value) in *entries {
+            add_scaled(&mut gradient[row as usize], &delta, value);
+        }
+    }
+    prediction
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_gradient_is_the_slope_of_the_loss() {
+        let features = Features {
+            by_seat: [
+                &[(1, 1.0), (2, 0.4), (3, -2.0)],
+                &[(1, 1.0), (2, 0.9), (4, 3.0)],
+                &[(3, 1.5)],
+                &[],
+            ],
+            contenders: Set::first(2),
+            may_be_capped: true,
+        };
+        let weights = Weights::initial(5, 1);
+        let mut gradient = Weights::zeros(5);
+        weights.backward(features, [0.2, 0.5, 0.0, 0.0], &mut gradient);
+        for (row, half, unit) in
+            (0..5).flat_map(|row| [(row, 0, 0), (row, 1, 1), (row, 0, 7), (row, 1, 20)])
+        {
+            let loss = |change: f32| {
+                let mut changed = weights.clone();
+                changed.rows[row].0[half][unit] += change;
+                let [a, b, ..] = changed.forward(features);
+                -(0.2 * a.ln() + 0.5 * b.ln() + 0.3 * (1.0 - a - b).ln())
+            };
+            let slope = (loss(0.004) - loss(-0.004)) / 0.008;
+            let given = gradient.rows[row].0[half][unit];
+            assert!(
+                (slope - given).abs() < 0.002 + 0.01 * slope.abs(),
+                "{row} {half} {unit}: {slope} and {given}"
+            );
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! A game as one seat may see it, with the prices and fees that the house rules make.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use serde_json::{Map, Value as Json};
+
+use super::Game;
+use crate::Result;
+use crate::internal::engine::{Caption, Move, Quotes, RuleStorage, Scope, State, Text};
+use crate::internal::nouns::{Euro, Id, ObjectId, Seat, Square};
+
+/// A game with all that the viewer cannot know taken out, so that nothing shown depends on it.
+pub struct GameView<'a> {
+    pub game: &'a Game,
+    /// With `None`, it shows what the whole table knows.
+    pub viewer: Option<Seat>,
+    pub(super) state: State<RuleStorage>,
+}
+
+/// An object's terms.
+#[non_exhaustive]
+pub struct Deed {
+    pub price: Euro,
+    pub fee: Euro,
+    /// What the house rules say about it.
+    pub labels: Vec<Text>,
+}
+
+impl Game {
+    pub fn view(&self, viewer: Option<Seat>) -> GameView<'_> {
+        let state = self.run.state.as_seen_by(self.ruleset(), viewer, |_| None);
+        GameView {
+            game: self,
+            viewer,
+            state,
+        }
+    }
+
+    /// The seats in which people sit.
+    pub fn human_seats(&self) -> impl Iterator<Item = Seat> {
+        self.ruleset()
+            .seats()
+            .filter(|seat| self.setup().players()[seat.index()].is_human())
+    }
+
+    /// The seat of the one person at the table, if there is exactly one.
+    pub fn only_human(&self) -> Option<Seat> {
+        let mut seats = self.human_seats();
+        match (seats.next(), seats.next()) {
+            (Some(seat), None) => Some(seat),
+            _ => None,
+        }
+    }
+
+    /// The score of S13, as the house rules count it. It may depend on secrets.
+    pub fn worth(&self, seat: Seat) -> Result<Euro> {
+        self.run.state.view().worth(&*self.rulebook.vm()?, seat)
+    }
+
+    /// The house rules' variables for one holder: a seat's or an object's index, or 0 for the game.
+    pub fn vars(&self, scope: Scope, holder: usize) -> Map<String, Json> {
+        let values = self.run.state.view().vars;
+        let variables = self.ruleset().variables_of(scope);
+        variables
+            .map(|variable| (variable.name.clone(), variable.json(values, holder)))
+            .collect()
+    }
+
+    /// A hash of the state. Games with the same hash have the same future, apart from the dice.
+    pub fn state_hash(&self) -> u64 {
+        hash(&self.run.state)
+    }
+}
+
+fn hash(state: &State<RuleStorage>) -> u64 {
+    let hasher = BuildHasherDefault::<DefaultHasher>::new();
+    hasher.hash_one((
+        state.position,
+        state.view().vars,
+        state.storage.agenda_as_text(),
+    ))
+}
+
+impl GameView<'_> {
+    pub fn worth(&self, seat: Seat) -> Result<Euro> {
+        let vm = self.game.rulebook.vm()?;
+        if self.game.ruleset().hides() {
+            // With the secrets taken out, the rule is asked about a game that cannot arise.
+            Quotes::new(&*vm, self.state.view()).worth(seat)
+        } else {
+            self.state.view().worth(&*vm, seat)
+        }
+    }
+
+    /// The legal moves of the pending step, as far as the viewer may know them.
+    pub fn legal_moves(&self) -> Vec<Move> {
+        self.state.position.legal_moves(self.game.ruleset())
+    }
+
+    /// [`GameView::deed_for`] the player who is to move.
+    pub fn deed(&self, object: ObjectId) -> Result<Deed> {
+        let position = &self.state.position;
+        let first_still_in = position.still_in().iter().next();
+        self.deed_for(
+            position
+                .step()
+                .seat()
+                .or(first_still_in)
+                .unwrap_or_default(),
+            object,
+        )
+    }
+
+    /// The price and the fee that `seat` would pay. If the object is theirs or free, the fee is the
+    /// most that another player would pay them.
+    pub fn deed_for(&self, seat: Seat, object: ObjectId) -> Result<Deed> {
+        let vm = self.game.rulebook.vm()?;
+        let quotes = Quotes::new(&*vm, self.state.view());
+        Ok(Deed {
+            price: quotes.price(seat, object)?,
+            fee: quotes.fee_shown_to(seat, object)?,
+            labels: vm
+                .hooks
+                .captions(Caption::Label(object), self.state.view())?,
+        })
+    }
+
+    /// What `seat` would pay on a square whose printed toll is `printed`.
+    pub fn toll_for(&self, seat: Seat, square: Square, printed: Euro) -> Result<Euro> {
+        Quotes::new(&*self.game.rulebook.vm()?, self.state.view()).toll(seat, square, printed)
+    }
+
+    /// The fee that `object` would have at its next level.
+    pub fn next_fee(&self, object: ObjectId) -> Result<Euro> {
+        let mut state = self.state.clone();
+        state
+            .position
+            .raise_level(&self.game.ruleset().edition[object]);
+        Ok(Self { state, ..*self }.deed(object)?.fee)
+    }
+
+    /// What the house rules say about a player.
+    pub fn statuses(&self, seat: Seat) -> Result<Vec<Text>> {
+        self.game
+            .rulebook
+            .vm()?
+            .hooks
+            .captions(Caption::Status(seat), self.state.view())
+    }
+
+    /// The words in which a house rule puts the pending question, if it has any.
+    pub fn prompt(&self) -> Result<Option<Text>> {
+        self.game.rulebook.vm()?.hooks.prompt(self.state.view())
+    }
+
+    /// The name of each secret, with the number that `holder` has if the viewer may know it.
+    pub fn secrets(&self, holder: Seat) -> impl Iterator<Item = (&str, Option<u8>)> {
+        let ruleset = self.game.ruleset();
+        ruleset.secrets.iter().map(move |&secret| {
+            let number = self.state.view().secret(secret, holder, self.viewer);
+            (&*ruleset[secret.die].name, number)
+        })
+    }
+
+    /// [`Game::state_hash`] of what the viewer knows.
+    pub fn state_hash(&self) -> u64 {
+        hash(&self.state)
+    }
+}

@@ -1,0 +1,219 @@
+//! `train`: training an expert, and then testing it on fresh games.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+
+use super::outcome::rate_from_twelfths;
+use super::{Batch, Experiment, Tally, tally};
+use crate::internal::agent::{Agent, AgentKind, Bot};
+use crate::internal::expert::{Expert, ExpertStore, Opponent, Training, train};
+use crate::internal::game::{Options, Setup};
+use crate::internal::lua::{FromLuaRules, with_house_rules};
+use crate::internal::output::Output;
+use crate::internal::playout::Seating;
+use crate::internal::statistics::Rate;
+use crate::{Error, Fault, Result};
+
+/// The test against one bot begins with the first number of games, and ends at the second.
+const MIN_TEST_GAMES: u64 = 24;
+const MAX_TEST_GAMES: u64 = 20_000;
+/// Where games are slow, the test against one bot takes about this share of the training's time.
+const TEST_TIME_SHARE: f64 = 0.1;
+const MIN_TEST_TIME: Duration = Duration::from_secs(1);
+/// Each batch of a test doubles its games, and so its time. No batch begins after this share of it.
+const LAST_BATCH_AT: f64 = 0.7;
+
+/// Holds an expert while it is trained. What has been learnt is kept if the training fails or
+/// stops.
+pub struct Trainer {
+    /// It has the opponent, or else `buyer`, in every seat.
+    setup: Setup,
+    /// With no opponent, the expert plays itself.
+    opponent: Option<Agent>,
+    training: Training,
+    expert: Expert,
+    training_time: Duration,
+}
+
+/// The object that `train --json` prints.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct TrainingReport {
+    pub games: u64,
+    pub seconds: f64,
+    pub seed: u64,
+    pub players: usize,
+    pub file: Option<PathBuf>,
+    pub results: Vec<TestResult>,
+}
+
+/// The expert's win rate with one bot in all the other seats.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct TestResult {
+    pub against: String,
+    pub games: u64,
+    #[serde(flatten)]
+    pub rate: Rate,
+}
+
+impl Trainer {
+    /// The options' players give only the number of seats.
+    pub fn new(options: &Options, training: Training, opponent: Option<Agent>) -> Result<Self> {
+        if opponent
+            .as_ref()
+            .is_some_and(|agent| agent.as_policy().is_some())
+        {
+            return Err(Error::usage(
+                "an expert trains against a bot or another expert, and not against a policy",
+            ));
+        }
+        let seated = opponent.clone().unwrap_or(Agent::BUYER);
+        let setup = Setup::new(&options.with_players(vec![seated.clone(); options.players.len()]))?;
+        // A setup accepts a person, but a training does not.
+        Bot::new(&seated, &setup.rulebook)?;
+        let expert = Expert::untrained(&setup.rulebook, training.seed, opponent.is_some());
+        Ok(Self {
+            setup,
+            opponent,
+            training,
+            expert,
+            training_time: Duration::ZERO,
+        })
+    }
+
+    pub fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    pub fn expert(&self) -> &Expert {
+        &self.expert
+    }
+
+    /// Trains the expert, and writes it to `output` if there is one, even after Ctrl-C.
+    /// `on_progress` is told the share that is done, from 0 to 1.
+    pub fn train_into(
+        &mut self,
+        output: Option<Output>,
+        on_progress: &mut dyn FnMut(f64),
+    ) -> Result<()> {
+        let began = Instant::now();
+        let trained = with_house_rules!(self.setup.rulebook.has_scripts(), H => self.train_under::<H>(on_progress));
+        self.training_time = began.elapsed();
+        if trained.is_ok() && self.expert.games() == 0 {
+            return Err(Error::usage(
+                "no game ended in that time, so nothing was learnt; give it more seconds",
+            ));
+        }
+        if let Some(output) = output
+            && self.has_learnt(&trained)
+        {
+            self.expert.write_to(output)?;
+        }
+        trained
+    }
+
+    fn train_under<H: FromLuaRules>(&mut self, on_progress: &mut dyn FnMut(f64)) -> Result<()> {
+        let rulebook = &self.setup.rulebook;
+        let new_opponent = || {
+            let Some(agent) = &self.opponent else {
+                return Ok(None);
+            };
+            let bot = Bot::new(agent, rulebook)?;
+            let opponent: Opponent<H> = Box::new(move |house, run| bot.decide(house, run));
+            Ok(Some(opponent))
+        };
+        train(
+            &mut self.expert,
+            rulebook,
+            &self.training,
+            &new_opponent,
+            on_progress,
+        )
+    }
+
+    /// Whether a training that ended with `trained` has left anything worth keeping.
+    pub fn has_learnt(&self, trained: &Result<()>) -> bool {
+        match trained {
+            Ok(()) => true,
+            Err(error) => error.fault() == Fault::Interrupted && self.expert.games() > 0,
+        }
+    }
+
+    /// The file in which the user's store keeps `expert` for this setup.
+    pub fn store_file(&self) -> Result<PathBuf> {
+        Ok(ExpertStore::open(&self.setup.rulebook)?.file().into())
+    }
+
+    /// Makes this the expert that `expert` stands for in this setup, unless the stored one has
+    /// learnt from more games. Returns whether it did.
+    pub fn save_in_store(&self) -> Result<bool> {
+        let store = ExpertStore::open(&self.setup.rulebook)?;
+        if store
+            .load_finished()
+            .is_some_and(|stored| stored.games() > self.expert.games())
+        {
+            return Ok(false);
+        }
+        store.save(&self.expert)?;
+        Ok(true)
+    }
+
+    /// Plays the expert against `buyer`, `shrewd` and its opponent in training, from every seat.
+    /// `file` is where it was saved, for the report.
+    pub fn test(&self, file: Option<&Path>) -> Result<TrainingReport> {
+        let mut rivals = vec![Agent::BUYER, Agent::SHREWD];
+        if let Some(opponent) = &self.opponent
+            && !matches!(opponent.kind, AgentKind::Buyer | AgentKind::Shrewd)
+        {
+            rivals.push(opponent.clone());
+        }
+        Ok(TrainingReport {
+            games: self.expert.games(),
+            seconds: self.training_time.as_secs_f64(),
+            seed: self.training.seed,
+            players: self.setup.players().len(),
+            file: file.map(PathBuf::from),
+            results: rivals
+                .iter()
+                .map(|rival| self.test_against(rival))
+                .collect::<Result<_>>()?,
+        })
+    }
+
+    fn test_against(&self, rival: &Agent) -> Result<TestResult> {
+        let mut players = vec![rival.clone(); self.setup.players().len()];
+        players[0] = Agent::expert(Arc::new(self.expert.clone()), None);
+        let setup = self.setup.with_players(players)?;
+        let time_limit = self
+            .training_time
+            .mul_f64(TEST_TIME_SHARE)
+            .max(MIN_TEST_TIME);
+
+        let began = Instant::now();
+        let mut total = Tally::default();
+        loop {
+            let games = total
+                .games
+                .max(MIN_TEST_GAMES)
+                .min(MAX_TEST_GAMES - total.games);
+            let batch = Batch::new(self.training.seed, games)
+                .starting_at(total.games)
+                .on_threads(self.training.threads);
+            let experiment = Experiment::new(batch).with_seating(Seating::Rotating);
+            total.merge(tally(&setup, &experiment, &mut |_| Ok(()))?);
+            if total.games == MAX_TEST_GAMES || began.elapsed() >= time_limit.mul_f64(LAST_BATCH_AT)
+            {
+                break;
+            }
+        }
+        Ok(TestResult {
+            against: rival.name(),
+            games: total.games,
+            rate: rate_from_twelfths(total.twelfths_of_player(0), total.games),
+        })
+    }
+}

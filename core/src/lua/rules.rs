@@ -1,0 +1,192 @@
+//! A ruleset together with the scripts behind its house rules.
+
+use std::ops::Deref;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use serde_json::Value as Json;
+
+use super::load::declare::declare_rule;
+use super::load::steps::add_act;
+use super::memo::MEMO;
+use super::runtime::sandbox::Sandbox;
+use super::{Fingerprint, Script, Vm};
+use crate::internal::edition::{Edition, Setting};
+use crate::internal::engine::{HouseRules, Plain, Ruleset};
+use crate::internal::nouns::{Id, RuleId};
+use crate::internal::phrase::Phrase;
+use crate::internal::suggest::Unknown;
+use crate::{Error, ErrorKind, Fault, Result, phrase};
+
+pub struct LuaRules {
+    pub ruleset: Arc<Ruleset>,
+    pub scripts: Vec<Arc<Script>>,
+    /// The settings of rules' parameters.
+    pub(crate) settings: Vec<Setting>,
+    fingerprint: OnceLock<Fingerprint>,
+    /// A pool of VMs for games that are played move by move. A batch's threads make their own.
+    idle_vms: Mutex<Vec<Vm>>,
+}
+
+impl LuaRules {
+    pub(crate) fn new(
+        edition: Edition,
+        players: usize,
+        rounds: Option<u32>,
+        scripts: Vec<Arc<Script>>,
+        settings: &[Setting],
+    ) -> Result<Self> {
+        let mut ruleset = Ruleset::new(edition, players, rounds)?;
+        if scripts.len() > RuleId::LIMIT {
+            return Err(Error::of(
+                Fault::Usage,
+                phrase!("a game may have {} house rules", RuleId::LIMIT),
+            ));
+        }
+        for script in &scripts {
+            if ruleset.rules.iter().any(|rule| rule.name == script.name()) {
+                return Err(Error::of(
+                    Fault::Usage,
+                    phrase!("the rule {} is given twice", script.name()),
+                ));
+            }
+            let sandbox = Sandbox::new(&scripts)?;
+            declare_rule(&mut ruleset, script, &sandbox.run(script)?)?;
+        }
+        add_act(&mut ruleset).map_err(Error::usage)?;
+
+        let mut settings = settings.to_vec();
+        settings.retain(|setting| setting.for_rule().is_some());
+        for setting in &settings {
+            set_param(&mut ruleset, setting)
+                .map_err(|why| setting.place().error(Fault::Usage, why))?;
+        }
+
+        let ruleset = Arc::new(ruleset);
+        let vm = Vm::new(None, &ruleset, &scripts)?;
+        Ok(Self {
+            ruleset,
+            scripts,
+            settings,
+            fingerprint: OnceLock::new(),
+            idle_vms: Mutex::new(vec![vm]),
+        })
+    }
+
+    /// The same table under other house rules. It keeps the settings that still apply.
+    pub(crate) fn with_scripts(&self, scripts: Vec<Arc<Script>>) -> Result<Self> {
+        let Ruleset {
+            edition,
+            players,
+            rounds,
+            ..
+        } = &*self.ruleset;
+        let without_settings = Self::new(edition.clone(), *players, *rounds, scripts, &[])?;
+        let mut trial = Ruleset::clone(&without_settings.ruleset);
+        let mut settings = self.settings.clone();
+        settings.retain(|setting| set_param(&mut trial, setting).is_ok());
+        if settings.is_empty() {
+            return Ok(without_settings);
+        }
+        Self::new(
+            edition.clone(),
+            *players,
+            *rounds,
+            without_settings.scripts,
+            &settings,
+        )
+    }
+
+    pub(crate) fn has_scripts(&self) -> bool {
+        !self.scripts.is_empty()
+    }
+
+    pub(crate) fn fingerprint(&self) -> &Fingerprint {
+        self.fingerprint
+            .get_or_init(|| Fingerprint::new(&self.ruleset, &self.scripts))
+    }
+
+    /// Borrows a VM from the pool. It never waits for the pool's lock, but makes a new VM instead.
+    pub(crate) fn vm(&self) -> Result<impl Deref<Target = Vm>> {
+        let idle = self
+            .idle_vms
+            .try_lock()
+            .ok()
+            .and_then(|mut pool| pool.pop());
+        let vm = match idle {
+            Some(vm) => vm,
+            None => Vm::open(self)?,
+        };
+        Ok(scopeguard::guard(vm, |vm| {
+            if let Ok(mut pool) = self.idle_vms.try_lock() {
+                pool.push(vm);
+            }
+        }))
+    }
+}
+
+fn set_param(ruleset: &mut Ruleset, setting: &Setting) -> Result<(), ErrorKind> {
+    let path = setting.for_rule().and_then(|path| path.rsplit_once('.'));
+    let (name, param) = path.ok_or(phrase!("a rule's parameter is set as rules.RULE.PARAM"))?;
+    if ruleset.rules.is_empty() {
+        return Err(phrase!("the rule {} is not in play; add it to the rules", name).into());
+    }
+    let Some(rule) = ruleset.rules.iter_mut().find(|rule| rule.name == name) else {
+        let known = ruleset.rules.iter().map(|rule| &rule.name);
+        return Err(Unknown::new(phrase!("rule in play"), name, known).into());
+    };
+    let Some(value) = rule.params.get_mut(param) else {
+        return Err(Unknown::new(phrase!("parameter"), param, rule.params.keys()).into());
+    };
+
+    let new = &setting.value;
+    let must_be = |wanted: Phrase| phrase!("`{}` must be {}, not {}", param, wanted, new).into();
+    *value = match (&*value, new) {
+        (Json::Number(_), Json::Number(_))
+        | (Json::Bool(_), Json::Bool(_))
+        | (Json::String(_), Json::String(_)) => new.clone(),
+        (Json::String(_), Json::Number(_) | Json::Bool(_)) => new.to_string().into(),
+        (Json::Number(_), _) => return Err(must_be(phrase!("a number"))),
+        (Json::Bool(_), _) => return Err(must_be(phrase!("true or false"))),
+        _ => return Err(must_be(phrase!("a string"))),
+    };
+    Ok(())
+}
+
+/// House rules that a thread can make for itself. [`with_house_rules!`] picks the type.
+pub(crate) trait FromLuaRules: HouseRules + Sized {
+    fn open(rules: &LuaRules) -> Result<Self>;
+
+    /// Readies this thread to play this many rule sets by turns.
+    fn expect_rule_sets(_count: usize) {}
+}
+
+impl FromLuaRules for Plain {
+    fn open(rules: &LuaRules) -> Result<Self> {
+        Ok(Self(rules.ruleset.clone()))
+    }
+}
+
+impl FromLuaRules for Vm {
+    fn open(rules: &LuaRules) -> Result<Self> {
+        Self::new(None, &rules.ruleset, &rules.scripts)
+    }
+
+    fn expect_rule_sets(count: usize) {
+        MEMO.with_borrow_mut(|memo| memo.make_room_for(count));
+    }
+}
+
+/// `with_house_rules!(has_scripts, H => body)` evaluates `body` with the type `H` standing for
+/// [`Vm`] if there are scripts, and otherwise for [`Plain`], which has no trace of house rules.
+macro_rules! with_house_rules {
+    ($has_scripts:expr, $house:ident => $body:expr) => {
+        if $has_scripts {
+            type $house = $crate::internal::lua::Vm;
+            $body
+        } else {
+            type $house = $crate::internal::engine::Plain;
+            $body
+        }
+    };
+}
+pub(crate) use with_house_rules;

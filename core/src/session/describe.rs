@@ -1,0 +1,210 @@
+//! The whole table as one plain text, for a language model.
+
+use super::view::last_of;
+use super::{SeatView, typed_moves};
+use crate::internal::edition::TileKind;
+use crate::internal::game::GameView;
+use crate::internal::narration::{Message, Narrator, StyledText, names};
+use crate::internal::nouns::{Euro, Id, Seat, Square, numbered};
+use crate::{Error, Result, tr};
+
+/// The most lines about what has just happened.
+const MAX_RECENT_LINES: usize = 20;
+/// The most lines that were said to the viewer alone.
+const MAX_PRIVATE_LINES: usize = 5;
+/// Only this many entries at the end of the history are narrated, which is enough for those lines.
+const NARRATED_ENTRIES: usize = 120;
+
+/// The parts of the text that come from the game's history.
+struct Past {
+    private_lines: Vec<String>,
+    /// What has happened from the viewer's last decision on.
+    recent_lines: Vec<String>,
+}
+
+impl SeatView<'_> {
+    /// The rules, the table, what has just happened, the question and the legal moves. The viewer
+    /// must be a seat.
+    pub fn describe(&self) -> Result<String> {
+        let seat = self
+            .viewer
+            .ok_or_else(|| Error::usage("a description is for one seat"))?;
+        let language = self.language;
+        let game = self.game();
+        let ruleset = game.ruleset();
+        let board = self.board();
+        let past = self.past(seat)?;
+
+        let house_rules = self
+            .house_rule_lines()
+            .iter()
+            .map(StyledText::plain)
+            .collect();
+        let mut players = Vec::new();
+        for player in ruleset.seats() {
+            players.push(self.player_line(&board, player)?);
+        }
+        players.extend(names::all_variables(game, language));
+        let mut secrets = names::secrets(&board, seat, language);
+        secrets.extend(past.private_lines);
+        let player = language.colour(&ruleset.edition, seat);
+
+        let mut sections = vec![self.opening(seat)];
+        sections.extend(list(tr!(language, "help_house"), house_rules));
+        sections.push(self.board_section(&board, seat)?);
+        sections.extend(list(
+            tr!(language, "account_players", round = game.position().round()),
+            players,
+        ));
+        sections.extend(list(tr!(language, "secret", player), secrets));
+        sections.extend(list(tr!(language, "account_recent"), past.recent_lines));
+        sections.push(self.closing(seat)?);
+        Ok(sections.join("\n\n"))
+    }
+
+    fn opening(&self, seat: Seat) -> String {
+        let language = self.language;
+        let ruleset = self.game().ruleset();
+        let position = self.game().position();
+        let player = language.colour(&ruleset.edition, seat);
+        let edition = language.name(&ruleset.edition.name);
+        let who = tr!(
+            language,
+            "account_opening",
+            player,
+            edition,
+            players = ruleset.players
+        );
+        let rules = self.rule_sheet().replace('\n', " ");
+        let key = if position.is_timed() {
+            "account_timed"
+        } else {
+            "account_capped"
+        };
+        let duration = tr!(language, key, rounds = position.last_round());
+        format!("{who}\n{rules} {duration}")
+    }
+
+    fn board_section(&self, board: &GameView, seat: Seat) -> Result<String> {
+        let language = self.language;
+        let edition = &self.game().ruleset().edition;
+        let mut lines = vec![tr!(language, "account_board")];
+        for (square, _) in numbered::<Square, _>(&edition.board) {
+            let mut line = format!("  {} {}", square.index(), language.square(edition, square));
+            if let Some(effect) = self.square_effect(board, seat, square)? {
+                line += &format!(": {effect}");
+            }
+            lines.push(line);
+        }
+        let prizes: Vec<String> = edition.eurobank.iter().map(Euro::to_string).collect();
+        lines.push(tr!(
+            language,
+            "account_eurobank",
+            prizes = prizes.join(", ")
+        ));
+        Ok(lines.join("\n"))
+    }
+
+    /// What `seat` would find on `square`, unless its name says it all.
+    fn square_effect(
+        &self,
+        board: &GameView,
+        seat: Seat,
+        square: Square,
+    ) -> Result<Option<String>> {
+        let language = self.language;
+        let edition = &self.game().ruleset().edition;
+        Ok(match edition[square].kind {
+            TileKind::Object(id) => {
+                let terms = names::terms(edition, id, &board.deed_for(seat, id)?, language);
+                let mut parts = vec![terms, self.holder(id).plain()];
+                let level = self.game().position().level(&edition[id]);
+                if level > 0 {
+                    parts.push(tr!(language, "account_level", level));
+                }
+                Some(parts.join(", "))
+            }
+            TileKind::Toll(printed) if !edition.is_blank(square) => {
+                let amount = board.toll_for(seat, square, printed)?;
+                Some(tr!(language, "account_toll", amount))
+            }
+            TileKind::Deck(_) => Some(tr!(language, "account_card")),
+            TileKind::Toll(_) | TileKind::Start(_) => None,
+        })
+    }
+
+    fn player_line(&self, board: &GameView, seat: Seat) -> Result<String> {
+        let language = self.language;
+        let position = self.game().position();
+        let account = tr!(
+            language,
+            "account_player",
+            player = language.colour(&self.game().ruleset().edition, seat),
+            cash = position.cash(seat),
+            worth = board.worth(seat)?,
+            square = position.square(seat).index(),
+            eurobank = position.eurobank(seat),
+        );
+        let mut notes = vec![account, names::status(board, seat, language)?];
+        // The viewer's own secrets have a section to themselves.
+        if self.viewer != Some(seat) {
+            notes.extend(names::secrets(board, seat, language));
+        }
+        notes.retain(|note| !note.is_empty());
+        Ok(notes.join("; "))
+    }
+
+    fn past(&self, seat: Seat) -> Result<Past> {
+        let mut narrator = Narrator::new(self.language);
+        let mut private_lines = Vec::new();
+        self.game().replay(|then, events| {
+            private_lines.extend(self.private_lines(events));
+            let entries_ago = self.game().history_len() - then.history_len();
+            if entries_ago < NARRATED_ENTRIES {
+                narrator.narrate(then, events, self.viewer);
+            }
+            // The account begins again at each earlier decision of the viewer's.
+            if entries_ago > 0 && then.position().step().decider() == Some(seat) {
+                narrator = Narrator::new(self.language);
+            }
+            Ok(())
+        })?;
+        narrator.end_sentence();
+        let recent = last_of(narrator.take_messages(), MAX_RECENT_LINES);
+        Ok(Past {
+            private_lines: last_of(private_lines, MAX_PRIVATE_LINES),
+            recent_lines: recent.iter().map(Message::plain).collect(),
+        })
+    }
+
+    /// What is asked of `seat` now, if anything.
+    fn closing(&self, seat: Seat) -> Result<String> {
+        let language = self.language;
+        let game = self.game();
+        let Some(mover) = game.position().step().seat() else {
+            return Ok(self.question()?.plain());
+        };
+        if !game.position().is_in(seat) {
+            return Ok(tr!(language, "account_out"));
+        }
+        if mover != seat {
+            let player = language.colour(&game.ruleset().edition, mover);
+            return Ok(tr!(language, "account_waiting", player));
+        }
+        let question = self.question_or_default()?.plain();
+        let moves = tr!(
+            language,
+            "account_moves",
+            moves = typed_moves::summary(game, language)
+        );
+        Ok(format!("{question}\n{moves}"))
+    }
+}
+
+/// A heading with indented lines under it, or nothing if there are no lines.
+fn list(heading: String, lines: Vec<String>) -> Option<String> {
+    if lines.is_empty() {
+        return None;
+    }
+    Some(format!("{heading}\n  {}", lines.join("\n  ")))
+}

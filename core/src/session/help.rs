@@ -1,0 +1,199 @@
+//! `help`: the commands, the game's rules, the house rules in force, the objects and the decks.
+
+use super::SeatView;
+use crate::internal::edition::Name;
+use crate::internal::lua::{SHIPPED_RULES, Script, ScriptKind};
+use crate::internal::narration::{Language, Message, Style, StyledText, names};
+use crate::internal::nouns::{ObjectId, RuleId, numbered};
+use crate::internal::suggest::nearest;
+use crate::internal::text::{printable, tidy};
+use crate::internal::words::{CommandWord, Topic, Word};
+use crate::{Error, Result, tr, tr_styled};
+
+impl SeatView<'_> {
+    /// Explains `topic`, which may be in either language. With no topic, it lists the commands.
+    pub fn help(&self, topic: &str) -> Result<Vec<Message>> {
+        let language = self.language;
+        let edition = &self.game().ruleset().edition;
+        let topic = tidy(topic);
+        let is_topic = |name: &Name| {
+            [&name.id, &name.en, &name.bg]
+                .iter()
+                .any(|name| tidy(name) == topic)
+        };
+
+        if topic.is_empty() {
+            return Ok(self.overview());
+        }
+        match Language::read(&topic) {
+            Some(Topic::Rules) => return Ok(self.rules_of_the_game()),
+            Some(Topic::House) => return Ok(self.house_rules()),
+            None => {}
+        }
+        if let Some(command) = Language::read::<CommandWord>(&topic) {
+            return Ok(vec![Message::Glossary(vec![language.help(command)])]);
+        }
+        if let Some((object, _)) = edition.objects().find(|(_, object)| is_topic(&object.name)) {
+            return self.object_help(object);
+        }
+        if self.names_a_rule_in_force(&topic) {
+            return Ok(self.house_rules());
+        }
+        if let Some(deck) = edition.decks.iter().find(|deck| is_topic(&deck.name)) {
+            return Ok(deck
+                .slots
+                .iter()
+                .map(|&card| Message::line(language.name(&edition[card].name)))
+                .collect());
+        }
+        if let Some(rule) = Language::shipped_rule(&topic) {
+            let about = Script::find(ScriptKind::Rule, rule)?.outline()?.about;
+            return Ok(vec![Message::Paragraph(language.text(&about, edition))]);
+        }
+        Err(self.unknown_topic(&topic))
+    }
+
+    fn overview(&self) -> Vec<Message> {
+        let commands = CommandWord::ALL
+            .iter()
+            .map(|&command| self.language.help(command));
+        let mut messages = vec![
+            Message::Paragraph(tr_styled!(self.language, "help_moves")),
+            Message::Glossary(commands.collect()),
+        ];
+        if !self.game().ruleset().rules.is_empty() {
+            messages.push(Message::blank_line());
+            messages.extend(self.house_rules());
+        }
+        messages
+    }
+
+    /// The rule sheet in a few paragraphs, one to a line.
+    pub(super) fn rule_sheet(&self) -> String {
+        let edition = &self.game().ruleset().edition;
+        tr!(
+            self.language,
+            "help_rules",
+            cash = edition.start_cash,
+            bonus = edition.start_bonus
+        )
+    }
+
+    fn rules_of_the_game(&self) -> Vec<Message> {
+        let mut messages = Vec::new();
+        for paragraph in self.rule_sheet().lines() {
+            messages.push(Message::Paragraph(paragraph.into()));
+            messages.push(Message::blank_line());
+        }
+        messages.extend(self.house_rules());
+        messages
+    }
+
+    /// A line for each house rule in force, with its parameters.
+    pub(super) fn house_rule_lines(&self) -> Vec<StyledText> {
+        let language = self.language;
+        let ruleset = self.game().ruleset();
+        let mut lines = Vec::new();
+        for (id, rule) in numbered::<RuleId, _>(&ruleset.rules) {
+            let about = language.text(ruleset.about(id), &ruleset.edition);
+            let mut line = StyledText::new(Style::Strong, language.word(&rule.name))
+                .and(": ")
+                .and(about);
+            for (name, value) in &rule.params {
+                line.push(printable(&format!(" [{} = {value}]", language.word(name))));
+            }
+            lines.push(line);
+        }
+        lines
+    }
+
+    fn house_rules(&self) -> Vec<Message> {
+        let language = self.language;
+        if self.game().ruleset().rules.is_empty() {
+            let shipped: Vec<&str> = SHIPPED_RULES
+                .iter()
+                .map(|(name, _)| language.word(name))
+                .collect();
+            return vec![Message::Paragraph(tr_styled!(
+                language,
+                "help_no_house",
+                rules = shipped.join(", ")
+            ))];
+        }
+        let mut messages = vec![Message::Line(tr_styled!(language, "help_house"))];
+        messages.extend(self.house_rule_lines().into_iter().map(Message::Item));
+        for variable in names::all_variables(self.game(), language) {
+            messages.push(Message::IndentedLine(variable.into()));
+        }
+        messages
+    }
+
+    /// Whether `topic` names a house rule in force, or one of its choices.
+    fn names_a_rule_in_force(&self, topic: &str) -> bool {
+        let ruleset = self.game().ruleset();
+        let rules = ruleset.rules.iter().map(|rule| &rule.name);
+        let choices = ruleset.choices.iter().map(|choice| &choice.name);
+        rules
+            .chain(choices)
+            .any(|name| tidy(name) == topic || tidy(self.language.word(name)) == topic)
+    }
+
+    /// Who holds an object, in words.
+    pub(super) fn holder(&self, object: ObjectId) -> StyledText {
+        let edition = &self.game().ruleset().edition;
+        match self.game().position().owner(&edition[object]) {
+            Some(owner) => tr_styled!(
+                self.language,
+                "help_owner",
+                player = self.language.player(edition, owner)
+            ),
+            None => tr_styled!(self.language, "help_free"),
+        }
+    }
+
+    fn object_help(&self, id: ObjectId) -> Result<Vec<Message>> {
+        let language = self.language;
+        let object = &self.game().ruleset().edition[id];
+        let name = StyledText::new(Style::Strong, language.name(&object.name));
+        let terms = self.terms(&self.board(), id)?;
+        let mut messages = vec![Message::Line(
+            name.and(format!(": {terms}; ")).and(self.holder(id)),
+        )];
+        for (number, level) in (1..).zip(&object.levels) {
+            let line = tr_styled!(
+                language,
+                "help_level",
+                level = number,
+                cost = level.cost,
+                fee = level.fee
+            );
+            messages.push(Message::IndentedLine(line));
+        }
+        Ok(messages)
+    }
+
+    fn unknown_topic(&self, topic: &str) -> Error {
+        let language = self.language;
+        let as_typed = |topic: &str| format!("`{} {topic}`", language.spell(CommandWord::Help));
+        let mut known: Vec<&str> = Topic::words()
+            .chain(CommandWord::words())
+            .map(|word| language.word(word))
+            .collect();
+        known.extend(
+            self.game()
+                .ruleset()
+                .edition
+                .objects
+                .iter()
+                .map(|object| language.name(&object.name)),
+        );
+        let topics = match nearest(topic, known) {
+            Some(meant) => as_typed(meant),
+            None => Topic::words()
+                .map(|word| as_typed(language.word(word)))
+                .collect::<Vec<_>>()
+                .join(", "),
+        };
+        Error::usage(tr!(language, "no_topic", topic, topics))
+    }
+}

@@ -1,0 +1,155 @@
+//! `hint`: each legal move's chance of winning, or between decisions each player's.
+
+use std::time::Duration;
+
+use super::SeatView;
+use crate::internal::agent::Lookup;
+use crate::internal::engine::Move;
+use crate::internal::game::Analyst;
+use crate::internal::narration::{Align, Message, StyledText, names};
+use crate::internal::statistics::Rate;
+use crate::{Result, tr_styled};
+
+/// Without an expert, rollouts stop at this many games or after this long.
+const MAX_GAMES: u32 = 20_000;
+const PATIENCE: Duration = Duration::from_millis(600);
+
+/// A chance of winning. It has a margin of error if it comes from rollouts.
+#[derive(Clone, Copy)]
+struct HintedChance {
+    value: f64,
+    margin: Option<f64>,
+}
+
+impl HintedChance {
+    fn by_expert(value: f64) -> Self {
+        Self {
+            value,
+            margin: None,
+        }
+    }
+
+    fn by_rollouts(wins: f64, games: u32) -> Self {
+        let rate = Rate::new(wins, games.into());
+        Self {
+            value: rate.win_rate,
+            margin: Some(rate.margin()),
+        }
+    }
+
+    fn to_text(self) -> StyledText {
+        let percent = 100.0 * self.value;
+        match self.margin {
+            Some(margin) => format!("{percent:.1}% ± {:.1}", 100.0 * margin).into(),
+            None => format!("{percent:.1}%").into(),
+        }
+    }
+}
+
+impl SeatView<'_> {
+    /// Uses an expert if one is seated or stored, and else rollouts. It never trains one.
+    pub fn hint(&self) -> Result<Vec<Message>> {
+        let game = self.game();
+        let step = game.position().step();
+        let nothing_to_decide = Message::Line(tr_styled!(self.language, "nothing_to_decide"));
+        if game.position().ending().is_some() {
+            return Ok(vec![nothing_to_decide]);
+        }
+        let analyst = Analyst::find(game, Lookup::Cached).ok();
+        match step.decider() {
+            None => Ok([vec![nothing_to_decide], self.players_chances(analyst)?].concat()),
+            // The chances of another player's moves would tell their secrets.
+            Some(decider) if game.ruleset().hides() && self.viewer != Some(decider) => {
+                self.players_chances(analyst)
+            }
+            Some(_) => self.moves_chances(analyst),
+        }
+    }
+
+    fn moves_chances(&self, analyst: Option<Analyst>) -> Result<Vec<Message>> {
+        let language = self.language;
+        let game = self.game();
+        let mut chances: Vec<(Move, HintedChance)> = Vec::new();
+        let heading;
+        if let Some(analyst) = analyst {
+            for (play, chance) in analyst.moves(game)? {
+                chances.push((play, HintedChance::by_expert(chance)));
+            }
+            heading = tr_styled!(language, "hint_expert");
+        } else {
+            let prospects = game.prospects(MAX_GAMES, PATIENCE)?;
+            for prospect in &prospects {
+                chances.push((
+                    prospect.play,
+                    HintedChance::by_rollouts(prospect.wins, prospect.games),
+                ));
+            }
+            heading = tr_styled!(language, "hint", games = prospects[0].games);
+        }
+
+        let best = chances
+            .iter()
+            .map(|(_, chance)| chance.value)
+            .fold(0.0, f64::max);
+        let row = |(play, chance): (Move, HintedChance)| {
+            let gap = best - chance.value;
+            let note = if gap == 0.0 {
+                tr_styled!(language, "hint_best")
+            } else if chance.margin.is_some_and(|margin| gap < margin) {
+                tr_styled!(language, "hint_close")
+            } else {
+                StyledText::default()
+            };
+            vec![
+                names::spell(game.ruleset(), play, language).into(),
+                chance.to_text(),
+                note,
+            ]
+        };
+        let rows = chances.into_iter().map(row).collect();
+        Ok(vec![
+            Message::Line(heading),
+            Message::Table {
+                columns: &[Align::Left, Align::Right, Align::Left],
+                rows,
+            },
+        ])
+    }
+
+    fn players_chances(&self, analyst: Option<Analyst>) -> Result<Vec<Message>> {
+        let language = self.language;
+        let game = self.game();
+        let chances: Vec<HintedChance>;
+        let heading;
+        if let Some(analyst) = analyst {
+            chances = analyst
+                .chances(game, self.viewer)?
+                .into_iter()
+                .map(HintedChance::by_expert)
+                .collect();
+            heading = tr_styled!(language, "hint_players_expert");
+        } else {
+            let (wins, games) = game.outlook(self.viewer, MAX_GAMES, PATIENCE)?;
+            chances = wins
+                .into_iter()
+                .map(|wins| HintedChance::by_rollouts(wins, games))
+                .collect();
+            heading = tr_styled!(language, "hint_players", games);
+        }
+
+        let row = |(seat, chance): (_, HintedChance)| {
+            vec![
+                language.player(&game.ruleset().edition, seat),
+                chance.to_text(),
+            ]
+        };
+        let rows = game.ruleset().seats().zip(chances).map(row).collect();
+        Ok(vec![
+            Message::Line(heading),
+            Message::Table {
+                columns: &[Align::Left, Align::Right],
+                rows,
+            },
+        ])
+    }
+}

@@ -1,0 +1,24 @@
+//! A table of people and bots around one game: what the prompt, Python and any other door share.
+//!
+//! [`Session::apply`] carries out a command for one seat or for the host. [`Session::view`] shows
+//! the table as one seat may see it. Both return data, and nothing here prints.
+
+mod command;
+mod describe;
+mod execute;
+mod help;
+mod hint;
+mod question;
+mod reply;
+mod table;
+#[cfg(test)]
+mod tests;
+pub mod typed_moves;
+mod view;
+mod waiting;
+
+pub use command::{Actor, Command, HostCommand, PlayerCommand};
+pub use reply::{Reply, Subscriber};
+pub use table::Session;
+pub use view::SeatView;
+pub use waiting::Waiting;

@@ -1,0 +1,205 @@
+//! The session: a game, the bots that play in it, and who may do what.
+
+use std::time::{Duration, Instant};
+
+use super::execute::Execution;
+use super::{Actor, Command, PlayerCommand, Reply, SeatView, Subscriber};
+use crate::internal::agent::Agent;
+use crate::internal::game::{Adviser, Game};
+use crate::internal::lua::Console;
+use crate::internal::narration::{Language, Narrator};
+use crate::internal::nouns::{Id, Seat};
+use crate::internal::words::{Verb, Word};
+use crate::{Error, Fault, Result, tr};
+
+pub struct Session {
+    pub(super) game: Game,
+    pub(super) language: Language,
+    pub(super) mode: Mode,
+    /// By seat: who plays for a policy that a saved game could not carry.
+    stand_ins: Vec<Option<Agent>>,
+    /// By seat: the player's bot, or for a person the bot that stands in.
+    pub(super) advisers: Vec<Adviser>,
+    pub(super) narrator: Narrator,
+    /// The games as they were before each `undo`, from the earliest `undo`.
+    pub(super) redo_stack: Vec<Game>,
+    /// It keeps the globals of the host's Lua.
+    pub(super) console: Option<Console>,
+    /// When the game's clock was last brought up to date.
+    clock_read_at: Instant,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mode {
+    /// People play. Bots move by themselves, people throw their own dice, the clock runs, and all
+    /// that happens is narrated.
+    Table,
+    /// A program plays. It makes every decision, dice and cards play themselves unless the game is
+    /// manual, and the replies hold events but no narration.
+    Scripted,
+}
+
+impl Session {
+    /// A session for people, in which bots move by themselves.
+    pub fn new(game: Game, language: Language) -> Result<Self> {
+        Self::with_stand_ins(game, language, Vec::new())
+    }
+
+    /// As [`Session::new`]. In any seat that has an absent policy, now or after a `Load`, that
+    /// seat's entry of `stand_ins` plays. `shrewd` plays if there is none.
+    pub fn with_stand_ins(
+        game: Game,
+        language: Language,
+        stand_ins: Vec<Option<Agent>>,
+    ) -> Result<Self> {
+        let mut session = Self {
+            language,
+            mode: Mode::Table,
+            stand_ins,
+            narrator: Narrator::new(language),
+            ..Self::scripted(game)
+        };
+        session.advisers = session.advisers_for(&session.game)?;
+        Ok(session)
+    }
+
+    /// A session for a program, which makes every decision itself and gets events without
+    /// narration.
+    pub fn scripted(game: Game) -> Self {
+        Self {
+            game,
+            language: Language::En,
+            mode: Mode::Scripted,
+            stand_ins: Vec::new(),
+            advisers: Vec::new(),
+            narrator: Narrator::new(Language::En),
+            redo_stack: Vec::new(),
+            console: None,
+            clock_read_at: Instant::now(),
+        }
+    }
+
+    /// Carries out a command. `actor` is a [`Seat`], or the host.
+    ///
+    /// A command that is refused changes nothing. If a script fails on the way, the moves before it
+    /// stay, and one `Undo` takes them back.
+    pub fn apply(&mut self, actor: impl Into<Actor>, command: impl Into<Command>) -> Result<Reply> {
+        let mut reply = Reply::default();
+        reply.changed = self.apply_streaming(actor.into(), command.into(), &mut reply)?;
+        Ok(reply)
+    }
+
+    /// [`Session::apply`], with the reply handed to `subscriber` as it arises. Returns whether the
+    /// game has changed.
+    pub fn apply_streaming(
+        &mut self,
+        actor: Actor,
+        command: Command,
+        subscriber: &mut dyn Subscriber,
+    ) -> Result<bool> {
+        if let Actor::Player(seat) = actor {
+            self.check_permission(seat, &command)?;
+        }
+        Execution {
+            session: self,
+            viewer: actor.viewer(),
+            subscriber,
+        }
+        .run(command)
+    }
+
+    /// The table as `seat` may see it. With `None`, it is what everyone at the table may see.
+    pub fn view(&self, seat: impl Into<Option<Seat>>) -> SeatView<'_> {
+        SeatView {
+            session: self,
+            viewer: seat.into(),
+            language: self.language,
+        }
+    }
+
+    /// The whole game, secrets included. It is for the host, and not for showing to players.
+    pub fn game(&self) -> &Game {
+        &self.game
+    }
+
+    pub fn language(&self) -> Language {
+        self.language
+    }
+
+    /// Ends the session. The game's clock then shows the time that is left.
+    pub fn into_game(mut self) -> Game {
+        self.read_clock();
+        self.game
+    }
+
+    fn check_permission(&self, seat: Seat, command: &Command) -> Result<()> {
+        let language = self.language;
+        let refuse = |why: String| Err(Error::new(Fault::Move, why));
+        let Command::Player(command) = command else {
+            return Err(Error::usage(tr!(language, "host_only")));
+        };
+        let step = self.game.position().step();
+        let Some(mover) = step.seat() else {
+            return refuse(tr!(language, "game_over"));
+        };
+        let is_own_move = mover == seat && self.game.setup().players()[seat.index()].is_human();
+        if !is_own_move {
+            let player = language.colour(&self.game.ruleset().edition, mover);
+            return refuse(tr!(language, "not_your_move", player));
+        }
+        let picks_own_dice =
+            matches!(command, PlayerCommand::Play(_)) && step.is_chance() && !self.game.manual;
+        if picks_own_dice {
+            return refuse(tr!(
+                language,
+                "dice_are_thrown",
+                roll = language.word(Verb::Roll.word())
+            ));
+        }
+        Ok(())
+    }
+
+    pub(super) fn stand_in(&self, seat: usize) -> Option<&Agent> {
+        self.stand_ins.get(seat)?.as_ref()
+    }
+
+    pub(super) fn advisers_for(&self, game: &Game) -> Result<Vec<Adviser>> {
+        let mut advisers = Vec::new();
+        for (seat, agent) in game.setup().players().iter().enumerate() {
+            let agent = match self.stand_in(seat) {
+                _ if agent.plays_itself() => agent,
+                Some(stand_in) if agent.is_absent_policy() => stand_in,
+                _ => &Agent::SHREWD,
+            };
+            advisers.push(Adviser::new(agent.clone(), game)?);
+        }
+        Ok(advisers)
+    }
+
+    /// Puts another game in place of the current one, and returns the current one.
+    pub(super) fn replace_game(&mut self, game: Game) -> Result<Game> {
+        self.advisers = self.advisers_for(&game)?;
+        self.narrator = Narrator::new(self.language);
+        self.redo_stack.clear();
+        self.console = None;
+        self.clock_read_at = Instant::now();
+        Ok(std::mem::replace(&mut self.game, game))
+    }
+
+    /// What is left of the agreed minutes.
+    pub(super) fn time_left(&self) -> Option<Duration> {
+        let at_last_reading = self.game.clock?;
+        Some(match self.mode {
+            Mode::Table => at_last_reading.saturating_sub(self.clock_read_at.elapsed()),
+            Mode::Scripted => at_last_reading,
+        })
+    }
+
+    /// Takes the time that has passed off the game's clock.
+    pub(super) fn read_clock(&mut self) {
+        if let Some(left) = self.time_left() {
+            self.game.clock = Some(left);
+            self.clock_read_at = Instant::now();
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! Who may do what, and who sees what.
+
+use super::*;
+use crate::Fault;
+use crate::internal::agent::Agent;
+use crate::internal::engine::{Event, Move, Step};
+use crate::internal::game::{Game, Options, Setup};
+use crate::internal::narration::{Language, Message, Style};
+use crate::internal::nouns::{Id, Seat};
+use crate::internal::words::RuleChange;
+
+const HOST: Actor = Actor::Host { viewer: None };
+
+fn red() -> Seat {
+    Seat::at(0)
+}
+
+fn blue() -> Seat {
+    Seat::at(1)
+}
+
+/// Red plays first.
+fn new_game(players: &str, rules: &[&str]) -> Game {
+    let options = Options {
+        rules: rules.iter().map(|rule| rule.to_string()).collect(),
+        settings: vec!["rulings.turn_order=seats".parse().unwrap()],
+        ..Options::new(Options::parse_players(players, Agent::HUMAN, Agent::HUMAN).unwrap())
+    };
+    Game::new(Setup::new(&options).unwrap(), 1, 0).unwrap()
+}
+
+fn started(game: Game) -> Session {
+    let mut session = Session::new(game, Language::En).unwrap();
+    session.apply(HOST, HostCommand::Start).unwrap();
+    session
+}
+
+fn manual(players: &str, rules: &[&str]) -> Session {
+    let mut game = new_game(players, rules);
+    game.manual = true;
+    started(game)
+}
+
+fn typed(text: &str) -> PlayerCommand {
+    PlayerCommand::Type(text.into())
+}
+
+fn plain(messages: &[Message]) -> String {
+    messages
+        .iter()
+        .map(Message::plain)
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+#[test]
+fn a_reply_has_events_and_styled_narration() {
+    let mut session = manual("2", &[]);
+    let reply = session.apply(red(), typed("roll 1 1")).unwrap();
+    assert!(reply.changed);
+    assert_eq!(
+        reply.events.iter().next(),
+        Some(Event::Threw {
+            seat: red(),
+            big: 1,
+            small: 1
+        })
+    );
+    let [Message::Sentence(sentence)] = &reply.messages[..] else {
+        panic!("{:?}", reply.messages)
+    };
+    assert_eq!(sentence.plain(), "Red throws 1 and 1, lands on Kiosk.");
+    assert_eq!(
+        (&*sentence.spans()[0].text, sentence.spans()[0].style),
+        ("Red", Style::Player(red()))
+    );
+
+    let view = session.view(red());
+    assert_eq!(view.waiting(), Waiting::Decision(red()));
+    assert_eq!(view.legal_moves(), [Move::Pass, Move::Buy]);
+    assert!(
+        view.question()
+            .unwrap()
+            .plain()
+            .starts_with("Red, buy Kiosk for 100?")
+    );
+    assert!(
+        view.in_language(Language::Bg)
+            .question()
+            .unwrap()
+            .plain()
+            .contains("100")
+    );
+}
+
+#[test]
+fn a_player_moves_only_on_their_own_turn_and_never_picks_their_dice() {
+    let mut session = started(new_game("2", &[]));
+    let error = session.apply(blue(), PlayerCommand::Roll).err().unwrap();
+    assert_eq!(error.to_string(), "it is for Red to move");
+    for cheat in [PlayerCommand::Play(Move::Throw(6, 6)), typed("roll 6 6")] {
+        assert_eq!(
+            session.apply(red(), cheat).err().unwrap().fault(),
+            Fault::Move
+        );
+    }
+    assert_eq!(session.game().history_len(), 0);
+    assert!(session.apply(red(), PlayerCommand::Roll).unwrap().changed);
+}
+
+#[test]
+fn a_player_cannot_give_the_hosts_commands() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("game.json");
+    let commands = [
+        HostCommand::Lua("red:collect(1)".into()),
+        HostCommand::Rule {
+            change: RuleChange::Add,
+            rule: "jackpot".into(),
+        },
+        HostCommand::Undo,
+        HostCommand::Save(file.clone()),
+        HostCommand::Load(file.clone()),
+        HostCommand::Auto { turns: Some(1) },
+    ];
+    let mut session = started(new_game("2", &[]));
+    for command in commands.clone() {
+        assert_eq!(
+            session.apply(red(), command).err().unwrap().to_string(),
+            "only the host can do that"
+        );
+    }
+    assert!(session.game().history_len() == 0 && !file.exists());
+    for command in commands {
+        session.apply(HOST, command).unwrap();
+    }
+    assert!(file.exists());
+}
+
+#[test]
+fn a_secret_reaches_only_its_own_seat() {
+    let mut session = manual("2", &["goals"]);
+    let reply = session.apply(red(), typed("roll 3")).unwrap();
+    assert!(plain(&reply.messages).contains("goal 3"));
+    let reply = session.apply(HOST, typed("roll 2")).unwrap();
+    assert!(!plain(&reply.messages).contains("goal 2"));
+    assert!(
+        reply
+            .events
+            .iter()
+            .any(|event| matches!(event, Event::Dealt { number: None, .. }))
+    );
+    assert!(
+        !reply
+            .events
+            .iter()
+            .any(|event| matches!(event, Event::Said { to: Some(_), .. }))
+    );
+
+    for (viewer, knows_reds, knows_blues) in [
+        (Some(red()), true, false),
+        (Some(blue()), false, true),
+        (None, false, false),
+    ] {
+        let view = session.view(viewer);
+        for shown in [
+            plain(&view.log(None).unwrap()),
+            plain(&view.secrets().unwrap()),
+        ] {
+            assert_eq!(
+                (shown.contains("goal 3"), shown.contains("goal 2")),
+                (knows_reds, knows_blues),
+                "{shown}"
+            );
+        }
+        assert_eq!(
+            view.state().unwrap()["players"][0]["secrets"]["goal"].is_number(),
+            knows_reds
+        );
+    }
+}
+
+#[test]
+fn bots_move_by_themselves_and_one_undo_takes_it_all_back() {
+    let mut session = started(new_game("human,buyer", &[]));
+    let before = session.view(None).state().unwrap();
+    session
+        .apply(HOST, HostCommand::Auto { turns: Some(1) })
+        .unwrap();
+    assert_eq!(
+        (session.game().turns(), session.game().position().step()),
+        (2, &Step::Dice(red()))
+    );
+    let after = session.view(None).state().unwrap();
+
+    session.apply(HOST, HostCommand::Undo).unwrap();
+    assert_eq!(session.view(None).state().unwrap(), before);
+    session.apply(HOST, HostCommand::Redo).unwrap();
+    assert_eq!(session.view(None).state().unwrap(), after);
+}
+
+#[test]
+fn a_scripted_session_throws_the_dice_and_leaves_every_decision() {
+    let mut session = Session::scripted(new_game("buyer,buyer", &[]));
+    let reply = session.apply(HOST, HostCommand::Start).unwrap();
+    assert!(reply.messages.is_empty() && reply.events.iter().count() > 0);
+    assert!(matches!(session.view(None).waiting(), Waiting::Bot(_)));
+}

@@ -1,0 +1,322 @@
+//! Moves as people type them: in either language, by id or by name, and with or without the verb.
+
+use crate::internal::engine::{Move, Step};
+use crate::internal::game::Game;
+use crate::internal::narration::{Language, names};
+use crate::internal::nouns::Seat;
+use crate::internal::suggest::nearest;
+use crate::internal::text::tidy;
+use crate::internal::words::{CommandWord, Verb, Word};
+use crate::{Error, Fault, Result, tr};
+
+/// A refusal repeats at most this many characters of what was typed.
+const MAX_QUOTED: usize = 80;
+
+fn legal_moves(game: &Game) -> Vec<Move> {
+    game.position().legal_moves(game.ruleset())
+}
+
+fn is_act(game: &Game) -> bool {
+    matches!(game.position().step(), Step::Act(_))
+}
+
+/// Every way in which a legal move may be typed, in the form that [`tidy`] gives.
+fn spellings(game: &Game, play: Move) -> Vec<String> {
+    let ruleset = game.ruleset();
+    let notation = ruleset.spell(play);
+    let (verb, argument) = notation.split_once(' ').unwrap_or((&notation, ""));
+    let verbs = [verb, Language::Bg.word(verb)];
+    let with_verbs = |argument: &str| verbs.map(|verb| tidy(&format!("{verb} {argument}")));
+
+    let mut spellings = Vec::new();
+    for language in Language::ALL {
+        let mut arguments = vec![language.word(argument)];
+        arguments.extend(names::named_by(ruleset, play, language));
+        for argument in arguments {
+            spellings.push(tidy(argument));
+            spellings.extend(with_verbs(argument));
+        }
+    }
+    // An action with one option open needs only its name.
+    if is_act(game) {
+        spellings.extend(verbs.map(tidy));
+    }
+    // `buy` and `invest` may name their object.
+    if let Step::Buy(offer) | Step::Invest(offer) = game.position().step()
+        && play != Move::Pass
+    {
+        let name = &ruleset.edition[offer.object].name;
+        spellings.extend(
+            [&name.id, &name.en, &name.bg]
+                .into_iter()
+                .flat_map(|name| with_verbs(name)),
+        );
+    }
+    let short_answers: &[&str] = match play {
+        Move::Buy => &["yes", "y", "да", "приватизирай"],
+        Move::Invest => &["yes", "y", "да"],
+        Move::Pass => &["no", "n", "не"],
+        _ => &[],
+    };
+    spellings.extend(short_answers.iter().map(|&answer| answer.into()));
+    spellings.retain(|spelling| !spelling.is_empty());
+    spellings
+}
+
+fn can_be_typed_as(game: &Game, play: Move, typed: &str) -> bool {
+    spellings(game, play)
+        .iter()
+        .any(|spelling| spelling == typed)
+}
+
+/// The legal moves in a few words.
+pub(super) fn summary(game: &Game, language: Language) -> String {
+    let quoted = |&play: &Move| format!("`{}`", names::spell(game.ruleset(), play, language));
+    match (
+        &legal_moves(game)[..],
+        game.position().range(game.ruleset()),
+    ) {
+        ([first, .., last], Some(range)) => {
+            tr!(
+                language,
+                "any_number",
+                first = quoted(first),
+                last = quoted(last),
+                step = range.step
+            )
+        }
+        ([Move::Roll(_) | Move::Throw(..), ..], _) if !game.manual => {
+            format!("`{}`", language.spell(Verb::Roll))
+        }
+        ([first @ (Move::Roll(_) | Move::Throw(..)), .., last], _) => {
+            format!("{} … {}", quoted(first), quoted(last))
+        }
+        (moves, _) => moves.iter().map(quoted).collect::<Vec<_>>().join(", "),
+    }
+}
+
+/// Whether `line` answers a house rule's choice or uses its action, with both a verb and an option.
+/// Such a line is a move, even if its verb is also a command in some language.
+pub fn is_full_answer(game: &Game, line: &str) -> bool {
+    let typed = tidy(line);
+    let is_house_rules_step = matches!(game.position().step(), Step::Choice(_) | Step::Act(_));
+    if !is_house_rules_step || !typed.contains(' ') {
+        return false;
+    }
+    by_number(game, &typed).is_some()
+        || legal_moves(game)
+            .into_iter()
+            .any(|play| can_be_typed_as(game, play, &typed))
+}
+
+/// The legal move that has `typed` among its spellings.
+fn by_spelling(game: &Game, typed: &str) -> Option<Move> {
+    let mut matching = legal_moves(game)
+        .into_iter()
+        .filter(|&play| can_be_typed_as(game, play, typed));
+    let first = matching.next()?;
+    // Two actions may have the same option, which then needs its verb.
+    let is_ambiguous = is_act(game) && matching.next().is_some();
+    if is_ambiguous { None } else { Some(first) }
+}
+
+/// Any number of the pending range, with or without its verb.
+fn by_number(game: &Game, typed: &str) -> Option<Move> {
+    let Step::Choice(question) = game.position().step() else {
+        return None;
+    };
+    game.position().range(game.ruleset())?;
+    let choice = &game.ruleset()[question.choice].name;
+    let (verb, number) = typed.split_once(' ').unwrap_or((choice, typed));
+    if !Language::means(verb, choice) {
+        return None;
+    }
+    game.parse(&format!("{choice} {number}")).ok()
+}
+
+/// A card by its number in the menu.
+fn by_place_in_menu(game: &Game, typed: &str) -> Option<Move> {
+    if !matches!(game.position().step(), Step::Card(..)) {
+        return None;
+    }
+    let number: usize = typed.parse().ok()?;
+    legal_moves(game).get(number.checked_sub(1)?).copied()
+}
+
+/// The legal move that `line` names.
+fn parse(game: &Game, line: &str, language: Language) -> Result<Move> {
+    let step = *game.position().step();
+    let typed = match step {
+        Step::Dice(_) => tidy(&line.replace([',', '+'], " ")),
+        _ => tidy(line),
+    };
+    let found = game
+        .parse(&typed)
+        .ok()
+        .or_else(|| by_spelling(game, &typed))
+        .or_else(|| by_number(game, &typed))
+        .or_else(|| by_place_in_menu(game, &typed));
+
+    let Some(play) = found else {
+        if let Step::Card(_, deck) = step {
+            let cards = &game.ruleset().edition[deck].slots;
+            if cards
+                .iter()
+                .any(|&card| can_be_typed_as(game, Move::Card(card), &typed))
+            {
+                return Err(Error::new(Fault::Move, tr!(language, "card_was_seen")));
+            }
+        }
+        return Err(refusal(game, &typed, language));
+    };
+    if step.is_chance() && !game.manual {
+        let roll = language.spell(Verb::Roll);
+        return Err(Error::new(
+            Fault::Move,
+            tr!(language, "dice_are_thrown", roll),
+        ));
+    }
+    Ok(play)
+}
+
+/// The moves that `line` stands for. That is one move, unless a throw is typed while actions are
+/// open, which first passes them over.
+pub(super) fn parse_with_throw(game: &Game, line: &str, language: Language) -> Result<Vec<Move>> {
+    let verb = line.split_whitespace().next().unwrap_or_default();
+    let is_throw =
+        verb.starts_with(|c: char| c.is_ascii_digit()) || Language::means(verb, Verb::Roll.word());
+    if !(is_throw && is_act(game)) {
+        return Ok(vec![parse(game, line, language)?]);
+    }
+    let mut after_pass = game.clone();
+    after_pass.play(Move::Pass)?;
+    Ok(vec![Move::Pass, parse(&after_pass, line, language)?])
+}
+
+/// One move, for a reader that has no commands. So a refusal names only moves, and `roll` passes
+/// over the actions.
+pub(super) fn parse_without_commands(game: &Game, line: &str, language: Language) -> Result<Move> {
+    if is_act(game) && Language::means(&tidy(line), CommandWord::Roll.word()) {
+        return Ok(Move::Pass);
+    }
+    parse(game, line, language).map_err(|error| match game.position().step().seat() {
+        Some(seat) => refusal_without_quote(game, seat, language),
+        None => error,
+    })
+}
+
+/// Says what `seat` can play, without repeating what was typed.
+fn refusal_without_quote(game: &Game, seat: Seat, language: Language) -> Error {
+    let player = language.colour(&game.ruleset().edition, seat);
+    Error::new(
+        Fault::Move,
+        tr!(
+            language,
+            "not_that",
+            player,
+            moves = summary(game, language)
+        ),
+    )
+}
+
+/// Says why `typed` cannot be played: what it may be a slip for, or else what can be played.
+pub fn refusal(game: &Game, typed: &str, language: Language) -> Error {
+    let mover = game.position().step().seat();
+    // A slip in a sealed answer would show that answer to the table.
+    if let Some(seat) = mover
+        && game.position().is_sealed(game.ruleset())
+    {
+        return refusal_without_quote(game, seat, language);
+    }
+
+    let typed: String = typed.chars().take(MAX_QUOTED).collect();
+    let message = if let Some(meant) = likely_meant(game, &typed, language) {
+        tr!(language, "did_you_mean", typed, meant)
+    } else if !looks_like_a_move(game, &typed) {
+        tr!(
+            language,
+            "unknown",
+            typed,
+            help = language.spell(CommandWord::Help)
+        )
+    } else if let Some(seat) = mover {
+        let player = language.colour(&game.ruleset().edition, seat);
+        tr!(
+            language,
+            "not_now",
+            typed,
+            player,
+            moves = summary(game, language)
+        )
+    } else {
+        tr!(language, "game_over")
+    };
+    Error::new(Fault::Move, message)
+}
+
+fn first_word(typed: &str) -> &str {
+    typed.split(' ').next().unwrap_or_default()
+}
+
+/// The English words with which a move can begin.
+fn verbs(game: &Game) -> Vec<&str> {
+    let mut verbs: Vec<&str> = Verb::words().collect();
+    verbs.extend(["yes", "no"]);
+    verbs.extend(
+        game.ruleset()
+            .choices
+            .iter()
+            .map(|choice| choice.name.as_str()),
+    );
+    verbs
+}
+
+fn looks_like_a_move(game: &Game, typed: &str) -> bool {
+    let word = first_word(typed);
+    let is_number = word
+        .trim_start_matches('-')
+        .starts_with(|c: char| c.is_ascii_digit());
+    is_number
+        || ["y", "n"].contains(&word)
+        || verbs(game)
+            .into_iter()
+            .any(|verb| Language::means(word, verb))
+}
+
+/// The move, the verb or the command that `typed` is probably a slip for.
+fn likely_meant(game: &Game, typed: &str, language: Language) -> Option<String> {
+    let word = first_word(typed);
+    let meant = if looks_like_a_move(game, typed) {
+        // The verb was right, so only a move with that verb is worth suggesting. An action's name
+        // alone is no slip, but lacks its option.
+        let is_bare_action = is_act(game) && typed == word;
+        nearest_move(game, typed).filter(|meant| meant.starts_with(word) && !is_bare_action)
+    } else {
+        nearest_move(game, typed).or_else(|| nearest_word(game, word, language))
+    };
+    meant.filter(|meant| meant != typed)
+}
+
+fn nearest_move(game: &Game, typed: &str) -> Option<String> {
+    // One number is no slip for another.
+    if game.position().range(game.ruleset()).is_some() {
+        return None;
+    }
+    let moves = legal_moves(game)
+        .into_iter()
+        .filter(|play| !matches!(play, Move::Roll(_) | Move::Throw(..)));
+    let spelt = moves.flat_map(|play| {
+        Language::ALL.map(|language| names::spell(game.ruleset(), play, language))
+    });
+    nearest(typed, spelt)
+}
+
+/// The nearest command or verb. Among equals, it is the one in `language`.
+fn nearest_word(game: &Game, word: &str, language: Language) -> Option<String> {
+    let mut english: Vec<&str> = CommandWord::words().collect();
+    english.extend(verbs(game));
+    let known = english
+        .into_iter()
+        .flat_map(|known| [language.word(known), known, Language::Bg.word(known)]);
+    nearest(word, known).map(String::from)
+}

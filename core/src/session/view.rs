@@ -1,0 +1,216 @@
+//! The table as one seat may see it.
+
+use std::time::Duration;
+
+use serde_json::Value as Json;
+
+use super::{Session, Waiting, typed_moves};
+use crate::internal::engine::{Event, EventLog, Move};
+use crate::internal::game::{Game, GameView, Review};
+use crate::internal::narration::{Language, Message, Narrator, StyledText, names};
+use crate::internal::nouns::Seat;
+use crate::internal::words::CommandWord;
+use crate::{Error, Fault, Result, tr, tr_styled};
+
+/// Each method works out one part of what the viewer may know, so a door pays only for what it
+/// shows.
+///
+/// More methods are in `question.rs`, `hint.rs`, `help.rs` and `describe.rs`.
+#[derive(Clone, Copy)]
+pub struct SeatView<'a> {
+    pub(super) session: &'a Session,
+    /// With `None`, it shows what the whole table knows.
+    pub(super) viewer: Option<Seat>,
+    pub(super) language: Language,
+}
+
+impl<'a> SeatView<'a> {
+    /// The same view, worded in another language than the session's.
+    pub fn in_language(self, language: Language) -> Self {
+        Self { language, ..self }
+    }
+
+    pub fn language(&self) -> Language {
+        self.language
+    }
+
+    pub(super) fn game(&self) -> &'a Game {
+        &self.session.game
+    }
+
+    /// The position with the prices and fees in force, from which a board is drawn.
+    pub fn board(&self) -> GameView<'a> {
+        self.game().view(self.viewer)
+    }
+
+    pub fn state(&self) -> Result<Json> {
+        self.board().state()
+    }
+
+    pub fn waiting(&self) -> Waiting {
+        Waiting::of(self.game())
+    }
+
+    /// Whether [`PlayerCommand::Roll`](super::PlayerCommand::Roll) can be given now.
+    pub fn can_roll(&self) -> bool {
+        self.waiting().is_for_dice() && !self.game().manual
+    }
+
+    /// The legal moves of whoever is to move, as far as the viewer may know them.
+    pub fn legal_moves(&self) -> Vec<Move> {
+        self.board().legal_moves()
+    }
+
+    /// The move that `line` names, if it were typed now by the player who is to move.
+    pub fn read_move(&self, line: &str) -> Result<Move> {
+        typed_moves::parse_without_commands(self.game(), line, self.language)
+    }
+
+    /// What is left of the agreed minutes.
+    pub fn time_left(&self) -> Option<Duration> {
+        self.session.time_left()
+    }
+
+    /// Whether several people play.
+    pub fn has_several_humans(&self) -> bool {
+        self.game().human_seats().count() > 1
+    }
+
+    /// The edition, the seed, the players and the house rules.
+    pub fn introduction(&self) -> Vec<Message> {
+        let language = self.language;
+        let game = self.game();
+        let ruleset = game.ruleset();
+        let agents = game.setup().players();
+
+        let seated = ruleset.seats().zip(agents).map(|(seat, agent)| {
+            let name = if agent.is_human() {
+                tr!(language, "human")
+            } else {
+                agent.name()
+            };
+            language
+                .player(&ruleset.edition, seat)
+                .and(format!(" ({name})"))
+        });
+        let players = StyledText::join(seated, ", ");
+        let edition = language.name(&ruleset.edition.name);
+        let mut messages = vec![Message::Sentence(tr_styled!(
+            language,
+            "opening",
+            edition,
+            seed = game.seed(),
+            players
+        ))];
+
+        if !ruleset.rules.is_empty() {
+            let names: Vec<&str> = ruleset
+                .rules
+                .iter()
+                .map(|rule| language.word(&rule.name))
+                .collect();
+            messages.push(Message::Sentence(tr_styled!(
+                language,
+                "opening_rules",
+                rules = names.join(", ")
+            )));
+        }
+        if ruleset.hides() && self.has_several_humans() {
+            let secret = language.spell(CommandWord::Secret);
+            messages.push(Message::Sentence(tr_styled!(
+                language,
+                "opening_secrets",
+                secret
+            )));
+        }
+        let lacks_policy =
+            |seat: usize| agents[seat].is_absent_policy() && self.session.stand_in(seat).is_none();
+        if (0..agents.len()).any(lacks_policy) {
+            messages.push(Message::Line(tr_styled!(language, "no_policy")));
+        }
+        messages
+    }
+
+    /// The narration of the game so far, or only its `last` messages.
+    pub fn log(&self, last: Option<usize>) -> Result<Vec<Message>> {
+        let mut narrator = Narrator::new(self.language);
+        self.game().replay(|game, events| {
+            narrator.narrate(game, events, self.viewer);
+            Ok(())
+        })?;
+        narrator.end_sentence();
+        Ok(last_of(
+            narrator.take_messages(),
+            last.unwrap_or(usize::MAX),
+        ))
+    }
+
+    /// Every event so far, as JSON.
+    pub fn events(&self) -> Result<Vec<Json>> {
+        let mut all = Vec::new();
+        self.game().replay(|game, events| {
+            all.extend(events.seen_by(self.viewer).to_json(game.ruleset()));
+            Ok(())
+        })?;
+        Ok(all)
+    }
+
+    /// The viewer's secrets, and all that was said to them alone.
+    pub fn secrets(&self) -> Result<Vec<Message>> {
+        let language = self.language;
+        let Some(seat) = self.viewer else {
+            return Ok(vec![Message::Line(tr_styled!(
+                language,
+                "secret_of_nobody"
+            ))]);
+        };
+        let mut lines = names::secrets(&self.board(), seat, language);
+        self.game().replay(|_, events| {
+            lines.extend(self.private_lines(events));
+            Ok(())
+        })?;
+
+        let player = language.player(&self.game().ruleset().edition, seat);
+        let key = if lines.is_empty() {
+            "secret_none"
+        } else {
+            "secret"
+        };
+        let mut messages = vec![Message::Line(tr_styled!(language, key, player))];
+        messages.extend(lines.into_iter().map(|line| Message::Item(line.into())));
+        Ok(messages)
+    }
+
+    /// What the house rules said in `events` to the viewer alone.
+    pub(super) fn private_lines(&self, events: &EventLog) -> Vec<String> {
+        let edition = &self.game().ruleset().edition;
+        let mut lines = Vec::new();
+        for event in events.iter() {
+            if let Event::Said {
+                to: Some(seat),
+                text,
+                ..
+            } = event
+                && Some(seat) == self.viewer
+            {
+                lines.push(self.language.text(events.text(text), edition).plain());
+            }
+        }
+        lines
+    }
+
+    /// An expert's review of the game so far. It may first train the expert.
+    pub fn review(&self, on_progress: &mut dyn FnMut(f64)) -> Result<Review> {
+        let game = self.game();
+        // The other players' best moves would give their secrets away.
+        if game.ruleset().hides() && game.position().ending().is_none() {
+            return Err(Error::new(Fault::Move, tr!(self.language, "review_later")));
+        }
+        game.review(None, on_progress)
+    }
+}
+
+/// The last `count` of `items`, or all if there are fewer.
+pub(super) fn last_of<T>(mut items: Vec<T>, count: usize) -> Vec<T> {
+    items.split_off(items.len().saturating_sub(count))
+}

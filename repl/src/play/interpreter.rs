@@ -1,0 +1,205 @@
+//! Carrying out the lines that people type. Whoever is at the keyboard is the session's host.
+
+use europoly_core::internal::game::Game;
+use europoly_core::internal::interrupt;
+use europoly_core::internal::narration::Message;
+use europoly_core::internal::session::{
+    Actor, Command, HostCommand, PlayerCommand, SeatView, Session, Subscriber, Waiting, typed_moves,
+};
+use europoly_core::internal::text::tidy;
+use europoly_core::internal::words::CommandWord;
+use europoly_core::{Error, Result, tr, tr_styled};
+
+use super::autosave::Autosave;
+use super::line::{Line, Takes, path, rule_change, usage};
+use super::question;
+use super::screen::Screen;
+use crate::render::draw_in_colour;
+use crate::review;
+use crate::terminal::{say, share_done, width, wrap};
+
+/// What the loop does after a line.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum AfterLine {
+    Read,
+    /// Says what the game now waits for, and then reads.
+    Ask,
+    Quit,
+}
+
+pub struct Interpreter {
+    pub session: Session,
+    screen: Screen,
+}
+
+/// What the screen may show: what the one person at the table knows, or else what everyone does.
+pub fn screen_view(session: &Session) -> SeatView<'_> {
+    session.view(session.game().only_human())
+}
+
+impl Interpreter {
+    pub fn new(session: Session, autosave: Autosave) -> Self {
+        Self {
+            screen: Screen {
+                language: session.language(),
+                autosave,
+            },
+            session,
+        }
+    }
+
+    /// Introduces the game, and plays a new one up to the first person's turn.
+    pub fn open(&mut self, at_terminal: bool) -> Result<()> {
+        if at_terminal {
+            self.show_board()?;
+            say("")?;
+        }
+        self.show(self.view().introduction())?;
+        if at_terminal {
+            self.show(vec![Message::Sentence(tr_styled!(
+                self.session.language(),
+                "opening_help"
+            ))])?;
+        }
+        self.apply(HostCommand::Start)?;
+        Ok(())
+    }
+
+    /// Says what the game waits for.
+    pub fn ask(&mut self, at_terminal: bool) -> Result<()> {
+        self.show(question::ask(&self.session, at_terminal)?)
+    }
+
+    pub fn close(self, at_terminal: bool) -> Result<Game> {
+        let Screen {
+            language,
+            mut autosave,
+        } = self.screen;
+        let game = self.session.into_game();
+        autosave.close(&game);
+        if at_terminal && autosave.is_current() && game.position().ending().is_none() {
+            say(wrap(&tr!(language, "leaving"), 2))?;
+        }
+        Ok(game)
+    }
+
+    pub fn execute(&mut self, line: &str) -> Result<AfterLine> {
+        // A house rule's choice keeps its name, even if that is a command's in some language.
+        let is_answer = typed_moves::is_full_answer(self.session.game(), line);
+        match if is_answer {
+            Line::Move(line)
+        } else {
+            Line::of(line)
+        } {
+            Line::Enter if self.needs_typed_move() => Ok(AfterLine::Ask),
+            Line::Enter => self.apply(HostCommand::Next),
+            Line::Move(text) => self.apply(PlayerCommand::Type(text.into())),
+            Line::Command(word, rest) if !Takes::of(word).fits(rest) => {
+                Err(Error::usage(usage(word, self.session.language())))
+            }
+            // The refusal quotes the word as it was typed, which the session does not know.
+            Line::Command(CommandWord::Roll, _) if !self.view().can_roll() => Err(
+                typed_moves::refusal(self.session.game(), &tidy(line), self.session.language()),
+            ),
+            Line::Command(word, rest) => self.run(word, rest),
+        }
+    }
+
+    /// Whether a bare Enter can do no more than repeat the question.
+    fn needs_typed_move(&self) -> bool {
+        match self.view().waiting() {
+            Waiting::Nothing | Waiting::Decision(_) => true,
+            waiting => waiting.is_for_dice() && self.session.game().manual,
+        }
+    }
+
+    /// `rest` is what follows the command's word.
+    fn run(&mut self, word: CommandWord, rest: &str) -> Result<AfterLine> {
+        match word {
+            CommandWord::Quit => return Ok(AfterLine::Quit),
+            CommandWord::Roll => return self.apply(PlayerCommand::Roll),
+            CommandWord::Next => return self.apply(HostCommand::Next),
+            CommandWord::Auto => {
+                return self.apply(HostCommand::Auto {
+                    turns: rest.parse().ok(),
+                });
+            }
+            CommandWord::Undo => return self.apply(HostCommand::Undo),
+            CommandWord::Redo => return self.apply(HostCommand::Redo),
+            CommandWord::New => return self.apply(HostCommand::New),
+            CommandWord::Save => return self.apply(HostCommand::Save(path(rest))),
+            CommandWord::Load => return self.apply(HostCommand::Load(path(rest))),
+            CommandWord::Lua => return self.apply(HostCommand::Lua(rest.into())),
+            CommandWord::Rule => {
+                let (change, rule) = rule_change(rest, self.session.language())?;
+                return self.apply(HostCommand::Rule { change, rule });
+            }
+            CommandWord::Board => self.show_board()?,
+            CommandWord::State => say(self.view().state()?)?,
+            CommandWord::Log => self.show(self.view().log(rest.parse().ok())?)?,
+            CommandWord::Help => self.show(self.view().help(rest)?)?,
+            CommandWord::Hint => self.show(self.view_for_hint().hint()?)?,
+            CommandWord::Secret => self.show(self.view_for_secrets().secrets()?)?,
+            CommandWord::Review => self.show_review()?,
+        }
+        Ok(AfterLine::Read)
+    }
+
+    fn apply(&mut self, command: impl Into<Command>) -> Result<AfterLine> {
+        let host = Actor::Host {
+            viewer: self.session.game().only_human(),
+        };
+        let changed = self
+            .session
+            .apply_streaming(host, command.into(), &mut self.screen)?;
+        Ok(if changed {
+            AfterLine::Ask
+        } else {
+            AfterLine::Read
+        })
+    }
+
+    fn view(&self) -> SeatView<'_> {
+        screen_view(&self.session)
+    }
+
+    /// A hint on a decision is for the player who must make it.
+    fn view_for_hint(&self) -> SeatView<'_> {
+        let game = self.session.game();
+        self.session
+            .view(game.position().step().decider().or(game.only_human()))
+    }
+
+    /// Where several people share the screen, `secret` is for the one who is to move.
+    fn view_for_secrets(&self) -> SeatView<'_> {
+        let game = self.session.game();
+        let mover = game.position().step().seat();
+        let human_mover = game.human_seats().find(|&seat| Some(seat) == mover);
+        self.session.view(game.only_human().or(human_mover))
+    }
+
+    fn show(&mut self, messages: Vec<Message>) -> Result<()> {
+        for message in messages {
+            interrupt::poll()?;
+            self.screen.on_message(self.session.game(), message)?;
+        }
+        Ok(())
+    }
+
+    fn show_board(&self) -> Result<()> {
+        say(draw_in_colour(
+            self.view().board(),
+            self.session.language(),
+            width(),
+        )?)
+    }
+
+    fn show_review(&self) -> Result<()> {
+        let review = self.view().review(&mut share_done())?;
+        say(review::text(
+            self.session.game(),
+            &review,
+            self.session.language(),
+        )?)
+    }
+}
