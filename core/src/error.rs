@@ -162,9 +162,9 @@ impl Error {
 
     /// Adds a remark after the message.
     pub(crate) fn noting(mut self, remark: impl Into<Phrase>) -> Self {
-        self.0
-            .notes
-            .extend((self.0.fault != Fault::Interrupted).then(|| remark.into()));
+        if self.0.fault != Fault::Interrupted {
+            self.0.notes.push(remark.into());
+        }
         self
     }
 
@@ -189,19 +189,20 @@ impl Error {
             } else {
                 source.into()
             };
-            text = format!(
-                "{}{}: ",
-                source.worded(translate),
-                line.map(|line| format!(":{line}")).unwrap_or_default()
-            );
-            phrase = hook
-                .iter()
-                .fold(phrase, |phrase, hook| phrase!("in {}: {}", hook, phrase));
+            text += &source.worded(translate);
+            if let Some(line) = line {
+                text += &format!(":{line}");
+            }
+            text += ": ";
+            if let Some(hook) = hook {
+                phrase = phrase!("in {}: {}", hook, phrase);
+            }
         }
         text += &phrase.worded(translate);
-        self.0.notes.iter().fold(text, |text, note| {
-            format!("{text} ({})", note.worded(translate))
-        })
+        for note in &self.0.notes {
+            text += &format!(" ({})", note.worded(translate));
+        }
+        text
     }
 }
 

@@ -39,18 +39,16 @@ impl Output {
     /// saved game or an expert.
     pub fn create(path: &Path) -> Result<Self> {
         let output = Self::open(path, path == Path::new("-"))?;
-        let is_source = |file: &Path| {
-            file.extension().is_some_and(|it| {
-                ["lua", "luau", "toml"]
-                    .iter()
-                    .any(|kind| it.eq_ignore_ascii_case(kind))
-            })
-        };
-        if output.replaces_something() && (is_source(path) || is_source(&output.target)) {
+        if !output.replaces_something() {
+            return Ok(output);
+        }
+        if is_source(path) || is_source(&output.target) {
             return Err(output.refuse(phrase!("a script or an edition is never written over")));
-        } else if output.replaces_something() && holds_a_game(path) {
+        }
+        if holds_a_game(path) {
             return Err(output.refuse(phrase!("a saved game is replaced only by another")));
-        } else if output.replaces_something() && holds_an_expert(&output.target) {
+        }
+        if holds_an_expert(&output.target) {
             return Err(output.refuse(phrase!("an expert is replaced only by another")));
         }
         Ok(output)
@@ -127,16 +125,16 @@ impl Output {
 
     /// Fails if it would replace one of these files, under any spelling.
     pub fn spare<'a>(&self, mut files: impl Iterator<Item = &'a Path>) -> Result<()> {
-        match self.replaces_something() && files.any(|file| is_same(file, &self.target)) {
-            true => Err(self.refuse(phrase!("a script or an edition is never written over"))),
-            false => Ok(()),
+        if self.replaces_something() && files.any(|file| is_same(file, &self.target)) {
+            return Err(self.refuse(phrase!("a script or an edition is never written over")));
         }
+        Ok(())
     }
 
     /// Whether both would write to one place. Letter case is ignored where file systems usually
     /// ignore it.
     pub fn clashes_with(&self, other: &Self) -> bool {
-        let folded = |it: &Self| it.target.to_string_lossy().to_lowercase();
+        let folded = |output: &Self| output.target.to_string_lossy().to_lowercase();
         let blind = cfg!(any(windows, target_os = "macos")) && folded(self) == folded(other);
         self.target == other.target || blind || is_same(&self.target, &other.target)
     }
@@ -157,7 +155,7 @@ impl Output {
             Sink::Draft(draft) => draft
                 .into_inner()
                 .map_err(io::Error::from)
-                .and_then(|it| place(&it, &self.target)),
+                .and_then(|file| place(&file, &self.target)),
         };
         done.map_err(|error| Error::io(&self.path, &error))
     }
@@ -181,7 +179,19 @@ fn open_through(path: &Path) -> io::Result<File> {
         .unwrap_or(Err(io::ErrorKind::Other.into()))
 }
 
-/// Even one that is reformatted or cut short.
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension()
+        .is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+/// Whether `path` is named like a script or an edition.
+fn is_source(path: &Path) -> bool {
+    ["lua", "luau", "toml"]
+        .iter()
+        .any(|extension| has_extension(path, extension))
+}
+
+/// Whether `path` holds a saved game, even one that is reformatted or cut short.
 fn holds_a_game(path: &Path) -> bool {
     let is_game = |text: String| {
         text.trim_start().starts_with('{')
@@ -192,7 +202,7 @@ fn holds_a_game(path: &Path) -> bool {
     text::read(path, text::MAX_SAVE).is_ok_and(is_game)
 }
 
-/// Whether `path` is meant as one, by its name or by how it begins.
+/// Whether `path` is an expert's file, by its name or by how it begins.
 pub(crate) fn holds_an_expert(path: &Path) -> bool {
     let mut first = [0; 35];
     let mut begins = || {
@@ -200,8 +210,7 @@ pub(crate) fn holds_an_expert(path: &Path) -> bool {
             .and_then(|mut file| file.read_exact(&mut first))
             .is_ok()
     };
-    path.extension()
-        .is_some_and(|it| it.eq_ignore_ascii_case("expert"))
+    has_extension(path, "expert")
         || path.is_file() && begins() && first.ends_with(br#"{"__metadata__":{"europoly""#)
 }
 
@@ -213,21 +222,22 @@ fn is_same(a: &Path, b: &Path) -> bool {
 #[cfg(unix)]
 fn is_stream(path: &Path, stream: io::Result<Handle>) -> bool {
     use std::os::unix::fs::MetadataExt;
-    fs::metadata(path).is_ok_and(|it| {
-        stream.is_ok_and(|stream| (it.dev(), it.ino()) == (stream.dev(), stream.ino()))
-    })
+    match (fs::metadata(path), stream) {
+        (Ok(file), Ok(stream)) => file.dev() == stream.dev() && file.ino() == stream.ino(),
+        _ => false,
+    }
 }
 
 #[cfg(not(unix))]
 fn is_stream(path: &Path, stream: io::Result<Handle>) -> bool {
     path.is_file()
-        && Handle::from_path(path).is_ok_and(|it| stream.is_ok_and(|stream| it == stream))
+        && Handle::from_path(path).is_ok_and(|file| stream.is_ok_and(|stream| file == stream))
 }
 
 /// A name for something that is already open, such as `/dev/fd/3`.
 fn is_descriptor(path: &Path) -> bool {
     path.starts_with("/dev/fd")
-        || path.starts_with("/proc") && path.parent().is_some_and(|it| it.ends_with("fd"))
+        || path.starts_with("/proc") && path.parent().is_some_and(|folder| folder.ends_with("fd"))
 }
 
 /// The one spelling of where `path` leads, whether or not a file is there yet.
@@ -259,10 +269,10 @@ fn place(mut draft: &File, target: &Path) -> io::Result<()> {
     let folder = target.parent().unwrap_or(target);
     let permissions = fs::metadata(target).map(|old| old.permissions()).ok();
     let seal = |file: &File| {
-        permissions
-            .clone()
-            .map_or(Ok(()), |it| file.set_permissions(it))
-            .and(file.sync_data())
+        if let Some(permissions) = &permissions {
+            file.set_permissions(permissions.clone())?;
+        }
+        file.sync_data()
     };
     let mut builder = tempfile::Builder::new();
     builder.prefix(DRAFT);

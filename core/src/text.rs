@@ -17,27 +17,21 @@ pub const MAX_LINE: usize = 1000;
 /// Reads a file of at most `limit` bytes as UTF-8 with `\n` line ends.
 pub(crate) fn read(path: &Path, limit: u64) -> Result<String> {
     let name = path.display().to_string();
+    let failure = |error| Error::io(path, &error);
+    let refusal = || too_long(Place::new(&name, None), phrase!("the file"), limit);
+    let file = File::open(path).map_err(failure)?;
+    if file.metadata().map_err(failure)?.len() > limit {
+        return Err(refusal());
+    }
+    // A pipe or a device has no length, so the limit is checked again.
     let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| match file.metadata()?.len() {
-            size if size > limit => Ok(size),
-            _ => decoded(file)
-                .take(limit + 1)
-                .read_to_end(&mut bytes)
-                .map(|size| size as u64),
-        })
-        .map_err(|error| Error::io(path, &error))
-        .and_then(|size| {
-            if size > limit {
-                Err(too_long(
-                    Place::new(&name, None),
-                    phrase!("the file"),
-                    limit,
-                ))
-            } else {
-                Ok(())
-            }
-        })?;
+    decoded(file)
+        .take(limit + 1)
+        .read_to_end(&mut bytes)
+        .map_err(failure)?;
+    if bytes.len() as u64 > limit {
+        return Err(refusal());
+    }
     clean(bytes, &name, 1)
 }
 
@@ -100,49 +94,44 @@ pub(crate) fn as_meant<T>(text: &str, parse: impl Fn(&str) -> Result<T>) -> Resu
         Err(error) if !text.is_ascii() || text.contains("```") || text.contains("~~~") => error,
         parsed => return parsed,
     };
-    let unfenced = text
-        .split('\n')
-        .map(|line| match line.trim_start().get(..3) {
-            Some("```" | "~~~") => "",
-            _ => line,
-        });
-    let plain = |c: char| match c {
-        '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\u{ad}' => None,
-        _ => Some(if c.is_whitespace() && !c.is_ascii() {
-            ' '
-        } else {
-            c
-        }),
-    };
-    let mended: String = Vec::from_iter(unfenced)
-        .join("\n")
-        .chars()
-        .filter_map(plain)
-        .collect();
-    (if mended == text {
+    let mended = without_paste_marks(text);
+    let outcome = if mended == text {
         Err(first)
     } else {
         parse(&mended)
+    };
+    outcome.map_err(|error| match typographers_sign(&mended, &error) {
+        Some(sign) => error.noting(phrase!(
+            "`{}` is a typographer's sign; type the plain one in its place",
+            sign
+        )),
+        None => error,
     })
-    .map_err(|error| {
-        let line = error
-            .at()
-            .and_then(|at| mended.lines().nth(at.line?.checked_sub(1)?))
-            .unwrap_or_default();
-        // Within plain quotes, such a sign is meant.
-        match line
-            .split(['"', '\''])
-            .step_by(2)
-            .flat_map(str::chars)
-            .find(|c| "“”„‘’«»–—−…".contains(*c))
-        {
-            Some(sign) => error.noting(phrase!(
-                "`{}` is a typographer's sign; type the plain one in its place",
-                sign
-            )),
-            None => error,
-        }
-    })
+}
+
+/// `text` without Markdown fences and invisible characters, and with plain spaces. Lines keep their
+/// numbers.
+fn without_paste_marks(text: &str) -> String {
+    let is_fence = |line: &str| matches!(line.trim_start().get(..3), Some("```" | "~~~"));
+    let lines: Vec<&str> = text
+        .split('\n')
+        .map(|line| if is_fence(line) { "" } else { line })
+        .collect();
+    let plain = |c: char| match c {
+        '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\u{ad}' => None,
+        _ if c.is_whitespace() && !c.is_ascii() => Some(' '),
+        _ => Some(c),
+    };
+    lines.join("\n").chars().filter_map(plain).collect()
+}
+
+/// A curly quote, a long dash or the like on the line of `error`. Within plain quotes it is meant.
+fn typographers_sign(text: &str, error: &Error) -> Option<char> {
+    let index = error.at()?.line?.checked_sub(1)?;
+    let outside_quotes = text.lines().nth(index)?.split(['"', '\'']).step_by(2);
+    outside_quotes
+        .flat_map(str::chars)
+        .find(|&c| "“”„‘’«»–—−…".contains(c))
 }
 
 /// The shipped file of this name. Other letter case will do, unless the user has a file so named,

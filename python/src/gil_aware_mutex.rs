@@ -24,12 +24,12 @@ pub fn forked() {
 /// would deadlock, after a fork or when its holder asks for it again, this one raises an error.
 pub struct GilAwareMutex<T> {
     /// The value is moved out while it is in use, so this lock is only ever held for a moment.
-    slot: Mutex<Slot<T>>,
+    slot: Mutex<LockState<T>>,
     waiting: AtomicU32,
     returned: Condvar,
 }
 
-enum Slot<T> {
+enum LockState<T> {
     Free(Box<T>),
     Taken(Holder),
 }
@@ -43,7 +43,7 @@ struct Holder {
 impl<T: Send> GilAwareMutex<T> {
     pub fn new(value: T) -> Self {
         Self {
-            slot: Mutex::new(Slot::Free(Box::new(value))),
+            slot: Mutex::new(LockState::Free(Box::new(value))),
             waiting: AtomicU32::new(0),
             returned: Condvar::new(),
         }
@@ -75,16 +75,16 @@ impl<T: Send> GilAwareMutex<T> {
         }
     }
 
-    fn slot(&self) -> MutexGuard<'_, Slot<T>> {
+    fn slot(&self) -> MutexGuard<'_, LockState<T>> {
         self.slot.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn try_take(&self, me: Holder) -> Result<Box<T>, Holder> {
         let mut slot = self.slot();
-        match std::mem::replace(&mut *slot, Slot::Taken(me)) {
-            Slot::Free(value) => Ok(value),
-            Slot::Taken(holder) => {
-                *slot = Slot::Taken(holder);
+        match std::mem::replace(&mut *slot, LockState::Taken(me)) {
+            LockState::Free(value) => Ok(value),
+            LockState::Taken(holder) => {
+                *slot = LockState::Taken(holder);
                 Err(holder)
             }
         }
@@ -93,7 +93,7 @@ impl<T: Send> GilAwareMutex<T> {
     fn wait(&self, py: Python) {
         self.waiting.fetch_add(1, Relaxed);
         py.detach(|| {
-            let is_taken = |slot: &mut Slot<T>| matches!(slot, Slot::Taken(_));
+            let is_taken = |slot: &mut LockState<T>| matches!(slot, LockState::Taken(_));
             drop(
                 self.returned
                     .wait_timeout_while(self.slot(), WAIT, is_taken),
@@ -103,7 +103,7 @@ impl<T: Send> GilAwareMutex<T> {
     }
 
     fn give_back(&self, value: Box<T>) {
-        *self.slot() = Slot::Free(value);
+        *self.slot() = LockState::Free(value);
         if self.waiting.load(Relaxed) > 0 {
             self.returned.notify_all();
         }

@@ -65,11 +65,11 @@ pub fn test(args: &TestArgs) -> Result<()> {
             Err(error) if error.fault() == Fault::Interrupted => return Err(error),
             outcomes => outcomes.unwrap_or_else(|error| vec![Err(error)]),
         };
-        let failed = outcomes
-            .iter()
-            .filter_map(|it| it.as_ref().err())
-            .map(|error| complain("error", error))
-            .count();
+        let mut failed = 0;
+        for error in outcomes.iter().filter_map(|outcome| outcome.as_ref().err()) {
+            complain("error", error);
+            failed += 1;
+        }
         say(printable(&format!(
             "{}: {} passed, {failed} failed",
             file.display(),
@@ -121,7 +121,8 @@ pub fn check(args: &CheckArgs) -> Result<()> {
     let mut failures = 0;
     let mut judge = |label: &str, findings: Result<Vec<String>>| match findings {
         Ok(findings) => {
-            say(format!("{}: {}", printable(label), findings.join("\n  "))).map(|()| true)
+            say(format!("{}: {}", printable(label), findings.join("\n  ")))?;
+            Ok(true)
         }
         Err(error) if error.fault() == Fault::Interrupted => Err(error),
         Err(error) => {
@@ -144,10 +145,12 @@ pub fn check(args: &CheckArgs) -> Result<()> {
     }
     if sound.editions.is_empty() && !editions.is_empty() && !scripts.is_empty() {
         say("The scripts are not tried until their edition is sound.")?;
-    } else if sound.editions.is_empty() {
+        return verdict(failures, "check");
+    }
+    if sound.editions.is_empty() {
         sound.editions = SHIPPED_EDITIONS.map(|(name, _)| name.into()).into();
     }
-    for file in scripts.iter().filter(|_| !sound.editions.is_empty()) {
+    for file in scripts {
         let trial = CheckTarget::of_script(file, &sound.editions);
         if judge(file, trial.clone().and_then(|trial| trial.run(args)))? {
             sound.rules.extend(trial?.rules);
@@ -246,26 +249,29 @@ impl CheckTarget {
                 .retain(|name| checkup.never_ran.contains(name));
         }
         let mut findings = vec![format!("no errors in {} random games", args.games)];
-        let scripts = setups[0]
-            .rulebook
-            .scripts
-            .iter()
-            .filter(|_| self.rules.len() == 1)
-            .flat_map(|script| script.doubts());
-        let warnings = setups[0].warnings().iter().cloned().chain(scripts);
-        findings.extend(warnings.map(|warning| printable(&format!("warning: {warning}"))));
-        findings.extend(
-            never_ran
-                .filter(|names| !names.is_empty())
-                .map(|names| format!("never ran: {}", names.join(", "))),
-        );
-        findings.extend(capped.first().map(|(setup, game)| {
-            format!(
-                "{} hit the cap; the first: {}",
-                capped.len(),
-                printable(&setup.command(seed, *game, 0))
-            )
-        }));
+        let mut warnings = setups[0].warnings().to_vec();
+        // When the rules are tried together, each one's doubts have already been told.
+        if self.rules.len() == 1 {
+            warnings.extend(
+                setups[0]
+                    .rulebook
+                    .scripts
+                    .iter()
+                    .flat_map(|script| script.doubts()),
+            );
+        }
+        for warning in warnings {
+            findings.push(printable(&format!("warning: {warning}")));
+        }
+        if let Some(names) = never_ran
+            && !names.is_empty()
+        {
+            findings.push(format!("never ran: {}", names.join(", ")));
+        }
+        if let Some(&(setup, game)) = capped.first() {
+            let replay = printable(&setup.command(seed, game, 0));
+            findings.push(format!("{} hit the cap; the first: {replay}", capped.len()));
+        }
         Ok(findings)
     }
 }

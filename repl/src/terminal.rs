@@ -42,19 +42,19 @@ pub fn conclude(
     json: Option<Json>,
     text: impl FnOnce() -> Result<String>,
 ) -> Result<()> {
-    match (
-        json,
-        files
-            .iter()
-            .copied()
-            .flatten()
-            .any(|file| file.as_os_str() == "-"),
-    ) {
-        (Some(json), _) => say(json),
-        (None, true) => writeln!(anstream::stderr(), "{}", text()?)
-            .map_err(|error| Error::io("standard error", &error)),
-        (None, false) => say(text()?),
+    if let Some(json) = json {
+        return say(json);
     }
+    let stdout_is_taken = files
+        .iter()
+        .copied()
+        .flatten()
+        .any(|file| file.as_os_str() == "-");
+    if stdout_is_taken {
+        return writeln!(anstream::stderr(), "{}", text()?)
+            .map_err(|error| Error::io("standard error", &error));
+    }
+    say(text()?)
 }
 
 /// A message may quote anything that a user wrote, so it is cleaned here.

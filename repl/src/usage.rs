@@ -29,10 +29,10 @@ pub fn language(args: &[OsString]) -> Language {
         .windows(2)
         .rfind(|pair| pair[0] == "--lang")
         .and_then(|pair| pair[1].parse().ok());
-    match command.is_some_and(|command| Args::command().find_subcommand(command).is_some()) {
-        true => Language::En,
-        false => asked.unwrap_or_else(language_of_locale),
+    if command.is_some_and(|command| Args::command().find_subcommand(command).is_some()) {
+        return Language::En;
     }
+    asked.unwrap_or_else(language_of_locale)
 }
 
 /// Of `--seed 1 play`, clap says that the two cannot be used together.
@@ -88,22 +88,17 @@ fn help(language: Language) -> String {
         )
     };
     let flags = command.get_arguments().map(|flag| {
-        let value = flag
-            .get_value_names()
-            .filter(|_| flag.get_action().takes_values())
-            .map(|names| format!(" {}", names[0]));
-        entry(
-            &format!(
-                "--{}{}",
-                flag.get_long().unwrap_or_default(),
-                value.unwrap_or_default()
-            ),
-            flag.get_id().as_str(),
-        )
+        let mut typed = format!("--{}", flag.get_long().unwrap_or_default());
+        if flag.get_action().takes_values()
+            && let Some(names) = flag.get_value_names()
+        {
+            typed += &format!(" {}", names[0]);
+        }
+        entry(&typed, flag.get_id().as_str())
     });
     let commands = command
         .get_subcommands()
-        .map(|it| entry(it.get_name(), it.get_name()));
+        .map(|command| entry(command.get_name(), command.get_name()));
     let flags = Vec::from_iter(flags).join("\n");
     let commands = Vec::from_iter(commands).join("\n");
     tr!(language, "flag_help", flags, commands)

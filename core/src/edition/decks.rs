@@ -102,7 +102,7 @@ impl Edition {
         for (index, (node, card)) in cards.iter().enumerate() {
             if let Some((twin, _)) = cards[..index]
                 .iter()
-                .find(|it| it.0.key.to_lowercase() == node.key.to_lowercase())
+                .find(|(other, _)| other.key.to_lowercase() == node.key.to_lowercase())
             {
                 let blamed = node.or_later(twin);
                 return Err(blamed.error(phrase!(

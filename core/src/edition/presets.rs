@@ -11,60 +11,59 @@ use crate::{Result, phrase};
 
 pub(super) const KEYS: [&str; 3] = ["rules", "rounds", "params"];
 
-/// Takes them out of the tree. A saved game holds them apart from its edition, as they were in the
-/// end.
+/// Takes the presets out of the tree. A saved game stores its rules and their settings apart from
+/// its edition.
 pub(super) fn take(tree: &mut Node) -> Result<Presets> {
-    let whole = &*tree;
-    let mut presets = Presets::default();
-    for rule in whole
-        .optional("rules", |list| {
-            list.list(0..=RuleId::LIMIT, phrase!("rules"))
-        })?
-        .unwrap_or_default()
-    {
-        let name = rule.string()?;
-        let folder = Path::new(&rule.at.source)
-            .parent()
-            .filter(|_| !rule.at.is_setting);
-        let file = folder
-            .filter(|_| !is_word(name))
-            .map(|folder| folder.join(name).display().to_string());
-        presets
-            .rules
-            .push((file.unwrap_or_else(|| name.into()), rule.at.clone()));
-    }
-    presets.rounds = whole
-        .optional("rounds", |rounds| rounds.integer(1..=MAX_ROUNDS.into()))?
-        .map(|it| it as u32);
-    for rule in whole
-        .optional("params", |table| table.entries())?
-        .unwrap_or_default()
-    {
-        // Inherited parameters go with their rule, if a later list has dropped it.
-        let is_listed = presets
-            .rules
-            .iter()
-            .any(|(it, _)| Path::new(it).file_stem() == Some(rule.key.as_ref()));
-        let is_stale = |param: &Node| {
-            !is_listed
-                && whole
-                    .get("rules")
-                    .is_some_and(|it| it.at.source != param.at.source)
-        };
-        let params = rule
-            .entries()?
-            .into_iter()
-            .filter(|param| param.at.is_setting || !is_stale(param));
-        presets.params.extend(params.map(|it| {
-            (
-                format!("{}.{}", rule.key, it.key),
-                it.to_json(),
-                it.at.clone(),
-            )
-        }));
-    }
+    let presets = read(tree)?;
     if let Value::Table(table) = &mut tree.value {
         table.retain(|key, _| !KEYS.contains(&key.as_str()));
     }
     Ok(presets)
+}
+
+fn read(tree: &Node) -> Result<Presets> {
+    let mut presets = Presets::default();
+    let rules = tree.optional("rules", |list| {
+        list.list(0..=RuleId::LIMIT, phrase!("rules"))
+    })?;
+    for rule in rules.unwrap_or_default() {
+        presets
+            .rules
+            .push((rule_name_or_file(rule)?, rule.at.clone()));
+    }
+    let rounds = tree.optional("rounds", |rounds| rounds.integer(1..=MAX_ROUNDS.into()))?;
+    presets.rounds = rounds.map(|rounds| rounds as u32);
+
+    let params = tree.optional("params", |table| table.entries())?;
+    for rule in params.unwrap_or_default() {
+        let is_listed = presets
+            .rules
+            .iter()
+            .any(|(file, _)| Path::new(file).file_stem() == Some(rule.key.as_ref()));
+        for param in rule.entries()? {
+            // If a later list of rules has dropped a rule, its inherited parameters go with it.
+            let is_inherited = tree
+                .get("rules")
+                .is_some_and(|list| list.at.source != param.at.source);
+            if is_listed || param.at.is_setting || !is_inherited {
+                let key = format!("{}.{}", rule.key, param.key);
+                presets
+                    .params
+                    .push((key, param.to_json(), param.at.clone()));
+            }
+        }
+    }
+    Ok(presets)
+}
+
+/// A file that an edition names is found beside that edition.
+fn rule_name_or_file(rule: &Node) -> Result<String> {
+    let name = rule.string()?;
+    if !is_word(name)
+        && !rule.at.is_setting
+        && let Some(folder) = Path::new(&rule.at.source).parent()
+    {
+        return Ok(folder.join(name).display().to_string());
+    }
+    Ok(name.into())
 }

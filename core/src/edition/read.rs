@@ -198,11 +198,10 @@ pub(super) fn unused(tree: &Node, board: &[Tile]) -> Vec<Error> {
             "`{}` is not on the board, so it is left out of the game",
             &node.key
         ));
-        nearest(&node.key, ids())
-            .into_iter()
-            .fold(warning, |it, meant| {
-                it.noting(phrase!("did you mean `{}`?", meant))
-            })
+        match nearest(&node.key, ids()) {
+            Some(meant) => warning.noting(phrase!("did you mean `{}`?", meant)),
+            None => warning,
+        }
     };
     pieces
         .filter(|node| node.layer >= since && ids().all(|id| *id != node.key))

@@ -182,26 +182,13 @@ fn find(
     let path = folder.join(name);
     if let Some((name, text)) = text::shipped(&shipped(), name, &path) {
         return extended(text, &format!("{name}.toml"), folder, depth, files);
-    } else if !path.exists() {
-        let file = Some(format!("{name}.toml")).filter(|file| folder.join(file).exists());
-        let known = shipped()
-            .into_iter()
-            .map(|(name, _)| name)
-            .chain(file.as_deref());
-        let (fault, kind): (_, ErrorKind) = match text::is_word(name) {
-            true => (
-                Fault::Usage,
-                Unknown::new(phrase!("edition"), name, known).into(),
-            ),
-            false => (
-                Fault::File,
-                phrase!("there is no edition file {}", path.display()).into(),
-            ),
-        };
-        return Err(asked_at.map_or_else(
-            || Error::of(fault, kind.clone()),
-            |node| node.error(kind.clone()),
-        ));
+    }
+    if !path.exists() {
+        let (fault, kind) = not_found(name, folder);
+        return Err(match asked_at {
+            Some(node) => node.error(kind),
+            None => Error::of(fault, kind),
+        });
     }
     let text = text::read(&path, text::MIB)?;
     files.push(path.clone());
@@ -211,6 +198,22 @@ fn find(
         path.parent().unwrap_or(folder),
         depth,
         files,
+    )
+}
+
+fn not_found(name: &str, folder: &Path) -> (Fault, ErrorKind) {
+    if !text::is_word(name) {
+        let why = phrase!("there is no edition file {}", folder.join(name).display());
+        return (Fault::File, why.into());
+    }
+    let file = format!("{name}.toml");
+    let mut known: Vec<&str> = shipped().into_iter().map(|(name, _)| name).collect();
+    if folder.join(&file).exists() {
+        known.push(&file);
+    }
+    (
+        Fault::Usage,
+        Unknown::new(phrase!("edition"), name, known).into(),
     )
 }
 
@@ -252,13 +255,10 @@ fn check_nesting<'a>(table: &'a Node, path: &mut Vec<&'a str>) -> Result<()> {
         path[..],
         ["objects" | "tolls" | "squares" | "decks"] | ["decks", _, "cards"]
     );
-    for node in table
-        .entries()
-        .into_iter()
-        .flatten()
-        .filter(|_| path.first() != Some(&"params"))
-        .collect::<Vec<_>>()
-    {
+    if path.first() == Some(&"params") {
+        return Ok(());
+    }
+    for node in table.entries().unwrap_or_default() {
         let is_top = KEYS
             .split(' ')
             .any(|key| key == node.key && key != "en" && key != "bg");

@@ -70,7 +70,7 @@ impl Node {
             DeValue::Array(items) => Value::List(
                 items
                     .iter()
-                    .map(|it| Self::convert(key, it.span().start, it.get_ref(), place))
+                    .map(|item| Self::convert(key, item.span().start, item.get_ref(), place))
                     .collect(),
             ),
             DeValue::String(text) => Value::Plain(text.as_ref().into()),
@@ -196,10 +196,10 @@ impl Node {
     /// Whether this is the second of two words.
     pub fn either(&self, words: [&str; 2]) -> Result<bool> {
         let word = self.string()?;
-        match words.contains(&word) {
-            true => Ok(word == words[1]),
-            false => Err(self.error(Unknown::new(phrase!("`{}` value", &self.key), word, words))),
+        if !words.contains(&word) {
+            return Err(self.error(Unknown::new(phrase!("`{}` value", &self.key), word, words)));
         }
+        Ok(word == words[1])
     }
 
     pub fn list(&self, length: RangeInclusive<usize>, of: Phrase) -> Result<&[Self]> {

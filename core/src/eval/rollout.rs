@@ -17,12 +17,12 @@ pub(crate) struct Rollout<'a, H> {
     default_policy: Shrewd,
     /// After this many rounds the game is cut short, and a heuristic scores it.
     horizon: u32,
-    scope: Scope,
+    perspective: Perspective,
 }
 
 /// Whose chances a rollout estimates.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Scope {
+enum Perspective {
     /// Every seat's share of the win.
     Table,
     /// Only the chance of the player who is to move. Their bankruptcy ends the rollout, and a win
@@ -37,14 +37,14 @@ impl<'a, H: HouseRules> Rollout<'a, H> {
             house,
             default_policy: Shrewd::new(&house.ruleset().edition),
             horizon: u32::MAX,
-            scope: Scope::Table,
+            perspective: Perspective::Table,
         }
     }
 
     /// Plays whole games to compare the moves of a decision. Only the mover's chance is valid.
     pub fn for_mover(house: &'a H) -> Self {
         Self {
-            scope: Scope::Mover,
+            perspective: Perspective::Mover,
             ..Self::for_table(house)
         }
     }
@@ -58,11 +58,11 @@ impl<'a, H: HouseRules> Rollout<'a, H> {
     fn start(&self, state: &State<H::Storage>, query: Query) -> Run<H::Storage> {
         let streams = Streams::new(query.seed, query.sample);
         let seed = streams.bot_seed(0);
-        let state = match self.scope {
-            Scope::Table => {
+        let state = match self.perspective {
+            Perspective::Table => {
                 determinize(self.house.ruleset(), state, query.viewer, Stream::new(seed))
             }
-            Scope::Mover => determinize_for_mover(self.house, state, seed),
+            Perspective::Mover => determinize_for_mover(self.house, state, seed),
         };
         Run::resume(state, streams)
     }
@@ -74,7 +74,7 @@ impl<H: HouseRules> Evaluator<H::Storage> for Rollout<'_, H> {
         let mover = state.position.step().seat().unwrap_or_default();
         let last_round = state.position.round().saturating_add(self.horizon);
         let rule_names_winners = H::ANY && house.ruleset().judges();
-        let ends_with_mover = self.scope == Scope::Mover && !rule_names_winners;
+        let ends_with_mover = self.perspective == Perspective::Mover && !rule_names_winners;
         let is_lost = |position: &Position| ends_with_mover && !position.is_in(mover);
 
         let mut run = self.start(state, query);
@@ -91,7 +91,7 @@ impl<H: HouseRules> Evaluator<H::Storage> for Rollout<'_, H> {
             Chances::default()
         } else if position.ending().is_none() {
             heuristic_chances(house, &run.state)?
-        } else if self.scope == Scope::Mover && rule_names_winners {
+        } else if self.perspective == Perspective::Mover && rule_names_winners {
             std::array::from_fn(|seat| position.winners().contains(Seat::at(seat)).into())
         } else {
             final_chances(position)

@@ -119,7 +119,7 @@ impl<H: HouseRules> SelfPlayWorker<H> {
             .then(|| Seat::at(number as usize % ruleset.players));
         let value_before_exploring = Cell::new(None);
 
-        let mut actor = Actor {
+        let mut picker = MovePicker {
             lookahead: lookahead(),
             default_policy,
             margin: step.model.margin(),
@@ -129,10 +129,10 @@ impl<H: HouseRules> SelfPlayWorker<H> {
         };
         let decide = |run: &Run<H::Storage>, seat| match &self.opponent {
             Some(opponent) if learner != Some(seat) => {
-                actor.planned = Variation::default();
+                picker.planned = Variation::default();
                 opponent(house, run)
             }
-            _ => actor.decide(house, run),
+            _ => picker.decide(house, run),
         };
         self.trajectory.clear();
         let mut observer = TdObserver {
@@ -150,7 +150,7 @@ impl<H: HouseRules> SelfPlayWorker<H> {
 }
 
 /// Chooses the model's moves in one game.
-struct Actor<'a, H: HouseRules> {
+struct MovePicker<'a, H: HouseRules> {
     lookahead: Lookahead<'a, H, Network<'a, H>>,
     default_policy: Shrewd,
     margin: f32,
@@ -172,7 +172,7 @@ fn decision_kind(step: &Step) -> usize {
     }
 }
 
-impl<H: HouseRules> Actor<'_, H> {
+impl<H: HouseRules> MovePicker<'_, H> {
     fn decide(&mut self, house: &H, run: &Run<H::Storage>) -> Result<Move> {
         if let Some((play, rest)) = self.lookahead.next_in(self.planned) {
             self.planned = rest;

@@ -216,10 +216,10 @@ fn a_refused_action_rolls_every_lane_back() {
 fn a_failing_opponent_rolls_every_lane_back() {
     let open = |fails: Arc<AtomicBool>| {
         let policy = Policy::new(None, move |rows, _, _| {
-            match fails.load(Ordering::Relaxed) {
-                true => Err(Error::new(Fault::Callback, "no")),
-                false => Ok(vec![1; rows]),
+            if fails.load(Ordering::Relaxed) {
+                return Err(Error::new(Fault::Callback, "no"));
             }
+            Ok(vec![1; rows])
         });
         let options = Options::new(vec![Agent::HUMAN, Agent::policy(Arc::new(policy))]);
         Harness::new(

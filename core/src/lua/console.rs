@@ -93,36 +93,32 @@ impl Console {
                 .set_environment(self.globals.clone())
                 .call::<MultiValue>(())
         });
-        let shown = values.and_then(|values| {
-            values
-                .iter()
-                .map(show::show)
-                .collect::<mlua::Result<Vec<_>>>()
-        });
-        let shown = shown
-            .map_err(|error| self.sandbox.explain_in(&error, at, code))?
-            .join("\n");
+        let shown: Vec<String> = values
+            .and_then(|values| values.iter().map(show::show).collect())
+            .map_err(|error| self.sandbox.explain_in(&error, at, code))?;
+
         let mut context = self.sandbox.host.context();
-        let lines = context
-            .outbox
-            .said
-            .drain(..)
-            .map(|(_, text)| text.english(&self.handles.ruleset.edition))
-            .chain(shown.lines().map(String::from))
+        let mut lines = Vec::new();
+        for (_, text) in context.outbox.said.drain(..) {
+            lines.push(text.english(&self.handles.ruleset.edition));
+        }
+        lines.extend(shown.join("\n").lines().map(String::from));
+
+        let mut writes: Vec<(usize, i64)> = context
+            .writes
+            .iter()
+            .map(|&(slot, value)| (slot.into(), value))
             .collect();
-        let mut writes = Vec::from_iter(
-            context
-                .writes
-                .iter()
-                .map(|&(slot, value)| (usize::from(slot), value)),
-        );
-        writes.retain(|&(at, value)| view.vars[at] != value);
+        writes.retain(|&(slot, value)| view.vars[slot] != value);
         writes.sort();
         let effects = context.outbox.effects.clone();
         let code = replay::code(&self.handles.ruleset, &writes, &effects);
+        if code.is_empty() {
+            return Ok((lines, None));
+        }
         Ok((
             lines,
-            (!code.is_empty()).then_some(Intervention {
+            Some(Intervention {
                 writes,
                 effects,
                 code,
@@ -134,8 +130,11 @@ impl Console {
 /// As an expression if it is one, else as statements.
 fn compile(code: &str) -> Result<Vec<u8>, SyntaxError> {
     let guarded = |code: &str| {
-        bytecode(code)
-            .and_then(|plain| analyse(code).map_or(Ok(plain), |it| bytecode(&it.0.guarded)))
+        let plain = bytecode(code)?;
+        match analyse(code) {
+            Ok((rewritten, _)) => bytecode(&rewritten.guarded),
+            Err(_) => Ok(plain),
+        }
     };
     on_a_deep_stack(|| guarded(&format!("return {code}")).or_else(|_| guarded(code)))
 }

@@ -55,29 +55,31 @@ struct ChoiceCode {
 }
 
 impl Hooks {
-    /// Loads the rules into the sandbox of a bot or the prompt, or else, if there are any, into one
-    /// of their own.
+    /// A bot or the prompt gives its own `sandbox`. Without one, the rules get a new sandbox.
     pub(super) fn new(
-        mut sandbox: Option<Arc<Sandbox>>,
+        sandbox: Option<Arc<Sandbox>>,
         ruleset: &Arc<Ruleset>,
         scripts: &[Arc<Script>],
     ) -> Result<Self> {
-        let (rules, choices, dice, causes, steps, moves) = Default::default();
         let mut hooks = Self {
             ruleset: ruleset.clone(),
-            rules,
-            choices,
-            dice,
-            causes,
-            steps,
-            moves,
+            rules: Vec::new(),
+            choices: Vec::new(),
+            dice: Vec::new(),
+            causes: Vec::new(),
+            steps: RefCell::default(),
+            moves: RefCell::default(),
+        };
+        if scripts.is_empty() {
+            return Ok(hooks);
+        }
+        let sandbox = match sandbox {
+            Some(sandbox) => sandbox,
+            None => Sandbox::new(scripts)?,
         };
         for (rule, script) in numbered(scripts) {
-            let sandbox =
-                &*sandbox.insert(sandbox.clone().map_or_else(|| Sandbox::new(scripts), Ok)?);
-            hooks
-                .add(sandbox, rule, script, &sandbox.run(script)?)
-                .map_err(broken)?;
+            let table = sandbox.run(script)?;
+            hooks.add(&sandbox, rule, script, &table).map_err(broken)?;
         }
         Ok(hooks)
     }
@@ -96,23 +98,23 @@ impl Hooks {
             .map(|name| sandbox.lua.create_string(name))
             .collect::<mlua::Result<_>>()?;
         let handles = Handles::new(sandbox, &self.ruleset, Some(rule))?;
-        for (hook, Code { function, .. }) in ASKABLE
-            .into_iter()
-            .filter_map(|it| Some((it, code(table, "", it.word())?)))
-        {
-            let it = handles.clone();
-            lock(&sandbox.host.askable).push((
-                hook,
-                Arc::new(move |seat, object, number| match (object, number) {
-                    (Some(object), None) => {
-                        function.call((it.game(), it.player(seat), it.object(object)))
-                    }
+        for hook in ASKABLE {
+            let Some(Code { function, .. }) = code(table, "", hook.word()) else {
+                continue;
+            };
+            let handles = handles.clone();
+            let ask = move |seat, object, number: Option<i64>| {
+                let game = handles.game();
+                let player = handles.player(seat);
+                match (object, number) {
+                    (Some(object), None) => function.call((game, player, handles.object(object))),
                     (Some(object), _) => {
-                        function.call((it.game(), it.player(seat), it.object(object), number))
+                        function.call((game, player, handles.object(object), number))
                     }
-                    (None, _) => function.call((it.game(), it.player(seat), number)),
-                }),
-            ));
+                    (None, _) => function.call((game, player, number)),
+                }
+            };
+            lock(&sandbox.host.askable).push((hook, Arc::new(ask)));
         }
         self.rules.push(RuleCode {
             handles,
@@ -195,12 +197,10 @@ impl Hooks {
     /// What each rule has to show of an object or a player.
     pub fn captions(&self, caption: Caption, view: StateView) -> Result<Vec<Text>> {
         let mut texts = Vec::new();
-        for (rule, code) in self
-            .ruleset
-            .defining(caption.hook())
-            .iter()
-            .filter_map(|it| Some((it, self.hook(it, caption.hook())?)))
-        {
+        for rule in self.ruleset.defining(caption.hook()).iter() {
+            let Some(code) = self.hook(rule, caption.hook()) else {
+                continue;
+            };
             let returned = self.look(code, rule, caption.arguments(), view)?;
             if !returned.is_nil() && lets(&returned) {
                 texts.push(
@@ -251,7 +251,8 @@ impl Hooks {
             self.value(lua, handles, argument)
                 .map_err(|error| code.blame(error))
         };
-        // Only those that it can see, and as tuples, which mlua passes without allocating.
+        // It gets only the arguments that it declares, as a tuple, which mlua passes without
+        // allocating.
         match &arguments[..arguments.len().min(code.takes.saturating_sub(1))] {
             [] => code.call(game),
             [a] => code.call((game, pass(a)?)),
@@ -282,7 +283,7 @@ impl Hooks {
             Argument::Face(face) => Right(Left(Value::Number(face.into()))),
             Argument::Cause(cause) => Right(Right(&self.causes[cause.index()])),
             Argument::Refusal(why) => Right(Left(why.name().into_lua(lua)?)),
-            Argument::Option(choice, it) => Right(Left(self.option(choice, it))),
+            Argument::Option(choice, option) => Right(Left(self.option(choice, option))),
             Argument::Answers(choice, answers) => {
                 let answer = |seat: Seat| {
                     (
@@ -296,9 +297,10 @@ impl Hooks {
             }
             Argument::Ask(ask) => Right(Left(Value::Table(self.step(lua, handles, ask)?))),
             Argument::Ending(ending) => Right(Left(ending.name().into_lua(lua)?)),
-            Argument::Players(all) => Right(Left(
-                Vec::from_iter(all.iter().map(|it| handles.player(it))).into_lua(lua)?,
-            )),
+            Argument::Players(seats) => {
+                let players: Vec<_> = seats.iter().map(|seat| handles.player(seat)).collect();
+                Right(Left(players.into_lua(lua)?))
+            }
         })
     }
 
@@ -345,10 +347,12 @@ fn kept(
     let mut all = all.borrow_mut();
     if let Some(table) = all.get(&ask) {
         return Ok(table.clone());
-    } else if all.len() == KEPT_QUESTIONS {
+    }
+    if all.len() == KEPT_QUESTIONS {
         all.clear();
     }
-    let table = make().inspect(|table| table.set_readonly(true))?;
+    let table = make()?;
+    table.set_readonly(true);
     Ok(all.entry(ask).or_insert(table).clone())
 }
 
@@ -369,30 +373,32 @@ impl Hooks {
     /// The function that answers `call`, with its rule.
     #[inline]
     pub fn code(&self, call: &Call) -> Option<(&Code, RuleId)> {
-        let of = |choice: ChoiceId| (&self.choices[choice.index()], self.ruleset[choice].rule);
+        let advice = |choice: ChoiceId| {
+            (
+                self.choices[choice.index()].advice.as_ref(),
+                self.ruleset[choice].rule,
+            )
+        };
         let (code, rule) = match *call {
             Call::Permit(rule, permission) => (self.hook(rule, permission.hook()), rule),
             Call::Adjust(rule, modifier, _) => (self.hook(rule, modifier.hook()), rule),
             Call::React(rule, reaction) => (self.reaction(rule, reaction), rule),
             Call::Judge(rule, verdict) => (self.hook(rule, verdict.hook()), rule),
-            Call::When(action, ..) => (of(action).0.when.as_ref(), of(action).1),
-            Call::Advise(Ask {
-                question: Question { choice, .. },
-                ..
-            })
-            | Call::AdviseAction(choice, _) => (of(choice).0.advice.as_ref(), of(choice).1),
+            Call::When(action, ..) => (
+                self.choices[action.index()].when.as_ref(),
+                self.ruleset[action].rule,
+            ),
+            Call::Advise(ask) => advice(ask.question.choice),
+            Call::AdviseAction(action, _) => advice(action),
         };
         Some((code?, rule))
     }
 
-    /// The same call, less the terms of a question if its function takes no `step`: so more calls
-    /// are alike.
+    /// The call as a key of the memo. If its function takes no `step`, the question's terms are
+    /// left out, so that more calls share a key.
     #[inline(always)]
     pub fn essence(&self, call: Call) -> Call {
-        let is_blind = |before_step| {
-            self.code(&call)
-                .is_none_or(|(code, _)| code.takes <= before_step)
-        };
+        let takes_at_most = |count| self.code(&call).is_none_or(|(code, _)| code.takes <= count);
         let bare = |ask: Ask| Ask {
             question: Question {
                 options: Set::EMPTY,
@@ -403,8 +409,8 @@ impl Hooks {
             ..ask
         };
         match call {
-            Call::Advise(ask) if is_blind(2) => Call::Advise(bare(ask)),
-            Call::React(rule, Reaction::OnAnswer(seat, option, ask)) if is_blind(3) => {
+            Call::Advise(ask) if takes_at_most(2) => Call::Advise(bare(ask)),
+            Call::React(rule, Reaction::OnAnswer(seat, option, ask)) if takes_at_most(3) => {
                 Call::React(rule, Reaction::OnAnswer(seat, option, bare(ask)))
             }
             _ => call,
@@ -418,11 +424,11 @@ impl Hooks {
         call: &Call,
         (code, rule): (&Code, RuleId),
         view: StateView,
-        is_noting: bool,
+        records_reads: bool,
     ) -> Result<i64> {
         code.sandbox.show(view, self.ruleset.slots(), |context| {
             context.writable = matches!(call, Call::React(..));
-            context.is_noting = is_noting;
+            context.records_reads = records_reads;
             // It cannot ask for the number that it is working out.
             if let Call::Adjust(
                 _,
@@ -443,7 +449,7 @@ impl Hooks {
             }
             Call::Judge(_, Verdict::OnEnd(ending, _)) => self
                 .winners(rule, ending, &returned)
-                .map(|it| it.bits() as i64),
+                .map(|winners| winners.bits() as i64),
             Call::Advise(ask) => self
                 .advised_answer(ask, &returned)
                 .map(|option| option.index() as i64),
@@ -482,7 +488,8 @@ impl Hooks {
                 let seats = list
                     .sequence_values()
                     .map(|winner| handles.seat_of(&winner?, "a winner"));
-                values::gapless(list, "what it returns").and(seats.collect())
+                values::gapless(list, "what it returns")?;
+                seats.collect()
             }
             _ => Err(must_be(
                 "what it returns",

@@ -1,9 +1,9 @@
-//! Remembering what rules' functions did, so that most calls need no Lua.
+//! Memoization of the rules' functions, so that most calls need no Lua.
 //!
-//! A VM holds only code, so a function that is given the same arguments reads the same first fact;
-//! if that has the same value, it reads the same second one; and so on to the same end. Each call
-//! thus has a tree of facts, with an answer at each leaf. A branch whose values seldom come again,
-//! as cash may not, is given up, and there Lua runs each time.
+//! A VM holds only code. So a function that is given the same arguments reads the same first fact.
+//! If that fact has the same value, it reads the same second fact, and so on to the same answer.
+//! Each call therefore has a decision tree, with a fact at each node and an answer at each leaf. A
+//! node whose values seldom recur, such as a player's cash, is given up, and there Lua always runs.
 
 use std::cell::RefCell;
 
@@ -14,22 +14,23 @@ use super::runtime::{fact::Fact, host::CallContext};
 use crate::internal::engine::{Effect, Text};
 use crate::internal::nouns::Seat;
 
-// When any of these is reached, all is forgotten. The first two just fill a hash table.
+// When any of these limits is reached, the memo is cleared. The first two each just fill a hash
+// table.
 const MAX_CALLS: usize = (1 << 15) * 7 / 8;
 const MAX_BRANCHES: usize = (1 << 17) * 7 / 8;
-const MAX_DEEDS: usize = 1 << 15;
+const MAX_SIDE_EFFECTS: usize = 1 << 15;
 const MAX_TEXT: usize = 1 << 19;
-/// How many times over those may grow on a thread that plays many rule sets by turns.
+/// The largest factor by which those limits grow on a thread that plays many rule sets by turns.
 const MAX_WIDTH: usize = 16;
 /// The most nodes that one call adds, so that a long path which never comes again costs little.
 const GROWTH: usize = 16;
-/// A node's debt rises by one when a call through it has to run, and falls by this when one need
-/// not.
+/// A node's debt rises by 1 for each miss through it, and falls by this for each hit. A node whose
+/// debt passes [`MAX_DEBT`] is given up.
 const CREDIT: u16 = 7;
 const MAX_DEBT: u16 = 1024;
 
 thread_local! {
-    /// One for a thread, however many VMs it uses, so that its bound is the thread's.
+    /// All of a thread's VMs share one memo, so that its limits bound the thread's memory.
     pub static MEMO: RefCell<Memo> = RefCell::default();
 }
 
@@ -53,7 +54,7 @@ enum MemoNode {
     },
     Answers {
         answer: i64,
-        first_deed: u32,
+        first_side_effect: u32,
         side_effects: u16,
     },
     GivenUp,
@@ -79,7 +80,28 @@ pub struct Memo {
 /// The key of the branch that leaves node `id` with `value`. Values of 42 bits and more are never
 /// remembered.
 fn branch(id: u32, value: i64) -> Option<u64> {
-    (value << 22 >> 22 == value).then_some((value as u64) << 22 | u64::from(id))
+    const ID_BITS: u32 = 22;
+    let fits = (value << ID_BITS) >> ID_BITS == value;
+    fits.then_some(((value as u64) << ID_BITS) | u64::from(id))
+}
+
+/// The leaf for a call. It appends the call's side effects to `store`.
+fn leaf(store: &mut Vec<SideEffect>, done: &CallContext, answer: i64) -> MemoNode {
+    let first = store.len();
+    for &(slot, value) in &done.writes {
+        store.push(SideEffect::Write(slot, value));
+    }
+    for &effect in &done.outbox.effects {
+        store.push(SideEffect::Effect(effect));
+    }
+    for (to, text) in &done.outbox.said {
+        store.push(SideEffect::Say(*to, text.clone()));
+    }
+    MemoNode::Answers {
+        answer,
+        first_side_effect: first as u32,
+        side_effects: (store.len() - first) as u16,
+    }
 }
 
 impl Memo {
@@ -90,16 +112,16 @@ impl Memo {
             match node {
                 Some(&mut MemoNode::Answers {
                     answer,
-                    first_deed,
+                    first_side_effect,
                     side_effects,
                 }) => {
                     return Recalled::Answer(
                         answer,
-                        &self.side_effects[first_deed as usize..][..side_effects.into()],
+                        &self.side_effects[first_side_effect as usize..][..side_effects.into()],
                     );
                 }
                 Some(MemoNode::Reads { fact, id, debt }) => {
-                    // `remember` takes the credit back.
+                    // If the call turns out to be a miss, `remember` takes the credit back.
                     *debt = debt.saturating_sub(CREDIT);
                     node =
                         branch(*id, read(*fact)).and_then(|branch| self.branches.get_mut(&branch));
@@ -110,79 +132,72 @@ impl Memo {
         }
     }
 
-    /// Learns from a call that has just run.
+    /// Adds the path of a call that has just run to its tree.
     pub fn remember(&mut self, key: &Key, done: &CallContext, answer: i64) {
-        let CallContext {
-            reads,
-            writes,
-            outbox,
-            ..
-        } = done;
         if !done.comparing.is_empty() {
             return;
         }
-        let side_effects = writes.len() + outbox.effects.len() + outbox.said.len();
-        let text: usize = outbox.said.iter().map(|(_, text)| text.bytes()).sum();
-        let is_whole = done.is_noting && text < MAX_TEXT / 16;
-        let is_over = |count: usize, most: usize| count > most << self.doublings;
-        if is_over(self.calls.len() + 1, MAX_CALLS)
-            || is_over(self.branches.len() + GROWTH, MAX_BRANCHES)
-            || is_whole
-                && (is_over(self.side_effects.len() + side_effects, MAX_DEEDS)
-                    || is_over(self.text + text, MAX_TEXT))
-        {
+        let text: usize = done.outbox.said.iter().map(|(_, text)| text.bytes()).sum();
+        let side_effects = done.writes.len() + done.outbox.effects.len() + done.outbox.said.len();
+        // A call that read or said too much gets no leaf. Its nodes still count the miss.
+        let has_leaf = done.records_reads && text < MAX_TEXT / 16;
+        if !self.has_room_for_path() || (has_leaf && !self.has_room_for_leaf(side_effects, text)) {
             self.forget();
         }
-        let mut way = None;
+
+        // `None` is the root.
+        let mut edge = None;
         let mut added = 0;
-        for read in reads.iter().map(Some).chain(is_whole.then_some(None)) {
+        for &(fact, value) in &done.reads {
             let id = (self.calls.len() + self.branches.len()) as u32;
-            let new = || {
+            let new_node = || {
                 added += 1;
-                let Some(&(fact, _)) = read else {
-                    let first_deed = self.side_effects.len() as u32;
-                    self.side_effects.extend(
-                        writes
-                            .iter()
-                            .map(|&(slot, value)| SideEffect::Write(slot, value)),
-                    );
-                    self.side_effects
-                        .extend(outbox.effects.iter().copied().map(SideEffect::Effect));
-                    self.side_effects.extend(
-                        outbox
-                            .said
-                            .iter()
-                            .map(|(to, text)| SideEffect::Say(*to, text.clone())),
-                    );
-                    self.text += text;
-                    return MemoNode::Answers {
-                        answer,
-                        first_deed,
-                        side_effects: side_effects as u16,
-                    };
-                };
                 MemoNode::Reads { fact, id, debt: 0 }
             };
-            let node = match way {
-                None => self.calls.entry(*key).or_insert_with(new),
-                Some(branch) => self.branches.entry(branch).or_insert_with(new),
+            let node = match edge {
+                None => self.calls.entry(*key).or_insert_with(new_node),
+                Some(edge) => self.branches.entry(edge).or_insert_with(new_node),
             };
-            let (MemoNode::Reads { id, debt, .. }, Some(&(_, value))) = (&mut *node, read) else {
+            let MemoNode::Reads { id, debt, .. } = node else {
                 return;
             };
-            *debt = *debt + CREDIT + 1;
-            way = branch(*id, value);
+            // `recall` took this call for a hit, so its credit is taken back too.
+            *debt += CREDIT + 1;
+            edge = branch(*id, value);
             if *debt > MAX_DEBT {
                 *node = MemoNode::GivenUp;
                 return;
-            } else if way.is_none() || added == GROWTH {
+            }
+            if edge.is_none() || added == GROWTH {
                 return;
             }
         }
+        if !has_leaf {
+            return;
+        }
+
+        let new_leaf = || {
+            self.text += text;
+            leaf(&mut self.side_effects, done, answer)
+        };
+        match edge {
+            None => self.calls.entry(*key).or_insert_with(new_leaf),
+            Some(edge) => self.branches.entry(edge).or_insert_with(new_leaf),
+        };
     }
 
-    /// With no more room than one rule set needs, so many would be forgotten faster than they were
-    /// learnt.
+    fn has_room_for_path(&self) -> bool {
+        self.calls.len() < MAX_CALLS << self.doublings
+            && self.branches.len() + GROWTH <= MAX_BRANCHES << self.doublings
+    }
+
+    fn has_room_for_leaf(&self, side_effects: usize, text: usize) -> bool {
+        self.side_effects.len() + side_effects <= MAX_SIDE_EFFECTS << self.doublings
+            && self.text + text <= MAX_TEXT << self.doublings
+    }
+
+    /// Raises the limits. With room for only one rule set, the calls of many would be forgotten
+    /// faster than they were learnt.
     pub fn make_room_for(&mut self, rule_sets: usize) {
         self.doublings = self
             .doublings
@@ -194,7 +209,7 @@ impl Memo {
         self.branches.clear();
         self.side_effects.clear();
         self.text = 0;
-        self.side_effects.reserve_exact(MAX_DEEDS);
+        self.side_effects.reserve_exact(MAX_SIDE_EFFECTS);
     }
 }
 
@@ -216,9 +231,9 @@ mod tests {
             RuleId::at(0),
             Verdict::OnEnd(crate::internal::engine::Ending::Cap, Set::EMPTY),
         );
-        done.is_noting = true;
+        done.records_reads = true;
         for count in 0..1_500_000 {
-            // First many functions, then many paths, then many side_effects.
+            // First many functions, then many paths, then many side effects.
             let phase = count / 500_000;
             let facts = [Fact::Round, Fact::Current, Fact::Number(0)];
             done.reads = facts.map(|fact| (fact, count)).into();

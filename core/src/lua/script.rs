@@ -47,8 +47,8 @@ pub struct Script {
     pub(crate) text: ScriptText,
     pub(super) bytecode: Vec<u8>,
     pub(super) analysis: Analysis,
-    /// Just read from its file, and so refused if it cannot mean what it says. One in a saved game
-    /// must play on.
+    /// Whether it was just read from its file. Such a script is checked more strictly than one from
+    /// a saved game, which must play on.
     pub(super) is_fresh: bool,
     /// What it requires, by the name that it gives.
     pub(super) requires: Vec<(String, Arc<Script>)>,
@@ -65,9 +65,11 @@ impl Script {
         let (origin, source) = match text::shipped(all, name_or_file, path) {
             Some((name, source)) => (name, source.replace("\r\n", "\n")),
             None if text::is_word(name_or_file) && !path.exists() => {
-                let file =
-                    Some(format!("{name_or_file}.lua")).filter(|file| Path::new(file).exists());
-                let known = all.iter().map(|(name, _)| *name).chain(file.as_deref());
+                let file = format!("{name_or_file}.lua");
+                let mut known: Vec<&str> = all.iter().map(|(name, _)| *name).collect();
+                if Path::new(&file).exists() {
+                    known.push(&file);
+                }
                 return Err(Error::of(
                     Fault::Usage,
                     Unknown::new(what, name_or_file, known),
@@ -135,9 +137,8 @@ impl Script {
             .flatten()
             .map(|module| &module.analysis)
             .chain([&script.analysis]);
-        script.analysis.checksum = crc32fast::hash(&Vec::from_iter(
-            files.flat_map(|it| it.checksum.to_le_bytes()),
-        ));
+        let checksums: Vec<u8> = files.flat_map(|file| file.checksum.to_le_bytes()).collect();
+        script.analysis.checksum = crc32fast::hash(&checksums);
         script.text.modules = linker.sources;
         Ok(Arc::new(script))
     }
@@ -174,7 +175,7 @@ impl Script {
         &self.text.name
     }
 
-    /// Of its code and all that it requires.
+    /// A checksum of its code and of all that it requires.
     pub(crate) fn checksum(&self) -> u32 {
         self.analysis.checksum
     }
@@ -228,17 +229,15 @@ struct Linker {
 
 impl Linker {
     fn link(&mut self, script: &mut Script, from: &str) -> Result<()> {
+        // Version 1 of the library has no `require`.
+        if script.text.library == 1 {
+            return Ok(());
+        }
         let folder = Path::new(&self.root)
             .parent()
             .unwrap_or(Path::new(""))
             .to_owned();
-        for (name, line) in script
-            .analysis
-            .requires
-            .clone()
-            .into_iter()
-            .filter(|_| script.text.library > 1)
-        {
+        for (name, line) in script.analysis.requires.clone() {
             let fail = |why: String| {
                 script
                     .text
@@ -290,18 +289,9 @@ impl Linker {
 
 impl ScriptText {
     pub(super) fn place(&self, line: Option<usize>) -> Place {
-        Place::new(
-            format!(
-                "{}{}",
-                self.origin,
-                if text::is_word(&self.origin) {
-                    ".lua"
-                } else {
-                    ""
-                }
-            ),
-            line,
-        )
+        let is_shipped = text::is_word(&self.origin);
+        let extension = if is_shipped { ".lua" } else { "" };
+        Place::new(format!("{}{extension}", self.origin), line)
     }
 
     pub(super) fn error(&self, line: Option<usize>, kind: impl Into<ErrorKind>) -> Error {

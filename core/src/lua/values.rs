@@ -42,7 +42,7 @@ pub(super) fn must_be(what: &str, wanted: &str, value: &Value) -> Error {
 pub(super) fn number(value: &Value) -> Option<f64> {
     match *value {
         Value::Integer(number) => Some(number as f64),
-        Value::Number(number) => Some(number).filter(|number| number.is_finite()),
+        Value::Number(number) => number.is_finite().then_some(number),
         _ => None,
     }
 }
@@ -62,7 +62,7 @@ pub(super) fn rounded(value: &Value, what: &str, range: RangeInclusive<i64>) -> 
     }
 }
 
-/// A whole number, forgiving only the dust of floating point, as in `100 * 1.1`.
+/// A whole number. It allows for a floating-point rounding error, as in `100 * 1.1`.
 pub(super) fn whole(value: &Value, what: &str, range: RangeInclusive<i64>) -> Result<i64> {
     match number(value) {
         Some(number) if (number - number.round()).abs() < 1e-6 => rounded(value, what, range),
@@ -91,12 +91,12 @@ pub(super) fn word(value: &Value) -> Result<String> {
 
 /// Checks that reading a list from 1 up misses nothing.
 pub(super) fn gapless(list: &Table, what: &str) -> Result<()> {
-    match list.pairs::<Value, Value>().count() == list.sequence_values::<Value>().count() {
-        true => Ok(()),
-        false => Err(Error::runtime(format!(
+    if list.pairs::<Value, Value>().count() != list.sequence_values::<Value>().count() {
+        return Err(Error::runtime(format!(
             "{what} must be a plain list, with no nil in it and no keys"
-        ))),
+        )));
     }
+    Ok(())
 }
 
 /// Where `name` stands among `known`.
@@ -130,15 +130,12 @@ pub struct Names<T>(Vec<(usize, LuaString, T)>);
 
 impl<T> Names<T> {
     pub fn new<'a>(lua: &Lua, entries: impl IntoIterator<Item = (&'a str, T)>) -> Result<Self> {
-        let entry = |(name, item)| {
-            lua.create_string(name)
-                .map(|name| (name.to_pointer().addr(), name, item))
-        };
-        entries
-            .into_iter()
-            .map(entry)
-            .collect::<Result<_>>()
-            .map(Self)
+        let mut all = Vec::new();
+        for (name, item) in entries {
+            let name = lua.create_string(name)?;
+            all.push((name.to_pointer().addr(), name, item));
+        }
+        Ok(Self(all))
     }
 
     pub fn get(&self, key: &Value) -> Option<&T> {

@@ -1,5 +1,5 @@
-//! Lua rules as the engine's house rules: each call is answered from memory if it can be, and else
-//! by running it.
+//! Lua rules as the engine's house rules. A call is answered from the memo if it can be, and
+//! otherwise by running its function.
 
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
@@ -18,14 +18,14 @@ use crate::internal::engine::{Ruleset, StateView, Verdict};
 use crate::internal::interrupt;
 use crate::internal::nouns::{ChoiceId, Id, OptionId, RuleId, Seat, Set, ones};
 
-/// Answers from memory between two looks for Ctrl-C.
+/// The calls between two looks for Ctrl-C.
 const BETWEEN_POLLS: u32 = 1 << 14;
 
 static NUMBERS: AtomicU64 = AtomicU64::new(0);
 
 pub(crate) struct Vm {
     pub hooks: Hooks,
-    /// Under which its calls are remembered, unless they never are.
+    /// Its key in the memo. A test sets it to `None`, to turn the memo off.
     pub(super) number: Option<u64>,
     calls: Cell<u32>,
     /// What the last call wrote, and what it asked for.
@@ -33,8 +33,7 @@ pub(crate) struct Vm {
 }
 
 impl Vm {
-    /// Loads the rules into the sandbox of a bot or the prompt, or else, if there are any, into one
-    /// of their own.
+    /// A bot or the prompt gives its own `sandbox`. Without one, the rules get a new sandbox.
     pub(super) fn new(
         sandbox: Option<Arc<Sandbox>>,
         ruleset: &Arc<Ruleset>,
@@ -50,7 +49,7 @@ impl Vm {
         })
     }
 
-    /// The answer, and whether the call has `left` anything.
+    /// The call's answer, and whether it had side effects. Those are then in `left`.
     #[inline(always)]
     fn answer(&self, call: Call, view: StateView) -> Result<(i64, bool)> {
         let Some(number) = self.number else {
@@ -61,10 +60,14 @@ impl Vm {
             interrupt::poll()?;
         }
         let key = (number, self.hooks.essence(call));
+        // The error is the key under which to remember the call, if it is worth remembering.
         let recalled = MEMO.with_borrow_mut(|memo| {
             match memo.recall(&key, |fact| fact.value(self.ruleset(), view)) {
                 Recalled::Answer(answer, []) => Ok((answer, false)),
-                Recalled::Answer(answer, side_effects) => Ok((answer, self.redo(side_effects))),
+                Recalled::Answer(answer, side_effects) => {
+                    self.redo(side_effects);
+                    Ok((answer, true))
+                }
                 Recalled::Unknown => Err(Some(&key)),
                 Recalled::GivenUp => Err(None),
             }
@@ -73,7 +76,7 @@ impl Vm {
     }
 
     #[inline(never)]
-    fn redo(&self, side_effects: &[SideEffect]) -> bool {
+    fn redo(&self, side_effects: &[SideEffect]) {
         let (writes, outbox) = &mut *self.left.borrow_mut();
         writes.clear();
         outbox.effects.clear();
@@ -85,7 +88,6 @@ impl Vm {
                 SideEffect::Say(to, text) => outbox.said.push((*to, text.clone())),
             }
         }
-        true
     }
 
     #[inline(never)]
@@ -98,13 +100,15 @@ impl Vm {
             .run(call, (code, rule), view, to_learn.is_some())?;
         let mut done = code.sandbox.host.context();
         let (writes, outbox) = &mut *self.left.borrow_mut();
-        to_learn.inspect(|key| MEMO.with_borrow_mut(|memo| memo.remember(key, &done, answer)));
+        if let Some(key) = to_learn {
+            MEMO.with_borrow_mut(|memo| memo.remember(key, &done, answer));
+        }
         std::mem::swap(writes, &mut done.writes);
         std::mem::swap(outbox, &mut done.outbox);
         Ok((answer, !writes.is_empty() || !outbox.is_empty()))
     }
 
-    /// The answer of a call that only reads. Even such a one may print.
+    /// The answer of a call that only reads. Even such a call may print.
     #[inline(always)]
     fn consult(&self, call: Call, view: StateView, accept: impl Accept) -> Result<i64> {
         let (answer, has_left) = self.answer(call, view)?;
@@ -113,9 +117,8 @@ impl Vm {
         } else {
             accept(&mut Outbox::default())
         };
-        accepted
-            .or_else(|limit| self.blame(call, limit))
-            .map(|()| answer)
+        accepted.or_else(|limit| self.blame(call, limit))?;
+        Ok(answer)
     }
 
     fn advised_option(&self, call: Call, view: StateView) -> Result<Option<OptionId>> {
@@ -125,9 +128,10 @@ impl Vm {
 
     #[cold]
     fn blame(&self, call: Call, limit: String) -> Result<()> {
-        self.hooks.code(&call).map_or(Ok(()), |(code, _)| {
-            Err(code.blame(mlua::Error::runtime(limit)))
-        })
+        match self.hooks.code(&call) {
+            Some((code, _)) => Err(code.blame(mlua::Error::runtime(limit))),
+            None => Ok(()),
+        }
     }
 }
 

@@ -5,13 +5,9 @@ use europoly_core::nouns::Id;
 
 fn playthrough(players: &str, edition: &str, rules: &[&str], seed: u64, number: u64) -> String {
     let players = Options::seat(players, Player::Buyer, Player::Buyer).unwrap();
-    let (edition, rules) = (
-        edition.into(),
-        rules.iter().map(|rule| rule.to_string()).collect(),
-    );
     let options = Options {
-        edition,
-        rules,
+        edition: edition.into(),
+        rules: rules.iter().map(|rule| rule.to_string()).collect(),
         rounds: Some(25),
         ..Options::new(players.clone())
     };
@@ -23,10 +19,8 @@ fn playthrough(players: &str, edition: &str, rules: &[&str], seed: u64, number: 
     let mut lines = vec![game.setup().command(seed, number, 0)];
     let mut moves = Vec::new();
     while let Some(seat) = game.position().step().seat() {
-        let (round, play) = (
-            game.position().round(),
-            bots[seat.index()].advise(&game).unwrap(),
-        );
+        let round = game.position().round();
+        let play = bots[seat.index()].advise(&game).unwrap();
         moves.push(game.ruleset().spell(play));
         game.play(play).unwrap();
         if game.position().round() > round || game.position().ending().is_some() {

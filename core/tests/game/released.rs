@@ -1,4 +1,5 @@
-//! The Rust names that have been released. Add to them, and take none away.
+//! The Rust names that have been released. `compat.rs` keeps them working. The list is closed: take
+//! none away, and add none.
 #![allow(unused_imports)]
 
 use europoly_core::edition::{

@@ -39,14 +39,16 @@ impl Csv {
 
     /// The heads are written before the first rows only.
     fn write(&mut self, heads: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> Result<()> {
-        let heads = (!std::mem::replace(&mut self.has_heads, true))
-            .then(|| heads.iter().map(|head| text(head)).collect());
         let mut writer = csv::Writer::from_writer(Vec::new());
-        heads
-            .into_iter()
-            .chain(rows)
-            .try_for_each(|row| writer.write_record(row))
-            .map_err(Error::usage)?;
+        if !self.has_heads {
+            writer
+                .write_record(heads.iter().map(|head| text(head)))
+                .map_err(Error::usage)?;
+            self.has_heads = true;
+        }
+        for row in rows {
+            writer.write_record(row).map_err(Error::usage)?;
+        }
         self.file.write(&writer.into_inner().map_err(Error::usage)?)
     }
 
@@ -91,7 +93,7 @@ impl Csv {
             let by_seat = ruleset.seats().flat_map(|seat| {
                 let bot = &bots[game.player_in(seat, bots.len())];
                 let place = game.places[seat.index()] + 1;
-                let win = f64::from(game.winners.contains(seat)) / game.winners.len().max(1) as f64;
+                let win = game.win(seat);
                 [bot.clone(), place.to_string(), format!("{win:?}")]
             });
             numbers
@@ -107,18 +109,18 @@ impl Csv {
     }
 
     pub fn differences(&mut self, differences: &[Difference]) -> Result<()> {
-        let row = |it: &Difference| {
+        let row = |difference: &Difference| {
+            let [low, high] = difference.interval;
             let numbers = [
-                it.base,
-                it.variant,
-                it.value,
-                it.interval[0],
-                it.interval[1],
+                difference.base,
+                difference.variant,
+                difference.value,
+                low,
+                high,
             ];
-            [text(&it.name)]
-                .into_iter()
-                .chain(numbers.map(|number| number.to_string()))
-                .collect()
+            let mut cells = vec![text(&difference.name)];
+            cells.extend(numbers.map(|number| number.to_string()));
+            cells
         };
         let heads = ["measure", "base", "variant", "value", "low", "high"].map(String::from);
         self.write(heads.into(), differences.iter().map(row))

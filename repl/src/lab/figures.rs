@@ -66,31 +66,28 @@ pub fn headline(report: &Report) -> String {
 
 /// The win rates by seat, by place in the order of play and, if they are not the seats', by bot.
 pub fn win_rates(report: &Report) -> Vec<(String, Rate)> {
-    let seats = report
-        .players
-        .iter()
-        .map(|seat| (format!("{} ({})", seat.colour, seat.bot), seat.rate));
-    let places = PLACES
-        .iter()
-        .zip(&report.places)
-        .map(|(place, rate)| (format!("{place} to play"), *rate));
-    let apart = report.bots.len() > 1
-        && (report.bots.len() < report.players.len() || report.players[0].bot == "rotating");
-    let bots = report.bots.iter().filter(|_| apart).map(|bot| {
-        (
-            if bot.seats > 1 {
-                format!("{} ({} seats)", bot.bot, bot.seats)
-            } else {
-                bot.bot.clone()
-            },
-            bot.rate,
-        )
-    });
-    seats
-        .chain(places)
-        .chain(bots)
-        .map(|(name, rate)| (printable(&name), rate))
-        .collect()
+    let mut rates = Vec::new();
+    for seat in &report.players {
+        rates.push((
+            printable(&format!("{} ({})", seat.colour, seat.bot)),
+            seat.rate,
+        ));
+    }
+    for (place, &rate) in PLACES.iter().zip(&report.places) {
+        rates.push((format!("{place} to play"), rate));
+    }
+    let bots_are_the_seats =
+        report.bots.len() == report.players.len() && report.players[0].bot != "rotating";
+    if report.bots.len() > 1 && !bots_are_the_seats {
+        for line in &report.bots {
+            let mut name = printable(&line.bot);
+            if line.seats > 1 {
+                name += &format!(" ({} seats)", line.seats);
+            }
+            rates.push((name, line.rate));
+        }
+    }
+    rates
 }
 
 pub fn wins(report: &Report) -> Figures {
@@ -119,7 +116,7 @@ pub fn endings(report: &Report) -> Figures {
     let rows = ["last standing", "time", "cap (no winner)", "house rule"]
         .into_iter()
         .zip(counts)
-        .filter(|it| it.1 > 0);
+        .filter(|&(_, games)| games > 0);
     let share = |games| format!("{:.2}%", 100.0 * games as f64 / report.games as f64);
     Figures::new(
         "lrr",
@@ -197,12 +194,12 @@ pub fn details(detail: &Details) -> Vec<Figures> {
         ]
     });
     let rules = detail.rules.iter();
-    let rules = rules.map(|it| {
+    let rules = rules.map(|usage| {
         [
-            it.rule.clone(),
-            it.kind.into(),
-            it.name.clone(),
-            format!("{:.2}", it.per_game),
+            usage.rule.clone(),
+            usage.kind.into(),
+            usage.name.clone(),
+            format!("{:.2}", usage.per_game),
         ]
     });
     let all = [
@@ -228,16 +225,22 @@ pub fn details(detail: &Details) -> Vec<Figures> {
 }
 
 pub fn differences(comparison: &Comparison) -> Figures {
-    let rows = verdict::telling(comparison).map(|it| {
-        let measure = &it.measure;
-        let mark = if it.is_beyond_noise() { "*" } else { "" };
-        let [base, variant] = [it.base, it.variant].map(|value| level(measure, value));
-        let interval = it.interval.map(|end| change(measure, end)).join(" to ");
+    let rows = verdict::telling(comparison).map(|difference| {
+        let measure = &difference.measure;
+        let mark = if difference.is_beyond_noise() {
+            "*"
+        } else {
+            ""
+        };
+        let interval = difference
+            .interval
+            .map(|end| change(measure, end))
+            .join(" to ");
         [
             label(measure),
-            base,
-            variant,
-            change(measure, it.value),
+            level(measure, difference.base),
+            level(measure, difference.variant),
+            change(measure, difference.value),
             interval,
             mark.into(),
         ]
@@ -327,16 +330,11 @@ pub fn tournament(tournament: &Tournament) -> Figures {
 
 pub fn ratings(ratings: &[Rating]) -> Figures {
     let points = |rating: f64| format!("{:+}", rating.round() as i64);
-    let row = |Rating {
-                   bot,
-                   rating,
-                   interval: [low, high],
-                   ..
-               }: &Rating| {
+    let row = |rating: &Rating| {
         [
-            printable(bot),
-            points(*rating),
-            format!("{} to {}", points(*low), points(*high)),
+            printable(&rating.bot),
+            points(rating.rating),
+            rating.interval.map(points).join(" to "),
         ]
     };
     Figures::new(
@@ -379,21 +377,14 @@ pub fn finding((name, finding): &(String, Finding)) -> (String, String, Option<F
     let row = |name: &str, shares: [String; 2], cost: Option<Cost>| {
         let [offered, best] = shares;
         let points = |value: f64| format!("{:.1}", 100.0 * value);
-        let [cost, interval, games] = cost.map_or_else(
-            Default::default,
-            |Cost {
-                 value,
-                 interval,
-                 games,
-                 ..
-             }| {
-                [
-                    points(value),
-                    interval.map(points).join(" to "),
-                    count(games),
-                ]
-            },
-        );
+        let [cost, interval, games] = match cost {
+            Some(cost) => [
+                points(cost.value),
+                cost.interval.map(points).join(" to "),
+                count(cost.games),
+            ],
+            None => Default::default(),
+        };
         [printable(name), offered, best, cost, interval, games]
     };
     let option = |(name, line): &(String, OptionLine)| {

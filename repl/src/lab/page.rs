@@ -243,6 +243,15 @@ pub fn sweep(points: &[Point]) -> Result<String> {
     render("Europoly: a sweep", &[subtitle], &sections)
 }
 
+/// The index of `name` in `list`. It is added if it is new.
+fn index_or_add(list: &mut Vec<String>, name: String) -> usize {
+    if let Some(index) = list.iter().position(|known| *known == name) {
+        return index;
+    }
+    list.push(name);
+    list.len() - 1
+}
+
 /// The first setting runs along the x axis, with a curve for each value of the second.
 fn sweep_section(
     points: &[Point],
@@ -251,8 +260,9 @@ fn sweep_section(
     of: &dyn Fn(&Report) -> [f64; 3],
 ) -> Result<Section> {
     let plottable = |at: f64| at == 0.0 || (1e-4..1e12).contains(&at.abs());
-    let numeric = points.iter().all(|it| {
-        it.settings
+    let numeric = points.iter().all(|point| {
+        point
+            .settings
             .values()
             .next()
             .and_then(|at| at.as_f64())
@@ -261,25 +271,24 @@ fn sweep_section(
     let mut names = Vec::new();
     let mut legend = Vec::new();
     let mut curves = Vec::<Curve>::new();
-    let place = |list: &mut Vec<String>, name: String| {
-        list.iter()
-            .position(|known| *known == name)
-            .unwrap_or_else(|| (list.len(), list.push(name)).0)
-    };
+
     for point in points {
         let settings: Vec<_> = point.settings.iter().collect();
         let label = settings
             .get(1)
             .map(|(key, value)| printable(&format!("{key} = {}", figures::value(value))));
-        let series = place(&mut legend, label.unwrap_or_default());
-        let x = settings[0].1.as_f64().filter(|_| numeric);
-        let x = x.unwrap_or_else(|| place(&mut names, figures::value(settings[0].1)) as f64);
+        let series = index_or_add(&mut legend, label.unwrap_or_default());
+        let (_, value) = settings[0];
+        let x = match value.as_f64() {
+            Some(number) if numeric => number,
+            _ => index_or_add(&mut names, figures::value(value)) as f64,
+        };
         curves.resize(legend.len(), Vec::new());
         curves[series].push((x, of(&point.report)));
     }
-    curves
-        .iter_mut()
-        .for_each(|curve| curve.sort_by(|a, b| a.0.total_cmp(&b.0)));
+    for curve in &mut curves {
+        curve.sort_by(|a, b| a.0.total_cmp(&b.0));
+    }
     legend.retain(|label| !label.is_empty());
     let key = points[0]
         .settings

@@ -54,11 +54,9 @@ impl<'a> PlotAxis<'a> {
     fn label(&self, at: f64) -> String {
         match self.names {
             [] => format!("{}", (at * 1e4).round() / 1e4),
-            names => names
-                .get(at.round() as usize)
-                .filter(|_| (at - at.round()).abs() < 1e-6)
-                .cloned()
-                .unwrap_or_default(),
+            // A tick between two names has no label.
+            _ if (at - at.round()).abs() >= 1e-6 => String::new(),
+            names => names.get(at.round() as usize).cloned().unwrap_or_default(),
         }
     }
 

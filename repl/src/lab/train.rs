@@ -86,17 +86,12 @@ pub fn command(args: &TrainArgs) -> Result<()> {
 }
 
 fn text(report: &TrainingReport, kept: &str) -> String {
-    let row = |TestResult {
-                   against,
-                   games,
-                   rate,
-                   ..
-               }: &TestResult| {
+    let row = |result: &TestResult| {
         [
-            printable(against),
-            percent(rate.win_rate),
-            interval(rate),
-            count(*games),
+            printable(&result.against),
+            percent(result.rate.win_rate),
+            interval(&result.rate),
+            count(result.games),
         ]
     };
     let table = table(&Figures::new(

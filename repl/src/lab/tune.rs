@@ -60,12 +60,13 @@ fn text(tuned: &TuningReport) -> String {
             .filter(|wish| !wish.met)
             .map(|wish| printable(&wish.text)),
     );
-    let verdict = match unmet.is_empty() {
-        true => "Every wish is met.".into(),
-        false => format!(
+    let verdict = if unmet.is_empty() {
+        "Every wish is met.".into()
+    } else {
+        format!(
             "Not met: {}. Wider ranges, finer steps, other settings or more seconds may help.",
             unmet.join(", ")
-        ),
+        )
     };
 
     let shown = |value: &Json| {
@@ -78,13 +79,14 @@ fn text(tuned: &TuningReport) -> String {
     let change = |SettingChange { key, from, to, .. }: &SettingChange| {
         [printable(key), shown(from), shown(to)]
     };
-    let changes = match tuned.changes.is_empty() {
-        true => "No setting has changed.".into(),
-        false => table(&Figures::new(
+    let changes = if tuned.changes.is_empty() {
+        "No setting has changed.".into()
+    } else {
+        table(&Figures::new(
             "lrr",
             ["Setting", "From", "To"],
             tuned.changes.iter().map(change),
-        )),
+        ))
     };
     let doubt = if tuned.games < ENOUGH {
         "\nThat is too few to measure a gap of a point; give it more --seconds."

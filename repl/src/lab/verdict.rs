@@ -44,7 +44,7 @@ pub fn level(measure: &Measure, value: f64) -> String {
     }
 }
 
-/// A share's is in points.
+/// A change in a measure. A change in a share is in percentage points.
 pub fn change(measure: &Measure, value: f64) -> String {
     format!(
         "{:+.2}",
@@ -71,10 +71,9 @@ pub fn caveat([base, variant]: [&Setup; 2]) -> Option<String> {
 
 /// Whether every seat's win rate has moved for a reason that says nothing of fairness.
 fn goes_by_edges(comparison: &Comparison) -> bool {
-    let capped = comparison
-        .differences
-        .iter()
-        .any(|it| it.measure == Measure::Ending(Ending::Cap) && it.is_beyond_noise());
+    let capped = comparison.differences.iter().any(|difference| {
+        difference.measure == Measure::Ending(Ending::Cap) && difference.is_beyond_noise()
+    });
     capped || comparison.base.players.len() != comparison.variant.players.len()
 }
 
@@ -120,7 +119,8 @@ pub fn sentences(comparison: &Comparison) -> Vec<String> {
         Measure::Decisions,
         Measure::Ending(Ending::LastStanding),
     ];
-    let told = telling(comparison).filter(|it| !follows_from_others.contains(&it.measure));
+    let told =
+        telling(comparison).filter(|difference| !follows_from_others.contains(&difference.measure));
     let (changed, same): (Vec<_>, Vec<_>) =
         told.partition(|difference| difference.is_beyond_noise());
     let mut sentences: Vec<String> = changed.into_iter().map(sentence).collect();
@@ -128,7 +128,9 @@ pub fn sentences(comparison: &Comparison) -> Vec<String> {
         .iter()
         .map(|difference| label(&difference.measure))
         .collect();
-    sentences.extend((!same.is_empty()).then(|| format!("Within noise: {}.", same.join(", "))));
+    if !same.is_empty() {
+        sentences.push(format!("Within noise: {}.", same.join(", ")));
+    }
     sentences
 }
 

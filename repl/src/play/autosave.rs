@@ -150,7 +150,7 @@ impl Autosave {
     /// The last game left unfinished at a terminal that opens and that nobody is playing; if there
     /// never was one, the last of any kind.
     pub fn resume(language: Language) -> Result<(Game, Self)> {
-        let (spare, wanted): (Vec<_>, Vec<_>) = games(&folder()?).partition(|it| is_spare(it));
+        let (spare, wanted): (Vec<_>, Vec<_>) = games(&folder()?).partition(|file| is_spare(file));
         let mut in_use = false;
         for kind in [wanted, spare] {
             for file in kind {
@@ -182,11 +182,8 @@ impl Autosave {
     /// Leaves the file as one piece of JSON, with the time that is left. If that fails, it is sound
     /// as it is.
     pub fn close(&mut self, game: &Game) {
-        if let Some(claim) = self
-            .claim
-            .as_mut()
-            .filter(|_| self.has_written || game.clock.is_some())
-        {
+        let has_changed = self.has_written || game.clock.is_some();
+        if has_changed && let Some(claim) = &mut self.claim {
             claim.journal.start_afresh();
             claim.write(game).ok();
         }
@@ -217,6 +214,6 @@ impl Autosave {
             .err();
         self.has_written = true;
         let was_failing = std::mem::replace(&mut self.failing, failure.is_some());
-        failure.filter(|_| !was_failing)
+        if was_failing { None } else { failure }
     }
 }

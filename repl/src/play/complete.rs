@@ -59,9 +59,11 @@ impl Vocabulary {
     pub fn offer(&self, line: &str) -> rustyline::Result<(usize, Vec<Pair>)> {
         let (command, rest) = split(line);
         let in_argument = !rest.is_empty() || line.ends_with(' ');
-        let takes = Language::read(command)
-            .map(Takes::of)
-            .filter(|_| in_argument);
+        let takes = if in_argument {
+            Language::read(command).map(Takes::of)
+        } else {
+            None
+        };
         let before_word = |c: char| {
             if takes == Some(Takes::Code) {
                 !c.is_alphanumeric() && c != '_'
@@ -139,7 +141,7 @@ fn lines(game: &Game, language: Language) -> Vec<String> {
     };
     let mut lines: Vec<String> = CommandWord::ALL
         .iter()
-        .map(|&it| format!("{}{}", language.spell(it), takes_more(it)))
+        .map(|&command| format!("{}{}", language.spell(command), takes_more(command)))
         .collect();
     if game.manual || !game.position().step().is_chance() {
         lines.extend(
@@ -158,7 +160,7 @@ fn lines(game: &Game, language: Language) -> Vec<String> {
     });
     let topics = Topic::words()
         .chain(CommandWord::words())
-        .map(|it| language.word(it).into())
+        .map(|word| language.word(word).into())
         .chain(objects.map(|name| tidy(name)));
     lines.extend(topics.map(|topic| format!("{} {topic}", language.spell(CommandWord::Help))));
     let in_force: Vec<&str> = ruleset

@@ -57,12 +57,12 @@ pub struct Pipe {
 impl Input {
     pub fn open() -> Result<Self> {
         let at_terminal = stdin().is_terminal();
-        (if at_terminal {
+        let colours = if at_terminal {
             ColorChoice::Auto
         } else {
             ColorChoice::Never
-        })
-        .write_global();
+        };
+        colours.write_global();
         Ok(match (at_terminal, stdout().is_terminal()) {
             (true, true) => Self::Keyboard(Box::new(Keyboard::open()?)),
             (true, false) => Self::Logged(Pipe::open(typed_lines())),
@@ -189,7 +189,9 @@ impl Keyboard {
         let history = europoly_core::internal::home::folder()
             .ok()
             .map(|folder| folder.join("history"));
-        history.as_ref().map(|file| editor.load_history(file));
+        if let Some(file) = &history {
+            editor.load_history(file).ok();
+        }
         Ok(Self {
             editor,
             history,
@@ -223,9 +225,9 @@ impl Keyboard {
             let typed = self
                 .editor
                 .readline(&(&plain, if in_colour { &styled } else { &plain }))?;
-            self.history
-                .as_ref()
-                .map(|file| self.editor.append_history(file));
+            if let Some(file) = &self.history {
+                self.editor.append_history(file).ok();
+            }
             self.pasted.extend(typed.lines().map(String::from));
             // A Ctrl-C that came too late for the last command is not meant for this one.
             interrupt::poll().ok();
@@ -253,15 +255,18 @@ impl Pipe {
     }
 
     fn read(&mut self, first: bool) -> Result<Option<String>> {
-        if !std::mem::replace(&mut self.asked, true) {
+        if !self.asked {
             self.request.send(()).ok();
+            self.asked = true;
         }
-        let line = interrupt::receive(&self.lines)
-            .inspect(|_| self.asked = false)?
-            .transpose()?;
-        Ok(line.map(|(number, line)| {
-            self.number = if first { number } else { self.number };
-            line
-        }))
+        let received = interrupt::receive(&self.lines)?;
+        self.asked = false;
+        let Some((number, line)) = received.transpose()? else {
+            return Ok(None);
+        };
+        if first {
+            self.number = number;
+        }
+        Ok(Some(line))
     }
 }

@@ -154,7 +154,7 @@ impl Reel<'_> {
         let chances = Vec::from_iter(
             review.chances[game.history_len()]
                 .iter()
-                .map(|it| (1000.0 * it).round() as u16),
+                .map(|chance| (1000.0 * chance).round() as u16),
         );
         self.frames.push(json!([chances, changes, lines]));
         self.cells = cells;
@@ -170,7 +170,7 @@ fn board(game: &Game, language: Language) -> Vec<Json> {
             TileKind::Object(id) => (Some(id.index()), None, String::new()),
             TileKind::Start(seat) => (
                 None,
-                Some(seat.index()).filter(|&it| it < game.ruleset().players),
+                (seat.index() < game.ruleset().players).then_some(seat.index()),
                 String::new(),
             ),
             TileKind::Toll(_) if edition.is_blank(square) => (None, None, String::new()),
@@ -224,7 +224,7 @@ pub fn page(game: &Game, review: &Review, language: Language) -> Result<String> 
     phrases.sort_by_key(|&(_, place)| place);
     let rows = accounts(game, review, language)
         .into_iter()
-        .map(|row| Vec::from_iter(row.iter().map(|it| plain(it))));
+        .map(|row| Vec::from_iter(row.iter().map(|cell| plain(cell))));
     let data = json!({
         "language": language.code(),
         "words": Json::from_iter(WORDS.map(|key| (key, tr!(language, key)))),

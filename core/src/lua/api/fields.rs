@@ -50,10 +50,10 @@ impl Handles {
         let options = |choice: &Choice| {
             Names::new(
                 lua,
-                numbered(&choice.options).map(|(id, it)| (it.as_str(), id)),
+                numbered(&choice.options).map(|(id, option)| (option.as_str(), id)),
             )
         };
-        let it = Arc::new(Self {
+        let handles = Arc::new(Self {
             ruleset: ruleset.clone(),
             host: sandbox.host.clone(),
             rule,
@@ -70,30 +70,40 @@ impl Handles {
             options: ruleset.choices.iter().map(options).collect::<Result<_>>()?,
             step_meta: meta(lua, &steps, |step| step.raw_get("kind"), index)?,
         });
-        it.add_methods(lua)?;
-        it.add_rules(lua)?;
-        it.fill(lua, &it.game, Shape::Game, Self::game_field, |_| "game")?;
-        it.fill(
+        handles.add_methods(lua)?;
+        handles.add_rules(lua)?;
+        handles.fill(
             lua,
-            &it.players,
+            &handles.game,
+            Shape::Game,
+            Self::game_field,
+            |_| "game",
+        )?;
+        handles.fill(
+            lua,
+            &handles.players,
             Shape::Player,
             Self::player_field,
             |seat| &edition[seat].id,
         )?;
-        it.fill(lua, &it.objects, Shape::Object, Self::object_field, |id| {
-            &edition[id].name.id
-        })?;
-        it.fill(
+        handles.fill(
             lua,
-            &it.squares,
+            &handles.objects,
+            Shape::Object,
+            Self::object_field,
+            |id| &edition[id].name.id,
+        )?;
+        handles.fill(
+            lua,
+            &handles.squares,
             Shape::Square,
             Self::square_field,
             |square| &edition[square].name.id,
         )?;
-        it.fill(lua, &it.cards, Shape::Card, Self::card_field, |card| {
+        handles.fill(lua, &handles.cards, Shape::Card, Self::card_field, |card| {
             &edition[card].name.id
         })?;
-        Ok(it)
+        Ok(handles)
     }
 
     fn game_field(&self, lua: &Lua, _: Seat, field: GameField) -> Field {
@@ -199,9 +209,8 @@ impl Handles {
                 table.raw_set(key, value)?;
             }
         }
-        table
-            .set_metatable(Some(self.step_meta.clone()))
-            .map(|()| table)
+        table.set_metatable(Some(self.step_meta.clone()))?;
+        Ok(table)
     }
 
     fn fill<'a, I: Id, F: Word>(
@@ -247,11 +256,11 @@ fn shared_meta<F: Word>(lua: &Lua, shape: Shape) -> Result<Table> {
             "{field} cannot be assigned; call an effect, or keep state in `vars`"
         )))
     };
-    let text = |lua: &Lua, it: Value| match it.as_table().and_then(Table::metatable) {
-        Some(meta) if meta.contains_key(FIELDS)? => it.to_string(),
+    let text = |lua: &Lua, value: Value| match value.as_table().and_then(Table::metatable) {
+        Some(meta) if meta.contains_key(FIELDS)? => value.to_string(),
         _ => Ok(lua
-            .coerce_string(it.clone())?
-            .ok_or_else(|| must_be("what is joined", "text", &it))?
+            .coerce_string(value.clone())?
+            .ok_or_else(|| must_be("what is joined", "text", &value))?
             .to_string_lossy()),
     };
     let reckon = lua.create_function(move |_, ()| -> Result<()> {
@@ -270,7 +279,8 @@ fn shared_meta<F: Word>(lua: &Lua, shape: Shape) -> Result<Table> {
     )?;
     meta.raw_set("__newindex", lua.create_function(refuse)?)?;
     meta.raw_set(FIELDS, lua.create_sequence_from(F::words())?)?;
-    meta.raw_set("__metatable", shape.word()).map(|()| meta)
+    meta.raw_set("__metatable", shape.word())?;
+    Ok(meta)
 }
 
 fn meta(
@@ -284,6 +294,6 @@ fn meta(
     meta.raw_set(
         "__tostring",
         lua.create_function(move |_, table| label(table))?,
-    )
-    .map(|()| meta)
+    )?;
+    Ok(meta)
 }

@@ -104,13 +104,13 @@ impl Handles {
             return Ok(option);
         }
         let edition = &self.ruleset.edition;
-        let colour = || self.seat_of(value, "").map(|seat| edition[seat].id.clone());
-        let id = || {
-            self.object_of(value, "")
-                .map(|object| edition[object].name.id.clone())
+        let word = if let Some(seat) = self.players.find::<Seat>(value) {
+            edition[seat].id.clone()
+        } else if let Some(object) = self.objects.find::<ObjectId>(value) {
+            edition[object].name.id.clone()
+        } else {
+            values::word(value)?
         };
-        let word =
-            values::word(value).or_else(|error| colour().or_else(|_| id()).map_err(|_| error))?;
         position(
             &word,
             "option",
@@ -125,7 +125,7 @@ pub type Ignored = Value;
 
 /// Gives a table its metatable, and freezes it.
 pub fn close(table: &Table, meta: Table) -> Result<()> {
-    table
-        .set_metatable(Some(meta))
-        .map(|()| table.set_readonly(true))
+    table.set_metatable(Some(meta))?;
+    table.set_readonly(true);
+    Ok(())
 }

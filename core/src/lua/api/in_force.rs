@@ -67,7 +67,7 @@ impl Handles {
     }
 
     /// Passes `number` through each rule's hook, which only reads even if the caller may write.
-    /// With no number, it gives one if any rule forbids.
+    /// For `can_buy` there is no number, and the result is `Some` if any rule forbids.
     fn through(
         &self,
         hook: Hook,
@@ -88,27 +88,37 @@ impl Handles {
         context.asking.push(hook);
         let was_writable = std::mem::take(&mut context.writable);
         drop(context);
-        let hooks = Vec::from_iter(
-            lock(&self.host.askable)
-                .iter()
-                .filter(|(own, _)| *own == hook)
-                .cloned(),
-        );
-        let answer = hooks.iter().try_fold(number, |so_far, (_, ask)| {
-            match (number, ask(seat, object, number.and(so_far))?) {
-                (None, answer) => Ok(so_far.or((answer.as_boolean() == Some(false)).then_some(0))),
-                (_, answer) if answer.is_nil() => Ok(so_far),
-                (_, answer) => rounded(
-                    &answer,
-                    &format!("what `{}` returns", hook.word()),
-                    bounds(hook),
-                )
-                .map(Some),
-            }
-        });
+        let answer = self.call_each(hook, seat, object, number);
         let mut context = self.host.context();
         context.asking.pop();
         context.writable = was_writable;
         answer
+    }
+
+    fn call_each(
+        &self,
+        hook: Hook,
+        seat: Seat,
+        object: Option<ObjectId>,
+        number: Option<i64>,
+    ) -> Result<Option<i64>> {
+        // The list is copied, since a hook may itself ask for another.
+        let mut functions = lock(&self.host.askable).clone();
+        functions.retain(|(own, _)| *own == hook);
+        let mut result = number;
+        for (_, function) in functions {
+            if number.is_none() {
+                if function(seat, object, None)?.as_boolean() == Some(false) {
+                    result = Some(0);
+                }
+                continue;
+            }
+            let answer = function(seat, object, result)?;
+            if !answer.is_nil() {
+                let what = format!("what `{}` returns", hook.word());
+                result = Some(rounded(&answer, &what, bounds(hook))?);
+            }
+        }
+        Ok(result)
     }
 }

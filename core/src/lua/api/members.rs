@@ -57,16 +57,16 @@ impl Shape {
     /// What a key gives that is neither in the table nor a fact: nil for one of its fields `F`, and
     /// else an error.
     pub fn absent<F: Word>(self, key: &Value) -> Result<Value> {
-        match key
+        let is_field = key
             .as_string()
-            .is_some_and(|key| F::words().any(|field| *key == field))
-        {
-            true => Ok(Value::Nil),
-            false => Err(no_such(
-                &format!("field of {}", self.word()),
-                key,
-                self.members().concat(),
-            )),
+            .is_some_and(|key| F::words().any(|field| *key == field));
+        if is_field {
+            return Ok(Value::Nil);
         }
+        Err(no_such(
+            &format!("field of {}", self.word()),
+            key,
+            self.members().concat(),
+        ))
     }
 }

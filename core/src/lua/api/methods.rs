@@ -15,9 +15,19 @@ use crate::internal::words::Word;
 
 impl Handles {
     pub(super) fn add_methods(self: &Arc<Self>, lua: &Lua) -> Result<()> {
-        self.add(lua, Shape::Game, |it| &it.game, Self::game_method)?;
-        self.add(lua, Shape::Player, |it| &it.players, Self::player_method)?;
-        self.add(lua, Shape::Object, |it| &it.objects, Self::object_method)
+        self.add(lua, Shape::Game, |handles| &handles.game, Self::game_method)?;
+        self.add(
+            lua,
+            Shape::Player,
+            |handles| &handles.players,
+            Self::player_method,
+        )?;
+        self.add(
+            lua,
+            Shape::Object,
+            |handles| &handles.objects,
+            Self::object_method,
+        )
     }
 
     fn add<
@@ -33,28 +43,21 @@ impl Handles {
         call: fn(&Self, &Lua, I, M, &A) -> Result<R>,
     ) -> Result<()> {
         for &method in M::ALL {
-            let (it, slip) = (
-                self.clone(),
-                format!(
-                    "call it with a colon: {}:{}(...)",
-                    shape.word(),
-                    method.word()
-                ),
+            let handles = self.clone();
+            let needs_colon = format!(
+                "call it with a colon: {}:{}(...)",
+                shape.word(),
+                method.word()
             );
             let function = lua.create_function(move |lua, (this, arguments): (Value, A)| {
-                call(
-                    &it,
-                    lua,
-                    owners(&it)
-                        .find(&this)
-                        .ok_or_else(|| Error::runtime(&slip))?,
-                    method,
-                    &arguments,
-                )
+                let id = owners(&handles)
+                    .find(&this)
+                    .ok_or_else(|| Error::runtime(&needs_colon))?;
+                call(&handles, lua, id, method, &arguments)
             })?;
-            owners(self)
-                .iter()
-                .try_for_each(|owner| owner.raw_set(method.word(), &function))?;
+            for owner in owners(self).iter() {
+                owner.raw_set(method.word(), &function)?;
+            }
         }
         Ok(())
     }
@@ -84,21 +87,13 @@ impl Handles {
         match method {
             GameMethod::Player => {
                 let colours = ruleset.seats().map(|seat| edition[seat].id.as_str());
-                self.player(Seat::at(position(
-                    &string(first, "the colour")?,
-                    "player",
-                    colours,
-                )?))
-                .into_lua(lua)
+                let index = position(&string(first, "the colour")?, "player", colours)?;
+                self.player(Seat::at(index)).into_lua(lua)
             }
             GameMethod::Object => {
                 let ids = edition.objects.iter().map(|object| object.name.id.as_str());
-                self.object(ObjectId::at(position(
-                    &string(first, "the id")?,
-                    "object",
-                    ids,
-                )?))
-                .into_lua(lua)
+                let index = position(&string(first, "the id")?, "object", ids)?;
+                self.object(ObjectId::at(index)).into_lua(lua)
             }
             GameMethod::Square => {
                 let index = values::whole(first, "the index", i32::MIN.into()..=i32::MAX.into())?;
@@ -117,8 +112,8 @@ impl Handles {
                     .skip(1)
                     .chain([first])
                     .map(|winner| self.seat_of(winner, "a winner"));
-                self.queue(Effect::Finish(winners.collect::<Result<_>>()?))
-                    .map(|()| Value::Nil)
+                self.queue(Effect::Finish(winners.collect::<Result<_>>()?))?;
+                Ok(Value::Nil)
             }
             GameMethod::Fee => self
                 .fee(
@@ -136,19 +131,22 @@ impl Handles {
                 .worth(self.seat_of(first, "whose worth it is")?)?
                 .into_lua(lua),
             GameMethod::Rule => self.rules.raw_get(string(first, "the rule's name")?),
-            GameMethod::AskAll => self
-                .queue(Effect::AskAll(self.ask(None, first, second)?))
-                .map(|()| Value::Nil),
-            GameMethod::Say => self.say(None, first).map(|()| Value::Nil),
+            GameMethod::AskAll => {
+                self.queue(Effect::AskAll(self.ask(None, first, second)?))?;
+                Ok(Value::Nil)
+            }
+            GameMethod::Say => {
+                self.say(None, first)?;
+                Ok(Value::Nil)
+            }
         }
     }
 
     fn say(&self, to: Option<Seat>, line: &Value) -> Result<()> {
         let line = text(line, "the text", Some(self))?;
         let mut context = self.host.context();
-        context
-            .may("say anything")
-            .and_then(|()| context.say(to, line))
+        context.may("say anything")?;
+        context.say(to, line)
     }
 
     fn player_method(

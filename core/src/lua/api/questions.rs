@@ -48,7 +48,7 @@ impl Handles {
         let choice: ChoiceId = self.own(
             name,
             "choice",
-            choices.map(|(id, it)| (id, &it.name, it.rule)),
+            choices.map(|(id, choice)| (id, &choice.name, choice.rule)),
         )?;
         let (hook, takes) = if seat.is_some() {
             ("on_answer", ruleset.askable)
@@ -88,10 +88,10 @@ impl Handles {
                     let list = value
                         .as_table()
                         .ok_or_else(|| must_be("`options`", "a list", &value))?;
-                    question.options = list
+                    let options = list
                         .sequence_values()
-                        .map(|it| self.option(choice, &it?))
-                        .collect::<Result<_>>()?;
+                        .map(|option| self.option(choice, &option?));
+                    question.options = options.collect::<Result<_>>()?;
                 }
                 (other, _) => {
                     let own: &[_] = if range.is_some() {
@@ -114,19 +114,26 @@ impl Handles {
                 .ok_or_else(|| must_be("what follows the choice", "a table", details))?
                 .for_each(read)?;
         }
-        let span = range.and_then(|range| range.span(ends[0], ends[1]));
-        question.options = if range.is_some() {
-            span.map_or(Set::EMPTY, |span| span.rungs())
-        } else {
-            question.options
+        let Some(range) = range else {
+            if question.options.is_empty() {
+                return Err(Error::runtime("`ask` must offer at least one option"));
+            }
+            return Ok(Ask {
+                question,
+                span: None,
+            });
         };
-        match question.options.is_empty() {
-            true if range.is_some() => Err(Error::runtime(format!(
-                "no number of `{}` lies from {} to {}",
-                ruleset[choice].name, ends[0], ends[1]
-            ))),
-            true => Err(Error::runtime("`ask` must offer at least one option")),
-            false => Ok(Ask { question, span }),
-        }
+        let [min, max] = ends;
+        let Some(span) = range.span(min, max) else {
+            let name = &ruleset[choice].name;
+            return Err(Error::runtime(format!(
+                "no number of `{name}` lies from {min} to {max}"
+            )));
+        };
+        question.options = span.rungs();
+        Ok(Ask {
+            question,
+            span: Some(span),
+        })
     }
 }

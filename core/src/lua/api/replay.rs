@@ -103,7 +103,7 @@ impl Writer<'_> {
                 return call(
                     "game",
                     GameMethod::Finish,
-                    &list(all.iter().map(|it| self.player(it))),
+                    &list(all.iter().map(|seat| self.player(seat))),
                 );
             }
         };

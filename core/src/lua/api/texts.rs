@@ -18,10 +18,9 @@ pub fn text(value: &Value, what: &str, handles: Option<&Handles>) -> Result<Text
             .ok_or_else(|| must_be(what, "a string, or a table with `en` and `bg`", value))?
             .into());
     };
-    let given = |key| {
-        table
-            .raw_get(key)
-            .and_then(|it: Value| (!it.is_nil()).then(|| values::string(&it, key)).transpose())
+    let given = |key| match table.raw_get(key)? {
+        Value::Nil => Ok(None),
+        value => values::string(&value, key).map(Some),
     };
     let en = given("en")?;
     let bg = given("bg")?;
@@ -35,13 +34,27 @@ pub fn text(value: &Value, what: &str, handles: Option<&Handles>) -> Result<Text
 }
 
 fn words(value: &Value) -> Option<String> {
-    let is_words = value.is_string() || value.is_number() || value.is_integer();
-    value
-        .to_string()
-        .ok()
-        .or_else(|| Some(value.as_string()?.to_string_lossy()))
-        .filter(|_| is_words)
-        .map(|it| shortened(&it, MAX_LINE))
+    let text = match value {
+        Value::String(text) => text.to_string_lossy(),
+        Value::Number(_) | Value::Integer(_) => value.to_string().ok()?,
+        _ => return None,
+    };
+    Some(shortened(&text, MAX_LINE))
+}
+
+/// The piece for a player, or the name of an object or a square.
+fn thing(value: &Value, handles: &Handles, in_bulgarian: bool) -> Option<Piece> {
+    if let Some(seat) = handles.players.find(value) {
+        return Some(Piece::Player(seat));
+    }
+    let edition = &handles.ruleset.edition;
+    let square = match handles.objects.find::<ObjectId>(value) {
+        Some(object) => edition[object].square,
+        None => handles.squares.find::<Square>(value)?,
+    };
+    let name = &edition.board[square.index()].name;
+    let name = if in_bulgarian { &name.bg } else { &name.en };
+    Some(Piece::Words(name.clone()))
 }
 
 /// Braces round anything but a word stay as they are.
@@ -85,21 +98,10 @@ fn blank(
             std::collections::BTreeSet::from_iter(known),
         )));
     }
-    let thing = |it: &Handles| {
-        let edition = &it.ruleset.edition;
-        let object = it.objects.find::<ObjectId>(&value);
-        let square = it
-            .squares
-            .find::<Square>(&value)
-            .or(object.map(|id| edition[id].square));
-        let named = square.map(|square| &edition.board[square.index()].name);
-        let named =
-            named.map(|name| Piece::Words(if in_bulgarian { &name.bg } else { &name.en }.clone()));
-        named.or(it.players.find(&value).map(Piece::Player))
-    };
-    let piece = words(&value)
-        .map(|words| Piece::Words(shortened(&words, 100)))
-        .or_else(|| handles.and_then(thing));
+    if let Some(words) = words(&value) {
+        return Ok(Piece::Words(shortened(&words, 100)));
+    }
+    let piece = handles.and_then(|handles| thing(&value, handles, in_bulgarian));
     piece.ok_or_else(|| {
         must_be(
             &format!("`{name}`"),

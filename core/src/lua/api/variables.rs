@@ -26,9 +26,11 @@ impl Handles {
         rule: RuleId,
         full_name: &'a str,
     ) -> Option<&'a str> {
-        of.map_or(Some(full_name), |own| {
-            (own == rule).then(|| &full_name[self.ruleset[rule].name.len() + 1..])
-        })
+        match of {
+            None => Some(full_name),
+            Some(own) if own == rule => Some(&full_name[self.ruleset[rule].name.len() + 1..]),
+            Some(_) => None,
+        }
     }
 
     /// The metatable of a table that has these facts and no other keys.
@@ -42,7 +44,8 @@ impl Handles {
             "__index",
             self.index(lua, facts, move |key| Err(no_such(what, key, &names)))?,
         )?;
-        meta.raw_set("__metatable", "vars").map(|()| meta)
+        meta.raw_set("__metatable", "vars")?;
+        Ok(meta)
     }
 
     /// The variables of the game, or of one player or object.
@@ -91,9 +94,9 @@ impl Handles {
         let host = self.host.clone();
         let is_own = of == self.rule;
         let write = move |_: &Lua, (_, key, value): (Ignored, Value, Value)| {
-            let slot = known
-                .get(&key)
-                .ok_or_else(|| no_such(what, &key, known.names().map(|it| it.to_string_lossy())))?;
+            let slot = known.get(&key).ok_or_else(|| {
+                no_such(what, &key, known.names().map(|name| name.to_string_lossy()))
+            })?;
             let mut context = host.context();
             context.may("write a variable")?;
             if !is_own {
@@ -117,7 +120,8 @@ impl Handles {
             lua.create_function(move |lua, ()| lua.create_sequence_from(slots.names()))?,
         )?;
         let table = lua.create_table()?;
-        close(&table, meta).map(|()| Value::Table(table))
+        close(&table, meta)?;
+        Ok(Value::Table(table))
     }
 
     /// Fills in what `game:rule` gives.
@@ -158,7 +162,8 @@ impl Handles {
                 .collect(),
         )?;
         let table = lua.create_table()?;
-        close(&table, meta).map(|()| Value::Table(table))
+        close(&table, meta)?;
+        Ok(Value::Table(table))
     }
 
     pub(super) fn params(&self, lua: &Lua, of: Option<RuleId>) -> Result<Value> {
@@ -188,6 +193,7 @@ impl Handles {
         let meta = lua.create_table_from([("__index", lua.create_function(missing)?)])?;
         meta.raw_set("__metatable", "params")?;
         meta.raw_set(FIELDS, listed)?;
-        close(&table, meta).map(|()| Value::Table(table))
+        close(&table, meta)?;
+        Ok(Value::Table(table))
     }
 }

@@ -64,12 +64,11 @@ impl Analysis {
     /// The parameters of the function `name` that is defined at `line`, if it is declared with a
     /// colon.
     pub fn after_self(&self, line: usize, name: &str) -> Option<&[String]> {
-        self.defined_at(line).find_map(|it| {
-            it.method
-                .as_ref()
-                .filter(|(own, _)| own == name)
-                .map(|(_, first)| &**first)
-        })
+        self.defined_at(line)
+            .find_map(|function| match &function.method {
+                Some((method, parameters)) if method == name => Some(parameters.as_slice()),
+                _ => None,
+            })
     }
 }
 
@@ -87,21 +86,17 @@ pub fn analyse(source: &str) -> Result<(Rewritten, Analysis), SyntaxError> {
         (Err(_), false) => (full_moon::parse(&padded), pads),
         (parsed, _) => (parsed, Vec::new()),
     };
-    let tree = tree.map_err(|errors| {
-        errors.first().map_or(SyntaxError::new(1, ""), |it| {
-            SyntaxError::new(it.range().0.line(), it.error_message())
-        })
+    let tree = tree.map_err(|errors| match errors.first() {
+        Some(error) => SyntaxError::new(error.range().0.line(), error.error_message()),
+        None => SyntaxError::new(1, ""),
     })?;
     let mut reader = Analyser::default();
     reader.visit_ast(&tree);
     reader.analysis.return_line = tree.nodes().last_stmt().map_or(1, line_of);
     let mut tokens = Vec::from_iter(tree.nodes().tokens());
     tokens.sort_by_key(|token| token.token().start_position().bytes());
-    reader.analysis.checksum = crc32fast::hash(
-        Vec::from_iter(tokens.into_iter().map(word))
-            .join(" ")
-            .as_bytes(),
-    );
+    let words: Vec<String> = tokens.into_iter().map(word).collect();
+    reader.analysis.checksum = crc32fast::hash(words.join(" ").as_bytes());
     reader.insertions.sort_by_key(|&(at, ..)| at);
     let [guarded, marked] = [false, !names_a_mark(source)].map(|with_marks| {
         let mut guarded = String::new();
@@ -214,17 +209,14 @@ impl Visitor for Analyser {
     fn visit_function_body(&mut self, body: &ast::FunctionBody) {
         self.within.push(self.analysis.functions.len());
         let line = line_of(body.parameters_parentheses().tokens().0);
+        let (first_line, method_name) = self.opening.clone();
+        let parameters = body
+            .parameters()
+            .iter()
+            .map(|parameter| parameter.to_string().trim().into());
         self.analysis.functions.push(Function {
-            lines: (self.opening.0, line),
-            method: self.opening.1.clone().map(|name| {
-                (
-                    name,
-                    body.parameters()
-                        .iter()
-                        .map(|it| it.to_string().trim().into())
-                        .collect(),
-                )
-            }),
+            lines: (first_line, line),
+            method: method_name.map(|name| (name, parameters.collect())),
             depth: self.scopes.len(),
             assigns: Vec::new(),
         });
@@ -316,10 +308,9 @@ impl Visitor for Analyser {
     }
 
     fn visit_assignment(&mut self, assignment: &ast::Assignment) {
-        assignment
-            .variables()
-            .iter()
-            .for_each(|target| self.assign_to(target));
+        for target in assignment.variables() {
+            self.assign_to(target);
+        }
     }
 
     fn visit_compound_assignment(&mut self, assignment: &ast::CompoundAssignment) {
@@ -351,11 +342,12 @@ impl Visitor for Analyser {
                 }
                 _ => None,
             });
-        self.analysis.requires.extend(
-            quoted
-                .filter(|_| word(name) == "require" && !is_own)
-                .map(|it| (it, line_of(name))),
-        );
+        if word(name) == "require"
+            && !is_own
+            && let Some(path) = quoted
+        {
+            self.analysis.requires.push((path, line_of(name)));
+        }
     }
 
     fn visit_field(&mut self, field: &ast::Field) {

@@ -1,5 +1,5 @@
-//! Marking where a script only compares a sum, as in `player.cash >= 100`. A sum seldom comes
-//! again, but the outcome of comparing it does, and so the call can be remembered by that.
+//! Marking where a script only compares a sum, as in `player.cash >= 100`. A sum seldom recurs, but
+//! the outcome of comparing it does, so the memo records the outcome.
 
 use full_moon::ast::{BinOp, Expression, Index, Prefix, Suffix, Var};
 use full_moon::node::Node;
@@ -44,7 +44,7 @@ pub fn marks(expression: &Expression) -> Option<[(usize, String); 4]> {
         ),
         (
             rhs.tokens()
-                .map(|it| it.token().end_position().bytes())
+                .map(|token| token.token().end_position().bytes())
                 .max()?,
             " ] ".into(),
         ),

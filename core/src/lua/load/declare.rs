@@ -56,25 +56,19 @@ impl Script {
             keys,
             ..
         } = &self.analysis;
-        let strays = globals.iter().filter(|(name, _)| {
-            Hook::find("", name).is_ok() && keys.iter().all(|key| key.0 != *name)
-        });
-        let strays = strays.map(|(name, line)| {
-            (
-                line,
-                format!("`{name}` is a global, and not a hook in the rule's table"),
-            )
-        });
-        let twice = repeated.iter().map(|(key, line)| {
-            (
-                line,
-                format!("`{key}` is given twice, and only the last counts"),
-            )
-        });
-        strays
-            .chain(twice)
-            .map(|(&line, doubt)| self.text.error(Some(line), doubt))
-            .collect()
+        let mut doubts = Vec::new();
+        for (name, line) in globals {
+            let is_hook = Hook::find("", name).is_ok();
+            if is_hook && keys.iter().all(|(key, _)| key != name) {
+                let doubt = format!("`{name}` is a global, and not a hook in the rule's table");
+                doubts.push(self.text.error(Some(*line), doubt));
+            }
+        }
+        for (key, line) in repeated {
+            let doubt = format!("`{key}` is given twice, and only the last counts");
+            doubts.push(self.text.error(Some(*line), doubt));
+        }
+        doubts
     }
 }
 
@@ -125,22 +119,23 @@ pub fn declare_rule(ruleset: &mut Ruleset, script: &Script, table: &Table) -> Re
         }
     }
     for (key, scope) in SCOPES {
-        root.named(key)?
-            .iter()
-            .try_for_each(|entry| variable(ruleset, rule, scope, entry))?;
+        for entry in root.named(key)? {
+            variable(ruleset, rule, scope, &entry)?;
+        }
     }
-    root.named("choices")?
-        .iter()
-        .try_for_each(|entry| steps::choice(ruleset, rule, entry))?;
-    root.named("actions")?
-        .iter()
-        .try_for_each(|entry| steps::action(ruleset, rule, entry))?;
-    root.named("dice")?
-        .iter()
-        .try_for_each(|entry| steps::die(ruleset, rule, entry))?;
-    root.named("secrets")?
-        .iter()
-        .try_for_each(|entry| steps::secret(ruleset, rule, entry))
+    for entry in root.named("choices")? {
+        steps::choice(ruleset, rule, &entry)?;
+    }
+    for entry in root.named("actions")? {
+        steps::action(ruleset, rule, &entry)?;
+    }
+    for entry in root.named("dice")? {
+        steps::die(ruleset, rule, &entry)?;
+    }
+    for entry in root.named("secrets")? {
+        steps::secret(ruleset, rule, &entry)?;
+    }
+    Ok(())
 }
 
 fn tables(root: &Entry) -> Result<Vec<usize>> {
@@ -154,7 +149,7 @@ fn tables(root: &Entry) -> Result<Vec<usize>> {
         .ok_or_else(|| entry.must_be("a list, such as { 3, 4 }"))?;
     entry.read(|_, _| {
         list.sequence_values()
-            .map(|it| Ok(values::whole(&it?, "a number of players", 2..=4)? as usize))
+            .map(|count| Ok(values::whole(&count?, "a number of players", 2..=4)? as usize))
             .collect()
     })
 }

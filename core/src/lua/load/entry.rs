@@ -31,20 +31,23 @@ impl<'a> Entry<'a> {
     /// The table of a script that may have `keys` beside `format` and `about`.
     pub fn root(script: &'a Script, table: &Table, keys: &[&str]) -> Result<Self> {
         let root = Self::unchecked(script, table);
-        if let Some(line) = script.analysis.env_line.filter(|_| script.is_fresh) {
+        if script.is_fresh
+            && let Some(line) = script.analysis.env_line
+        {
             return Err(script.text.error(
                 Some(line),
                 "scripts are Luau, in which `_ENV` does nothing; use a table",
             ));
-        } else if let Some(format) = root.get("format")
+        }
+        if let Some(format) = root.get("format")
             && format.whole(1..=u16::MAX.into())? > FORMAT
         {
             return Err(format.error(format!(
                 "this script is of a newer format than {FORMAT}; upgrade Europoly"
             )));
         }
-        root.check_table(&[keys, &["format", "about"]].concat())
-            .map(|()| root)
+        root.check_table(&[keys, &["format", "about"]].concat())?;
+        Ok(root)
     }
 
     pub fn read<T>(&self, read: impl FnOnce(&Value, &str) -> mlua::Result<T>) -> Result<T> {
@@ -71,68 +74,65 @@ impl<'a> Entry<'a> {
         let entries = self
             .optional(key, |table| table.entries())?
             .unwrap_or_default();
-        entries
-            .iter()
-            .try_for_each(|entry| entry.check_word("a name", entry.key()))
-            .map(|()| entries)
+        for entry in &entries {
+            entry.check_word("a name", entry.key())?;
+        }
+        Ok(entries)
     }
 
     /// Checks that this is a function that takes the game first.
     pub fn function(&self) -> Result<()> {
-        let line = self
+        let function = self
             .value
             .as_function()
-            .ok_or_else(|| self.must_be("a function"))?
-            .info()
-            .line_defined;
-        // Whoever leaves the game out means `self` for it, which works.
-        let named = self
+            .ok_or_else(|| self.must_be("a function"))?;
+        let line = function.info().line_defined;
+        // A method whose parameters leave the game out uses `self` for it, and that works.
+        let parameters = self
             .script
             .analysis
             .after_self(line.unwrap_or(0), self.key())
             .unwrap_or_default();
-        let is = |at: usize, names: &[&str]| {
-            named
-                .get(at)
-                .is_some_and(|it| names.contains(&it.trim_start_matches('_')))
+        let is_named = |index: usize, names: &[&str]| {
+            parameters
+                .get(index)
+                .is_some_and(|name| names.contains(&name.trim_start_matches('_')))
         };
-        let why = "is declared with a colon, which adds a first parameter, `self`, and shifts the others; use a dot";
-        match self.script.is_fresh && (is(0, &["game", "g", ""]) || is(1, &["player", "p", "me"])) {
-            true => Err(self
+        let is_shifted = is_named(0, &["game", "g", ""]) || is_named(1, &["player", "p", "me"]);
+        if self.script.is_fresh && is_shifted {
+            let why = "is declared with a colon, which adds a first parameter, `self`, and shifts the others; use a dot";
+            return Err(self
                 .script
                 .text
-                .error(line, format!("`{}` {why}", self.key()))),
-            false => Ok(()),
+                .error(line, format!("`{}` {why}", self.key())));
         }
+        Ok(())
     }
 
     /// Checks that this table has no keys but `known`, and inherits none of those, for they would
     /// not be seen.
     pub fn check_table(&self, known: &[&str]) -> Result<()> {
         self.check_keys(known)?;
-        let base = |table: &Table| table.metatable()?.raw_get::<Table>("__index").ok();
-        let bases = std::iter::successors(self.value.as_table().and_then(base), base).take(100);
-        let inherited = |key: &&&str| {
-            self.get(key).is_none()
-                && bases
-                    .clone()
-                    .any(|it| it.raw_get(**key).is_ok_and(|it: Value| !it.is_nil()))
-        };
-        match known
-            .iter()
-            .find(inherited)
-            .filter(|_| self.script.is_fresh)
-        {
-            Some(key) => Err(self.error(format!(
-                "`{key}` is inherited, which is not followed here; use table.clone"
-            ))),
-            None => Ok(()),
+        if !self.script.is_fresh {
+            return Ok(());
         }
+        let base_of = |table: &Table| table.metatable()?.raw_get::<Table>("__index").ok();
+        let bases =
+            std::iter::successors(self.value.as_table().and_then(base_of), base_of).take(100);
+        for &key in known {
+            let has_key = |base: Table| base.raw_get(key).is_ok_and(|value: Value| !value.is_nil());
+            if self.get(key).is_none() && bases.clone().any(has_key) {
+                return Err(self.error(format!(
+                    "`{key}` is inherited, which is not followed here; use table.clone"
+                )));
+            }
+        }
+        Ok(())
     }
 
     pub fn text(&self) -> Result<Text> {
         if self.value.is_string() || self.value.is_table() {
-            self.read(|it, what| text(it, what, None))
+            self.read(|value, what| text(value, what, None))
         } else {
             Err(self.must_be("a string"))
         }

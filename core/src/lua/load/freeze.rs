@@ -22,28 +22,22 @@ pub fn freeze(
     library: &Table,
     (returned, globals): (&Value, &Table),
 ) -> Result<()> {
-    // The host's own values are not the script's to answer for.
-    let mut seen: HashSet<_> = globals
-        .metatable()
-        .map(|meta| meta.to_pointer())
-        .into_iter()
-        .collect();
-    for (_, value) in entries(library).map_err(broken)? {
-        let members = value
-            .as_table()
-            .map(entries)
-            .transpose()
-            .map_err(broken)?
-            .unwrap_or_default();
-        seen.extend(
-            members
-                .iter()
-                .map(|(_, member)| member)
-                .chain([&value])
-                .map(Value::to_pointer),
-        );
+    // The host's own values are left alone.
+    let mut seen = HashSet::new();
+    if let Some(metatable) = globals.metatable() {
+        seen.insert(metatable.to_pointer());
     }
-    // Each value goes with the key under which it was found, to name the hook.
+    for (_, value) in entries(library).map_err(broken)? {
+        seen.insert(value.to_pointer());
+        if let Value::Table(table) = &value {
+            for (_, member) in entries(table).map_err(broken)? {
+                seen.insert(member.to_pointer());
+            }
+        }
+    }
+
+    // A depth-first search. Each value goes with the key under which it was found, to name the
+    // hook.
     let mut waiting: Vec<_> = [Value::Table(globals.clone()), returned.clone()]
         .map(|root| (root, String::new()))
         .into();
@@ -52,20 +46,16 @@ pub fn freeze(
             Value::Table(_) | Value::Function(_) if !seen.insert(value.to_pointer()) => {}
             Value::Table(table) => {
                 table.set_readonly(true);
-                waiting.extend(
-                    table
-                        .metatable()
-                        .map(|meta| (Value::Table(meta), hook.clone())),
-                );
+                if let Some(metatable) = table.metatable() {
+                    waiting.push((Value::Table(metatable), hook.clone()));
+                }
                 for (key, item) in entries(table).map_err(broken)? {
-                    let named = key
-                        .as_string()
-                        .filter(|_| item.is_function())
-                        .map(|name| name.to_string_lossy());
-                    waiting.extend([
-                        (key, hook.clone()),
-                        (item, named.unwrap_or_else(|| hook.clone())),
-                    ]);
+                    let item_hook = match &key {
+                        Value::String(name) if item.is_function() => name.to_string_lossy(),
+                        _ => hook.clone(),
+                    };
+                    waiting.push((key, hook.clone()));
+                    waiting.push((item, item_hook));
                 }
             }
             Value::Function(function) => {
@@ -106,7 +96,9 @@ fn entries(table: &Table) -> mlua::Result<Vec<(Value, Value)>> {
     let mut found = Vec::new();
     let leads_on = |value: &Value| value.is_table() || value.is_function();
     table.for_each(|key: Value, item: Value| {
-        found.extend((leads_on(&key) || leads_on(&item)).then_some((key, item)));
+        if leads_on(&key) || leads_on(&item) {
+            found.push((key, item));
+        }
         Ok(())
     })?;
     Ok(found)

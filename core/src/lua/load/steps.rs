@@ -26,45 +26,48 @@ pub const DIE_KEYS: [&str; 2] = ["sides", "on_result"];
 const MAX_NUMBERS: i64 = 1_000_000;
 const MAX_SIDES: i64 = 100;
 
-/// The name of a new step, if it is free and there is room for one more.
-fn step_name(ruleset: &Ruleset, entry: &Entry, (count, limit): (usize, usize)) -> Result<String> {
+/// The name of a new step. Fails if the name is taken, or if `count` steps already fill `limit`.
+fn step_name(ruleset: &Ruleset, entry: &Entry, count: usize, limit: usize) -> Result<String> {
     let name = entry.key();
-    let lower = entry.key().to_lowercase();
+    let lower = name.to_lowercase();
+
+    let commands = CommandWord::ALL
+        .iter()
+        .filter(|command| command.is_reserved());
+    let mut reserved: Vec<&str> = commands.map(|command| command.word()).collect();
+    reserved.extend(StepKind::words().chain(Verb::words()).chain([EXIT]));
+    if reserved.contains(&lower.as_str()) {
+        return Err(entry.error(format!(
+            "`{name}` is already a step, a move or a command; choose another name"
+        )));
+    }
+
     let choices = ruleset
         .choices
         .iter()
         .map(|choice| (&choice.name, choice.rule));
-    let mut taken = choices.chain(ruleset.dice.iter().map(|die| (&die.name, die.rule)));
-    let commands = CommandWord::ALL
-        .iter()
-        .filter(|command| command.is_reserved())
-        .map(|command| command.word());
-    if StepKind::words()
-        .chain(Verb::words())
-        .chain(commands)
-        .chain([EXIT])
-        .any(|word| word == lower)
+    let dice = ruleset.dice.iter().map(|die| (&die.name, die.rule));
+    if let Some((_, rule)) = choices
+        .chain(dice)
+        .find(|(other, _)| other.to_lowercase() == lower)
     {
-        Err(entry.error(format!(
-            "`{name}` is already a step, a move or a command; choose another name"
-        )))
-    } else if let Some((_, rule)) = taken.find(|(other, _)| other.to_lowercase() == lower) {
-        Err(entry.error(format!(
-            "`{name}` is already a step of the rule {}; choose another name",
-            ruleset[rule].name
-        )))
-    } else if count >= limit {
-        Err(entry.error(format!(
+        let rule = &ruleset[rule].name;
+        return Err(entry.error(format!(
+            "`{name}` is already a step of the rule {rule}; choose another name"
+        )));
+    }
+
+    if count >= limit {
+        return Err(entry.error(format!(
             "the rules may have {limit} {} in all",
             entry.path[0]
-        )))
-    } else {
-        Ok(name.into())
+        )));
     }
+    Ok(name.into())
 }
 
 pub fn choice(ruleset: &mut Ruleset, rule: RuleId, entry: &Entry) -> Result<()> {
-    let name = step_name(ruleset, entry, (ruleset.choices.len(), ChoiceId::LIMIT))?;
+    let name = step_name(ruleset, entry, ruleset.choices.len(), ChoiceId::LIMIT)?;
     entry.check_table(&CHOICE_KEYS)?;
     let (options, form) = match (entry.get("range"), entry.get("options")) {
         (Some(range), Some(_)) => {
@@ -80,17 +83,16 @@ pub fn choice(ruleset: &mut Ruleset, rule: RuleId, entry: &Entry) -> Result<()> 
         }
         (None, _) => (options(ruleset, &entry.need("options")?)?, Form::Listed),
     };
-    let sealed = entry
+    let is_sealable = entry
         .optional("on_answers", |hook| hook.function())?
         .is_some();
-    let open = if sealed {
-        entry.get("on_answer")
-    } else {
-        Some(entry.need("on_answer")?)
-    };
-    open.iter()
-        .chain(&entry.get("advice"))
-        .try_for_each(Entry::function)?;
+    if !is_sealable {
+        entry.need("on_answer")?;
+    }
+    let is_askable = entry
+        .optional("on_answer", |hook| hook.function())?
+        .is_some();
+    entry.optional("advice", |advice| advice.function())?;
     entry.optional("prompt", |prompt| match prompt.value {
         Value::String(_) | Value::Table(_) => prompt.text().map(drop),
         Value::Function(_) => prompt.function(),
@@ -104,8 +106,12 @@ pub fn choice(ruleset: &mut Ruleset, rule: RuleId, entry: &Entry) -> Result<()> 
         },
         form,
     );
-    open.inspect(|_| ruleset.askable.insert(id));
-    sealed.then(|| ruleset.sealable.insert(id));
+    if is_askable {
+        ruleset.askable.insert(id);
+    }
+    if is_sealable {
+        ruleset.sealable.insert(id);
+    }
     Ok(())
 }
 
@@ -114,29 +120,32 @@ fn range(entry: &Entry) -> Result<Range> {
     let min = entry.need("min")?.whole(-MAX_SUM..=MAX_SUM)?;
     let max = entry.need("max")?.whole(min..=MAX_SUM)?;
     let step = entry
-        .optional("step", |it| it.whole(1..=MAX_SUM))?
+        .optional("step", |step| step.whole(1..=MAX_SUM))?
         .unwrap_or(1);
-    match ((max - min) % step, (max - min) / step) {
-        (0, ..MAX_NUMBERS) => Ok(Range { min, max, step }),
-        (0, _) => Err(entry.error(format!(
-            "a range has at most {MAX_NUMBERS} numbers; give it a greater `step`"
-        ))),
-        _ => Err(entry.error(format!("steps of {step} do not lead from {min} to {max}"))),
+    if (max - min) % step != 0 {
+        return Err(entry.error(format!("steps of {step} do not lead from {min} to {max}")));
     }
+    if (max - min) / step >= MAX_NUMBERS {
+        return Err(entry.error(format!(
+            "a range has at most {MAX_NUMBERS} numbers; give it a greater `step`"
+        )));
+    }
+    Ok(Range { min, max, step })
 }
 
 pub fn action(ruleset: &mut Ruleset, rule: RuleId, entry: &Entry) -> Result<()> {
-    step_name(ruleset, entry, (ruleset.actions().count(), MAX_ACTIONS))?;
-    let name = step_name(ruleset, entry, (ruleset.choices.len(), ChoiceId::LIMIT))?;
+    step_name(ruleset, entry, ruleset.actions().count(), MAX_ACTIONS)?;
+    let name = step_name(ruleset, entry, ruleset.choices.len(), ChoiceId::LIMIT)?;
     entry.check_table(&ACTION_KEYS)?;
     let given = entry.need("options")?;
-    // Not to use an action is the step's own `pass`.
-    let options = options(ruleset, &given)?.split_off(given.value.is_string().into());
-    [entry.need("on_use")?]
-        .iter()
-        .chain(&entry.get("when"))
-        .chain(&entry.get("advice"))
-        .try_for_each(Entry::function)?;
+    let mut options = options(ruleset, &given)?;
+    if given.value.is_string() {
+        // The sets "objects" and "players" begin with `pass`, but the step `act` has its own.
+        options.remove(0);
+    }
+    entry.need("on_use")?.function()?;
+    entry.optional("when", |when| when.function())?;
+    entry.optional("advice", |advice| advice.function())?;
     let limit = entry
         .optional("limit", |limit| limit.whole(1..=MAX_USES.into()))?
         .map_or(MAX_USES, |limit| limit as u8);
@@ -191,7 +200,7 @@ fn options(ruleset: &Ruleset, entry: &Entry) -> Result<Vec<String>> {
                 .edition
                 .objects
                 .iter()
-                .map(|it| &*it.name.id)
+                .map(|object| &*object.name.id)
                 .collect(),
         ),
         Value::String(set) if set == "players" => with_pass(
@@ -207,22 +216,14 @@ fn options(ruleset: &Ruleset, entry: &Entry) -> Result<Vec<String>> {
                 ["objects", "players"],
             )));
         }
-        Value::Table(list) => {
-            let gapless = |what: &str| {
-                if entry.is_fresh() {
-                    values::gapless(list, what)
-                } else {
-                    Ok(())
-                }
-            };
-            entry.read(|_, what| {
-                gapless(what).and(
-                    list.sequence_values()
-                        .map(|it| values::word(&it?))
-                        .collect(),
-                )
-            })?
-        }
+        Value::Table(list) => entry.read(|_, what| {
+            if entry.is_fresh() {
+                values::gapless(list, what)?;
+            }
+            list.sequence_values()
+                .map(|option| values::word(&option?))
+                .collect()
+        })?,
         _ => return Err(entry.must_be("a list of words, \"objects\" or \"players\"")),
     };
     if !(1..=OptionId::LIMIT).contains(&options.len()) {
@@ -245,7 +246,7 @@ fn options(ruleset: &Ruleset, entry: &Entry) -> Result<Vec<String>> {
 }
 
 pub fn die(ruleset: &mut Ruleset, rule: RuleId, entry: &Entry) -> Result<()> {
-    let name = step_name(ruleset, entry, (ruleset.dice.len(), DieId::LIMIT))?;
+    let name = step_name(ruleset, entry, ruleset.dice.len(), DieId::LIMIT)?;
     entry.check_table(&DIE_KEYS)?;
     entry.need("on_result")?.function()?;
     ruleset.dice.push(Die {
@@ -257,7 +258,7 @@ pub fn die(ruleset: &mut Ruleset, rule: RuleId, entry: &Entry) -> Result<()> {
 }
 
 pub fn secret(ruleset: &mut Ruleset, rule: RuleId, entry: &Entry) -> Result<()> {
-    let name = step_name(ruleset, entry, (ruleset.dice.len(), DieId::LIMIT))?;
+    let name = step_name(ruleset, entry, ruleset.dice.len(), DieId::LIMIT)?;
     let slot = ruleset
         .reserve(Scope::Player)
         .map_err(|limit| entry.error(limit))?;

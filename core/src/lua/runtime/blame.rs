@@ -62,14 +62,13 @@ pub fn diagnose(error: &mlua::Error, abort: Option<Abort>) -> Diagnosis {
                 .map(|digits| digits.parse::<usize>().ok());
             Some((numbers.next()??, numbers.next()??))
         });
-    let message = full.split("\nstack traceback:").next().unwrap_or_default();
-    let placed = [CHUNK, "prelude:", "lua:"]
+    let mut message = full.split("\nstack traceback:").next().unwrap_or_default();
+    let begins_with_place = [CHUNK, "prelude:", "lua:"]
         .iter()
         .any(|chunk| message.starts_with(chunk));
-    let message = message
-        .split_once(": ")
-        .filter(|_| placed)
-        .map_or(message, |(_, rest)| rest);
+    if begins_with_place && let Some((_, rest)) = message.split_once(": ") {
+        message = rest;
+    }
     let message = match abort {
         Some(abort) => abort.message(),
         None if message.contains("not enough memory") => {
@@ -120,33 +119,29 @@ const ELSEWHERE: [(&str, &str); 9] = [
 
 /// Why a line that met a nil did so, if it names something that the library lacks.
 pub fn lacking(line: &str, source: &str, library: &Table) -> Option<String> {
-    let paths = line.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '.');
-    paths
-        .filter_map(|path| Some((path, path.split_once('.')?)))
-        .find_map(|(path, (table, name))| {
-            let table: Table = library.raw_get(table).ok()?;
-            let is_own = source.contains(&format!("function {path}"))
-                || source.contains(&format!("{path} = "));
-            if is_own || name.contains('.') || table.contains_key(name).ok()? {
-                return None;
-            }
-            let near = nearest(
-                name,
-                BTreeSet::from_iter(
-                    table
-                        .pairs::<String, Value>()
-                        .flatten()
-                        .map(|(name, _)| name),
-                ),
-            );
-            let help = ELSEWHERE
-                .iter()
-                .find(|(known, _)| *known == path)
-                .map(|(_, help)| format!(": {help}"));
-            Some(format!(
-                "there is no `{path}`{}",
-                help.or(near.map(|it| format!("; did you mean `{it}`?")))
-                    .unwrap_or_default()
-            ))
-        })
+    let mut paths = line.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '.');
+    paths.find_map(|path| missing_from_library(path, source, library))
+}
+
+/// An explanation, if `path` is like `math.type`, and neither the library nor `source` defines it.
+fn missing_from_library(path: &str, source: &str, library: &Table) -> Option<String> {
+    let (table, name) = path.split_once('.')?;
+    let table: Table = library.raw_get(table).ok()?;
+    let is_own =
+        source.contains(&format!("function {path}")) || source.contains(&format!("{path} = "));
+    if is_own || name.contains('.') || table.contains_key(name).ok()? {
+        return None;
+    }
+    if let Some((_, help)) = ELSEWHERE.iter().find(|(known, _)| *known == path) {
+        return Some(format!("there is no `{path}`: {help}"));
+    }
+    let known: BTreeSet<String> = table
+        .pairs::<String, Value>()
+        .flatten()
+        .map(|(known, _)| known)
+        .collect();
+    Some(match nearest(name, known) {
+        Some(meant) => format!("there is no `{path}`; did you mean `{meant}`?"),
+        None => format!("there is no `{path}`"),
+    })
 }

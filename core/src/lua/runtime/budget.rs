@@ -11,10 +11,11 @@ use crate::internal::parallel::lock;
 
 /// Calls, returns and turns of a loop. This limit is the same on every machine.
 const MAX_STEPS: u32 = 1_000_000;
+const STEPS_PER_CHECK: u32 = 4;
 /// The backstop for few but heavy steps, such as joining huge strings.
 const MAX_TIME_MS: u64 = 1000;
-/// The most that one wait between two looks at the clock counts, so that a suspended process
-/// survives.
+/// A pause between two readings of the clock counts as at most this, so that a script does not time
+/// out just because its process was suspended.
 const MAX_PAUSE_MS: u64 = 250;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,34 +69,38 @@ impl CallBudget {
     #[inline]
     pub fn step(&self) -> bool {
         let steps = count(&self.steps);
-        !steps.is_multiple_of(4)
-            || self
-                .review(steps)
-                .inspect_err(|&abort| *lock(&self.abort) = Some(abort))
-                .is_ok()
+        if steps.is_multiple_of(STEPS_PER_CHECK)
+            && let Err(abort) = self.check(steps)
+        {
+            *lock(&self.abort) = Some(abort);
+            return false;
+        }
+        true
     }
 
-    fn review(&self, steps: u32) -> Result<(), Abort> {
+    fn check(&self, steps: u32) -> Result<(), Abort> {
         // A clock that is exact to a few milliseconds is much cheaper to read.
         let now = Instant::now_without_cache_update().as_ticks();
         let pause = now
             .saturating_sub(self.looked.load(Relaxed))
             .min(Duration::from_millis(MAX_PAUSE_MS).as_ticks());
-        let spent = if steps > 4 {
+        let spent = if steps > STEPS_PER_CHECK {
             self.spent.load(Relaxed) + pause
         } else {
             0
         };
         self.looked.store(now, Relaxed);
         self.spent.store(spent, Relaxed);
-        match () {
-            () if steps > MAX_STEPS => Err(Abort::Steps),
-            () if spent >= Duration::from_millis(MAX_TIME_MS).as_ticks() => Err(Abort::Time),
-            () if steps.is_multiple_of(256) && interrupt::poll().is_err() => {
-                Err(Abort::Interrupted)
-            }
-            () => Ok(()),
+        if steps > MAX_STEPS {
+            return Err(Abort::Steps);
         }
+        if spent >= Duration::from_millis(MAX_TIME_MS).as_ticks() {
+            return Err(Abort::Time);
+        }
+        if steps.is_multiple_of(256) && interrupt::poll().is_err() {
+            return Err(Abort::Interrupted);
+        }
+        Ok(())
     }
 
     /// Why the call is being stopped, if it is.

@@ -40,8 +40,8 @@ pub struct CallContext {
     pub bot_seed: Option<Stream>,
     /// The hooks that are working out a number, from the outermost.
     pub asking: Vec<Hook>,
-    /// Whether reads are wanted. It is put back once there are too many.
-    pub is_noting: bool,
+    /// Whether reads are recorded for the memo. It is turned off once there are too many.
+    pub records_reads: bool,
     /// Each fact that the call has read, once and in order.
     pub reads: Vec<(Fact, i64)>,
     /// The comparisons under way: the address of the thing, and once it is read, the fact and its
@@ -79,8 +79,8 @@ impl CallContext {
         self.read_of(usize::MAX, ruleset, fact)
     }
 
-    /// The same, of the thing at this address. What is read only to be compared is noted by
-    /// [`Self::compare`].
+    /// [`Self::read`] through the Lua table at the address `thing`. A fact that is read only to be
+    /// compared is recorded by [`Self::compare`] instead.
     #[inline]
     pub fn read_of(&mut self, thing: usize, ruleset: &Ruleset, fact: Fact) -> Option<i64> {
         let value = fact.value(
@@ -98,29 +98,36 @@ impl CallContext {
             }
             _ => self.note(fact, value),
         }
-        let supposed = self.supposed.as_deref();
-        Some(supposed.map_or(value, |position| {
-            fact.value(
+        Some(match &self.supposed {
+            Some(position) => fact.value(
                 ruleset,
                 StateView {
                     position,
                     vars: &self.vars,
                 },
-            )
-        }))
+            ),
+            None => value,
+        })
     }
 
-    /// Ends the innermost comparison, whose other side is `number` if that is one.
+    /// Ends the innermost comparison. `number` is its other side, if that is a number. Where it
+    /// can, it records the comparison's outcome rather than the value, since outcomes recur more
+    /// often.
     pub fn compare(&mut self, number: Option<f64>) {
-        let Some((_, Some((fact, value)))) = self.comparing.pop().filter(|_| self.is_noting) else {
+        let Some((_, Some((fact, value)))) = self.comparing.pop() else {
             return;
         };
-        let whole = number
-            .map(|it| it as i32)
-            .filter(|&it| Some(f64::from(it)) == number);
-        match whole.and_then(|number| Some((fact.against(number)?, value.cmp(&number.into())))) {
-            Some((against, outcome)) if !self.has_read(fact) => self.note(against, outcome as i64),
-            _ => self.note(fact, value),
+        if !self.records_reads {
+            return;
+        }
+        if let Some(number) = number
+            && f64::from(number as i32) == number
+            && let Some(comparison) = fact.against(number as i32)
+            && !self.has_read(fact)
+        {
+            self.note(comparison, value.cmp(&(number as i64)) as i64);
+        } else {
+            self.note(fact, value);
         }
     }
 
@@ -131,20 +138,20 @@ impl CallContext {
     #[inline]
     fn note(&mut self, fact: Fact, value: i64) {
         let is_own = |slot| self.writes.iter().any(|&(written, _)| written == slot);
-        if self.is_noting
+        if self.records_reads
             && !matches!(fact, Fact::Number(slot) | Fact::Flag(slot) if is_own(slot))
             && !self.has_read(fact)
         {
             self.reads.push((fact, value));
-            self.is_noting = self.reads.len() < MAX_READS;
+            self.records_reads = self.reads.len() < MAX_READS;
         }
     }
 
-    /// Has a free `object` seem to be held by the player after `payer`, and returns what was
-    /// supposed before.
+    /// Makes a free `object` seem to be held by the player after `payer`. Returns what was supposed
+    /// before.
     ///
-    /// Any fact that is read then follows from its real value and these two, which is why real
-    /// values are noted.
+    /// Any fact that is read afterwards follows from its real value and the two facts that are read
+    /// here. So the memo can go on recording real values.
     pub fn suppose(
         &mut self,
         ruleset: &Ruleset,
@@ -172,12 +179,11 @@ impl CallContext {
     }
 
     pub fn may(&self, act: &str) -> mlua::Result<()> {
-        match self.writable {
-            true => Ok(()),
-            false => Err(mlua::Error::runtime(format!(
-                "this only reads the game and cannot {act}; use an `on_` hook"
-            ))),
+        if !self.writable {
+            let why = format!("this only reads the game and cannot {act}; use an `on_` hook");
+            return Err(mlua::Error::runtime(why));
         }
+        Ok(())
     }
 
     pub fn say(&mut self, to: Option<Seat>, line: Text) -> mlua::Result<()> {

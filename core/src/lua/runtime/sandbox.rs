@@ -50,8 +50,61 @@ pub struct Sandbox {
     settled: AtomicUsize,
 }
 
+/// The functions of the host that the library is built on.
+fn library_callbacks(lua: &Lua, host: &Arc<Host>) -> mlua::Result<Table> {
+    let callbacks = lua.create_table()?;
+
+    let shared = host.clone();
+    let is_aborted = move |_: &Lua, ()| Ok(shared.budget.abort().is_some());
+    callbacks.raw_set("is_aborted", lua.create_function(is_aborted)?)?;
+
+    let shared = host.clone();
+    let say = move |_: &Lua, line: LuaString| {
+        let text = shortened(&line.to_string_lossy(), MAX_LINE);
+        shared.context().say(None, text.into())
+    };
+    callbacks.raw_set("say", lua.create_function(say)?)?;
+
+    let shared = host.clone();
+    let random = move |_: &Lua, ()| match &mut shared.context().bot_seed {
+        Some(stream) => Ok(Stream::fraction(stream)),
+        None => Err(mlua::Error::runtime(
+            "math.random works only in a bot's `decide`; a rule declares `dice` and calls player:roll",
+        )),
+    };
+    callbacks.raw_set("random", lua.create_function(random)?)?;
+
+    let metatable = |_: &Lua, table: Table| Ok(table.metatable());
+    callbacks.raw_set("metatable", lua.create_function(metatable)?)?;
+
+    let message =
+        |_: &Lua, error: Value| Ok(error.as_error().map(|error| diagnose(error, None).message));
+    callbacks.raw_set("message", lua.create_function(message)?)?;
+    Ok(callbacks)
+}
+
+/// Why a script cannot read the global `name`.
+fn unknown_global(globals: &Table, name: &str) -> String {
+    if name == "require" {
+        return REQUIRE.into();
+    }
+    if WITHHELD.split(' ').any(|withheld| withheld == name) {
+        return format!("`{name}` is not available: scripts see only the game");
+    }
+    let names = globals
+        .pairs::<String, Value>()
+        .flatten()
+        .map(|(known, _)| known);
+    let known: std::collections::BTreeSet<String> =
+        names.filter(|known| !names_a_mark(known)).collect();
+    match nearest(name, known) {
+        Some(meant) => format!("unknown name `{name}`; did you mean `{meant}`?"),
+        None => format!("unknown name `{name}`; what a rule remembers belongs in `vars`"),
+    }
+}
+
 impl Drop for Sandbox {
-    /// The askable hooks hold the host that holds them.
+    /// Breaks a reference cycle: the host holds the askable hooks, and they hold the host.
     fn drop(&mut self) {
         lock(&self.host.askable).clear();
     }
@@ -60,15 +113,9 @@ impl Drop for Sandbox {
 impl Sandbox {
     /// A VM has one library, so it is that of the oldest of the scripts that will run in it.
     pub fn new<'a>(scripts: impl IntoIterator<Item = &'a Arc<Script>>) -> Result<Arc<Self>> {
-        Self::build(
-            scripts
-                .into_iter()
-                .map(|script| script.text.library)
-                .min()
-                .unwrap_or(LIBRARY),
-        )
-        .map(Arc::new)
-        .map_err(broken)
+        let versions = scripts.into_iter().map(|script| script.text.library);
+        let sandbox = Self::build(versions.min().unwrap_or(LIBRARY)).map_err(broken)?;
+        Ok(Arc::new(sandbox))
     }
 
     fn build(version: usize) -> mlua::Result<Self> {
@@ -78,37 +125,7 @@ impl Sandbox {
             library: version,
             ..Host::default()
         });
-        let callbacks = lua.create_table()?;
-        let [for_abort, for_say, for_random] = [(); 3].map(|()| host.clone());
-        callbacks.raw_set(
-            "is_aborted",
-            lua.create_function(move |_, ()| Ok(for_abort.budget.abort().is_some()))?,
-        )?;
-        callbacks.raw_set(
-            "say",
-            lua.create_function(move |_, line: LuaString| {
-                for_say
-                    .context()
-                    .say(None, shortened(&line.to_string_lossy(), MAX_LINE).into())
-            })?,
-        )?;
-        let random = move |_: &Lua, ()| {
-            let refusal = "math.random works only in a bot's `decide`; a rule declares `dice` and calls player:roll";
-            for_random
-                .context()
-                .bot_seed
-                .as_mut()
-                .map(Stream::fraction)
-                .ok_or_else(|| mlua::Error::runtime(refusal))
-        };
-        callbacks.raw_set("random", lua.create_function(random)?)?;
-        callbacks.raw_set(
-            "metatable",
-            lua.create_function(|_, table: Table| Ok(table.metatable()))?,
-        )?;
-        let message =
-            |_: &Lua, error: Value| Ok(error.as_error().map(|error| diagnose(error, None).message));
-        callbacks.raw_set("message", lua.create_function(message)?)?;
+        let callbacks = library_callbacks(&lua, &host)?;
         let lists = lua.create_table()?;
         callbacks.raw_set("lists", &lists)?;
         let library = lua
@@ -132,45 +149,31 @@ impl Sandbox {
     pub fn list(&self, items: &[Table]) -> mlua::Result<Table> {
         let list = self.lua.create_sequence_from(items)?;
         list.set_readonly(true);
-        self.lists.raw_set(&list, true).map(|()| list)
+        self.lists.raw_set(&list, true)?;
+        Ok(list)
     }
 
     /// Fresh globals: a copy of the library, which a script may add to, and an error for any other
     /// name.
     pub fn globals(&self) -> mlua::Result<Table> {
         let globals = self.lua.create_table()?;
-        self.library
-            .for_each(|name: Value, value: Value| match value {
-                Value::Table(table) => globals.raw_set(
-                    name,
+        for pair in self.library.pairs::<Value, Value>() {
+            let (name, mut value) = pair?;
+            if let Value::Table(table) = &value {
+                value = Value::Table(
                     self.lua
                         .create_table_from(table.pairs::<Value, Value>().flatten())?,
-                ),
-                other => globals.raw_set(name, other),
-            })?;
-        let missing = |_: &Lua, (globals, name): (Table, String)| -> mlua::Result<()> {
-            let known = globals
-                .pairs::<String, Value>()
-                .flatten()
-                .map(|(name, _)| name)
-                .filter(|it| !names_a_mark(it));
-            Err(mlua::Error::runtime(
-                match nearest(&name, known.collect::<std::collections::BTreeSet<_>>()) {
-                    _ if name == "require" => REQUIRE.into(),
-                    _ if WITHHELD.split(' ').any(|withheld| withheld == name) => {
-                        format!("`{name}` is not available: scripts see only the game")
-                    }
-                    Some(meant) => format!("unknown name `{name}`; did you mean `{meant}`?"),
-                    None => {
-                        format!("unknown name `{name}`; what a rule remembers belongs in `vars`")
-                    }
-                },
-            ))
+                );
+            }
+            globals.raw_set(name, value)?;
+        }
+        let refuse = |_: &Lua, (globals, name): (Table, String)| -> mlua::Result<()> {
+            Err(mlua::Error::runtime(unknown_global(&globals, &name)))
         };
-        globals.set_metatable(Some(
-            self.lua
-                .create_table_from([("__index", self.lua.create_function(missing)?)])?,
-        ))?;
+        let metatable = self
+            .lua
+            .create_table_from([("__index", self.lua.create_function(refuse)?)])?;
+        globals.set_metatable(Some(metatable))?;
         Ok(globals)
     }
 
@@ -213,10 +216,8 @@ impl Sandbox {
                     .map(|(_, returned)| returned.clone());
                 found.ok_or_else(|| mlua::Error::runtime(REQUIRE))
             };
-            self.lua
-                .create_function(require)
-                .and_then(|it| globals.raw_set("require", it))
-                .map_err(broken)?;
+            let require = self.lua.create_function(require).map_err(broken)?;
+            globals.raw_set("require", require).map_err(broken)?;
         }
         let name = format!("={CHUNK}{}", lock(&self.scripts).len());
         lock(&self.scripts).push(script.clone());
@@ -230,7 +231,7 @@ impl Sandbox {
         self.host.context().outbox.said.clear();
         let returned =
             returned.map_err(|error| self.explain(&error, script.text.place(Some(1))))?;
-        // It serves only while the file loads.
+        // `require` works only while the file loads.
         if !script.requires.is_empty() {
             globals.raw_set("require", Value::Nil).map_err(broken)?;
         }
@@ -261,7 +262,7 @@ impl Sandbox {
         let mut context = self.host.context();
         context.begin(view, slots);
         context.writable = false;
-        context.is_noting = false;
+        context.records_reads = false;
         context.bot_seed = None;
         prepare(&mut context);
         drop(context);
@@ -276,42 +277,39 @@ impl Sandbox {
         self.explain_in(error, at, "")
     }
 
-    /// The same for `code` that is in no script.
+    /// [`Sandbox::explain`] for `code` that is in no script.
     #[cold]
-    pub fn explain_in(&self, error: &mlua::Error, at: Place, code: &str) -> Error {
+    pub fn explain_in(&self, error: &mlua::Error, mut at: Place, code: &str) -> Error {
         let abort = self.host.budget.take_abort();
         // A script that ate the memory must not starve the next call.
         self.collect().ok();
         let Diagnosis {
-            message,
+            mut message,
             met_nil,
             line,
         } = diagnose(error, abort);
+        if abort == Some(Abort::Interrupted) {
+            return interrupt::interrupted();
+        }
+
         let traced =
             line.and_then(|(chunk, line)| Some((lock(&self.scripts).get(chunk)?.clone(), line)));
-        let (at, source, text) = match &traced {
-            _ if abort == Some(Abort::Interrupted) => return interrupt::interrupted(),
-            Some((script, line)) => {
-                let at = Place {
-                    hook: at.hook,
-                    ..script.text.place(Some(*line))
-                };
-                let source = &*script.text.source;
-                (
-                    at,
-                    source,
-                    source
-                        .lines()
-                        .nth(line.saturating_sub(1))
-                        .unwrap_or_default(),
-                )
-            }
-            None => (at, code, code),
-        };
-        let message = met_nil
-            .then(|| lacking(text, source, &self.library))
-            .flatten()
-            .unwrap_or(message);
+        let mut source = code;
+        let mut failing_line = code;
+        if let Some((script, line)) = &traced {
+            at = Place {
+                hook: at.hook,
+                ..script.text.place(Some(*line))
+            };
+            source = &script.text.source;
+            failing_line = source
+                .lines()
+                .nth(line.saturating_sub(1))
+                .unwrap_or_default();
+        }
+        if met_nil && let Some(why) = lacking(failing_line, source, &self.library) {
+            message = why;
+        }
         at.error(Fault::Script, message).runaway(abort.is_some())
     }
 
