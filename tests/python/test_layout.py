@@ -1,89 +1,132 @@
-"""No two Rust files depend on each other, by what they import or by the methods that they call."""
+"""The shape of the Rust source: which folder may use which, and what is kept apart."""
 
 import graphlib
 import re
+import subprocess
+from collections import defaultdict
 
 import pytest
 from conftest import ROOT
 
-ITEM = r"^(?:pub(?:\(\w+\))? )?(?:struct|enum|trait|fn|const|static|type|macro_rules!) (\w+)"
-IN_A_TABLE = r"^ +(?:pub(?:\(\w+\))? enum (\w+)|([A-Z]\w+) (?:\{$|< \d))"
+# Each folder may use those that it lists, whatever they may use, and the files beside `lib.rs` that are not listed.
+ARROWS = {
+    "core": {
+        "edition": [],
+        "engine": ["edition"],
+        "spaces": ["engine"],
+        "chance": ["engine"],
+        "heuristics": ["chance"],
+        "playout": ["chance"],
+        "lua": ["heuristics"],
+        "eval": ["heuristics", "playout"],
+        "expert": ["eval", "lua"],
+        "rulebook": ["expert"],
+        "agent": ["rulebook", "spaces"],
+        "game": ["agent"],
+        "scenario": ["game"],
+        "narration": ["game"],
+        "session": ["narration"],
+        "gym": ["game"],
+        "lab": ["gym"],
+    },
+    "repl": {
+        "render": [],
+        "lab": ["render"],
+        "review": ["lab"],
+        "play": ["review"],
+        "cli": ["play"],
+    },
+}
+# The only names at the top of the core that are not from `compat.rs`.
+SHARED = {"internal", "Error", "ErrorKind", "Fault", "Place", "Result", "phrase", "tr", "tr_styled"}
 
 
-def paths(tree):
-    """`a::{b, c::d}` as `a::b` and `a::c::d`."""
-    if group := re.search(r"([\w:]*)\{([^{}]*)\}", tree):
-        flat = ",".join(group[1] + part.strip() for part in group[2].split(",") if part.strip())
-        return paths(tree[: group.start()] + flat + tree[group.end() :])
-    return [tuple(path.split()[0].removesuffix("::self").split("::")) for path in tree.split(",")]
+def sources(folder):
+    """Each file's code, without its comments and its tests."""
+    for file in sorted(folder.rglob("*.rs")):
+        if file.stem not in ("tests", "random_rules", "compat"):
+            code = file.read_text(encoding="utf-8").split("#[cfg(test)]\nmod tests {")[0]
+            yield file, re.sub(r"//.*", "", code)
 
 
-class Crate:
-    def __init__(self, folder):
-        self.code = {}
-        for file in folder.rglob("*.rs"):
-            module = file.relative_to(folder).with_suffix("").parts
-            text = re.sub(r"//.*", "", file.read_text(encoding="utf-8").split("#[cfg(test)]\nmod tests {")[0])
-            if file.stem not in ("tests", "random_rules"):
-                self.code[module[:-1] if file.stem in ("mod", "lib") else module] = text
-
-    def items(self, module):
-        tabled = re.findall(IN_A_TABLE, self.code[module], re.MULTILINE)
-        return {*re.findall(ITEM, self.code[module], re.MULTILINE), *(name for names in tabled for name in names)}
-
-    def imports(self, module):
-        return [path for tree in re.findall(r"\buse ([^;<]+);", self.code[module]) for path in paths(tree)]
-
-    def home(self, module, path, seen=()):
-        """The module that defines what `path` names, if it is in this crate."""
-        if (module, *path) in seen:
-            return None
-        (first, *rest), seen = path, (*seen, (module, *path))
-        inner = {"crate": (), "super": module[:-1]}.get(first, (*module, first))
-        if inner in self.code:
-            return self.home(inner, rest, seen) if rest else inner
-        if first in self.items(module):
-            return module
-        onward = [(*path[:-1], first) for path in self.imports(module) if path[-1] in (first, "*") and len(path) > 1]
-        ours = ("crate", "super", *self.children(module))
-        found = (self.home(module, path, seen) for path in onward if path[0] in ours)
-        return next((home for home in found if home is not None), None)
-
-    def children(self, module):
-        return [other[-1] for other in self.code if other and other[:-1] == module]
-
-    def methods(self, module):
-        """Those of the types that the file implements, with each type's home."""
-        blocks = re.findall(r"^impl(?:<.*?>)? (\w+)(?:<.*>)? \{$([\s\S]*?)^\}", self.code[module], re.M)
-        return {
-            (self.home(module, [kind]), kind, name) for kind, body in blocks for name in re.findall(r"fn (\w+)", body)
-        }
-
-    def needs(self):
-        methods = {module: self.methods(module) for module in self.code}
-        graph = {}
-        for module, code in self.code.items():
-            named = self.imports(module) + [path.split("::") for path in re.findall(r"(?:crate|super)(?:::\w+)+", code)]
-            called = {
-                (home, kind, name) for home, kind, _ in methods[module] for name in re.findall(r"self\.(\w+)\(", code)
-            }
-            homes = {self.home(module, path) for path in named} | {it for it in methods if methods[it] & called}
-            graph[module] = {home for home in homes if home not in (None, module) and not self.children(home)}
-        return graph
+def names_after(prefix, code):
+    """The `a` of each `prefix::a`, and the `a` and `b` of each `prefix::{a, b::c}`."""
+    names = set(re.findall(rf"\b{prefix}::(\w+)", code))
+    for group in re.findall(rf"\b{prefix}::\{{(.*?)\}};", code, re.DOTALL):
+        names |= set(re.findall(r"(?:^|,)\s*(\w+)", re.sub(r"\{[^{}]*\}", "", group)))
+    return names
 
 
-@pytest.mark.parametrize("name", ["core", "repl", "python"])
-def test_no_files_depend_on_each_other(name):
-    crate = Crate(ROOT / name / "src")
-    assert any(crate.needs().values())
-    graphlib.TopologicalSorter(crate.needs()).prepare()
-    assert [module for module in crate.code if crate.children(module) and crate.items(module) - {""}] == []
+def uses(folder, prefix):
+    """For each folder or file at the top of a crate, the others that it names."""
+    graph = defaultdict(set)
+    for file, code in sources(folder):
+        part = file.relative_to(folder).with_suffix("").parts[0]
+        if part != "lib":
+            graph[part] |= names_after(prefix, code) - {part}
+    return graph
 
 
-@pytest.mark.parametrize("back", ["use super::One;", "impl Two {\n    fn two(&self) { self.one() }\n}"])
-def test_a_circle_is_found(tmp_path, back):
-    (tmp_path / "lib.rs").write_text("pub use {one::One, two::*};")
-    (tmp_path / "one.rs").write_text("use crate::Two;\npub struct One;\nimpl Two {\n    fn one(&self) {}\n}")
-    (tmp_path / "two.rs").write_text(f"pub struct Two;\n{back}")
-    with pytest.raises(graphlib.CycleError):
-        graphlib.TopologicalSorter(Crate(tmp_path).needs()).prepare()
+def reachable(arrows, part):
+    return {found for listed in arrows.get(part, []) for found in (listed, *reachable(arrows, listed))}
+
+
+def forbidden(graph, arrows):
+    return [
+        (part, used)
+        for part, all_used in graph.items()
+        for used in sorted(all_used)
+        if used in arrows and used not in reachable(arrows, part)
+    ]
+
+
+@pytest.mark.parametrize(("crate", "prefix"), [("core", "internal"), ("repl", "crate")])
+def test_folders_follow_the_arrows(crate, prefix):
+    folder = ROOT / crate / "src"
+    graph, arrows = uses(folder, prefix), ARROWS[crate]
+    assert {path.name for path in folder.iterdir() if path.is_dir()} <= arrows.keys()
+    assert all(listed in graph[part] for part in arrows for listed in arrows[part])
+    assert forbidden(graph, arrows) == []
+    graphlib.TopologicalSorter(graph).prepare()
+
+
+@pytest.mark.parametrize("use", ["use crate::high::One;", "use crate::{Error, high::{One, Two}};", "crate::high::f()"])
+def test_an_arrow_the_wrong_way_is_found(tmp_path, use):
+    (tmp_path / "low").mkdir()
+    (tmp_path / "low/part.rs").write_text(use)
+    (tmp_path / "high.rs").write_text("use crate::low::Zero;")
+    assert forbidden(uses(tmp_path, "crate"), {"low": [], "high": ["low"]}) == [("low", "high")]
+
+
+@pytest.mark.parametrize(
+    ("folder", "prefix"),
+    [("core/src", "crate"), *((door, "europoly_core") for door in ("repl/src", "python/src", "tests/fuzz/targets"))],
+)
+def test_nothing_uses_the_released_names(folder, prefix):
+    used = {name for _, code in sources(ROOT / folder) for name in names_after(prefix, code)}
+    assert "internal" in used
+    assert used - SHARED == set()
+
+
+def test_one_word_names_one_type():
+    homes = defaultdict(list)
+    for crate in "core", "repl", "python":
+        for file, code in sources(ROOT / crate / "src"):
+            for name in re.findall(r"^(?:pub(?:\(\w+\))? )?(?:struct|enum|trait|type) (\w+)", code, re.MULTILINE):
+                homes[name].append(file.relative_to(ROOT).as_posix())
+    assert homes["Agent"] == ["core/src/agent/description.rs"]
+    assert {name: files for name, files in homes.items() if len(files) > 1} == {}
+
+
+def test_the_tests_the_command_and_the_wheel_share_one_build():
+    """Cargo builds a library again, and all that depends on it, if another target turns on more of its features."""
+
+    def features(*arguments):
+        tree = ["cargo", "tree", "--locked", "--offline", "--prefix=none", "--format={p} {f}", *arguments]
+        lines = subprocess.check_output(tree, cwd=ROOT, text=True).splitlines()
+        return {line.removesuffix(" (*)").strip() for line in lines if line}
+
+    command = features("--edges=no-dev")
+    assert len(command) > 100
+    assert command - features("--edges=normal,build,dev") == set()
+    assert command - features("--edges=no-dev", "--package=europoly-python") == set()
