@@ -12,8 +12,11 @@ FIXTURES = ROOT / "tests" / "fixtures"
 COMMAND = str(Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "debug" / "europoly")
 SEATS = {"rulings.turn_order": "seats"}
 
-# A background job inherits Ctrl-C as ignored, and would pass that on to the programs under test.
+# A background job inherits Ctrl-C as ignored, and one under `nohup` the hang-up too. It would pass that on to the
+# programs under test.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+if hasattr(signal, "SIGHUP"):
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 @pytest.fixture(autouse=True)

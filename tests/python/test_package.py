@@ -32,7 +32,16 @@ def test_the_sdist_has_every_file_that_is_compiled_in(tmp_path):
     output(BIN / "maturin", "sdist", "--out", tmp_path, cwd=ROOT)
     with tarfile.open(next(tmp_path.glob("*.tar.gz"))) as sdist:
         packed = {name.split("/", 1)[1] for name in sdist.getnames()}
-    folders = ["scripts", "core/src", "core/editions", "repl/src", "repl/languages", "python/src", "python/europoly"]
+    folders = [
+        "scripts",
+        "core/src",
+        "core/editions",
+        "core/languages",
+        "repl/src",
+        "repl/languages",
+        "python/src",
+        "python/europoly",
+    ]
     files = [file for folder in folders for file in (ROOT / folder).rglob("*") if file.is_file()]
     needed = {file.relative_to(ROOT).as_posix() for file in files if file.suffix not in (".pyc", ".so", ".pyd")}
     assert needed - packed == set()
