@@ -115,20 +115,25 @@ fn players_keep_their_variants() {
 
 #[test]
 fn the_step_for_actions_is_a_choice_with_no_options() {
-    let game = Game::new(setup("2", &["loan"]), 1, 0).unwrap();
+    let mut game = Game::new(setup("2", &["deal"]), 1, 0).unwrap();
+
+    let mut buyer = Adviser::new(Player::Buyer, &game).unwrap();
+    while !game.position().step().is_act() {
+        game.play(buyer.advise(&game).unwrap()).unwrap();
+    }
     let position: Position = *game.position();
     let question = question_of(position.step()).unwrap();
     assert!(position.step().is_act() && question.options.is_empty());
     assert_eq!(game.ruleset()[question.choice].name, "act");
     assert_eq!(game.ruleset().kind_of(position.step()), "act");
-    assert_eq!(position.step().decider(), Some(Seat::at(0)));
+    assert_eq!(position.step().decider(), Some(question.seat));
     assert_eq!(position.legal_moves(game.ruleset())[0], Move::Pass);
     assert_eq!(returns(&position, 2), [0.0, 0.0]);
 }
 
 #[test]
 fn a_game_tells_its_events_and_news() {
-    let mut game = Game::new(setup("human,buyer", &["goals", "jackpot"]), 2, 0).unwrap();
+    let mut game = Game::new(setup("human,buyer", &["goals", "insurance"]), 2, 0).unwrap();
     game.keep_news();
     let mut buyer = Adviser::new(Player::Buyer, &game).unwrap();
     let mut events = Vec::new();
@@ -139,7 +144,7 @@ fn a_game_tells_its_events_and_news() {
         events
             .iter()
             .filter_map(words_of)
-            .any(|words| words.contains("pot"))
+            .any(|words| words.contains("insurance"))
     );
     assert_eq!(
         events.last().unwrap().to_json(game.ruleset())["kind"],
