@@ -801,12 +801,18 @@ pub mod game {
 
     impl Game {
         pub(super) fn from_inner(inner: inner::Game) -> Self {
+            let setup = Setup::from_inner(inner.setup().clone());
+            let rulebook = if Arc::ptr_eq(&setup.rulebook.inner, inner.rulebook()) {
+                setup.rulebook.clone()
+            } else {
+                Rulebook::new(inner.rulebook())
+            };
             Self {
                 manual: inner.manual,
                 clock: inner.clock,
                 news: None,
-                setup: Setup::from_inner(inner.setup().clone()),
-                rulebook: Rulebook::new(inner.rulebook()),
+                setup,
+                rulebook,
                 position: Position::new(inner.position(), inner.ruleset()),
                 inner,
             }
@@ -1718,7 +1724,8 @@ pub mod lab {
         let setup = setup
             .inner()
             .with_policies(|player| Agent::policy(numbered_policy(player)));
-        let experiment = batch.evaluation().with_detail(false);
+        let mut experiment = batch.evaluation().with_detail(false);
+        experiment.batch.threads = batch.threads.or(Some(1));
         asking(policies, || {
             inner::tally(&setup, &experiment, &mut |_| Ok(()))
         })

@@ -155,9 +155,8 @@ impl Error {
         self
     }
 
-    /// Whether a script failed, and soon enough that it can be asked again and again.
-    pub(crate) fn is_a_quick_failure(&self) -> bool {
-        self.fault() == Fault::Script && !self.0.is_runaway
+    pub(crate) fn is_runaway(&self) -> bool {
+        self.0.is_runaway
     }
 
     /// Adds a remark after the message.

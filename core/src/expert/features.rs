@@ -334,7 +334,7 @@ impl FeatureEncoder {
     ) -> Result<()> {
         let edition = &house.ruleset().edition;
         let position = view.position;
-        let quotes = Quotes::new(house, view);
+        let quotes = Quotes::new(house, view).refusing_runaways();
         if !house.defining(Hook::OnEnd).is_empty() {
             for seat in house.ruleset().seats() {
                 summary.teams[seat.index()] = quotes.team(seat)?;

@@ -11,6 +11,8 @@ use crate::internal::nouns::{Euro, Id, ObjectId, Seat, Square};
 
 /// A game with all that the viewer cannot know taken out, so that nothing shown depends on it.
 pub struct GameView<'a> {
+    /// The whole game, for its rules and its public position. Its seed and history are not for
+    /// showing.
     pub game: &'a Game,
     /// With `None`, it shows what the whole table knows.
     pub viewer: Option<Seat>,

@@ -27,6 +27,10 @@ impl Actor {
             Self::Host { viewer } => viewer,
         }
     }
+
+    pub(super) fn is_host(self) -> bool {
+        matches!(self, Self::Host { .. })
+    }
 }
 
 #[derive(Clone, Debug, From)]
@@ -41,7 +45,7 @@ pub enum Command {
 #[non_exhaustive]
 pub enum PlayerCommand {
     Play(Move),
-    /// A move as a person types it, in either language.
+    /// A move or `roll` as a person types it, in either language.
     Type(String),
     /// Throws the game's own dice. It passes over any actions that are open.
     Roll,

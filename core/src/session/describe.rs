@@ -32,6 +32,7 @@ impl SeatView<'_> {
         let language = self.language;
         let game = self.game();
         let ruleset = game.ruleset();
+        ruleset.seat(seat.index())?;
         let board = self.board();
         let past = self.past(seat)?;
 

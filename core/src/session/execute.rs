@@ -4,22 +4,21 @@ use std::path::Path;
 
 use super::table::Mode;
 use super::{
-    Command, HostCommand, PlayerCommand, SeatView, Session, Subscriber, Waiting, typed_moves,
+    Actor, Command, HostCommand, PlayerCommand, SeatView, Session, Subscriber, Waiting, typed_moves,
 };
 use crate::internal::engine::{EventLog, Move, Step};
 use crate::internal::game::{Game, fresh_seed};
 use crate::internal::interrupt;
 use crate::internal::narration::{Language, Message};
 use crate::internal::nouns::{Id, Seat};
-use crate::internal::text::printable;
+use crate::internal::text::{printable, tidy};
 use crate::internal::words::{CommandWord, RuleChange, Word};
 use crate::{Error, Fault, Result, tr, tr_styled};
 
 /// One command under way.
 pub(super) struct Execution<'a> {
     pub session: &'a mut Session,
-    /// For whom it is narrated.
-    pub viewer: Option<Seat>,
+    pub actor: Actor,
     pub subscriber: &'a mut dyn Subscriber,
 }
 
@@ -43,17 +42,17 @@ impl Execution<'_> {
     fn run_for_player(&mut self, command: PlayerCommand) -> Result<bool> {
         let language = self.session.language;
         let moves = match command {
-            PlayerCommand::Play(play) => vec![play],
+            PlayerCommand::Roll => return self.roll(language.spell(CommandWord::Roll)),
+            PlayerCommand::Type(text) if typed_moves::is_bare_roll(&text) => {
+                return self.roll(&tidy(&text));
+            }
             PlayerCommand::Type(text) => {
                 typed_moves::parse_with_throw(self.game(), &text, language)?
             }
-            PlayerCommand::Roll if self.view().can_roll() => return self.next_turn(),
-            PlayerCommand::Roll => {
-                return Err(typed_moves::refusal(
-                    self.game(),
-                    language.spell(CommandWord::Roll),
-                    language,
-                ));
+            PlayerCommand::Play(play) => {
+                let game = self.game();
+                game.position().check_legal(game.ruleset(), play)?;
+                vec![play]
             }
         };
         self.as_one_undo(|this| {
@@ -62,6 +61,19 @@ impl Execution<'_> {
             }
             this.settle()
         })
+    }
+
+    /// `typed` is the word for a refusal to quote.
+    fn roll(&mut self, typed: &str) -> Result<bool> {
+        if !self.view().can_roll() {
+            let language = self.session.language;
+            return Err(typed_moves::refusal(self.game(), typed, language));
+        }
+        // The turn that follows a roll-off may be another person's, which only the host may play.
+        if !self.actor.is_host() && !self.is_before_throw() {
+            return self.as_one_undo(Self::settle);
+        }
+        self.next_turn()
     }
 
     fn run_for_host(&mut self, command: HostCommand) -> Result<bool> {
@@ -238,7 +250,7 @@ impl Execution<'_> {
     }
 
     fn view(&self) -> SeatView<'_> {
-        self.session.view(self.viewer)
+        self.session.view(self.actor.viewer())
     }
 }
 
@@ -273,7 +285,8 @@ impl Execution<'_> {
         let adviser = &mut session.advisers[seat.index()];
         let play = adviser.advise(&session.game)?;
         let remarks = adviser.take_remarks();
-        if session.mode == Mode::Table {
+        // What a Lua bot prints may show its secrets.
+        if session.mode == Mode::Table && self.actor.is_host() {
             for remark in remarks {
                 session.narrator.note(remark.into());
             }
@@ -366,7 +379,7 @@ impl Execution<'_> {
 
     fn introduce(&mut self) -> Result<()> {
         if self.is_narrated() {
-            for message in self.view().introduction() {
+            for message in self.session.introduction() {
                 self.send(message)?;
             }
         }
@@ -380,11 +393,12 @@ impl Execution<'_> {
 
     /// Sends the events that have just happened, and the sentences that they complete.
     fn publish(&mut self, events: EventLog) -> Result<()> {
-        self.subscriber.on_events(events.seen_by(self.viewer));
+        let viewer = self.actor.viewer();
+        self.subscriber.on_events(events.seen_by(viewer));
         if self.is_narrated() {
             self.session
                 .narrator
-                .narrate(&self.session.game, &events, self.viewer);
+                .narrate(&self.session.game, &events, viewer);
         }
         self.send_narration()
     }

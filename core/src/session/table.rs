@@ -3,14 +3,15 @@
 use std::time::{Duration, Instant};
 
 use super::execute::Execution;
+use super::typed_moves::refusal_without_quote;
 use super::{Actor, Command, PlayerCommand, Reply, SeatView, Subscriber};
 use crate::internal::agent::Agent;
-use crate::internal::game::{Adviser, Game};
+use crate::internal::game::{Adviser, Game, Review};
 use crate::internal::lua::Console;
-use crate::internal::narration::{Language, Narrator};
+use crate::internal::narration::{Language, Message, Narrator, StyledText};
 use crate::internal::nouns::{Id, Seat};
-use crate::internal::words::{Verb, Word};
-use crate::{Error, Fault, Result, tr};
+use crate::internal::words::{CommandWord, Verb, Word};
+use crate::{Error, Fault, Result, tr, tr_styled};
 
 pub struct Session {
     pub(super) game: Game,
@@ -89,8 +90,8 @@ impl Session {
         Ok(reply)
     }
 
-    /// [`Session::apply`], with the reply handed to `subscriber` as it arises. Returns whether the
-    /// game has changed.
+    /// [`Session::apply`], with the reply handed to `subscriber` as it arises. So the subscriber
+    /// also hears of the moves before a failure. Returns whether the game has changed.
     pub fn apply_streaming(
         &mut self,
         actor: Actor,
@@ -102,13 +103,14 @@ impl Session {
         }
         Execution {
             session: self,
-            viewer: actor.viewer(),
+            actor,
             subscriber,
         }
         .run(command)
     }
 
-    /// The table as `seat` may see it. With `None`, it is what everyone at the table may see.
+    /// The table as `seat` may see it. With `None`, it is for one screen that all the players
+    /// share: it has nobody's secrets, but it has the menu of whoever is to move.
     pub fn view(&self, seat: impl Into<Option<Seat>>) -> SeatView<'_> {
         SeatView {
             session: self,
@@ -120,6 +122,61 @@ impl Session {
     /// The whole game, secrets included. It is for the host, and not for showing to players.
     pub fn game(&self) -> &Game {
         &self.game
+    }
+
+    /// The edition, the seed, the players and the house rules. It is for the host, because the seed
+    /// foretells every throw.
+    pub fn introduction(&self) -> Vec<Message> {
+        let language = self.language;
+        let game = &self.game;
+        let ruleset = game.ruleset();
+        let agents = game.setup().players();
+
+        let seated = ruleset.seats().zip(agents).map(|(seat, agent)| {
+            let name = if agent.is_human() {
+                tr!(language, "human")
+            } else {
+                agent.name()
+            };
+            language
+                .player(&ruleset.edition, seat)
+                .and(format!(" ({name})"))
+        });
+        let players = StyledText::join(seated, ", ");
+        let edition = language.name(&ruleset.edition.name);
+        let opening = tr_styled!(language, "opening", edition, seed = game.seed(), players);
+        let mut messages = vec![Message::Sentence(opening)];
+
+        if !ruleset.rules.is_empty() {
+            let names: Vec<&str> = ruleset
+                .rules
+                .iter()
+                .map(|rule| language.word(&rule.name))
+                .collect();
+            let sentence = tr_styled!(language, "opening_rules", rules = names.join(", "));
+            messages.push(Message::Sentence(sentence));
+        }
+        if ruleset.hides() && self.view(None).has_several_humans() {
+            let secret = language.spell(CommandWord::Secret);
+            let sentence = tr_styled!(language, "opening_secrets", secret);
+            messages.push(Message::Sentence(sentence));
+        }
+        let lacks_policy =
+            |seat: usize| agents[seat].is_absent_policy() && self.stand_in(seat).is_none();
+        if (0..agents.len()).any(lacks_policy) {
+            messages.push(Message::Line(tr_styled!(language, "no_policy")));
+        }
+        messages
+    }
+
+    /// An expert's review of the game so far. It is for the host, because it may first train the
+    /// expert and write it to a file.
+    pub fn review(&self, on_progress: &mut dyn FnMut(f64)) -> Result<Review> {
+        // The other players' best moves would give their secrets away.
+        if self.game.ruleset().hides() && self.game.position().ending().is_none() {
+            return Err(Error::new(Fault::Move, tr!(self.language, "review_later")));
+        }
+        self.game.review(None, on_progress)
     }
 
     pub fn language(&self) -> Language {
@@ -134,32 +191,43 @@ impl Session {
 
     fn check_permission(&self, seat: Seat, command: &Command) -> Result<()> {
         let language = self.language;
-        let refuse = |why: String| Err(Error::new(Fault::Move, why));
         let Command::Player(command) = command else {
             return Err(Error::usage(tr!(language, "host_only")));
         };
-        let step = self.game.position().step();
-        let Some(mover) = step.seat() else {
-            return refuse(tr!(language, "game_over"));
-        };
-        let is_own_move = mover == seat && self.game.setup().players()[seat.index()].is_human();
-        if !is_own_move {
-            let player = language.colour(&self.game.ruleset().edition, mover);
-            return refuse(tr!(language, "not_your_move", player));
+        self.require_turn_of(seat)?;
+        if !self.game.setup().players()[seat.index()].is_human() {
+            return Err(self.not_your_move(seat));
         }
-        let picks_own_dice =
-            matches!(command, PlayerCommand::Play(_)) && step.is_chance() && !self.game.manual;
-        if picks_own_dice {
-            return refuse(tr!(
-                language,
-                "dice_are_thrown",
-                roll = language.word(Verb::Roll.word())
-            ));
+        let &PlayerCommand::Play(play) = command else {
+            return Ok(());
+        };
+        let position = self.game.position();
+        if position.step().is_chance() && !self.game.manual {
+            let roll = language.word(Verb::Roll.word());
+            let why = tr!(language, "dice_are_thrown", roll);
+            return Err(Error::new(Fault::Move, why));
+        }
+        // The move is not quoted, since it may name an object or a choice that does not exist.
+        if !position.is_legal(self.game.ruleset(), play) {
+            return Err(refusal_without_quote(&self.game, seat, language));
         }
         Ok(())
     }
 
-    pub(super) fn stand_in(&self, seat: usize) -> Option<&Agent> {
+    pub(super) fn require_turn_of(&self, seat: Seat) -> Result<()> {
+        match self.game.position().step().seat() {
+            None => Err(Error::new(Fault::Move, tr!(self.language, "game_over"))),
+            Some(mover) if mover != seat => Err(self.not_your_move(mover)),
+            Some(_) => Ok(()),
+        }
+    }
+
+    fn not_your_move(&self, mover: Seat) -> Error {
+        let player = self.language.colour(&self.game.ruleset().edition, mover);
+        Error::new(Fault::Move, tr!(self.language, "not_your_move", player))
+    }
+
+    fn stand_in(&self, seat: usize) -> Option<&Agent> {
         self.stand_ins.get(seat)?.as_ref()
     }
 

@@ -6,7 +6,7 @@ use crate::internal::agent::Agent;
 use crate::internal::engine::{Event, Move, Step};
 use crate::internal::game::{Game, Options, Setup};
 use crate::internal::narration::{Language, Message, Style};
-use crate::internal::nouns::{Id, Seat};
+use crate::internal::nouns::{Id, ObjectId, Seat};
 use crate::internal::words::RuleChange;
 
 const HOST: Actor = Actor::Host { viewer: None };
@@ -205,4 +205,69 @@ fn a_scripted_session_throws_the_dice_and_leaves_every_decision() {
     let reply = session.apply(HOST, HostCommand::Start).unwrap();
     assert!(reply.messages.is_empty() && reply.events.iter().count() > 0);
     assert!(matches!(session.view(None).waiting(), Waiting::Bot(_)));
+}
+
+#[test]
+fn a_typed_roll_throws_the_dice_in_either_language() {
+    for word in [" Roll ", Language::Bg.word("roll")] {
+        let mut session = started(new_game("2", &[]));
+        assert!(session.apply(red(), typed(word)).unwrap().changed);
+        assert_eq!(session.game().turns(), 1);
+    }
+}
+
+#[test]
+fn a_players_roll_in_the_roll_off_takes_nobodys_turn() {
+    let options = Options::new(vec![Agent::HUMAN; 2]);
+    let game = Game::new(Setup::new(&options).unwrap(), 1, 0).unwrap();
+    let mut session = Session::new(game, Language::En).unwrap();
+    assert_eq!(session.game().position().step(), &Step::Order(red()));
+    session.apply(red(), PlayerCommand::Roll).unwrap();
+    assert!(matches!(session.game().position().step(), Step::Dice(_)));
+    assert_eq!(session.game().turns(), 0);
+}
+
+#[test]
+fn a_move_or_a_seat_that_does_not_exist_is_refused() {
+    let mut session = manual("2", &[]);
+    session.apply(red(), typed("roll 1 1")).unwrap();
+    let sale = PlayerCommand::Play(Move::Sell(ObjectId::at(ObjectId::LIMIT - 1)));
+    assert_eq!(
+        session.apply(red(), sale).err().unwrap().fault(),
+        Fault::Move
+    );
+
+    let stranger = Seat::at(3);
+    assert!(session.apply(stranger, typed("buy")).is_err());
+    assert!(session.view(stranger).secrets().is_err());
+    assert!(session.view(stranger).describe().is_err());
+}
+
+#[test]
+fn only_the_mover_may_have_a_move_read() {
+    let mut session = manual("2", &[]);
+    session.apply(red(), typed("roll 1 1")).unwrap();
+    assert_eq!(session.view(red()).read_move("yes").unwrap(), Move::Buy);
+    let error = session.view(blue()).read_move("yes").err().unwrap();
+    assert_eq!(error.to_string(), "it is for Red to move");
+}
+
+#[test]
+fn a_board_is_shown_though_a_fee_hook_runs_away_without_its_secret() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("spin.lua");
+    let rule = "return { secrets = { n = 4 }, fee = function(game, player, object, fee)
+        local k = 0
+        while k ~= player.secrets.n do k += 1 end
+        return fee + k
+    end }";
+    std::fs::write(&file, rule).unwrap();
+    let session = started(new_game("2", &[file.to_str().unwrap()]));
+    let printed = session.game().ruleset().edition.objects[0].fee;
+    let deed = session
+        .view(None)
+        .board()
+        .deed_for(red(), Id::at(0))
+        .unwrap();
+    assert_eq!(deed.fee, printed);
 }

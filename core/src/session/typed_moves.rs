@@ -193,10 +193,15 @@ pub(super) fn parse_with_throw(game: &Game, line: &str, language: Language) -> R
     Ok(vec![Move::Pass, parse(&after_pass, line, language)?])
 }
 
+/// Whether `line` asks for the game's own dice to be thrown.
+pub(super) fn is_bare_roll(line: &str) -> bool {
+    Language::means(&tidy(line), CommandWord::Roll.word())
+}
+
 /// One move, for a reader that has no commands. So a refusal names only moves, and `roll` passes
 /// over the actions.
 pub(super) fn parse_without_commands(game: &Game, line: &str, language: Language) -> Result<Move> {
-    if is_act(game) && Language::means(&tidy(line), CommandWord::Roll.word()) {
+    if is_act(game) && is_bare_roll(line) {
         return Ok(Move::Pass);
     }
     parse(game, line, language).map_err(|error| match game.position().step().seat() {
@@ -206,7 +211,7 @@ pub(super) fn parse_without_commands(game: &Game, line: &str, language: Language
 }
 
 /// Says what `seat` can play, without repeating what was typed.
-fn refusal_without_quote(game: &Game, seat: Seat, language: Language) -> Error {
+pub(super) fn refusal_without_quote(game: &Game, seat: Seat, language: Language) -> Error {
     let player = language.colour(&game.ruleset().edition, seat);
     Error::new(
         Fault::Move,

@@ -6,11 +6,10 @@ use serde_json::Value as Json;
 
 use super::{Session, Waiting, typed_moves};
 use crate::internal::engine::{Event, EventLog, Move};
-use crate::internal::game::{Game, GameView, Review};
-use crate::internal::narration::{Language, Message, Narrator, StyledText, names};
-use crate::internal::nouns::Seat;
-use crate::internal::words::CommandWord;
-use crate::{Error, Fault, Result, tr, tr_styled};
+use crate::internal::game::{Game, GameView};
+use crate::internal::narration::{Language, Message, Narrator, names};
+use crate::internal::nouns::{Id, Seat};
+use crate::{Result, tr_styled};
 
 /// Each method works out one part of what the viewer may know, so a door pays only for what it
 /// shows.
@@ -19,7 +18,7 @@ use crate::{Error, Fault, Result, tr, tr_styled};
 #[derive(Clone, Copy)]
 pub struct SeatView<'a> {
     pub(super) session: &'a Session,
-    /// With `None`, it shows what the whole table knows.
+    /// With `None`, it is one screen that all the players share.
     pub(super) viewer: Option<Seat>,
     pub(super) language: Language,
 }
@@ -61,8 +60,12 @@ impl<'a> SeatView<'a> {
         self.board().legal_moves()
     }
 
-    /// The move that `line` names, if it were typed now by the player who is to move.
+    /// The move that `line` names, if it were typed now. Only the player who is to move may ask,
+    /// since a refusal lists their moves.
     pub fn read_move(&self, line: &str) -> Result<Move> {
+        if let Some(viewer) = self.viewer {
+            self.session.require_turn_of(viewer)?;
+        }
         typed_moves::parse_without_commands(self.game(), line, self.language)
     }
 
@@ -74,61 +77,6 @@ impl<'a> SeatView<'a> {
     /// Whether several people play.
     pub fn has_several_humans(&self) -> bool {
         self.game().human_seats().count() > 1
-    }
-
-    /// The edition, the seed, the players and the house rules.
-    pub fn introduction(&self) -> Vec<Message> {
-        let language = self.language;
-        let game = self.game();
-        let ruleset = game.ruleset();
-        let agents = game.setup().players();
-
-        let seated = ruleset.seats().zip(agents).map(|(seat, agent)| {
-            let name = if agent.is_human() {
-                tr!(language, "human")
-            } else {
-                agent.name()
-            };
-            language
-                .player(&ruleset.edition, seat)
-                .and(format!(" ({name})"))
-        });
-        let players = StyledText::join(seated, ", ");
-        let edition = language.name(&ruleset.edition.name);
-        let mut messages = vec![Message::Sentence(tr_styled!(
-            language,
-            "opening",
-            edition,
-            seed = game.seed(),
-            players
-        ))];
-
-        if !ruleset.rules.is_empty() {
-            let names: Vec<&str> = ruleset
-                .rules
-                .iter()
-                .map(|rule| language.word(&rule.name))
-                .collect();
-            messages.push(Message::Sentence(tr_styled!(
-                language,
-                "opening_rules",
-                rules = names.join(", ")
-            )));
-        }
-        if ruleset.hides() && self.has_several_humans() {
-            let secret = language.spell(CommandWord::Secret);
-            messages.push(Message::Sentence(tr_styled!(
-                language,
-                "opening_secrets",
-                secret
-            )));
-        }
-        let lacks_policy =
-            |seat: usize| agents[seat].is_absent_policy() && self.session.stand_in(seat).is_none();
-        if (0..agents.len()).any(lacks_policy) {
-            messages.push(Message::Line(tr_styled!(language, "no_policy")));
-        }
-        messages
     }
 
     /// The narration of the game so far, or only its `last` messages.
@@ -164,6 +112,7 @@ impl<'a> SeatView<'a> {
                 "secret_of_nobody"
             ))]);
         };
+        self.game().ruleset().seat(seat.index())?;
         let mut lines = names::secrets(&self.board(), seat, language);
         self.game().replay(|_, events| {
             lines.extend(self.private_lines(events));
@@ -197,16 +146,6 @@ impl<'a> SeatView<'a> {
             }
         }
         lines
-    }
-
-    /// An expert's review of the game so far. It may first train the expert.
-    pub fn review(&self, on_progress: &mut dyn FnMut(f64)) -> Result<Review> {
-        let game = self.game();
-        // The other players' best moves would give their secrets away.
-        if game.ruleset().hides() && game.position().ending().is_none() {
-            return Err(Error::new(Fault::Move, tr!(self.language, "review_later")));
-        }
-        game.review(None, on_progress)
     }
 }
 

@@ -6,7 +6,6 @@ use europoly_core::internal::narration::Message;
 use europoly_core::internal::session::{
     Actor, Command, HostCommand, PlayerCommand, SeatView, Session, Subscriber, Waiting, typed_moves,
 };
-use europoly_core::internal::text::tidy;
 use europoly_core::internal::words::CommandWord;
 use europoly_core::{Error, Result, tr, tr_styled};
 
@@ -54,7 +53,7 @@ impl Interpreter {
             self.show_board()?;
             say("")?;
         }
-        self.show(self.view().introduction())?;
+        self.show(self.session.introduction())?;
         if at_terminal {
             self.show(vec![Message::Sentence(tr_styled!(
                 self.session.language(),
@@ -86,22 +85,19 @@ impl Interpreter {
     pub fn execute(&mut self, line: &str) -> Result<AfterLine> {
         // A house rule's choice keeps its name, even if that is a command's in some language.
         let is_answer = typed_moves::is_full_answer(self.session.game(), line);
-        match if is_answer {
+        let parsed = if is_answer {
             Line::Move(line)
         } else {
             Line::of(line)
-        } {
+        };
+        match parsed {
             Line::Enter if self.needs_typed_move() => Ok(AfterLine::Ask),
             Line::Enter => self.apply(HostCommand::Next),
             Line::Move(text) => self.apply(PlayerCommand::Type(text.into())),
             Line::Command(word, rest) if !Takes::of(word).fits(rest) => {
                 Err(Error::usage(usage(word, self.session.language())))
             }
-            // The refusal quotes the word as it was typed, which the session does not know.
-            Line::Command(CommandWord::Roll, _) if !self.view().can_roll() => Err(
-                typed_moves::refusal(self.session.game(), &tidy(line), self.session.language()),
-            ),
-            Line::Command(word, rest) => self.run(word, rest),
+            Line::Command(word, rest) => self.run(word, rest, line),
         }
     }
 
@@ -114,10 +110,11 @@ impl Interpreter {
     }
 
     /// `rest` is what follows the command's word.
-    fn run(&mut self, word: CommandWord, rest: &str) -> Result<AfterLine> {
+    fn run(&mut self, word: CommandWord, rest: &str, line: &str) -> Result<AfterLine> {
         match word {
             CommandWord::Quit => return Ok(AfterLine::Quit),
-            CommandWord::Roll => return self.apply(PlayerCommand::Roll),
+            // It is passed on as typed, so that a refusal can quote it.
+            CommandWord::Roll => return self.apply(PlayerCommand::Type(line.into())),
             CommandWord::Next => return self.apply(HostCommand::Next),
             CommandWord::Auto => {
                 return self.apply(HostCommand::Auto {
@@ -195,7 +192,7 @@ impl Interpreter {
     }
 
     fn show_review(&self) -> Result<()> {
-        let review = self.view().review(&mut share_done())?;
+        let review = self.session.review(&mut share_done())?;
         say(review::text(
             self.session.game(),
             &review,

@@ -1,24 +1,38 @@
 //! Prices, fees, tolls, worths and teams as the house rules would make them, for showing and
 //! valuing.
 
-use crate::Result;
 use crate::internal::engine::{Ending, HouseRules, Modifier, NoEvents, StateView};
 use crate::internal::nouns::{Euro, ObjectId, Seat, Set, Square};
+use crate::{Fault, Result};
 
 /// Asks the house rules what they would answer in a state.
 ///
 /// A hook is asked here where play might never ask it. So if it fails, the answer is the one
-/// without house rules. A script that runs away is still an error, since every quote would wait for
-/// it.
+/// without house rules.
 pub(crate) struct Quotes<'a, H> {
     house: &'a H,
     view: StateView<'a>,
+    refuses_runaways: bool,
 }
 
 impl<'a, H: HouseRules> Quotes<'a, H> {
     #[inline(always)]
     pub fn new(house: &'a H, view: StateView<'a>) -> Self {
-        Self { house, view }
+        Self {
+            house,
+            view,
+            refuses_runaways: false,
+        }
+    }
+
+    /// Makes a hook that runs away an error. It is for a caller who needs millions of quotes, and
+    /// so cannot wait for each one to be stopped.
+    #[inline(always)]
+    pub fn refusing_runaways(self) -> Self {
+        Self {
+            refuses_runaways: true,
+            ..self
+        }
     }
 
     pub fn price(&self, buyer: Seat, object: ObjectId) -> Result<Euro> {
@@ -41,13 +55,11 @@ impl<'a, H: HouseRules> Quotes<'a, H> {
     pub fn fee_shown_to(&self, seat: Seat, object: ObjectId) -> Result<Euro> {
         let edition = &self.house.ruleset().edition;
         let position = self.view.position.supposing(edition, object, seat);
-        let quotes = Quotes::new(
-            self.house,
-            StateView {
-                position: &position,
-                ..self.view
-            },
-        );
+        let view = StateView {
+            position: &position,
+            ..self.view
+        };
+        let quotes = Quotes { view, ..*self };
         let is_own = position.owner(&edition[object]) == Some(seat);
 
         let mut highest = None;
@@ -82,7 +94,7 @@ impl<'a, H: HouseRules> Quotes<'a, H> {
         let winners = self
             .view
             .judge(self.house, Ending::LastStanding, alone, &mut NoEvents);
-        or_plain(winners, alone)
+        self.or_plain(winners, alone)
     }
 
     #[inline(always)]
@@ -90,14 +102,15 @@ impl<'a, H: HouseRules> Quotes<'a, H> {
         let answer = self
             .view
             .adjust(self.house, modifier, plain.0, &mut NoEvents);
-        or_plain(answer.map(Euro), plain)
+        self.or_plain(answer.map(Euro), plain)
     }
-}
 
-#[inline(always)]
-fn or_plain<T>(answer: Result<T>, plain: T) -> Result<T> {
-    match answer {
-        Err(error) if error.is_a_quick_failure() => Ok(plain),
-        other => other,
+    #[inline(always)]
+    fn or_plain<T>(&self, answer: Result<T>, plain: T) -> Result<T> {
+        match answer {
+            Err(error) if self.refuses_runaways && error.is_runaway() => Err(error),
+            Err(error) if error.fault() == Fault::Script => Ok(plain),
+            other => other,
+        }
     }
 }
