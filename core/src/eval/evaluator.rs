@@ -9,6 +9,8 @@ use crate::internal::nouns::{Id, Seat};
 
 /// Each seat's expected share of the win. They sum to less than 1 if nobody may win.
 pub(crate) type Chances = [f64; Seat::LIMIT];
+/// [`Chances`] in single precision, in which the network and the look-ahead work.
+pub(crate) type Prediction = [f32; Seat::LIMIT];
 
 /// Values states whose storage is `S`.
 pub(crate) trait Evaluator<S> {

@@ -4,15 +4,15 @@
 //! outcome counts by its probability. The tree is bounded by [`SearchLimits`]: past them, `shrewd`
 //! makes the decisions and chance is sampled. Hidden information is determinized at the root.
 
-use super::{Estimate, Evaluator, OpponentModel, Query, final_chances};
+use super::{Estimate, Evaluator, OpponentModel, Prediction, Query, final_chances};
 use crate::Result;
 use crate::internal::chance::Stream;
 use crate::internal::engine::{Ask, HouseRules, Move, NoEvents, State, Step, Storage};
 use crate::internal::heuristics::Shrewd;
 use crate::internal::nouns::{Id, Seat};
 
-/// Each seat's chance. The search adds in single precision, as the network does.
-type Values = [f32; Seat::LIMIT];
+/// Keeps a quantile in the last stratum from being rounded up to 1.
+const BELOW_ONE: f32 = 0.999;
 
 /// How far a search goes. A node is one move that is played in the engine.
 #[derive(Clone, Copy)]
@@ -27,7 +27,8 @@ pub(crate) struct SearchLimits {
     pub branching_nodes: u64,
     /// After this many nodes for one move or throw, any position is a leaf.
     pub max_nodes: u64,
-    /// If anything is sampled, the search is repeated this often and the results are averaged.
+    /// If anything is sampled, the search is repeated this often and the results are averaged. It
+    /// should be a power of two.
     pub determinizations: usize,
 }
 
@@ -52,12 +53,12 @@ pub(crate) struct Variation(Option<usize>);
 /// What a search of one position found.
 #[derive(Clone, Copy, Default)]
 struct Subtree {
-    values: Values,
+    values: Prediction,
     variation: Variation,
 }
 
 impl Subtree {
-    fn without_variation(values: Values) -> Self {
+    fn without_variation(values: Prediction) -> Self {
         Self {
             values,
             variation: Variation::default(),
@@ -69,7 +70,7 @@ impl Subtree {
 pub(crate) struct BestMove {
     pub play: Move,
     /// Each seat's chance after the move.
-    pub values: Values,
+    pub values: Prediction,
     /// The best moves that follow it.
     pub continuation: Variation,
 }
@@ -96,23 +97,26 @@ pub(crate) struct Lookahead<'a, H: HouseRules, E> {
     variations: Vec<(Move, Variation)>,
     /// The nodes of all searches so far.
     nodes: u64,
-    pass: Pass,
+    current: Determinization,
 }
 
-/// One search of one determinization.
-struct Pass {
+/// The search of one guess at all that is hidden.
+struct Determinization {
     /// Which determinization this is.
     index: usize,
+    /// The seed of the query, which the leaves share.
+    seed: u64,
     stream: Stream,
     /// For whom the leaves are evaluated.
-    viewer: Option<Seat>,
+    leaf_viewer: Option<Seat>,
     /// The node count from which the limits on nodes are measured.
-    first_node: u64,
+    budget_start: u64,
     throws_left: u32,
+    /// Whether anything has been drawn at random, so that another determinization may differ.
     is_sampled: bool,
 }
 
-fn add_weighted(sum: &mut Values, values: Values, weight: f32) {
+fn add_weighted(sum: &mut Prediction, values: Prediction, weight: f32) {
     for (sum, value) in sum.iter_mut().zip(values) {
         *sum += weight * value;
     }
@@ -124,7 +128,7 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Evaluator<H::Storage> for Lookahea
         let subtree = self.search(state, query)?;
         Ok(Estimate {
             chances: subtree.values.map(f64::from),
-            is_sampled: self.pass.is_sampled,
+            is_sampled: self.current.is_sampled,
         })
     }
 }
@@ -146,11 +150,12 @@ impl<'a, H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'a, H, E> {
             spare_states: Vec::new(),
             variations: Vec::new(),
             nodes: 0,
-            pass: Pass {
+            current: Determinization {
                 index: 0,
+                seed: 0,
                 stream: Stream::new(0),
-                viewer: None,
-                first_node: 0,
+                leaf_viewer: None,
+                budget_start: 0,
                 throws_left: 0,
                 is_sampled: false,
             },
@@ -198,17 +203,17 @@ impl<'a, H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'a, H, E> {
     /// Searches one determinization, and if that sampled anything, the others too.
     fn search(&mut self, state: &State<H::Storage>, query: Query) -> Result<Subtree> {
         let first = self.search_determinization(state, query, 0)?;
-        if !self.pass.is_sampled {
+        if !self.current.is_sampled {
             return Ok(first);
         }
         let weight = 1.0 / self.limits.determinizations as f32;
-        let mut mean = Values::default();
+        let mut mean = Prediction::default();
         add_weighted(&mut mean, first.values, weight);
         for index in 1..self.limits.determinizations {
             let subtree = self.search_determinization(state, query, index)?;
             add_weighted(&mut mean, subtree.values, weight);
         }
-        self.pass.is_sampled = true;
+        self.current.is_sampled = true;
         Ok(Subtree::without_variation(mean))
     }
 
@@ -219,15 +224,17 @@ impl<'a, H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'a, H, E> {
         index: usize,
     ) -> Result<Subtree> {
         let seed = query.seed.wrapping_add(query.sample);
-        self.pass = Pass {
+        self.current = Determinization {
             index,
+            seed,
             stream: Stream::new(seed ^ ((index as u64) << 48)),
-            viewer: query.viewer.or(state.position.step().seat()),
-            first_node: self.nodes,
+            leaf_viewer: query.viewer.or(state.position.step().seat()),
+            budget_start: self.nodes,
             throws_left: self.limits.depth,
             is_sampled: false,
         };
         let mut root = self.copy(state);
+        // The tree tries no optional action but the first move, so the engine need not list them.
         root.storage.forgo_actions();
         if self.house.hides() {
             self.determinize(&mut root, query.viewer);
@@ -245,11 +252,11 @@ impl<'a, H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'a, H, E> {
         let ruleset = self.house.ruleset();
         let quantiles = self.stratified_quantiles();
         state.redraw_secrets(ruleset, viewer, |count| {
-            self.pass.is_sampled = true;
-            Some(self.pass.stream.below(count))
+            self.current.is_sampled = true;
+            Some(self.current.stream.below(count))
         });
         state.redraw_answers(viewer, |ask| {
-            self.pass.is_sampled = true;
+            self.current.is_sampled = true;
             self.opponent_model
                 .answer(ruleset, ask, quantiles[ask.question.seat.index()])
         });
@@ -259,14 +266,17 @@ impl<'a, H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'a, H, E> {
     /// each seat has one in every stratum. The seats visit the strata in different orders.
     fn stratified_quantiles(&mut self) -> [f32; Seat::LIMIT] {
         let strata = self.limits.determinizations;
-        let offset = self.pass.stream.fraction() as f32 * 0.999;
+        let offset = self.current.stream.fraction() as f32 * BELOW_ONE;
         std::array::from_fn(|seat| {
-            let stratum = (self.pass.index * (2 * seat + 1) + 3 * seat) % strata;
+            // An odd stride visits every stratum, since their number is a power of two.
+            let stride = 2 * seat + 1;
+            let first_stratum = 3 * seat;
+            let stratum = (first_stratum + self.current.index * stride) % strata;
             (stratum as f32 + offset) / strata as f32
         })
     }
 
-    /// Values `state`. Where the tree does not branch, the moves are played on `state` itself.
+    /// Prediction `state`. Where the tree does not branch, the moves are played on `state` itself.
     fn expectimax(&mut self, state: &mut State<H::Storage>) -> Result<Subtree> {
         let ruleset = self.house.ruleset();
         let nodes_at_entry = self.nodes;
@@ -277,17 +287,20 @@ impl<'a, H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'a, H, E> {
                 let values = final_chances(position).map(|chance| chance as f32);
                 return Ok(Subtree::without_variation(values));
             }
-            let spent = self.nodes - self.pass.first_node;
-            let is_at_depth = step.begins_a_turn() && self.pass.throws_left == 0;
+            let spent = self.nodes - self.current.budget_start;
+            let is_at_depth = step.begins_a_turn() && self.current.throws_left == 0;
             if is_at_depth || spent >= self.limits.max_nodes {
                 return self.evaluate_leaf(state);
             }
 
+            if let Step::Dice(_) = step {
+                return self.throw_node(state);
+            }
+
+            // Branching on a sealed step would let the later players see its outcome.
             let is_sealed = position.is_sealed(ruleset);
             let may_branch = spent < self.limits.branching_nodes && !is_sealed;
-            let play = if let Step::Dice(_) = step {
-                return self.throw_node(state);
-            } else if let Some(seat) = step.decider() {
+            let play = if let Some(seat) = step.decider() {
                 let is_narrow = position
                     .legal_decisions()
                     .nth(self.limits.max_moves)
@@ -341,7 +354,7 @@ impl<'a, H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'a, H, E> {
 
     /// The expected value over the outcomes of a die or a deck.
     fn chance_node(&mut self, state: &State<H::Storage>, odds: &[(Move, f64)]) -> Result<Subtree> {
-        let mut mean = Values::default();
+        let mut mean = Prediction::default();
         for &(outcome, probability) in odds {
             add_weighted(
                 &mut mean,
@@ -355,19 +368,19 @@ impl<'a, H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'a, H, E> {
     /// The expected value over all throws. Each throw has its own allowance of nodes.
     #[inline(never)]
     fn throw_node(&mut self, state: &State<H::Storage>) -> Result<Subtree> {
-        let spent = self.nodes - self.pass.first_node;
-        self.pass.throws_left -= 1;
-        let mut mean = Values::default();
+        let spent = self.nodes - self.current.budget_start;
+        self.current.throws_left -= 1;
+        let mut mean = Prediction::default();
         for (throw, probability) in state.position.odds(self.house.ruleset()) {
-            self.pass.first_node = self.nodes;
+            self.current.budget_start = self.nodes;
             add_weighted(
                 &mut mean,
                 self.child(state, throw)?.values,
                 probability as f32,
             );
         }
-        self.pass.throws_left += 1;
-        self.pass.first_node = self.nodes - spent;
+        self.current.throws_left += 1;
+        self.current.budget_start = self.nodes - spent;
         Ok(Subtree::without_variation(mean))
     }
 
@@ -381,18 +394,19 @@ impl<'a, H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'a, H, E> {
 
     fn evaluate_leaf(&mut self, state: &State<H::Storage>) -> Result<Subtree> {
         let query = Query {
-            sample: self.pass.index as u64,
-            ..Query::for_viewer(self.pass.viewer)
+            seed: self.current.seed,
+            sample: self.current.index as u64,
+            ..Query::for_viewer(self.current.leaf_viewer)
         };
         let estimate = self.leaf.evaluate(state, query)?;
-        self.pass.is_sampled |= estimate.is_sampled;
+        self.current.is_sampled |= estimate.is_sampled;
         Ok(Subtree::without_variation(
             estimate.chances.map(|chance| chance as f32),
         ))
     }
 
     fn sample_answer(&mut self, ask: Ask) -> Move {
-        self.pass.is_sampled = true;
+        self.current.is_sampled = true;
         let quantile = self.stratified_quantiles()[ask.question.seat.index()];
         let option = self
             .opponent_model
@@ -401,8 +415,8 @@ impl<'a, H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'a, H, E> {
     }
 
     fn sample_outcome(&mut self, odds: &[(Move, f64)]) -> Move {
-        self.pass.is_sampled = true;
-        let mut remaining = self.pass.stream.fraction();
+        self.current.is_sampled = true;
+        let mut remaining = self.current.stream.fraction();
         let mut chosen = Move::Pass;
         for &(outcome, probability) in odds {
             chosen = outcome;

@@ -8,7 +8,9 @@ mod lookahead;
 mod opponent_model;
 mod rollout;
 
-pub(crate) use evaluator::{Budget, Chances, Estimate, Evaluator, Query, final_chances, sample};
+pub(crate) use evaluator::{
+    Budget, Chances, Estimate, Evaluator, Prediction, Query, final_chances, sample,
+};
 pub(crate) use lookahead::{Lookahead, SearchLimits, Variation};
 pub(crate) use opponent_model::{OpponentModel, SealedAnswer};
 pub(crate) use rollout::Rollout;

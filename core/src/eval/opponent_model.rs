@@ -25,12 +25,12 @@ impl SealedAnswer {
 
 #[derive(Clone, Debug)]
 pub(crate) struct OpponentModel {
-    /// A row for each sealable choice and each stake, and in each row a count for each option.
-    /// The stake is no object, or one of the objects.
+    /// Each sealable choice has some rows, and each row has a count for each option.
     pub counts: Vec<f32>,
 }
 
-fn stakes(ruleset: &Ruleset) -> usize {
+/// A choice may be about any one of the objects, or about none.
+fn rows_per_choice(ruleset: &Ruleset) -> usize {
     ruleset.edition.objects.len() + 1
 }
 
@@ -42,13 +42,13 @@ fn row_start(ruleset: &Ruleset, ask: Ask) -> usize {
         .iter()
         .take_while(|&other| other != question.choice)
         .count();
-    let stake = question.object.map_or(0, |object| object.index() + 1);
-    (choice * stakes(ruleset) + stake) * OptionId::LIMIT
+    let row = question.object.map_or(0, |object| object.index() + 1);
+    (choice * rows_per_choice(ruleset) + row) * OptionId::LIMIT
 }
 
 impl OpponentModel {
     pub fn new(ruleset: &Ruleset) -> Self {
-        let rows = ruleset.sealable.len() * stakes(ruleset);
+        let rows = ruleset.sealable.len() * rows_per_choice(ruleset);
         Self {
             counts: vec![0.0; rows * OptionId::LIMIT],
         }

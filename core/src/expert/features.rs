@@ -1,8 +1,8 @@
 //! A position as the network's input features.
 //!
 //! Every player has the same features, and none of them names a house rule. The order and the
-//! meaning of the features are part of the format of expert files. The constants in them only
-//! centre and scale a feature to about the range from -2 to 2.
+//! meaning of the features are part of the format of expert files. A constant that has no name only
+//! centres or scales a feature to about the range from -2 to 2.
 
 use std::cell::{RefCell, RefMut};
 
@@ -10,6 +10,13 @@ use super::weights::{BIAS_ROW, Features, STRENGTH_ROW};
 use crate::Result;
 use crate::internal::engine::{Hook, HouseRules, Position, Quotes, Ruleset, Scope, StateView};
 use crate::internal::nouns::{Euro, Id, ObjectId, Seat, Set, Square};
+
+/// In a player's strength, their entry fees count up to this many times beside their worth.
+const FEE_WEIGHT: f32 = 2.0;
+/// With this many rounds left, the fees count half as much as that.
+const HALF_WEIGHT_ROUNDS: f32 = 8.0;
+/// About how far one round moves the lead, in the model's units.
+const SWING_PER_ROUND: f32 = 0.15;
 
 /// The features of any number of positions.
 #[derive(Default)]
@@ -131,13 +138,28 @@ fn fast_max(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
 }
 
+/// The entry fee on one square.
+#[derive(Clone, Copy, Default)]
+struct SquareFee {
+    amount: f32,
+    /// A bit for each seat that would pay it.
+    payers: u8,
+}
+
+impl SquareFee {
+    #[inline(always)]
+    fn owed_by(self, seat: Seat) -> f32 {
+        let pays = (self.payers >> seat.index()) & 1 == 1;
+        if pays { self.amount } else { 0.0 }
+    }
+}
+
 /// What all players' features share. Sums are in the model's units, after the house rules.
 struct TableSummary {
     worth: [f32; Seat::LIMIT],
     /// The sum of the entry fees of each player's objects.
     fees: [f32; Seat::LIMIT],
-    /// For each square: its entry fee, and a bit for each seat that would pay it.
-    squares: [(f32, u8); Square::LIMIT],
+    squares: [SquareFee; Square::LIMIT],
     free_objects: Set<ObjectId>,
     /// For each seat: the seats that would share its win, itself included.
     teams: [Set<Seat>; Seat::LIMIT],
@@ -156,7 +178,7 @@ impl TableSummary {
         Self {
             worth: [0.0; _],
             fees: [0.0; _],
-            squares: [(0.0, 0); _],
+            squares: [SquareFee::default(); _],
             free_objects: Set::first(objects),
             teams: std::array::from_fn(|seat| Set::only(Seat::at(seat))),
             places,
@@ -236,6 +258,7 @@ impl FeatureEncoder {
             seat: Seat::at(0),
             is_learner: false,
         };
+        // The features of the board are fewer than 256, and the others grow with the variables.
         let more_than_enough = 256 + 4 * ruleset.slots() + 2 * ruleset.variables.len();
         let mut entries = vec![(0, 0.0); more_than_enough];
         let mut writer = SparseWriter {
@@ -280,6 +303,7 @@ impl FeatureEncoder {
         self.summarise(house, view, &mut summary)?;
 
         let start = buffer.entries_in_use();
+        // The writer needs one spare entry, for a zero that it will not keep.
         let needed = start + ruleset.players * self.feature_count + 1;
         if buffer.entries.len() < needed {
             buffer.entries.resize(needed, (0, 0.0));
@@ -307,10 +331,10 @@ impl FeatureEncoder {
         }
 
         // A rule that names the winners may name a bankrupt player.
-        let contenders = if house.defining(Hook::OnEnd).is_empty() {
-            view.position.still_in()
-        } else {
+        let contenders = if rule_names_winners(house) {
             Set::first(ruleset.players)
+        } else {
+            view.position.still_in()
         };
         buffer.positions.push(EncodedPosition {
             bounds,
@@ -335,7 +359,7 @@ impl FeatureEncoder {
         let edition = &house.ruleset().edition;
         let position = view.position;
         let quotes = Quotes::new(house, view).refusing_runaways();
-        if !house.defining(Hook::OnEnd).is_empty() {
+        if rule_names_winners(house) {
             for seat in house.ruleset().seats() {
                 summary.teams[seat.index()] = quotes.team(seat)?;
             }
@@ -351,7 +375,10 @@ impl FeatureEncoder {
             for id in position.holdings(owner).iter() {
                 let fee = self.units(quotes.fee(payer, id)?);
                 let payers = !(team.bits() as u8);
-                summary.squares[edition[id].square.index()] = (fee, payers);
+                summary.squares[edition[id].square.index()] = SquareFee {
+                    amount: fee,
+                    payers,
+                };
                 summary.fees[owner.index()] += fee;
                 summary.free_objects.remove(id);
             }
@@ -367,10 +394,11 @@ impl FeatureEncoder {
 
         let worth = summary.team_total(seat, &summary.worth);
         let fees = summary.team_total(seat, &summary.fees);
-        let strength =
-            signed_log(4.0 * (worth + 2.0 * fees * softsign(subject.rounds_left(), 8.0)));
-        // The rows before the strength: the outputs' row is skipped, and the bias is 1.
-        writer.one_hot(STRENGTH_ROW, BIAS_ROW);
+        let time_to_collect = softsign(subject.rounds_left(), HALF_WEIGHT_ROUNDS);
+        let fees_to_come = FEE_WEIGHT * fees * time_to_collect;
+        let strength = signed_log(4.0 * (worth + fees_to_come));
+        // Of the rows before the strength, only the bias is a feature, and it is always 1.
+        writer.sparse(STRENGTH_ROW, [(BIAS_ROW, 1.0)]);
         writer.dense([strength - 2.5]);
 
         // Seats are not equal, so each has rows of its own: when out, when in, and for strength.
@@ -404,8 +432,8 @@ impl FeatureEncoder {
         let players = position.still_in().len() as f32;
         let rounds_left = subject.rounds_left();
 
-        let worth_if_rival = |other: usize| summary.worth[other] * f32::from(other != seat.index());
-        let lead = worth - (0..Seat::LIMIT).map(worth_if_rival).fold(0.0, fast_max);
+        let worth_if_other = |other: usize| summary.worth[other] * f32::from(other != seat.index());
+        let lead = worth - (0..Seat::LIMIT).map(worth_if_other).fold(0.0, fast_max);
         // What the others pay this player, less what this player pays them.
         let net_income = players * fees - total_fees;
 
@@ -439,7 +467,7 @@ impl FeatureEncoder {
 
         // The lead beside the swings that are still to come, which grow with the root of the time.
         let lead_to_keep = if position.is_timed() {
-            softsign(lead, 0.15 * (rounds_left + 1.0).sqrt())
+            softsign(lead, SWING_PER_ROUND * (rounds_left + 1.0).sqrt())
         } else {
             0.0
         };
@@ -449,7 +477,7 @@ impl FeatureEncoder {
             4.0 * (worth / (total_worth + 0.01) - 1.0 / players),
             2.0 * net_income / (players * total_fees + 0.5),
             2.0 * lead_to_keep,
-            2.0 * softsign(lead, 0.15 * (rounds_left + 1.0)),
+            2.0 * softsign(lead, SWING_PER_ROUND * (rounds_left + 1.0)),
         ]);
 
         let if_mover = f32::from(subject.is_mover());
@@ -488,12 +516,7 @@ impl FeatureEncoder {
             let square = ruleset
                 .ahead(position.square(seat), i64::from(steps) + 1)
                 .index();
-            let (fee, payers) = summary.squares[square];
-            let fee = if (payers >> seat.index()) & 1 == 1 {
-                fee
-            } else {
-                0.0
-            };
+            let fee = summary.squares[square].owed_by(seat);
             fees_ahead += fee;
             shortfalls_ahead += fast_max(fee - self.units(cash), 0.0);
             squares_ahead |= 1 << square;
@@ -595,6 +618,11 @@ impl FeatureEncoder {
             writer.one_hot(usize::from(ruleset[secret.die].sides) + 1, number);
         }
     }
+}
+
+#[inline(always)]
+fn rule_names_winners(house: &impl HouseRules) -> bool {
+    !house.defining(Hook::OnEnd).is_empty()
 }
 
 /// The next player in the order of play who is still in and not on `team`, or else `seat`.

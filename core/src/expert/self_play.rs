@@ -7,12 +7,12 @@ use std::time::Instant;
 use super::features::{FeatureBuffer, FeatureEncoder};
 use super::model::Model;
 use super::network::Network;
-use super::weights::{Prediction, Weights};
+use super::weights::Weights;
 use crate::Result;
 use crate::internal::chance::{Run, Stream};
 use crate::internal::engine::{HouseRules, Move, NoEvents, Step};
 use crate::internal::eval::{
-    Evaluator, Lookahead, Query, SealedAnswer, SearchLimits, Variation, final_chances,
+    Evaluator, Lookahead, Prediction, Query, SealedAnswer, SearchLimits, Variation, final_chances,
 };
 use crate::internal::heuristics::{Shrewd, random_move};
 use crate::internal::interrupt;
@@ -23,7 +23,8 @@ const LIMITS: SearchLimits = SearchLimits::with_depth(0);
 /// The share of searched decisions that are played at random instead (ε-greedy exploration).
 const EPSILON: f64 = 0.03;
 /// The search nodes that one kind of decision may use for each turn of a game. Past that allowance
-/// `shrewd` decides, so that a costly kind, such as a deal before each throw, leaves time to learn.
+/// `shrewd` decides, so that a costly kind, such as a trade before each throw, leaves time to
+/// learn.
 const NODES_PER_TURN: u64 = 5;
 /// At the start of a game, each kind of decision has the allowance of this many turns.
 const HEAD_START_TURNS: u64 = 100;
@@ -36,7 +37,7 @@ const TURNS_PER_POLL: u64 = 64;
 pub(crate) type Opponent<H> =
     Box<dyn Fn(&H, &Run<<H as HouseRules>::Storage>) -> Result<Move> + Send>;
 
-/// What some games add to one step of training.
+/// What some games add to one step of training: first those of a shard, then the whole minibatch.
 pub(super) struct GradientBatch {
     pub gradient: Weights,
     pub sealed_answers: Vec<SealedAnswer>,
@@ -70,6 +71,13 @@ pub(super) struct TrainingStep<'a> {
     pub deadline: Option<Instant>,
 }
 
+impl TrainingStep<'_> {
+    fn is_late(&self) -> bool {
+        self.deadline
+            .is_some_and(|deadline| Instant::now() >= deadline)
+    }
+}
+
 /// One thread's house rules and buffers.
 pub(super) struct SelfPlayWorker<H: HouseRules> {
     house: H,
@@ -77,6 +85,7 @@ pub(super) struct SelfPlayWorker<H: HouseRules> {
     opponent: Option<Opponent<H>>,
     encoder: FeatureEncoder,
     run: Run<H::Storage>,
+    /// The positions of the game under way. The buffer is kept from game to game.
     trajectory: FeatureBuffer,
 }
 
@@ -156,19 +165,24 @@ struct MovePicker<'a, H: HouseRules> {
     margin: f32,
     /// The next moves, as the last search found them. Following them saves searching again.
     planned: Variation,
-    /// The search nodes used so far, by [`decision_kind`].
-    nodes_by_kind: [u64; ChoiceId::LIMIT + 3],
+    /// The search nodes used so far, by [`kind_index`].
+    nodes_by_kind: [u64; KINDS],
     /// Set along with a random move: what the best move would have been worth.
     value_before_exploring: &'a Cell<Option<Prediction>>,
 }
 
-/// Numbers the kinds of decision: each house rule's choice, then actions, sales and purchases.
-fn decision_kind(step: &Step) -> usize {
+// The kinds of decision are numbered: first each house rule's choice, and then these.
+const ACTION_KIND: usize = ChoiceId::LIMIT;
+const SALE_KIND: usize = ACTION_KIND + 1;
+const PURCHASE_KIND: usize = SALE_KIND + 1;
+const KINDS: usize = PURCHASE_KIND + 1;
+
+fn kind_index(step: &Step) -> usize {
     match step {
         Step::Choice(question) => question.choice.index(),
-        Step::Act(_) => ChoiceId::LIMIT,
-        Step::Sell(_) => ChoiceId::LIMIT + 1,
-        _ => ChoiceId::LIMIT + 2,
+        Step::Act(_) => ACTION_KIND,
+        Step::Sell(_) => SALE_KIND,
+        _ => PURCHASE_KIND,
     }
 }
 
@@ -178,7 +192,7 @@ impl<H: HouseRules> MovePicker<'_, H> {
             self.planned = rest;
             return Ok(play);
         }
-        let nodes_used = &mut self.nodes_by_kind[decision_kind(run.position().step())];
+        let nodes_used = &mut self.nodes_by_kind[kind_index(run.position().step())];
         if *nodes_used > NODES_PER_TURN * (run.turns + HEAD_START_TURNS) {
             return self.default_policy.decide(house, run.state.view());
         }
@@ -187,7 +201,9 @@ impl<H: HouseRules> MovePicker<'_, H> {
         let nodes_before = self.lookahead.nodes();
         let best = self.lookahead.best_move(&run.state, seed, self.margin)?;
         *nodes_used += self.lookahead.nodes() - nodes_before;
-        if Stream::new(!seed).fraction() < EPSILON {
+        // The seed is inverted, so that whether to explore is independent of the random move.
+        let explores = Stream::new(!seed).fraction() < EPSILON;
+        if explores {
             self.value_before_exploring.set(Some(best.values));
             return Ok(random_move(run.position().legal_decisions(), seed));
         }
@@ -202,6 +218,7 @@ struct TdObserver<'a, H: HouseRules> {
     step: TrainingStep<'a>,
     learner: Option<Seat>,
     encoder: &'a FeatureEncoder,
+    /// It values the end of a trajectory that is cut short.
     lookahead: Lookahead<'a, H, Network<'a, H>>,
     /// The positions whose targets are not known yet.
     trajectory: &'a mut FeatureBuffer,
@@ -247,11 +264,7 @@ impl<H: HouseRules> Observer<H> for TdObserver<'_, H> {
             Step::Dice(_) => {
                 if run.turns.is_multiple_of(TURNS_PER_POLL) {
                     interrupt::poll()?;
-                    if self
-                        .step
-                        .deadline
-                        .is_some_and(|deadline| Instant::now() >= deadline)
-                    {
+                    if self.step.is_late() {
                         return Ok(ControlFlow::Break(()));
                     }
                 }

@@ -12,10 +12,11 @@ use crate::internal::lua::{FromLuaRules, LuaRules};
 use crate::internal::parallel::{WorkerPool, blocks, threads_or_cores};
 use crate::{Error, Fault, Result, phrase};
 
+/// The parts of a minibatch. It is also the most threads that a training can use.
 const SHARDS: u64 = 16;
 /// A shard is one game at first. It gains a game after every this many games of training, which
 /// lowers the gradient's noise as the steps get finer.
-const GAMES_PER_SHARD_GROWTH: u64 = 50_000;
+const SHARD_GROWTH_INTERVAL: u64 = 50_000;
 const MAX_SHARD_GAMES: u64 = 16;
 /// The learning rate falls linearly from this to 0.
 const INITIAL_LEARNING_RATE: f32 = 0.008;
@@ -164,7 +165,7 @@ pub(crate) fn train<H: FromLuaRules>(
             lambda: INITIAL_LAMBDA * remaining + FINAL_LAMBDA * (1.0 - remaining),
             deadline: finish.deadline(),
         };
-        let shard_games = (1 + model.games / GAMES_PER_SHARD_GROWTH).min(MAX_SHARD_GAMES);
+        let shard_games = (1 + model.games / SHARD_GROWTH_INTERVAL).min(MAX_SHARD_GAMES);
         let end = finish.max_games().min(model.games + shard_games * SHARDS);
         let shards = blocks(model.games..end, shard_games);
 

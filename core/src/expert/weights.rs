@@ -12,17 +12,20 @@
 use multiversion::multiversion;
 
 use crate::internal::chance::Stream;
+use crate::internal::eval::Prediction;
 use crate::internal::nouns::{Id, Seat, Set};
 
 /// The number of hidden units.
 pub(super) const WIDTH: usize = 32;
 /// The first hidden units are linear. They carry the initial guess; see [`Weights::initial`].
 const LINEAR_UNITS: usize = 2;
+const STRENGTH_UNIT: usize = 0;
+const NOBODY_UNIT: usize = 1;
 /// The slope of each hidden unit below zero.
 const NEGATIVE_SLOPES: Layer = {
     let mut slopes = [0.02; WIDTH];
-    slopes[0] = 1.0;
-    slopes[1] = 1.0;
+    slopes[STRENGTH_UNIT] = 1.0;
+    slopes[NOBODY_UNIT] = 1.0;
     slopes
 };
 
@@ -40,8 +43,9 @@ const OTHERS: usize = 1;
 const WIN: usize = 0;
 const NOBODY: usize = 1;
 
-/// Each seat's chance of winning. They sum to less than 1 where the game may reach the cap.
-pub(super) type Prediction = [f32; Seat::LIMIT];
+/// In the softmax, no logit counts as further than this below the highest. That keeps the chances
+/// clear of subnormal numbers, which are slow.
+const MAX_LOGIT_GAP: f32 = 30.0;
 /// One number for each hidden unit.
 type Layer = [f32; WIDTH];
 
@@ -92,10 +96,10 @@ impl Weights {
                 *weight = scale * (2.0 * stream.fraction() as f32 - 1.0);
             }
         }
-        weights.rows[STRENGTH_ROW].0[OWN][0] = 1.5;
-        weights.rows[OUTPUT_ROW].0[WIN][0] = 1.5;
-        weights.rows[BIAS_ROW].0[OWN][1] = 1.0;
-        weights.rows[OUTPUT_ROW].0[NOBODY][1] = -1.0;
+        weights.rows[STRENGTH_ROW].0[OWN][STRENGTH_UNIT] = 1.5;
+        weights.rows[OUTPUT_ROW].0[WIN][STRENGTH_UNIT] = 1.5;
+        weights.rows[BIAS_ROW].0[OWN][NOBODY_UNIT] = 1.0;
+        weights.rows[OUTPUT_ROW].0[NOBODY][NOBODY_UNIT] = -1.0;
         weights
     }
 
@@ -197,7 +201,7 @@ fn forward_pass(rows: &[Row], features: Features) -> (Prediction, [Layer; Seat::
 
     // The softmax. The highest logit is subtracted, so that nothing overflows.
     let highest = highest.max(nobody_logit);
-    let exp = |logit: f32| libm::expf((logit - highest).max(-30.0));
+    let exp = |logit: f32| libm::expf((logit - highest).max(-MAX_LOGIT_GAP));
     let mut prediction = [0.0; Seat::LIMIT];
     for seat in features.contenders.iter().map(Seat::index) {
         prediction[seat] = exp(logits[seat]);

@@ -113,6 +113,7 @@ impl Observer<Vm> for CheckObserver {
             advised_move(vm, run.state.view())?;
         }
         run.state.view().worth(vm, seat)?;
+        // `worth` was just asked with no listener, so its hooks are counted here.
         for rule in ruleset.defining(Hook::Worth).iter() {
             self.counts.on_hook(rule, Hook::Worth);
         }

@@ -90,7 +90,7 @@ fn play_paired(
     experiment: &Experiment,
     progress: Progress,
 ) -> Result<Comparison> {
-    let deals = experiment.deals(base.players().len());
+    let deals = experiment.deal_batch(base.players().len());
     let numbers = deals.numbers()?;
     let mut runner = Runner::new(experiment, &[base, variant])?;
     let mut base_report = ReportBuilder::new(base, experiment);

@@ -30,8 +30,8 @@ impl VarianceReduction {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Experiment {
-    /// If deals are duplicated, its games are rounded up to whole deals, and the deals are
-    /// numbered.
+    /// If deals are duplicated, its games are rounded up to whole deals, and its first number is
+    /// that of a deal.
     pub batch: Batch,
     /// It is ignored if deals are duplicated.
     pub seating: Seating,
@@ -85,8 +85,8 @@ impl Experiment {
         self.seatings(players).len()
     }
 
-    /// The deals to play for this many players, as a batch.
-    pub(super) fn deals(&self, players: usize) -> Batch {
+    /// The batch for this many players, with deals counted in place of games.
+    pub(super) fn deal_batch(&self, players: usize) -> Batch {
         let deals = self
             .batch
             .games

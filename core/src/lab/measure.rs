@@ -68,11 +68,11 @@ impl Gauge {
         }
     }
 
-    /// Measures the wins of the seats that `includes` picks in each game. `fair_share` is
+    /// Measures the wins of the seats that `includes` picks in each game. `fair_twelfths` is
     /// subtracted in each game that has a winner.
     fn wins(
         measure: Measure,
-        fair_share: f64,
+        fair_twelfths: f64,
         includes: impl Fn(&Outcome, Seat) -> bool + 'static,
     ) -> Self {
         let read = move |game: &Outcome| {
@@ -87,7 +87,7 @@ impl Gauge {
             let expected = if game.winners.is_empty() {
                 0.0
             } else {
-                fair_share
+                fair_twelfths
             };
             won as f64 - TWELFTHS as f64 * luck - expected
         };
@@ -142,13 +142,13 @@ pub(super) fn gauges(setup: &Setup, has_detail: bool) -> Vec<Gauge> {
 fn seat_and_place_gauges(
     setup: &Setup,
     measure: fn(Who) -> Measure,
-    fair_share: f64,
+    fair_twelfths: f64,
 ) -> Vec<Gauge> {
     let ruleset = &setup.rulebook.ruleset;
     let mut gauges = Vec::new();
     for own_seat in ruleset.seats() {
         let who = Who::Colour(ruleset.edition[own_seat].id.clone());
-        gauges.push(Gauge::wins(measure(who), fair_share, move |_, seat| {
+        gauges.push(Gauge::wins(measure(who), fair_twelfths, move |_, seat| {
             seat == own_seat
         }));
     }
@@ -156,7 +156,7 @@ fn seat_and_place_gauges(
         let has_place = move |game: &Outcome, seat: Seat| game.places[seat.index()] == place;
         gauges.push(Gauge::wins(
             measure(Who::Place(place)),
-            fair_share,
+            fair_twelfths,
             has_place,
         ));
     }

@@ -38,7 +38,8 @@ pub struct Outcome {
     pub(super) lineup: Lineup,
     /// It is set if detail was asked for.
     pub(super) lead: Option<LeadSummary>,
-    /// By seat: what chance added to its chance of winning. It is 0 unless luck was measured.
+    /// By seat: what the dice and the cards added to its chance of winning. It is 0 unless luck was
+    /// measured.
     pub(super) luck: [f32; Seat::LIMIT],
 }
 

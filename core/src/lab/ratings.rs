@@ -71,7 +71,7 @@ impl HeadToHead {
 
 /// One entrant's results against one other.
 #[derive(Clone)]
-struct Record {
+struct PairResult {
     opponent: usize,
     won: f64,
     lost: f64,
@@ -83,12 +83,12 @@ fn fit(pairs: &[HeadToHead], left_out: Option<usize>, mut strengths: Vec<f64>) -
     for pair in pairs {
         let [a, b] = pair.entrants;
         let [a_won, b_won] = pair.total_wins(left_out);
-        records[a].push(Record {
+        records[a].push(PairResult {
             opponent: b,
             won: a_won,
             lost: b_won,
         });
-        records[b].push(Record {
+        records[b].push(PairResult {
             opponent: a,
             won: b_won,
             lost: a_won,

@@ -21,6 +21,7 @@ pub struct Report {
     pub games: u64,
     pub seed: u64,
     pub first_game: u64,
+    /// Of all games together, as are the `decisions`.
     pub turns: u64,
     pub decisions: u64,
     pub endings: Endings,
@@ -48,7 +49,9 @@ pub struct Endings {
 #[derive(Clone, Debug, Serialize)]
 pub struct Rounds {
     pub mean: f64,
+    /// The 95% confidence interval of the mean.
     pub interval: [f64; 2],
+    /// The median. The next two are the 90th and the 99th percentile.
     pub p50: i64,
     pub p90: i64,
     pub p99: i64,

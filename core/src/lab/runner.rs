@@ -1,4 +1,8 @@
 //! Playing an experiment's deals on several threads, in constant memory and in a fixed order.
+//!
+//! The deals are played in waves, and each wave in blocks, which the threads share. Without a
+//! policy there is one wave. With one, a wave is as many games as are kept in memory to be
+//! replayed.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -37,13 +41,14 @@ struct Arm {
     seatings: Vec<Seating>,
     /// Set if a policy plays. Its games are then first played in lanes, where the policy is asked
     /// about many at once, and the workers only replay them for the observers.
-    rollout: Option<Box<dyn BatchedRollout>>,
+    policy_lanes: Option<Box<dyn BatchedRollout>>,
 }
 
-/// One arm's games for some deals.
+/// One arm's games in one wave.
 struct ArmGames<'a> {
     seatings: &'a [Seating],
-    /// By seating, and then by deal. It is empty unless a policy plays.
+    /// The games that a policy has played already: by seating, and then by deal. It is empty if
+    /// there is no policy.
     played: Vec<Vec<PlayedGame>>,
 }
 
@@ -54,21 +59,16 @@ impl Runner {
             .iter()
             .map(|setup| observing_expert(experiment, setup))
             .collect::<Result<_>>()?;
-        let deals = experiment.deals(setups[0].players().len()).games;
+        let deals = experiment.deal_batch(setups[0].players().len()).games;
         let threads = threads_or_cores(experiment.batch.threads)?.min(deals as usize);
 
         let mut workers = Vec::new();
         for _ in 0..threads {
-            let open = |(setup, expert): (&&Setup, &Option<Arc<Expert>>)| {
-                open_worker(setup, experiment, expert.clone())
-            };
-            workers.push(
-                setups
-                    .iter()
-                    .zip(&experts)
-                    .map(open)
-                    .collect::<Result<_>>()?,
-            );
+            let mut by_arm = Vec::new();
+            for (setup, expert) in setups.iter().zip(&experts) {
+                by_arm.push(open_worker(setup, experiment, expert.clone())?);
+            }
+            workers.push(by_arm);
         }
         let mut arms = Vec::new();
         for setup in setups {
@@ -76,13 +76,14 @@ impl Runner {
                 .players()
                 .iter()
                 .any(|agent| agent.as_policy().is_some());
+            let policy_lanes = if has_policy {
+                Some(<dyn BatchedRollout>::open(setup, deals, threads)?)
+            } else {
+                None
+            };
             arms.push(Arm {
                 seatings: experiment.seatings(setup.players().len()),
-                rollout: if has_policy {
-                    Some(<dyn BatchedRollout>::open(setup, deals, threads)?)
-                } else {
-                    None
-                },
+                policy_lanes,
             });
         }
         Ok(Self {
@@ -111,7 +112,7 @@ impl Runner {
             MAX_BLOCK
         };
         let block_size = (count / (BLOCKS_PER_THREAD * self.threads() as u64)).clamp(1, max_block);
-        let has_policy = self.arms.iter().any(|arm| arm.rollout.is_some());
+        let has_policy = self.arms.iter().any(|arm| arm.policy_lanes.is_some());
         let wave_size = if has_policy {
             <dyn BatchedRollout>::MAX_GAMES
         } else {
@@ -150,7 +151,7 @@ impl Runner {
 impl Arm {
     fn play_policies(&mut self, seed: u64, deals: Range<u64>) -> Result<ArmGames<'_>> {
         let mut played = Vec::new();
-        if let Some(rollout) = &mut self.rollout {
+        if let Some(rollout) = &mut self.policy_lanes {
             for &seating in &self.seatings {
                 played.push(rollout.play(seed, deals.clone(), seating)?);
             }
@@ -170,12 +171,12 @@ fn observing_expert(experiment: &Experiment, setup: &Setup) -> Result<Option<Arc
     find_expert(setup.players(), &setup.rulebook, Lookup::Trained).map(Some)
 }
 
-/// `first_played` is the number of the first deal in each arm's played games.
+/// `wave_start` is the number of the wave's first deal.
 fn play_block(
     workers: &mut [Box<dyn Worker>],
     arms: &[ArmGames],
     deals: Range<u64>,
-    first_played: u64,
+    wave_start: u64,
 ) -> Result<Block> {
     let games_per_deal: usize = arms.iter().map(|arm| arm.seatings.len()).sum();
     let mut block = Block::with_capacity(games_per_deal * (deals.end - deals.start) as usize);
@@ -186,7 +187,7 @@ fn play_block(
                 let played = arm
                     .played
                     .get(index)
-                    .map(|games| &games[(number - first_played) as usize]);
+                    .map(|games| &games[(number - wave_start) as usize]);
                 worker.play(number, seating, played, &mut block)?;
             }
         }

@@ -16,6 +16,7 @@ pub fn simulate(setup: &Setup, experiment: &Experiment, on_outcomes: OnOutcomes)
 }
 
 /// Plays the experiment and returns its totals, which can be merged with those of other games.
+/// They count plain wins, with no variance reduction.
 pub fn tally(setup: &Setup, experiment: &Experiment, on_outcomes: OnOutcomes) -> Result<Tally> {
     Ok(run(setup, experiment, on_outcomes)?.tally)
 }
@@ -25,7 +26,7 @@ fn run<'a>(
     experiment: &'a Experiment,
     on_outcomes: OnOutcomes,
 ) -> Result<ReportBuilder<'a>> {
-    let deals = experiment.deals(setup.players().len()).numbers()?;
+    let deals = experiment.deal_batch(setup.players().len()).numbers()?;
     let mut runner = Runner::new(experiment, &[setup])?;
     let mut builder = ReportBuilder::new(setup, experiment);
     runner.play(deals, &mut |block| {

@@ -28,14 +28,14 @@ pub struct Tally {
     pub(super) longest: Option<RecordGame>,
     pub(super) comeback: Option<RecordGame>,
     pub(super) lead_changes: u64,
-    /// The games that had a leader at half time and a winner, and the twelfths that the leaders
-    /// won.
+    /// Two totals: the games that had both a leader at half time and a winner, and the twelfths
+    /// that those leaders won.
     pub(super) halfway: [u64; 2],
     #[serde(rename = "detail")]
     pub(super) event_counts: Option<EventCounts>,
 }
 
-/// The game with the highest score by some measure.
+/// The game that holds a record, such as the longest. The highest score holds it.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct RecordGame {
     pub score: i64,

@@ -17,13 +17,14 @@ use crate::internal::playout::Seating;
 use crate::internal::statistics::Rate;
 use crate::{Error, Fault, Result};
 
-/// The test against one bot begins with the first number of games, and ends at the second.
+/// The fewest and the most games in the test against one bot.
 const MIN_TEST_GAMES: u64 = 24;
 const MAX_TEST_GAMES: u64 = 20_000;
 /// Where games are slow, the test against one bot takes about this share of the training's time.
 const TEST_TIME_SHARE: f64 = 0.1;
 const MIN_TEST_TIME: Duration = Duration::from_secs(1);
-/// Each batch of a test doubles its games, and so its time. No batch begins after this share of it.
+/// Each batch of a test doubles the games so far. So none begins once this share of the test's time
+/// has passed.
 const LAST_BATCH_AT: f64 = 0.7;
 
 /// Holds an expert while it is trained. What has been learnt is kept if the training fails or
@@ -73,7 +74,7 @@ impl Trainer {
         }
         let seated = opponent.clone().unwrap_or(Agent::BUYER);
         let setup = Setup::new(&options.with_players(vec![seated.clone(); options.players.len()]))?;
-        // A setup accepts a person, but a training does not.
+        // A setup accepts a person. Making the bot now refuses one before any training is done.
         Bot::new(&seated, &setup.rulebook)?;
         let expert = Expert::untrained(&setup.rulebook, training.seed, opponent.is_some());
         Ok(Self {

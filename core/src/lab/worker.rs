@@ -176,11 +176,10 @@ impl<H: FromLuaRules> SetupWorker<H> {
                 ));
             }
         }
-        plan.play(
-            house,
-            &mut self.run,
-            &mut (&mut detail, &mut (&mut luck, &mut survey)),
-        )?;
+        // A pair of observers is an observer, and so is an `Option` of one.
+        let mut experts_observers = (&mut luck, &mut survey);
+        let mut all_observers = (&mut detail, &mut experts_observers);
+        plan.play(house, &mut self.run, &mut all_observers)?;
 
         let mut outcome = Outcome::new(number, &self.run, lineup, shift);
         if let Some(detail) = detail {

@@ -388,7 +388,7 @@ pub fn finding((name, finding): &(String, Finding)) -> (String, String, Option<F
         [printable(name), offered, best, cost, interval, games]
     };
     let option = |(name, line): &(String, OptionLine)| {
-        row(name, [line.offered, line.best].map(percent), line.cost)
+        row(name, [line.offered, line.taken].map(percent), line.cost)
     };
     let advice = finding
         .advice

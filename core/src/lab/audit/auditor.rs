@@ -77,7 +77,7 @@ impl Auditor {
             if let Some(option) = finding.best_constant_option() {
                 constant_options.push((kind.clone(), option));
             }
-            finding.verdict = finding.verdict(self.setup.players().len());
+            finding.verdict = finding.judge(self.setup.players().len());
             choices.push((kind.name, finding));
         }
 
@@ -131,7 +131,7 @@ fn measure_costs(
     let mut options: Vec<usize> = (0..finding.options.len())
         .filter(|&option| line(option).offered > 0.0)
         .collect();
-    options.sort_by(|&a, &b| line(b).best.total_cmp(&line(a).best));
+    options.sort_by(|&a, &b| line(b).taken.total_cmp(&line(a).taken));
     options.truncate(MAX_OPTIONS_TRIED);
 
     for option in options {

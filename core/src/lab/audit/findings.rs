@@ -52,7 +52,8 @@ pub struct OptionLine {
     /// The share of the decisions in which it was on offer.
     pub offered: f64,
     /// The share in which the expert took it.
-    pub best: f64,
+    #[serde(rename = "best")]
+    pub taken: f64,
     /// What it costs always to take it, if that was tried.
     pub cost: Option<Cost>,
 }
@@ -114,16 +115,12 @@ impl DecisionCounts {
     pub fn to_finding(&self, kind: &DecisionKind, games: u64) -> Finding {
         let decisions = self.decisions.max(1) as f64;
         let lines = kind.options.iter().enumerate().map(|(index, option)| {
-            let offered = self.offered[index] as f64 / decisions;
-            let best = self.taken[index] as f64 / decisions;
-            (
-                option.name.clone(),
-                OptionLine {
-                    offered,
-                    best,
-                    cost: None,
-                },
-            )
+            let line = OptionLine {
+                offered: self.offered[index] as f64 / decisions,
+                taken: self.taken[index] as f64 / decisions,
+                cost: None,
+            };
+            (option.name.clone(), line)
         });
         Finding {
             verdict: "",
@@ -151,7 +148,7 @@ impl OptionLine {
     /// Whether the expert nearly always takes it, and doing so always is not shown to cost
     /// anything.
     fn is_experts_habit(&self) -> bool {
-        self.best >= NEARLY_ALL
+        self.taken >= NEARLY_ALL
             && self
                 .cost
                 .is_none_or(|cost| cost.interval[0] < NEGLIGIBLE_COST)
@@ -175,17 +172,17 @@ impl Finding {
     }
 
     /// A decision is idle if it makes no difference, and dominated if one option will always do.
-    pub(super) fn verdict(&self, players: usize) -> &'static str {
+    pub(super) fn judge(&self, players: usize) -> &'static str {
         let stake_per_player = self.per_game * self.stake / players as f64;
-        let any_option_suffices = self
+        let every_offered_option_suffices = self
             .lines()
             .all(|line| line.offered == 0.0 || line.suffices());
-        if stake_per_player < NEGLIGIBLE_COST || any_option_suffices {
-            "idle"
-        } else if self
+        let one_option_will_do = self
             .lines()
-            .any(|line| line.is_experts_habit() || line.suffices())
-        {
+            .any(|line| line.is_experts_habit() || line.suffices());
+        if stake_per_player < NEGLIGIBLE_COST || every_offered_option_suffices {
+            "idle"
+        } else if one_option_will_do {
             "dominated"
         } else {
             "real"

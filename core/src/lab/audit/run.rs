@@ -19,6 +19,13 @@ const MAX_DEALS_PER_LOOK: u64 = 1024;
 /// The ladder plays deals from here on, so none of them helped to choose the constant player.
 const FIRST_LADDER_DEAL: u64 = 1 << 62;
 
+/// The mean of some measure over the deals of a contest.
+struct ContestMean {
+    value: f64,
+    interval: [f64; 2],
+    games: u64,
+}
+
 /// An audit under way.
 pub(super) struct AuditRun<'a> {
     /// It has the expert in every seat.
@@ -55,23 +62,24 @@ impl AuditRun<'_> {
     /// How far `agent` falls below an equal share of the wins, with experts in the other seats.
     pub fn cost_among_experts(&mut self, agent: Agent) -> Result<Cost> {
         let shortfall = |deal: &[Outcome]| equal_share(deal) - first_players_share(deal);
-        self.contest(agent, self.expert(), 0, shortfall)
+        let mean = self.contest(agent, self.expert(), 0, shortfall)?;
+        Ok(Cost {
+            value: mean.value,
+            interval: mean.interval,
+            games: mean.games,
+        })
     }
 
     /// The expert's win rate with `agent` in the other seats.
     pub fn expert_against(&mut self, agent: Agent) -> Result<Baseline> {
-        let Cost {
-            value,
-            interval,
-            games,
-        } = self.contest(self.expert(), agent, FIRST_LADDER_DEAL, first_players_share)?;
-        let interval = interval.map(|end| end.clamp(0.0, 1.0));
+        let mean = self.contest(self.expert(), agent, FIRST_LADDER_DEAL, first_players_share)?;
+        let rate = Rate {
+            win_rate: mean.value,
+            interval: mean.interval.map(|end| end.clamp(0.0, 1.0)),
+        };
         Ok(Baseline {
-            rate: Rate {
-                win_rate: value,
-                interval,
-            },
-            games,
+            rate,
+            games: mean.games,
         })
     }
 
@@ -92,7 +100,7 @@ impl AuditRun<'_> {
         others: Agent,
         first_deal: u64,
         measure: fn(&[Outcome]) -> f64,
-    ) -> Result<Cost> {
+    ) -> Result<ContestMean> {
         let seats = self.setup.players().len();
         let mut players = vec![others; seats];
         players[0] = first;
@@ -112,8 +120,8 @@ impl AuditRun<'_> {
             }
         })?;
 
-        // By the rule of three, something that happens in 3 of n games may not have shown in n. So
-        // the interval is never narrower than that, even if every deal went alike.
+        // By the rule of three, an event that never came in n games may still have a probability of
+        // 3/n. So the interval reaches at least that far, even if every deal went alike.
         let games = deals * seats as u64;
         let value = mean.value();
         let half_width = (mean.interval()[1] - value).max(3.0 / games as f64);
@@ -121,7 +129,7 @@ impl AuditRun<'_> {
             (value - half_width).max(-1.0),
             (value + half_width).min(1.0),
         ];
-        Ok(Cost {
+        Ok(ContestMean {
             value,
             interval,
             games,
@@ -143,7 +151,7 @@ impl AuditRun<'_> {
             first_game,
             games: wanted,
             ..
-        } = experiment.deals(setup.players().len());
+        } = experiment.deal_batch(setup.players().len());
         let mut runner = Runner::new(experiment, &[setup])?;
 
         let began = Instant::now();

@@ -26,7 +26,7 @@ impl<E> LuckObserver<E> {
         }
     }
 
-    /// By seat: what chance has added to its chance of winning.
+    /// By seat: what the dice and the cards have added to its chance of winning.
     pub fn total(&self) -> [f32; Seat::LIMIT] {
         self.total
     }

@@ -18,9 +18,9 @@ use crate::internal::interrupt;
 
 const STAGES: usize = 8;
 /// The share of the total time for measuring one centre.
-const CENTRE_TIME: f64 = 0.03;
+const CENTRE_TIME_SHARE: f64 = 0.03;
 /// The share of the total time for all the other trials of one stage.
-const TRIALS_TIME: f64 = 0.075;
+const TRIALS_TIME_SHARE: f64 = 0.075;
 /// A radius is a share of each parameter's whole range.
 const INITIAL_RADIUS: f64 = 0.35;
 const RADIUS_DECAY: f64 = 0.7;
@@ -35,7 +35,7 @@ const MAX_PARAMETERS_PER_STEP: usize = 3;
 /// For each parameter, the indices that lie in the trust region.
 type Region = Vec<Vec<usize>>;
 
-pub(super) struct Search<'a> {
+pub(super) struct TrustRegionSearch<'a> {
     space: &'a SearchSpace,
     objectives: &'a [Objective],
     sampler: &'a mut Sampler,
@@ -43,7 +43,7 @@ pub(super) struct Search<'a> {
     trials: Vec<Trial>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> TrustRegionSearch<'a> {
     pub fn new(
         space: &'a SearchSpace,
         objectives: &'a [Objective],
@@ -92,7 +92,7 @@ impl<'a> Search<'a> {
     pub fn measure_carefully(&mut self, setup: &Setup) -> Result<Measurement> {
         let first_game = self.random_first_game();
         self.sampler
-            .measure_with_pilots(setup, first_game, CENTRE_TIME)
+            .measure_with_pilots(setup, first_game, CENTRE_TIME_SHARE)
     }
 
     /// The search's games have numbers far beyond those of the confirmation, which begin at 0.
@@ -117,16 +117,18 @@ impl<'a> Search<'a> {
         // The more parameters the surrogate has, the more trials it needs.
         let planned_trials = 12 + 6 * region.len();
         let began = Instant::now();
-        while began.elapsed() < self.sampler.total_time.mul_f64(TRIALS_TIME) {
+        while began.elapsed() < self.sampler.total_time.mul_f64(TRIALS_TIME_SHARE) {
             let assignment: Assignment = region
                 .iter()
                 .map(|indices| pick(indices, &mut self.stream))
                 .collect();
             let setup = self.space.setup_at(&assignment)?;
             let first_game = self.random_first_game();
-            let Measurement { responses, games } =
-                self.sampler
-                    .measure(&setup, first_game, TRIALS_TIME / planned_trials as f64)?;
+            let Measurement { responses, games } = self.sampler.measure(
+                &setup,
+                first_game,
+                TRIALS_TIME_SHARE / planned_trials as f64,
+            )?;
             self.trials.push(Trial {
                 assignment,
                 responses,

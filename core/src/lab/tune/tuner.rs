@@ -9,7 +9,7 @@ use super::edition_file::edition_text;
 use super::objective::Metric;
 use super::parameter::SearchSpace;
 use super::sampler::Sampler;
-use super::search::Search;
+use super::search::TrustRegionSearch;
 use super::{Objective, SettingChange};
 use crate::internal::agent::AgentKind;
 use crate::internal::expert::check_seconds;
@@ -123,7 +123,7 @@ impl Tuner {
     pub fn run(mut self, on_progress: &mut dyn FnMut(f64)) -> Result<TuningReport> {
         let began = Instant::now();
         let total_time = self.sampler.total_time;
-        let mut search = Search::new(&self.space, &self.objectives, &mut self.sampler);
+        let mut search = TrustRegionSearch::new(&self.space, &self.objectives, &mut self.sampler);
         let before = search.measure_carefully(&self.original)?;
         let best = search
             .run(&mut || on_progress(began.elapsed().div_duration_f64(total_time).min(1.0)))?;
