@@ -134,6 +134,7 @@ impl<S: Storage> Run<S> {
     }
 
     /// Plays a legal move of the pending decision.
+    #[inline]
     pub fn decide(
         &mut self,
         house: &impl HouseRules<Storage = S>,

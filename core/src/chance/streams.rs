@@ -18,6 +18,7 @@ impl Stream {
     }
 
     /// A number below `bound`. The bias is under `bound / 2^32`.
+    #[inline]
     pub fn below(&mut self, bound: usize) -> usize {
         scale((self.0.next_u64() >> 32) as u32, bound)
     }
@@ -27,6 +28,7 @@ impl Stream {
         (self.0.next_u64() >> 11) as f64 / (1u64 << 53) as f64
     }
 
+    #[inline]
     fn face(&mut self, sides: u8) -> u8 {
         self.below(sides.into()) as u8 + 1
     }

@@ -200,6 +200,7 @@ impl Position {
     }
 
     /// What `seat` finds on `square`.
+    #[inline(always)]
     pub(super) fn site(&self, tariff: &Tariff, seat: Seat, square: Square) -> Site {
         tariff.site(
             seat,

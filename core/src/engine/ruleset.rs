@@ -154,6 +154,7 @@ impl Ruleset {
     }
 
     /// The square of the main track that is `steps` ahead of `from`.
+    #[inline]
     pub(crate) fn ahead(&self, from: Square, steps: i64) -> Square {
         self.tariff.board.ahead(from, steps)
     }
@@ -162,6 +163,7 @@ impl Ruleset {
         self.defining[hook as usize].insert(rule);
     }
 
+    #[inline]
     pub(crate) fn defining(&self, hook: Hook) -> Set<RuleId> {
         self.defining[hook as usize]
     }

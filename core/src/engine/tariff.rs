@@ -54,6 +54,7 @@ impl Track {
         }
     }
 
+    #[inline]
     pub fn ahead(&self, from: Square, steps: i64) -> Square {
         let steps = u8::try_from(steps).unwrap_or_else(|_| steps.rem_euclid(self.length) as u8);
         self.unrolled[from.index() + usize::from(steps)]

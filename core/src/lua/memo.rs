@@ -7,7 +7,7 @@
 
 use std::cell::RefCell;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::call::Call;
 use super::runtime::{fact::Fact, host::CallContext};
@@ -31,7 +31,7 @@ const MAX_DEBT: u16 = 1024;
 
 thread_local! {
     /// All of a thread's VMs share one memo, so that its limits bound the thread's memory.
-    pub static MEMO: RefCell<Memo> = RefCell::default();
+    pub static MEMO: RefCell<Memo> = const { RefCell::new(Memo::new()) };
 }
 
 /// A VM's number, and a call of it.
@@ -66,7 +66,6 @@ pub enum Recalled<'a> {
     GivenUp,
 }
 
-#[derive(Default)]
 pub struct Memo {
     calls: FxHashMap<Key, MemoNode>,
     /// By [`branch`].
@@ -105,6 +104,15 @@ fn leaf(store: &mut Vec<SideEffect>, done: &CallContext, answer: i64) -> MemoNod
 }
 
 impl Memo {
+    const fn new() -> Self {
+        Self {
+            calls: FxHashMap::with_hasher(FxBuildHasher),
+            branches: FxHashMap::with_hasher(FxBuildHasher),
+            side_effects: Vec::new(),
+            text: 0,
+            doublings: 0,
+        }
+    }
     #[inline(always)]
     pub fn recall(&mut self, key: &Key, read: impl Fn(Fact) -> i64) -> Recalled<'_> {
         let mut node = self.calls.get_mut(key);
@@ -224,7 +232,7 @@ mod tests {
         fn table<K, V>(map: &FxHashMap<K, V>) -> usize {
             map.capacity() * 8 / 7 * (size_of::<(K, V)>() + 1)
         }
-        let mut memo = Memo::default();
+        let mut memo = Memo::new();
         let mut done = CallContext::default();
         let mut most = 0;
         let call = Call::Judge(

@@ -144,6 +144,7 @@ impl HouseRules for Vm {
         &self.hooks.ruleset
     }
 
+    #[inline]
     fn permits(
         &self,
         rule: RuleId,
@@ -154,6 +155,7 @@ impl HouseRules for Vm {
         Ok(self.consult(Call::Permit(rule, permission), view, accept)? != 0)
     }
 
+    #[inline]
     fn adjust(
         &self,
         rule: RuleId,

@@ -95,17 +95,23 @@ impl StateView<'_> {
 }
 
 /// Gives the listener what a hook has said. Even a hook that only reads may print.
+#[inline(always)]
 fn pass_on_speech(
     rule: Option<RuleId>,
     outbox: &mut Outbox,
     listener: &mut impl Listener,
 ) -> Result<(), String> {
+    // Nearly every hook says nothing, and even an empty drain has a cost.
+    if outbox.said.is_empty() {
+        return Ok(());
+    }
     for (to, text) in outbox.said.drain(..) {
         listener.on_speech(rule, to, &text);
     }
     Ok(())
 }
 
+#[inline]
 fn check_accounts(position: &Position) -> Result<(), String> {
     if position
         .accounts
