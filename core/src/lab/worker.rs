@@ -80,6 +80,8 @@ struct GamePlan<'a> {
 }
 
 impl GamePlan<'_> {
+    /// Not inlined, so that the hot loop has the registers to itself.
+    #[inline(never)]
     fn play<H: HouseRules>(
         self,
         house: &H,

@@ -394,26 +394,24 @@ impl Hooks {
         Some((code?, rule))
     }
 
-    /// The call as a key of the memo. If its function takes no `step`, the question's terms are
-    /// left out, so that more calls share a key.
+    /// Clears the terms of a call's question if its function takes no `step`, so that more calls
+    /// share a key in the memo. It works in place, since a call is large and this is a hot path.
     #[inline(always)]
-    pub fn essence(&self, call: Call) -> Call {
-        let takes_at_most = |count| self.code(&call).is_none_or(|(code, _)| code.takes <= count);
-        let bare = |ask: Ask| Ask {
-            question: Question {
-                options: Set::EMPTY,
-                object: None,
-                amount: None,
-                ..ask.question
-            },
-            ..ask
+    pub fn clear_unread_terms(&self, call: &mut Call) {
+        let parameters_before_step = match call {
+            Call::Advise(_) => 2,
+            Call::React(_, Reaction::OnAnswer(..)) => 3,
+            _ => return,
         };
-        match call {
-            Call::Advise(ask) if takes_at_most(2) => Call::Advise(bare(ask)),
-            Call::React(rule, Reaction::OnAnswer(seat, option, ask)) if takes_at_most(3) => {
-                Call::React(rule, Reaction::OnAnswer(seat, option, bare(ask)))
-            }
-            _ => call,
+        let takes_step = self
+            .code(call)
+            .is_some_and(|(code, _)| code.takes > parameters_before_step);
+        if !takes_step
+            && let Call::Advise(ask) | Call::React(_, Reaction::OnAnswer(_, _, ask)) = call
+        {
+            ask.question.options = Set::EMPTY;
+            ask.question.object = None;
+            ask.question.amount = None;
         }
     }
 

@@ -52,14 +52,15 @@ impl Vm {
     /// The call's answer, and whether it had side effects. Those are then in `left`.
     #[inline(always)]
     fn answer(&self, call: Call, view: StateView) -> Result<(i64, bool)> {
-        let Some(number) = self.number else {
-            return self.run(&call, view, None);
-        };
+        let mut key = (self.number.unwrap_or_default(), call);
+        if self.number.is_none() {
+            return self.run(&key.1, view, None);
+        }
         self.calls.set(self.calls.get().wrapping_add(1));
         if self.calls.get().is_multiple_of(BETWEEN_POLLS) {
             interrupt::poll()?;
         }
-        let key = (number, self.hooks.essence(call));
+        self.hooks.clear_unread_terms(&mut key.1);
         // The error is the key under which to remember the call, if it is worth remembering.
         let recalled = MEMO.with_borrow_mut(|memo| {
             match memo.recall(&key, |fact| fact.value(self.ruleset(), view)) {

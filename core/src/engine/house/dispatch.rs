@@ -15,6 +15,8 @@ const MAX_ADDED_MOVES: u16 = 10_000;
 /// A rule whose hook has vetoed something or called for effects.
 struct Interruption {
     rule: RuleId,
+    reaction: Reaction,
+    may_veto: bool,
     reacted: Reacted,
     /// The rules whose hooks have yet to run.
     later_rules: Set<RuleId>,
@@ -196,7 +198,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
             return Ok(!self.has_lapsed(&task));
         };
         self.later(task);
-        self.interrupt(interruption, reaction, may_veto)?;
+        self.interrupt(interruption)?;
         Ok(false)
     }
 
@@ -210,7 +212,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         may_veto: bool,
     ) -> Result<Next> {
         match self.run_until_interrupted(reaction, rules, may_veto)? {
-            Some(interruption) => self.interrupt(interruption, reaction, may_veto),
+            Some(interruption) => self.interrupt(interruption),
             None => Ok(Next::Agenda),
         }
     }
@@ -239,6 +241,8 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
             if reacted.has_output || (may_veto && reacted.vetoes) {
                 return Ok(Some(Interruption {
                     rule,
+                    reaction,
+                    may_veto,
                     reacted,
                     later_rules,
                 }));
@@ -249,14 +253,11 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
 
     /// Applies a hook's veto, and queues its effects ahead of the later rules' hooks.
     #[inline(never)]
-    fn interrupt(
-        &mut self,
-        interruption: Interruption,
-        reaction: Reaction,
-        may_veto: bool,
-    ) -> Result<Next> {
+    fn interrupt(&mut self, interruption: Interruption) -> Result<Next> {
         let Interruption {
             rule,
+            reaction,
+            may_veto,
             reacted,
             later_rules,
         } = interruption;
