@@ -55,7 +55,6 @@ impl<'a, H: HouseRules> Rollout<'a, H> {
     }
 
     /// A determinized copy of `state`, with the dice of this query.
-    #[inline(always)]
     fn start(&self, state: &State<H::Storage>, query: Query) -> Run<H::Storage> {
         let streams = Streams::new(query.seed, query.sample);
         let seed = streams.bot_seed(0);

@@ -77,5 +77,7 @@ fn lowest_yield(edition: &Edition, position: &Position, debt: Debt) -> Option<Ob
         position.fee(object).0 as f64 / object.price.0.max(1) as f64
     };
     let held = position.holdings(debt.debtor).iter();
-    held.min_by(|&a, &b| yield_of(a).total_cmp(&yield_of(b)))
+    let yields = held.map(|id| (id, yield_of(id)));
+    let lowest = yields.min_by(|(_, a), (_, b)| a.total_cmp(b));
+    lowest.map(|(id, _)| id)
 }

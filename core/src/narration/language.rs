@@ -136,9 +136,11 @@ impl Language {
 
     /// Whether `typed` is the word `english`, in either language and any letter case.
     pub fn means(typed: &str, english: &str) -> bool {
-        Self::ALL
-            .iter()
-            .any(|language| language.word(english).to_lowercase() == typed.to_lowercase())
+        fn lowercase(word: &str) -> impl Iterator<Item = char> {
+            word.chars().flat_map(char::to_lowercase)
+        }
+        let is_typed = |language: &Self| lowercase(language.word(english)).eq(lowercase(typed));
+        Self::ALL.iter().any(is_typed)
     }
 
     /// The shipped house rule that `typed` names, in either language.

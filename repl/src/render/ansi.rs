@@ -29,13 +29,16 @@ pub fn message_to_ansi(message: &Message, edition: &Edition) -> String {
 }
 
 fn text_to_ansi(text: &StyledText, edition: &Edition) -> String {
-    let span = |span: &Span| match span.style {
-        Style::Faint => styled(DIM, &span.text),
-        Style::Strong => styled(BOLD, &span.text),
-        Style::Player(seat) => styled(Ink::of(edition, seat).style(), &span.text),
-        _ => span.text.clone(),
-    };
-    text.spans().iter().map(span).collect()
+    let mut ansi = String::with_capacity(2 * WIDTH);
+    for Span { text, style, .. } in text.spans() {
+        match *style {
+            Style::Faint => ansi += &styled(DIM, text),
+            Style::Strong => ansi += &styled(BOLD, text),
+            Style::Player(seat) => ansi += &styled(Ink::of(edition, seat).style(), text),
+            _ => ansi += text,
+        }
+    }
+    ansi
 }
 
 fn table(alignments: &[Align], rows: &[Vec<StyledText>], edition: &Edition) -> String {
