@@ -1590,6 +1590,7 @@ pub mod lab {
     use super::output::Output;
     use crate::Result;
     use crate::internal::agent::Agent;
+    use crate::internal::expert::ExpertStore;
     use crate::internal::expert::{Expert, Training};
     use crate::internal::lab::{self as inner, Experiment, OnOutcomes, Trainer};
     pub use crate::internal::lab::{
@@ -1822,7 +1823,13 @@ pub mod lab {
             output: Option<Output>,
             progress: &mut dyn FnMut(f64),
         ) -> Result<()> {
-            self.trainer.train_into(output, progress)
+            let trained = self.trainer.train(progress);
+            if let Some(output) = output
+                && self.has_learnt(&trained)
+            {
+                self.trainer.write(output)?;
+            }
+            trained
         }
 
         /// Whether a training that ended with `trained` has left anything worth keeping.
@@ -1832,13 +1839,15 @@ pub mod lab {
 
         /// The file in which the user's store keeps `expert` for this setup.
         pub fn cache_file(&self) -> Result<PathBuf> {
-            self.trainer.store_file()
+            Ok(ExpertStore::open(&self.trainer.setup().rulebook)?
+                .file()
+                .into())
         }
 
         /// Makes this the expert that `expert` stands for, unless the stored one has learnt from
         /// more games. Returns whether it did.
         pub fn cache(&self) -> Result<bool> {
-            self.trainer.save_in_store()
+            Ok(self.trainer.save_in_store()?.is_some())
         }
 
         /// Plays the expert against `buyer`, `shrewd` and its opponent in training.

@@ -40,6 +40,7 @@ pub mod internal {
     pub mod engine;
     pub(crate) mod eval;
     pub mod expert;
+    pub mod file_lock;
     pub mod game;
     pub mod gym;
     pub(crate) mod heuristics;
@@ -47,6 +48,7 @@ pub mod internal {
     pub mod interrupt;
     pub mod lab;
     pub mod lua;
+    pub mod memory;
     pub mod narration;
     pub mod nouns;
     pub mod output;

@@ -184,13 +184,17 @@ impl Party {
     }
 }
 
+// `Party::seat` and the accounts need one variant for each seat, before the bank.
+const _: () = assert!(Party::Bank as usize == Seat::LIMIT);
+
 impl From<Seat> for Party {
     fn from(seat: Seat) -> Self {
         match seat.index() {
             0 => Self::First,
             1 => Self::Second,
             2 => Self::Third,
-            _ => Self::Fourth,
+            3 => Self::Fourth,
+            _ => unreachable!("every seat has an account"),
         }
     }
 }

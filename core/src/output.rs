@@ -1,12 +1,14 @@
 //! The one way to write a file. It appears whole or not at all; a device, a pipe or `-` is written
-//! through.
+//! through. A file that was written so may then grow, through an [`Appender`].
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
+use std::time::SystemTime;
 
 use same_file::Handle;
+use serde_json::Value as Json;
 
 use crate::internal::interrupt;
 use crate::internal::phrase::Phrase;
@@ -14,6 +16,11 @@ use crate::internal::text;
 use crate::{Error, Fault, Place, Result, phrase};
 
 const MAX_LINKS: usize = 40;
+/// An expert's header is far shorter.
+const MAX_HEADER: u64 = 16 * text::MIB;
+/// All of an expert's metadata is under this one key, since the order of several keys would differ
+/// from run to run.
+pub(crate) const EXPERT_KEY: &str = "europoly";
 /// How a draft is named in the moment before it takes its place.
 pub const DRAFT: &str = ".europoly-";
 
@@ -114,7 +121,12 @@ impl Output {
         })
     }
 
-    fn replaces_something(&self) -> bool {
+    /// The path as it was given.
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(crate) fn replaces_something(&self) -> bool {
         matches!(self.sink, Sink::Draft(_))
             && fs::metadata(&self.target).is_ok_and(|found| found.len() > 0)
     }
@@ -167,6 +179,44 @@ impl Output {
     }
 }
 
+/// The end of a file, to which each write is added and synced. A crash may cut the last one short,
+/// so the file's format must allow for that.
+pub(crate) struct Appender {
+    file: File,
+    path: PathBuf,
+}
+
+impl Appender {
+    /// Returns it with the file's length.
+    pub fn open(path: &Path) -> Result<(Self, u64)> {
+        let failure = |error| Error::io(path, &error);
+        let file = File::options().append(true).open(path).map_err(failure)?;
+        let length = file.metadata().map_err(failure)?.len();
+        Ok((
+            Self {
+                file,
+                path: path.into(),
+            },
+            length,
+        ))
+    }
+
+    pub fn append(&mut self, text: &str) -> Result<()> {
+        let written = self
+            .file
+            .write_all(text.as_bytes())
+            .and_then(|()| self.file.sync_data());
+        written.map_err(|error| Error::io(&self.path, &error))
+    }
+}
+
+/// Sets a file's time of change to now, by a finer clock than the file system's own.
+pub fn touch(path: &Path) -> Result<()> {
+    let opened = File::options().write(true).open(path);
+    let touched = opened.and_then(|file| file.set_modified(SystemTime::now()));
+    touched.map_err(|error| Error::io(path, &error))
+}
+
 /// On a thread of its own, because a pipe opens only when it has a reader, and Ctrl-C must end that
 /// wait.
 fn open_through(path: &Path) -> io::Result<File> {
@@ -202,16 +252,24 @@ fn holds_a_game(path: &Path) -> bool {
     text::read(path, text::MAX_SAVE).is_ok_and(is_game)
 }
 
-/// Whether `path` is an expert's file, by its name or by how it begins.
+/// Whether `path` is an expert's file, by its name or by its header.
 pub(crate) fn holds_an_expert(path: &Path) -> bool {
-    let mut first = [0; 35];
-    let mut begins = || {
-        File::open(path)
-            .and_then(|mut file| file.read_exact(&mut first))
-            .is_ok()
-    };
+    let has_metadata = |header: Json| header["__metadata__"][EXPERT_KEY].is_string();
     has_extension(path, "expert")
-        || path.is_file() && begins() && first.ends_with(br#"{"__metadata__":{"europoly""#)
+        || path.is_file() && safetensors_header(path).is_some_and(has_metadata)
+}
+
+/// A safetensors file begins with the length of its header in eight bytes, and then that JSON. The
+/// library reads a header only if the rest of the file is whole.
+fn safetensors_header(path: &Path) -> Option<Json> {
+    let mut file = File::open(path).ok()?;
+    let mut length = [0; 8];
+    file.read_exact(&mut length).ok()?;
+    let length = u64::from_le_bytes(length);
+    if length > MAX_HEADER {
+        return None;
+    }
+    serde_json::from_reader(io::BufReader::new(file.take(length))).ok()
 }
 
 /// Only files are compared, since opening a pipe could wait for ever.

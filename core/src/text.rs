@@ -86,6 +86,11 @@ pub fn shortened(text: &str, most: usize) -> String {
     }
 }
 
+/// A number for a message. One that is very large or small gets an exponent, as in `1e300`.
+pub fn short_number(number: f64) -> String {
+    format!("{number:?}").trim_end_matches(".0").into()
+}
+
 /// Parses code that may have been pasted from a web page. If it fails as it stands, it is tried
 /// without a Markdown fence and with plain spaces, and an error on a line with a typographer's sign
 /// names that.

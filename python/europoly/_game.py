@@ -30,6 +30,7 @@ from ._setup import (
     names,
     options,
     seated,
+    training_on,
 )
 
 Events = list[dict[str, Any]]
@@ -169,9 +170,13 @@ class Game:
         hint: dict[str, dict[str, Any]] = json.loads(self._game.hint(games))
         return hint
 
-    def review(self, *, expert: Bot | None = None, html: Path | None = None, lang: str = "en") -> dict[str, Any]:
+    def review(
+        self, *, expert: Bot | None = None, html: Path | None = None, lang: str = "en", threads: int | None = None
+    ) -> dict[str, Any]:
         """What `europoly review --json` prints. With no expert given or seated, `expert` may first be trained."""
-        review: dict[str, Any] = json.loads(self._game.review(None if expert is None else name_of(expert), html, lang))
+        with training_on(threads):
+            text = self._game.review(None if expert is None else name_of(expert), html, lang)
+        review: dict[str, Any] = json.loads(text)
         return review
 
     def at(self, n: int) -> Game:
@@ -247,17 +252,23 @@ def play(
     minutes: float | None = None,
     lang: str | None = None,
     load: Path | None = None,
+    threads: int | None = None,
     **setup: Unpack[Setup],
 ) -> Game:
     """Play at the prompt, where a player may be a policy, and return the game as it was left."""
     check_keywords(play, setup)
     given = seated(2 if players is None else players, "human", "shrewd")
     table = [PolicyRegistry().policy(player) if callable(player) and layout_of(player) else player for player in given]
-    if load is None:
-        native = _native.Game.deal(options(table, setup).load(), seed, game, manual)
-    elif setup or seed is not None or game or manual:
-        raise ValueError("a saved game has its own setup; with `load`, give only players, minutes and lang")
-    else:
-        native = _native.Game.load(load)
-    sys.stdout.flush()
-    return Game._of(native.at_prompt(None if players is None else names(table), lang, minutes, Policies(table) or None))
+    with training_on(threads):
+        if load is None:
+            native = _native.Game.deal(options(table, setup).load(), seed, game, manual)
+        elif setup or seed is not None or game or manual:
+            raise ValueError(
+                "a saved game has its own setup; with `load`, give only players, minutes, lang and threads"
+            )
+        else:
+            native = _native.Game.load(load)
+        sys.stdout.flush()
+        return Game._of(
+            native.at_prompt(None if players is None else names(table), lang, minutes, Policies(table) or None)
+        )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -26,9 +27,14 @@ from ._setup import (
     options,
     seated,
     to_json,
+    trains_on_its_threads,
 )
 
 Result = dict[str, Any]
+
+MAX_VALUES = 1_000_000
+"""The most values that a setting may be varied over."""
+TUNING_SECONDS = 20
 
 
 def parsed(text: str) -> Result:
@@ -49,6 +55,7 @@ def _table(players: Entrants, layout: Layouts | None, setup: Setup, seats: int |
     return options(PolicyRegistry(batch_layout(layout, {"players": seats or len(table), **setup}))(table), setup)
 
 
+@trains_on_its_threads
 def simulate(
     players: Entrants = 2,
     *,
@@ -71,6 +78,7 @@ def simulate(
     return parsed(_native.simulate(_table(players, layout, setup).load(), batch, (csv, html), (duplicate, luck)))
 
 
+@trains_on_its_threads
 def compare(
     players: Entrants = 2,
     *,
@@ -117,6 +125,7 @@ def compare(
     )
 
 
+@trains_on_its_threads
 def sweep(
     vary: Mapping[str, Iterable[Any]],
     *,
@@ -145,7 +154,14 @@ def _axes(vary: Mapping[str, Iterable[Any]]) -> str:
     for key, values in vary.items():
         if (isinstance(values, str) and ".." not in values) or not isinstance(values, Iterable):
             raise TypeError(f"the values of {key} must be a list, or a range such as '50..500', not {values!r}")
-    return to_json([(key, values if isinstance(values, str) else list(values)) for key, values in vary.items()])
+    return to_json([(key, values if isinstance(values, str) else _values(key, values)) for key, values in vary.items()])
+
+
+def _values(key: str, values: Iterable[Any]) -> list[Any]:
+    taken = list(itertools.islice(values, MAX_VALUES + 1))
+    if len(taken) > MAX_VALUES:
+        raise ValueError(f"{key} has more than {MAX_VALUES} values; give a larger step")
+    return taken
 
 
 def tune(
@@ -154,19 +170,25 @@ def tune(
     *,
     players: Players = 2,
     seconds: float = 20,
+    games: int | None = None,
     seed: int | None = None,
     threads: int | None = None,
     out: Path | None = None,
     **setup: Unpack[Setup],
 ) -> Result:
-    """Search settings for an edition that meets wishes, such as `["rounds=45", "capped<1%"]` or `{"rounds": 45}`."""
+    """Search settings for an edition that meets wishes, such as `["rounds=45", "capped<1%"]` or `{"rounds": 45}`.
+
+    With `games`, it plays about that many in place of `seconds`, and a seed then fixes the result.
+    """
     check_keywords(tune, setup)
     if isinstance(want, Mapping):
         want = [f"{measure}={target}" for measure, target in want.items()]
     wishes, batch = [want] if isinstance(want, str) else list(want), _native.Batch(1, seed, 0, threads)
-    return parsed(_native.tune(options(bots(players), setup), _axes(vary), wishes, seconds, batch, out))
+    budget = None if seconds == TUNING_SECONDS else seconds, games
+    return parsed(_native.tune(options(bots(players), setup), _axes(vary), wishes, budget, batch, out))
 
 
+@trains_on_its_threads
 def tournament(
     players: str | Sequence[Player] | Mapping[str, Player],
     *,
@@ -191,6 +213,7 @@ def _counted(players: Players, setup: Setup) -> _native.Options:
     return options(["buyer"] * len(seated(players, "buyer", "buyer")), setup)
 
 
+@trains_on_its_threads
 def train(
     players: Players = 2,
     *,
@@ -202,19 +225,20 @@ def train(
     out: Path | None = None,
     **setup: Unpack[Setup],
 ) -> Expert:
-    """Teach an expert these rules. After Ctrl-C, what it has learnt is in `out`, and is the exception's `expert`."""
+    """Teach an expert these rules. After Ctrl-C or an error, what it has learnt is the exception's `expert`."""
     check_keywords(train, setup)
     if callable(against):
         raise TypeError("an expert trains against a bot or another expert, and not against a policy")
     table = _counted(players, setup)
     opponent = None if against is None else name_of(against)
     native, report = _native.train(table, (seconds, games, seed, threads), opponent, out)
-    if isinstance(report, KeyboardInterrupt):
+    if isinstance(report, BaseException):
         vars(report)["expert"] = Expert(native)
         raise report
     return Expert(native, parsed(report))
 
 
+@trains_on_its_threads
 def audit(
     players: Players = 2,
     *,
@@ -291,4 +315,4 @@ def rows(result: Mapping[str, Any]) -> list[Result]:
 
 def _flat(line: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     for key, value in line.items():
-        yield from zip(("low", "high"), value, strict=True) if key == "interval" else [(key, value)]
+        yield from zip(("low", "high"), value or (None, None), strict=True) if key == "interval" else [(key, value)]

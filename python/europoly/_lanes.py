@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import itertools
 import json
@@ -77,6 +78,10 @@ def one_call(method: Method) -> Method:
         except KeyboardInterrupt:
             lanes.native.take_back(ticket)
             vars(self).update(before)
+            lanes.restore_kept()
+            raise
+        except BaseException:
+            lanes.restore_kept()
             raise
 
     return cast(Method, call)
@@ -127,6 +132,19 @@ class Lanes:
         self._dealt = False
         if not copy:
             self._kept = self._arrays()[0]
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        # An unpickled array may be read-only, or shared with other processes.
+        if self._kept is not None:
+            self._kept = self._kept.copy()
+
+    def restore_kept(self) -> None:
+        """After a call that failed, take the array that is kept for `copy=False` back to where the lanes are."""
+        if self._kept is not None and self._dealt:
+            # The lanes cannot be read if the failure was that they are in use.
+            with contextlib.suppress(RuntimeError):
+                self.native.observe_all(self._arrays())
 
     def observation_space(self) -> spaces.Space[Any]:
         return spaces.Box(-_native.BOUND, _native.BOUND, (len(self.observation_names),), np.float32)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar, cast
@@ -68,15 +69,16 @@ def fitted(layout: Layouts, playing: Sequence[tuple[str, _native.Setup]], common
     if isinstance(layout, Layout):
         _native.lay_out(playing)  # They must suit each other too, and a `Layout` knows a rule only by its name.
         return layout
-    parameters = [key for key in common.get("settings") or {} if key.startswith("rules.")]
+    settings = common.get("settings") or {}
+    rules_by_key = {key: options([], {"settings": {key: settings[key]}}).rules_with_settings() for key in settings}
 
     def unplayed(name: str, keywords: Keywords) -> tuple[str, _native.Setup]:
         """Without the common parameters of rules that it lacks."""
-        if parameters:
-            rules = bare({**keywords, "settings": None}).rules()
-            spare = {key for key in parameters if key.split(".")[1] not in [*rules, "*"]}
-            settings = keywords["settings"] or {}
-            keywords = {**keywords, "settings": {key: settings[key] for key in settings if key not in spare}}
+        if any(rules_by_key.values()):
+            in_play = set(bare({**keywords, "settings": None}).rules())
+            own = (keywords["settings"] or {}).items()
+            kept = {key: value for key, value in own if in_play.issuperset(rules_by_key.get(key, []))}
+            keywords = {**keywords, "settings": kept}
         return name, bare(keywords)
 
     return Layout._of(_native.lay_out([*playing, *for_each("layout", layout, common, unplayed)]))
@@ -101,9 +103,7 @@ def _merged(common: Keywords, own: Keywords) -> Keywords:
         raise TypeError(f"a setup is a dict of keywords, such as {{'rules': ['auction']}}, not {own!r}")
     for keyword in own:
         one_of("setup keyword", keyword, KEYWORDS)
-    merged = {**common, **own}
-    if isinstance(common.get("settings"), Mapping) and isinstance(own.get("settings"), Mapping):
-        merged["settings"] = {**common["settings"], **own["settings"]}
+    merged = {**common, **own, **_merged_settings(common, own)}
     if own.get("opponents") is not None:
         merged["players"] = own.get("players")
     elif own.get("players") is not None and common.get("opponents") is not None:
@@ -113,6 +113,20 @@ def _merged(common: Keywords, own: Keywords) -> Keywords:
         elif len(opponents) == 1:  # One opponent fills a table of any size.
             merged["players"], merged["opponents"] = None, opponents * (len(table) - 1)
     return merged
+
+
+def _merged_settings(common: Keywords, own: Keywords) -> Setup:
+    """The settings and the rounds, as the engine merges them. A setup's own None clears the common keyword."""
+    keywords = ("settings", "rounds")
+    below = {key: common.get(key) for key in keywords if own.get(key, ...) is not None}
+    above = {key: own.get(key) for key in keywords}
+    merged = options([], setup_of(below)).varied(options([], setup_of(above)), edition=False)
+    settings: dict[str, Any] = {}
+    for key, value in merged.settings():
+        # Later settings have the last word, so a key that is given again moves to the end.
+        settings.pop(key, None)
+        settings[key] = json.loads(value)
+    return {"settings": settings, "rounds": merged.rounds()}
 
 
 def setup_of(keywords: Keywords) -> Setup:

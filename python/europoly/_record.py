@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import contextlib
-import os
 import pathlib
-from collections.abc import Iterator
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +12,14 @@ from typing_extensions import Unpack
 
 from . import _native
 from ._layout import Keywords, Layouts, Setups, fitted, for_each, native_of, setup_of
+from ._output import output
 from ._seating import PolicyRegistry, entrants
-from ._setup import Path, Players, Setup, check_keywords, options
+from ._setup import Path, Players, Setup, check_keywords, options, trains_on_its_threads
 
 FORMAT = 1
 
 
+@trains_on_its_threads
 def record(
     players: Players = 2,
     *,
@@ -34,6 +34,8 @@ def record(
 ) -> dict[str, NDArray[Any]]:
     """Play the games that `simulate` would, and return a row for each decision. `out` is a file for `numpy.load`."""
     check_keywords(record, setup)
+    if out is not None and pathlib.Path(out).suffix != ".npz":
+        raise ValueError(f"{out}: a record's name ends in .npz")
     common = {"players": players, **setup}
     registry = PolicyRegistry()
 
@@ -45,27 +47,15 @@ def record(
     loaded = [load("the setup", common)] if setups is None else for_each("setups", setups, common, load)
     shown = None if setups is None and layout is None else fitted([] if layout is None else layout, loaded, common)
     batch = _native.Batch(games, seed, first_game, threads)
-    with contextlib.nullcontext() if out is None else _draft_of(pathlib.Path(out)) as file:
-        flat = _native.record([it for _, it in loaded], native_of(shown), batch)
+    played = [it for _, it in loaded]
+    with contextlib.nullcontext() if out is None else output(out, played) as file:
+        flat = _native.record(played, native_of(shown), batch)
         arrays = {key: np.asarray(it) for key, it in (flat | {"seed": batch.seed, "format": FORMAT}).items()}
         for key, names in ("observations", "observation_names"), ("masks", "action_names"):
             arrays[key] = arrays[key].reshape(-1, len(arrays[names]))
+        # With a signed array, NumPy would turn an unsigned one into floats.
+        if int(first_game) + int(games) <= np.iinfo(np.int64).max:
+            arrays["games"] = arrays["games"].view(np.int64)
         if file:
             np.savez_compressed(file, **arrays)  # type: ignore[arg-type]
     return arrays
-
-
-@contextlib.contextmanager
-def _draft_of(path: pathlib.Path) -> Iterator[IO[bytes]]:
-    """A file that is opened before the work, and takes the place of `path` only when it is whole."""
-    if path.suffix != ".npz":
-        raise ValueError(f"{path}: a record's name ends in .npz")
-    if not path.parent.is_dir():
-        raise FileNotFoundError(f"{path}: there is no folder {path.parent}")
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
-    try:
-        with draft.open("xb") as file:
-            yield file
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

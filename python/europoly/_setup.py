@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import difflib
+import functools
 import inspect
 import json
 import os
 import warnings
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from numbers import Integral
-from typing import Any, TypeAlias, TypedDict
+from typing import Any, TypeAlias, TypedDict, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -28,6 +30,7 @@ Players: TypeAlias = int | str | Sequence[Player]
 Entrants: TypeAlias = Players | Mapping[str, Player]
 """Players, perhaps by the names that a report is to give them."""
 Seated: TypeAlias = Player | _native.Player
+Function = TypeVar("Function", bound=Callable[..., object])
 
 
 class Setup(TypedDict, total=False):
@@ -37,14 +40,46 @@ class Setup(TypedDict, total=False):
     rounds: int | None
 
 
-def check_keywords(function: Callable[..., object], setup: Mapping[str, object]) -> None:
-    """Refuse what `function` took as a setup keyword and is none, in Python's own words, which TorchRL looks for."""
-    for keyword in sorted(setup.keys() - Setup.__annotations__):
-        own = inspect.signature(function).parameters.keys() - {"setup"} | Setup.__annotations__.keys()
-        near = "".join(f"; did you mean {it!r}?" for it in difflib.get_close_matches(keyword, own, 1, 0.7))
+def check_keywords(
+    function: Callable[..., object], given: Mapping[str, object], passes_to: Callable[..., object] | None = None
+) -> None:
+    """Refuse the keywords that `function` gathered and cannot use, in Python's own words, which TorchRL looks for.
+
+    It can use the setup keywords, and those of the function that it `passes_to`.
+    """
+    known = Setup.__annotations__.keys() | (_keywords_of(passes_to) if passes_to else set())
+    for keyword in sorted(given.keys() - known):
+        close = difflib.get_close_matches(keyword, known | _keywords_of(function), 1, 0.7)
+        near = "".join(f"; did you mean {it!r}?" for it in close)
         if keyword in ("setups", "layout") and function.__name__.endswith("Env"):
             near = "; it is a keyword of Europoly-v1"
         raise TypeError(f"{function.__name__}() got an unexpected keyword argument {keyword!r}{near}")
+
+
+def _keywords_of(function: Callable[..., object]) -> set[str]:
+    parameters = inspect.signature(function).parameters.values()
+    return {parameter.name for parameter in parameters if parameter.kind != parameter.VAR_KEYWORD}
+
+
+@contextlib.contextmanager
+def training_on(threads: int | None) -> Iterator[None]:
+    """Within it, an `expert` that must first be trained takes only these threads."""
+    before = _native.train_on(threads)
+    try:
+        yield
+    finally:
+        _native.train_on(before)
+
+
+def trains_on_its_threads(function: Function) -> Function:
+    """Apply `training_on` to the function's keyword `threads`."""
+
+    @functools.wraps(function)
+    def call(*args: Any, **keywords: Any) -> object:
+        with training_on(keywords.get("threads")):
+            return function(*args, **keywords)
+
+    return cast(Function, call)
 
 
 def check_options(options: Mapping[str, object] | None, *known: str) -> None:
@@ -111,13 +146,26 @@ def options(players: Sequence[Seated], setup: Setup) -> _native.Options:
     return _native.Options(names(players), edition, rules_of(setup.get("rules")), settings, setup.get("rounds"))
 
 
-def as_actions(actions: ArrayLike, count: int) -> NDArray[np.int64]:
+def as_actions(actions: ArrayLike, count: int, subject: str = "there must be") -> NDArray[np.int64]:
     array = np.asarray(actions)
-    if array.dtype.kind not in "iu":
-        raise TypeError(f"actions must be whole numbers, not {array.dtype}")
-    if array.size != count:
-        raise ValueError(f"there must be {count} actions, one for each lane, not an array of shape {array.shape}")
+    if array.size != count or array.dtype.kind != "i":
+        _check_actions(array, count, subject)
     return np.ascontiguousarray(array.reshape(count), dtype=np.int64)
+
+
+def _check_actions(array: NDArray[Any], count: int, subject: str) -> None:
+    # NumPy holds an integer beyond 64 bits as an object.
+    is_whole = array.dtype.kind in "iu" or (array.dtype == object and all(type(it) is int for it in array.flat))
+    if array.size != count:
+        has_a_row_each = array.ndim == 2 and len(array) == count
+        advice = "; if these are logits or probabilities, choose one action from each row" if has_a_row_each else ""
+        wanted = f"{count} actions" if is_whole else f"{count} whole numbers"
+        message = f"{subject} {wanted}, one for each lane, not an array of shape {array.shape}{advice}"
+        raise ValueError(message) if is_whole else TypeError(message)
+    if not is_whole:
+        raise TypeError(f"actions must be whole numbers, not {array.dtype}")
+    if not all(-(2**63) <= int(extreme) < 2**63 for extreme in (array.min(), array.max())):
+        raise ValueError("an action's number is too large")
 
 
 class Policies:
@@ -137,7 +185,7 @@ class Policies:
         answer = self._policies[player](observations.reshape(count, -1), masks.copy())
         if isinstance(answer, tuple) and any(part is None for part in answer):
             raise TypeError("a policy returns its actions alone; of a pair such as predict's, take the first")
-        actions = as_actions(answer, count)
+        actions = as_actions(answer, count, "a policy must return")
         plays_on = not self._strict and ((actions >= 0) & (actions < masks.shape[1])).all()
         if plays_on and not masks[np.arange(count), actions].all():
             warnings.warn("a policy chose an illegal action; the first legal one is played instead", stacklevel=1)

@@ -29,6 +29,7 @@ MODES = ["human", "ansi", "rgb_array"]
 
 def env(players: Players = 2, **options: Any) -> AECEnv:
     """`raw_env` behind PettingZoo's check of the order of calls."""
+    check_keywords(env, options, passes_to=raw_env)
     return OrderEnforcingWrapper(raw_env(players, **options))
 
 

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import pairwise
 
 from typing_extensions import Unpack
 
 from . import _native
 from ._extras import extra
-from ._lab import Result, bots, parsed
-from ._setup import Players, Setup, check_keywords, options
+from ._lab import Result, parsed
+from ._layout import Layout, Layouts
+from ._seating import Entrant, PolicyRegistry, batch_layout, entrants
+from ._setup import Entrants, Path, Setup, check_keywords, options, trains_on_its_threads
 
 with extra("ray"):
     import ray
@@ -17,30 +21,82 @@ with extra("ray"):
 __all__ = ["simulate"]
 
 
-def _tally(setup: _native.Setup, seed: int, first: int, end: int, rotate: bool, detail: bool) -> str:
-    return _native.tally(setup, _native.Batch(end - first, seed, first, 1, rotate, detail))
+@dataclass(frozen=True)
+class _Job:
+    """All that the shards have in common."""
+
+    setup: _native.Setup
+    players: list[Entrant]
+    """For the policies among them, which a setup leaves behind when it is pickled."""
+    layout: Layout | None
+    expert: _native.Expert | None
+    seed: int
+    threads: int
+    rotate: bool
+    detail: bool
+    duplicate: bool
+    with_rows: bool
 
 
+def _play(job: _Job, first_deal: int, games: int) -> tuple[str, bytes]:
+    registry, policies = PolicyRegistry(job.layout), {}
+    for index, (name, player) in enumerate(job.players):
+        if callable(player):
+            policy = registry.policy(player)
+            policies[index] = policy if name is None else _native.Player.named(policy, name)
+    batch = _native.Batch(games, job.seed, first_deal, job.threads, job.rotate, job.detail)
+    variance = job.duplicate, job.expert is not None
+    return _native.tally(job.setup.with_policies(policies), batch, variance, job.expert, job.with_rows)
+
+
+@trains_on_its_threads
 def simulate(
-    players: Players = 2,
+    players: Entrants = 2,
     *,
     games: int = 10_000,
     seed: int | None = None,
     first_game: int = 0,
     shards: int | None = None,
+    threads: int | None = None,
     rotate: bool = False,
     detail: bool = False,
+    csv: Path | None = None,
+    html: Path | None = None,
+    duplicate: bool = False,
+    luck: bool = False,
+    layout: Layouts | None = None,
     **setup: Unpack[Setup],
 ) -> Result:
-    """Exactly the report of `europoly.simulate`, from `shards` one-core tasks: four for each core unless given."""
+    """Exactly the report and the files of `europoly.simulate`, from `shards` tasks: four for each core unless given.
+
+    Each task takes `threads` cores, or one.
+    """
     check_keywords(simulate, setup)
     if not ray.is_initialized():
         raise RuntimeError("call ray.init() first")
-    shards = 4 * int(ray.cluster_resources().get("CPU", 1)) if shards is None else shards
+    cores, threads = int(ray.cluster_resources().get("CPU", 1)), threads or 1
+    shards = 4 * cores if shards is None else shards
     if min(games, shards) < 1:
         raise ValueError(f"there must be at least one game and one shard, not {games} and {shards}")
-    loaded, batch = options(bots(players), setup).load(), _native.Batch(games, seed, first_game, None, rotate, detail)
-    edges = sorted({first_game + games * shard // shards for shard in range(shards + 1)})
-    task, shared = ray.remote(_tally), ray.put(loaded)
-    tallies = ray.get([task.remote(shared, batch.seed, first, end, rotate, detail) for first, end in pairwise(edges)])
-    return parsed(_native.merge(loaded, batch, tallies))
+
+    table = entrants(players)
+    shown = batch_layout(layout, {"players": len(table), **setup})
+    loaded = options(PolicyRegistry(shown)(table), setup).load()
+    detail = detail or html is not None
+    batch = _native.Batch(games, seed, first_game, threads, rotate, detail)
+    games_per_deal = len(table) if duplicate else 1
+    deals = -(-games // games_per_deal)
+
+    def played() -> Iterator[tuple[str, bytes]]:
+        expert = loaded.luck_expert() if luck else None
+        job = _Job(loaded, table, shown, expert, batch.seed, threads, rotate, detail, duplicate, csv is not None)
+        # A task that asks for more cores than a node has would wait for ever.
+        most = max(int(node["Resources"].get("CPU", 0)) for node in ray.nodes())
+        task, shared = ray.remote(num_cpus=min(threads, max(most, 1)))(_play), ray.put(job)
+        count = min(shards, deals)
+        edges = [first_game + deals * shard // count for shard in range(count + 1)]
+        pending = [task.remote(shared, first, (end - first) * games_per_deal) for first, end in pairwise(edges)]
+        while pending:
+            yield ray.get(pending.pop(0))
+
+    return parsed(_native.merge(loaded, batch, (csv, html), (duplicate, luck), played()))

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from . import _env
 from ._extras import extra
-from ._setup import Masks, Observations, Policy
+from ._setup import Masks, Observations, Policy, check_keywords
 
 with extra("rllib"):
     import torch
@@ -40,6 +40,7 @@ class Env(gymnasium.Wrapper[Any, np.int64, Any, np.int64]):
         loaded, loaded_with = keywords.pop("env", None), keywords.pop("env_keywords", None)
         if loaded is not None and keywords and loaded_with is None:
             raise ValueError(f"a loaded `env` cannot take {', '.join(keywords)}; give all as keywords instead")
+        check_keywords(Env, keywords, passes_to=_env.EnvV1)
         self._place = getattr(env_config, "worker_index", 0), getattr(env_config, "vector_index", 0)
         if keywords.get("seed") is not None:
             keywords["seed"] = self._own(keywords["seed"])
@@ -68,6 +69,7 @@ def _masked(observation: Observations, info: Mapping[str, Any]) -> Masked:
 
 def config(**keywords: Any) -> PPOConfig:
     """PPO with masking on `Env`. Its files are read here, so env runners on other machines need none."""
+    check_keywords(config, keywords, passes_to=_env.EnvV1)
     if "seed" in keywords:
         raise ValueError("every env runner would play the same games; seed the run with .debugging(seed=...)")
     module = RLModuleSpec(module_class=ActionMaskingTorchRLModule)

@@ -3,10 +3,13 @@
 use std::cell::{Cell, RefCell};
 use std::time::{Duration, Instant};
 
+use europoly_core::internal::expert::{Announcer, set_first_use_threads};
 use europoly_core::internal::interrupt::{self, Watcher};
+use europoly_core::internal::narration::Language;
 use europoly_core::{Error, Fault};
+use europoly_repl::Announcement;
 
-use pyo3::exceptions::{PyKeyboardInterrupt, PyValueError};
+use pyo3::exceptions::{PyKeyboardInterrupt, PyOverflowError, PyValueError};
 use pyo3::prelude::*;
 
 pyo3::create_exception!(
@@ -84,17 +87,84 @@ pub fn warn(py: Python, warnings: &[Error]) -> PyResult<()> {
     Ok(())
 }
 
-/// A count or a seed, with an error that names it.
-pub fn natural<T: TryFrom<i128>>(name: &str, value: i128) -> PyResult<T> {
-    let why = if value < 0 {
-        "cannot be negative"
-    } else {
-        "is too large"
-    };
-    T::try_from(value).map_err(|_| PyValueError::new_err(format!("{name} {why}: {value}")))
+/// Tells of a training on first use as the command does, but with Python's warnings.
+pub struct PythonAnnouncer;
+
+impl Announcer for PythonAnnouncer {
+    fn begin(&self) -> Box<dyn FnMut(f64)> {
+        Announcement(Language::En).begin()
+    }
+
+    fn warn(&self, warning: &Error) {
+        Python::attach(|py| warn_and_go_on(py, warning));
+    }
 }
 
-pub fn natural_or_none<T: TryFrom<i128>>(name: &str, value: Option<i128>) -> PyResult<Option<T>> {
+/// For a warning that comes after a training. Even if warnings are errors, it is not raised, since
+/// that would lose the expert.
+pub fn warn_and_go_on(py: Python, warning: &Error) {
+    if let Err(raised) = warn(py, std::slice::from_ref(warning)) {
+        raised.write_unraisable(py, None);
+    }
+}
+
+/// Sets the threads of any training on first use on this thread, and returns what they were.
+#[pyfunction]
+#[pyo3(signature = (threads))]
+pub fn train_on(threads: Option<Integer>) -> PyResult<Option<usize>> {
+    set_first_use_threads(natural_or_none("threads", threads)?).map_err(raise)
+}
+
+/// Any `int` of Python's. One beyond 128 bits is held as the nearest within them, so that it too is
+/// refused by its name, and not with an `OverflowError`.
+#[derive(Clone, Copy)]
+pub struct Integer(pub i128);
+
+impl FromPyObject<'_, '_> for Integer {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        // This is the usual case, and much the quicker.
+        if let Ok(small) = object.extract::<i64>() {
+            return Ok(Self(small.into()));
+        }
+        match object.extract() {
+            Err(error) if PyErr::is_instance_of::<PyOverflowError>(&error, object.py()) => {
+                Ok(Self(if object.lt(0)? { i128::MIN } else { i128::MAX }))
+            }
+            other => other.map(Self),
+        }
+    }
+}
+
+impl Integer {
+    fn refusal(self, name: &str) -> PyErr {
+        let why = if self.0 < 0 {
+            "cannot be negative"
+        } else {
+            "is too large"
+        };
+        PyValueError::new_err(match self.0 {
+            i128::MIN | i128::MAX => format!("{name} {why}"),
+            number => format!("{name} {why}: {number}"),
+        })
+    }
+
+    /// As an action's number, which the core then checks against the action space.
+    pub fn to_action(self) -> PyResult<i64> {
+        i64::try_from(self.0).map_err(|_| self.refusal("the action's number"))
+    }
+}
+
+/// A count or a seed, with an error that names it.
+pub fn natural<T: TryFrom<i128>>(name: &str, value: Integer) -> PyResult<T> {
+    T::try_from(value.0).map_err(|_| value.refusal(name))
+}
+
+pub fn natural_or_none<T: TryFrom<i128>>(
+    name: &str,
+    value: Option<Integer>,
+) -> PyResult<Option<T>> {
     value.map(|value| natural(name, value)).transpose()
 }
 

@@ -14,7 +14,7 @@ type PickledExpert<'py> = (Bound<'py, PyType>, (Bound<'py, PyBytes>, Option<Stri
 
 #[pyclass(frozen, name = "Expert", module = "europoly._native")]
 pub struct PyExpert {
-    expert: Arc<Expert>,
+    pub expert: Arc<Expert>,
     /// The file that it was loaded from or trained into. Reports name the expert after it.
     file: Option<String>,
 }

@@ -24,7 +24,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyType;
 use serde_json::{Value as Json, json};
 
-use crate::bridge::{attend, natural, natural_or_none, release, warn};
+use crate::bridge::{Integer, attend, natural, natural_or_none, release, warn};
 use crate::gil_aware_mutex::GilAwareMutex;
 use crate::policy::{PyLayout, policies_by_seat, shared};
 use crate::setup::{AgentArgument, PySetup, agent_or_none, agents, seed_or_fresh};
@@ -152,7 +152,7 @@ impl PyGame {
         Ok(result)
     }
 
-    fn viewer(&self, py: Python, seat: Option<i128>) -> PyResult<Option<Seat>> {
+    fn viewer(&self, py: Python, seat: Option<Integer>) -> PyResult<Option<Seat>> {
         let Some(number) = natural_or_none("seat", seat)? else {
             return Ok(None);
         };
@@ -174,7 +174,12 @@ impl PyGame {
 
     #[staticmethod]
     #[pyo3(signature = (setup, seed, number, manual))]
-    fn deal(setup: &PySetup, seed: Option<i128>, number: i128, manual: bool) -> PyResult<Self> {
+    fn deal(
+        setup: &PySetup,
+        seed: Option<Integer>,
+        number: Integer,
+        manual: bool,
+    ) -> PyResult<Self> {
         let seed = seed_or_fresh(seed)?;
         let number = natural("game", number)?;
         let mut game = attend(|| Game::new(setup.0.clone(), seed, number))?;
@@ -211,7 +216,7 @@ impl PyGame {
         Ok(pending(self.0.lock(py)?.game()))
     }
 
-    fn state(&self, py: Python, seat: Option<i128>) -> PyResult<String> {
+    fn state(&self, py: Python, seat: Option<Integer>) -> PyResult<String> {
         let viewer = self.viewer(py, seat)?;
         self.locked(py, |state| {
             Ok(state.session.view(viewer).state()?.to_string())
@@ -223,13 +228,28 @@ impl PyGame {
     }
 
     /// A hash of what `seat` knows, or of everything if no seat is given.
-    fn fingerprint(&self, py: Python, seat: Option<i128>) -> PyResult<u64> {
+    fn fingerprint(&self, py: Python, seat: Option<Integer>) -> PyResult<u64> {
         let viewer = self.viewer(py, seat)?;
         let state = self.0.lock(py)?;
         Ok(match viewer {
             Some(seat) => state.session.view(seat).board().state_hash(),
             None => state.game().state_hash(),
         })
+    }
+
+    /// A hash of what the whole table knows.
+    fn public_fingerprint(&self, py: Python) -> PyResult<u64> {
+        self.locked(py, |state| Ok(state.game().view(None).state_hash()))
+    }
+
+    /// Whether the pending move is to be hidden from the other players.
+    fn is_sealed(&self, py: Python) -> PyResult<bool> {
+        let state = self.0.lock(py)?;
+        Ok(state.game().position().is_sealed(state.game().ruleset()))
+    }
+
+    fn max_decisions(&self, py: Python) -> PyResult<u64> {
+        Ok(self.0.lock(py)?.game().ruleset().max_decisions())
     }
 
     /// Every move that chance can ever make in this game.
@@ -239,7 +259,7 @@ impl PyGame {
         Ok(ruleset.outcomes().map(|play| ruleset.spell(play)).collect())
     }
 
-    fn events(&self, py: Python, seat: Option<i128>) -> PyResult<String> {
+    fn events(&self, py: Python, seat: Option<Integer>) -> PyResult<String> {
         let viewer = self.viewer(py, seat)?;
         let events = self.on_copy(py, |game| Session::scripted(game).view(viewer).events())?;
         Ok(Json::from(events).to_string())
@@ -258,7 +278,8 @@ impl PyGame {
     }
 
     #[pyo3(signature = (action, layout))]
-    fn act(&self, py: Python, action: i64, layout: Option<&PyLayout>) -> PyResult<String> {
+    fn act(&self, py: Python, action: Integer, layout: Option<&PyLayout>) -> PyResult<String> {
+        let action = action.to_action()?;
         self.locked(py, |state| {
             let (play, _) =
                 state
@@ -271,7 +292,8 @@ impl PyGame {
     /// The move that `line` would be at the prompt.
     fn read(&self, py: Python, line: &str, language: &str) -> PyResult<String> {
         self.locked(py, |state| {
-            let view = state.session.view(None).in_language(language.parse()?);
+            let mover = state.game().position().step().seat();
+            let view = state.session.view(mover).in_language(language.parse()?);
             Ok(state.game().ruleset().spell(view.read_move(line)?))
         })
     }
@@ -288,7 +310,7 @@ impl PyGame {
         })
     }
 
-    fn describe(&self, py: Python, seat: i128, language: &str) -> PyResult<String> {
+    fn describe(&self, py: Python, seat: Integer, language: &str) -> PyResult<String> {
         let number = natural("seat", seat)?;
         self.on_copy(py, |game| {
             let seat = game.ruleset().seat(number)?;
@@ -300,7 +322,7 @@ impl PyGame {
     }
 
     #[pyo3(signature = (seed, seat))]
-    fn reseed(&self, py: Python, seed: Option<i128>, seat: Option<i128>) -> PyResult<()> {
+    fn reseed(&self, py: Python, seed: Option<Integer>, seat: Option<Integer>) -> PyResult<()> {
         let seed = seed_or_fresh(seed)?;
         let viewer = self.viewer(py, seat)?;
         self.locked(py, |state| {
@@ -353,7 +375,7 @@ impl PyGame {
         &self,
         py: Python,
         expert: AgentArgument,
-        seat: Option<i128>,
+        seat: Option<Integer>,
     ) -> PyResult<Option<Vec<f64>>> {
         let viewer = self.viewer(py, seat)?;
         self.with_analyst(py, Some(&expert), |game, analyst| {
@@ -375,7 +397,7 @@ impl PyGame {
     }
 
     /// Each move's win rate in `games` rollouts, as JSON.
-    fn hint(&self, py: Python, games: i128) -> PyResult<String> {
+    fn hint(&self, py: Python, games: Integer) -> PyResult<String> {
         let games: u32 = natural("games", games)?;
         let no_time_limit = Duration::from_secs(u32::MAX.into());
         self.on_copy(py, |game| {
@@ -392,7 +414,7 @@ impl PyGame {
         })
     }
 
-    fn at(&self, py: Python, moves: i128) -> PyResult<Self> {
+    fn at(&self, py: Python, moves: Integer) -> PyResult<Self> {
         let moves = natural("the number of moves", moves)?;
         self.on_copy(py, |game| game.at(moves)).map(Self::of)
     }
@@ -433,7 +455,7 @@ impl PyGame {
     fn observe<'py>(
         &self,
         py: Python<'py>,
-        seat: i128,
+        seat: Integer,
         layout: Option<&PyLayout>,
     ) -> PyResult<Seen<'py>> {
         let seat = natural("seat", seat)?;

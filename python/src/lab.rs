@@ -2,42 +2,52 @@
 
 use std::path::PathBuf;
 
+use europoly_core::Result;
 use europoly_core::internal::expert::Training;
 use europoly_core::internal::gym;
 use europoly_core::internal::lab::{
-    self, Auditor, Axis, Batch, Experiment, Objective, Outcome, Report, Sweep, Tally, Trainer,
-    Tuner, VarianceReduction,
+    self, Auditor, Axis, Batch, Experiment, ExpertHome, Kept, Objective, Outcome, Sweep, Trainer,
+    Tuner, TuningBudget, VarianceReduction,
 };
+use europoly_core::internal::memory::check_available;
 use europoly_core::internal::nouns::Id;
 use europoly_core::internal::output::Output;
 use europoly_core::internal::playout::Seating;
-use europoly_core::{Error, Result};
 use europoly_repl::Files;
 use numpy::PyArray1;
 use pyo3::IntoPyObjectExt;
-use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
-use crate::bridge::{attend, from_json, natural, natural_or_none, raise, release, warn};
+use crate::bridge::{
+    Integer, attend, from_json, natural, natural_or_none, raise, release, warn, warn_and_go_on,
+};
 use crate::expert::PyExpert;
 use crate::policy::{PyLayout, shared};
 use crate::setup::{AgentArgument, PyOptions, PySetup, agent_or_none, seed_or_fresh};
 
+/// About what one game's result takes, as JSON here and as a dict in Python.
+const BYTES_PER_RESULT: usize = 1500;
+
 /// The CSV and the page.
-type Paths = (Option<PathBuf>, Option<PathBuf>);
+pub type Paths = (Option<PathBuf>, Option<PathBuf>);
 /// Whether to duplicate deals, and whether to subtract luck.
-type VarianceFlags = (bool, bool);
+pub type VarianceFlags = (bool, bool);
 /// The seconds, the games, the seed and the threads.
-type TrainingArguments = (Option<f64>, Option<i128>, Option<i128>, Option<i128>);
+type TrainingArguments = (
+    Option<f64>,
+    Option<Integer>,
+    Option<Integer>,
+    Option<Integer>,
+);
 
 #[pyclass(frozen, name = "Batch", module = "europoly._native")]
 pub struct PyBatch(Experiment);
 
 impl PyBatch {
-    fn experiment(&self, (duplicate, luck): VarianceFlags) -> Experiment {
+    pub fn experiment(&self, (duplicate, luck): VarianceFlags) -> Experiment {
         self.0
             .with_variance_reduction(VarianceReduction::new(duplicate, luck))
     }
@@ -48,10 +58,10 @@ impl PyBatch {
     #[new]
     #[pyo3(signature = (games, seed, first_game, threads, rotate = false, detail = false))]
     fn new(
-        games: i128,
-        seed: Option<i128>,
-        first_game: i128,
-        threads: Option<i128>,
+        games: Integer,
+        seed: Option<Integer>,
+        first_game: Integer,
+        threads: Option<Integer>,
         rotate: bool,
         detail: bool,
     ) -> PyResult<Self> {
@@ -79,12 +89,15 @@ impl PyBatch {
     }
 }
 
-fn open((csv, html): &Paths) -> Result<Files> {
+pub fn open((csv, html): &Paths) -> Result<Files> {
     Files::open(csv.as_deref(), html.as_deref())
 }
 
 /// Does `work` without the GIL, and returns its result as JSON.
-fn as_json<T: Serialize>(py: Python, work: impl FnOnce() -> Result<T> + Send) -> PyResult<String> {
+pub fn as_json<T: Serialize>(
+    py: Python,
+    work: impl FnOnce() -> Result<T> + Send,
+) -> PyResult<String> {
     release(py, || Ok(json!(work()?).to_string()))
 }
 
@@ -119,7 +132,7 @@ pub fn compare(
     py: Python,
     sides: [Py<PySetup>; 2],
     batch: &PyBatch,
-    skill: Option<i128>,
+    skill: Option<Integer>,
     paths: Paths,
     variance: VarianceFlags,
 ) -> PyResult<String> {
@@ -131,24 +144,26 @@ pub fn compare(
 }
 
 #[pyfunction]
-#[pyo3(signature = (options, axes, wishes, seconds, batch, out))]
+#[pyo3(signature = (options, axes, wishes, budget, batch, out))]
 pub fn tune(
     py: Python,
     options: &PyOptions,
     axes: &str,
     wishes: Vec<String>,
-    seconds: f64,
+    budget: (Option<f64>, Option<Integer>),
     batch: &PyBatch,
     out: Option<PathBuf>,
 ) -> PyResult<String> {
     let axes = read_axes(axes)?;
+    let (seconds, games) = budget;
+    let budget = TuningBudget::new(seconds, natural_or_none("games", games)?).map_err(raise)?;
     let objectives: Vec<Objective> = attend(|| wishes.iter().map(|wish| wish.parse()).collect())?;
     let tuner = release(py, || {
         Tuner::new(
             &options.0,
             &axes,
             &objectives,
-            seconds,
+            budget,
             batch.0.batch,
             out.as_deref(),
         )
@@ -224,6 +239,13 @@ pub fn evaluate(
         Some(result)
     };
     as_json(py, || {
+        if results.is_some() {
+            let count = usize::try_from(experiment.batch.games).unwrap_or(usize::MAX);
+            check_available(
+                count.saturating_mul(BYTES_PER_RESULT),
+                "the results of so many games",
+            )?;
+        }
         let mut games = Vec::new();
         let report = lab::simulate(&setup.0, &experiment, &mut |outcomes| {
             games.extend(outcomes.iter().filter_map(game_result));
@@ -276,24 +298,6 @@ pub fn record<'py>(
     Ok(arrays)
 }
 
-/// One shard's totals, for [`merge`].
-#[pyfunction]
-pub fn tally(py: Python, setup: &PySetup, batch: &PyBatch) -> PyResult<String> {
-    release(py, || {
-        let tally = lab::tally(&setup.0, &batch.0, &mut |_| Ok(()))?;
-        serde_json::to_string(&tally).map_err(Error::usage)
-    })
-}
-
-#[pyfunction]
-pub fn merge(setup: &PySetup, batch: &PyBatch, tallies: Vec<String>) -> PyResult<String> {
-    let mut total = Tally::default();
-    for tally in tallies {
-        total.merge(from_json(&tally)?);
-    }
-    Ok(json!(Report::new(&total, &setup.0, &batch.0)).to_string())
-}
-
 #[pyfunction]
 pub fn row(report: &str) -> PyResult<String> {
     let columns: Json = lab::flatten_report(&from_json(report)?)
@@ -309,7 +313,7 @@ pub fn audit(
     py: Python,
     options: &PyOptions,
     expert: Option<AgentArgument>,
-    games: Option<i128>,
+    games: Option<Integer>,
     batch: &PyBatch,
     html: Option<PathBuf>,
 ) -> PyResult<String> {
@@ -324,7 +328,8 @@ pub fn audit(
     as_json(py, || files.audit(&auditor, &mut drop))
 }
 
-/// Returns the expert and its report. After Ctrl-C, the exception stands in place of the report.
+/// Returns the expert and its report. After Ctrl-C or a failure, the exception stands in place of
+/// the report, so that what was learnt is not lost.
 #[pyfunction]
 #[pyo3(signature = (options, length, against, out))]
 pub fn train(
@@ -343,15 +348,23 @@ pub fn train(
     let mut trainer = release(py, || Trainer::new(&options.0, training, opponent))?;
     warn(py, trainer.setup().warnings())?;
 
+    let home = output.map_or(ExpertHome::Nowhere, ExpertHome::File);
+    let mut kept = Kept::default();
     let report = as_json(py, || {
-        trainer.train_into(output, &mut drop)?;
-        trainer.test(out.as_deref())
-    });
-    let report = match report {
-        Err(raised) if raised.is_instance_of::<PyKeyboardInterrupt>(py) => {
-            raised.into_value(py).into_any()
+        let trained = trainer.train(&mut drop);
+        if trainer.has_learnt(&trained) {
+            kept = trainer.keep(home);
         }
-        report => report?.into_py_any(py)?,
+        trained?;
+        trainer.test(kept.file.as_deref())
+    });
+    if let Some(failure) = &kept.failure {
+        warn_and_go_on(py, failure);
+    }
+    let report = match report {
+        Ok(report) => report.into_py_any(py)?,
+        Err(raised) => raised.into_value(py).into_any(),
     };
-    Ok((PyExpert::of(trainer.expert().clone(), out.as_ref()), report))
+    let expert = PyExpert::of(trainer.expert().clone(), kept.file.as_ref());
+    Ok((expert, report))
 }

@@ -16,7 +16,7 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyType};
 
-use crate::bridge::{attend, from_json, natural, natural_or_none, release, warn};
+use crate::bridge::{Integer, attend, from_json, natural, natural_or_none, release, warn};
 use crate::game::{PyGame, Seen};
 use crate::gil_aware_mutex::GilAwareMutex;
 use crate::policy::{PyLayout, policy_at, shared};
@@ -41,7 +41,7 @@ type PickledLanes<'py> = (
     String,
 );
 /// For each lane, or for none: the setup that is picked and the game to begin from.
-type Starts = Vec<(Option<i128>, Option<Py<PyGame>>)>;
+type Starts = Vec<(Option<Integer>, Option<Py<PyGame>>)>;
 /// What Gymnasium's `step` returns.
 type Transition<'py> = (Column<'py, f32>, f64, bool, bool, Bound<'py, PyDict>);
 
@@ -330,10 +330,11 @@ impl PyLanes {
 
     fn step_one<'py>(
         &self,
-        action: i64,
+        action: Integer,
         ask: &Bound<'py, PyAny>,
         ticket: u64,
     ) -> PyResult<Transition<'py>> {
+        let action = action.to_action()?;
         self.call_one(ask, ticket, |env, buffers| env.step(&[action], buffers))
     }
 
@@ -380,6 +381,16 @@ impl PyLanes {
             attend(|| state.env.roll_back())?;
         }
         Ok(())
+    }
+
+    /// Writes every lane's observation and mask again.
+    fn observe_all(&self, py: Python, arrays: Arrays) -> PyResult<()> {
+        let (mut observations, mut masks) = arrays;
+        let buffers = ObservationBuffers {
+            observations: observations.as_slice_mut()?,
+            masks: masks.as_slice_mut()?,
+        };
+        self.locked(py, |env| env.write_observations(buffers))
     }
 
     fn masks<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<i8>>> {
@@ -454,12 +465,12 @@ impl PyLanes {
         ))
     }
 
-    fn game(&self, py: Python, lane: i128) -> PyResult<PyGame> {
+    fn game(&self, py: Python, lane: Integer) -> PyResult<PyGame> {
         let lane = natural("lane", lane)?;
         self.locked(py, |env| env.game(lane)).map(PyGame::of)
     }
 
-    fn finished_game(&self, py: Python, lane: i128) -> PyResult<Option<PyGame>> {
+    fn finished_game(&self, py: Python, lane: Integer) -> PyResult<Option<PyGame>> {
         let lane = natural("lane", lane)?;
         let game = self.locked(py, |env| env.finished_game(lane))?;
         Ok(game.map(PyGame::of))

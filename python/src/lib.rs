@@ -6,8 +6,10 @@ mod game;
 mod gil_aware_mutex;
 mod lab;
 mod lanes;
+mod output;
 mod policy;
 mod setup;
+mod shards;
 
 #[pyo3::pymodule]
 mod _native {
@@ -17,17 +19,19 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
-        bridge::ScriptError,
+        bridge::{ScriptError, train_on},
         expert::PyExpert,
         game::PyGame,
         gil_aware_mutex::forked,
         lab::{
-            PyBatch, audit, compare, evaluate, merge, record, row, simulate, sweep, tally,
-            tournament, train, tune,
+            PyBatch, audit, compare, evaluate, record, row, simulate, sweep, tournament, train,
+            tune,
         },
         lanes::PyLanes,
+        output::PyOutput,
         policy::PyLayout,
         setup::{PyOptions, PyPlayer, PySetup, lay_out},
+        shards::{merge, tally},
     };
 
     #[pymodule_export]
@@ -38,7 +42,7 @@ mod _native {
 
     #[pymodule_init]
     fn init(_module: &Bound<'_, PyModule>) -> PyResult<()> {
-        europoly_repl::announce(europoly_core::internal::narration::Language::En);
+        europoly_core::internal::expert::announce_with(crate::bridge::PythonAnnouncer);
         Ok(())
     }
 

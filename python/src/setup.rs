@@ -1,15 +1,17 @@
 //! Players, options and setups.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use europoly_core::Result;
 use europoly_core::internal::agent::Agent;
 use europoly_core::internal::edition::Setting;
-use europoly_core::internal::game::{Options, Setup, common_layout, fresh_seed};
+use europoly_core::internal::expert::Expert;
+use europoly_core::internal::game::{Options, Setup, Variant, common_layout, fresh_seed};
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
-use crate::bridge::{attend, from_json, natural_or_none, raise, release, warn};
+use crate::bridge::{Integer, attend, from_json, natural_or_none, raise, release, warn};
 use crate::expert::PyExpert;
 use crate::policy::{PyLayout, only_policy};
 
@@ -71,7 +73,7 @@ pub fn agent_or_none(player: Option<AgentArgument>) -> PyResult<Option<Agent>> {
     attend(|| player.as_ref().map(AgentArgument::agent).transpose())
 }
 
-pub fn seed_or_fresh(seed: Option<i128>) -> PyResult<u64> {
+pub fn seed_or_fresh(seed: Option<Integer>) -> PyResult<u64> {
     Ok(natural_or_none("seed", seed)?.unwrap_or_else(fresh_seed))
 }
 
@@ -88,7 +90,7 @@ impl PyOptions {
         edition: String,
         rules: Vec<String>,
         settings: Vec<(String, String)>,
-        rounds: Option<i128>,
+        rounds: Option<Integer>,
     ) -> PyResult<Self> {
         let mut options = Options::new(Vec::new());
         for (key, value) in settings {
@@ -106,27 +108,39 @@ impl PyOptions {
 
     /// These options, changed by `variant`. Its edition counts only if `edition` is true.
     fn varied(&self, variant: &Self, edition: bool) -> Self {
-        let variant = &variant.0;
-        let mut options = self.0.with_players(variant.players.clone());
-        if edition {
-            options.edition = variant.edition.clone();
-        }
-        options.rules.extend_from_slice(&variant.rules);
-        options.rounds = variant.rounds.or(options.rounds);
-        // Settings are a dict in Python, so a key that both have is replaced where it stands.
-        for new in &variant.settings {
-            match options.settings.iter_mut().find(|old| old.key == new.key) {
-                Some(old) => *old = new.clone(),
-                None => options.settings.push(new.clone()),
-            }
-        }
-        Self(options)
+        let variant = variant.0.clone();
+        let mut changes = Variant::default();
+        changes.players = Some(variant.players);
+        changes.edition = edition.then_some(variant.edition);
+        changes.rules = variant.rules;
+        changes.settings = variant.settings;
+        changes.rounds = variant.rounds;
+        Self(self.0.varied(changes))
+    }
+
+    /// Each setting's key and JSON, in order.
+    fn settings(&self) -> Vec<(String, String)> {
+        let pair = |setting: &Setting| (setting.key.clone(), setting.value.to_string());
+        self.0.settings.iter().map(pair).collect()
+    }
+
+    fn rounds(&self) -> Option<u32> {
+        self.0.rounds
+    }
+
+    /// The house rules that the settings have parameters for. A name may be `*`.
+    fn rules_with_settings(&self) -> Vec<String> {
+        self.0
+            .settings
+            .iter()
+            .flat_map(Setting::rule_names)
+            .collect()
     }
 
     /// Who sits in each seat, when only their number is given.
     #[staticmethod]
-    fn count(count: i128, first: String, rest: String) -> PyResult<Vec<String>> {
-        Options::fill_seats(count, first, rest).map_err(raise)
+    fn count(count: Integer, first: String, rest: String) -> PyResult<Vec<String>> {
+        Options::fill_seats(count.0, first, rest).map_err(raise)
     }
 
     fn load(&self, py: Python) -> PyResult<PySetup> {
@@ -156,6 +170,22 @@ impl PySetup {
     fn rules(&self) -> Vec<String> {
         let rules = &self.0.rulebook.ruleset.rules;
         rules.iter().map(|rule| rule.name.clone()).collect()
+    }
+
+    /// A copy with the policies that a pickle leaves out, by their places among the players.
+    fn with_policies(&self, policies: HashMap<usize, Py<PyPlayer>>) -> Self {
+        let policy_at = |index| {
+            policies
+                .get(&index)
+                .map_or(Agent::ABSENT_POLICY, |policy| policy.get().0.clone())
+        };
+        Self(self.0.with_policies(policy_at))
+    }
+
+    /// The expert that takes the luck out of its games. It may first be trained.
+    fn luck_expert(&self, py: Python) -> PyResult<PyExpert> {
+        let expert = release(py, || self.0.expert())?;
+        Ok(PyExpert::of(Expert::clone(&expert), None))
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (String,)) {

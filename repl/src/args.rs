@@ -1,5 +1,6 @@
 //! The command line.
 
+use std::num::IntErrorKind;
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
@@ -7,7 +8,7 @@ use europoly_core::Result;
 use europoly_core::internal::agent::Agent;
 use europoly_core::internal::edition::Setting;
 use europoly_core::internal::game::{Options, fresh_seed};
-use europoly_core::internal::lab::{Axis, Batch, Experiment, Objective, Tuner, VarianceReduction};
+use europoly_core::internal::lab::{Axis, Batch, Experiment, Objective, VarianceReduction};
 use europoly_core::internal::playout::Seating;
 
 use europoly_core::internal::narration::Language;
@@ -62,6 +63,24 @@ pub enum CliCommand {
     Rules(RulesArgs),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
+}
+
+impl CliCommand {
+    /// Its `--threads`, which also hold for any training that it needs first.
+    pub fn threads(&self) -> Option<usize> {
+        match self {
+            Self::Play(args) => args.threads,
+            Self::Simulate(args) => args.rest.games.threads,
+            Self::Compare(args) => args.rest.lab.games.threads,
+            Self::Sweep(args) => args.lab.games.threads,
+            Self::Tournament(args) => args.rest.threads,
+            Self::Audit(args) => args.threads,
+            Self::Tune(args) => args.threads,
+            Self::Review(args) => args.threads,
+            Self::Train(args) => args.threads,
+            Self::Check(_) | Self::Test(_) | Self::Rules(_) | Self::Completions { .. } => None,
+        }
+    }
 }
 
 #[derive(clap::Args)]
@@ -137,6 +156,9 @@ pub struct PlayArgs {
     /// Which game of the seed to play, as a batch numbers them
     #[arg(long, value_name = "I", default_value_t = 0)]
     pub game: u64,
+    /// How many threads train `expert`, if it is new to these rules [default: one for each core]
+    #[arg(long, value_name = "T")]
+    pub threads: Option<usize>,
     #[command(flatten)]
     pub setup: SetupArgs,
 }
@@ -151,7 +173,7 @@ pub struct BatchArgs {
     first_game: u64,
     /// How many threads; the result is the same for any [default: one for each core]
     #[arg(long, value_name = "T")]
-    threads: Option<usize>,
+    pub threads: Option<usize>,
     /// Print one JSON object instead of tables
     #[arg(long)]
     pub json: bool,
@@ -283,9 +305,17 @@ pub struct TuneArgs {
     /// 'capped<1%'; repeatable
     #[arg(long, value_name = "WISH", required = true)]
     pub want: Vec<Objective>,
-    /// How long to search, on the clock
-    #[arg(long, value_name = "S", default_value_t = Tuner::DEFAULT_SECONDS, allow_negative_numbers = true)]
-    pub seconds: f64,
+    /// How long to search, on the clock [default: 20]
+    #[arg(
+        long,
+        value_name = "S",
+        conflicts_with = "games",
+        allow_negative_numbers = true
+    )]
+    pub seconds: Option<f64>,
+    /// About how many games to play in all; with a seed, the result is then the same anywhere
+    #[arg(long, value_name = "N", value_parser = at_least_one)]
+    pub games: Option<u64>,
     /// How many threads [default: one for each core]
     #[arg(long, value_name = "T")]
     pub threads: Option<usize>,
@@ -306,6 +336,9 @@ pub struct ReviewArgs {
     /// The expert's file [default: one at the game's table, or else the `expert` of its rules]
     #[arg(long, value_name = "FILE")]
     pub expert: Option<String>,
+    /// How many threads train `expert`, if it is new to these rules [default: one for each core]
+    #[arg(long, value_name = "T")]
+    pub threads: Option<usize>,
     /// Print one JSON object instead of text
     #[arg(long)]
     pub json: bool,
@@ -374,9 +407,12 @@ pub struct RulesArgs {
     pub annotations: bool,
 }
 
-fn at_least_one(text: &str) -> Result<u64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|&count| count > 0)
-        .ok_or("it must be a whole number of at least 1")
+fn at_least_one(text: &str) -> Result<u64, String> {
+    match text.parse::<u64>() {
+        Ok(count @ 1..) => Ok(count),
+        Err(error) if *error.kind() == IntErrorKind::PosOverflow => {
+            Err(format!("it is past the limit of {}", u64::MAX))
+        }
+        _ => Err("it must be a whole number of at least 1".into()),
+    }
 }

@@ -1,7 +1,7 @@
 //! For those who write rules, bots and editions: `europoly rules`, `check` and `test`.
 
 use europoly_core::internal::agent::Agent;
-use europoly_core::internal::edition::{self, Edition, SHIPPED_EDITIONS};
+use europoly_core::internal::edition::{self, Edition, SHIPPED_EDITIONS, Setting};
 use europoly_core::internal::game::{Options, Setup};
 use europoly_core::internal::lab;
 use europoly_core::internal::lua::{ANNOTATIONS, SHIPPED_BOTS, SHIPPED_RULES, Script, ScriptKind};
@@ -195,13 +195,14 @@ impl CheckTarget {
         let elsewhere = args.files.iter().filter(|file| {
             !is_edition(file) && !self.rules.contains(file) && !given.rules.contains(file)
         });
-        let elsewhere =
-            Vec::from_iter(elsewhere.map(|file| format!("rules.{}.", Script::name_of(file))));
-        given.settings.retain(|setting| {
-            !elsewhere
+        let elsewhere = Vec::from_iter(elsewhere.map(|file| Script::name_of(file)));
+        let is_for_then = |setting: &Setting| {
+            setting
+                .rule_names()
                 .iter()
-                .any(|prefix| setting.key.starts_with(prefix))
-        });
+                .any(|rule| elsewhere.contains(rule))
+        };
+        given.settings.retain(|setting| !is_for_then(setting));
         given.rules = given
             .rules
             .into_iter()

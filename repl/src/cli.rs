@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::io::ErrorKind;
 
 use clap::{CommandFactory, Parser};
+use europoly_core::internal::expert::set_first_use_threads;
 use europoly_core::{Error, Fault, Result};
 
 use crate::args::{Args, CliCommand};
@@ -38,7 +39,9 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
 }
 
 fn dispatch(args: Args) -> Result<()> {
-    match args.command.unwrap_or(CliCommand::Play(args.play)) {
+    let command = args.command.unwrap_or(CliCommand::Play(args.play));
+    set_first_use_threads(command.threads())?;
+    match command {
         CliCommand::Play(args) => play::command(&args),
         CliCommand::Simulate(args) => lab::commands::simulate(&args),
         CliCommand::Compare(args) => lab::commands::compare(&args),

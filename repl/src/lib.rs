@@ -15,8 +15,8 @@ mod terminal;
 mod usage;
 
 pub use cli::run;
-pub use lab::Files;
-pub use lab::train::announce;
+pub use lab::train::Announcement;
+pub use lab::{Files, csv_rows};
 pub use language::language_of_locale;
 #[cfg(feature = "fuzz")]
 pub use play::rehearse;

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from contextlib import nullcontext
+from inspect import signature
 from pathlib import Path
 
 import europoly
@@ -103,14 +104,25 @@ def test_rllib_trains_on_several_runners():
     assert "policy won" in output
 
 
-def test_shards_on_ray_merge_into_exactly_the_one_machine_report(tmp_path):
+def test_shards_on_ray_merge_into_exactly_the_one_machine_report(tmp_path, monkeypatch):
     rule = tmp_path / "tax.lua"
     rule.write_text("return { toll = function() return 130 end }")
     batch = {"rules": [rule, "gamble"], "games": 1001, "first_game": 5, "seed": 9, "detail": True, "rotate": True}
     players = ["shrewd", "random", "cautious", europoly.train(4, rules=batch["rules"], games=50, seed=1)]
+    named = {
+        "first": lambda observations, masks: masks.argmax(1),
+        "second": europoly.train(2, rounds=5, games=50, seed=1),
+    }
+    options = {"games": 101, "seed": 2, "rounds": 5, "duplicate": True, "luck": True, "layout": [{}]}
+    monkeypatch.chdir(tmp_path)
     with local_ray.started(cpus=2):
         sharded = europoly.ray.simulate(players, shards=7, **batch)
+        steadied = europoly.ray.simulate(named, shards=3, csv="a.csv", html="a.html", **options)
     assert sharded == europoly.simulate(players, **batch)
+    assert steadied == europoly.simulate(named, csv="b.csv", html="b.html", **options)
+    for kind in "csv", "html":
+        assert Path(f"a.{kind}").read_bytes() == Path(f"b.{kind}").read_bytes()
+    assert signature(europoly.simulate).parameters.keys() < signature(europoly.ray.simulate).parameters.keys()
 
 
 SETUPS = [{"rules": ["insurance"]}, {"players": 3, "rules": ["gamble"], "rounds": 5}]

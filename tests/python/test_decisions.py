@@ -11,6 +11,7 @@ import numpy as np
 import pyspiel
 import pytest
 from conftest import SEATS, finish, run, states, write
+from terminal import Terminal
 
 NEW = ["sealed", "houses", "deal", "jail", "teams", "goals"]
 PAIR = 'lua red:take(game:object("kiosk")) red:take(game:object("airport"))\nroll 6 1\nroll 6 1\n'
@@ -184,6 +185,46 @@ def test_what_is_open_to_another_gives_no_secret_away():
     for move in "pass", "roll 6 1":
         assert (one.state(1), one._game.fingerprint(1)) == (other.state(1), other._game.fingerprint(1))
         one.play(move), other.play(move)
+
+
+def test_a_shared_screen_shows_an_action_that_depends_on_a_secret_only_on_request():
+    action = "use = { options = { 1, 2 }, when = function(_, p, it) return it == p.secrets.key end, on_use = print }"
+    write("key.lua", f"return {{ secrets = {{ key = 2 }}, actions = {{ {action} }} }}")
+    assert manual("roll 1", "roll 1", rules=["key.lua"]).state()["pending"]["moves"] == ["pass"]
+    screens = []
+    for key in 1, 2:
+        terminal = Terminal(f"{TABLE} --rule key.lua --seed 1")
+        for line in f"roll {key}", "roll 1", "state", "use 3", "next":
+            terminal.type(line + "\r")
+        screens.append(terminal.text)
+    assert screens[0] == screens[1]
+    assert "`pass`, `use 2`" in run(f"{TABLE} --rule key.lua", "roll 2\nroll 1\nsecret\n").stdout
+
+
+def test_the_last_position_shows_the_sums_in_force():
+    game = europoly.Game(seed=1, rules=["inflation"], settings={"rules.inflation.every": 1})
+    rises = finish(game)["round"] - 1
+    assert game.state()["ending"] == "last_standing"
+    assert f"│500/{200 + 20 * rises}" in game.board()
+    assert f"│-{100 + 10 * rises}" in game.board()
+
+
+def test_bots_are_wary_wherever_a_person_sits():
+    table = "--manual --players human,shrewd --set rulings.turn_order=seats"
+    poor = 'lua blue:take(game:object("hotel")) red:pay(red.cash - 100)\n'
+    offer = f"roll 6 1\n{poor}roll 6 1\ndeal hotel\nsum 0\n"
+    assert "Blue chooses reply: no" in run(f"{table} --edition tycoon", offer).stdout
+    assert "Blue chooses reply: no" in run(table, "rule add deal\n" + offer).stdout
+    assert "wary = true" in run(f"{table} --edition tycoon", "help rules").stdout
+    assert "reply: counter" in run(f"{table} --edition tycoon --set rules.deal.wary=false", offer).stdout
+
+    game = manual("roll 6 1", edition="tycoon")
+    game.lua(poor.removeprefix("lua"))
+    for move in "roll 6 1", "deal hotel", "sum 0":
+        game.play(move)
+    assert game.advice("shrewd") == "reply counter"
+    game.undo(), game.save("a.json")
+    assert "Blue chooses reply: no" in run("--load a.json --players human,shrewd", "sum 0").stdout
 
 
 def test_a_rule_added_while_secrets_are_dealt_is_set_up_once():

@@ -71,7 +71,9 @@ def test_compare_says_when_bots_only_follow_advice_and_takes_an_expert_for_each_
 
 
 def test_tuning_meets_a_wish_and_writes_an_edition_that_plays_so():
-    tuned = europoly.tune({"start_cash": "200..3000:100"}, ["rounds<25", "rounds>20"], seconds=4, out="a.toml", seed=1)
+    tuned = europoly.tune(
+        {"start_cash": "200..3000:100"}, ["rounds<25", "rounds>20"], games=40_000, out="a.toml", seed=1
+    )
     (change,) = tuned["changes"]
     assert (tuned["met"], change["key"], change["from"], change["to"] % 100) == (True, "start_cash", 1000, 0)
     again = europoly.simulate(edition="a.toml", games=tuned["games"], seed=1)
@@ -79,11 +81,91 @@ def test_tuning_meets_a_wish_and_writes_an_edition_that_plays_so():
 
 
 def test_tuning_leaves_alone_what_already_holds_and_says_what_it_cannot_do():
-    vary = "--vary objects.*.price=100..500 --vary rulings.start_pays=any,own --seconds 2 --seed 1"
+    vary = "--vary objects.*.price=100..500 --vary rulings.start_pays=any,own --games 20000 --seed 1"
     assert report(f"tune {vary} --want capped<50%")["changes"] == []
-    assert report("tune --vary start_cash=100..100000 --want rounds>=30 --seconds 1")["changes"] == []
-    text = run("tune --vary start_bonus=0..20 --want rounds=500 --want capped<50% --seconds 0.3").stdout
+    assert report("tune --vary start_cash=100..100000 --want rounds>=30 --games 9000 --seed 1")["changes"] == []
+    text = run("tune --vary start_bonus=0..20 --want rounds=500 --want capped<50% --games 2000").stdout
     assert re.search(r"^Not met: rounds=500\..*rounds=500 .* not met\ncapped<50% .*%  met", text, re.DOTALL)
+
+
+def test_a_budget_in_games_gives_one_result_with_intervals():
+    flags = "--players 3 --vary start_cash=500..2000 --want rounds=40 --want seat_gap=0 --games 3000 --seed 1"
+    wishes = ["rounds=40", "seat_gap=0"]
+    tuned = europoly.tune({"start_cash": "500..2000"}, wishes, players=3, games=3000, seed=1, threads=1)
+    assert (tuned, tuned["games"]) == (report(f"tune {flags}"), 360)
+    for wish in tuned["wishes"]:
+        assert 0 <= wish["interval"][0] < wish["value"] < wish["interval"][1]
+        assert 0 <= wish["before_interval"][0] < wish["before"] < wish["before_interval"][1]
+    assert re.search(r"rounds=40 .* \d+\.\d to \d+\.\d ", run(f"tune {flags}").stdout)
+
+
+@pytest.mark.parametrize(
+    "setup",
+    [
+        "--edition tycoon --set rules=[] --vary start_cash=300..900",
+        "--edition tycoon --set rules=[] --rule houses --vary start_cash=300..900",
+        "--rounds 40 --vary rounds=5..20",
+        "--rule salary --set params.salary.amount=9 --vary params.*.amount=0,5",
+    ],
+)
+def test_the_tuned_file_is_the_game_that_was_confirmed(setup):
+    tuned = report(f"tune {setup} --want rounds=14 --games 600 --seed 1 -o t.toml")
+    batch = f"simulate --games {tuned['games']} --seed 1"
+    from_file = report(f"{batch} --edition t.toml")
+    assert from_file["rounds"]["mean"] == pytest.approx(tuned["wishes"][0]["value"])
+    changes = " ".join(f"--set {change['key']}={change['to']}" for change in tuned["changes"])
+    assert changes
+    assert from_file == report(f"{batch} {setup.split('--vary')[0].replace('--rounds 40', '')} {changes}")
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--rounds 40 --vary rounds=5,20",
+        "--set rounds=40 --vary rounds=5,20",
+        "--rule salary --set rules.salary.amount=9 --vary params.salary.amount=0,50",
+        "--rule salary --set params.salary.amount=9 --vary rules.*.amount=0,50",
+        "--rule salary --vary rules=[],['salary']",
+        "--vary objects.hotel.fee=0,900 --vary objects.*.fee=100",
+    ],
+)
+def test_what_a_sweep_varies_wins_over_every_spelling(flags):
+    one, other = report(f"sweep {flags} --games 40 --seed 1")["points"]
+    assert one["report"]["turns"] != other["report"]["turns"]
+
+
+def test_what_a_variant_or_a_setup_gives_wins_over_every_spelling():
+    batch = {"games": 20, "seed": 1}
+    assert europoly.compare(rounds=40, with_settings={"rounds": 1}, **batch)["variant"]["rounds"]["mean"] == 1
+    assert report("compare --rounds 40 --with-set rounds=1 --games 20")["variant"]["rounds"]["mean"] == 1
+    fees = {"objects.kiosk.fee": 1, "objects.*.fee": 70}
+    variant = europoly.compare(settings=fees, with_settings={"objects.kiosk.fee": 900}, **batch)["variant"]
+    assert variant == europoly.simulate(settings={"objects.*.fee": 70, "objects.kiosk.fee": 900}, **batch)
+
+    env = europoly.EnvV1(setups=[{"settings": {"rounds": 3, "objects.kiosk.fee": 900}}], rounds=40, settings=fees)
+    env.reset(seed=1)
+    assert env.game.lua('game:object("kiosk").fee') == "900"
+    assert "round 3" in env.game.describe(0).replace("3 rounds", "round 3")
+    assert "two different" in run("sweep --vary rules.a.b=1 --vary params.a.b=1", status=2).stderr
+    assert "so they are 40" in run("simulate --rounds 40 --set rounds=5 --games 1").stderr
+
+
+def test_a_number_past_a_limit_is_refused_briefly():
+    assert run("train --seconds 1e300", status=2).stderr.endswith("at most 10000000, not 1e300\n")
+    assert "past the limit" in run(f"simulate --games {2**64}", status=2).stderr
+
+
+def test_an_audits_costs_are_possible():
+    rule = 'return { choices = { resign = { options = { "no", "yes" }, on_answer = function(game, player, option)\n'
+    rule += (
+        'if option == "yes" then game:finish(player.next) end end } }, on_turn = function(_, p) p:ask("resign") end }'
+    )
+    setup = {"rules": [write("resign.lua", rule)], "rounds": 3, "seed": 1}
+    expert = europoly.train(games=200, **setup)
+    for games in 2, 60:
+        options = europoly.audit(expert=expert, games=games, **setup)["choices"]["resign"]["options"]
+        low, high = options["yes"]["cost"]["interval"]
+        assert -0.5 <= low < options["yes"]["cost"]["value"] == high == 0.5
 
 
 def test_a_tuned_edition_carries_the_whole_setup():
@@ -91,7 +173,7 @@ def test_a_tuned_edition_carries_the_whole_setup():
     write("base.toml", 'extends = "investor"\nstart_bonus = 50')
     Path("out").mkdir()
     setup = "--edition base.toml --rule rules/mine.lua --rule salary --set tolls.*.fee=70 --rounds 30"
-    tuned = report(f"tune {setup} --vary rules.mine.tax=40,40 --want lead_changes>0 --seconds 0.1 -o out/a.toml")
+    tuned = report(f"tune {setup} --vary rules.mine.tax=40,40 --want lead_changes>0 --games 500 -o out/a.toml")
     assert tuned["changes"] == [{"key": "rules.mine.tax", "from": 0, "to": 40}]
     batch = "simulate --games 50 --seed 1"
     assert report(f"{batch} --edition out/a.toml") == report(f"{batch} {setup} --set rules.mine.tax=40")
@@ -104,6 +186,11 @@ def test_a_tuned_edition_carries_the_whole_setup():
         ("--want rounds", "no =, < or >"),
         ("--want seat_gap<2", "in percent"),
         ("--vary start_cash=9..1", "no less than the start"),
+        ("--vary start_cash=0..1e18", "the end is past the limit of 1e15"),
+        ("--vary start_cash=-1e18..5", "the start is past the limit of 1e15"),
+        ("--want rounds=1e300", "from 0 to 1e9"),
+        ("--vary rules.*.amount=1..5", "nothing to vary"),
+        ("--games 5", "cannot be used with"),
         ("--vary start_cash=1..9:0", "above 0"),
         ("--vary start_cash=1..99999:1", "more than 1000 values"),
         ("--vary start_cash=-5..5", "start_cash"),

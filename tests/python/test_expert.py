@@ -271,7 +271,7 @@ def test_ctrl_c_keeps_what_was_learnt():
 
 
 def test_the_first_use_trains_once_for_two_processes_and_goes_on_after_ctrl_c():
-    arguments = f"--rule {write('mine.lua', BOXES)} --rounds 10 --seed 1 --players"
+    arguments = f"--rule {write('mine.lua', BOXES)} --rounds 10 --seed 1 --threads 8 --players"
     interrupted(f"simulate {arguments} expert,buyer", lambda process: process.stderr.readline())
     (file,) = cached()
     begun = europoly.Expert.load(file).games

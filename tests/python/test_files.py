@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 import europoly
+import numpy as np
 import pytest
 from conftest import COMMAND, FIXTURES, run, states, until_it_writes, write
 from terminal import Terminal
@@ -177,3 +178,28 @@ def test_undo_goes_back_through_any_number_of_checkpoints():
         game.undo()
         assert (game.state(), game.advice("random")) == before
     assert len(copy.log()) > len(game.log())
+
+
+def test_a_record_is_written_like_any_other_file():
+    Path("link.npz").symlink_to(write("real.npz", "old"))
+    Path("real.npz").chmod(0o640)
+    arrays = europoly.record(games=3, seed=1, out="link.npz")
+    assert (Path("link.npz").is_symlink(), stat.S_IMODE(Path("real.npz").stat().st_mode)) == (True, 0o640)
+    np.testing.assert_equal(dict(np.load("real.npz")), arrays)
+    assert (arrays["games"] * 2 + arrays["seats"]).dtype == np.int64
+
+    Path("folder.npz").mkdir()
+    with pytest.raises(IsADirectoryError):
+        europoly.record([lambda *_: pytest.fail("it played"), "buyer"], out="folder.npz")
+    Path("rule.npz").symlink_to(write("mine.lua", "return {}"))
+    with pytest.raises(ValueError, match="never written over"):
+        europoly.record(games=1, out="rule.npz")
+
+
+def test_a_record_that_is_killed_while_it_is_written_leaves_nothing():
+    code = "import europoly; europoly.record(games=40_000, out='out/a.npz')"
+    write("out/a.npz", "old")
+    with subprocess.Popen([sys.executable, "-B", "-c", code]) as process:
+        until_it_writes(process)
+        process.terminate()
+    assert (process.returncode, os.listdir("out"), Path("out/a.npz").read_text()) == (-signal.SIGTERM, ["a.npz"], "old")

@@ -18,8 +18,8 @@ def browser():
         yield playwright.chromium.launch(executable_path=BROWSER)
 
 
-def opened(browser, scheme):
-    page, heard = browser.new_page(color_scheme=scheme), []
+def opened(browser, scheme, **options):
+    page, heard = browser.new_page(color_scheme=scheme, **options), []
     page.on("request", lambda request: heard.append(request.url))
     page.on("console", lambda message: heard.append(message.text))
     page.goto(address := Path("page.html").resolve().as_uri())
@@ -67,3 +67,22 @@ def test_a_comparison_and_a_sweep_have_their_plots(browser):
 def test_one_short_game_still_makes_a_page(browser):
     run("simulate --games 1 --rounds 1 --html page.html")
     assert "NaN" not in opened(browser, "light").content()
+
+
+def test_a_sweep_names_its_setup_and_gives_each_curve_its_own_colour(browser):
+    run("sweep --edition trio --rule salary --vary start_cash=500,900 --vary rounds=1..9 --games 5 --html page.html")
+    page = opened(browser, "light")
+    assert "--edition trio --rule salary" in page.inner_text("header")
+    plot = page.locator("section", has=page.locator("svg")).first
+    bands = plot.locator("polygon").evaluate_all("all => all.map(node => getComputedStyle(node).fill)")
+    keys = plot.locator("i").evaluate_all("all => all.map(node => getComputedStyle(node).backgroundColor)")
+    assert (bands, len(set(bands))) == (keys, 9)
+
+
+def test_a_comparisons_plots_of_worth_share_their_scales_and_can_be_read_on_a_phone(browser):
+    run("compare --with-set start_cash=2000 --games 100 --seed 1 --html page.html")
+    page = opened(browser, "light", viewport={"width": 360, "height": 700})
+    base, variant = page.locator("[aria-label$='Worth over time']").all()
+    assert base.locator("text").all_text_contents() == variant.locator("text").all_text_contents()
+    size = "all => all.map(node => parseFloat(getComputedStyle(node).fontSize) * node.ownerSVGElement.getCTM().a)"
+    assert min(page.locator("svg text").evaluate_all(size)) > 11

@@ -98,6 +98,26 @@ def test_the_prompt_offers_a_review_and_a_new_game_and_follows_a_change_of_rules
     assert (terminal.text.count("Red (human), Blue (shrewd)"), terminal.line[-14:]) == (2, "(Enter: roll)> "[-14:])
 
 
+def test_a_stand_ins_mistakes_are_not_the_persons(expert):
+    table = "--players human,a.expert --rule burn.lua --rounds 12 --set rulings.turn_order=seats --seed 1"
+    text = run(table, "auto\nsave a.json\nreview").stdout
+    assert "Red made no clear mistake.\nDecisions that a bot made for Red: " in text
+    (autosave,) = Path("home").glob("game-*.json")
+    for file in "a.json", autosave:
+        review = europoly.Game.load(file).review()
+        assert all(move["stand_in"] == (move["seat"] == 0) for move in review["moves"])
+        assert (review["players"][0]["mistakes"], review["players"][0]["stand_in_mistakes"] > 0.1) == (0, True)
+    assert "Red, mistakes: 1" in run(table, "auto\nundo\nyes\nauto\nreview").stdout
+
+
+def test_a_review_waits_only_while_something_is_hidden():
+    europoly.train(edition="tycoon", games=2, rounds=3, settings=SEATS, out="a.expert")
+    table = "--manual --players human,a.expert --edition tycoon --rounds 3 --set rulings.turn_order=seats"
+    assert "Decisions reviewed: " in run(table, "3 1\npass\n125\nreview").stdout
+    table = table.replace("a.expert", "human")
+    assert "or while no secret" in run(table, "3 1\npass\n125\nreview", status=1).stderr
+
+
 def test_what_is_wrong_fails_before_any_training():
     write("burn.lua", BURN)
     played("buyer")
@@ -148,6 +168,19 @@ def test_the_page_replays_the_game(browser, expert, scheme, width):  # noqa: F81
     page.locator("#players .moving", has_text="Blue").wait_for()
     page.click("#play")
     assert (page.inner_text("#play"), frame() > 0) == ("Play", True)
+
+
+def test_the_page_has_one_start_the_ending_and_the_sums_in_force(browser):  # noqa: F811
+    setup = {"rules": ["inflation"], "settings": {"rules.inflation.every": 1}}
+    rises = finish(game := europoly.Game(seed=1, **setup))["round"] - 1
+    game.review(expert=europoly.train(games=500, seed=1, **setup), html="page.html")
+    page = opened(browser)
+    assert page.inner_text("#players tr:nth-child(2) td:nth-child(4)") == page.inner_text("#accounts td:nth-child(2)")
+    page.keyboard.press("End")
+    assert page.inner_text("#ending").endswith("wins: everyone else is bankrupt.")
+    assert page.inner_text("#ending") in page.inner_text("#log .now")
+    airport, zoo = page.locator(".square small").all_inner_texts()[3:5]
+    assert (airport, zoo) == (f"500/{200 + 20 * rises}", f"\N{MINUS SIGN}{100 + 10 * rises}")
 
 
 def test_a_game_of_1000_rounds_makes_a_page_under_2_mb(browser):  # noqa: F811

@@ -128,3 +128,10 @@ def test_a_saved_script_keeps_the_library_that_it_was_saved_with():
 def test_a_game_saved_between_two_sealed_answers_plays_on_with_its_required_file():
     end = finish(europoly.Game.load(FORMAT_1 / "secrets.save.json"))
     assert [player["cash"] for player in end["players"]] == [62, 0, 181]
+
+
+def test_a_stand_ins_moves_and_an_expert_with_a_checked_header_open_whole():
+    expert = europoly.Expert.load(FIXTURES / "expert1/checked.expert")
+    moves = europoly.Game.load(FORMAT_1 / "stand_in.save.json").review(expert=expert)["moves"]
+    assert {(move["seat"], move["stand_in"]) for move in moves} == {(0, True), (1, False)}
+    assert expert.games == 64

@@ -1,5 +1,8 @@
 """The statistics against known answers."""
 
+import re
+from pathlib import Path
+
 import europoly
 import numpy as np
 import pytest
@@ -66,3 +69,31 @@ def test_landing_shares_match_the_exact_markov_chain():
     assert [square["share"] for square in result["detail"]["squares"]] == pytest.approx(
         landings / landings.sum(), abs=0.002
     )
+
+
+@pytest.mark.parametrize(("games", "least"), [(2, 0.91), (10, 0.895), (30, 0.915)])
+def test_the_interval_of_a_few_games_length_is_students(games, least):
+    """Lengths are skewed, so Student's interval covers a little under 95%."""
+    batches = (europoly.simulate(games=games, seed=seed, threads=1) for seed in range(1000))
+    intervals = [batch["rounds"]["interval"] for batch in batches]
+    assert least < covered(intervals, 43.2) < 0.97
+    assert min(low for low, _ in intervals) >= 1
+
+
+def test_one_game_has_no_interval():
+    assert europoly.simulate(games=1)["rounds"]["interval"] is None
+    assert "±" not in run("simulate --games 1").stdout
+    compared = europoly.compare(with_rules="salary", games=1, csv="a.csv")
+    assert europoly.rows(compared)[0]["low"] is compared["differences"]["rounds.mean"]["interval"] is None
+    shown = run("compare --with-rule salary --games 1 --html a.html").stdout + Path("a.csv").read_text()
+    shown += run("sweep --vary start_cash=900 --games 1 --html b.html --csv -").stdout + Path("b.html").read_text()
+    assert not re.search(r"\b(inf|NaN|null)\b", shown)
+
+
+def test_the_halfway_leaders_interval_allows_for_duplicated_deals():
+    def leader(games, seed):
+        batch = europoly.simulate(games=games, seed=seed, duplicate=True, detail=True, rounds=8, threads=1)
+        return batch["detail"]["halfway_leader"]
+
+    truth = leader(40_000, 10**6)["win_rate"]
+    assert covered([leader(160, seed)["interval"] for seed in range(500)], truth) == pytest.approx(0.955, abs=0.025)

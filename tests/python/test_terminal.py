@@ -54,6 +54,36 @@ def test_people_who_share_a_terminal_type_sealed_answers_unseen(monkeypatch, no_
     assert "775" not in Path("home/history").read_text()
 
 
+@pytest.mark.parametrize(
+    ("kind", "echoes", "pipe"), [("dumb", True, ""), ("emacs", False, ""), ("xterm", True, "| cat")]
+)
+def test_a_terminal_with_no_line_editor_hides_a_bid_or_says_that_it_cannot(monkeypatch, kind, echoes, pipe):
+    monkeypatch.setenv("TERM", kind)
+    command = f"{COMMAND} {MANUAL} --rule sealed --seed 1 {pipe}"
+    child = pexpect.spawn("sh", ["-c", command], encoding="utf-8", echo=echoes, timeout=30)
+    shown = []
+    for line in "3 1", "pass", "775", "0", "help me":
+        child.expect(r"\)> ")
+        shown.append(child.before)
+        child.sendline(line)
+    child.expect(r"\)> ")
+    assert "775" not in shown[3]
+    assert ("cannot hide" in shown[2], "help me" in child.before.splitlines()[0]) == (not echoes, echoes)
+
+
+@pytest.mark.parametrize(("command", "private"), [("secret", "Your goal"), ("hint", "tender 1000")])
+def test_what_one_player_asks_for_is_cleared_at_a_key(command, private):
+    terminal = Terminal(MANUAL + " --rule goals --rule sealed --seed 1")
+    for line in "3", "2", "3 1", "pass":
+        terminal.type(line + "\r")
+    before = terminal.text.count(private)
+    terminal.child.send(command + "\r")
+    terminal.until(lambda: "Press a key" in terminal.text)
+    assert terminal.text.count(private) == before + 1
+    terminal.type(" ")
+    assert (terminal.text.count(private), "Press a key" in terminal.text) == (before, False)
+
+
 def test_no_color_is_honoured(monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     terminal = Terminal("--seed 3")

@@ -11,7 +11,7 @@ use crate::internal::engine::{HouseRules, Move};
 use crate::internal::expert::ExpertBot;
 use crate::internal::heuristics::{Shrewd, buyer_move, random_move};
 use crate::internal::lua::LuaBot;
-use crate::internal::rulebook::Rulebook;
+use crate::internal::rulebook::{Company, Rulebook};
 use crate::{Error, Fault, Result, phrase};
 
 pub(crate) enum Bot {
@@ -28,6 +28,11 @@ pub(crate) enum Bot {
 impl Bot {
     /// Fails if `agent` is a person or does not fit the rules. For `expert`, it may first train.
     pub fn new(agent: &Agent, rulebook: &Rulebook) -> Result<Self> {
+        Self::among(Company::Programs, agent, rulebook)
+    }
+
+    /// [`Bot::new`] for a table with this company.
+    pub fn among(company: Company, agent: &Agent, rulebook: &Rulebook) -> Result<Self> {
         let ruleset = &rulebook.ruleset;
         Ok(match &agent.kind {
             AgentKind::Human | AgentKind::AbsentPolicy => {
@@ -40,7 +45,9 @@ impl Bot {
             AgentKind::Search(rollouts) => {
                 Self::Search(SearchBot::new(&ruleset.edition, *rollouts))
             }
-            AgentKind::Lua(script) => Self::Lua(Box::new(LuaBot::new(script, rulebook)?)),
+            AgentKind::Lua(script) => {
+                Self::Lua(Box::new(LuaBot::new(script, rulebook.for_bots(company))?))
+            }
             AgentKind::RulesExpert | AgentKind::Expert { .. } => {
                 agent.check_fit(rulebook)?;
                 let expert = find_expert(slice::from_ref(agent), rulebook, Lookup::Trained)?;

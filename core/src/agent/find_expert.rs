@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Agent, AgentKind};
-use crate::internal::expert::{Expert, ExpertStore};
+use crate::internal::expert::{Expert, cached_expert, cached_or_trained_expert};
 use crate::internal::rulebook::Rulebook;
 use crate::{Error, Result};
 
@@ -34,15 +34,12 @@ pub(crate) fn find_expert(
     let not_found = || Error::usage("there is no expert for these rules yet");
     match lookup {
         Lookup::Loaded => Err(not_found()),
-        Lookup::Cached => {
-            let stored = ExpertStore::open(rulebook)?.load_finished();
-            stored.map(Arc::new).ok_or_else(not_found)
-        }
+        Lookup::Cached => cached_expert(rulebook).map(Arc::new).ok_or_else(not_found),
         Lookup::Trained => {
             if let Some(expert) = rulebook.expert.get() {
                 return Ok(expert.clone());
             }
-            let expert = ExpertStore::open(rulebook)?.load_or_train()?;
+            let expert = cached_or_trained_expert(rulebook)?;
             Ok(rulebook.expert.get_or_init(|| Arc::new(expert)).clone())
         }
     }

@@ -4,10 +4,13 @@ mod decks;
 mod model;
 mod presets;
 mod read;
+mod setting;
 mod source;
 #[cfg(test)]
 mod tests;
 mod tree;
 
 pub use model::*;
-pub use source::{SHIPPED_EDITIONS, Setting, shipped};
+pub use setting::Setting;
+pub(crate) use setting::{RULES, WILDCARD};
+pub use source::{SHIPPED_EDITIONS, shipped};

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::setting::WILDCARD;
 use super::tree::{Node, Value};
 use super::{MAX_ROUNDS, Presets};
 use crate::internal::document::Document;
@@ -35,23 +36,28 @@ fn read(tree: &Node) -> Result<Presets> {
     presets.rounds = rounds.map(|rounds| rounds as u32);
 
     let params = tree.optional("params", |table| table.entries())?;
+    let mut layered = Vec::new();
     for rule in params.unwrap_or_default() {
-        let is_listed = presets
-            .rules
-            .iter()
-            .any(|(file, _)| Path::new(file).file_stem() == Some(rule.key.as_ref()));
+        let is_named = |(file, _): &(String, _)| {
+            rule.key == WILDCARD || Path::new(file).file_stem() == Some(rule.key.as_ref())
+        };
+        let is_listed = presets.rules.iter().any(is_named);
         for param in rule.entries()? {
             // If a later list of rules has dropped a rule, its inherited parameters go with it.
             let is_inherited = tree
                 .get("rules")
                 .is_some_and(|list| list.at.source != param.at.source);
             if is_listed || param.at.is_setting || !is_inherited {
-                let key = format!("{}.{}", rule.key, param.key);
-                presets
-                    .params
-                    .push((key, param.to_json(), param.at.clone()));
+                layered.push((format!("{}.{}", rule.key, param.key), param));
             }
         }
+    }
+    // A later layer has the last word, and within a layer a name has it over `*`.
+    layered.sort_by_key(|(key, param)| (param.layer, !key.contains(WILDCARD)));
+    for (key, param) in layered {
+        presets
+            .params
+            .push((key, param.to_json(), param.at.clone()));
     }
     Ok(presets)
 }

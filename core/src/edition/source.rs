@@ -1,15 +1,13 @@
 //! Finding an edition's text and merging it: `extends` and settings.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Value as Json, json};
+use serde_json::Value as Json;
 
 use super::read::{KEYS, RULINGS, check_top_keys, near_twins, unused};
+use super::setting::{PARAMS, WILDCARD};
 use super::tree::{Node, ROOT, Value};
-use super::{Edition, EffectKey, presets};
+use super::{Edition, EffectKey, Setting, presets};
 use crate::internal::document::Document;
 use crate::internal::phrase::Phrase;
 use crate::internal::suggest::Unknown;
@@ -33,86 +31,6 @@ pub fn shipped() -> Vec<(&'static str, &'static str)> {
 
 const FORMAT: i64 = 1;
 const MAX_EXTENDS: i32 = 8;
-const MAX_PATH: usize = 8;
-
-/// One `KEY=VALUE`: an edition key by its dotted path, or `rules.RULE.PARAM`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Setting {
-    pub key: String,
-    pub value: Json,
-}
-
-impl Setting {
-    /// Reads a value as TOML; what is not TOML is a string, so words need no quotes.
-    pub fn value_of(text: &str) -> Json {
-        let parsed = text
-            .trim()
-            .parse::<toml::Value>()
-            .ok()
-            .filter(|value| !value.is_datetime());
-        parsed
-            .and_then(|value| serde_json::to_value(value).ok())
-            .unwrap_or_else(|| text.trim().into())
-    }
-
-    /// The `RULE.PARAM` of a house rule's setting.
-    pub(crate) fn for_rule(&self) -> Option<&str> {
-        self.key.strip_prefix("rules.")
-    }
-
-    pub(crate) fn place(&self) -> Place {
-        Place {
-            is_setting: true,
-            ..Place::new(text::shortened(&self.key, 200), None)
-        }
-    }
-
-    fn overlay(&self) -> Result<Node> {
-        if self.key.split('.').count() > MAX_PATH {
-            return Err(self
-                .place()
-                .error(Fault::Usage, phrase!("no key of an edition lies that deep")));
-        }
-        let nested = self.key.rsplit('.').fold(
-            self.value.clone(),
-            |inner, key| json!({ key.trim(): inner }),
-        );
-        Ok(Node::from_json(ROOT, &nested, &self.place(), Fault::Usage))
-    }
-}
-
-impl fmt::Display for Setting {
-    /// As it would be typed.
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.value.as_str(), toml::Value::try_from(&self.value)) {
-            (Some(word), _) if Self::value_of(word) == self.value => {
-                write!(f, "{}={word}", self.key)
-            }
-            (_, Ok(value)) => write!(f, "{}={value}", self.key),
-            (_, Err(_)) => write!(f, "{}={}", self.key, self.value),
-        }
-    }
-}
-
-impl FromStr for Setting {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        match text.split_once('=') {
-            Some((key, value)) => Ok(Self {
-                key: key.trim().into(),
-                value: Self::value_of(value),
-            }),
-            None => Err(Error::of(
-                Fault::Usage,
-                phrase!(
-                    "a setting is KEY=VALUE, such as start_cash=1200, not `{}`",
-                    text
-                ),
-            )),
-        }
-    }
-}
 
 impl Edition {
     /// Loads a shipped edition or a file, and applies the settings that are not for house rules.
@@ -134,8 +52,13 @@ impl Edition {
 
     /// Reads an edition from its text; a file that it extends is relative to the working folder.
     pub fn parse(text: &str, file: &str) -> Result<Self> {
+        Self::parse_in(text, file, Path::new(""))
+    }
+
+    /// [`Edition::parse`] for a text that is in `folder`, or will be.
+    pub(crate) fn parse_in(text: &str, file: &str, folder: &Path) -> Result<Self> {
         let mut files = Vec::new();
-        Self::of_files(extended(text, file, Path::new(""), 0, &mut files)?, files)
+        Self::of_files(extended(text, file, folder, 0, &mut files)?, files)
     }
 
     fn of_files(mut tree: Node, files: Vec<PathBuf>) -> Result<Self> {
@@ -255,7 +178,7 @@ fn check_nesting<'a>(table: &'a Node, path: &mut Vec<&'a str>) -> Result<()> {
         path[..],
         ["objects" | "tolls" | "squares" | "decks"] | ["decks", _, "cards"]
     );
-    if path.first() == Some(&"params") {
+    if path.first() == Some(&PARAMS) {
         return Ok(());
     }
     for node in table.entries().unwrap_or_default() {
@@ -307,8 +230,15 @@ fn merge(base: &mut Node, overlay: Node, path: &mut Vec<String>) {
     if is_card && EffectKey::words().any(|effect| new.contains_key(effect)) {
         old.retain(|key, _| EffectKey::words().all(|effect| effect != key));
     }
+    // Under `params`, `*` is left until the rules in play are known.
+    let is_for_rules = path.first().is_some_and(|top| top == PARAMS);
+    let wildcard = if is_for_rules {
+        None
+    } else {
+        new.remove(WILDCARD)
+    };
     // `*` comes first, so that an id beside it has the last word.
-    let every = new.remove("*").into_iter().flat_map(|all| {
+    let every = wildcard.into_iter().flat_map(|all| {
         Vec::from_iter(old.keys().map(|key| Node {
             key: key.clone(),
             ..all.clone()

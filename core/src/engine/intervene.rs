@@ -52,6 +52,7 @@ impl<S: Storage> State<S> {
         let old_vars = self.storage.vars().to_vec();
         self.suspend(old)?;
 
+        self.storage.clear_vars(new.slots());
         renumbering.copy_vars(&old_vars, self.storage.vars_mut());
         let old_uses = std::mem::take(&mut self.position.terms).used;
         self.position.terms.used = renumbering.action_uses(old_uses);

@@ -14,7 +14,6 @@ impl Renumbering<'_> {
     /// A variable that is new gets its first value. A secret that is new is left undealt.
     pub fn copy_vars(&self, old_vars: &[i64], new_vars: &mut [i64]) {
         let Self { old, new } = *self;
-        new_vars.fill(0);
         for variable in &new.variables {
             let values = &mut new_vars[variable.slot..][..new.holders(variable.scope)];
             let mut same_scope = old.variables_of(variable.scope);

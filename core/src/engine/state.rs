@@ -2,11 +2,12 @@
 
 use arrayvec::ArrayVec;
 
-use super::agenda::{MAX_AGENDA, Task};
+use super::agenda::Task;
 use super::ruleset::MAX_SLOTS;
 use super::{Position, Ruleset};
+use crate::internal::prefetch::prefetch;
 
-/// Plain data: no heap and no random generator, so look-ahead, undo and lanes just clone it.
+/// Plain data with no random generator, so look-ahead, undo and lanes just clone it.
 /// A method that fails leaves it half changed. A caller that wants to go on must keep a copy.
 #[derive(Clone, Debug)]
 pub(crate) struct State<S> {
@@ -32,23 +33,22 @@ impl<S: Storage> State<S> {
         state
     }
 
-    /// [`State::blank`] in place. A state with room for house rules is too large to move for each
-    /// game.
+    /// [`State::blank`] in place, so that a batch allocates nothing for a game.
     pub fn clear(&mut self, ruleset: &Ruleset) {
         self.position = Position::new(ruleset);
         *self.storage.spent() = Spent::default();
         while self.storage.pop().is_some() {}
-        self.storage.vars_mut()[..ruleset.slots()].fill(0);
+        self.storage.clear_vars(ruleset.slots());
         for variable in &ruleset.variables {
             self.storage.vars_mut()[variable.slot..][..ruleset.holders(variable.scope)]
                 .fill(variable.first);
         }
     }
 
-    /// Becomes a clone of `other`. It copies only the variables that the rules use.
-    pub fn copy_from(&mut self, other: &Self, ruleset: &Ruleset) {
+    /// Becomes a clone of `other`, in the memory that it has.
+    pub fn copy_from(&mut self, other: &Self) {
         self.position = other.position;
-        self.storage.copy_from(&other.storage, ruleset.slots());
+        self.storage.copy_from(&other.storage);
     }
 
     pub fn view(&self) -> StateView<'_> {
@@ -68,11 +68,15 @@ pub(crate) trait Storage: Clone + Default + Send + Sync + 'static {
     fn agenda(&mut self) -> &mut [Task];
     fn vars(&self) -> &[i64];
     fn vars_mut(&mut self) -> &mut [i64];
+    /// Leaves `slots` variables, all 0.
+    fn clear_vars(&mut self, slots: usize);
     fn spent(&mut self) -> &mut Spent;
-    fn copy_from(&mut self, other: &Self, slots: usize);
+    fn copy_from(&mut self, other: &Self);
     /// Stops offering actions. A search that will not try them then saves the work of finding them.
     fn forgo_actions(&mut self);
     fn offers_actions(&self) -> bool;
+    /// Asks the processor for the parts that are on the heap.
+    fn prefetch(&self) {}
     /// Converts the storage of a `Game`, if its contents fit.
     fn of_game(storage: &RuleStorage) -> Option<Self>;
 }
@@ -86,68 +90,89 @@ pub(crate) struct Spent {
     pub moves: u16,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct InlineStorage<const TASKS: usize, const SLOTS: usize> {
-    agenda: ArrayVec<Task, TASKS>,
-    vars: [i64; SLOTS],
+/// The plain game leaves at most a late prize, the rest of an "each" card and a debt.
+const MAX_PLAIN_TASKS: usize = 3;
+
+/// The storage of the plain game, which needs no heap.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct PlainStorage {
+    agenda: ArrayVec<Task, MAX_PLAIN_TASKS>,
     spent: Spent,
-    offers_actions: bool,
 }
 
-/// The plain game leaves at most a late prize, the rest of an "each" card and a debt.
-pub(crate) type PlainStorage = InlineStorage<3, 0>;
+impl Storage for PlainStorage {
+    fn push(&mut self, task: Task) {
+        self.agenda.push(task);
+    }
 
-/// The margin is for the engine's own tasks, which house rules' limits do not count on.
-pub(crate) type RuleStorage = InlineStorage<{ MAX_AGENDA + 16 }, MAX_SLOTS>;
+    fn pop(&mut self) -> Option<Task> {
+        self.agenda.pop()
+    }
 
-/// A [`RuleStorage`] in no more room than it uses.
-pub(crate) struct PackedStorage {
-    agenda: Box<[Task]>,
-    vars: Box<[i64]>,
+    fn agenda(&mut self) -> &mut [Task] {
+        &mut self.agenda
+    }
+
+    fn vars(&self) -> &[i64] {
+        &[]
+    }
+
+    fn vars_mut(&mut self) -> &mut [i64] {
+        &mut []
+    }
+
+    fn clear_vars(&mut self, _: usize) {}
+
+    fn spent(&mut self) -> &mut Spent {
+        &mut self.spent
+    }
+
+    fn copy_from(&mut self, other: &Self) {
+        self.agenda.clone_from(&other.agenda);
+        self.spent = other.spent;
+    }
+
+    fn forgo_actions(&mut self) {}
+
+    fn offers_actions(&self) -> bool {
+        false
+    }
+
+    fn of_game(storage: &RuleStorage) -> Option<Self> {
+        // Lua at the prompt can leave more on the agenda than the plain game ever does.
+        let is_effect = |task: &Task| matches!(task, Task::Apply(..));
+        if storage.agenda.iter().any(is_effect) || storage.agenda.len() >= MAX_PLAIN_TASKS {
+            return None;
+        }
+        Some(Self {
+            agenda: storage.agenda.iter().copied().collect(),
+            spent: storage.spent,
+        })
+    }
+}
+
+/// The storage of a game with house rules. It takes only the room that they use. Room for the most
+/// that any rules may use would be 22 KB, for each of the gym's lanes.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct RuleStorage {
+    agenda: Vec<Task>,
+    vars: Vec<i64>,
     spent: Spent,
+    forgoes_actions: bool,
 }
 
 impl RuleStorage {
-    pub fn pack(&self, ruleset: &Ruleset) -> PackedStorage {
-        PackedStorage {
-            agenda: self.agenda[..].into(),
-            vars: self.vars[..ruleset.slots()].into(),
-            spent: self.spent,
-        }
+    pub fn tasks(&self) -> &[Task] {
+        &self.agenda
     }
 
-    pub fn unpack(packed: &PackedStorage) -> Self {
-        let PackedStorage {
-            agenda,
-            vars,
-            spent,
-        } = packed;
-        let vars = std::array::from_fn(|slot| vars.get(slot).copied().unwrap_or(0));
-        Self {
-            agenda: agenda.iter().copied().collect(),
-            vars,
-            spent: *spent,
-            offers_actions: true,
-        }
-    }
-
-    pub fn agenda_as_text(&self) -> String {
-        format!("{:?}", self.agenda)
+    /// The variables, with zeros up to the most that there can be.
+    pub fn padded_vars(&self) -> [i64; MAX_SLOTS] {
+        std::array::from_fn(|slot| self.vars.get(slot).copied().unwrap_or(0))
     }
 }
 
-impl<const TASKS: usize, const SLOTS: usize> Default for InlineStorage<TASKS, SLOTS> {
-    fn default() -> Self {
-        Self {
-            agenda: ArrayVec::new(),
-            vars: [0; SLOTS],
-            spent: Spent::default(),
-            offers_actions: true,
-        }
-    }
-}
-
-impl<const TASKS: usize, const SLOTS: usize> Storage for InlineStorage<TASKS, SLOTS> {
+impl Storage for RuleStorage {
     fn push(&mut self, task: Task) {
         self.agenda.push(task);
     }
@@ -168,40 +193,37 @@ impl<const TASKS: usize, const SLOTS: usize> Storage for InlineStorage<TASKS, SL
         &mut self.vars
     }
 
+    fn clear_vars(&mut self, slots: usize) {
+        self.vars.clear();
+        self.vars.resize(slots, 0);
+    }
+
     fn spent(&mut self) -> &mut Spent {
         &mut self.spent
     }
 
-    fn copy_from(&mut self, other: &Self, slots: usize) {
+    fn copy_from(&mut self, other: &Self) {
         self.agenda.clone_from(&other.agenda);
-        self.vars[..slots].copy_from_slice(&other.vars[..slots]);
+        self.vars.clone_from(&other.vars);
         self.spent = other.spent;
-        self.offers_actions = other.offers_actions;
+        self.forgoes_actions = other.forgoes_actions;
     }
 
     fn forgo_actions(&mut self) {
-        self.offers_actions = false;
+        self.forgoes_actions = true;
     }
 
     fn offers_actions(&self) -> bool {
-        self.offers_actions
+        !self.forgoes_actions
+    }
+
+    #[inline(always)]
+    fn prefetch(&self) {
+        prefetch(&self.agenda);
+        prefetch(&self.vars);
     }
 
     fn of_game(storage: &RuleStorage) -> Option<Self> {
-        // Lua at the prompt can leave more on the agenda than the plain game ever does.
-        let has_effects = storage
-            .agenda
-            .iter()
-            .any(|task| matches!(task, Task::Apply(..)));
-        let is_for_plain_game = SLOTS == 0;
-        if is_for_plain_game && (has_effects || storage.agenda.len() >= TASKS) {
-            return None;
-        }
-        Some(Self {
-            agenda: storage.agenda.iter().copied().collect(),
-            vars: std::array::from_fn(|slot| storage.vars[slot]),
-            spent: storage.spent,
-            offers_actions: true,
-        })
+        Some(storage.clone())
     }
 }

@@ -237,6 +237,9 @@ impl<'a, H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'a, H, E> {
         // The tree tries no optional action but the first move, so the engine need not list them.
         root.storage.forgo_actions();
         if self.house.hides() {
+            if query.first_move.is_none() {
+                root.hide_actions(self.house.ruleset(), query.viewer);
+            }
             self.determinize(&mut root, query.viewer);
         }
         if let Some(play) = query.first_move {
@@ -432,7 +435,7 @@ impl<'a, H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'a, H, E> {
         let Some(mut copy) = self.spare_states.pop() else {
             return Box::new(state.clone());
         };
-        copy.copy_from(state, self.house.ruleset());
+        copy.copy_from(state);
         copy
     }
 

@@ -17,19 +17,17 @@ use super::weights::{Row, WIDTH, Weights};
 use crate::internal::eval::OpponentModel;
 use crate::internal::lua::Fingerprint;
 use crate::internal::nouns::{Euro, Id, OptionId};
-use crate::internal::output::Output;
+use crate::internal::output::{EXPERT_KEY, Output};
 use crate::internal::phrase::Phrase;
 use crate::internal::text::MIB;
 use crate::{Error, Fault, Place, Result, phrase};
 
 const FORMAT: u64 = 1;
 const MAX_SIZE: u64 = 16 * MIB;
-/// All metadata is under one key, since the order of several keys would differ from run to run.
-const METADATA_KEY: &str = "europoly";
 const WEIGHTS_TENSOR: &str = "weights";
 const OPPONENT_MODEL_TENSOR: &str = "habits";
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Metadata {
     format: u64,
     fingerprint: Fingerprint,
@@ -40,6 +38,27 @@ struct Metadata {
     progress: f64,
     /// CRC-32 of the two tensors' bytes.
     checksum: u32,
+    /// See [`Metadata::own_checksum`]. The earliest files of format 1 lack it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    header_checksum: Option<u32>,
+}
+
+impl Metadata {
+    /// CRC-32 of the compact JSON of all the other fields.
+    fn own_checksum(&self) -> u32 {
+        let others = Self {
+            header_checksum: None,
+            ..self.clone()
+        };
+        crc32fast::hash(json!(others).to_string().as_bytes())
+    }
+
+    fn is_sound(&self) -> bool {
+        self.header_checksum
+            .is_none_or(|stated| stated == self.own_checksum())
+            && self.fingerprint.has_unit(self.unit)
+            && (0.0..=1.0).contains(&self.progress)
+    }
 }
 
 impl Expert {
@@ -91,7 +110,7 @@ fn serialize(expert: &Expert) -> Result<Vec<u8>, SafeTensorError> {
     let counts = &model.opponent_model.counts;
     let weight_bytes = to_le_bytes(rows.iter().flat_map(|row| row.0.as_flattened()));
     let count_bytes = to_le_bytes(counts.iter());
-    let metadata = json!(Metadata {
+    let mut metadata = Metadata {
         format: FORMAT,
         fingerprint: expert.fingerprint.clone(),
         unit: model.unit.0,
@@ -99,7 +118,11 @@ fn serialize(expert: &Expert) -> Result<Vec<u8>, SafeTensorError> {
         had_opponents: model.had_opponents,
         progress: expert.progress,
         checksum: checksum(&weight_bytes, &count_bytes),
-    });
+        header_checksum: None,
+    };
+    if expert.has_header_checksum {
+        metadata.header_checksum = Some(metadata.own_checksum());
+    }
 
     let weights_shape = vec![rows.len(), 2, WIDTH];
     let counts_shape = vec![counts.len() / OptionId::LIMIT, OptionId::LIMIT];
@@ -115,7 +138,7 @@ fn serialize(expert: &Expert) -> Result<Vec<u8>, SafeTensorError> {
     ];
     safetensors::serialize(
         tensors,
-        Some([(METADATA_KEY.into(), metadata.to_string())].into()),
+        Some([(EXPERT_KEY.into(), json!(metadata).to_string())].into()),
     )
 }
 
@@ -134,7 +157,7 @@ fn read_metadata(bytes: &[u8]) -> Result<Metadata, Phrase> {
     let text = header
         .metadata()
         .as_ref()
-        .and_then(|entries| entries.get(METADATA_KEY));
+        .and_then(|entries| entries.get(EXPERT_KEY));
     let json: Json =
         serde_json::from_str(text.ok_or_else(not_an_expert)?).map_err(|_| damaged())?;
     if let Some(format) = json["format"].as_u64()
@@ -162,8 +185,7 @@ fn deserialize(bytes: &[u8], metadata: Metadata) -> Option<Expert> {
     let counts = from_le_bytes(count_bytes);
 
     let is_sound = checksum(weight_bytes, count_bytes) == metadata.checksum
-        && metadata.unit > 0
-        && (0.0..=1.0).contains(&metadata.progress)
+        && metadata.is_sound()
         && weights
             .iter()
             .chain(&counts)
@@ -187,6 +209,7 @@ fn deserialize(bytes: &[u8], metadata: Metadata) -> Option<Expert> {
         model,
         fingerprint: metadata.fingerprint,
         progress: metadata.progress,
+        has_header_checksum: metadata.header_checksum.is_some(),
     })
 }
 

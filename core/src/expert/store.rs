@@ -1,34 +1,24 @@
 //! The experts that the name `expert` stands for: a file for each rule set in the user's folder.
 
 use std::cmp::Reverse;
-use std::fs::{self, File, TryLockError};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant};
 
-use super::{Expert, Training, train};
-use crate::internal::home;
-use crate::internal::interrupt;
-use crate::internal::lua::{LuaRules, with_house_rules};
-use crate::internal::parallel::lock;
-use crate::{Error, Fault, Result};
+use super::Expert;
+use crate::internal::file_lock::FileLock;
+use crate::internal::lua::LuaRules;
+use crate::internal::output::touch;
+use crate::internal::{home, interrupt};
+use crate::{Error, Result};
 
 /// Beyond this many experts, the least recently used are deleted.
 const MAX_EXPERTS: usize = 64;
 /// The wait between two tries for a lock that another process holds.
 const LOCK_RETRY: Duration = Duration::from_millis(50);
-const SEED: u64 = 1;
-
-/// Tells the user that an expert is being trained. It returns a function that is then told the
-/// share that is done, from 0 to 1.
-pub type Announcer = Box<dyn Fn() -> Box<dyn FnMut(f64)> + Send + Sync>;
-
-static ANNOUNCER: Mutex<Option<Announcer>> = Mutex::new(None);
-
-/// Sets the announcer for the whole process.
-pub fn announce_with(announcer: Announcer) {
-    *lock(&ANNOUNCER) = Some(announcer);
-}
+/// A lock is passed over once its holder has shown no progress for this long. The holder may be
+/// suspended, or dead with its lock left open in a forked child.
+const LOCK_PATIENCE: Duration = Duration::from_secs(15);
 
 /// The store, as one rule set sees it. The rule set's fingerprint names its file.
 pub(crate) struct ExpertStore<'a> {
@@ -54,56 +44,42 @@ impl<'a> ExpertStore<'a> {
     }
 
     /// The stored expert, even if its training was cut short. A damaged file counts as none.
-    fn load(&self) -> Option<Expert> {
+    pub(super) fn load(&self) -> Option<Expert> {
         let expert = Expert::load(&self.file).ok()?;
         let fits_exactly = matches!(expert.check_fit(self.rules, ""), Ok(None));
         if !fits_exactly {
             return None;
         }
         // The file's time of change marks when it was last used.
-        if let Ok(file) = File::options().append(true).open(&self.file) {
-            file.set_modified(SystemTime::now()).ok();
-        }
+        touch(&self.file).ok();
         Some(expert)
     }
 
     /// The stored expert, if its training was finished.
     pub fn load_finished(&self) -> Option<Expert> {
-        self.load().filter(|expert| expert.progress == 1.0)
+        self.load().filter(Expert::is_finished)
     }
 
-    /// The stored expert, after training it if need be. A training that Ctrl-C cut short is kept,
-    /// and the next call goes on with it.
-    pub fn load_or_train(&self) -> Result<Expert> {
-        if let Some(expert) = self.load_finished() {
-            return Ok(expert);
-        }
-        let mut on_progress = match &*lock(&ANNOUNCER) {
-            Some(announce) => announce(),
-            None => Box::new(drop),
+    /// Stores `expert`, unless the stored one is better. That one is then returned.
+    pub fn offer(&self, expert: &Expert) -> Result<Option<Expert>> {
+        // Nobody may store another between the comparison and the writing.
+        let _lock = wait_for_lock(&self.folder.with_extension("lock"), || false)?;
+        let is_better = |stored: &Expert| {
+            stored.games() > expert.games() && (stored.is_finished() || !expert.is_finished())
         };
-        let _lock = self.wait_for_lock()?;
-        let mut expert = self
-            .load()
-            .unwrap_or_else(|| Expert::untrained(self.rules, SEED, false));
-        let training = Training::new(None, None, SEED, None)?;
-        let trained = with_house_rules!(self.rules.has_scripts(), H => {
-            train::<H>(&mut expert, self.rules, &training, &|| Ok(None), &mut on_progress)
-        });
-        let has_failed = trained
-            .as_ref()
-            .is_err_and(|error| error.fault() != Fault::Interrupted);
-        if !has_failed {
-            self.save(&expert)?;
+        if let Some(stored) = self.load().filter(is_better) {
+            return Ok(Some(stored));
         }
-        trained?;
-        Ok(expert)
-    }
-
-    pub fn save(&self, expert: &Expert) -> Result<()> {
         expert.save(&self.file)?;
         self.remove_old_files();
-        Ok(())
+        Ok(None)
+    }
+
+    /// Waits until no other process is training this expert, or a finished one is there.
+    pub(super) fn wait_for_turn_to_train(&self) -> Result<Option<FileLock>> {
+        wait_for_lock(&self.file.with_extension("lock"), || {
+            self.load_finished().is_some()
+        })
     }
 
     fn remove_old_files(&self) {
@@ -121,8 +97,7 @@ impl<'a> ExpertStore<'a> {
         // A process may be about to lock one of these. At worst, it then repeats another's
         // training.
         for file in self.files_with_extension("lock") {
-            let is_idle = File::open(&file).is_ok_and(|lock| lock.try_lock().is_ok());
-            if is_idle {
+            if let Ok(Some(_idle)) = FileLock::try_take(&file) {
                 fs::remove_file(file).ok();
             }
         }
@@ -137,16 +112,28 @@ impl<'a> ExpertStore<'a> {
             .filter(|file| file.extension() == Some(extension.as_ref()))
             .collect()
     }
+}
 
-    /// Waits until no other process is training this expert. If the file system has no locks, both
-    /// processes train.
-    fn wait_for_lock(&self) -> Result<File> {
-        let path = self.file.with_extension("lock");
-        let lock = File::create(&path).map_err(|error| Error::io(&path, &error))?;
-        while let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            interrupt::poll()?;
-            std::thread::sleep(LOCK_RETRY);
+/// A lock here only saves work, so this goes on without one if it cannot be made, if its holder
+/// shows no progress, or once `is_needless`. It fails only on Ctrl-C.
+fn wait_for_lock(path: &Path, is_needless: impl Fn() -> bool) -> Result<Option<FileLock>> {
+    let mut heartbeat = FileLock::last_heartbeat(path);
+    let mut heard_at = Instant::now();
+    loop {
+        match FileLock::try_take(path) {
+            Ok(None) => {}
+            Ok(lock) => return Ok(lock),
+            Err(_) => return Ok(None),
         }
-        Ok(lock)
+        let latest = FileLock::last_heartbeat(path);
+        if latest != heartbeat {
+            heartbeat = latest;
+            heard_at = Instant::now();
+        }
+        if heard_at.elapsed() > LOCK_PATIENCE || is_needless() {
+            return Ok(None);
+        }
+        interrupt::poll()?;
+        std::thread::sleep(LOCK_RETRY);
     }
 }

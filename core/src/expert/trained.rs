@@ -12,6 +12,8 @@ pub struct Expert {
     pub(super) fingerprint: Fingerprint,
     /// How much of its training it has had, from 0 to 1.
     pub(super) progress: f64,
+    /// False if it was read from a file without one, which is then saved again unchanged.
+    pub(super) has_header_checksum: bool,
 }
 
 impl Expert {
@@ -21,12 +23,18 @@ impl Expert {
             model: Model::new(&rules.ruleset, seed, has_opponents),
             fingerprint: rules.fingerprint().clone(),
             progress: 0.0,
+            has_header_checksum: true,
         }
     }
 
     /// How many games it has learnt from.
     pub fn games(&self) -> u64 {
         self.model.games
+    }
+
+    /// Whether it has had all of its training.
+    pub(crate) fn is_finished(&self) -> bool {
+        self.progress == 1.0
     }
 
     /// Fails if it cannot play under `rules`. Returns a warning if it can, but was trained with

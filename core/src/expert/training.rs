@@ -10,6 +10,7 @@ use super::adam::Adam;
 use super::self_play::{GradientBatch, Opponent, SelfPlayWorker, TrainingStep};
 use crate::internal::lua::{FromLuaRules, LuaRules};
 use crate::internal::parallel::{WorkerPool, blocks, threads_or_cores};
+use crate::internal::text::short_number;
 use crate::{Error, Fault, Result, phrase};
 
 /// The parts of a minibatch. It is also the most threads that a training can use.
@@ -82,6 +83,7 @@ pub(crate) fn check_seconds(seconds: f64) -> Result<f64> {
     if seconds > 0.0 && seconds <= MAX_SECONDS {
         return Ok(seconds);
     }
+    let seconds = short_number(seconds);
     Err(Error::usage(format!(
         "the seconds must be above 0 and at most {MAX_SECONDS}, not {seconds}"
     )))

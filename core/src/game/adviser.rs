@@ -5,12 +5,13 @@ use std::sync::Arc;
 use super::Game;
 use crate::internal::agent::{Agent, Bot};
 use crate::internal::engine::Move;
-use crate::internal::rulebook::Rulebook;
+use crate::internal::rulebook::{Company, Rulebook};
 use crate::{Error, ErrorKind, Fault, Result};
 
 /// Keeps an agent's bot ready, and makes it again whenever the house rules change.
 pub struct Adviser {
     agent: Agent,
+    company: Company,
     /// The rules that `bot` was made for.
     rulebook: Arc<Rulebook>,
     bot: Bot,
@@ -18,9 +19,14 @@ pub struct Adviser {
 
 impl Adviser {
     pub fn new(agent: Agent, game: &Game) -> Result<Self> {
+        Self::among(Company::Programs, agent, game)
+    }
+
+    pub(crate) fn among(company: Company, agent: Agent, game: &Game) -> Result<Self> {
         Ok(Self {
-            bot: Bot::new(&agent, &game.rulebook)?,
+            bot: Bot::among(company, &agent, &game.rulebook)?,
             agent,
+            company,
             rulebook: game.rulebook.clone(),
         })
     }
@@ -34,9 +40,10 @@ impl Adviser {
                 .ok_or_else(|| Error::of(Fault::Move, ErrorKind::GameOver));
         }
         if !Arc::ptr_eq(&self.rulebook, &game.rulebook) {
-            *self = Self::new(self.agent.clone(), game)?;
+            *self = Self::among(self.company, self.agent.clone(), game)?;
         }
-        self.bot.decide(&*game.rulebook.vm()?, &game.run)
+        let vm = game.rulebook.for_bots(self.company).vm()?;
+        self.bot.decide(&*vm, &game.run)
     }
 
     /// Takes the lines that a Lua bot printed during its last decision.

@@ -1,16 +1,16 @@
 //! What has happened in a game.
 //!
-//! The lists are persistent vectors, and there are checkpoints of the state. So a copy, an undo and
-//! an autosave cost the same in any round.
+//! The lists are persistent vectors, and there are checkpoints of the state. So a copy, an undo, an
+//! autosave and a description cost the same in any round.
 
 use std::sync::Arc;
 
-use rpds::VectorSync;
+use rpds::{ListSync, VectorSync};
 
 use crate::internal::chance::Run;
-use crate::internal::engine::{Move, PackedStorage, RuleStorage};
+use crate::internal::engine::{Event, Listener, Move, RuleStorage, Text};
 use crate::internal::lua::Intervention;
-use crate::internal::nouns::Seat;
+use crate::internal::nouns::{Id, RuleId, Seat};
 use crate::internal::rulebook::Rulebook;
 
 /// The entries between two checkpoints, which is the most that an undo must replay.
@@ -19,6 +19,8 @@ const CHECKPOINT_INTERVAL: usize = 16;
 #[derive(Clone)]
 pub(super) enum HistoryEntry {
     Move(Move),
+    /// A decision that a bot made in place of the seat's own player.
+    StandIn(Move),
     Lua(Arc<Intervention>),
     Rules(Arc<Rulebook>),
     TimeUp,
@@ -29,11 +31,32 @@ pub(super) enum HistoryEntry {
     },
 }
 
+impl HistoryEntry {
+    pub fn as_move(&self) -> Option<Move> {
+        match *self {
+            Self::Move(play) | Self::StandIn(play) => Some(play),
+            _ => None,
+        }
+    }
+}
+
+/// A listener that keeps what the house rules say to one player alone.
+#[derive(Default)]
+pub(super) struct PrivateSpeech(Vec<(Seat, Text)>);
+
+impl Listener for PrivateSpeech {
+    fn on_event(&mut self, _: Event) {}
+
+    fn on_speech(&mut self, _: Option<RuleId>, to: Option<Seat>, text: &Text) {
+        self.0.extend(to.map(|seat| (seat, text.clone())));
+    }
+}
+
 /// The game after its first `len` entries.
 pub(super) struct Checkpoint {
     pub len: usize,
     pub rulebook: Arc<Rulebook>,
-    pub run: Run<PackedStorage>,
+    pub run: Run<RuleStorage>,
 }
 
 #[derive(Clone, Default)]
@@ -42,6 +65,8 @@ pub(super) struct History {
     /// The lengths to which `undo` goes back, from the earliest.
     pub undo_marks: VectorSync<usize>,
     checkpoints: VectorSync<Checkpoint>,
+    /// By seat, from the latest: what was said to it alone, with the history's length then.
+    private_speech: [ListSync<(usize, Text)>; Seat::LIMIT],
 }
 
 impl History {
@@ -54,15 +79,28 @@ impl History {
         }
     }
 
+    /// Keeps what was said in private as the last entry was played.
+    pub fn add_speech(&mut self, PrivateSpeech(lines): PrivateSpeech) {
+        for (seat, text) in lines {
+            self.private_speech[seat.index()].push_front_mut((self.entries.len(), text));
+        }
+    }
+
+    /// From the latest.
+    pub fn said_in_private(&self, seat: Seat) -> impl Iterator<Item = &Text> {
+        self.private_speech[seat.index()]
+            .iter()
+            .map(|(_, text)| text)
+    }
+
     /// Keeps the game as it stands after all the entries, unless that is kept already.
     pub fn add_checkpoint(&mut self, run: &Run<RuleStorage>, rulebook: &Arc<Rulebook>) {
         let len = self.entries.len();
         if self.checkpoints.last().is_none_or(|last| last.len < len) {
-            let run = run.map(|storage| storage.pack(&rulebook.ruleset));
             self.checkpoints.push_back_mut(Checkpoint {
                 len,
                 rulebook: rulebook.clone(),
-                run,
+                run: run.clone(),
             });
         }
     }
@@ -84,6 +122,11 @@ impl History {
         }
         while copy.checkpoints.last().is_some_and(|last| last.len > len) {
             copy.checkpoints.drop_last_mut();
+        }
+        for lines in &mut copy.private_speech {
+            while lines.first().is_some_and(|&(said_at, _)| said_at > len) {
+                lines.drop_first_mut();
+            }
         }
         copy
     }

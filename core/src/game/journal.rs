@@ -1,12 +1,11 @@
 //! A saved game that is kept up to date by appending a line for each change.
 
-use std::fs::File;
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::Game;
+use crate::Result;
+use crate::internal::output::Appender;
 use crate::internal::text::MAX_SAVE;
-use crate::{Error, Result};
 
 /// The file is rewritten when the appended lines have doubled it, so the amortised cost of a change
 /// is constant. A short game may append at least this many bytes.
@@ -18,7 +17,7 @@ pub struct Journal {
 }
 
 struct OpenJournal {
-    file: File,
+    file: Appender,
     /// The game as the file has it.
     game: Game,
     /// How many more bytes may be appended.
@@ -36,12 +35,7 @@ impl Journal {
         if let Some(mut open) = self.open.take() {
             let line = game.addendum(&open.game);
             if let Some(bytes_left) = open.bytes_left.checked_sub(line.len() as u64) {
-                open.file
-                    .write_all(line.as_bytes())
-                    .map_err(|error| self.failure(&error))?;
-                open.file
-                    .sync_data()
-                    .map_err(|error| self.failure(&error))?;
+                open.file.append(&line)?;
                 self.open = Some(OpenJournal {
                     file: open.file,
                     game: game.clone(),
@@ -55,11 +49,7 @@ impl Journal {
 
     fn rewrite(&mut self, game: &Game) -> Result<()> {
         game.save(&self.path)?;
-        let file = File::options()
-            .append(true)
-            .open(&self.path)
-            .map_err(|error| self.failure(&error))?;
-        let size = file.metadata().map_err(|error| self.failure(&error))?.len();
+        let (file, size) = Appender::open(&self.path)?;
         let bytes_left = size
             .max(MIN_BYTES_TO_APPEND)
             .min(MAX_SAVE.saturating_sub(size));
@@ -74,9 +64,5 @@ impl Journal {
     /// Makes the next write replace the file with the whole game, as plain JSON.
     pub fn start_afresh(&mut self) {
         self.open = None;
-    }
-
-    fn failure(&self, error: &io::Error) -> Error {
-        Error::io(&self.path, error)
     }
 }

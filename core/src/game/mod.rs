@@ -12,6 +12,8 @@ mod play;
 mod review;
 mod save;
 mod setup;
+#[cfg(test)]
+mod tests;
 mod view;
 
 pub use adviser::Adviser;

@@ -76,14 +76,46 @@ impl Options {
         })
     }
 
+    /// The one way to merge options. What `variant` gives wins over every spelling of its key.
     pub fn varied(&self, variant: Variant) -> Self {
+        let mut settings = self.settings.clone();
+        let mut rounds = self.rounds;
+        if variant.rounds.is_some() || variant.settings.iter().any(Setting::is_for_rounds) {
+            settings.retain(|setting| !setting.is_for_rounds());
+            rounds = variant.rounds;
+        }
+        settings.extend(variant.settings);
         Self {
             players: variant.players.unwrap_or_else(|| self.players.clone()),
             edition: variant.edition.unwrap_or_else(|| self.edition.clone()),
             rules: [&self.rules[..], &variant.rules].concat(),
-            settings: [&self.settings[..], &variant.settings].concat(),
-            rounds: variant.rounds.or(self.rounds),
+            settings,
+            rounds,
         }
+    }
+
+    /// The settings under their canonical keys, in order.
+    pub(super) fn canonical_settings(&self) -> Vec<Setting> {
+        self.settings.iter().flat_map(Setting::canonical).collect()
+    }
+
+    /// A warning, if the duration is given both as an option and as a setting.
+    pub(super) fn rounds_conflict(&self) -> Option<Error> {
+        let rounds = self.rounds?;
+        let setting = self
+            .settings
+            .iter()
+            .rfind(|setting| setting.is_for_rounds())?;
+        let why = phrase!(
+            "the rounds are also given by their own option, so they are {}",
+            rounds
+        );
+        (setting.value != rounds).then(|| setting.place().error(Fault::Usage, why))
+    }
+
+    /// These options as arguments of the command.
+    pub(crate) fn arguments(&self) -> String {
+        command_line(&self.players, &self.flags())
     }
 
     /// The command line's flags and their values, by turns, for all but the players.
@@ -103,5 +135,33 @@ impl Options {
             add("--rounds", rounds.to_string());
         }
         words
+    }
+}
+
+/// `flags` is as [`Options::flags`] gives it.
+pub(super) fn command_line(players: &[Agent], flags: &[String]) -> String {
+    let players: Vec<String> = players.iter().map(Agent::spelling).collect();
+    let mut arguments = vec![flag_with_value("--players", &players.join(","))];
+    for [flag, value] in flags.as_chunks().0 {
+        arguments.push(flag_with_value(flag, value));
+    }
+    arguments.join(" ")
+}
+
+fn flag_with_value(flag: &str, value: &str) -> String {
+    // After a space, a value that begins with a dash would be read as another flag.
+    let separator = if value.starts_with('-') { '=' } else { ' ' };
+    format!("{}{separator}{}", shell_quoted(flag), shell_quoted(value))
+}
+
+fn shell_quoted(word: &str) -> String {
+    let is_safe = !word.is_empty()
+        && word
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_=,.:/".contains(c));
+    if is_safe {
+        word.into()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
     }
 }

@@ -8,11 +8,14 @@ use rand::TryRng;
 use rand::rngs::SysRng;
 
 use super::Setup;
-use super::history::{History, HistoryEntry};
+use super::history::{History, HistoryEntry, PrivateSpeech};
 use crate::internal::agent::Agent;
 use crate::internal::chance::Run;
-use crate::internal::engine::{EventLog, Listener, Move, NoEvents, Position, RuleStorage, Ruleset};
+use crate::internal::engine::{
+    EventLog, Listener, Move, NoEvents, Position, RuleStorage, Ruleset, Text,
+};
 use crate::internal::interrupt;
+use crate::internal::nouns::Seat;
 use crate::internal::rulebook::Rulebook;
 use crate::{Error, Result};
 
@@ -52,8 +55,10 @@ impl Game {
 
     fn begin(setup: Setup, seed: u64, number: u64, listener: &mut impl Listener) -> Result<Self> {
         let rulebook = setup.rulebook.clone();
-        let run = Run::new(&*rulebook.vm()?, seed, number, listener)?;
+        let mut speech = PrivateSpeech::default();
+        let run = Run::new(&*rulebook.vm()?, seed, number, &mut (listener, &mut speech))?;
         let mut history = History::default();
+        history.add_speech(speech);
         history.add_checkpoint(&run, &rulebook);
         Ok(Self {
             setup,
@@ -140,6 +145,23 @@ impl Game {
         self.record(HistoryEntry::Move(play))
     }
 
+    /// [`Game::play`] for a bot that moves in place of the seat's own player. A review tells such
+    /// moves apart.
+    pub(crate) fn play_as_stand_in(&mut self, play: Move) -> Result<EventLog> {
+        self.position().check_legal(self.ruleset(), play)?;
+        self.record(HistoryEntry::StandIn(play))
+    }
+
+    /// Whether the entry at `index` of the history is a stand-in's move.
+    pub(super) fn is_by_stand_in(&self, index: usize) -> bool {
+        matches!(self.history.entries[index], HistoryEntry::StandIn(_))
+    }
+
+    /// What the house rules have said to `seat` alone, from the latest.
+    pub(crate) fn said_in_private(&self, seat: Seat) -> impl Iterator<Item = &Text> {
+        self.history.said_in_private(seat)
+    }
+
     /// Makes all that has happened since the history had length `len` one thing to undo.
     pub fn mark(&mut self, len: usize) {
         if len < self.history_len() {
@@ -154,7 +176,7 @@ impl Game {
         };
         let checkpoint = self.history.checkpoint_before(len);
         let mut rulebook = checkpoint.rulebook.clone();
-        let mut run = checkpoint.run.map(RuleStorage::unpack);
+        let mut run = checkpoint.run.clone();
         for index in checkpoint.len..len {
             enact(
                 &self.history.entries[index],
@@ -180,17 +202,42 @@ impl Game {
         Ok(())
     }
 
+    /// [`Game::replay`], but `visit` is given only the last `count` positions. It begins at a
+    /// checkpoint, so it costs the same in any round.
+    pub(crate) fn replay_last(
+        &self,
+        count: usize,
+        mut visit: impl FnMut(&Self, &EventLog) -> Result<()>,
+    ) -> Result<()> {
+        let Some(first_entry) = self.history_len().checked_sub(count) else {
+            return self.replay(visit);
+        };
+        let checkpoint = self.history.checkpoint_before(first_entry);
+        let mut game = Self {
+            rulebook: checkpoint.rulebook.clone(),
+            run: checkpoint.run.clone(),
+            history: self.history.truncated(checkpoint.len),
+            ..self.clone()
+        };
+        let mut events = EventLog::default();
+        for index in checkpoint.len..self.history_len() {
+            interrupt::poll()?;
+            events.clear();
+            game.append(self.history.entries[index].clone(), &mut events)?;
+            if index >= first_entry {
+                visit(&game, &events)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Replays the game until `visit` breaks, and returns the game as it then stands. `visit` is
     /// given each position, the events that led to it, and the move that came next, if one did.
     pub(super) fn replay_until(&self, visit: &mut Visitor) -> Result<Self> {
         let mut events = EventLog::default();
         let mut game = Self::begin(self.setup.clone(), self.seed, self.number, &mut events)?;
         for entry in &self.history.entries {
-            let next_move = match entry {
-                HistoryEntry::Move(play) => Some(*play),
-                _ => None,
-            };
-            if visit(&game, &events, next_move)?.is_break() {
+            if visit(&game, &events, entry.as_move())?.is_break() {
                 return Ok(game);
             }
             interrupt::poll()?;
@@ -242,8 +289,15 @@ impl Game {
         entry: HistoryEntry,
         listener: &mut impl Listener,
     ) -> Result<()> {
-        enact(&entry, &mut self.run, &mut self.rulebook, listener)?;
+        let mut speech = PrivateSpeech::default();
+        enact(
+            &entry,
+            &mut self.run,
+            &mut self.rulebook,
+            &mut (listener, &mut speech),
+        )?;
         self.history.push(entry, &self.run, &self.rulebook);
+        self.history.add_speech(speech);
         Ok(())
     }
 }
@@ -258,7 +312,9 @@ fn enact(
     listener: &mut impl Listener,
 ) -> Result<()> {
     match entry {
-        HistoryEntry::Move(play) => run.play(&*rulebook.vm()?, *play, listener)?,
+        HistoryEntry::Move(play) | HistoryEntry::StandIn(play) => {
+            run.play(&*rulebook.vm()?, *play, listener)?
+        }
         HistoryEntry::Lua(intervention) => {
             let vm = rulebook.vm()?;
             run.state

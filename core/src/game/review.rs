@@ -51,6 +51,8 @@ pub struct PlayerReview {
     pub decisions: f64,
     /// What this player's own mistakes cost.
     pub mistakes: f64,
+    /// What the mistakes of a bot that stood in for this player cost.
+    pub stand_in_mistakes: f64,
     pub result: f64,
 }
 
@@ -65,6 +67,8 @@ pub struct MoveReview {
     pub spelt: String,
     pub best: String,
     pub loss: f64,
+    /// Whether a bot made it in the player's place, as under `auto`.
+    pub stand_in: bool,
     /// The move that was played, and the best move.
     #[serde(skip)]
     pub plays: [Move; 2],
@@ -74,10 +78,12 @@ pub struct MoveReview {
 }
 
 impl Review {
-    /// The indices in `moves` of a seat's mistakes, from the worst.
+    /// The indices in `moves` of a seat's own mistakes, from the worst.
     pub fn mistakes(&self, seat: usize) -> Vec<usize> {
-        let is_mistake =
-            |&index: &usize| self.moves[index].seat == seat && self.moves[index].loss > 0.0;
+        let is_mistake = |&index: &usize| {
+            let decision = &self.moves[index];
+            decision.seat == seat && decision.loss > 0.0 && !decision.stand_in
+        };
         let mut indices: Vec<usize> = (0..self.moves.len()).filter(is_mistake).collect();
         indices.sort_by(|&a, &b| self.moves[b].loss.total_cmp(&self.moves[a].loss));
         indices
@@ -173,6 +179,7 @@ impl Reviewer<'_> {
         review.error =
             (squared_errors.iter().sum::<f64>() / squared_errors.len().max(1) as f64).sqrt();
         for decision in &mut review.moves {
+            decision.stand_in = game.is_by_stand_in(decision.at);
             if decision.loss <= review.error {
                 decision.best = decision.spelt.clone();
                 decision.plays[1] = decision.plays[0];
@@ -197,6 +204,7 @@ fn review_move(game: &Game, played: (Move, f64), best: (Move, f64)) -> MoveRevie
         spelt: game.ruleset().spell(played.0),
         best: game.ruleset().spell(best.0),
         loss: best.1 - played.1,
+        stand_in: false,
         plays: [played.0, best.0],
         at: game.history_len(),
     }
@@ -218,9 +226,12 @@ fn review_player(game: &Game, review: &Review, seat: Seat) -> PlayerReview {
     let result = chance_at(game.history_len());
     let mut decisions = 0.0;
     let mut mistakes = 0.0;
+    let mut stand_in_mistakes = 0.0;
     for decision in &review.moves {
         decisions = decisions + chance_at(decision.at + 1) - chance_at(decision.at);
-        if decision.seat == seat.index() {
+        if decision.seat == seat.index() && decision.stand_in {
+            stand_in_mistakes += decision.loss;
+        } else if decision.seat == seat.index() {
             mistakes += decision.loss;
         }
     }
@@ -230,6 +241,7 @@ fn review_player(game: &Game, review: &Review, seat: Seat) -> PlayerReview {
         luck: result - start - decisions,
         decisions,
         mistakes,
+        stand_in_mistakes,
         result,
     }
 }

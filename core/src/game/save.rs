@@ -38,6 +38,9 @@ struct StoredGame {
     moves: Vec<StoredEntry>,
     /// How many of the moves each `undo` keeps.
     undo: Vec<usize>,
+    /// The indices of the moves that a stand-in made, in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    stand_in: Vec<usize>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -72,6 +75,9 @@ struct Addendum {
     moves: Vec<StoredEntry>,
     undo: Vec<usize>,
     seconds_left: Option<u64>,
+    /// Of the new moves, by their indices in the whole game.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    stand_in: Vec<usize>,
 }
 
 impl Game {
@@ -100,6 +106,7 @@ impl Game {
             setup: self.setup().store(),
             moves: self.stored_entries(0),
             undo: self.history.undo_marks.iter().copied().collect(),
+            stand_in: self.stand_in_moves(0),
         });
         format!("{:#}\n", with_checksum(stored))
     }
@@ -117,8 +124,17 @@ impl Game {
                 .map(|index| marks[index])
                 .collect(),
             seconds_left: self.clock.map(|left| left.as_secs()),
+            stand_in: self.stand_in_moves(kept_entries),
         });
         format!("{}\n", with_checksum(addendum))
+    }
+
+    /// The indices of a stand-in's moves, from `first` on.
+    fn stand_in_moves(&self, first: usize) -> Vec<usize> {
+        let indices = first..self.history_len();
+        indices
+            .filter(|&index| self.is_by_stand_in(index))
+            .collect()
     }
 
     /// The history from index `first` on.
@@ -129,7 +145,9 @@ impl Game {
         let mut entries = Vec::new();
         for index in checkpoint.len..self.history_len() {
             entries.push(match &self.history.entries[index] {
-                HistoryEntry::Move(play) => StoredEntry::Move(ruleset.spell(*play)),
+                HistoryEntry::Move(play) | HistoryEntry::StandIn(play) => {
+                    StoredEntry::Move(ruleset.spell(*play))
+                }
                 HistoryEntry::Lua(intervention) => StoredEntry::Lua {
                     lua: intervention.code.clone(),
                 },
@@ -167,7 +185,8 @@ impl Game {
 
         let mut console = None;
         for (number, entry) in (1usize..).zip(stored.moves) {
-            game.restore_entry(entry, &mut console, file)
+            let is_by_stand_in = stored.stand_in.binary_search(&(number - 1)).is_ok();
+            game.restore_entry(entry, is_by_stand_in, &mut console, file)
                 .map_err(|error| error.noting(phrase!("at move {} of {}", number, file)))?;
             interrupt::poll()?;
         }
@@ -187,12 +206,19 @@ impl Game {
     fn restore_entry(
         &mut self,
         entry: StoredEntry,
+        is_by_stand_in: bool,
         console: &mut Option<Console>,
         file: &str,
     ) -> Result<()> {
         match entry {
             StoredEntry::Move(text) => {
-                self.append(HistoryEntry::Move(self.parse(&text)?), &mut NoEvents)?;
+                let play = self.parse(&text)?;
+                let entry = if is_by_stand_in {
+                    HistoryEntry::StandIn(play)
+                } else {
+                    HistoryEntry::Move(play)
+                };
+                self.append(entry, &mut NoEvents)?;
             }
             StoredEntry::Lua { lua } => {
                 self.run_lua(console, &lua)?;
@@ -233,6 +259,10 @@ fn parse_with_addenda(text: &str, file: &str) -> Result<StoredGame> {
         let [kept_moves, kept_marks] = addendum.keep;
         stored.moves.truncate(kept_moves);
         stored.moves.extend(addendum.moves);
+        stored
+            .stand_in
+            .truncate(stored.stand_in.partition_point(|&index| index < kept_moves));
+        stored.stand_in.extend(addendum.stand_in);
         stored.undo.truncate(kept_marks);
         stored.undo.extend(addendum.undo);
         stored.seconds_left = addendum.seconds_left;

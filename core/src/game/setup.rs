@@ -7,8 +7,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
 use super::Options;
-use crate::internal::agent::{Agent, AgentKind, Bot, StoredAgent};
+use super::options::command_line;
+use crate::internal::agent::{Agent, AgentKind, Bot, Lookup, StoredAgent, find_expert};
 use crate::internal::edition::{Edition, Presets, Setting};
+use crate::internal::expert::Expert;
 use crate::internal::lua::{LuaRules, Script, ScriptKind, ScriptText};
 use crate::internal::rulebook::Rulebook;
 use crate::{Error, Fault, Result, phrase};
@@ -40,12 +42,13 @@ pub(super) struct StoredSetup {
 
 impl Setup {
     pub fn new(options: &Options) -> Result<Self> {
-        let edition = Edition::load(&options.edition, &options.settings)?;
+        let edition = Edition::load(&options.edition, &options.canonical_settings())?;
         Self::with_edition(edition, options)
     }
 
     /// As [`Setup::new`], with `edition` in place of the one that the options name and adjust.
-    pub fn with_edition(edition: Edition, options: &Options) -> Result<Self> {
+    pub fn with_edition(mut edition: Edition, options: &Options) -> Result<Self> {
+        edition.warnings.extend(options.rounds_conflict());
         let presets = edition.presets.clone();
         let scripts = find_rules(&presets, &options.rules)?;
         let mut settings = Vec::new();
@@ -55,10 +58,11 @@ impl Setup {
                 value: value.clone(),
             });
         }
-        settings.extend_from_slice(&options.settings);
+        let given = options.canonical_settings();
+        settings.extend_from_slice(&given);
         let rounds = options.rounds.or(presets.rounds);
         let rules = LuaRules::new(edition, options.players.len(), rounds, scripts, &settings)
-            .map_err(|error| blame_preset(error, &presets, &options.settings))?;
+            .map_err(|error| blame_preset(error, &presets, &given))?;
         Self::checked(
             Rulebook::new(rules),
             options.players.clone(),
@@ -115,6 +119,11 @@ impl Setup {
 
     pub fn players(&self) -> &[Agent] {
         &self.players
+    }
+
+    /// The expert of the first player who is one, or else the rules' own, which may first be trained.
+    pub fn expert(&self) -> Result<Arc<Expert>> {
+        find_expert(&self.players, &self.rulebook, Lookup::Trained)
     }
 
     /// The editions and the scripts that it was read from, as far as it knows.
@@ -176,13 +185,9 @@ impl Setup {
 
     /// The setup as arguments of the command, with the players moved `shift` seats on.
     pub fn arguments(&self, shift: usize) -> String {
-        let mut players: Vec<String> = self.players.iter().map(Agent::spelling).collect();
+        let mut players = self.players.clone();
         players.rotate_right(shift % self.players.len());
-        let mut arguments = vec![flag_with_value("--players", &players.join(","))];
-        for [flag, value] in self.flags.as_chunks().0 {
-            arguments.push(flag_with_value(flag, value));
-        }
-        arguments.join(" ")
+        command_line(&players, &self.flags)
     }
 
     /// The command that plays game `number` of `seed` at the prompt.
@@ -295,23 +300,5 @@ fn blame_preset(error: Error, presets: &Presets, user_settings: &[Setting]) -> E
     {
         Some((.., place)) => place.clone().error(Fault::File, error.kind().clone()),
         None => error,
-    }
-}
-
-fn flag_with_value(flag: &str, value: &str) -> String {
-    // After a space, a value that begins with a dash would be read as another flag.
-    let separator = if value.starts_with('-') { '=' } else { ' ' };
-    format!("{}{separator}{}", shell_quoted(flag), shell_quoted(value))
-}
-
-fn shell_quoted(word: &str) -> String {
-    let is_safe = !word.is_empty()
-        && word
-            .chars()
-            .all(|c| c.is_alphanumeric() || "-_=,.:/".contains(c));
-    if is_safe {
-        word.into()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
     }
 }

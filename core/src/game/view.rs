@@ -6,8 +6,8 @@ use serde_json::{Map, Value as Json};
 
 use super::Game;
 use crate::Result;
-use crate::internal::engine::{Caption, Move, Quotes, RuleStorage, Scope, State, Text};
-use crate::internal::nouns::{Euro, Id, ObjectId, Seat, Square};
+use crate::internal::engine::{Caption, Move, Quotes, RuleStorage, Scope, State, Step, Text};
+use crate::internal::nouns::{Euro, Id, ObjectId, Seat, Set, Square};
 
 /// A game with all that the viewer cannot know taken out, so that nothing shown depends on it.
 pub struct GameView<'a> {
@@ -30,12 +30,26 @@ pub struct Deed {
 
 impl Game {
     pub fn view(&self, viewer: Option<Seat>) -> GameView<'_> {
-        let state = self.run.state.as_seen_by(self.ruleset(), viewer, |_| None);
+        let mut state = self.run.state.as_seen_by(self.ruleset(), viewer, |_| None);
+        // An action whose `when` needs no hidden secret is open for all to see.
+        if let Step::Act(mover) = *self.position().step()
+            && state.position != *self.position()
+            && let Ok(vm) = self.rulebook.vm()
+        {
+            state.show_actions(self.position(), |action, option, view| {
+                vm.hooks.is_seen_to_be_open(action, mover, option, view)
+            });
+        }
         GameView {
             game: self,
             viewer,
             state,
         }
+    }
+
+    /// Whether a player now knows something that another does not.
+    pub fn has_something_hidden(&self) -> bool {
+        self.run.state.has_something_hidden(self.ruleset())
     }
 
     /// The seats in which people sit.
@@ -78,8 +92,8 @@ fn hash(state: &State<RuleStorage>) -> u64 {
     let hasher = BuildHasherDefault::<DefaultHasher>::new();
     hasher.hash_one((
         state.position,
-        state.view().vars,
-        state.storage.agenda_as_text(),
+        state.storage.padded_vars(),
+        format!("{:?}", state.storage.tasks()),
     ))
 }
 
@@ -99,18 +113,26 @@ impl GameView<'_> {
         self.state.position.legal_moves(self.game.ruleset())
     }
 
-    /// [`GameView::deed_for`] the player who is to move.
-    pub fn deed(&self, object: ObjectId) -> Result<Deed> {
+    /// The player who is to move, or at the end the first who is still in. A board shows the sums
+    /// in force for that player.
+    fn reference_seat(&self) -> Seat {
         let position = &self.state.position;
         let first_still_in = position.still_in().iter().next();
-        self.deed_for(
-            position
-                .step()
-                .seat()
-                .or(first_still_in)
-                .unwrap_or_default(),
-            object,
-        )
+        position
+            .step()
+            .seat()
+            .or(first_still_in)
+            .unwrap_or_default()
+    }
+
+    /// [`GameView::deed_for`] the player who is to move.
+    pub fn deed(&self, object: ObjectId) -> Result<Deed> {
+        self.deed_for(self.reference_seat(), object)
+    }
+
+    /// [`GameView::toll_for`] the player who is to move.
+    pub fn toll(&self, square: Square, printed: Euro) -> Result<Euro> {
+        self.toll_for(self.reference_seat(), square, printed)
     }
 
     /// The price and the fee that `seat` would pay. If the object is theirs or free, the fee is the
@@ -118,9 +140,15 @@ impl GameView<'_> {
     pub fn deed_for(&self, seat: Seat, object: ObjectId) -> Result<Deed> {
         let vm = self.game.rulebook.vm()?;
         let quotes = Quotes::new(&*vm, self.state.view());
+        let mut payers = self.state.position.still_in();
+        // With one player left, the fees are still those that the others would pay.
+        if payers.len() == 1 {
+            payers = Set::first(self.game.ruleset().players);
+        }
+        payers.insert(seat);
         Ok(Deed {
             price: quotes.price(seat, object)?,
-            fee: quotes.fee_shown_to(seat, object)?,
+            fee: quotes.fee_shown_to(seat, object, payers)?,
             labels: vm
                 .hooks
                 .captions(Caption::Label(object), self.state.view())?,

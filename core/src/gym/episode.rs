@@ -51,8 +51,14 @@ pub(super) struct Episode {
 impl Episode {
     /// The episode as a [`Game`], after `decisions` and the throws that follow them.
     pub fn to_game(&self, catalogue: &Catalogue, decisions: &[Move]) -> Result<Game> {
-        let prepared = &catalogue.setups[self.setup];
-        let setup = &prepared.setup;
+        let mut game = self.first_position(catalogue)?;
+        self.play_on(&mut game, catalogue, decisions)?;
+        Ok(game)
+    }
+
+    /// The game with which the episode begins.
+    pub fn first_position(&self, catalogue: &Catalogue) -> Result<Game> {
+        let setup = &catalogue.setups[self.setup].setup;
         let agent_in = |seat| setup.players()[self.lineup.player_in(seat)].clone();
         let players = setup.rulebook.ruleset.seats().map(agent_in).collect();
         let mut game = match &self.origin {
@@ -64,8 +70,17 @@ impl Episode {
             )?,
         };
         game.manual = false;
+        Ok(game)
+    }
 
-        let watched = prepared.watched_seat(self.lineup);
+    /// Plays `decisions` in a game of this episode, with the throws before and after each.
+    pub fn play_on(
+        &self,
+        game: &mut Game,
+        catalogue: &Catalogue,
+        decisions: &[Move],
+    ) -> Result<()> {
+        let watched = catalogue.setups[self.setup].watched_seat(self.lineup);
         let mut decisions = decisions.iter().copied();
         while watched.is_none_or(|seat| game.position().is_in(seat)) {
             let Some(play) = game.next_draw().or_else(|| decisions.next()) else {
@@ -73,7 +88,7 @@ impl Episode {
             };
             game.play(play)?;
         }
-        Ok(game)
+        Ok(())
     }
 }
 

@@ -4,7 +4,7 @@
 //! policies.
 
 use std::slice;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::catalogue::{Catalogue, PreparedSetup};
 use super::episode::{Episode, Origin, Phase};
@@ -16,12 +16,16 @@ use crate::internal::game::Game;
 use crate::internal::heuristics::random_move;
 use crate::internal::lua::FromLuaRules;
 use crate::internal::nouns::{Id, Seat, Set, ones};
+use crate::internal::parallel::lock;
 use crate::internal::playout::{Seating, StopWhen, play_chance};
 use crate::internal::prefetch::{prefetch, prefetch_some};
 use crate::{Error, Fault, Result};
 
 /// The most games in a row that may end before a learner has had a decision.
 const MAX_EMPTY_GAMES: u32 = 1000;
+
+/// A list of decisions has room for this many at first, and shrinks to it after a long game.
+const USUAL_DECISIONS: usize = 64;
 
 /// What a lane still has to do in the call under way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +67,9 @@ pub(super) struct Lane<H: HouseRules> {
     pub final_mask: Vec<i8>,
     /// The last game that ended, and the one before it in case the call is rolled back.
     finished: Box<[Transcript; 2]>,
+    /// The episode as it was last asked for, with the number of its decisions then. The next
+    /// request plays on from there, and so costs the same in any round.
+    last_copy: Mutex<Option<Box<(Game, usize)>>>,
 }
 
 impl<H: FromLuaRules> Lane<H> {
@@ -70,12 +77,13 @@ impl<H: FromLuaRules> Lane<H> {
         Self {
             run: Run::blank(ruleset),
             episode: Episode::default(),
-            decisions: Vec::with_capacity(128),
+            decisions: Vec::with_capacity(USUAL_DECISIONS),
             work: Work::Done,
             rollback: RollbackPoint::default(),
             final_observation: Vec::new(),
             final_mask: Vec::new(),
             finished: Box::default(),
+            last_copy: Mutex::default(),
         }
     }
 
@@ -100,6 +108,7 @@ impl<H: FromLuaRules> Lane<H> {
     pub fn prefetch(&self) {
         prefetch_some(slice::from_ref(self), 1024);
         prefetch(&self.decisions[self.decisions.len().saturating_sub(1)..]);
+        self.run.state.storage.prefetch();
     }
 
     /// The decisions of the current episode.
@@ -115,7 +124,15 @@ impl<H: FromLuaRules> Lane<H> {
     }
 
     pub fn to_game(&self, catalogue: &Catalogue) -> Result<Game> {
-        self.episode.to_game(catalogue, self.decisions())
+        let mut last_copy = lock(&self.last_copy);
+        let (mut game, played) = match last_copy.take() {
+            Some(copy) => *copy,
+            None => (self.episode.first_position(catalogue)?, 0),
+        };
+        self.episode
+            .play_on(&mut game, catalogue, &self.decisions()[played..])?;
+        *last_copy = Some(Box::new((game.clone(), self.decisions().len())));
+        Ok(game)
     }
 
     /// Names the game in which a script failed.
@@ -138,6 +155,7 @@ impl<H: FromLuaRules> Lane<H> {
         if self.episode.first_decision > 0 {
             self.decisions.drain(..self.episode.first_decision);
             self.episode.first_decision = 0;
+            self.decisions.shrink_to(USUAL_DECISIONS);
         }
         self.rollback = RollbackPoint {
             call,
@@ -185,6 +203,7 @@ impl<H: FromLuaRules> Lane<H> {
 
     /// Puts the game where the episode begins.
     fn rewind(&mut self, house: &H) -> Result<()> {
+        self.last_copy = Mutex::default();
         let Some(Origin(game)) = &self.episode.origin else {
             return self
                 .run
@@ -492,6 +511,7 @@ impl<H: FromLuaRules> Lane<H> {
         let transcript = &mut self.finished[usize::from(slot)];
         transcript.episode.clone_from(&self.episode);
         self.decisions[self.episode.first_decision..].clone_into(&mut transcript.decisions);
+        transcript.decisions.shrink_to(USUAL_DECISIONS);
     }
 }
 

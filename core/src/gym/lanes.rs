@@ -17,12 +17,15 @@ use crate::internal::engine::Move;
 use crate::internal::game::Game;
 use crate::internal::interrupt::{self, Watcher};
 use crate::internal::lua::{FromLuaRules, with_house_rules};
+use crate::internal::memory::check_available;
 use crate::internal::nouns::Seat;
 use crate::internal::parallel::{WorkerPool, check_threads};
 use crate::internal::spaces::Spaces;
 use crate::{Error, Fault, Result};
 
 const MAX_LANES: usize = 1 << 20;
+/// About what a lane takes on the heap beside its variables, after some games.
+const LANE_HEAP_BYTES: usize = 2500;
 /// The most lanes that a thread takes at a time. It is small enough that threads finish together.
 const MAX_CHUNK: usize = 128;
 
@@ -60,6 +63,8 @@ impl<H: FromLuaRules> Lanes<H> {
         }
         let catalogue = Arc::new(Catalogue::new(spec)?);
         let threads = check_threads(spec.config.threads)?.min(count);
+        let bytes = count.saturating_mul(Self::bytes_per_lane(&catalogue));
+        check_available(bytes, &format!("{count} lanes"))?;
         Ok(Self {
             runtimes: (0..threads).map(|_| Runtimes::new(&catalogue)).collect(),
             lanes: (0..count)
@@ -70,6 +75,18 @@ impl<H: FromLuaRules> Lanes<H> {
             pool: WorkerPool::default(),
             calls: 0,
         })
+    }
+
+    /// An estimate, with one row of output for the caller.
+    fn bytes_per_lane(catalogue: &Catalogue) -> usize {
+        let slots = catalogue
+            .setups
+            .iter()
+            .map(|setup| setup.spaces.ruleset.slots());
+        let variables = size_of::<i64>() * slots.max().unwrap_or(0);
+        let spaces = catalogue.spaces();
+        let row = size_of::<f32>() * spaces.observation_names.len() + spaces.action_names.len();
+        size_of::<Lane<H>>() + size_of::<StepResult>() + LANE_HEAP_BYTES + variables + row
     }
 
     /// The lane at an index that a user gave, once it has a game.

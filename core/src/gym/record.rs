@@ -13,6 +13,7 @@ use crate::internal::engine::Ending;
 use crate::internal::game::Setup;
 use crate::internal::interrupt;
 use crate::internal::lua::{FromLuaRules, with_house_rules};
+use crate::internal::memory::reserve;
 use crate::internal::nouns::{Id, Seat};
 use crate::internal::parallel::{blocks, threads_or_cores};
 use crate::internal::playout::Seating;
@@ -61,8 +62,14 @@ fn record_under<H: FromLuaRules>(
         action_names: spaces.action_names.clone(),
         ..Recording::default()
     };
-    for block in blocks(numbers, env.lanes.len() as u64) {
+    for block in blocks(numbers.clone(), env.lanes.len() as u64) {
+        let games_done = block.end - numbers.start;
         play_whole_games(&mut env, seed, block, Seating::FIXED)?;
+        let new_rows = env.lanes.iter().map(|lane| lane.decisions().len()).sum();
+        recording.make_room(
+            new_rows,
+            (numbers.end - numbers.start) as f64 / games_done as f64,
+        )?;
         for lane in &mut env.lanes {
             interrupt::poll()?;
             recording.add_game(lane, &env.runtimes[0])?;
@@ -72,6 +79,29 @@ fn record_under<H: FromLuaRules>(
 }
 
 impl Recording {
+    /// Makes room for `new_rows`. If it must grow, it grows for the whole record, which is expected
+    /// to be `growth` times as large. So a record that cannot fit is refused early.
+    fn make_room(&mut self, new_rows: usize, growth: f64) -> Result<()> {
+        const WHAT: &str = "the record";
+        let rows = self.actions.len();
+        if self.actions.capacity() - rows >= new_rows {
+            return Ok(());
+        }
+        let more =
+            (((rows + new_rows) as f64 * growth).ceil() as usize).max(rows + new_rows) - rows;
+        let entries = more.saturating_mul(self.observation_names.len());
+        let flags = more.saturating_mul(self.action_names.len());
+        reserve(&mut self.observations, entries, WHAT)?;
+        reserve(&mut self.masks, flags, WHAT)?;
+        reserve(&mut self.actions, more, WHAT)?;
+        reserve(&mut self.seats, more, WHAT)?;
+        reserve(&mut self.games, more, WHAT)?;
+        reserve(&mut self.setups, more, WHAT)?;
+        reserve(&mut self.rewards, more, WHAT)?;
+        reserve(&mut self.terminated, more, WHAT)?;
+        reserve(&mut self.truncated, more, WHAT)
+    }
+
     /// Replays the finished game in `lane`, and adds its rows.
     fn add_game<H: FromLuaRules>(
         &mut self,

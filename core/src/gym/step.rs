@@ -32,7 +32,7 @@ pub(super) struct RowSize {
 }
 
 impl ObservationBuffers<'_> {
-    pub(super) fn reborrow(&mut self) -> ObservationBuffers<'_> {
+    pub(crate) fn reborrow(&mut self) -> ObservationBuffers<'_> {
         ObservationBuffers {
             observations: self.observations,
             masks: self.masks,

@@ -274,3 +274,26 @@ fn threads_and_snapshots_change_no_episode() {
         assert_eq!(single.observations, threaded.observations);
     }
 }
+
+#[test]
+fn a_lanes_game_is_the_same_however_often_it_was_asked_for() {
+    let config = EnvConfig {
+        autoreset: Autoreset::NextStep,
+        ..CONFIG
+    };
+    let mut watched = Harness::new(&options("human,buyer"), config);
+    for step in 0..60 {
+        watched.env.game(0).unwrap();
+        watched.step_at_random().unwrap();
+        if step % 7 == 0 {
+            watched.env.game(0).unwrap();
+            watched.env.roll_back().unwrap();
+        }
+        let mut fresh = Harness::new(&options("human,buyer"), config);
+        fresh.env.restore(&watched.env.snapshot()).unwrap();
+        assert_eq!(
+            watched.env.game(0).unwrap().to_text(),
+            fresh.env.game(0).unwrap().to_text()
+        );
+    }
+}

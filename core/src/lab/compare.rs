@@ -11,7 +11,7 @@ use crate::Result;
 use crate::internal::agent::Agent;
 use crate::internal::game::Setup;
 use crate::internal::playout::Seating;
-use crate::internal::statistics::{MIN_SAMPLES, Mean};
+use crate::internal::statistics::{MIN_SAMPLES, Mean, null_if_unbounded, within};
 
 /// A [`Mean`] takes whole numbers. With variance reduction a deal's value is a fraction of a
 /// twelfth, so it is multiplied by this before it is rounded.
@@ -31,6 +31,8 @@ pub struct Difference {
     #[serde(skip)]
     pub name: String,
     pub value: f64,
+    /// For one game it is unbounded, and null in JSON.
+    #[serde(serialize_with = "null_if_unbounded")]
     pub interval: [f64; 2],
     pub base: f64,
     pub variant: f64,
@@ -41,12 +43,18 @@ pub struct Difference {
 }
 
 impl Difference {
-    /// With fewer games than this, no difference counts as beyond noise.
+    /// With fewer games than this, no difference counts as beyond noise. The games of a duplicated
+    /// deal count as one.
     pub const FEWEST_GAMES: u64 = MIN_SAMPLES;
+
+    #[doc(hidden)]
+    pub fn has_enough_games(&self) -> bool {
+        self.deals >= Self::FEWEST_GAMES
+    }
 
     pub fn is_beyond_noise(&self) -> bool {
         let [low, high] = self.interval;
-        self.deals >= Self::FEWEST_GAMES && (low > 0.0 || high < 0.0)
+        self.has_enough_games() && (low > 0.0 || high < 0.0)
     }
 }
 
@@ -175,10 +183,16 @@ impl PairedMean {
 
     fn finish(self, deals: u64) -> Difference {
         let unscaled = |value: f64| value / (TWELFTHS as f64 * self.scale);
+        let value = unscaled(self.difference.value());
+        let mut interval = self.difference.interval().map(unscaled);
+        if self.base_gauge.measure.is_a_share() {
+            // Taking luck out can carry a difference of shares past 1.
+            interval = within(interval, value.min(-1.0)..=value.max(1.0));
+        }
         Difference {
             name: self.base_gauge.measure.to_string(),
-            value: unscaled(self.difference.value()),
-            interval: self.difference.interval().map(unscaled),
+            value,
+            interval,
             base: unscaled(self.base.value()),
             variant: unscaled(self.variant.value()),
             measure: self.base_gauge.measure,

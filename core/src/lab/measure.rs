@@ -34,6 +34,17 @@ pub enum Measure {
     Skill,
 }
 
+impl Measure {
+    /// Whether it is a share of the games, rather than a count in each.
+    #[doc(hidden)]
+    pub fn is_a_share(&self) -> bool {
+        !matches!(
+            self,
+            Self::Rounds | Self::Turns | Self::Decisions | Self::LeadChanges
+        )
+    }
+}
+
 /// Whose wins are measured.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Who {

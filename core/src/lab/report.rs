@@ -7,11 +7,11 @@ use super::outcome::rate_from_twelfths;
 use super::tally::{RecordGame, Tally};
 use super::{Details, Experiment};
 use crate::internal::agent::{Entrant, entrants};
-use crate::internal::engine::Ending;
+use crate::internal::engine::{Ending, Position};
 use crate::internal::game::Setup;
 use crate::internal::nouns::{Id, Seat};
 use crate::internal::playout::Seating;
-use crate::internal::statistics::{Counts, Mean, Rate, percentile};
+use crate::internal::statistics::{Counts, Mean, Rate, null_if_unbounded, percentile, within};
 use crate::internal::words::Word;
 
 const MAX_BINS: i64 = 24;
@@ -49,7 +49,8 @@ pub struct Endings {
 #[derive(Clone, Debug, Serialize)]
 pub struct Rounds {
     pub mean: f64,
-    /// The 95% confidence interval of the mean.
+    /// The 95% confidence interval of the mean. For one game it is unbounded, and null in JSON.
+    #[serde(serialize_with = "null_if_unbounded")]
     pub interval: [f64; 2],
     /// The median. The next two are the 90th and the 99th percentile.
     pub p50: i64,
@@ -106,7 +107,7 @@ pub struct Extreme {
 }
 
 impl Report {
-    /// Reports on the games of `experiment`. Its intervals take the games to be independent.
+    /// Reports on the games of `experiment`.
     #[doc(hidden)]
     pub fn new(tally: &Tally, setup: &Setup, experiment: &Experiment) -> Self {
         let ruleset = &setup.rulebook.ruleset;
@@ -136,7 +137,7 @@ impl Report {
         };
 
         let [last_standing, time, cap, rule] = tally.endings;
-        Self {
+        let mut report = Self {
             games: tally.games,
             seed: experiment.batch.seed,
             first_game: experiment.batch.first_game,
@@ -158,7 +159,13 @@ impl Report {
             bots: entrants.into_iter().map(bot_line).collect(),
             extremes: Extremes::new(tally, setup, experiment),
             detail: Details::new(tally, ruleset),
+        };
+        if let Some(means) = &tally.deal_means {
+            means.correct(&mut report);
         }
+        let last_round = Position::new(ruleset).last_round();
+        report.rounds.interval = within(report.rounds.interval, 1.0..=last_round.into());
+        report
     }
 
     /// The main figures as named columns, for a spreadsheet or a data frame.

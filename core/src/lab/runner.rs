@@ -11,7 +11,6 @@ use super::Experiment;
 use super::observers::EventCounts;
 use super::worker::{Block, Worker, open_worker};
 use crate::Result;
-use crate::internal::agent::{Lookup, find_expert};
 use crate::internal::expert::Expert;
 use crate::internal::game::Setup;
 use crate::internal::gym::{BatchedRollout, PlayedGame};
@@ -168,7 +167,7 @@ fn observing_expert(experiment: &Experiment, setup: &Setup) -> Result<Option<Arc
     if !experiment.variance.luck && !experiment.survey {
         return Ok(None);
     }
-    find_expert(setup.players(), &setup.rulebook, Lookup::Trained).map(Some)
+    setup.expert().map(Some)
 }
 
 /// `wave_start` is the number of the wave's first deal.

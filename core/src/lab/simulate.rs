@@ -16,7 +16,6 @@ pub fn simulate(setup: &Setup, experiment: &Experiment, on_outcomes: OnOutcomes)
 }
 
 /// Plays the experiment and returns its totals, which can be merged with those of other games.
-/// They count plain wins, with no variance reduction.
 pub fn tally(setup: &Setup, experiment: &Experiment, on_outcomes: OnOutcomes) -> Result<Tally> {
     Ok(run(setup, experiment, on_outcomes)?.tally)
 }

@@ -1,16 +1,19 @@
 //! `sweep`: one experiment for each value of one or two settings (a grid search).
 
+use std::cmp::Reverse;
 use std::str::FromStr;
 
 use serde::Serialize;
 use serde_json::{Map, Value as Json};
 
 use super::{Experiment, Progress, Report, simulate};
-use crate::internal::edition::Setting;
+use crate::internal::edition::{RULES, Setting, WILDCARD};
 use crate::internal::game::{Options, Setup};
 use crate::{Error, Result};
 
 const MAX_POINTS: usize = 1000;
+/// The numbers of a range are below this, so that they are exact.
+const MAX_NUMBER: f64 = 1e15;
 /// Allows for rounding errors where a range is divided by its step.
 const EPSILON: f64 = 1e-9;
 
@@ -32,7 +35,7 @@ impl FromStr for Axis {
             )));
         };
         let values = if let Some((low, rest)) = values.split_once("..")
-            && let Some(low) = parse_number(low)
+            && low.trim().parse::<f64>().is_ok()
         {
             parse_range(low, rest)
                 .map_err(|why| Error::usage(format!("in the range `{values}`, {why}")))?
@@ -54,29 +57,36 @@ fn parse_list(text: &str) -> Vec<Json> {
     }
 }
 
-fn parse_number(text: &str) -> Option<f64> {
-    text.trim()
-        .parse::<f64>()
-        .ok()
-        .filter(|number| number.abs() < 1e15)
+/// `what` names the number in an error.
+fn parse_number(text: &str, what: &str) -> Result<f64, String> {
+    match text.trim().parse::<f64>() {
+        Ok(number) if number.abs() < MAX_NUMBER => Ok(number),
+        Ok(number) if !number.is_nan() => {
+            Err(format!("{what} is past the limit of {MAX_NUMBER:e}"))
+        }
+        _ => Err(format!("{what} must be a number")),
+    }
 }
 
 /// `rest` is `HIGH` or `HIGH:STEP`. With no step, the values are the two ends and the multiples of
 /// a round step between them.
-fn parse_range(low: f64, rest: &str) -> Result<Vec<Json>, String> {
+fn parse_range(low: &str, rest: &str) -> Result<Vec<Json>, String> {
     let (high, given_step) = match rest.split_once(':') {
         Some((high, step)) => (high, Some(step)),
         None => (rest, None),
     };
-    let Some(high) = parse_number(high).filter(|&high| high >= low) else {
+    let low = parse_number(low, "the start")?;
+    let high = parse_number(high, "the end")?;
+    if high < low {
         return Err("the end must be a number, and no less than the start".into());
-    };
+    }
     let step = match given_step {
-        Some(text) => parse_number(text)
-            .filter(|&step| step > 0.0)
-            .ok_or("the step must be a number above 0")?,
+        Some(text) => parse_number(text, "the step")?,
         None => round_step(low, high),
     };
+    if step <= 0.0 {
+        return Err("the step must be a number above 0".into());
+    }
     let first = if given_step.is_some() {
         low
     } else {
@@ -137,6 +147,8 @@ pub struct Point {
 
 /// A grid of settings. Every point's setup is loaded before any game is played.
 pub struct Sweep {
+    /// What all the points have in common.
+    options: Options,
     points: Vec<(Vec<Setting>, Setup)>,
 }
 
@@ -144,7 +156,9 @@ impl Sweep {
     pub fn new(options: &Options, axes: &[Axis]) -> Result<Self> {
         let axes_are_valid = match axes {
             [_] => true,
-            [first, second] => first.key != second.key,
+            [first, second] => {
+                Setting::canonical_key(&first.key) != Setting::canonical_key(&second.key)
+            }
             _ => false,
         };
         if !axes_are_valid {
@@ -158,12 +172,21 @@ impl Sweep {
                 "a sweep has 1 to {MAX_POINTS} points"
             )));
         }
+        let options = without_varied_rules(options, axes);
         let mut points = Vec::new();
         for settings in cartesian_product(axes) {
-            let setup = Setup::new(&options.with_settings(settings.clone()))?;
+            // A key with a `*` comes first, so that it does not undo the other.
+            let mut in_order = settings.clone();
+            in_order.sort_by_key(|setting| Reverse(setting.key.matches(WILDCARD).count()));
+            let setup = Setup::new(&options.with_settings(in_order))?;
             points.push((settings, setup));
         }
-        Ok(Self { points })
+        Ok(Self { options, points })
+    }
+
+    /// The setup before anything is varied, as arguments of the command.
+    pub fn arguments(&self) -> String {
+        self.options.arguments()
     }
 
     pub fn point_count(&self) -> u64 {
@@ -192,6 +215,19 @@ impl Sweep {
         }
         Ok(results)
     }
+}
+
+/// `options` without the added rules that an axis of `rules` names. Such a rule would otherwise be
+/// in play at every point.
+fn without_varied_rules(options: &Options, axes: &[Axis]) -> Options {
+    let mut options = options.clone();
+    for axis in axes.iter().filter(|axis| axis.key.trim() == RULES) {
+        let varied = || axis.values.iter().filter_map(Json::as_array).flatten();
+        options
+            .rules
+            .retain(|rule| varied().all(|other| other != rule));
+    }
+    options
 }
 
 /// Every combination of one value from each axis. The last axis changes fastest.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Outcome;
 use super::observers::EventCounts;
 use super::outcome::twelfths_won;
+use super::variance::DealMeans;
 use crate::internal::nouns::{Id, Seat};
 use crate::internal::statistics::{Counts, add_each, merge_counts};
 
@@ -33,6 +34,9 @@ pub struct Tally {
     pub(super) halfway: [u64; 2],
     #[serde(rename = "detail")]
     pub(super) event_counts: Option<EventCounts>,
+    /// It is set if the experiment reduces variance.
+    #[serde(default)]
+    pub(super) deal_means: Option<DealMeans>,
 }
 
 /// The game that holds a record, such as the longest. The highest score holds it.
@@ -117,6 +121,8 @@ impl Tally {
             (Some(ours), Some(theirs)) => Some(ours.merged(theirs)),
             (ours, theirs) => ours.or(theirs),
         };
+        let deal_means = self.deal_means.take().into_iter().chain(other.deal_means);
+        self.deal_means = deal_means.reduce(DealMeans::merged);
     }
 
     /// The twelfths that the setup's player at this index won, from any seat.

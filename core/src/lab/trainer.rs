@@ -9,10 +9,9 @@ use serde::Serialize;
 use super::outcome::rate_from_twelfths;
 use super::{Batch, Experiment, Tally, tally};
 use crate::internal::agent::{Agent, AgentKind, Bot};
-use crate::internal::expert::{Expert, ExpertStore, Opponent, Training, train};
+use crate::internal::expert::{Expert, Opponent, Training, train};
 use crate::internal::game::{Options, Setup};
 use crate::internal::lua::{FromLuaRules, with_house_rules};
-use crate::internal::output::Output;
 use crate::internal::playout::Seating;
 use crate::internal::statistics::Rate;
 use crate::{Error, Fault, Result};
@@ -94,13 +93,8 @@ impl Trainer {
         &self.expert
     }
 
-    /// Trains the expert, and writes it to `output` if there is one, even after Ctrl-C.
     /// `on_progress` is told the share that is done, from 0 to 1.
-    pub fn train_into(
-        &mut self,
-        output: Option<Output>,
-        on_progress: &mut dyn FnMut(f64),
-    ) -> Result<()> {
+    pub fn train(&mut self, on_progress: &mut dyn FnMut(f64)) -> Result<()> {
         let began = Instant::now();
         let trained = with_house_rules!(self.setup.rulebook.has_scripts(), H => self.train_under::<H>(on_progress));
         self.training_time = began.elapsed();
@@ -108,11 +102,6 @@ impl Trainer {
             return Err(Error::usage(
                 "no game ended in that time, so nothing was learnt; give it more seconds",
             ));
-        }
-        if let Some(output) = output
-            && self.has_learnt(&trained)
-        {
-            self.expert.write_to(output)?;
         }
         trained
     }
@@ -142,25 +131,6 @@ impl Trainer {
             Ok(()) => true,
             Err(error) => error.fault() == Fault::Interrupted && self.expert.games() > 0,
         }
-    }
-
-    /// The file in which the user's store keeps `expert` for this setup.
-    pub fn store_file(&self) -> Result<PathBuf> {
-        Ok(ExpertStore::open(&self.setup.rulebook)?.file().into())
-    }
-
-    /// Makes this the expert that `expert` stands for in this setup, unless the stored one has
-    /// learnt from more games. Returns whether it did.
-    pub fn save_in_store(&self) -> Result<bool> {
-        let store = ExpertStore::open(&self.setup.rulebook)?;
-        if store
-            .load_finished()
-            .is_some_and(|stored| stored.games() > self.expert.games())
-        {
-            return Ok(false);
-        }
-        store.save(&self.expert)?;
-        Ok(true)
     }
 
     /// Plays the expert against `buyer`, `shrewd` and its opponent in training, from every seat.

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use mlua::Value;
+
 use super::api::handles::Handles;
 use super::load::entry::Entry;
 use super::runtime::{code::Code, sandbox::Sandbox};
@@ -66,7 +68,7 @@ impl LuaBot {
         code.sandbox.show(view, ruleset.slots(), |call| {
             call.bot_seed = Some(Stream::new(bot_seed))
         })?;
-        let returned = code.call((self.handles.game(), me, step.map_err(blame)?))?;
+        let returned: Value = code.call((self.handles.game(), me, step.map_err(blame)?))?;
         let text = match values::number(&returned) {
             Some(number) if range.is_some() => {
                 format!("{} {number}", ruleset.step_name(position.step()))

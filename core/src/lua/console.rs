@@ -8,7 +8,6 @@ use mlua::{MultiValue, Table};
 use super::api::{handles::Handles, replay, show};
 use super::load::analysis::analyse;
 use super::load::compile::{SyntaxError, bytecode, on_a_deep_stack};
-use super::locale::in_c_locale;
 use super::runtime::sandbox::Sandbox;
 use super::values::broken;
 use super::{LuaRules, Vm};
@@ -88,13 +87,13 @@ impl Console {
                 call.writable = true;
                 call.bot_seed = stream;
             })?;
-        let values = in_c_locale(|| {
-            chunk
-                .set_environment(self.globals.clone())
-                .call::<MultiValue>(())
-        });
-        let shown: Vec<String> = values
-            .and_then(|values| values.iter().map(show::show).collect())
+        let run = || {
+            let values: MultiValue = chunk.set_environment(self.globals.clone()).call(())?;
+            values.iter().map(show::show).collect()
+        };
+        let shown: Vec<String> = self
+            .sandbox
+            .enter(run)
             .map_err(|error| self.sandbox.explain_in(&error, at, code))?;
 
         let mut context = self.sandbox.host.context();

@@ -68,6 +68,16 @@ impl Fingerprint {
         format!("{:08x}", crc32fast::hash(all.to_string().as_bytes()))
     }
 
+    /// Whether `unit` is [`Edition::unit`](crate::internal::edition::Edition::unit) of the rule set.
+    pub fn has_unit(&self, unit: i64) -> bool {
+        let objects = self.shape.get("objects").into_iter().flatten();
+        let keys = objects
+            .map(|id| format!("objects.{id}.price"))
+            .chain(["start_cash".into()]);
+        let sums = keys.filter_map(|key| self.settings.get(&key)?.parse().ok());
+        unit == sums.fold(1, i64::max)
+    }
+
     /// The differences that make `now` another game: in its players, its rules or its shape.
     pub fn rule_differences(&self, now: &Self) -> Option<Phrase> {
         let mut differences = Vec::new();

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use mlua::Either::{self, Left, Right};
-use mlua::{IntoLua, Lua, LuaString, Table, Value};
+use mlua::{FromLuaMulti, IntoLua, Lua, LuaString, MultiValue, Table, Value};
 use rustc_hash::FxHashMap;
 
 use super::Script;
@@ -12,7 +12,7 @@ use super::api::handles::Handles;
 use super::api::in_force::{ASKABLE, bounds};
 use super::api::texts::text;
 use super::call::{Call, NONE};
-use super::runtime::{code::Code, sandbox::Sandbox};
+use super::runtime::{code::Code, host::Inquiry, sandbox::Sandbox};
 use super::values::{self, broken, must_be};
 use crate::Result;
 use crate::internal::engine::{
@@ -202,7 +202,7 @@ impl Hooks {
                 continue;
             };
             let returned = self.look(code, rule, caption.arguments(), view)?;
-            if !returned.is_nil() && lets(&returned) {
+            if is_truthy(&returned) {
                 texts.push(
                     text(&returned, "what it returns", Some(self.handles(rule)))
                         .map_err(|error| code.blame(error))?,
@@ -240,10 +240,10 @@ impl Hooks {
         view: StateView,
     ) -> Result<Value> {
         code.sandbox.show(view, self.ruleset.slots(), |_| ())?;
-        self.call(code, rule, arguments)
+        self.call(code, rule, &arguments)
     }
 
-    fn call(&self, code: &Code, rule: RuleId, arguments: Arguments) -> Result<Value> {
+    fn call<R: FromLuaMulti>(&self, code: &Code, rule: RuleId, arguments: &Arguments) -> Result<R> {
         let handles = self.handles(rule);
         let game = handles.game();
         let lua = &code.sandbox.lua;
@@ -361,7 +361,11 @@ type Passed<'a> = Either<&'a Table, Either<Value, &'a LuaString>>;
 
 /// Whether the advice on an action is to leave it unused.
 fn declines(advice: &Value) -> bool {
-    !lets(advice) || advice.as_string().is_some_and(|word| word == "pass")
+    !is_truthy(advice) || advice.as_string().is_some_and(|word| word == "pass")
+}
+
+fn is_truthy(value: &Value) -> bool {
+    !value.is_nil() && lets(value)
 }
 
 /// Only `false` forbids.
@@ -434,30 +438,48 @@ impl Hooks {
                 _,
             ) = call
             {
-                context.asking.push(modifier.hook());
+                context.asking.push(Inquiry::Number(modifier.hook()));
             }
         })?;
-        let returned = self.call(code, rule, self.arguments(call))?;
+        let arguments = self.arguments(call);
+        let first_value = || self.call::<Value>(code, rule, &arguments);
+        let index = |option: OptionId| option.index() as i64;
         let answer = match *call {
-            Call::Permit(..) | Call::React(..) => Ok(lets(&returned).into()),
-            Call::When(..) => Ok((!returned.is_nil() && lets(&returned)).into()),
-            _ if returned.is_nil() => Ok(call.default_answer()),
-            Call::Adjust(_, modifier, _) => {
-                values::rounded(&returned, "what it returns", bounds(modifier.hook()))
-            }
+            Call::Permit(..) | Call::React(..) => Ok(lets(&first_value()?).into()),
+            Call::When(..) => Ok(is_truthy(&first_value()?).into()),
+            Call::Adjust(_, modifier, value) => match first_value()? {
+                Value::Nil => Ok(value),
+                number => values::rounded(&number, "what it returns", bounds(modifier.hook())),
+            },
             Call::Judge(_, Verdict::OnEnd(ending, _)) => self
-                .winners(rule, ending, &returned)
-                .map(|winners| winners.bits() as i64),
-            Call::Advise(ask) => self
-                .advised_answer(ask, &returned)
-                .map(|option| option.index() as i64),
-            Call::AdviseAction(..) if declines(&returned) => Ok(NONE),
-            Call::AdviseAction(action, _) => self
-                .handles(rule)
-                .option(action, &returned)
-                .map(|option| option.index() as i64),
+                .winners(rule, ending, self.call(code, rule, &arguments)?)
+                .map(|winners| winners.map_or(NONE, |winners| winners.bits() as i64)),
+            Call::Advise(ask) => match first_value()? {
+                Value::Nil => Ok(NONE),
+                advice => self.advised_answer(ask, &advice).map(index),
+            },
+            Call::AdviseAction(action, _) => match first_value()? {
+                advice if declines(&advice) => Ok(NONE),
+                advice => self.handles(rule).option(action, &advice).map(index),
+            },
         };
         answer.map_err(|error| code.blame(error))
+    }
+
+    /// Whether an option of an action is open, by a `when` that needs no secret which `view` lacks.
+    pub fn is_seen_to_be_open(
+        &self,
+        action: ChoiceId,
+        seat: Seat,
+        option: OptionId,
+        view: StateView,
+    ) -> bool {
+        let call = Call::When(action, seat, option);
+        let Some((code, rule)) = self.code(&call) else {
+            return true;
+        };
+        let answer = self.run(&call, (code, rule), view, false);
+        answer.is_ok_and(|answer| answer != 0) && !code.sandbox.host.context().met_unknown_secret
     }
 
     fn arguments(&self, call: &Call) -> Arguments {
@@ -478,7 +500,33 @@ impl Hooks {
         }
     }
 
-    fn winners(&self, rule: RuleId, ending: Ending, returned: &Value) -> mlua::Result<Set<Seat>> {
+    /// All the winners that `on_end` has returned, if it names any. After the first value, only
+    /// players and lists count, since a call such as `assert` returns more than was meant.
+    fn winners(
+        &self,
+        rule: RuleId,
+        ending: Ending,
+        returned: MultiValue,
+    ) -> mlua::Result<Option<Set<Seat>>> {
+        let mut winners = None;
+        for (index, value) in returned.iter().enumerate() {
+            if value.is_table() || (index == 0 && !value.is_nil()) {
+                let all = winners.get_or_insert(Set::EMPTY);
+                for seat in self.winners_in(rule, ending, value)?.iter() {
+                    all.insert(seat);
+                }
+            }
+        }
+        Ok(winners)
+    }
+
+    /// The winners in one value: a player, or a list of them.
+    fn winners_in(
+        &self,
+        rule: RuleId,
+        ending: Ending,
+        returned: &Value,
+    ) -> mlua::Result<Set<Seat>> {
         let handles = self.handles(rule);
         match (returned, handles.players.find(returned)) {
             (_, Some(seat)) => Ok(Set::only(seat)),

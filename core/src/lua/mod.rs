@@ -16,6 +16,8 @@ mod runtime;
 mod script;
 mod shipped;
 #[cfg(test)]
+mod state_tests;
+#[cfg(test)]
 mod tests;
 mod values;
 mod vm;

@@ -9,8 +9,9 @@ use super::load::declare::declare_rule;
 use super::load::steps::add_act;
 use super::memo::MEMO;
 use super::runtime::sandbox::Sandbox;
+use super::shipped::ON_AMONG_PEOPLE;
 use super::{Fingerprint, Script, Vm};
-use crate::internal::edition::{Edition, Setting};
+use crate::internal::edition::{Edition, RULES, Setting, WILDCARD};
 use crate::internal::engine::{HouseRules, Plain, Ruleset};
 use crate::internal::nouns::{Id, RuleId};
 use crate::internal::phrase::Phrase;
@@ -20,7 +21,7 @@ use crate::{Error, ErrorKind, Fault, Result, phrase};
 pub struct LuaRules {
     pub ruleset: Arc<Ruleset>,
     pub scripts: Vec<Arc<Script>>,
-    /// The settings of rules' parameters.
+    /// The settings of rules' parameters, with no `*` in them.
     pub(crate) settings: Vec<Setting>,
     fingerprint: OnceLock<Fingerprint>,
     /// A pool of VMs for games that are played move by move. A batch's threads make their own.
@@ -54,11 +55,16 @@ impl LuaRules {
         }
         add_act(&mut ruleset).map_err(Error::usage)?;
 
-        let mut settings = settings.to_vec();
-        settings.retain(|setting| setting.for_rule().is_some());
-        for setting in &settings {
-            set_param(&mut ruleset, setting)
-                .map_err(|why| setting.place().error(Fault::Usage, why))?;
+        let for_rules = settings
+            .iter()
+            .filter(|setting| setting.for_rule().is_some());
+        let mut settings = Vec::new();
+        for given in for_rules {
+            let refuse = |why| given.place().error(Fault::Usage, why);
+            for setting in without_wildcards(&ruleset, given).map_err(refuse)? {
+                set_param(&mut ruleset, &setting).map_err(refuse)?;
+                settings.push(setting);
+            }
         }
 
         let ruleset = Arc::new(ruleset);
@@ -96,6 +102,35 @@ impl LuaRules {
         )
     }
 
+    /// The rules as bots take them at a table with people, if they differ there. A parameter that
+    /// the setup gives is left as it is. Only advice changes, so experts still fit.
+    pub(crate) fn among_people(&self) -> Option<Self> {
+        let mut ruleset = Ruleset::clone(&self.ruleset);
+        let mut has_changed = false;
+        for key in ON_AMONG_PEOPLE {
+            if self.settings.iter().all(|given| given.key != key) {
+                let setting = Setting {
+                    key: key.into(),
+                    value: true.into(),
+                };
+                has_changed |= set_param(&mut ruleset, &setting).is_ok();
+            }
+        }
+        has_changed.then(|| Self {
+            ruleset: Arc::new(ruleset),
+            scripts: self.scripts.clone(),
+            settings: self.settings.clone(),
+            fingerprint: self.fingerprint().clone().into(),
+            idle_vms: Mutex::default(),
+        })
+    }
+
+    /// The canonical keys of the parameters that `key` names, if it is a key of rules' parameters
+    /// with a `*` in it.
+    pub(crate) fn parameters_matching(&self, key: &str) -> Option<Vec<String>> {
+        parameters_matching(&self.ruleset, key)
+    }
+
     pub(crate) fn has_scripts(&self) -> bool {
         !self.scripts.is_empty()
     }
@@ -106,6 +141,7 @@ impl LuaRules {
     }
 
     /// Borrows a VM from the pool. It never waits for the pool's lock, but makes a new VM instead.
+    /// A VM that was in use during a panic is not put back.
     pub(crate) fn vm(&self) -> Result<impl Deref<Target = Vm>> {
         let idle = self
             .idle_vms
@@ -117,11 +153,55 @@ impl LuaRules {
             None => Vm::open(self)?,
         };
         Ok(scopeguard::guard(vm, |vm| {
-            if let Ok(mut pool) = self.idle_vms.try_lock() {
+            if !std::thread::panicking()
+                && let Ok(mut pool) = self.idle_vms.try_lock()
+            {
                 pool.push(vm);
             }
         }))
     }
+}
+
+/// `rules.*.amount` names the `amount` of each rule in play that has one.
+fn parameters_matching(ruleset: &Ruleset, key: &str) -> Option<Vec<String>> {
+    let (wanted_rule, wanted_param) = key
+        .strip_prefix(RULES)?
+        .strip_prefix('.')?
+        .rsplit_once('.')?;
+    if wanted_rule != WILDCARD && wanted_param != WILDCARD {
+        return None;
+    }
+    let matches = |wanted: &str, name: &str| wanted == WILDCARD || wanted == name;
+    let mut keys = Vec::new();
+    for rule in ruleset
+        .rules
+        .iter()
+        .filter(|rule| matches(wanted_rule, &rule.name))
+    {
+        for param in rule
+            .params
+            .keys()
+            .filter(|param| matches(wanted_param, param))
+        {
+            keys.push(format!("{RULES}.{}.{param}", rule.name));
+        }
+    }
+    Some(keys)
+}
+
+/// A setting for each parameter that `setting` names. Fails if it names none.
+fn without_wildcards(ruleset: &Ruleset, setting: &Setting) -> Result<Vec<Setting>, ErrorKind> {
+    let Some(keys) = parameters_matching(ruleset, &setting.key) else {
+        return Ok(vec![setting.clone()]);
+    };
+    if keys.is_empty() {
+        return Err(phrase!("no rule in play has such a parameter").into());
+    }
+    let with_key = |key| Setting {
+        key,
+        value: setting.value.clone(),
+    };
+    Ok(keys.into_iter().map(with_key).collect())
 }
 
 fn set_param(ruleset: &mut Ruleset, setting: &Setting) -> Result<(), ErrorKind> {

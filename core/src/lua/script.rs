@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::load::analysis::{Analysis, Rewritten, analyse};
+use super::load::bytecode::Assignments;
 use super::load::compile::{SyntaxError, bytecode, on_a_deep_stack};
 use super::load::modules::{self, MAX_MODULES, Sources};
 use super::{SHIPPED_BOTS, SHIPPED_RULES};
@@ -46,6 +47,7 @@ fn first_library() -> usize {
 pub struct Script {
     pub(crate) text: ScriptText,
     pub(super) bytecode: Vec<u8>,
+    pub(super) assignments: Assignments,
     pub(super) analysis: Analysis,
     /// Whether it was just read from its file. Such a script is checked more strictly than one from
     /// a saved game, which must play on.
@@ -162,9 +164,12 @@ impl Script {
             Ok((bytecode(&marked).or_else(|_| bytecode(&guarded))?, analysis))
         };
         let (bytecode, analysis) = on_a_deep_stack(work).map_err(fail)?;
+        let assignments = Assignments::read(&bytecode)
+            .ok_or_else(|| text.error(None, "the script's bytecode cannot be checked for state"))?;
         Ok(Self {
             text,
             bytecode,
+            assignments,
             analysis,
             is_fresh,
             requires: Vec::new(),

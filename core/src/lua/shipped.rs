@@ -11,6 +11,10 @@ pub const SHIPPED_RULES: &[(&str, &str)] = shipped!("rules":
     "auction", "deal", "doubles", "gamble", "goals", "houses", "inflation", "insurance", "jackpot", "jail", "loan",
     "mortgage", "neighbours", "race", "salary", "sealed", "spoils", "teams", "trade");
 
+/// The shipped rules' flags that are on at a table with people, unless the setup says otherwise.
+/// Each makes the rule's advice harder to exploit. Batches and the gym keep their released results.
+pub(super) const ON_AMONG_PEOPLE: [&str; 1] = ["rules.deal.wary"];
+
 /// Each bot's name and source.
 pub const SHIPPED_BOTS: &[(&str, &str)] = shipped!("bots": "cautious", "greedy");
 

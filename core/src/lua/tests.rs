@@ -9,7 +9,7 @@ use crate::internal::engine::{Hook, Scope};
 use crate::internal::words::Word;
 use crate::{Fault, Result};
 
-fn load(source: &str) -> Result<LuaRules> {
+pub(super) fn load(source: &str) -> Result<LuaRules> {
     let script = Script::new(
         ScriptText {
             origin: "my/rule.lua".into(),
@@ -94,6 +94,39 @@ fn a_script_that_cannot_load_names_its_line_and_its_cause() {
         assert!(
             error.fault() == Fault::Script && error.to_string().contains(cause),
             "{error}"
+        );
+    }
+}
+
+#[test]
+fn a_hint_comes_from_the_token_at_fault() {
+    for (source, hint) in [
+        ("return { about = 'Buy & sell!' params = {} }", None),
+        (
+            "return { about = [[goto a << b]] params = {} } -- a | b",
+            None,
+        ),
+        ("local x: A & B | C = { a = 1 b = 2 }", None),
+        (
+            "local x: Map<List<number>> = { a = 1 :: number b = 2 :: any }",
+            None,
+        ),
+        ("local x = { a = 1 ~= 2 b = `a & b` }", None),
+        ("local x = 1 & 2", Some("bit32")),
+        ("local x = ('--'):len() | 2", Some("bit32")),
+        ("local x = ~1", Some("bit32")),
+        ("local x = y << 2", Some("bit32")),
+        ("local x = y >> 2", Some("bit32")),
+        ("local x <const> = 1", Some("leave it out")),
+        ("::top::", Some("no `goto`")),
+        ("if a != b then end", Some("`~=` and `not`")),
+        ("if !a then end", Some("`~=` and `not`")),
+    ] {
+        let message = load(source).err().unwrap().to_string();
+        let has_any = message.contains("scripts are Luau") || message.contains("Lua writes");
+        assert!(
+            hint.map_or(!has_any, |hint| message.contains(hint)),
+            "{source}: {message}"
         );
     }
 }

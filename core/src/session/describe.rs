@@ -15,13 +15,6 @@ const MAX_PRIVATE_LINES: usize = 5;
 /// Only this many entries at the end of the history are narrated, which is enough for those lines.
 const NARRATED_ENTRIES: usize = 120;
 
-/// The parts of the text that come from the game's history.
-struct Past {
-    private_lines: Vec<String>,
-    /// What has happened from the viewer's last decision on.
-    recent_lines: Vec<String>,
-}
-
 impl SeatView<'_> {
     /// The rules, the table, what has just happened, the question and the legal moves. The viewer
     /// must be a seat.
@@ -34,7 +27,6 @@ impl SeatView<'_> {
         let ruleset = game.ruleset();
         ruleset.seat(seat.index())?;
         let board = self.board();
-        let past = self.past(seat)?;
 
         let house_rules = self
             .house_rule_lines()
@@ -47,7 +39,7 @@ impl SeatView<'_> {
         }
         players.extend(names::all_variables(game, language));
         let mut secrets = names::secrets(&board, seat, language);
-        secrets.extend(past.private_lines);
+        secrets.extend(self.private_lines(seat, MAX_PRIVATE_LINES));
         let player = language.colour(&ruleset.edition, seat);
 
         let mut sections = vec![self.opening(seat)];
@@ -58,7 +50,10 @@ impl SeatView<'_> {
             players,
         ));
         sections.extend(list(tr!(language, "secret", player), secrets));
-        sections.extend(list(tr!(language, "account_recent"), past.recent_lines));
+        sections.extend(list(
+            tr!(language, "account_recent"),
+            self.recent_lines(seat)?,
+        ));
         sections.push(self.closing(seat)?);
         Ok(sections.join("\n\n"))
     }
@@ -155,15 +150,12 @@ impl SeatView<'_> {
         Ok(notes.join("; "))
     }
 
-    fn past(&self, seat: Seat) -> Result<Past> {
+    /// What has happened from the last decision of `seat` on.
+    fn recent_lines(&self, seat: Seat) -> Result<Vec<String>> {
         let mut narrator = Narrator::new(self.language);
-        let mut private_lines = Vec::new();
-        self.game().replay(|then, events| {
-            private_lines.extend(self.private_lines(events));
+        self.game().replay_last(NARRATED_ENTRIES, |then, events| {
+            narrator.narrate(then, events, self.viewer);
             let entries_ago = self.game().history_len() - then.history_len();
-            if entries_ago < NARRATED_ENTRIES {
-                narrator.narrate(then, events, self.viewer);
-            }
             // The account begins again at each earlier decision of the viewer's.
             if entries_ago > 0 && then.position().step().decider() == Some(seat) {
                 narrator = Narrator::new(self.language);
@@ -172,10 +164,7 @@ impl SeatView<'_> {
         })?;
         narrator.end_sentence();
         let recent = last_of(narrator.take_messages(), MAX_RECENT_LINES);
-        Ok(Past {
-            private_lines: last_of(private_lines, MAX_PRIVATE_LINES),
-            recent_lines: recent.iter().map(Message::plain).collect(),
-        })
+        Ok(recent.iter().map(Message::plain).collect())
     }
 
     /// What is asked of `seat` now, if anything.
@@ -196,7 +185,7 @@ impl SeatView<'_> {
         let moves = tr!(
             language,
             "account_moves",
-            moves = typed_moves::summary(game, language)
+            moves = typed_moves::summary(&self.board(), language)
         );
         Ok(format!("{question}\n{moves}"))
     }

@@ -47,7 +47,7 @@ impl Execution<'_> {
                 return self.roll(&tidy(&text));
             }
             PlayerCommand::Type(text) => {
-                typed_moves::parse_with_throw(self.game(), &text, language)?
+                typed_moves::parse_with_throw(&self.view().board(), &text, language)?
             }
             PlayerCommand::Play(play) => {
                 let game = self.game();
@@ -67,7 +67,7 @@ impl Execution<'_> {
     fn roll(&mut self, typed: &str) -> Result<bool> {
         if !self.view().can_roll() {
             let language = self.session.language;
-            return Err(typed_moves::refusal(self.game(), typed, language));
+            return Err(typed_moves::refusal(&self.view().board(), typed, language));
         }
         // The turn that follows a roll-off may be another person's, which only the host may play.
         if !self.actor.is_host() && !self.is_before_throw() {
@@ -124,7 +124,7 @@ impl Execution<'_> {
         if let Waiting::Decision(seat) = Waiting::of(self.game()) {
             let language = self.session.language;
             let player = language.colour(&self.game().ruleset().edition, seat);
-            let moves = typed_moves::summary(self.game(), language);
+            let moves = typed_moves::summary(&self.view().board(), language);
             return Err(Error::new(
                 Fault::Move,
                 tr!(language, "decide_first", player, moves),
@@ -257,6 +257,13 @@ impl Execution<'_> {
 // Playing on.
 impl Execution<'_> {
     fn play(&mut self, play: Move) -> Result<()> {
+        self.keep_time()?;
+        let events = self.session.game.play(play)?;
+        self.publish(events)
+    }
+
+    /// Makes the round under way the last, if the agreed minutes have run out.
+    fn keep_time(&mut self) -> Result<()> {
         let session = &mut *self.session;
         session.read_clock();
         let is_out_of_time =
@@ -266,8 +273,7 @@ impl Execution<'_> {
                 .narrator
                 .note(tr_styled!(session.language, "time_up"));
         }
-        let events = session.game.play(play)?;
-        self.publish(events)
+        Ok(())
     }
 
     /// Plays the pending step with the game's own dice, or with the seat's bot.
@@ -291,7 +297,12 @@ impl Execution<'_> {
                 session.narrator.note(remark.into());
             }
         }
-        self.play(play)
+        if !session.has_stand_in(seat) {
+            return self.play(play);
+        }
+        self.keep_time()?;
+        let events = self.session.game.play_as_stand_in(play)?;
+        self.publish(events)
     }
 
     /// Plays on until somebody is needed.

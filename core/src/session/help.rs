@@ -92,7 +92,8 @@ impl SeatView<'_> {
     /// A line for each house rule in force, with its parameters.
     pub(super) fn house_rule_lines(&self) -> Vec<StyledText> {
         let language = self.language;
-        let ruleset = self.game().ruleset();
+        let company = self.session.company(self.game());
+        let ruleset = &self.game().rulebook().for_bots(company).ruleset;
         let mut lines = Vec::new();
         for (id, rule) in numbered::<RuleId, _>(&ruleset.rules) {
             let about = language.text(ruleset.about(id), &ruleset.edition);

@@ -13,6 +13,8 @@ mod reply;
 mod table;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod twin_tests;
 pub mod typed_moves;
 mod view;
 mod waiting;

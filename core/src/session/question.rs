@@ -142,7 +142,7 @@ impl SeatView<'_> {
     pub fn menu(&self) -> Result<Option<Message>> {
         let game = self.game();
         if game.position().range(game.ruleset()).is_some() {
-            let numbers = typed_moves::summary(game, self.language);
+            let numbers = typed_moves::summary(&self.board(), self.language);
             return Ok(Some(Message::IndentedLine(numbers.into())));
         }
         let board = self.board();

@@ -10,6 +10,7 @@ use crate::internal::game::{Adviser, Game, Review};
 use crate::internal::lua::Console;
 use crate::internal::narration::{Language, Message, Narrator, StyledText};
 use crate::internal::nouns::{Id, Seat};
+use crate::internal::rulebook::Company;
 use crate::internal::words::{CommandWord, Verb, Word};
 use crate::{Error, Fault, Result, tr, tr_styled};
 
@@ -110,7 +111,7 @@ impl Session {
     }
 
     /// The table as `seat` may see it. With `None`, it is for one screen that all the players
-    /// share: it has nobody's secrets, but it has the menu of whoever is to move.
+    /// share: it has nobody's secrets, and no move that depends on one.
     pub fn view(&self, seat: impl Into<Option<Seat>>) -> SeatView<'_> {
         SeatView {
             session: self,
@@ -173,7 +174,7 @@ impl Session {
     /// expert and write it to a file.
     pub fn review(&self, on_progress: &mut dyn FnMut(f64)) -> Result<Review> {
         // The other players' best moves would give their secrets away.
-        if self.game.ruleset().hides() && self.game.position().ending().is_none() {
+        if self.game.has_something_hidden() {
             return Err(Error::new(Fault::Move, tr!(self.language, "review_later")));
         }
         self.game.review(None, on_progress)
@@ -209,7 +210,11 @@ impl Session {
         }
         // The move is not quoted, since it may name an object or a choice that does not exist.
         if !position.is_legal(self.game.ruleset(), play) {
-            return Err(refusal_without_quote(&self.game, seat, language));
+            return Err(refusal_without_quote(
+                &self.game.view(Some(seat)),
+                seat,
+                language,
+            ));
         }
         Ok(())
     }
@@ -231,6 +236,21 @@ impl Session {
         self.stand_ins.get(seat)?.as_ref()
     }
 
+    /// Whether a bot moves in `seat` in place of the player who belongs there.
+    pub(super) fn has_stand_in(&self, seat: Seat) -> bool {
+        let agent = &self.game.setup().players()[seat.index()];
+        agent.is_human() || (agent.is_absent_policy() && self.stand_in(seat.index()).is_none())
+    }
+
+    /// In a scripted session, a person's seat is a program's.
+    pub(super) fn company(&self, game: &Game) -> Company {
+        if self.mode == Mode::Table && game.human_seats().next().is_some() {
+            Company::People
+        } else {
+            Company::Programs
+        }
+    }
+
     pub(super) fn advisers_for(&self, game: &Game) -> Result<Vec<Adviser>> {
         let mut advisers = Vec::new();
         for (seat, agent) in game.setup().players().iter().enumerate() {
@@ -239,7 +259,7 @@ impl Session {
                 Some(stand_in) if agent.is_absent_policy() => stand_in,
                 _ => &Agent::SHREWD,
             };
-            advisers.push(Adviser::new(agent.clone(), game)?);
+            advisers.push(Adviser::among(self.company(game), agent.clone(), game)?);
         }
         Ok(advisers)
     }

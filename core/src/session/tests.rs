@@ -271,3 +271,37 @@ fn a_board_is_shown_though_a_fee_hook_runs_away_without_its_secret() {
         .unwrap();
     assert_eq!(deed.fee, printed);
 }
+
+#[test]
+fn the_end_of_the_log_is_the_end_of_the_whole_log() {
+    let mut session = started(new_game("human,buyer,buyer", &["goals", "auction"]));
+    for _ in 0..6 {
+        session
+            .apply(HOST, HostCommand::Auto { turns: Some(7) })
+            .unwrap();
+        let view = session.view(red());
+        let whole = view.log(None).unwrap();
+        for count in [1, 2, 5, 20, 1000] {
+            let tail = &whole[whole.len().saturating_sub(count)..];
+            assert_eq!(plain(&view.log(Some(count)).unwrap()), plain(tail));
+        }
+    }
+}
+
+#[test]
+fn what_was_said_in_private_is_undone_and_loaded_with_the_game() {
+    let session = started(new_game("2", &["goals"]));
+    let told = |session: &Session| plain(&session.view(red()).secrets().unwrap());
+    let before = told(&session);
+    assert!(before.contains("Your goal"));
+    let loaded = Game::from_text(&session.game().to_text(), "saved").unwrap();
+    assert_eq!(told(&Session::scripted(loaded)), before);
+
+    let mut session = manual("2", &["goals"]);
+    for line in ["roll 1", "roll 2"] {
+        session.apply(HOST, typed(line)).unwrap();
+    }
+    assert!(told(&session).contains("Your goal"));
+    session.apply(HOST, HostCommand::Undo).unwrap();
+    assert!(!told(&session).contains("Your goal"));
+}

@@ -1,7 +1,10 @@
 //! Moves as people type them: in either language, by id or by name, and with or without the verb.
+//!
+//! A line is read against the whole game. What is said back names only the moves on `board`, which
+//! its viewer may know.
 
 use crate::internal::engine::{Move, Step};
-use crate::internal::game::Game;
+use crate::internal::game::{Game, GameView};
 use crate::internal::narration::{Language, names};
 use crate::internal::nouns::Seat;
 use crate::internal::suggest::nearest;
@@ -70,10 +73,11 @@ fn can_be_typed_as(game: &Game, play: Move, typed: &str) -> bool {
 }
 
 /// The legal moves in a few words.
-pub(super) fn summary(game: &Game, language: Language) -> String {
+pub(super) fn summary(board: &GameView, language: Language) -> String {
+    let game = board.game;
     let quoted = |&play: &Move| format!("`{}`", names::spell(game.ruleset(), play, language));
     match (
-        &legal_moves(game)[..],
+        &board.legal_moves()[..],
         game.position().range(game.ruleset()),
     ) {
         ([first, .., last], Some(range)) => {
@@ -144,7 +148,8 @@ fn by_place_in_menu(game: &Game, typed: &str) -> Option<Move> {
 }
 
 /// The legal move that `line` names.
-fn parse(game: &Game, line: &str, language: Language) -> Result<Move> {
+fn parse(board: &GameView, line: &str, language: Language) -> Result<Move> {
+    let game = board.game;
     let step = *game.position().step();
     let typed = match step {
         Step::Dice(_) => tidy(&line.replace([',', '+'], " ")),
@@ -167,7 +172,7 @@ fn parse(game: &Game, line: &str, language: Language) -> Result<Move> {
                 return Err(Error::new(Fault::Move, tr!(language, "card_was_seen")));
             }
         }
-        return Err(refusal(game, &typed, language));
+        return Err(refusal(board, &typed, language));
     };
     if step.is_chance() && !game.manual {
         let roll = language.spell(Verb::Roll);
@@ -181,16 +186,24 @@ fn parse(game: &Game, line: &str, language: Language) -> Result<Move> {
 
 /// The moves that `line` stands for. That is one move, unless a throw is typed while actions are
 /// open, which first passes them over.
-pub(super) fn parse_with_throw(game: &Game, line: &str, language: Language) -> Result<Vec<Move>> {
+pub(super) fn parse_with_throw(
+    board: &GameView,
+    line: &str,
+    language: Language,
+) -> Result<Vec<Move>> {
+    let game = board.game;
     let verb = line.split_whitespace().next().unwrap_or_default();
     let is_throw =
         verb.starts_with(|c: char| c.is_ascii_digit()) || Language::means(verb, Verb::Roll.word());
     if !(is_throw && is_act(game)) {
-        return Ok(vec![parse(game, line, language)?]);
+        return Ok(vec![parse(board, line, language)?]);
     }
     let mut after_pass = game.clone();
     after_pass.play(Move::Pass)?;
-    Ok(vec![Move::Pass, parse(&after_pass, line, language)?])
+    Ok(vec![
+        Move::Pass,
+        parse(&after_pass.view(board.viewer), line, language)?,
+    ])
 }
 
 /// Whether `line` asks for the game's own dice to be thrown.
@@ -200,42 +213,48 @@ pub(super) fn is_bare_roll(line: &str) -> bool {
 
 /// One move, for a reader that has no commands. So a refusal names only moves, and `roll` passes
 /// over the actions.
-pub(super) fn parse_without_commands(game: &Game, line: &str, language: Language) -> Result<Move> {
+pub(super) fn parse_without_commands(
+    board: &GameView,
+    line: &str,
+    language: Language,
+) -> Result<Move> {
+    let game = board.game;
     if is_act(game) && is_bare_roll(line) {
         return Ok(Move::Pass);
     }
-    parse(game, line, language).map_err(|error| match game.position().step().seat() {
-        Some(seat) => refusal_without_quote(game, seat, language),
+    parse(board, line, language).map_err(|error| match game.position().step().seat() {
+        Some(seat) => refusal_without_quote(board, seat, language),
         None => error,
     })
 }
 
 /// Says what `seat` can play, without repeating what was typed.
-pub(super) fn refusal_without_quote(game: &Game, seat: Seat, language: Language) -> Error {
-    let player = language.colour(&game.ruleset().edition, seat);
+pub(super) fn refusal_without_quote(board: &GameView, seat: Seat, language: Language) -> Error {
+    let player = language.colour(&board.game.ruleset().edition, seat);
     Error::new(
         Fault::Move,
         tr!(
             language,
             "not_that",
             player,
-            moves = summary(game, language)
+            moves = summary(board, language)
         ),
     )
 }
 
 /// Says why `typed` cannot be played: what it may be a slip for, or else what can be played.
-pub fn refusal(game: &Game, typed: &str, language: Language) -> Error {
+pub(super) fn refusal(board: &GameView, typed: &str, language: Language) -> Error {
+    let game = board.game;
     let mover = game.position().step().seat();
     // A slip in a sealed answer would show that answer to the table.
     if let Some(seat) = mover
         && game.position().is_sealed(game.ruleset())
     {
-        return refusal_without_quote(game, seat, language);
+        return refusal_without_quote(board, seat, language);
     }
 
     let typed: String = typed.chars().take(MAX_QUOTED).collect();
-    let message = if let Some(meant) = likely_meant(game, &typed, language) {
+    let message = if let Some(meant) = likely_meant(board, &typed, language) {
         tr!(language, "did_you_mean", typed, meant)
     } else if !looks_like_a_move(game, &typed) {
         tr!(
@@ -251,7 +270,7 @@ pub fn refusal(game: &Game, typed: &str, language: Language) -> Error {
             "not_now",
             typed,
             player,
-            moves = summary(game, language)
+            moves = summary(board, language)
         )
     } else {
         tr!(language, "game_over")
@@ -289,25 +308,28 @@ fn looks_like_a_move(game: &Game, typed: &str) -> bool {
 }
 
 /// The move, the verb or the command that `typed` is probably a slip for.
-fn likely_meant(game: &Game, typed: &str, language: Language) -> Option<String> {
+fn likely_meant(board: &GameView, typed: &str, language: Language) -> Option<String> {
+    let game = board.game;
     let word = first_word(typed);
     let meant = if looks_like_a_move(game, typed) {
         // The verb was right, so only a move with that verb is worth suggesting. An action's name
         // alone is no slip, but lacks its option.
         let is_bare_action = is_act(game) && typed == word;
-        nearest_move(game, typed).filter(|meant| meant.starts_with(word) && !is_bare_action)
+        nearest_move(board, typed).filter(|meant| meant.starts_with(word) && !is_bare_action)
     } else {
-        nearest_move(game, typed).or_else(|| nearest_word(game, word, language))
+        nearest_move(board, typed).or_else(|| nearest_word(game, word, language))
     };
     meant.filter(|meant| meant != typed)
 }
 
-fn nearest_move(game: &Game, typed: &str) -> Option<String> {
+fn nearest_move(board: &GameView, typed: &str) -> Option<String> {
+    let game = board.game;
     // One number is no slip for another.
     if game.position().range(game.ruleset()).is_some() {
         return None;
     }
-    let moves = legal_moves(game)
+    let moves = board
+        .legal_moves()
         .into_iter()
         .filter(|play| !matches!(play, Move::Roll(_) | Move::Throw(..)));
     let spelt = moves.flat_map(|play| {

@@ -5,11 +5,11 @@ use std::time::Duration;
 use serde_json::Value as Json;
 
 use super::{Session, Waiting, typed_moves};
-use crate::internal::engine::{Event, EventLog, Move};
+use crate::internal::engine::{Move, Step};
 use crate::internal::game::{Game, GameView};
 use crate::internal::narration::{Language, Message, Narrator, names};
 use crate::internal::nouns::{Id, Seat};
-use crate::{Result, tr_styled};
+use crate::{Result, tr, tr_styled};
 
 /// Each method works out one part of what the viewer may know, so a door pays only for what it
 /// shows.
@@ -66,7 +66,7 @@ impl<'a> SeatView<'a> {
         if let Some(viewer) = self.viewer {
             self.session.require_turn_of(viewer)?;
         }
-        typed_moves::parse_without_commands(self.game(), line, self.language)
+        typed_moves::parse_without_commands(&self.board(), line, self.language)
     }
 
     /// What is left of the agreed minutes.
@@ -81,16 +81,23 @@ impl<'a> SeatView<'a> {
 
     /// The narration of the game so far, or only its `last` messages.
     pub fn log(&self, last: Option<usize>) -> Result<Vec<Message>> {
-        let mut narrator = Narrator::new(self.language);
-        self.game().replay(|game, events| {
-            narrator.narrate(game, events, self.viewer);
-            Ok(())
-        })?;
-        narrator.end_sentence();
-        Ok(last_of(
-            narrator.take_messages(),
-            last.unwrap_or(usize::MAX),
-        ))
+        // The first messages of a narration that begins in mid-game may lack their beginning.
+        const DOUBTFUL: usize = 4;
+        let wanted = last.unwrap_or(usize::MAX);
+        let mut entries = wanted.saturating_add(DOUBTFUL);
+        loop {
+            let mut narrator = Narrator::new(self.language);
+            self.game().replay_last(entries, |game, events| {
+                narrator.narrate(game, events, self.viewer);
+                Ok(())
+            })?;
+            narrator.end_sentence();
+            let messages = narrator.take_messages();
+            if entries > self.game().history_len() || messages.len() >= wanted + DOUBTFUL {
+                return Ok(last_of(messages, wanted));
+            }
+            entries *= 2;
+        }
     }
 
     /// Every event so far, as JSON.
@@ -103,7 +110,8 @@ impl<'a> SeatView<'a> {
         Ok(all)
     }
 
-    /// The viewer's secrets, and all that was said to them alone.
+    /// The viewer's secrets, all that was said to them alone, and the actions that only they know
+    /// to be open.
     pub fn secrets(&self) -> Result<Vec<Message>> {
         let language = self.language;
         let Some(seat) = self.viewer else {
@@ -114,10 +122,8 @@ impl<'a> SeatView<'a> {
         };
         self.game().ruleset().seat(seat.index())?;
         let mut lines = names::secrets(&self.board(), seat, language);
-        self.game().replay(|_, events| {
-            lines.extend(self.private_lines(events));
-            Ok(())
-        })?;
+        lines.extend(self.private_lines(seat, usize::MAX));
+        lines.extend(self.private_actions(seat));
 
         let player = language.player(&self.game().ruleset().edition, seat);
         let key = if lines.is_empty() {
@@ -130,22 +136,25 @@ impl<'a> SeatView<'a> {
         Ok(messages)
     }
 
-    /// What the house rules said in `events` to the viewer alone.
-    pub(super) fn private_lines(&self, events: &EventLog) -> Vec<String> {
+    /// The last `count` lines that the house rules said to `seat` alone, from the earliest.
+    pub(super) fn private_lines(&self, seat: Seat, count: usize) -> Vec<String> {
         let edition = &self.game().ruleset().edition;
-        let mut lines = Vec::new();
-        for event in events.iter() {
-            if let Event::Said {
-                to: Some(seat),
-                text,
-                ..
-            } = event
-                && Some(seat) == self.viewer
-            {
-                lines.push(self.language.text(events.text(text), edition).plain());
-            }
-        }
+        let texts = self.game().said_in_private(seat).take(count);
+        let mut lines = Vec::from_iter(texts.map(|text| self.language.text(text, edition).plain()));
+        lines.reverse();
         lines
+    }
+
+    /// A line with the actions that are open to `seat`, if the table cannot see them all.
+    fn private_actions(&self, seat: Seat) -> Option<String> {
+        let game = self.game();
+        if *game.position().step() != Step::Act(seat) {
+            return None;
+        }
+        let board = self.board();
+        let moves = typed_moves::summary(&board, self.language);
+        let is_private = board.legal_moves() != game.view(None).legal_moves();
+        is_private.then(|| tr!(self.language, "secret_moves", moves))
     }
 }
 

@@ -75,7 +75,7 @@ impl ObservationEncoder {
         let (prices, fees) = entries.split_at_mut(ruleset.edition.objects.len());
         for (id, object) in ruleset.edition.objects() {
             let fee = if rules_set_fees {
-                quotes.fee_shown_to(me, id)?
+                quotes.fee_shown_to(me, id, view.position.still_in())?
             } else {
                 view.position.fee(object)
             };

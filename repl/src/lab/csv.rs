@@ -37,22 +37,18 @@ impl Csv {
         self.file.finish()
     }
 
-    /// The heads are written before the first rows only.
-    fn write(&mut self, heads: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> Result<()> {
-        let mut writer = csv::Writer::from_writer(Vec::new());
+    /// `heads` is written before the first rows only.
+    fn write(&mut self, heads: Vec<String>, rows: &[u8]) -> Result<()> {
         if !self.has_heads {
-            writer
-                .write_record(heads.iter().map(|head| text(head)))
-                .map_err(Error::usage)?;
+            self.file
+                .write(&encode([heads.iter().map(|head| text(head)).collect()])?)?;
             self.has_heads = true;
         }
-        for row in rows {
-            writer.write_record(row).map_err(Error::usage)?;
-        }
-        self.file.write(&writer.into_inner().map_err(Error::usage)?)
+        self.file.write(rows)
     }
 
-    pub fn games(&mut self, setup: &Setup, seed: u64, outcomes: &[Outcome]) -> Result<()> {
+    /// `rows` come from [`csv_rows`].
+    pub fn games(&mut self, setup: &Setup, rows: &[u8]) -> Result<()> {
         let ruleset = &setup.rulebook.ruleset;
         let colour = |seat: Seat| ruleset.edition[seat].id.as_str();
         let by_seat = ruleset.seats().flat_map(|seat| {
@@ -68,44 +64,7 @@ impl Csv {
             "winners",
         ]
         .map(String::from);
-        let bots: Vec<String> = setup
-            .players()
-            .iter()
-            .map(|player| text(&player.name()))
-            .collect();
-        let row = |game: &Outcome| {
-            let winners = text(
-                &game
-                    .winners
-                    .iter()
-                    .map(colour)
-                    .collect::<Vec<_>>()
-                    .join(" "),
-            );
-            let numbers = [
-                seed,
-                game.game,
-                game.rounds.into(),
-                game.turns,
-                game.decisions,
-            ]
-            .map(|number| number.to_string());
-            let by_seat = ruleset.seats().flat_map(|seat| {
-                let bot = &bots[game.player_in(seat, bots.len())];
-                let place = game.places[seat.index()] + 1;
-                let win = game.win(seat);
-                [bot.clone(), place.to_string(), format!("{win:?}")]
-            });
-            numbers
-                .into_iter()
-                .chain([game.ending.name().into(), winners])
-                .chain(by_seat)
-                .collect()
-        };
-        self.write(
-            heads.into_iter().chain(by_seat).collect(),
-            outcomes.iter().map(row),
-        )
+        self.write(heads.into_iter().chain(by_seat).collect(), rows)
     }
 
     pub fn differences(&mut self, differences: &[Difference]) -> Result<()> {
@@ -119,11 +78,18 @@ impl Csv {
                 high,
             ];
             let mut cells = vec![text(&difference.name)];
-            cells.extend(numbers.map(|number| number.to_string()));
+            let cell = |number: f64| {
+                if number.is_finite() {
+                    number.to_string()
+                } else {
+                    String::new()
+                }
+            };
+            cells.extend(numbers.map(cell));
             cells
         };
         let heads = ["measure", "base", "variant", "value", "low", "high"].map(String::from);
-        self.write(heads.into(), differences.iter().map(row))
+        self.write(heads.into(), &encode(differences.iter().map(row))?)
     }
 
     pub fn points(&mut self, points: &[Point]) -> Result<()> {
@@ -147,10 +113,68 @@ impl Csv {
                         .report
                         .row()
                         .into_iter()
-                        .map(|(_, number)| number.to_string()),
+                        .map(|(_, number)| figure(&number)),
                 )
                 .collect()
         };
-        self.write(heads.collect(), points.iter().map(row))
+        self.write(heads.collect(), &encode(points.iter().map(row))?)
+    }
+}
+
+/// A row for each game, with no heads.
+pub fn csv_rows(setup: &Setup, seed: u64, outcomes: &[Outcome]) -> Result<Vec<u8>> {
+    let ruleset = &setup.rulebook.ruleset;
+    let colour = |seat: Seat| ruleset.edition[seat].id.as_str();
+    let bots: Vec<String> = setup
+        .players()
+        .iter()
+        .map(|player| text(&player.name()))
+        .collect();
+    let row = |game: &Outcome| {
+        let winners = text(
+            &game
+                .winners
+                .iter()
+                .map(colour)
+                .collect::<Vec<_>>()
+                .join(" "),
+        );
+        let numbers = [
+            seed,
+            game.game,
+            game.rounds.into(),
+            game.turns,
+            game.decisions,
+        ]
+        .map(|number| number.to_string());
+        let by_seat = ruleset.seats().flat_map(|seat| {
+            let bot = &bots[game.player_in(seat, bots.len())];
+            let place = game.places[seat.index()] + 1;
+            let win = game.win(seat);
+            [bot.clone(), place.to_string(), format!("{win:?}")]
+        });
+        numbers
+            .into_iter()
+            .chain([game.ending.name().into(), winners])
+            .chain(by_seat)
+            .collect()
+    };
+    encode(outcomes.iter().map(row))
+}
+
+fn encode(rows: impl IntoIterator<Item = Vec<String>>) -> Result<Vec<u8>> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    for row in rows {
+        writer.write_record(row).map_err(Error::usage)?;
+    }
+    writer.into_inner().map_err(Error::usage)
+}
+
+/// A figure that there is none of, such as the interval of one game, is an empty cell.
+fn figure(number: &Json) -> String {
+    if number.is_null() {
+        String::new()
+    } else {
+        number.to_string()
     }
 }

@@ -5,7 +5,7 @@ use europoly_core::internal::lab::{
     Audit, Baseline, Comparison, Cost, Details, Experiment, Finding, OptionLine, Point, Rating,
     Report, Tournament, VarianceReduction,
 };
-use europoly_core::internal::statistics::Rate;
+use europoly_core::internal::statistics::{Rate, is_bounded};
 use europoly_core::internal::text::{MAX_LINE, printable, shortened};
 use serde::Serialize;
 use serde_json::Value as Json;
@@ -97,12 +97,28 @@ pub fn wins(report: &Report) -> Figures {
     Figures::new("lrr", ["Who", "Wins", "95% interval"], rows)
 }
 
+/// The mean length with its margin. An interval that stops at the shortest or the longest possible
+/// game has no one margin, and one game has no interval.
+fn mean_rounds(report: &Report) -> String {
+    let mean = report.rounds.mean;
+    let [low, high] = report.rounds.interval;
+    if !is_bounded([low, high]) {
+        format!("{mean:.1}")
+    } else if (low.midpoint(high) - mean).abs() < 0.05 {
+        format!("{mean:.1} ± {:.1}", (high - low) / 2.0)
+    } else {
+        format!("{mean:.1} ({low:.1} to {high:.1})")
+    }
+}
+
 pub fn length(report: &Report) -> String {
     let rounds = &report.rounds;
-    let margin = (rounds.interval[1] - rounds.interval[0]) / 2.0;
     format!(
-        "A game lasts {:.1} ± {margin:.1} rounds; half are over by round {}, 90% by {} and 99% by {}.",
-        rounds.mean, rounds.p50, rounds.p90, rounds.p99
+        "A game lasts {} rounds; half are over by round {}, 90% by {} and 99% by {}.",
+        mean_rounds(report),
+        rounds.p50,
+        rounds.p90,
+        rounds.p99
     )
 }
 
@@ -232,10 +248,14 @@ pub fn differences(comparison: &Comparison) -> Figures {
         } else {
             ""
         };
-        let interval = difference
-            .interval
-            .map(|end| change(measure, end))
-            .join(" to ");
+        let interval = if is_bounded(difference.interval) {
+            difference
+                .interval
+                .map(|end| change(measure, end))
+                .join(" to ")
+        } else {
+            "-".into()
+        };
         [
             label(measure),
             level(measure, difference.base),
@@ -276,11 +296,7 @@ pub fn sweep(points: &[Point]) -> Figures {
             .chain(colours),
     );
     let rows = points.iter().map(|Point { settings, report }| {
-        let rounds = format!(
-            "{:.1} ± {:.1}",
-            report.rounds.mean,
-            report.rounds.interval[1] - report.rounds.mean
-        );
+        let rounds = mean_rounds(report);
         let capped = percent(report.endings.cap as f64 / report.games as f64);
         let rates = report.players.iter().map(|seat| wins(&seat.rate));
         settings

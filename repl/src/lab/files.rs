@@ -4,12 +4,12 @@ use std::path::Path;
 
 use europoly_core::internal::game::Setup;
 use europoly_core::internal::lab::{
-    self, Audit, Auditor, Comparison, Experiment, Point, Progress, Report, Sweep,
+    self, Audit, Auditor, Comparison, Experiment, Point, Progress, Report, Sweep, Tally,
 };
 use europoly_core::internal::output::Output;
 use europoly_core::{Error, Result};
 
-use super::csv::Csv;
+use super::csv::{Csv, csv_rows};
 use super::page;
 
 pub struct Files {
@@ -43,11 +43,32 @@ impl Files {
         let report = lab::simulate(setup, &experiment, &mut |outcomes| {
             progress(outcomes.len() as u64);
             match &mut self.csv {
-                Some(csv) => csv.games(setup, experiment.batch.seed, outcomes),
+                Some(csv) => csv.games(setup, &csv_rows(setup, experiment.batch.seed, outcomes)?),
                 None => Ok(()),
             }
         })?;
         self.finish(|| page::report(&report, setup, &experiment))?;
+        Ok(report)
+    }
+
+    /// [`Files::simulate`] for games that are played elsewhere. `next_shard` gives each shard's tally
+    /// and CSV rows in order, and then `None`.
+    pub fn gather(
+        mut self,
+        setup: &Setup,
+        experiment: &Experiment,
+        mut next_shard: impl FnMut() -> Result<Option<(Tally, Vec<u8>)>>,
+    ) -> Result<Report> {
+        self.spare([setup])?;
+        let mut total = Tally::default();
+        while let Some((tally, rows)) = next_shard()? {
+            total.merge(tally);
+            if let Some(csv) = &mut self.csv {
+                csv.games(setup, &rows)?;
+            }
+        }
+        let report = Report::new(&total, setup, experiment);
+        self.finish(|| page::report(&report, setup, experiment))?;
         Ok(report)
     }
 
@@ -88,7 +109,7 @@ impl Files {
         if let Some(csv) = &mut self.csv {
             csv.points(&points)?;
         }
-        self.finish(|| page::sweep(&points))?;
+        self.finish(|| page::sweep(&points, sweep, experiment))?;
         Ok(points)
     }
 

@@ -12,4 +12,5 @@ pub mod train;
 pub mod tune;
 mod verdict;
 
+pub use csv::csv_rows;
 pub use files::Files;

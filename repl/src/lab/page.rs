@@ -2,10 +2,10 @@
 
 use europoly_core::internal::game::Setup;
 use europoly_core::internal::lab::{
-    Audit, Comparison, Details, Experiment, Point, Report, SquareLine, VarianceReduction,
+    Audit, Comparison, Details, Experiment, Point, Report, SquareLine, Sweep, VarianceReduction,
 };
 use europoly_core::internal::playout::Seating;
-use europoly_core::internal::statistics::Rate;
+use europoly_core::internal::statistics::{Rate, is_bounded};
 use europoly_core::internal::text::printable;
 use europoly_core::{Error, Fault, Result};
 use minijinja::{Environment, context, value::Serde};
@@ -63,7 +63,8 @@ impl Section {
 }
 
 fn render(title: &str, subtitles: &[String], sections: &[Section]) -> Result<String> {
-    let page = context!(title, subtitles => Serde(subtitles), sections => Serde(sections), shades => plots::SHADES);
+    let series = sections.iter().map(|section| section.legend.len()).max();
+    let page = context!(title, subtitles => Serde(subtitles), sections => Serde(sections), series => series.unwrap_or(0));
     let rendered =
         Environment::new().render_named_str("page.html", include_str!("page.html"), page);
     rendered
@@ -82,18 +83,23 @@ pub fn report(report: &Report, setup: &Setup, experiment: &Experiment) -> Result
             .plot(lengths, &[])
             .table(figures::endings(report)),
     ];
-    sections.extend(detail("", report)?);
+    sections.extend(detail("", report, &[report])?);
     sections
         .push(section("Games to replay", []).table(figures::extremes(report, setup, experiment)));
-    let mut arguments = printable(&setup.arguments(0));
-    if experiment.seating == Seating::Rotating {
-        arguments += " --rotate";
-    }
+    let arguments = setup_line(&setup.arguments(0), experiment);
     render(
         &setup.rulebook.ruleset.edition.name.en,
         &[headline(report), arguments],
         &sections,
     )
+}
+
+fn setup_line(arguments: &str, experiment: &Experiment) -> String {
+    let mut line = printable(arguments);
+    if experiment.seating == Seating::Rotating {
+        line += " --rotate";
+    }
+    line
 }
 
 pub fn audit(audit: &Audit, setup: &Setup) -> Result<String> {
@@ -116,7 +122,8 @@ pub fn audit(audit: &Audit, setup: &Setup) -> Result<String> {
     )
 }
 
-fn detail(side: &str, report: &Report) -> Result<Vec<Section>> {
+/// `all` are the reports on the page, whose plots share their scales.
+fn detail(side: &str, report: &Report, all: &[&Report]) -> Result<Vec<Section>> {
     let Some(detail) = &report.detail else {
         return Ok(Vec::new());
     };
@@ -133,7 +140,7 @@ fn detail(side: &str, report: &Report) -> Result<Vec<Section>> {
     );
     Ok(vec![
         worth.plot(
-            plots::worth(&detail.worth, report.games)?,
+            plots::worth(report, all)?,
             &["the leader", "the last player still in"],
         ),
         Section {
@@ -193,9 +200,9 @@ pub fn comparison(
         ),
     ];
     sections.extend(
-        detail("Base: ", base)?
+        detail("Base: ", base, &[base, variant])?
             .into_iter()
-            .zip(detail("Variant: ", variant)?)
+            .zip(detail("Variant: ", variant, &[base, variant])?)
             .flat_map(<[_; 2]>::from),
     );
     let [first, second] = sides.map(|setup| printable(&setup.arguments(0)));
@@ -207,7 +214,7 @@ pub fn comparison(
     render("Europoly: a comparison", &subtitles, &sections)
 }
 
-pub fn sweep(points: &[Point]) -> Result<String> {
+pub fn sweep(points: &[Point], sweep: &Sweep, experiment: &Experiment) -> Result<String> {
     let mut sections = vec![section("Points", []).table(figures::sweep(points))];
     let percent =
         |rate: Rate| [rate.interval[0], rate.win_rate, rate.interval[1]].map(|share| 100.0 * share);
@@ -215,11 +222,11 @@ pub fn sweep(points: &[Point]) -> Result<String> {
         sweep_section(points, title, unit, of).map(|new| sections.push(new))
     };
     add("Length", "mean rounds", &|report| {
-        [
-            report.rounds.interval[0],
-            report.rounds.mean,
-            report.rounds.interval[1],
-        ]
+        let mean = report.rounds.mean;
+        match report.rounds.interval {
+            [low, high] if is_bounded([low, high]) => [low, mean, high],
+            _ => [mean; 3],
+        }
     })?;
     if points.iter().any(|point| point.report.endings.cap > 0) {
         add("Games that reach the cap", "% of games", &|report| {
@@ -240,7 +247,8 @@ pub fn sweep(points: &[Point]) -> Result<String> {
         "{} at each point. Bands are 95% intervals.",
         headline(&points[0].report)
     );
-    render("Europoly: a sweep", &[subtitle], &sections)
+    let subtitles = [subtitle, setup_line(&sweep.arguments(), experiment)];
+    render("Europoly: a sweep", &subtitles, &sections)
 }
 
 /// The index of `name` in `list`. It is added if it is new.

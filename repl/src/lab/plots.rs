@@ -1,23 +1,28 @@
-//! Plots as inline SVG. Their colours are stand-ins, which the page's style csv swaps for the
+//! Plots as inline SVG. Their colours are stand-ins, which the page's style sheet swaps for the
 //! theme's.
 
 use std::ops::Range;
 
 use europoly_core::internal::lab::{Report, WorthBand};
 use europoly_core::internal::statistics::Rate;
+use europoly_core::internal::text::shortened;
 use europoly_core::{Error, Fault, Result};
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 
-const SIZE: (u32, u32) = (760, 280);
-/// How many series the page has colours for.
-pub const SHADES: usize = 6;
+/// About a phone's width, so that labels can be read there. A wider page scales the plot up.
+const SIZE: (u32, u32) = (420, 250);
+const MAX_X_TICKS: usize = 6;
+/// The characters of a name that fit beside the y axis.
+const MAX_NAME: usize = 16;
 
 type Chart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
 type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 
+/// The stand-in is the number of the series, from 1.
 fn shade(series: usize) -> RGBColor {
-    RGBColor(0, 0, (series % SHADES) as u8 + 1)
+    let [high, low] = (series as u16 + 1).to_be_bytes();
+    RGBColor(0, high, low)
 }
 
 struct PlotAxis<'a> {
@@ -74,9 +79,10 @@ fn plot(x: &PlotAxis, y: &PlotAxis, draw: impl FnOnce(&mut Chart) -> Drawn) -> R
     let frame = || -> Drawn {
         let area = SVGBackend::with_string(&mut svg, SIZE).into_drawing_area();
         let mut chart = ChartBuilder::on(&area)
-            .margin(12)
+            .margin(10)
+            .margin_right(20)
             .x_label_area_size(42)
-            .y_label_area_size(if y.names.is_empty() { 64 } else { 150 })
+            .y_label_area_size(if y.names.is_empty() { 64 } else { 130 })
             .build_cartesian_2d(x.range.clone(), y.range.clone())?;
         chart
             .configure_mesh()
@@ -85,10 +91,10 @@ fn plot(x: &PlotAxis, y: &PlotAxis, draw: impl FnOnce(&mut Chart) -> Drawn) -> R
             .label_style(("sans-serif", 15))
             .x_desc(x.title)
             .y_desc(y.title)
-            .x_labels(x.ticks())
+            .x_labels(x.ticks().min(MAX_X_TICKS))
             .y_labels(y.ticks())
             .x_label_formatter(&|&at| x.label(at))
-            .y_label_formatter(&|&at| y.label(at))
+            .y_label_formatter(&|&at| shortened(&y.label(at), MAX_NAME))
             .draw()?;
         draw(&mut chart)?;
         area.present()
@@ -127,7 +133,7 @@ pub fn lengths(reports: &[&Report]) -> Result<String> {
     };
     plot(
         &PlotAxis::over("rounds", along(1)),
-        &PlotAxis::over("% of games, for each round", along(2)),
+        &PlotAxis::over("% of games, per round", along(2)),
         |chart| {
             series.iter().enumerate().try_for_each(|(index, bars)| {
                 let fill = shade(index).mix(0.55).filled();
@@ -182,7 +188,18 @@ pub type Curve = Vec<(f64, [f64; 3])>;
 
 /// `names` label the x axis if its values are not numbers.
 pub fn curves(x_title: &str, names: &[String], y_title: &str, curves: &[Curve]) -> Result<String> {
-    let points = || curves.iter().flatten();
+    curves_to_scale(x_title, names, y_title, curves, curves)
+}
+
+/// Draws `curves` on axes that have room for all of `scale`.
+fn curves_to_scale(
+    x_title: &str,
+    names: &[String],
+    y_title: &str,
+    curves: &[Curve],
+    scale: &[Curve],
+) -> Result<String> {
+    let points = || scale.iter().flatten();
     let x = if names.is_empty() {
         PlotAxis::over(x_title, points().map(|point| point.0))
     } else {
@@ -208,15 +225,22 @@ pub fn curves(x_title: &str, names: &[String], y_title: &str, curves: &[Curve]) 
 }
 
 /// The leader's and the last player's worth, for as long as a twentieth of the games are still on.
-pub fn worth(bands: &[WorthBand], games: u64) -> Result<Option<String>> {
+fn worth_curves(report: &Report) -> [Curve; 2] {
+    let bands = || report.detail.iter().flat_map(|detail| &detail.worth);
     let curve = |of: fn(&WorthBand) -> [i64; 3]| -> Curve {
-        let shown = bands.iter().filter(|band| band.games * 20 >= games);
+        let shown = bands().filter(|band| band.games * 20 >= report.games);
         shown
             .map(|band| (band.round.into(), of(band).map(|worth| worth as f64)))
             .collect()
     };
-    let both = [curve(|band| band.leader), curve(|band| band.last)];
-    (!both[0].is_empty())
-        .then(|| curves("round", &[], "worth", &both))
+    [curve(|band| band.leader), curve(|band| band.last)]
+}
+
+/// The worth in `report`, on axes that suit `all` the reports of its page.
+pub fn worth(report: &Report, all: &[&Report]) -> Result<Option<String>> {
+    let own = worth_curves(report);
+    let scale: Vec<Curve> = all.iter().flat_map(|report| worth_curves(report)).collect();
+    (!own[0].is_empty())
+        .then(|| curves_to_scale("round", &[], "worth", &own, &scale))
         .transpose()
 }

@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::path::Path;
 
-use europoly_core::internal::expert::{Training, announce_with};
-use europoly_core::internal::lab::{TestResult, Trainer, TrainingReport};
+use europoly_core::internal::expert::{Announcer, Training, announce_with};
+use europoly_core::internal::lab::{ExpertHome, Kept, TestResult, Trainer, TrainingReport};
 use europoly_core::internal::output::Output;
 use europoly_core::internal::text::printable;
 use europoly_core::{Error, Result};
@@ -19,18 +19,22 @@ use crate::terminal::{say, share_done, wrap};
 use europoly_core::internal::narration::Language;
 use europoly_core::tr;
 
-/// From now on, a training on first use is told of on standard error, with a bar if that is a
-/// terminal.
-pub fn announce(language: Language) {
-    announce_with(Box::new(move || {
-        writeln!(
-            anstream::stderr(),
-            "{}",
-            wrap(&tr!(language, "training"), 2)
-        )
-        .ok();
+/// Tells of a training on first use on standard error, with a bar if that is a terminal.
+pub struct Announcement(pub Language);
+
+impl Announcer for Announcement {
+    fn begin(&self) -> Box<dyn FnMut(f64)> {
+        writeln!(anstream::stderr(), "{}", wrap(&tr!(self.0, "training"), 2)).ok();
         Box::new(share_done())
-    }));
+    }
+
+    fn warn(&self, warning: &Error) {
+        print_warnings(std::slice::from_ref(warning), self.0);
+    }
+}
+
+pub fn announce(language: Language) {
+    announce_with(Announcement(language));
 }
 
 pub fn command(args: &TrainArgs) -> Result<()> {
@@ -43,27 +47,29 @@ pub fn command(args: &TrainArgs) -> Result<()> {
     let output = args.out.as_deref().map(Output::for_expert).transpose()?;
     let mut trainer = Trainer::new(&options, training, against)?;
     print_warnings(trainer.setup().warnings(), Language::En);
-    // One that learnt to beat one bot is not the expert of the rules.
-    let is_cached = output.is_none() && args.against.is_none();
-    let cache_file = if is_cached {
-        Some(trainer.store_file()?)
-    } else {
-        None
+    let home = match output {
+        Some(output) => ExpertHome::File(output),
+        None if args.against.is_none() => ExpertHome::Store,
+        // An expert that learnt to beat one bot is not the expert of the rules.
+        None => ExpertHome::Nowhere,
     };
+    let is_for_store = matches!(home, ExpertHome::Store);
 
-    let trained = trainer.train_into(output, &mut share_done());
+    let trained = trainer.train(&mut share_done());
     if !trainer.has_learnt(&trained) {
         return trained;
     }
-    let file = if is_cached && trainer.save_in_store()? {
-        cache_file
-    } else {
-        args.out.clone()
-    };
-    let kept = match &args.out {
+    let Kept { file, failure, .. } = trainer.keep(home);
+    if let (Some(failure), None) = (&failure, &file) {
+        return Err(failure.clone());
+    }
+    print_warnings(failure.as_slice(), Language::En);
+    let kept = match &file {
+        Some(_) if is_for_store && failure.is_none() => {
+            "It is now the `expert` of this setup.".into()
+        }
         Some(file) => format!("It is in {}.", printable(&file.display().to_string())),
-        None if file.is_some() => "It is now the `expert` of this setup.".into(),
-        None if is_cached => {
+        None if is_for_store => {
             "It is not kept, since the `expert` of this setup has learnt from more games.".into()
         }
         None => "It is not kept; -o names a file for it.".into(),

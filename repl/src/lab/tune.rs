@@ -1,7 +1,9 @@
 //! `tune`.
 
 use europoly_core::Result;
-use europoly_core::internal::lab::{Batch, ObjectiveResult, SettingChange, Tuner, TuningReport};
+use europoly_core::internal::lab::{
+    Batch, ObjectiveResult, SettingChange, Tuner, TuningBudget, TuningReport,
+};
 use europoly_core::internal::text::printable;
 use serde_json::{Value as Json, json};
 
@@ -22,7 +24,7 @@ pub fn command(args: &TuneArgs) -> Result<()> {
         &args.setup.for_batch()?,
         &args.vary,
         &args.want,
-        args.seconds,
+        TuningBudget::new(args.seconds, args.games)?,
         batch,
         args.out.as_deref(),
     )?;
@@ -35,7 +37,7 @@ pub fn command(args: &TuneArgs) -> Result<()> {
     }
 }
 
-fn objective_row(result: &ObjectiveResult) -> [String; 4] {
+fn objective_row(result: &ObjectiveResult) -> [String; 5] {
     let shown = |value: f64| {
         if result.is_a_share {
             percent(value)
@@ -48,6 +50,7 @@ fn objective_row(result: &ObjectiveResult) -> [String; 4] {
         printable(&result.text),
         shown(result.before),
         shown(result.value),
+        result.interval.map(shown).join(" to "),
         verdict.into(),
     ]
 }
@@ -89,7 +92,7 @@ fn text(tuned: &TuningReport) -> String {
         ))
     };
     let doubt = if tuned.games < ENOUGH {
-        "\nThat is too few to measure a gap of a point; give it more --seconds."
+        "\nThat is too few to measure a gap of a point; give it more --seconds or --games."
     } else {
         ""
     };
@@ -103,8 +106,8 @@ fn text(tuned: &TuningReport) -> String {
         "{}\n\n{}\nConfirmed on {} fresh games of seed {}.{doubt}\n\n{changes}\n{}",
         wrap(&verdict, 2),
         table(&Figures::new(
-            "lrrl",
-            ["Wish", "Before", "Now", ""],
+            "lrrrl",
+            ["Wish", "Before", "Now", "95% interval", ""],
             tuned.objectives.iter().map(objective_row)
         )),
         count(tuned.games),

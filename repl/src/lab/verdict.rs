@@ -29,15 +29,8 @@ pub fn label(measure: &Measure) -> String {
     }
 }
 
-fn is_share(measure: &Measure) -> bool {
-    !matches!(
-        measure,
-        Measure::Rounds | Measure::Turns | Measure::Decisions | Measure::LeadChanges
-    )
-}
-
 pub fn level(measure: &Measure, value: f64) -> String {
-    if is_share(measure) {
+    if measure.is_a_share() {
         percent(value)
     } else {
         format!("{value:.1}")
@@ -48,7 +41,7 @@ pub fn level(measure: &Measure, value: f64) -> String {
 pub fn change(measure: &Measure, value: f64) -> String {
     format!(
         "{:+.2}",
-        if is_share(measure) {
+        if measure.is_a_share() {
             100.0 * value
         } else {
             value
@@ -108,10 +101,15 @@ pub fn sentences(comparison: &Comparison) -> Vec<String> {
     {
         return vec!["Nothing changed: every measure is the same in every game.".into()];
     }
-    if comparison.base.games < Difference::FEWEST_GAMES {
+    if !comparison.differences[0].has_enough_games() {
+        let fewest = Difference::FEWEST_GAMES;
+        let unit = if comparison.base.games < fewest {
+            "games"
+        } else {
+            "deals"
+        };
         return vec![format!(
-            "Fewer than {} games cannot tell a change from noise.",
-            Difference::FEWEST_GAMES
+            "Fewer than {fewest} {unit} cannot tell a change from noise."
         )];
     }
     let follows_from_others = [

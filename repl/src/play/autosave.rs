@@ -1,18 +1,19 @@
 //! The game kept after every change, for `--resume`.
 //!
 //! Each game has a file of its own, and holds a lock beside it for as long as it is being played,
-//! so two games at once never write to one file. The lock file is empty unless its game is spare:
+//! so two games at once never write to one file. The lock is flagged if its game is spare:
 //! finished, or played only through a pipe. Spare games never push the others out.
 
 use std::cmp::Reverse;
-use std::fs::{self, File};
+use std::fs;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use europoly_core::internal::file_lock::FileLock;
 use europoly_core::internal::game::{Game, Journal};
 use europoly_core::internal::home::folder;
-use europoly_core::internal::output::DRAFT;
+use europoly_core::internal::output::{DRAFT, touch};
 use europoly_core::{Error, Fault, Result};
 
 use europoly_core::internal::narration::Language;
@@ -38,7 +39,7 @@ pub struct Autosave {
 struct Claim {
     file: PathBuf,
     journal: Journal,
-    lock: File,
+    lock: FileLock,
     /// Whether the game has been played at a terminal.
     by_a_person: bool,
 }
@@ -70,24 +71,15 @@ fn games(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 }
 
 fn is_spare(game: &Path) -> bool {
-    fs::metadata(game.with_extension("lock")).is_ok_and(|lock| lock.len() > 0)
+    FileLock::is_flagged(&game.with_extension("lock"))
 }
 
 impl Claim {
     /// None if another process is playing that game.
     fn of(file: PathBuf) -> Result<Option<Self>> {
-        let name = file.with_extension("lock");
-        // Not for appending: Windows lets such a file be neither locked nor cut.
-        let lock = File::options()
-            .read(true)
-            .write(true)
-            .create(true)
-            .truncate(false)
-            .open(&name);
-        let lock = lock.map_err(|error| Error::io(&name, &error))?;
-        let taken = matches!(lock.try_lock(), Err(fs::TryLockError::WouldBlock));
+        let lock = FileLock::try_take(&file.with_extension("lock"))?;
         let by_a_person = std::io::stdin().is_terminal() || file.exists() && !is_spare(&file);
-        Ok((!taken).then(|| Self {
+        Ok(lock.map(|lock| Self {
             journal: Journal::new(file.clone()),
             file,
             lock,
@@ -102,13 +94,8 @@ impl Claim {
         }
         self.journal.write(game)?;
         // The file system's own stamps are too coarse to tell which of two games was written last.
-        let stamped = File::options()
-            .write(true)
-            .open(&self.file)
-            .and_then(|file| file.set_modified(SystemTime::now()));
-        stamped
-            .and_then(|()| self.lock.set_len(spare.into()))
-            .map_err(|error| Error::io(&self.file, &error))
+        touch(&self.file)?;
+        self.lock.set_flag(spare)
     }
 
     fn fresh() -> Result<Self> {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use europoly_core::internal::game::Game;
+use europoly_core::internal::game::GameView;
 use europoly_core::internal::lua::SHIPPED_RULES;
 use europoly_core::internal::text::tidy;
 use europoly_core::internal::words::{CommandWord, RuleChange, Topic, Word};
@@ -27,13 +27,14 @@ pub struct Vocabulary {
 }
 
 impl Vocabulary {
-    pub fn of(game: &Game, language: Language) -> Self {
+    pub fn of(board: &GameView, language: Language) -> Self {
         let other = if language == Language::En {
             Language::Bg
         } else {
             Language::En
         };
-        let ids = game
+        let ids = board
+            .game
             .ruleset()
             .edition
             .board
@@ -41,7 +42,7 @@ impl Vocabulary {
             .map(|tile| tile.name.id.clone())
             .collect();
         Self {
-            lines: [language, other].map(|language| lines(game, language)),
+            lines: [language, other].map(|language| lines(board, language)),
             ids,
             unseen: false,
         }
@@ -129,7 +130,8 @@ impl Vocabulary {
     }
 }
 
-fn lines(game: &Game, language: Language) -> Vec<String> {
+fn lines(board: &GameView, language: Language) -> Vec<String> {
+    let game = board.game;
     let ruleset = game.ruleset();
     let objects = game.ruleset().edition.objects.iter();
     let takes_more = |command| {
@@ -145,8 +147,8 @@ fn lines(game: &Game, language: Language) -> Vec<String> {
         .collect();
     if game.manual || !game.position().step().is_chance() {
         lines.extend(
-            game.position()
-                .legal_moves(ruleset)
+            board
+                .legal_moves()
                 .into_iter()
                 .map(|play| spell(ruleset, play, language).to_lowercase()),
         );

@@ -18,7 +18,9 @@ use rustyline::history::FileHistory;
 use rustyline::{ColorMode, CompletionType, Config, Editor};
 
 use super::complete::Vocabulary;
+use super::interpreter::screen_view;
 use super::line::Line;
+use super::privacy::{hide_typing, is_plain_terminal};
 use super::question;
 
 use crate::language::explain;
@@ -74,6 +76,15 @@ impl Input {
         !matches!(self, Self::Pipe(_))
     }
 
+    /// Whether the terminal itself shows what is typed, rather than the line editor.
+    fn leaves_echo_on(&self) -> bool {
+        match self {
+            Self::Keyboard(_) => is_plain_terminal(),
+            Self::Logged(_) => true,
+            Self::Pipe(_) => false,
+        }
+    }
+
     /// Names the piped line that was at fault.
     pub fn locate(&self, error: Error, language: Language) -> Error {
         match (self, error.fault()) {
@@ -96,6 +107,10 @@ impl Input {
     pub fn read(&mut self, session: &Session) -> Result<Option<String>> {
         let language = session.language();
         let unfinished = |line: &str| matches!(Line::of(line), Line::Command(CommandWord::Lua, code) if Console::is_unfinished(code));
+        let mut _until_read = None;
+        if self.leaves_echo_on() && is_typed_unseen(session) {
+            _until_read = hide_typing(language)?;
+        }
         let mut command = String::new();
         loop {
             let first = command.is_empty();
@@ -168,6 +183,12 @@ fn typed_lines() -> impl Iterator<Item = Result<(usize, String)>> {
     lines.map(|line| Ok((0, String::from_utf8_lossy(&line?).into())))
 }
 
+/// Whether the next line is to be kept from the other people at the screen.
+fn is_typed_unseen(session: &Session) -> bool {
+    let game = session.game();
+    session.view(None).has_several_humans() && game.position().is_sealed(game.ruleset())
+}
+
 fn prompt(session: &Session, first: bool) -> String {
     if first {
         question::prompt(session)
@@ -204,13 +225,11 @@ impl Keyboard {
             let styled = prompt(session, first);
             let plain = anstream::adapter::strip_str(&styled).to_string();
             let in_colour = anstream::AutoStream::choice(&std::io::stdout()) != ColorChoice::Never;
-            let game = session.game();
-            let unseen = session.view(None).has_several_humans()
-                && game.position().is_sealed(game.ruleset());
+            let unseen = is_typed_unseen(session);
             self.editor.set_helper(Some(if unseen {
                 Vocabulary::unseen()
             } else {
-                Vocabulary::of(game, session.language())
+                Vocabulary::of(&screen_view(session).board(), session.language())
             }));
             self.editor.set_auto_add_history(!unseen);
             self.editor.set_color_mode(if unseen {
@@ -219,7 +238,7 @@ impl Keyboard {
                 ColorMode::Enabled
             });
             // The cursor would give away the number of digits.
-            let _until_read = unseen
+            let _until_read = (unseen && !is_plain_terminal())
                 .then(|| self.editor.set_cursor_visibility(false))
                 .transpose()?;
             let typed = self

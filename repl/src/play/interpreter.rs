@@ -11,9 +11,10 @@ use europoly_core::{Error, Result, tr, tr_styled};
 
 use super::autosave::Autosave;
 use super::line::{Line, Takes, path, rule_change, usage};
+use super::privacy::show_until_key;
 use super::question;
 use super::screen::Screen;
-use crate::render::draw_in_colour;
+use crate::render::{draw_in_colour, message_to_ansi};
 use crate::review;
 use crate::terminal::{say, share_done, width, wrap};
 
@@ -135,8 +136,8 @@ impl Interpreter {
             CommandWord::State => say(self.view().state()?)?,
             CommandWord::Log => self.show(self.view().log(rest.parse().ok())?)?,
             CommandWord::Help => self.show(self.view().help(rest)?)?,
-            CommandWord::Hint => self.show(self.view_for_hint().hint()?)?,
-            CommandWord::Secret => self.show(self.view_for_secrets().secrets()?)?,
+            CommandWord::Hint => self.show_hint()?,
+            CommandWord::Secret => self.show_secrets()?,
             CommandWord::Review => self.show_review()?,
         }
         Ok(AfterLine::Read)
@@ -161,18 +162,43 @@ impl Interpreter {
     }
 
     /// A hint on a decision is for the player who must make it.
-    fn view_for_hint(&self) -> SeatView<'_> {
+    fn show_hint(&mut self) -> Result<()> {
         let game = self.session.game();
-        self.session
-            .view(game.position().step().decider().or(game.only_human()))
+        let decider = game.position().step().decider();
+        let hint = self.session.view(decider.or(game.only_human())).hint()?;
+        let may_tell_a_secret =
+            game.has_something_hidden() || game.position().is_sealed(game.ruleset());
+        if decider.is_some() && may_tell_a_secret {
+            return self.show_privately(hint);
+        }
+        self.show(hint)
     }
 
     /// Where several people share the screen, `secret` is for the one who is to move.
-    fn view_for_secrets(&self) -> SeatView<'_> {
+    fn show_secrets(&mut self) -> Result<()> {
         let game = self.session.game();
         let mover = game.position().step().seat();
         let human_mover = game.human_seats().find(|&seat| Some(seat) == mover);
-        self.session.view(game.only_human().or(human_mover))
+        let secrets = self
+            .session
+            .view(game.only_human().or(human_mover))
+            .secrets()?;
+        if human_mover.is_some() {
+            return self.show_privately(secrets);
+        }
+        self.show(secrets)
+    }
+
+    /// Where several people share the screen, the messages are cleared at a key.
+    fn show_privately(&mut self, messages: Vec<Message>) -> Result<()> {
+        if !self.view().has_several_humans() {
+            return self.show(messages);
+        }
+        let edition = &self.session.game().ruleset().edition;
+        let lines = messages
+            .iter()
+            .map(|message| message_to_ansi(message, edition));
+        show_until_key(&Vec::from_iter(lines).join("\n"), self.session.language())
     }
 
     fn show(&mut self, messages: Vec<Message>) -> Result<()> {

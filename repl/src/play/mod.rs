@@ -5,6 +5,7 @@ mod complete;
 mod input;
 mod interpreter;
 mod line;
+mod privacy;
 mod prompt;
 mod question;
 mod screen;

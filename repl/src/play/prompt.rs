@@ -6,6 +6,7 @@ use std::time::Duration;
 use europoly_core::internal::agent::Agent;
 use europoly_core::internal::game::{Game, Options, Setup};
 use europoly_core::internal::session::Session;
+use europoly_core::internal::text::short_number;
 use europoly_core::{Error, Fault, Result, phrase, tr};
 
 use super::autosave::Autosave;
@@ -22,13 +23,12 @@ pub fn duration(minutes: f64) -> Result<Duration> {
     if minutes > 0.0 && minutes <= MAX_MINUTES {
         return Ok(Duration::from_secs_f64(minutes * 60.0));
     }
-    let shown = format!("{minutes:?}").trim_end_matches(".0").to_owned();
     Err(Error::of(
         Fault::Usage,
         phrase!(
             "the minutes must be above 0 and at most {}, not {}",
             MAX_MINUTES,
-            shown
+            short_number(minutes)
         ),
     ))
 }
@@ -121,7 +121,7 @@ pub fn rehearse(game: Game, lines: &str) -> Result<Game> {
     let has_rules = !game.rulebook().scripts.is_empty();
     let mut interpreter = Interpreter::new(Session::new(game, Language::Bg)?, Autosave::off());
     for line in lines.lines() {
-        Vocabulary::of(interpreter.session.game(), Language::Bg)
+        Vocabulary::of(&interpreter.session.view(None).board(), Language::Bg)
             .offer(line)
             .ok();
         match Line::of(line) {

@@ -127,7 +127,7 @@ fn what_to_type(session: &Session, seat: Seat) -> String {
     let roll = language.spell(CommandWord::Roll);
     let spell = |play| names::spell(ruleset, play, language);
     let is_typed_in = step.is_chance() && game.manual;
-    let legal = game.position().legal_moves(ruleset);
+    let legal = screen_view(session).legal_moves();
 
     let mut options = vec![match (step, &legal[..]) {
         (Step::Dice(_), _) if is_typed_in => format!("{roll} N N"),

@@ -121,7 +121,7 @@ impl<'a> Drawing<'a> {
                 format!("{}/{}", short(deed.price), short(deed.fee))
             }
             TileKind::Toll(_) if edition.is_blank(square) => String::new(),
-            TileKind::Toll(fee) => format!("-{}", short(fee)),
+            TileKind::Toll(printed) => format!("-{}", short(self.view.toll(square, printed)?)),
             TileKind::Deck(_) => "?".into(),
         };
         Ok(face)

@@ -8,14 +8,14 @@ use std::collections::HashMap;
 
 use anstream::adapter::strip_str;
 use europoly_core::Result;
-use europoly_core::internal::edition::TileKind;
+use europoly_core::internal::edition::{Edition, TileKind};
 use europoly_core::internal::engine::{EventLog, Move, Step};
 use europoly_core::internal::game::{Game, Review};
 use europoly_core::internal::interrupt;
-use europoly_core::internal::nouns::{Id, Square};
+use europoly_core::internal::nouns::{Euro, Id, Square, numbered};
 use serde_json::{Value as Json, json};
 
-use super::text::{WORST, accounts, mistake, preface};
+use super::text::{WORST, accounts, ending, mistake, preface, stand_in};
 use crate::render::{Ink, Ring};
 use europoly_core::internal::narration::Language;
 use europoly_core::internal::narration::Narrator;
@@ -62,8 +62,8 @@ impl Reel<'_> {
         *self.phrases.entry(text.into()).or_insert(next)
     }
 
-    /// The round, the variables and who is to move; four for each player; and three for each
-    /// object.
+    /// The round, the variables and who is to move; four for each player; three for each object;
+    /// and one for each toll.
     fn cells_of(&mut self, game: &Game) -> Result<Vec<Json>> {
         let language = self.language;
         let position = game.position();
@@ -107,11 +107,15 @@ impl Reel<'_> {
                 json!(label),
             ]);
         }
+        for (square, printed) in tolls(&ruleset.edition) {
+            let toll = shown.toll(square, printed)?;
+            cells.push(json!(self.phrase(&format!("−{toll}"))));
+        }
         Ok(cells)
     }
 
-    /// There is a frame before each throw and each decision, but for actions that were rightly left
-    /// unused.
+    /// There is a frame at the start and at the end, and before each throw and each decision, but
+    /// for actions that were rightly left unused.
     fn add(&mut self, game: &Game, events: &EventLog, is_last: bool) -> Result<()> {
         interrupt::poll()?;
         self.narrator.narrate(game, events, game.only_human());
@@ -123,7 +127,12 @@ impl Reel<'_> {
             .ok();
         let is_idle =
             |at: usize| matches!(step, Step::Act(_)) && review.moves[at].plays == [Move::Pass; 2];
-        if !(is_last || matches!(step, Step::Dice(_)) || place.is_some_and(|at| !is_idle(at))) {
+        let is_first = game.history_len() == 0;
+        if !(is_first
+            || is_last
+            || matches!(step, Step::Dice(_))
+            || place.is_some_and(|at| !is_idle(at)))
+        {
             return Ok(());
         }
         if let Some(at) = place.filter(|&at| review.moves[at].loss > 0.0) {
@@ -145,6 +154,9 @@ impl Reel<'_> {
                     .collect(),
             );
         }
+        if let Some(sentence) = ending(game, self.language)? {
+            lines.push(vec![self.phrase(&sentence)]);
+        }
         let cells = self.cells_of(game)?;
         let changed = cells
             .iter()
@@ -162,6 +174,14 @@ impl Reel<'_> {
     }
 }
 
+/// Each square that charges a toll, with its printed sum.
+fn tolls(edition: &Edition) -> impl Iterator<Item = (Square, Euro)> {
+    numbered(&edition.board).filter_map(|(square, tile)| match tile.kind {
+        TileKind::Toll(printed) if !edition.is_blank(square) => Some((square, printed)),
+        _ => None,
+    })
+}
+
 fn board(game: &Game, language: Language) -> Vec<Json> {
     let edition = &game.ruleset().edition;
     let square = |(at, (column, row)): (usize, (usize, usize))| {
@@ -173,12 +193,12 @@ fn board(game: &Game, language: Language) -> Vec<Json> {
                 (seat.index() < game.ruleset().players).then_some(seat.index()),
                 String::new(),
             ),
-            TileKind::Toll(_) if edition.is_blank(square) => (None, None, String::new()),
-            TileKind::Toll(fee) => (None, None, format!("−{fee}")),
+            TileKind::Toll(_) => (None, None, String::new()),
             TileKind::Deck(_) => (None, None, "?".into()),
         };
         let name = language.square(edition, square);
-        json!({ "name": name, "column": column, "row": row, "object": object, "home": home, "terms": terms })
+        let toll = tolls(edition).position(|(other, _)| other == square);
+        json!({ "name": name, "column": column, "row": row, "object": object, "toll": toll, "home": home, "terms": terms })
     };
     Ring::new(edition.board.len())
         .places()
@@ -217,6 +237,7 @@ pub fn page(game: &Game, review: &Review, language: Language) -> Result<String> 
             "name": name,
             "ink": ink.to_lowercase(),
             "verdict": tr!(language, key, player = name, count = all.len()),
+            "standIn": stand_in(game, review, seat, language),
             "mistakes": Vec::from_iter(all.iter().filter_map(|at| reel.mistakes.get(at))),
         })
     };
@@ -230,6 +251,7 @@ pub fn page(game: &Game, review: &Review, language: Language) -> Result<String> 
         "words": Json::from_iter(WORDS.map(|key| (key, tr!(language, key)))),
         "round": tr!(language, "round", round = "{}"),
         "title": language.name(&edition.name),
+        "ending": ending(game, language)?,
         "preface": preface(review, language),
         "accounts": Vec::from_iter(rows),
         "worst": WORST,

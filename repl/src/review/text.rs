@@ -2,7 +2,8 @@
 
 use europoly_core::Result;
 use europoly_core::internal::game::{Game, MoveReview, Review};
-use europoly_core::internal::nouns::Id;
+use europoly_core::internal::nouns::{Id, Seat};
+use europoly_core::internal::session::Session;
 
 use crate::render::player_name;
 use crate::terminal::{columns, wrap};
@@ -36,6 +37,29 @@ pub fn preface(review: &Review, language: Language) -> String {
         games,
         error = points(review.error)
     )
+}
+
+/// Who won and why, if the game is over.
+pub fn ending(game: &Game, language: Language) -> Result<Option<String>> {
+    if game.position().ending().is_none() {
+        return Ok(None);
+    }
+    let session = Session::scripted(game.clone());
+    Ok(Some(
+        session.view(None).in_language(language).question()?.plain(),
+    ))
+}
+
+/// What a bot did in the place of the player in `seat`, if it made any of their decisions.
+pub fn stand_in(game: &Game, review: &Review, seat: Seat, language: Language) -> Option<String> {
+    let own = review
+        .moves
+        .iter()
+        .filter(|decision| decision.seat == seat.index());
+    let count = own.filter(|decision| decision.stand_in).count();
+    let player = language.colour(&game.ruleset().edition, seat);
+    let loss = points(review.players[seat.index()].stand_in_mistakes);
+    (count > 0).then(|| tr!(language, "review_stand_in", player, count, loss))
 }
 
 /// The heads, and a row for each seat.
@@ -88,10 +112,9 @@ pub fn mistake(then: &Game, verdict: &MoveReview, language: Language) -> String 
 }
 
 pub fn text(game: &Game, review: &Review, language: Language) -> Result<String> {
-    let mut parts = vec![
-        wrap(&preface(review, language), 0),
-        columns("lrrrrr", &accounts(game, review, language)),
-    ];
+    let mut parts = vec![wrap(&preface(review, language), 0)];
+    parts.extend(ending(game, language)?.map(|sentence| wrap(&sentence, 0)));
+    parts.push(columns("lrrrrr", &accounts(game, review, language)));
     for seat in game.ruleset().seats() {
         let player = player_name(&game.ruleset().edition, seat, language);
         let all = review.mistakes(seat.index());
@@ -110,6 +133,7 @@ pub fn text(game: &Game, review: &Review, language: Language) -> Result<String> 
                 4,
             ));
         }
+        lines.extend(stand_in(game, review, seat, language).map(|sentence| wrap(&sentence, 2)));
         parts.push(lines.join("\n"));
     }
     Ok(parts.join("\n\n"))

@@ -110,7 +110,11 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
             .actions()
             .take_while(|&(other, _)| other != action)
             .count();
-        let options = std::mem::take(&mut self.position.terms.open)[index];
+        let mut options = std::mem::take(&mut self.position.terms.open)[index];
+        // The event is public, and which other options were open may depend on a secret.
+        if !self.ruleset.secrets.is_empty() {
+            options = Set::only(option);
+        }
         self.position.terms.used[index] += 1;
         let question = Question {
             seat,

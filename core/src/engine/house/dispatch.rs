@@ -10,7 +10,7 @@ use crate::internal::engine::{
 use crate::internal::nouns::{Euro, RuleId, Seat, Set};
 
 const MAX_EFFECTS: u16 = 10_000;
-const MAX_ADDED_MOVES: u16 = 10_000;
+pub(crate) const MAX_ADDED_MOVES: u16 = 10_000;
 
 /// A rule whose hook has vetoed something or called for effects.
 struct Interruption {

@@ -51,8 +51,9 @@ impl<'a, H: HouseRules> Quotes<'a, H> {
     }
 
     /// The fee that matters to `seat`. On another player's object, it is what `seat` would pay. On
-    /// their own or a free one, it is the most that another player would pay them.
-    pub fn fee_shown_to(&self, seat: Seat, object: ObjectId) -> Result<Euro> {
+    /// their own or a free one, it is the most that another player would pay them. Only `payers`
+    /// are asked. If none of them would pay, it is the printed fee.
+    pub fn fee_shown_to(&self, seat: Seat, object: ObjectId, payers: Set<Seat>) -> Result<Euro> {
         let edition = &self.house.ruleset().edition;
         let position = self.view.position.supposing(edition, object, seat);
         let view = StateView {
@@ -63,7 +64,7 @@ impl<'a, H: HouseRules> Quotes<'a, H> {
         let is_own = position.owner(&edition[object]) == Some(seat);
 
         let mut highest = None;
-        for payer in position.still_in().iter() {
+        for payer in payers.iter() {
             let pays = if is_own { payer != seat } else { payer == seat };
             if pays {
                 highest = highest.max(Some(quotes.fee(payer, object)?));

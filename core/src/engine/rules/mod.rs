@@ -7,3 +7,5 @@ mod order;
 mod pawns;
 mod rounds;
 mod turn;
+
+pub(super) use turn::MAX_LANDINGS;

@@ -17,7 +17,7 @@ use crate::internal::engine::{Refusal, Step};
 use crate::internal::nouns::{CardId, DeckId, Euro, Id, ObjectId, Party, Seat, Square};
 
 /// R7
-const MAX_LANDINGS: u8 = 8;
+pub(crate) const MAX_LANDINGS: u8 = 8;
 
 impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     /// S3: the player throws both dice together.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::findings::{Audit, Finding};
 use super::run::AuditRun;
-use crate::internal::agent::{Agent, AgentKind, DecisionKind, Lookup, Restriction, find_expert};
+use crate::internal::agent::{Agent, AgentKind, DecisionKind, Restriction};
 use crate::internal::expert::Expert;
 use crate::internal::game::{Options, Setup};
 use crate::internal::parallel::threads_or_cores;
@@ -55,7 +55,7 @@ impl Auditor {
 
     /// `on_progress` is told the share that is done, from 0 to 1.
     pub fn run(&self, on_progress: &mut dyn FnMut(f64)) -> Result<Audit> {
-        let expert = find_expert(self.setup.players(), &self.setup.rulebook, Lookup::Trained)?;
+        let expert = self.setup.expert()?;
         let kinds = DecisionKind::all(&self.setup.rulebook.ruleset);
         let mut run = AuditRun {
             setup: &self.setup,

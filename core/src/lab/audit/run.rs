@@ -63,9 +63,11 @@ impl AuditRun<'_> {
     pub fn cost_among_experts(&mut self, agent: Agent) -> Result<Cost> {
         let shortfall = |deal: &[Outcome]| equal_share(deal) - first_players_share(deal);
         let mean = self.contest(agent, self.expert(), 0, shortfall)?;
+        // A player who never wins loses an equal share, and one who always wins gains the rest.
+        let most = 1.0 / self.setup.players().len() as f64;
         Ok(Cost {
-            value: mean.value,
-            interval: mean.interval,
+            value: mean.value.clamp(most - 1.0, most),
+            interval: mean.interval.map(|end| end.clamp(most - 1.0, most)),
             games: mean.games,
         })
     }
@@ -125,13 +127,9 @@ impl AuditRun<'_> {
         let games = deals * seats as u64;
         let value = mean.value();
         let half_width = (mean.interval()[1] - value).max(3.0 / games as f64);
-        let interval = [
-            (value - half_width).max(-1.0),
-            (value + half_width).min(1.0),
-        ];
         Ok(ContestMean {
             value,
-            interval,
+            interval: [value - half_width, value + half_width],
             games,
         })
     }

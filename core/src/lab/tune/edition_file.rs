@@ -5,23 +5,18 @@ use std::path::{Path, PathBuf, absolute};
 
 use serde_json::{Map, Value as Json, json};
 
-use crate::internal::edition::Edition;
-use crate::internal::game::Setup;
-use crate::internal::text::{is_word, printable};
+use crate::internal::edition::{Edition, RULES, WILDCARD};
+use crate::internal::game::{Options, Setup};
+use crate::internal::text::is_word;
 use crate::{Error, Result};
 
-/// The text of the file at `path`. `base` names the edition that it extends, and `objectives` goes
-/// into its first comment.
-pub(super) fn edition_text(
-    setup: &Setup,
-    base: &str,
-    objectives: &str,
-    path: &Path,
-) -> Result<String> {
+/// The text of the file at `path`. `base` names the edition that it extends.
+pub(super) fn edition_text(setup: &Setup, base: &str, path: &Path) -> Result<String> {
+    let base_edition = Edition::load(base, &[])?;
     let rulebook = &setup.rulebook;
     let ruleset = &rulebook.ruleset;
     let mut file = json!({ "format": 1, "extends": reference_from(path, base) });
-    if rulebook.has_scripts() {
+    if rulebook.has_scripts() || !base_edition.presets.rules.is_empty() {
         file["rules"] = rulebook
             .scripts
             .iter()
@@ -31,23 +26,40 @@ pub(super) fn edition_text(
     if let Some(rounds) = ruleset.rounds {
         file["rounds"] = rounds.into();
     }
-    for setting in &rulebook.settings {
-        if let Some((rule, param)) = setting.for_rule().and_then(|key| key.rsplit_once('.')) {
-            file["params"][rule][param] = setting.value.clone();
+    for rule in &ruleset.rules {
+        for (param, value) in &rule.params {
+            let key = format!("{RULES}.{}.{param}", rule.name);
+            let is_set = rulebook.settings.iter().any(|setting| setting.key == key);
+            // The file would inherit the base's value, which the setup may have dropped.
+            if is_set || base_sets_parameter(&base_edition, &rule.name, param) {
+                file["params"][&rule.name][param] = value.clone();
+            }
         }
     }
-    let base_edition = Edition::load(base, &[])?;
     if let Some(Json::Object(changed)) = difference(&base_edition.source, &ruleset.edition.source) {
         for (key, value) in changed {
             file[key] = value;
         }
     }
-    let body = toml::to_string(&file).map_err(Error::usage)?;
-    Ok(format!(
-        "# Tuned for {} players, towards {}.\n{body}",
-        ruleset.players,
-        printable(objectives)
-    ))
+    toml::to_string(&file).map_err(Error::usage)
+}
+
+/// The game that `--edition` would give with `text` at `path`, between the players of `options`.
+pub(super) fn setup_of_text(text: &str, path: &Path, options: &Options) -> Result<Setup> {
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let edition = Edition::parse_in(text, &path.display().to_string(), folder)?;
+    Setup::with_edition(edition, &Options::new(options.players.clone()))
+}
+
+fn base_sets_parameter(base: &Edition, rule: &str, param: &str) -> bool {
+    let mut keys = base
+        .presets
+        .params
+        .iter()
+        .filter_map(|(key, ..)| key.rsplit_once('.'));
+    keys.any(|(own_rule, own_param)| {
+        [rule, WILDCARD].contains(&own_rule) && [param, WILDCARD].contains(&own_param)
+    })
 }
 
 /// The parts of `new` that differ from `old`, or `None` if nothing does.
@@ -73,11 +85,17 @@ fn reference_from(edition_path: &Path, name_or_file: &str) -> String {
         && let Ok(file) = fs::canonicalize(name_or_file)
         && let Some(folder) = canonical_folder(edition_path)
     {
-        return file
+        let reference = file
             .strip_prefix(folder)
             .unwrap_or(&file)
             .display()
             .to_string();
+        // A bare word would be taken for a shipped name.
+        return if is_word(&reference) {
+            format!("./{reference}")
+        } else {
+            reference
+        };
     }
     name_or_file.into()
 }

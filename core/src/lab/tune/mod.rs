@@ -13,4 +13,5 @@ mod tuner;
 
 pub use objective::Objective;
 pub use parameter::SettingChange;
+pub use sampler::TuningBudget;
 pub use tuner::{ObjectiveResult, Tuner, TuningReport};

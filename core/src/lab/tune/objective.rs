@@ -2,10 +2,14 @@
 
 use std::str::FromStr;
 
+use super::sampler::Measurement;
 use crate::internal::lab::Report;
 use crate::internal::nouns::{Id, Seat};
+use crate::internal::statistics::{Rate, widest_gap_interval, within};
 use crate::internal::words::{Word, words};
 use crate::{Error, Result};
+
+const MAX_TARGET: f64 = 1e9;
 
 words! {
     /// What an objective can be about.
@@ -85,7 +89,9 @@ impl FromStr for Objective {
         // `<=`, `>=` and `==` are read as their first sign.
         let number = number.trim_start_matches('=').trim();
         let Some(target) = parse_target(number, metric) else {
-            return refuse(&format!("`{number}` must be a number, and not negative"));
+            return refuse(&format!(
+                "`{number}` must be a number from 0 to {MAX_TARGET:e}"
+            ));
         };
 
         if metric.is_a_share() && target > 1.0 {
@@ -113,7 +119,7 @@ fn parse_target(text: &str, metric: Metric) -> Option<f64> {
             .trim()
             .parse::<f64>()
             .ok()
-            .filter(|number| (0.0..1e9).contains(number))
+            .filter(|number| (0.0..=MAX_TARGET).contains(number))
     };
     match text.strip_suffix('%') {
         Some(percent) if metric.is_a_share() => Some(parse(percent)? / 100.0),
@@ -132,6 +138,21 @@ impl Objective {
             Metric::Rounds => responses[LOG_ROUNDS].exp(),
             Metric::Capped => responses[CAPPED_SHARE],
             Metric::LeadChanges => responses[LEAD_CHANGES],
+            Metric::SeatGap => widest_gap(SEAT_WIN_RATES),
+            Metric::PlaceGap => widest_gap(PLACE_WIN_RATES),
+        }
+    }
+
+    /// The 95% confidence interval of [`Objective::value`].
+    pub(super) fn interval(&self, measurement: &Measurement, players: usize) -> [f64; 2] {
+        let report = &measurement.report;
+        let widest_gap = |first: usize| {
+            widest_gap_interval(&measurement.responses[first..][..players], report.games)
+        };
+        match self.metric {
+            Metric::Rounds => report.rounds.interval,
+            Metric::Capped => Rate::new(report.endings.cap as f64, report.games).interval,
+            Metric::LeadChanges => within(measurement.lead_changes.interval(), 0.0..=f64::MAX),
             Metric::SeatGap => widest_gap(SEAT_WIN_RATES),
             Metric::PlaceGap => widest_gap(PLACE_WIN_RATES),
         }

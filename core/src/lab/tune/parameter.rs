@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
-use crate::internal::edition::Setting;
+use crate::internal::edition::{RULES, Setting, WILDCARD};
 use crate::internal::game::{Options, Setup};
 use crate::internal::lab::Axis;
 use crate::{Error, Result};
@@ -134,14 +134,14 @@ impl SearchSpace {
         let settings = all_settings(original);
         let mut parameters: Vec<Parameter> = Vec::new();
         for axis in axes {
-            let matches = matching_settings(&settings, &axis.key);
+            let matches = matching_settings(original, &settings, &axis.key);
             if matches.is_empty() || axis.values.is_empty() {
                 return Err(Error::usage(format!("`{}` has nothing to vary", axis.key)));
             }
             for (key, value) in matches {
                 // As with `--set`, a later axis replaces an earlier one.
                 parameters.retain(|parameter| parameter.key != key);
-                parameters.push(Parameter::new(key, axis.values.clone(), value.clone()));
+                parameters.push(Parameter::new(key, axis.values.clone(), value));
             }
         }
         Ok(Self {
@@ -195,7 +195,7 @@ impl SearchSpace {
 fn all_settings(setup: &Setup) -> Json {
     let ruleset = &setup.rulebook.ruleset;
     let mut settings = ruleset.edition.source.clone();
-    settings["rules"] = ruleset
+    settings[RULES] = ruleset
         .rules
         .iter()
         .map(|rule| (&rule.name, json!(rule.params)))
@@ -204,15 +204,31 @@ fn all_settings(setup: &Setup) -> Json {
     settings
 }
 
-/// The full key and the value of each setting that `pattern` names. A `*` matches every key that is
-/// there. Any other name matches even if it is not there yet, and its value is then null.
-fn matching_settings<'a>(settings: &'a Json, pattern: &'a str) -> Vec<(String, &'a Json)> {
+/// The canonical key and the value of each setting that `pattern` names. `settings` are those of
+/// `setup`.
+fn matching_settings(setup: &Setup, settings: &Json, pattern: &str) -> Vec<(String, Json)> {
+    let pattern = Setting::canonical_key(pattern);
+    // In the tree, this key holds the rules' parameters. As a setting, it is their list.
+    if pattern == RULES {
+        let rules = setup.rulebook.ruleset.edition.presets.rules.iter();
+        return vec![(pattern, rules.map(|(rule, _)| json!(rule)).collect())];
+    }
+    let keys = setup
+        .rulebook
+        .parameters_matching(&pattern)
+        .unwrap_or(vec![pattern]);
+    keys.iter().flat_map(|key| look_up(settings, key)).collect()
+}
+
+/// A `*` in `pattern` matches every key that is there. Any other name matches even if it is not
+/// there yet, and its value is then null.
+fn look_up(settings: &Json, pattern: &str) -> Vec<(String, Json)> {
     let mut matches = vec![(Vec::new(), settings)];
-    for part in pattern.split('.').map(str::trim) {
+    for part in pattern.split('.') {
         let mut deeper = Vec::new();
         for (path, value) in matches {
             let names: Vec<&str> = match value.as_object() {
-                _ if part != "*" => vec![part],
+                _ if part != WILDCARD => vec![part],
                 Some(table) => table.keys().map(String::as_str).collect(),
                 None => Vec::new(),
             };
@@ -224,6 +240,6 @@ fn matching_settings<'a>(settings: &'a Json, pattern: &'a str) -> Vec<(String, &
     }
     matches
         .into_iter()
-        .map(|(path, value)| (path.join("."), value))
+        .map(|(path, value)| (path.join("."), value.clone()))
         .collect()
 }

@@ -4,12 +4,10 @@
 //! trials so far. Simulated annealing then finds the best point of the surrogate within the region.
 //! That point is the next centre, and the region's radius shrinks.
 
-use std::time::Instant;
-
 use super::Objective;
 use super::objective::Responses;
 use super::parameter::{Assignment, SearchSpace};
-use super::sampler::{Measurement, Sampler};
+use super::sampler::{MAX_GAMES, Measurement, Sampler};
 use super::surrogate::{Surrogate, Trial};
 use crate::Result;
 use crate::internal::chance::Stream;
@@ -17,10 +15,10 @@ use crate::internal::game::Setup;
 use crate::internal::interrupt;
 
 const STAGES: usize = 8;
-/// The share of the total time for measuring one centre.
-const CENTRE_TIME_SHARE: f64 = 0.03;
-/// The share of the total time for all the other trials of one stage.
-const TRIALS_TIME_SHARE: f64 = 0.075;
+/// The share of the budget for measuring one centre.
+const CENTRE_SHARE: f64 = 0.03;
+/// The share of the budget for all the other trials of one stage.
+const TRIALS_SHARE: f64 = 0.075;
 /// A radius is a share of each parameter's whole range.
 const INITIAL_RADIUS: f64 = 0.35;
 const RADIUS_DECAY: f64 = 0.7;
@@ -59,9 +57,9 @@ impl<'a> TrustRegionSearch<'a> {
         }
     }
 
-    /// Returns the centre with the lowest measured loss. `on_trial` is called after each short
-    /// trial.
-    pub fn run(mut self, on_trial: &mut dyn FnMut()) -> Result<Assignment> {
+    /// Returns the centre with the lowest measured loss. After each short trial, `on_trial` is told
+    /// the share of the budget that is spent.
+    pub fn run(mut self, on_trial: &mut dyn FnMut(f64)) -> Result<Assignment> {
         let parameters = &self.space.parameters;
         let mut centre: Assignment = parameters.iter().map(|parameter| parameter.start).collect();
         let mut best = centre.clone();
@@ -92,49 +90,50 @@ impl<'a> TrustRegionSearch<'a> {
     pub fn measure_carefully(&mut self, setup: &Setup) -> Result<Measurement> {
         let first_game = self.random_first_game();
         self.sampler
-            .measure_with_pilots(setup, first_game, CENTRE_TIME_SHARE)
+            .measure_with_pilots(setup, first_game, CENTRE_SHARE)
     }
 
     /// The search's games have numbers far beyond those of the confirmation, which begin at 0.
     fn random_first_game(&mut self) -> u64 {
-        (1 + self.stream.below(1 << 22) as u64) << 40
+        (1 + self.stream.below(1 << 22) as u64) * MAX_GAMES
     }
 
     /// Plays a long trial at `centre`, and returns its loss.
     fn try_centre(&mut self, centre: &[usize]) -> Result<f64> {
-        let Measurement { responses, games } =
-            self.measure_carefully(&self.space.setup_at(centre)?)?;
+        let Measurement {
+            responses, report, ..
+        } = self.measure_carefully(&self.space.setup_at(centre)?)?;
         self.trials.push(Trial {
             assignment: centre.to_vec(),
             responses,
-            games,
+            games: report.games,
         });
         Ok(self.loss(centre, &responses))
     }
 
-    /// Plays short trials at random points of `region`, for one stage's time.
-    fn explore(&mut self, region: &Region, on_trial: &mut dyn FnMut()) -> Result<()> {
+    /// Plays short trials at random points of `region`, for one stage's share of the budget.
+    fn explore(&mut self, region: &Region, on_trial: &mut dyn FnMut(f64)) -> Result<()> {
         // The more parameters the surrogate has, the more trials it needs.
         let planned_trials = 12 + 6 * region.len();
-        let began = Instant::now();
-        while began.elapsed() < self.sampler.total_time.mul_f64(TRIALS_TIME_SHARE) {
+        let end = self.sampler.spent() + TRIALS_SHARE;
+        while self.sampler.spent() < end {
             let assignment: Assignment = region
                 .iter()
                 .map(|indices| pick(indices, &mut self.stream))
                 .collect();
             let setup = self.space.setup_at(&assignment)?;
             let first_game = self.random_first_game();
-            let Measurement { responses, games } = self.sampler.measure(
-                &setup,
-                first_game,
-                TRIALS_TIME_SHARE / planned_trials as f64,
-            )?;
+            let Measurement {
+                responses, report, ..
+            } = self
+                .sampler
+                .measure(&setup, first_game, TRIALS_SHARE / planned_trials as f64)?;
             self.trials.push(Trial {
                 assignment,
                 responses,
-                games,
+                games: report.games,
             });
-            on_trial();
+            on_trial(self.sampler.spent());
         }
         Ok(())
     }

@@ -1,25 +1,24 @@
 //! A tuning from start to end: checking the input, searching, confirming, and writing the edition.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-use super::edition_file::edition_text;
+use super::edition_file::{edition_text, setup_of_text};
 use super::objective::Metric;
 use super::parameter::SearchSpace;
-use super::sampler::Sampler;
+use super::sampler::{Sampler, TuningBudget};
 use super::search::TrustRegionSearch;
 use super::{Objective, SettingChange};
 use crate::internal::agent::AgentKind;
-use crate::internal::expert::check_seconds;
 use crate::internal::game::{Options, Setup};
 use crate::internal::lab::{Axis, Batch, Experiment};
 use crate::internal::output::Output;
+use crate::internal::text::printable;
 use crate::{Error, Result};
 
-/// The share of the total time for confirming the result.
-const CONFIRMATION_TIME: f64 = 0.12;
+/// The share of the budget for confirming the result.
+const CONFIRMATION_SHARE: f64 = 0.12;
 
 /// The object that `tune --json` prints.
 #[derive(Clone, Debug, Serialize)]
@@ -46,6 +45,9 @@ pub struct ObjectiveResult {
     pub before: f64,
     /// Its value under the tuned settings.
     pub value: f64,
+    /// The 95% confidence intervals of `value` and of `before`.
+    pub interval: [f64; 2],
+    pub before_interval: [f64; 2],
     pub met: bool,
     #[serde(skip)]
     pub is_a_share: bool,
@@ -55,25 +57,23 @@ pub struct Tuner {
     original: Setup,
     space: SearchSpace,
     objectives: Vec<Objective>,
-    sampler: Sampler,
+    experiment: Experiment,
+    budget: TuningBudget,
     /// Where the tuned edition goes. It is opened before the search, so that a bad path fails
     /// early.
-    output: Option<(PathBuf, Output)>,
+    output: Option<Output>,
 }
 
 impl Tuner {
-    pub const DEFAULT_SECONDS: f64 = 20.0;
-
     /// Checks everything, and plays no game. `batch` gives only the seed and the threads.
     pub fn new(
         options: &Options,
         axes: &[Axis],
         objectives: &[Objective],
-        seconds: f64,
+        budget: TuningBudget,
         batch: Batch,
         out: Option<&Path>,
     ) -> Result<Self> {
-        let total_time = Duration::from_secs_f64(check_seconds(seconds)?);
         if axes.is_empty() || objectives.is_empty() {
             return Err(Error::usage("tuning needs something to vary, and a wish"));
         }
@@ -96,19 +96,19 @@ impl Tuner {
         if let Some(path) = out {
             let file = Output::create(path)?;
             file.spare(original.files())?;
-            output = Some((path.to_owned(), file));
+            output = Some(file);
         }
         space.check_values()?;
 
         let needs_detail = objectives
             .iter()
             .any(|objective| objective.metric == Metric::LeadChanges);
-        let sampler = Sampler::new(Experiment::new(batch).with_detail(needs_detail), total_time);
         Ok(Self {
             original,
             space,
             objectives: objectives.into(),
-            sampler,
+            experiment: Experiment::new(batch).with_detail(needs_detail),
+            budget,
             output,
         })
     }
@@ -118,20 +118,23 @@ impl Tuner {
         &self.original
     }
 
-    /// Searches, confirms, and writes the edition. `on_progress` is told the share of the time that
-    /// has passed, from 0 to 1.
-    pub fn run(mut self, on_progress: &mut dyn FnMut(f64)) -> Result<TuningReport> {
-        let began = Instant::now();
-        let total_time = self.sampler.total_time;
-        let mut search = TrustRegionSearch::new(&self.space, &self.objectives, &mut self.sampler);
+    /// Searches, confirms, and writes the edition. `on_progress` is told the share of the budget
+    /// that is spent, from 0 to 1.
+    pub fn run(self, on_progress: &mut dyn FnMut(f64)) -> Result<TuningReport> {
+        let mut sampler = Sampler::new(self.experiment, self.budget);
+        let mut search = TrustRegionSearch::new(&self.space, &self.objectives, &mut sampler);
         let before = search.measure_carefully(&self.original)?;
-        let best = search
-            .run(&mut || on_progress(began.elapsed().div_duration_f64(total_time).min(1.0)))?;
+        let best = search.run(&mut |spent| on_progress(spent.min(1.0)))?;
 
-        let tuned = self.space.setup_at(&best)?;
-        let after = self
-            .sampler
-            .measure_with_pilots(&tuned, 0, CONFIRMATION_TIME)?;
+        // What is confirmed is the file's own game, so the two cannot differ.
+        let options = &self.space.options;
+        let mut tuned = self.space.setup_at(&best)?;
+        let mut text = String::new();
+        if let Some(output) = &self.output {
+            text = edition_text(&tuned, &options.edition, output.path())?;
+            tuned = setup_of_text(&text, output.path(), options)?;
+        }
+        let after = sampler.measure_with_pilots(&tuned, 0, CONFIRMATION_SHARE)?;
         let players = self.original.players().len();
         let result = |objective: &Objective| {
             let value = objective.value(&after.responses, players);
@@ -139,29 +142,27 @@ impl Tuner {
                 text: objective.text.clone(),
                 before: objective.value(&before.responses, players),
                 value,
+                interval: objective.interval(&after, players),
+                before_interval: objective.interval(&before, players),
                 met: objective.is_met(value),
                 is_a_share: objective.metric.is_a_share(),
             }
         };
         let results: Vec<ObjectiveResult> = self.objectives.iter().map(result).collect();
 
-        let mut file = None;
-        if let Some((path, output)) = self.output {
-            let text = edition_text(
-                &tuned,
-                &self.space.options.edition,
-                &summary(&results),
-                &path,
-            )?;
-            output.finish_with(&text)?;
-            file = Some(path);
+        let file = self.output.as_ref().map(|output| output.path().to_owned());
+        if let Some(output) = self.output {
+            let goal = printable(&summary(&results));
+            output.finish_with(&format!(
+                "# Tuned for {players} players, towards {goal}.\n{text}"
+            ))?;
         }
         Ok(TuningReport {
             met: results.iter().all(|result| result.met),
             objectives: results,
             changes: self.space.changes(&best),
-            games: after.games,
-            seed: self.sampler.experiment.batch.seed,
+            games: after.report.games,
+            seed: self.experiment.batch.seed,
             file,
         })
     }

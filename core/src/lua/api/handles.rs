@@ -123,8 +123,9 @@ impl Handles {
 /// An argument that a callback does not look at.
 pub type Ignored = Value;
 
-/// Gives a table its metatable, and freezes it.
+/// Gives a table its metatable, and freezes both.
 pub fn close(table: &Table, meta: Table) -> Result<()> {
+    meta.set_readonly(true);
     table.set_metatable(Some(meta))?;
     table.set_readonly(true);
     Ok(())

@@ -8,6 +8,7 @@ use super::handles::Handles;
 use crate::internal::edition::MAX_STEPS;
 use crate::internal::engine::{Hook, MAX_NUMBER, MAX_SUM};
 use crate::internal::lua::runtime::fact::Fact;
+use crate::internal::lua::runtime::host::Inquiry;
 use crate::internal::lua::values::rounded;
 use crate::internal::nouns::{ObjectId, Seat};
 use crate::internal::parallel::lock;
@@ -78,14 +79,24 @@ impl Handles {
         if self.ruleset.defining(hook).is_empty() {
             return Ok(number);
         }
+        let inquiry = match object {
+            Some(object) if hook == Hook::CanBuy => Inquiry::CanBuy(seat, object),
+            _ => Inquiry::Number(hook),
+        };
         let mut context = self.host.context();
-        if number.is_some() && context.asking.contains(&hook) {
+        if context.asking.contains(&inquiry) {
             let name = hook.word();
+            let advice = match inquiry {
+                Inquiry::Number(_) => "use its `amount`",
+                Inquiry::CanBuy(..) => {
+                    "return false to forbid, and leave the rest to the other rules"
+                }
+            };
             return Err(Error::runtime(format!(
-                "`{name}` cannot ask for game:{name}, which it is working out; use its `amount`"
+                "`{name}` cannot ask for game:{name}, which it is working out; {advice}"
             )));
         }
-        context.asking.push(hook);
+        context.asking.push(inquiry);
         let was_writable = std::mem::take(&mut context.writable);
         drop(context);
         let answer = self.call_each(hook, seat, object, number);

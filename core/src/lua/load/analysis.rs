@@ -1,7 +1,7 @@
-//! What a script's text says that its running cannot: where keys stand, and which functions
-//! assign to variables from outside themselves.
+//! What a script's text says that its running cannot, such as the lines on which its keys stand.
 
 use std::collections::HashSet;
+use std::ops::RangeInclusive;
 
 use full_moon::ast;
 use full_moon::node::Node;
@@ -10,6 +10,7 @@ use full_moon::visitors::Visitor;
 
 use super::comparisons::marks;
 use super::compile::SyntaxError;
+use super::tokens::without_unparsed_syntax;
 use crate::internal::lua::runtime::raw::names_a_mark;
 
 #[derive(Debug, Default)]
@@ -28,47 +29,25 @@ pub struct Analysis {
     pub requires: Vec<(String, usize)>,
     /// CRC-32 of its tokens, so that comments and spacing do not count.
     pub checksum: u32,
-    functions: Vec<Function>,
+    methods: Vec<Method>,
 }
 
+/// A function that is declared with a colon.
 #[derive(Debug)]
-struct Function {
+struct Method {
+    name: String,
     /// From its first word to its parameters. Luau says that it is defined on one of these.
-    lines: (usize, usize),
-    /// If it is declared with a colon, its name and its parameters.
-    method: Option<(String, Vec<String>)>,
-    /// How many scopes lie outside it.
-    depth: usize,
-    /// The outer locals that it, or a function within it, assigns, and where.
-    assigns: Vec<(String, usize)>,
+    lines: RangeInclusive<usize>,
+    parameters: Vec<String>,
 }
 
 impl Analysis {
-    fn defined_at(&self, line: usize) -> impl Iterator<Item = &Function> {
-        let later = &self.functions[self
-            .functions
-            .partition_point(|function| function.lines.1 < line)..];
-        later
-            .iter()
-            .take_while(move |function| function.lines.0 <= line)
-    }
-
-    /// The line on which the function defined at `line` assigns the outer local `name`.
-    pub fn assignment(&self, line: usize, name: &str) -> Option<usize> {
-        let mut assigns = self.defined_at(line).flat_map(|function| &function.assigns);
-        assigns
-            .find(|(assigned, _)| assigned == name)
-            .map(|&(_, line)| line)
-    }
-
     /// The parameters of the function `name` that is defined at `line`, if it is declared with a
     /// colon.
     pub fn after_self(&self, line: usize, name: &str) -> Option<&[String]> {
-        self.defined_at(line)
-            .find_map(|function| match &function.method {
-                Some((method, parameters)) if method == name => Some(parameters.as_slice()),
-                _ => None,
-            })
+        let mut methods = self.methods.iter();
+        let found = methods.find(|method| method.name == name && method.lines.contains(&line))?;
+        Some(&found.parameters)
     }
 }
 
@@ -80,16 +59,9 @@ pub struct Rewritten {
     pub marked: String,
 }
 
+/// Luau must have compiled `source` already.
 pub fn analyse(source: &str) -> Result<(Rewritten, Analysis), SyntaxError> {
-    let (padded, pads) = pad_skips(source);
-    let (tree, pads) = match (full_moon::parse(source), pads.is_empty()) {
-        (Err(_), false) => (full_moon::parse(&padded), pads),
-        (parsed, _) => (parsed, Vec::new()),
-    };
-    let tree = tree.map_err(|errors| match errors.first() {
-        Some(error) => SyntaxError::new(error.range().0.line(), error.error_message()),
-        None => SyntaxError::new(1, ""),
-    })?;
+    let (tree, pads) = parse(source)?;
     let mut reader = Analyser::default();
     reader.visit_ast(&tree);
     reader.analysis.return_line = tree.nodes().last_stmt().map_or(1, line_of);
@@ -113,6 +85,20 @@ pub fn analyse(source: &str) -> Result<(Rewritten, Analysis), SyntaxError> {
         guarded + &source[copied..]
     });
     Ok((Rewritten { guarded, marked }, reader.analysis))
+}
+
+/// The tree, and the places at which [`pad_skips`] had to pad the text.
+fn parse(source: &str) -> Result<(ast::Ast, Vec<usize>), SyntaxError> {
+    if let Ok(tree) = full_moon::parse(source) {
+        return Ok((tree, Vec::new()));
+    }
+    let (padded, pads) = pad_skips(source);
+    let tree = full_moon::parse(&without_unparsed_syntax(&padded)).map_err(|errors| {
+        let line = errors.first().map_or(1, |error| error.range().0.line());
+        let why = "this is valid Luau, but Europoly cannot read it; write it in another way";
+        SyntaxError::new(line, why)
+    })?;
+    Ok((tree, pads))
 }
 
 const SKIP: &str = "\\z";
@@ -139,12 +125,8 @@ fn pad_skips(source: &str) -> (String, Vec<usize>) {
 struct Analyser {
     analysis: Analysis,
     scopes: Vec<Vec<String>>,
-    /// The functions that enclose the present place.
-    within: Vec<usize>,
     /// What goes where in the source, and whether it is one of the [`marks`].
     insertions: Vec<(usize, String, bool)>,
-    /// Of the function whose body comes next: its first line, and its name if it is a method.
-    opening: (usize, Option<String>),
 }
 
 fn line_of(node: &impl Node) -> usize {
@@ -162,33 +144,15 @@ impl Analyser {
         }
     }
 
-    fn assign(&mut self, name: &TokenReference) {
-        let Some(declared) = self
-            .scopes
-            .iter()
-            .rposition(|scope| scope.contains(&word(name)))
-        else {
-            return;
-        };
-        for &index in &self.within {
-            let function = &mut self.analysis.functions[index];
-            if declared < function.depth {
-                function.assigns.push((word(name), line_of(name)));
-            }
-        }
+    fn is_local(&self, name: &TokenReference) -> bool {
+        self.scopes.iter().any(|scope| scope.contains(&word(name)))
     }
 
     fn assign_to(&mut self, target: &ast::Var) {
-        match target {
-            ast::Var::Name(name) => self.assign(name),
-            ast::Var::Expression(path) => {
-                if let Some(ast::Suffix::Index(ast::Index::Dot { name, .. })) =
-                    path.suffixes().last()
-                {
-                    self.note_key(name);
-                }
-            }
-            _ => {}
+        if let ast::Var::Expression(path) = target
+            && let Some(ast::Suffix::Index(ast::Index::Dot { name, .. })) = path.suffixes().last()
+        {
+            self.note_key(name);
         }
     }
 
@@ -207,21 +171,7 @@ impl Visitor for Analyser {
     }
 
     fn visit_function_body(&mut self, body: &ast::FunctionBody) {
-        self.within.push(self.analysis.functions.len());
-        let line = line_of(body.parameters_parentheses().tokens().0);
-        let (first_line, method_name) = self.opening.clone();
-        let parameters = body
-            .parameters()
-            .iter()
-            .map(|parameter| parameter.to_string().trim().into());
-        self.analysis.functions.push(Function {
-            lines: (first_line, line),
-            method: method_name.map(|name| (name, parameters.collect())),
-            depth: self.scopes.len(),
-            assigns: Vec::new(),
-        });
-        self.scopes
-            .push(self.opening.1.iter().map(|_| "self".into()).collect());
+        self.scopes.push(Vec::new());
         self.declare(
             body.parameters()
                 .iter()
@@ -234,7 +184,6 @@ impl Visitor for Analyser {
 
     fn visit_function_body_end(&mut self, _: &ast::FunctionBody) {
         self.scopes.pop();
-        self.within.pop();
     }
 
     fn visit_numeric_for(&mut self, repeat: &ast::NumericFor) {
@@ -270,7 +219,6 @@ impl Visitor for Analyser {
     }
 
     fn visit_local_function(&mut self, local: &ast::LocalFunction) {
-        self.opening = (line_of(local), None);
         self.declare([local.name()]);
     }
 
@@ -281,16 +229,20 @@ impl Visitor for Analyser {
                 .flatten()
                 .map(|(at, mark)| (at, mark, true)),
         );
-        if let ast::Expression::Function(_) = expression {
-            self.opening = (line_of(expression), None);
-        }
     }
 
     fn visit_function_declaration(&mut self, declaration: &ast::FunctionDeclaration) {
-        self.opening = (
-            line_of(declaration),
-            declaration.name().method_name().map(word),
-        );
+        if let Some(name) = declaration.name().method_name() {
+            let body = declaration.body();
+            let parameters = body.parameters().iter();
+            self.analysis.methods.push(Method {
+                name: word(name),
+                lines: line_of(declaration)..=line_of(body.parameters_parentheses().tokens().0),
+                parameters: parameters
+                    .map(|parameter| parameter.to_string().trim().into())
+                    .collect(),
+            });
+        }
         let path: Vec<_> = declaration
             .name()
             .names()
@@ -298,9 +250,7 @@ impl Visitor for Analyser {
             .chain(declaration.name().method_name())
             .collect();
         match path[..] {
-            [name] if self.scopes.iter().any(|scope| scope.contains(&word(name))) => {
-                self.assign(name)
-            }
+            [name] if self.is_local(name) => {}
             [name] => self.analysis.globals.push((word(name), line_of(name))),
             [.., key] => self.note_key(key),
             [] => {}
@@ -333,7 +283,6 @@ impl Visitor for Analyser {
         else {
             return;
         };
-        let is_own = self.scopes.iter().any(|scope| scope.contains(&word(name)));
         let quoted = arguments
             .tokens()
             .find_map(|token| match token.token_type() {
@@ -343,7 +292,7 @@ impl Visitor for Analyser {
                 _ => None,
             });
         if word(name) == "require"
-            && !is_own
+            && !self.is_local(name)
             && let Some(path) = quoted
         {
             self.analysis.requires.push((path, line_of(name)));

@@ -4,12 +4,12 @@
 use full_moon::ast::{BinOp, Expression, Index, Prefix, Suffix, Var};
 use full_moon::node::Node;
 
-use crate::internal::lua::runtime::raw::{AGAINST, OF};
+use crate::internal::lua::runtime::fact::SumField;
+use crate::internal::lua::runtime::raw::{AGAINST, MARK};
+use crate::internal::words::Word;
 
-const SUMS: [&str; 3] = ["cash", "worth", "round"];
-
-/// What to insert where, to make that `OF[player].cash >= AGAINST[100]`. Each of the two gives its
-/// key back, and takes no step of the budget.
+/// What to insert where, to make that `__compared_cash[player].cash >= __compared_against[100]`.
+/// Each of the two marks gives its key back, and takes no step of the budget.
 pub fn marks(expression: &Expression) -> Option<[(usize, String); 4]> {
     use BinOp::{GreaterThan, GreaterThanEqual, LessThan, LessThanEqual, TildeEqual, TwoEqual};
     let Expression::BinaryOperator { lhs, binop, rhs } = expression else {
@@ -32,11 +32,15 @@ pub fn marks(expression: &Expression) -> Option<[(usize, String); 4]> {
             | TildeEqual(_)
             | TwoEqual(_)
     );
-    if !(compares && SUMS.contains(&&*name.token().to_string()) && is_arithmetic(rhs)) {
+    let field = name.token().to_string();
+    if !(compares && SumField::words().any(|sum| sum == field) && is_arithmetic(rhs)) {
         return None;
     }
     Some([
-        (first.token().start_position().bytes(), format!(" {OF}[")),
+        (
+            first.token().start_position().bytes(),
+            format!(" {MARK}{field}["),
+        ),
         (dot.token().start_position().bytes(), "]".into()),
         (
             binop.token().token().end_position().bytes(),

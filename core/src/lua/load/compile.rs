@@ -2,6 +2,7 @@
 
 use mlua::chunk::Compiler;
 
+use super::tokens::dialect_hint;
 use crate::internal::lua::locale::in_c_locale;
 
 pub struct SyntaxError {
@@ -36,7 +37,7 @@ pub fn on_a_deep_stack<T: Send>(
     })
 }
 
-/// Debug level 2 keeps the names of upvalues, which freezing needs. Luau gives its errors only as
+/// Debug level 2 keeps the names of upvalues, for the errors of freezing. Luau gives its errors only as
 /// text.
 pub fn bytecode(source: &str) -> Result<Vec<u8>, SyntaxError> {
     in_c_locale(|| Compiler::new().set_debug_level(2).compile(source)).map_err(|error| {
@@ -50,39 +51,14 @@ pub fn bytecode(source: &str) -> Result<Vec<u8>, SyntaxError> {
             .split_once(": ")
             .unwrap_or(("1", &message));
         let line: usize = line.parse().unwrap_or(1);
-        let hint = dialect_hint(
-            source
-                .lines()
-                .nth(line.saturating_sub(1))
-                .unwrap_or_default(),
-        );
+        let message = match dialect_hint(source, line, cause) {
+            Some(hint) => format!("{cause} ({hint})"),
+            None => cause.into(),
+        };
         SyntaxError {
             line,
-            message: format!("{cause}{hint}"),
+            message,
             stops_short: cause.contains("got <eof>"),
         }
     })
-}
-
-/// Names the piece of Lua 5.4 on this line that Luau lacks.
-fn dialect_hint(line: &str) -> &'static str {
-    let code = line
-        .split("--")
-        .next()
-        .unwrap_or_default()
-        .replace("~=", "");
-    let has = |parts: &[&str]| parts.iter().any(|part| code.contains(part));
-    match () {
-        () if has(&["goto ", "::"]) => {
-            " (scripts are Luau, which has no `goto`; use `break`, `continue` or a function)"
-        }
-        () if has(&["<const>", "<close>"]) => {
-            " (scripts are Luau, which has no `<const>` or `<close>`; leave it out)"
-        }
-        () if has(&["&", "|", "~", "<<", ">>"]) => {
-            " (scripts are Luau, which has no `&`, `|`, `~` or shifts; use `bit32`)"
-        }
-        () if has(&["!=", "!"]) => " (Lua writes `~=` and `not`)",
-        () => "",
-    }
 }

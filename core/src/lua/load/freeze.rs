@@ -2,7 +2,7 @@
 //!
 //! Whatever can be reached once the top level has run was made by the top level, and so outlasts
 //! every call. Its tables are frozen. Its variables cannot be, so a function among them that
-//! assigns to one is refused.
+//! assigns to one is refused. That is read from its bytecode.
 
 use std::collections::HashSet;
 use std::ffi::{CStr, c_int};
@@ -65,17 +65,16 @@ pub fn freeze(
                     hook: hook_name.clone(),
                     ..script.text.place(Some(line))
                 };
-                for (name, upvalue) in upvalues(lua, function).map_err(broken)? {
+                for (index, (name, upvalue)) in (0..).zip(upvalues(lua, function).map_err(broken)?)
+                {
                     let Some(own) = info.source.as_deref().and_then(&source_of) else {
                         let message = "an iterator made at the top level would remember its place";
                         return Err(
                             at(script, script.line_of(&[&hook])).error(Fault::Script, message)
                         );
                     };
-                    if let Some(line) = own
-                        .analysis
-                        .assignment(info.line_defined.unwrap_or(0), &name)
-                    {
+                    let prototype = index_in_chunk(lua, function).map_err(broken)?;
+                    if let Some(line) = own.assignments.line(prototype, index) {
                         let message = format!(
                             "`{name}` is made when the script loads, so assigning to it would carry over \
                              to other calls and other games; keep state in `vars`"
@@ -102,6 +101,25 @@ fn entries(table: &Table) -> mlua::Result<Vec<(Value, Value)>> {
         Ok(())
     })?;
     Ok(found)
+}
+
+/// The index in its chunk's bytecode of the function that a Luau closure was made from.
+///
+/// mlua's `FunctionInfo` leaves it out, and a line number cannot tell two functions apart.
+#[allow(unsafe_code)]
+fn index_in_chunk(lua: &Lua, function: &Function) -> mlua::Result<usize> {
+    let mut index = -1;
+    // SAFETY: the stack holds just `function`, which level -1 names. `lua_Debug` is plain data, so
+    // zeros are a valid value of it.
+    unsafe {
+        lua.exec_raw::<()>(function, |state| {
+            let mut info: mlua::ffi::lua_Debug = std::mem::zeroed();
+            if mlua::ffi::lua_getinfo(state, -1, c"p".as_ptr(), &mut info) != 0 {
+                index = info.bytecodeid;
+            }
+        })
+    }?;
+    usize::try_from(index).map_err(|_| mlua::Error::runtime("a function has no bytecode"))
 }
 
 /// The names and values of a function's upvalues.

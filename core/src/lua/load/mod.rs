@@ -1,6 +1,7 @@
 //! From a script's text to what it declares.
 
 pub mod analysis;
+pub mod bytecode;
 mod comparisons;
 pub mod compile;
 pub mod declare;
@@ -8,3 +9,4 @@ pub mod entry;
 pub mod freeze;
 pub mod modules;
 pub mod steps;
+mod tokens;

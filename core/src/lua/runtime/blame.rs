@@ -63,10 +63,15 @@ pub fn diagnose(error: &mlua::Error, abort: Option<Abort>) -> Diagnosis {
             Some((numbers.next()??, numbers.next()??))
         });
     let mut message = full.split("\nstack traceback:").next().unwrap_or_default();
-    let begins_with_place = [CHUNK, "prelude:", "lua:"]
-        .iter()
-        .any(|chunk| message.starts_with(chunk));
-    if begins_with_place && let Some((_, rest)) = message.split_once(": ") {
+    // An error that was caught and raised again has one place for each time.
+    let begins_with_place = |text: &str| {
+        [CHUNK, "prelude:", "lua:"]
+            .iter()
+            .any(|chunk| text.starts_with(chunk))
+    };
+    while begins_with_place(message)
+        && let Some((_, rest)) = message.split_once(": ")
+    {
         message = rest;
     }
     let message = match abort {
@@ -74,7 +79,10 @@ pub fn diagnose(error: &mlua::Error, abort: Option<Abort>) -> Diagnosis {
         None if message.contains("not enough memory") => {
             format!("scripts may use {} MiB of memory", MAX_MEMORY >> 20)
         }
-        None if message.contains("stack overflow") => "the script recursed too deeply (stack overflow)".into(),
+        // Luau says the second if the stack overflows again while it reports the first.
+        None if message.contains("stack overflow") || message.contains("error in error handling") => {
+            "the script recursed too deeply (stack overflow)".into()
+        }
         None if message.contains("readonly table") => {
             "a global, a top-level table or one of the game's own cannot be changed, because it would outlast \
                 the call; keep state in `vars`, or use a `local`, or a copy from table.clone"

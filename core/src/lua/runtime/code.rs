@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use mlua::{Function, IntoLuaMulti, Table, Value};
+use mlua::{FromLuaMulti, Function, IntoLuaMulti, Table};
 
 use super::sandbox::Sandbox;
 use crate::internal::lua::Script;
-use crate::internal::lua::locale::in_c_locale;
 use crate::{Error, Place, Result};
 
 pub struct Code {
@@ -46,8 +45,9 @@ impl Code {
         })
     }
 
-    pub fn call(&self, arguments: impl IntoLuaMulti) -> Result<Value> {
-        in_c_locale(|| self.function.call(arguments)).map_err(|error| self.blame(error))
+    pub fn call<R: FromLuaMulti>(&self, arguments: impl IntoLuaMulti) -> Result<R> {
+        let returned = self.sandbox.enter(|| self.function.call(arguments));
+        returned.map_err(|error| self.blame(error))
     }
 
     #[cold]

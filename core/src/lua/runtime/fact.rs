@@ -2,6 +2,7 @@
 
 use crate::internal::engine::{Ruleset, StateView};
 use crate::internal::nouns::{DieId, Id, ObjectId, Seat};
+use crate::internal::words::words;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fact {
@@ -29,6 +30,11 @@ pub enum Fact {
     RoundAgainst(i32),
     CashAgainst(Seat, i32),
     WorthAgainst(Seat, i32),
+}
+
+words! {
+    /// The fields whose comparisons are facts of their own.
+    pub enum SumField { Cash "cash", Worth "worth", Round "round" }
 }
 
 /// What a fact's number is to a script.
@@ -78,6 +84,19 @@ impl Fact {
             Self::WorthAgainst(seat, number) => {
                 position.plain_worth(edition, seat).0.cmp(&number.into()) as i64
             }
+        }
+    }
+
+    pub fn is_unknown_secret(self, value: i64) -> bool {
+        matches!(self, Self::Secret(..) | Self::KnownSecret(..)) && value == NIL
+    }
+
+    pub fn sum_field(self) -> Option<SumField> {
+        match self {
+            Self::Round => Some(SumField::Round),
+            Self::Cash(_) => Some(SumField::Cash),
+            Self::Worth(_) => Some(SumField::Worth),
+            _ => None,
         }
     }
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use mlua::Value;
 
 use super::budget::CallBudget;
-use super::fact::Fact;
+use super::fact::{Fact, SumField};
 use crate::internal::chance::Stream;
 use crate::internal::engine::{Hook, Outbox, Position, Ruleset, StateView, Text};
 use crate::internal::nouns::{Id, ObjectId, Seat};
@@ -38,18 +38,38 @@ pub struct CallContext {
     pub supposed: Option<Box<Position>>,
     pub writable: bool,
     pub bot_seed: Option<Stream>,
-    /// The hooks that are working out a number, from the outermost.
-    pub asking: Vec<Hook>,
+    /// The hooks that are being worked out, from the outermost.
+    pub asking: Vec<Inquiry>,
+    /// Whether it has read a secret that is not in the state.
+    pub met_unknown_secret: bool,
     /// Whether reads are recorded for the memo. It is turned off once there are too many.
     pub records_reads: bool,
     /// Each fact that the call has read, once and in order.
     pub reads: Vec<(Fact, i64)>,
-    /// The comparisons under way: the address of the thing, and once it is read, the fact and its
-    /// value. If an error has left one unfinished, the reads are not to be trusted.
-    pub comparing: Vec<(usize, Option<(Fact, i64)>)>,
+    /// The comparisons under way. If an error has left one unfinished, the reads are not to be
+    /// trusted.
+    pub comparing: Vec<OpenComparison>,
     /// The slot of each variable that it has written, with the last value.
     pub writes: Vec<(u8, i64)>,
     pub outbox: Outbox,
+}
+
+/// A hook that is being worked out. It cannot be asked again until it has answered.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Inquiry {
+    /// A fee, a price or a worth, whoever it is for.
+    Number(Hook),
+    /// `can_buy` may ask about another player or object.
+    CanBuy(Seat, ObjectId),
+}
+
+/// A comparison such as `player.cash >= 100`, whose right side is still to come.
+pub struct OpenComparison {
+    /// The address of the table whose field is compared.
+    thing: usize,
+    field: SumField,
+    /// The field's fact and its value, once it is read.
+    read: Option<(Fact, i64)>,
 }
 
 impl Host {
@@ -66,6 +86,7 @@ impl CallContext {
         self.supposed = None;
         view.vars[..slots].clone_into(&mut self.vars);
         self.asking.clear();
+        self.met_unknown_secret = false;
         self.reads.clear();
         self.comparing.clear();
         self.writes.clear();
@@ -90,11 +111,14 @@ impl CallContext {
                 vars: &self.vars,
             },
         );
+        self.met_unknown_secret |= fact.is_unknown_secret(value);
         match self.comparing.last_mut() {
-            Some((of, read @ None))
-                if *of == thing && self.supposed.is_none() && fact.against(0).is_some() =>
+            Some(open @ OpenComparison { read: None, .. })
+                if open.thing == thing
+                    && fact.sum_field() == Some(open.field)
+                    && self.supposed.is_none() =>
             {
-                *read = Some((fact, value));
+                open.read = Some((fact, value));
             }
             _ => self.note(fact, value),
         }
@@ -110,11 +134,20 @@ impl CallContext {
         })
     }
 
+    /// The script is about to read `field` of the table at the address `thing`, only to compare it.
+    pub fn begin_comparison(&mut self, thing: usize, field: SumField) {
+        self.comparing.push(OpenComparison {
+            thing,
+            field,
+            read: None,
+        });
+    }
+
     /// Ends the innermost comparison. `number` is its other side, if that is a number. Where it
     /// can, it records the comparison's outcome rather than the value, since outcomes recur more
     /// often.
     pub fn compare(&mut self, number: Option<f64>) {
-        let Some((_, Some((fact, value)))) = self.comparing.pop() else {
+        let Some((fact, value)) = self.comparing.pop().and_then(|open| open.read) else {
             return;
         };
         if !self.records_reads {

@@ -1,6 +1,6 @@
 //! One Luau VM with no way out.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Mutex};
 
 use mlua::chunk::ChunkMode;
@@ -25,6 +25,9 @@ use crate::{Error, Fault, Place, Result};
 /// The most garbage that a call may inherit, so that what it can use does not depend on earlier
 /// games.
 const MAX_GARBAGE: usize = 1 << 20;
+/// Luau nests calls through native code 200 deep at most, which takes less stack than this. On a
+/// thread with less left, a script runs on a stack of its own.
+const STACK_NEEDED: usize = 1 << 20;
 const REQUIRE: &str = "`require` is not available but at the top level, for a file named from `./`: require(\"./util\")";
 /// Globals that plain Lua has.
 const WITHHELD: &str = "os io load loadstring loadfile dofile debug coroutine package getfenv setfenv collectgarbage _G \
@@ -48,6 +51,8 @@ pub struct Sandbox {
     scripts: Mutex<Vec<Arc<Script>>>,
     /// The memory in use after the last full collection.
     settled: AtomicUsize,
+    /// Set if a panic has unwound through Luau, which leaves its stack in no known state.
+    is_poisoned: AtomicBool,
 }
 
 /// The functions of the host that the library is built on.
@@ -142,7 +147,22 @@ impl Sandbox {
             lists,
             scripts: Mutex::default(),
             settled: AtomicUsize::new(0),
+            is_poisoned: AtomicBool::new(false),
         })
+    }
+
+    /// Does `work`, which runs a script's code. All such work goes through here.
+    #[inline]
+    pub fn enter<T>(&self, work: impl FnOnce() -> mlua::Result<T>) -> mlua::Result<T> {
+        if self.is_poisoned.load(Relaxed) {
+            return Err(mlua::Error::runtime(
+                "Lua cannot go on after an internal error",
+            ));
+        }
+        let poison = scopeguard::guard((), |()| self.is_poisoned.store(true, Relaxed));
+        let result = stacker::maybe_grow(STACK_NEEDED, 2 * STACK_NEEDED, || in_c_locale(work));
+        scopeguard::ScopeGuard::into_inner(poison);
+        result
     }
 
     /// A frozen list, which the library knows to have no gaps and so lets Luau loop over by itself.
@@ -227,7 +247,7 @@ impl Sandbox {
             .set_name(&name)
             .set_mode(ChunkMode::Binary);
         self.host.budget.renew()?;
-        let returned = in_c_locale(|| chunk.set_environment(globals.clone()).call::<Value>(()));
+        let returned = self.enter(|| chunk.set_environment(globals.clone()).call::<Value>(()));
         self.host.context().outbox.said.clear();
         let returned =
             returned.map_err(|error| self.explain(&error, script.text.place(Some(1))))?;
