@@ -24,9 +24,8 @@ __all__: list[str] = []
 _DEFAULTS = {"players": 2, "edition": "standard", "rules": "", "settings": "", "rounds": 0}
 # An outcome's number is the same at every step. A lower one is read as a place among the step's moves.
 _FIRST_OUTCOME = 400
-_ONE_SEAT = pyspiel.PrivateInfoType.SINGLE_PLAYER
-# Four players, each selling 32 objects at each of 8 landings; and what house rules may add to a round.
-_MOST_MOVES, _MOST_ADDED_MOVES = 1100, 10_000
+# OpenSpiel adds this many chance nodes to a game's decisions, in 32 bits.
+_LONGEST_GAME = 10**9
 
 
 def _type(hides: bool) -> Any:
@@ -81,7 +80,7 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
             min_utility=-1 / (players - 1),
             max_utility=1.0,
             utility_sum=0.0,
-            max_game_length=min(self.start._game.numbers()[2] * (_MOST_MOVES + _MOST_ADDED_MOVES * bool(rules)), 10**9),
+            max_game_length=min(self.start._game.max_decisions(), _LONGEST_GAME),
         )
         self.hides = self.start._game.hides()
         super().__init__(_type(self.hides), info, params)
@@ -95,14 +94,16 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
     def make_py_observer(self, iig_obs_type: Any = None, params: object = None) -> _Observer:
         if params:
             raise ValueError(f"the observer takes no parameters, not {params}")
-        public, recall = (iig_obs_type.public_info, iig_obs_type.perfect_recall) if iig_obs_type else (True, False)
-        if self.hides and iig_obs_type and not (public and iig_obs_type.private_info == _ONE_SEAT):
-            raise ValueError("with secrets, an observer sees what is public together with what one player knows")
-        return _Observer(len(self.start.observation_names) * public, recall, self.hides)
+        return _Observer(self, iig_obs_type or pyspiel.IIGObservationType(perfect_recall=False))
 
 
 class _State(pyspiel.State):  # type: ignore[misc]
     """A player's actions are the gym's."""
+
+    sealed: tuple[tuple[int, str], ...] = ()
+    """Each sealed answer so far, after its seat."""
+    opened = 0
+    """How many of those have been opened."""
 
     def __init__(self, game: _Game, history: Sequence[int] = ()) -> None:
         super().__init__(game)
@@ -140,7 +141,13 @@ class _State(pyspiel.State):  # type: ignore[misc]
         return moves[place] if 0 <= place < len(moves) else f"action {action}"
 
     def _apply_action(self, action: int) -> None:
-        self.game.play(self._action_to_string(self.current_player(), action))
+        player, is_sealed = self.current_player(), self.game._game.is_sealed()
+        move = self._action_to_string(player, action)
+        events = self.game.play(move)
+        if is_sealed and player >= 0:
+            self.sealed += ((player, move),)
+            if any(event["kind"] == "answer" for event in events):
+                self.opened = len(self.sealed)
 
     def is_terminal(self) -> bool:
         return self.game._step() is None
@@ -160,22 +167,73 @@ class _State(pyspiel.State):  # type: ignore[misc]
         """The fingerprint stands for what the state leaves out: the roll-off, the piles, and what waits."""
         return json.dumps(self.game.state(seat) | {"fingerprint": f"{self.game._game.fingerprint(seat):016x}"})
 
+    def public(self, recall: bool) -> str:
+        if recall:
+            return json.dumps({"moves": len(self.history()), "log": self.game.log()})
+        return json.dumps(self.game.state() | {"fingerprint": f"{self.game._game.public_fingerprint():016x}"})
+
+    def private(self, seat: int, recall: bool) -> str:
+        """A seat's secrets and its unopened answer. With `recall`, all its sealed answers and what it was told."""
+        answers = self.sealed if recall else self.sealed[self.opened :]
+        known = {
+            "secrets": self.game.state(seat)["players"][seat].get("secrets", {}),
+            "sealed": [move for player, move in answers if player == seat],
+        }
+        if recall:
+            known["told"] = [event["text"] for event in self.game.log(seat) if event["kind"] == "tell"]
+        return json.dumps(known)
+
 
 class _Observer:
-    """Where all is public, an observer of private things alone has size 0 and sees nothing."""
+    """Sees what is public or not, and the private knowledge of no seat, of one, or of all."""
 
-    def __init__(self, size: int, recall: bool, hides: bool) -> None:
-        self._recall, self._hides, self.tensor = recall, hides, np.zeros(size, np.float32)
-        self.dict = {"observation": self.tensor} if size else {}
+    def __init__(self, game: _Game, kind: Any) -> None:
+        self._public, self._recall, self._hides = kind.public_info, kind.perfect_recall, game.hides
+        self._players = game.num_players()
+        self._private = kind.private_info
+        names = game.start.observation_names
+        secrets = tuple(f"secret.{name}." for name in game.start.state()["players"][0].get("secrets", {}))
+        self._secret_entries = [at for at, name in enumerate(names) if name.startswith(secrets)]
+        self._names = names
+
+        sizes = {"observation": len(names) * self._public}
+        if not self._is_one_seats_view():
+            sizes["secrets"] = len(self._secret_entries) * len(self._seats(0))
+        self.tensor = np.zeros(sum(sizes.values()), np.float32)
+        parts = zip(sizes, np.split(self.tensor, [sizes["observation"]]), strict=False)
+        self.dict = {name: part for name, part in parts if part.size}
+
+    def _is_one_seats_view(self) -> bool:
+        return bool(self._public and self._private == pyspiel.PrivateInfoType.SINGLE_PLAYER)
+
+    def _seats(self, player: int) -> list[int]:
+        """Whose private knowledge it sees, when it observes for `player`."""
+        if self._private == pyspiel.PrivateInfoType.ALL_PLAYERS:
+            return list(range(self._players))
+        return [player] if self._private == pyspiel.PrivateInfoType.SINGLE_PLAYER else []
 
     def set_from(self, state: _State, player: int) -> None:
-        if self.tensor.size:
-            self.tensor[:] = state.game.observe(player)[0]
+        if "observation" in self.dict:
+            self.dict["observation"][:] = state.game.observe(player)[0]
+            if self._secret_entries and not self._is_one_seats_view():
+                self._forget_own_secrets(state, player)
+        if "secrets" in self.dict:
+            secrets = [state.game.observe(seat)[0][self._secret_entries] for seat in self._seats(player)]
+            self.dict["secrets"][:] = np.concatenate(secrets)
+
+    def _forget_own_secrets(self, state: _State, player: int) -> None:
+        revealed = state.game.state()["players"][player]["secrets"]
+        public_names = {f"secret.{name}.{number}" for name, number in revealed.items()}
+        for entry in self._secret_entries:
+            self.dict["observation"][entry] = self._names[entry] in public_names
 
     def string_from(self, state: _State, player: int) -> str:
-        if self._hides:
+        if not self._hides:
+            return str(state.history_str() if self._recall else state) if self._public else ""
+        if self._is_one_seats_view():
             return state.recalled_by(player) if self._recall else state.known_to(player)
-        return str(state.history_str() if self._recall else state) if self.tensor.size else ""
+        parts = [state.public(self._recall)] if self._public else []
+        return "\n".join(parts + [state.private(seat, self._recall) for seat in self._seats(player)])
 
 
 pyspiel.register_game(_type(hides=False), _Game)

@@ -9,7 +9,8 @@ import europoly.pettingzoo
 import numpy as np
 import pyspiel
 import pytest
-from open_spiel.python.algorithms import mcts
+from conftest import write
+from open_spiel.python.algorithms import generate_playthrough, mcts
 from open_spiel.python.observation import make_observation
 from pettingzoo.test import api_test, render_test, seed_test
 
@@ -165,3 +166,50 @@ def test_open_spiels_observers():
     private = make_observation(game, pyspiel.IIGObservationType(public_info=False, perfect_recall=False))
     private.set_from(state, 0)
     assert (private.string_from(state, 0), private.tensor.size) == ("", 0)
+
+
+def test_openspiels_bound_on_the_length_counts_an_editions_own_rules():
+    rule = 'local function ask(game) for _ = 1, 100 do game.players[1]:ask("nod") end end\n'
+    rule += 'return { vars = { n = 0 }, on_round = ask, choices = { nod = { options = { "a", "b" }, on_answer = '
+    rule += (
+        "function(game) game.vars.n += 1 if game.vars.n % 100 == 0 and game.vars.n < 2000 then ask(game) end end } } }"
+    )
+    write("nod.lua", rule)
+    edition = write("nod.toml", 'extends = "standard"\nrules = ["nod.lua"]\nrounds = 1')
+    game = pyspiel.load_game("europoly", {"edition": edition, "settings": "rulings.turn_order:seats"})
+    state, decisions = game.new_initial_state(), 0
+    while not state.is_terminal():
+        decisions += not state.is_chance_node()
+        state.apply_action(state.legal_actions()[0])
+    assert 2000 <= decisions <= game.max_game_length()
+    assert pyspiel.load_game("europoly", {"edition": "tycoon"}).max_game_length() < 10**9
+
+
+@pytest.mark.parametrize("rules", ["sealed", "goals;sealed"])
+def test_openspiel_writes_a_playthrough_of_a_game_with_secrets(rules):
+    text = generate_playthrough.playthrough(f"europoly(rules={rules},rounds=2)", None, seed=1)
+    assert "PublicObservationString" in text
+    assert "PrivateObservationString(1)" in text
+
+
+@pytest.mark.parametrize("recall", [False, True])
+@pytest.mark.parametrize("public", [False, True])
+@pytest.mark.parametrize("private", ["NONE", "SINGLE_PLAYER", "ALL_PLAYERS"])
+def test_each_kind_of_observer_sees_only_its_own_part(recall, public, private):
+    game = pyspiel.load_game("europoly", {"rules": "goals;sealed", "settings": "rulings.turn_order:seats"})
+    kind = pyspiel.IIGObservationType(public, recall, getattr(pyspiel.PrivateInfoType, private))
+    observer = make_observation(game, kind)
+
+    def seen(seat, reds_goal, reds_bid):
+        state = game.new_initial_state()
+        for move in f"roll {reds_goal}", "roll 1", "roll 3 1", "pass", f"tender #{reds_bid}":
+            state.apply_action(state.string_to_action(move))
+        observer.set_from(state, seat)
+        return observer.string_from(state, seat), observer.tensor.tolist()
+
+    for seat in 0, 1:
+        knows = private == "ALL_PLAYERS" or (private == "SINGLE_PLAYER" and seat == 0)
+        (text, tensor), (other_text, other_tensor) = seen(seat, 1, 1), seen(seat, 2, 1)
+        assert (text != other_text, tensor != other_tensor) == (knows, knows)
+        if not (public and private == "SINGLE_PLAYER"):
+            assert (text != seen(seat, 1, 2)[0]) == knows
