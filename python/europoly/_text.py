@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import string
+import sys
 from typing import Any, NoReturn
 
 import gymnasium
+import numpy as np
 from gymnasium import spaces
 from gymnasium.error import CustomSpaceError
 from gymnasium.vector.utils import create_shared_memory
+from numpy.typing import NDArray
 
-from ._env import either
+from ._env import EnvV1, either
 from ._game import Game
 from ._lanes import RENDERING, one_call, whole
-from ._setup import Bot, one_of
+from ._setup import Bot, check_keywords, one_of
 
 CHARACTERS = string.printable + "".join(map(chr, range(0x410, 0x450))) + "ѝé“”„…–—"
 
@@ -23,6 +26,24 @@ class AnyText(spaces.Text):
 
     def contains(self, x: Any) -> bool:
         return isinstance(x, str) and self.min_length <= len(x) <= self.max_length
+
+    def character_index(self, char: str) -> np.int32:
+        """Any other character is numbered by its code point, after these and the index that pads a flattened text."""
+        if char in self.character_set:
+            return super().character_index(char)
+        return np.int32(len(self.character_set) + 1 + ord(char))
+
+
+@spaces.unflatten.register(AnyText)
+def _unflatten(space: AnyText, indices: NDArray[np.int32]) -> str:  # type: ignore[misc]
+    padding = len(space.character_set)
+    used = indices[indices != padding].tolist()
+    return "".join(space.character_list[index] if index < padding else chr(index - padding - 1) for index in used)
+
+
+@spaces.flatten_space.register(AnyText)
+def _flatten_space(space: AnyText) -> spaces.Box:
+    return spaces.Box(0, space.character_index(chr(sys.maxunicode)), (space.max_length,), np.int32)
 
 
 @create_shared_memory.register(AnyText)
@@ -40,6 +61,7 @@ class TextEnv(gymnasium.Env[str, str]):
     metadata: dict[str, Any] = RENDERING
 
     def __init__(self, opponents: Any = None, *, lang: str = "en", strict: bool = False, **keywords: Any) -> None:
+        check_keywords(TextEnv, keywords, passes_to=EnvV1)
         one_of("language", lang, ["en", "bg"])
         self._env = either(opponents=opponents, strict=strict, **keywords)
         self._lanes, self._language, self._strict = self._env._lanes, lang, strict

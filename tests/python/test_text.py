@@ -6,6 +6,7 @@ import europoly
 import pytest
 from conftest import SEATS, expect_snapshot, finish, write
 from gymnasium.error import ResetNeeded
+from gymnasium.spaces import flatten, flatten_space, unflatten
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AsyncVectorEnv
 
@@ -144,3 +145,10 @@ def test_texts_come_whole_from_other_processes():
     envs = AsyncVectorEnv([europoly.TextEnv], shared_memory=False, context="spawn")
     assert envs.reset(seed=1)[0][0] == europoly.TextEnv().reset(seed=1)[0]
     envs.close()
+
+
+def test_a_text_with_any_character_flattens_and_comes_back():
+    env = europoly.TextEnv(settings={"objects.kiosk.en": "Kiosk € 🎲"})
+    text, space = env.reset(seed=1)[0], env.observation_space
+    flat = flatten(space, text)
+    assert ("€ 🎲" in text, flat in flatten_space(space), unflatten(space, flat)) == (True, True, text)
