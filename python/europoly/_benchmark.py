@@ -15,13 +15,12 @@ from functools import cache, cached_property
 from typing import Any, Literal, TypeAlias, TypeVar
 
 from ._lab import Result, evaluate
-from ._layout import Layout
-from ._setup import Player, one_of
+from ._layout import Keywords, Layout, for_each, setup_of
+from ._seating import one_learner
+from ._setup import Player, Setup, one_of
 
 Item = TypeVar("Item")
 Setups: TypeAlias = list[dict[str, Any]]
-
-OPPONENT = "buyer"
 
 
 @dataclass(frozen=True)
@@ -125,6 +124,12 @@ def _name_of(chosen: Suite) -> str:
     return f"{chosen.name} (changed)" if chosen.name in SUITES and chosen != _fixed(chosen.name) else chosen.name
 
 
+def _table(_name: str, keywords: Keywords) -> tuple[list[Player], Setup]:
+    """A setup's opponents, and its other keywords."""
+    (_learner, *opponents), _seat = one_learner(keywords.get("opponents"), keywords.get("players"), 0)
+    return opponents, setup_of(keywords)
+
+
 def benchmark(
     policy: Player,
     suite: str | Suite,
@@ -133,12 +138,19 @@ def benchmark(
     split: Literal["test", "train"] = "test",
     threads: int = 1,
 ) -> Result:
-    """The policy's mean win rate against `buyer` over a suite's setups, with each deal played from both seats."""
+    """The policy's mean win rate over a suite's setups, with each deal played from every seat.
+
+    It plays against `buyer`, unless a setup names its opponents.
+    """
     one_of("split", split, ["test", "train"])
     chosen, results = suite if isinstance(suite, Suite) else _fixed(suite), []
     batch: dict[str, Any] = {"games": chosen.games if games is None else games, "threads": threads, "duplicate": True}
-    for number, setup in enumerate(getattr(chosen, split)):
-        report = evaluate({"ours": policy}, OPPONENT, seed=chosen.seed + number, layout=chosen.layout, **batch, **setup)
+    tables = for_each(split, getattr(chosen, split), {}, _table)
+    if not tables:
+        raise ValueError(f"the suite {chosen.name} has no {split} setups")
+    for number, (opponents, setup) in enumerate(tables):
+        seed = chosen.seed + number
+        report = evaluate({"ours": policy}, opponents, seed=seed, layout=chosen.layout, **batch, **setup)
         rate = {key: report["bots"][0][key] for key in ("win_rate", "interval")}
         results.append({"setup": number, "games": report["games"], **rate})
     mean = statistics.fmean(it["win_rate"] for it in results)

@@ -259,3 +259,15 @@ def test_self_play_has_a_column_for_every_seat_of_the_largest_table():
         ended += turn.terminated.sum()
     assert ended > 40
     assert [len(env.game(lane).state()["players"]) for lane in range(40)] == (env.setup + 2).tolist()
+
+
+def test_a_suite_of_ones_own_is_scored_against_its_opponents_or_refused():
+    def score(test):
+        return europoly.benchmark("shrewd", europoly.Suite("mine", 1, [{}], test, 200))["win_rate"]
+
+    assert score([{"opponents": "random"}]) == score([{"players": ["human", "random"]}]) > score([{}])
+    assert score([{"opponents": ["buyer"] * 2}]) == score([{"players": 3}])
+    with pytest.raises(ValueError, match="has no test setups"):
+        score([])
+    with pytest.raises(ValueError, match=r"test\[0\]: .*disagree"):
+        score([{"opponents": "random", "players": 3}])
