@@ -55,5 +55,13 @@ for _id, _suffix in ("Europoly-v0", ""), ("Europoly-v1", "V1"):
         order_enforce=False,
         disable_env_checker=True,
     )
-# Gymnasium would warn that v0 is out of date wherever it found a later version of the name. Both are kept up.
-gymnasium.spec("Europoly-v1").name = "EuropolyV1"
+
+
+class _Alongside(int):
+    """A version that is kept up beside the earlier ones. Gymnasium calls an id out of date if another is greater."""
+
+    def __gt__(self, other: int) -> bool:
+        return False
+
+
+gymnasium.spec("Europoly-v1").version = _Alongside(1)

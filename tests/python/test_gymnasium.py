@@ -271,11 +271,11 @@ def test_the_seed_is_kept_when_the_generator_is_looked_at_first():
     assert europoly.VectorEnv(2, seed=5).np_random_seed == 5
 
 
-@pytest.mark.parametrize("new", [europoly.Env, europoly.VectorEnv])
+@pytest.mark.parametrize("new", [europoly.Env, europoly.VectorEnv, europoly.TextEnv])
 def test_an_unknown_option_or_keyword_is_refused_in_the_calls_own_terms(new):
     with pytest.raises(ValueError, match="unknown option 'typo'"):
         new().reset(options={"typo": 1})
-    with pytest.raises(TypeError, match=r"unexpected keyword argument 'games'$"):
+    with pytest.raises(TypeError, match=rf"^{new.__name__}\(\) got an unexpected keyword argument 'games'$"):
         new(games=1)
     with pytest.raises(TypeError, match="did you mean 'seat'"):
         new(seats=1)
@@ -322,3 +322,52 @@ def test_sampled_actions_are_legal_and_even():
     masks, actions = env.reset(seed=1)[1]["action_mask"], env.sample_actions()
     assert masks[np.arange(4000), actions].all()
     assert 0.47 < actions[masks[:, 1] == 1].mean() < 0.53
+
+
+@pytest.mark.filterwarnings("error")
+def test_both_versions_are_listed_and_neither_is_out_of_date():
+    with pytest.raises(gymnasium.error.VersionNotFound, match=r"\[ `v0`, `v1` \]"):
+        gymnasium.spec("Europoly-v2")
+    for version in 0, 1:
+        spec = gymnasium.make(f"Europoly-v{version}").spec
+        assert (spec.name, spec.version) == ("Europoly", version)
+
+
+def test_a_kept_array_rolls_back_with_its_lanes():
+    def opponent(observations, masks):
+        if calls.pop():
+            raise KeyError
+        return last_legal(observations, masks)
+
+    calls = [False] * 100
+    envs = europoly.VectorEnv(64, opponent, copy=False)
+    kept, info = envs.reset(seed=1)
+    before, calls = kept.copy(), [True, False]
+    with pytest.raises(KeyError):
+        envs.step(last_legal(kept, info["action_mask"]))
+    same(kept, before)
+
+
+@pytest.mark.parametrize("new", [europoly.VectorEnv, europoly.SelfPlay])
+def test_a_kept_array_may_be_unpickled_from_read_only_buffers(new):
+    envs, buffers = new(4, copy=False), []
+    envs.reset(seed=1)
+    data = pickle.dumps(envs, protocol=5, buffer_callback=buffers.append)
+    again = pickle.loads(data, buffers=[bytes(buffer) for buffer in buffers])
+    same(tuple(again.step([0] * 4)), tuple(envs.step([0] * 4)))
+
+
+@pytest.mark.parametrize("number", [2**63, 2**64, -(2**64), 10**60])
+def test_a_huge_number_is_refused_by_its_name(number):
+    env, envs = europoly.Env(), europoly.VectorEnv(2)
+    env.reset(seed=1), envs.reset(seed=1)
+    for play in europoly.Game(seed=1).play, env.step, lambda action: envs.step([action, action]):
+        with pytest.raises(ValueError, match="action's number"):
+            play(number)
+    with pytest.raises(ValueError, match=r"^seed (is too large|cannot be negative)"):
+        europoly.Game(seed=2 * number)
+
+
+def test_a_policy_that_returns_logits_is_told_its_shape():
+    with pytest.raises(TypeError, match=r"a policy must return \d+ whole numbers.* shape \(\d+, 15\).* logits"):
+        europoly.evaluate(lambda observations, masks: masks * 0.5, games=4)
