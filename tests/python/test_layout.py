@@ -1,5 +1,6 @@
 """The shape of the Rust source: which folder may use which, and what is kept apart."""
 
+import ast
 import graphlib
 import re
 import subprocess
@@ -44,7 +45,7 @@ SHARED = {"internal", "Error", "ErrorKind", "Fault", "Place", "Result", "phrase"
 def sources(folder):
     """Each file's code, without its comments and its tests."""
     for file in sorted(folder.rglob("*.rs")):
-        if file.stem not in ("tests", "random_rules", "compat"):
+        if not file.stem.endswith("tests") and file.stem not in ("random_rules", "compat"):
             code = file.read_text(encoding="utf-8").split("#[cfg(test)]\nmod tests {")[0]
             yield file, re.sub(r"//.*", "", code)
 
@@ -116,6 +117,59 @@ def test_one_word_names_one_type():
                 homes[name].append(file.relative_to(ROOT).as_posix())
     assert homes["Agent"] == ["core/src/agent/description.rs"]
     assert {name: files for name, files in homes.items() if len(files) > 1} == {}
+
+
+RUST_WRITERS = (
+    r"File::(?:create\w*|options)|OpenOptions|fs::(?:write|copy|rename|hard_link)|tempfile::|from_path\(|_history\("
+)
+PYTHON_WRITERS = re.compile(
+    r"open|fdopen|write_text|write_bytes|save|savez|savez_compressed|savetxt|tofile|dump|to_csv|mkstemp"
+    r"|\w*TemporaryFile|ZipFile|FileIO|copyfile|rename"
+)
+
+
+def rust_writers(folder):
+    return {
+        (file.name, call)
+        for file, code in sources(folder)
+        if file != ROOT / "core/src/output.rs"
+        for call in re.findall(RUST_WRITERS, code)
+    }
+
+
+def python_writers(folder):
+    """Each call that could write a file, with its first argument."""
+    calls = (
+        (file.name, node)
+        for file in folder.glob("*.py")
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Call)
+    )
+    return {
+        (file, f"{ast.unparse(call.func)}({', '.join(map(ast.unparse, call.args[:1]))})")
+        for file, call in calls
+        if PYTHON_WRITERS.fullmatch(ast.unparse(call.func).rpartition(".")[2])
+    }
+
+
+def test_there_is_one_way_to_write_a_file():
+    """It is `core/src/output.rs`. What is listed here writes through it, or writes nothing of the user's."""
+    assert set().union(*(rust_writers(ROOT / crate / "src") for crate in ("core", "repl", "python"))) == {
+        ("file_lock.rs", "File::options"),  # A lock's file is empty.
+        ("input.rs", "_history("),  # The line editor keeps its own history.
+    }
+    assert python_writers(ROOT / "python/europoly") == {
+        ("_expert.py", "self._native.save(path)"),
+        ("_game.py", "self._game.save(path)"),
+        ("_record.py", "np.savez_compressed(file)"),
+    }
+
+
+def test_another_way_to_write_a_file_is_found(tmp_path):
+    (tmp_path / "new.rs").write_text("std::fs::write(path, text)")
+    (tmp_path / "new.py").write_text("with draft.open('xb') as file: pass")
+    assert rust_writers(tmp_path) == {("new.rs", "fs::write")}
+    assert python_writers(tmp_path) == {("new.py", "draft.open('xb')")}
 
 
 def test_the_tests_the_command_and_the_wheel_share_one_build():
