@@ -6,6 +6,7 @@ import os
 import random
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -213,6 +214,31 @@ def undoing(number: int) -> float:
     return 200 / spent
 
 
+def describing(number: int) -> float:
+    """Accounts a second of a game in that round."""
+    game, started = in_round(number), time.perf_counter()
+    for _ in range(200):
+        game.describe(0)
+    return 200 / (time.perf_counter() - started)
+
+
+LANES_IN_USE = """
+import resource, sys, europoly
+envs = europoly.VectorEnv(int(sys.argv[1]), rules=["auction"], copy=False)
+envs.reset(seed=1)
+for _ in range(300):
+    envs.step(envs.sample_actions())
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+"""
+
+
+def lane_bytes() -> float:
+    """What one more lane under `auction` adds to a process's peak memory, with its row of output."""
+    few, many = 16_384, 65_536
+    peaks = [int(subprocess.check_output([sys.executable, "-c", LANES_IN_USE, str(it)])) for it in (few, many)]
+    return 1024 * (peaks[1] - peaks[0]) / (many - few)
+
+
 def autosaving(number: int) -> float:
     """`next`s a second at the prompt, each with its autosave, over the 200 from that round on."""
     with tempfile.TemporaryDirectory() as home:
@@ -264,6 +290,7 @@ PAIRS: dict[str, tuple[Rate, Rate]] = {
     "simulate: two threads / one": (partial(simulate, 300_000, 2), partial(simulate, 300_000)),
     "8192 lanes: two threads / one": (partial(lanes_alone, 8192, 2), partial(lanes_alone, 8192, 1)),
     "undo: round 10,000 / round 10": (partial(undoing, 10_000), partial(undoing, 10)),
+    "describe in round 10,000 / in round 100": (partial(describing, 10_000), partial(describing, 100)),
     "autosave: round 10,000 / round 10": (partial(autosaving, 10_000), partial(autosaving, 10)),
     "ten times the games": (partial(simulate, 500_000), partial(simulate, 50_000)),
     "ten times the lanes": (partial(lanes_alone, 10_240, 1), partial(lanes_alone, 1024, 1)),
@@ -302,6 +329,8 @@ def main() -> None:
             )
     if not args.words or "rules" in args.words:
         rules(args.repeats)
+    if not args.words or "memory" in args.words:
+        print(f"\nA lane under auction: {lane_bytes():,.0f} bytes")
     if not args.words:
         search = "simulate --players search,buyer --games 1000 --threads 1 --seed 1"
         started = time.perf_counter()
