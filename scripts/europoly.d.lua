@@ -237,6 +237,6 @@ function Object:set_level(level) end
 ---@field on_short? (fun(game: europoly.Game, player: europoly.Player, amount: integer, why: europoly.Why, creditor: europoly.Player?)) Cash does not cover a debt; before any sale.
 ---@field on_ruin? (fun(game: europoly.Game, player: europoly.Player, creditor: europoly.Player?)) A debt is hopeless; before all is sold.
 ---@field on_bankrupt? (fun(game: europoly.Game, player: europoly.Player, creditor: europoly.Player?)) After a bankruptcy, if the game goes on.
----@field on_end? (fun(game: europoly.Game, ending: "last_standing"|"time"|"cap"|"rule", winners: europoly.Player[]): europoly.Player[]?) Return other winners.
+---@field on_end? (fun(game: europoly.Game, ending: "last_standing"|"time"|"cap"|"rule", winners: europoly.Player[]): (europoly.Player[]|europoly.Player)?, europoly.Player?, europoly.Player?, europoly.Player?) Return other winners, as a list or one by one.
 ---@field label? (fun(game: europoly.Game, object: europoly.Object): europoly.Text|false|nil) A few letters for its square.
 ---@field status? (fun(game: europoly.Game, player: europoly.Player): europoly.Text|false|nil) A few words beside their cash.
