@@ -22,6 +22,10 @@ except (MemoryError, ValueError) as error:
     [
         ("europoly.VectorEnv(2**17, rules=['auction']).reset(seed=1)", "fits"),
         ("europoly.VectorEnv(2**20, rules=['auction'])", "MemoryError there is not enough memory for 1048576 lanes"),
+        (
+            "room = bytearray(700 << 20); europoly.Game(rules=['loan'])",
+            "MemoryError",
+        ),
         ("europoly.record(games=10**6)", "MemoryError there is not enough memory for the record"),
         ("europoly.evaluate('buyer', games=10**8, results=True)", "MemoryError"),
         ("europoly.tune({'start_cash': range(10**8)}, 'rounds=9')", "ValueError start_cash has more than"),

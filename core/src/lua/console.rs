@@ -7,7 +7,7 @@ use mlua::{MultiValue, Table};
 
 use super::api::{handles::Handles, replay, show};
 use super::load::analysis::analyse;
-use super::load::compile::{SyntaxError, bytecode, on_a_deep_stack};
+use super::load::compile::{SyntaxError, bytecode, check_room_to_parse, on_a_deep_stack};
 use super::runtime::sandbox::Sandbox;
 use super::values::broken;
 use super::{LuaRules, Vm};
@@ -73,6 +73,7 @@ impl Console {
         bot_seed: u64,
     ) -> Result<(Vec<String>, Option<Intervention>)> {
         let at = Place::new("lua", None);
+        check_room_to_parse()?;
         let bytecode =
             compile(code).map_err(|error| at.clone().error(Fault::Script, error.message))?;
         let chunk = self
@@ -81,6 +82,7 @@ impl Console {
             .load(&bytecode[..])
             .set_name("=lua")
             .set_mode(ChunkMode::Binary);
+        self.sandbox.add_loop_guard(&self.globals, code)?;
         let stream = Some(Stream::new(bot_seed));
         self.sandbox
             .show(view, self.handles.ruleset.slots(), |call| {

@@ -501,7 +501,7 @@ impl Hooks {
     }
 
     /// All the winners that `on_end` has returned, if it names any. After the first value, only
-    /// players and lists count, since a call such as `assert` returns more than was meant.
+    /// players count, since a helper or `assert` may return more than was meant.
     fn winners(
         &self,
         rule: RuleId,
@@ -510,7 +510,8 @@ impl Hooks {
     ) -> mlua::Result<Option<Set<Seat>>> {
         let mut winners = None;
         for (index, value) in returned.iter().enumerate() {
-            if value.is_table() || (index == 0 && !value.is_nil()) {
+            let is_player = self.handles(rule).players.find::<Seat>(value).is_some();
+            if is_player || (index == 0 && !value.is_nil()) {
                 let all = winners.get_or_insert(Set::EMPTY);
                 for seat in self.winners_in(rule, ending, value)?.iter() {
                     all.insert(seat);

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::load::analysis::{Analysis, Rewritten, analyse};
 use super::load::bytecode::Assignments;
-use super::load::compile::{SyntaxError, bytecode, on_a_deep_stack};
+use super::load::compile::{SyntaxError, bytecode, check_room_to_parse, on_a_deep_stack};
 use super::load::modules::{self, MAX_MODULES, Sources};
 use super::{SHIPPED_BOTS, SHIPPED_RULES};
 
@@ -163,6 +163,7 @@ impl Script {
             // Marks may take a function over one of the compiler's limits.
             Ok((bytecode(&marked).or_else(|_| bytecode(&guarded))?, analysis))
         };
+        check_room_to_parse()?;
         let (bytecode, analysis) = on_a_deep_stack(work).map_err(fail)?;
         let assignments = Assignments::read(&bytecode)
             .ok_or_else(|| text.error(None, "the script's bytecode cannot be checked for state"))?;

@@ -124,6 +124,26 @@ fn every_table_that_outlasts_a_call_is_frozen() {
 }
 
 #[test]
+fn next_remembers_nothing_of_the_top_level() {
+    let source = "local t = { a = 1, c = 3 } next(t) t.b = 2
+        return { on_turn = function(g) assert(next(t, 'a') == 'b', 'stale') end }";
+    let (_, end) = play_source(source).unwrap();
+    assert!(!end.winners().is_empty());
+}
+
+#[test]
+fn no_name_of_a_script_takes_the_place_of_the_loop_guard() {
+    for shadow in [
+        "local function __each(...) return ... end",
+        "function __each(...) return ... end local __each2 = __each",
+    ] {
+        let source = format!("{shadow} for _ in {{ [print] = 1, [next] = 2 }} do end return {{}}");
+        let message = load(&source).err().unwrap().to_string();
+        assert!(message.contains("no fixed order"), "{message}");
+    }
+}
+
+#[test]
 fn what_is_read_beside_a_comparison_is_not_replayed() {
     for comparison in [
         "game.worth ~= note()",
@@ -152,6 +172,8 @@ fn every_player_that_on_end_returns_wins() {
         ("p[2], p[3]", &[1, 2][..]),
         ("{ p[1] }, p[3]", &[0, 2]),
         ("nil, p[2], false", &[1]),
+        ("p[2], { score = 3 }, g.objects[1]", &[1]),
+        ("{ p[2] }, p", &[1]),
         ("assert(p[3], 'there are three')", &[2]),
     ] {
         let source =

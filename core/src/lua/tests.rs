@@ -112,6 +112,16 @@ fn a_hint_comes_from_the_token_at_fault() {
             None,
         ),
         ("local x = { a = 1 ~= 2 b = `a & b` }", None),
+        ("local a = 1 :: any :: number", None),
+        (
+            "local function f(x: List<<T>(T) -> T>) return 1 1 end",
+            None,
+        ),
+        ("local t = {} t.nope('see math.type')", None),
+        (
+            "math.type(1) -- function math.type",
+            Some("one kind of number"),
+        ),
         ("local x = 1 & 2", Some("bit32")),
         ("local x = ('--'):len() | 2", Some("bit32")),
         ("local x = ~1", Some("bit32")),
@@ -123,7 +133,9 @@ fn a_hint_comes_from_the_token_at_fault() {
         ("if !a then end", Some("`~=` and `not`")),
     ] {
         let message = load(source).err().unwrap().to_string();
-        let has_any = message.contains("scripts are Luau") || message.contains("Lua writes");
+        let has_any = ["scripts are Luau", "Lua writes", "there is no"]
+            .iter()
+            .any(|hint| message.contains(hint));
         assert!(
             hint.map_or(!has_any, |hint| message.contains(hint)),
             "{source}: {message}"

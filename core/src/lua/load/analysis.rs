@@ -59,10 +59,31 @@ pub struct Rewritten {
     pub marked: String,
 }
 
+/// The library's function that every `for … in` goes through.
+pub const LOOP_GUARD: &str = "__each";
+
+/// What [`LOOP_GUARD`] is called in `source`: a name that it does not use, and so cannot shadow.
+pub fn loop_guard_name(source: &str) -> String {
+    let taken: HashSet<&str> = source
+        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+        .filter(|word| word.starts_with(LOOP_GUARD))
+        .collect();
+    let mut name = LOOP_GUARD.to_owned();
+    let mut number = 1;
+    while taken.contains(name.as_str()) {
+        number += 1;
+        name = format!("{LOOP_GUARD}{number}");
+    }
+    name
+}
+
 /// Luau must have compiled `source` already.
 pub fn analyse(source: &str) -> Result<(Rewritten, Analysis), SyntaxError> {
     let (tree, pads) = parse(source)?;
-    let mut reader = Analyser::default();
+    let mut reader = Analyser {
+        loop_guard: loop_guard_name(source),
+        ..Analyser::default()
+    };
     reader.visit_ast(&tree);
     reader.analysis.return_line = tree.nodes().last_stmt().map_or(1, line_of);
     let mut tokens = Vec::from_iter(tree.nodes().tokens());
@@ -125,6 +146,7 @@ fn pad_skips(source: &str) -> (String, Vec<usize>) {
 struct Analyser {
     analysis: Analysis,
     scopes: Vec<Vec<String>>,
+    loop_guard: String,
     /// What goes where in the source, and whether it is one of the [`marks`].
     insertions: Vec<(usize, String, bool)>,
 }
@@ -198,7 +220,7 @@ impl Visitor for Analyser {
         self.scopes.push(repeat.names().iter().map(word).collect());
         self.insertions.push((
             repeat.in_token().token().end_position().bytes(),
-            " __each(".into(),
+            format!(" {}(", self.loop_guard),
             false,
         ));
     }

@@ -4,6 +4,9 @@ use mlua::chunk::Compiler;
 
 use super::tokens::dialect_hint;
 use crate::internal::lua::locale::in_c_locale;
+use crate::internal::memory::check_available;
+
+const DEEP_STACK: usize = 256 << 20;
 
 pub struct SyntaxError {
     pub line: usize,
@@ -22,13 +25,18 @@ impl SyntaxError {
     }
 }
 
+/// Fails if [`on_a_deep_stack`] could not get its stack, which would be no fault of the script.
+pub fn check_room_to_parse() -> crate::Result<()> {
+    check_available(DEEP_STACK, "reading a script")
+}
+
 /// Parsers recurse as deeply as a script nests, whatever stack the caller has.
 pub fn on_a_deep_stack<T: Send>(
     work: impl FnOnce() -> Result<T, SyntaxError> + Send,
 ) -> Result<T, SyntaxError> {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new()
-            .stack_size(256 << 20)
+            .stack_size(DEEP_STACK)
             .spawn_scoped(scope, work);
         let thread = thread.map_err(|error| SyntaxError::new(1, error.to_string()))?;
         thread

@@ -9,4 +9,4 @@ pub mod entry;
 pub mod freeze;
 pub mod modules;
 pub mod steps;
-mod tokens;
+pub mod tokens;

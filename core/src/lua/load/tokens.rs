@@ -1,5 +1,4 @@
-//! A script's tokens, for text that does not parse: hints at its mistakes, and Luau's syntax that
-//! the parser lacks.
+//! A script's tokens: hints at its mistakes, and Luau's syntax that the parser lacks.
 
 use std::ops::Range;
 
@@ -64,6 +63,35 @@ pub fn without_unparsed_syntax(source: &str) -> String {
     text
 }
 
+/// A field of a name, such as `math.type`, where a script's code has it.
+pub struct Field<'a> {
+    pub table: &'a str,
+    pub name: &'a str,
+    pub line: usize,
+    /// Whether it is assigned or declared here, and not read.
+    pub is_defined: bool,
+}
+
+/// Every `NAME.NAME` of `source` that is no part of a longer path.
+pub fn fields(source: &str) -> Vec<Field<'_>> {
+    let lexemes = lexemes(source);
+    let text_at = |index: Option<usize>| Some(lexemes.get(index?)?.text);
+    let mut fields = Vec::new();
+    for (index, run) in lexemes.windows(3).enumerate() {
+        let before = text_at(index.checked_sub(1));
+        let after = text_at(Some(index + 3));
+        if run[1].text == "." && before != Some(".") && after != Some(".") {
+            fields.push(Field {
+                table: run[0].text,
+                name: run[2].text,
+                line: run[2].line,
+                is_defined: before == Some("function") || after == Some("="),
+            });
+        }
+    }
+    fields
+}
+
 /// Names the piece of another Lua at which Luau stopped, if it is one. `cause` is Luau's message
 /// about `line`.
 pub fn dialect_hint(source: &str, line: usize, cause: &str) -> Option<&'static str> {
@@ -77,13 +105,19 @@ pub fn dialect_hint(source: &str, line: usize, cause: &str) -> Option<&'static s
     };
 
     let is_name = |word: &str| word.starts_with(|c: char| c.is_alphabetic() || c == '_');
-    let has_goto = words
-        .windows(2)
-        .any(|pair| pair[0] == "goto" && is_name(pair[1]));
-    let has_label = words.windows(3).any(|run| run[0] == "::" && run[2] == "::");
+    let is_goto = |first: &str, second: &str| first == "goto" && is_name(second);
+    let has_goto = words.windows(2).any(|pair| is_goto(pair[0], pair[1]));
+    // Elsewhere, `x :: A :: B` would be two casts.
+    let may_have_labels = words.first() == Some(&"::")
+        || lexemes
+            .windows(2)
+            .any(|pair| is_goto(pair[0].text, pair[1].text));
+    let has_label = may_have_labels && words.windows(3).any(|run| run[0] == "::" && run[2] == "::");
     let has_attribute = has(&["<", "const", ">"]) || has(&["<", "close", ">"]);
-    // Luau reads `a << b` as the start of a list of types.
-    let has_shift = has(&["<", "<"]) && !has(&[">", ">"]) || has(&[">", ">"]) && stopped_at(">");
+    // Luau reads `a << b` as the start of a list of types, which a `>` would close.
+    let mut from_two_brackets = words.windows(2).skip_while(|pair| *pair != ["<", "<"]);
+    let has_left_shift = has(&["<", "<"]) && from_two_brackets.all(|pair| pair[1] != ">");
+    let has_shift = has_left_shift || has(&[">", ">"]) && stopped_at(">");
     if has_goto || has_label {
         Some("scripts are Luau, which has no `goto`; use `break`, `continue` or a function")
     } else if has_attribute && stopped_at("<") {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use mlua::{Lua, Table, Value};
 
 use super::budget::Abort;
+use crate::internal::lua::load::tokens::{Field, fields};
 use crate::internal::suggest::nearest;
 use crate::internal::text::MAX_LINE;
 
@@ -125,21 +126,30 @@ const ELSEWHERE: [(&str, &str); 9] = [
     ("string.dump", "scripts see only the game"),
 ];
 
-/// Why a line that met a nil did so, if it names something that the library lacks.
-pub fn lacking(line: &str, source: &str, library: &Table) -> Option<String> {
-    let mut paths = line.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '.');
-    paths.find_map(|path| missing_from_library(path, source, library))
+/// Why `source` met a nil, if it names something that the library lacks. Only `line` is searched,
+/// if that is known.
+pub fn lacking(source: &str, line: Option<usize>, library: &Table) -> Option<String> {
+    let fields = fields(source);
+    let is_scripts_own = |field: &Field| {
+        let mut defined = fields.iter().filter(|other| other.is_defined);
+        defined.any(|other| other.table == field.table && other.name == field.name)
+    };
+    fields
+        .iter()
+        .filter(|field| line.is_none_or(|line| field.line == line))
+        .filter_map(|field| Some((field, missing_from_library(field, library)?)))
+        .find(|(field, _)| !is_scripts_own(field))
+        .map(|(_, why)| why)
 }
 
-/// An explanation, if `path` is like `math.type`, and neither the library nor `source` defines it.
-fn missing_from_library(path: &str, source: &str, library: &Table) -> Option<String> {
-    let (table, name) = path.split_once('.')?;
-    let table: Table = library.raw_get(table).ok()?;
-    let is_own =
-        source.contains(&format!("function {path}")) || source.contains(&format!("{path} = "));
-    if is_own || name.contains('.') || table.contains_key(name).ok()? {
+/// An explanation, if `field` is like `math.type`: of one of the library's tables, but not in it.
+fn missing_from_library(field: &Field, library: &Table) -> Option<String> {
+    let table: Table = library.raw_get(field.table).ok()?;
+    let name = field.name;
+    if table.contains_key(name).ok()? {
         return None;
     }
+    let path = format!("{}.{name}", field.table);
     if let Some((_, help)) = ELSEWHERE.iter().find(|(known, _)| *known == path) {
         return Some(format!("there is no `{path}`: {help}"));
     }

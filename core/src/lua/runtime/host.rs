@@ -1,5 +1,6 @@
 //! What a script's callbacks share with the host.
 
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use mlua::Value;
@@ -26,6 +27,8 @@ pub struct Host {
     /// The version of the library.
     pub library: usize,
     pub askable: Mutex<Vec<(Hook, Askable)>>,
+    /// Whether the library's `next` has remembered the keys of a table.
+    pub(super) has_walks: AtomicBool,
 }
 
 /// The call under way. A callback can see the game only through [`CallContext::read`], so that

@@ -90,8 +90,8 @@ local function need_table(name, items)
   end
 end
 
--- For each table that `next` is going through: its keys, and the place of each.
-local walks = setmetatable({}, { __mode = "k" })
+-- For each table that `next` is going through: its keys, and the place of each. The host empties it between calls.
+local walks = setmetatable(host.walks, { __mode = "k" })
 
 local function knows_all(walk, fields)
   for key in next, fields do
@@ -119,6 +119,7 @@ function library.next(items, last)
       walk.place[key] = at
     end
     walks[fields] = walk
+    host.note_walk()
   end
   for at = if last == nil then 1 else walk.place[last] + 1, #walk.keys do
     local value = rawget(fields, walk.keys[at])

@@ -13,6 +13,7 @@ use super::raw::{add_marks, count_steps, names_a_mark};
 use crate::internal::chance::Stream;
 use crate::internal::engine::StateView;
 use crate::internal::interrupt;
+use crate::internal::lua::load::analysis::{LOOP_GUARD, loop_guard_name};
 use crate::internal::lua::load::{compile::bytecode, freeze::freeze};
 use crate::internal::lua::locale::in_c_locale;
 use crate::internal::lua::script::{LIBRARY, Script};
@@ -47,6 +48,8 @@ pub struct Sandbox {
     library: Table,
     /// The lists that the host has made, as keys.
     lists: Table,
+    /// Where the library's `next` remembers the keys of the tables that it is going through.
+    walks: Table,
     /// In the order of their chunks' numbers.
     scripts: Mutex<Vec<Arc<Script>>>,
     /// The memory in use after the last full collection.
@@ -78,6 +81,13 @@ fn library_callbacks(lua: &Lua, host: &Arc<Host>) -> mlua::Result<Table> {
         )),
     };
     callbacks.raw_set("random", lua.create_function(random)?)?;
+
+    let shared = host.clone();
+    let note_walk = move |_: &Lua, ()| {
+        shared.has_walks.store(true, Relaxed);
+        Ok(())
+    };
+    callbacks.raw_set("note_walk", lua.create_function(note_walk)?)?;
 
     let metatable = |_: &Lua, table: Table| Ok(table.metatable());
     callbacks.raw_set("metatable", lua.create_function(metatable)?)?;
@@ -133,6 +143,8 @@ impl Sandbox {
         let callbacks = library_callbacks(&lua, &host)?;
         let lists = lua.create_table()?;
         callbacks.raw_set("lists", &lists)?;
+        let walks = lua.create_table()?;
+        callbacks.raw_set("walks", &walks)?;
         let library = lua
             .load(&LIBRARIES[version - 1][..])
             .set_name("=prelude")
@@ -145,6 +157,7 @@ impl Sandbox {
             host,
             library,
             lists,
+            walks,
             scripts: Mutex::default(),
             settled: AtomicUsize::new(0),
             is_poisoned: AtomicBool::new(false),
@@ -197,6 +210,14 @@ impl Sandbox {
         Ok(globals)
     }
 
+    /// Gives `globals` the function that the loops of `source` go through.
+    pub fn add_loop_guard(&self, globals: &Table, source: &str) -> Result<()> {
+        let guard: Value = self.library.raw_get(LOOP_GUARD).map_err(broken)?;
+        globals
+            .raw_set(loop_guard_name(source), guard)
+            .map_err(broken)
+    }
+
     /// Runs a script's top level, freezes all that it made, and returns its table.
     pub fn run(&self, script: &Arc<Script>) -> Result<Table> {
         match self.run_file(script, &mut Vec::new())? {
@@ -221,6 +242,7 @@ impl Sandbox {
             return Ok(returned.clone());
         }
         let globals = self.globals().map_err(broken)?;
+        self.add_loop_guard(&globals, &script.text.source)?;
         let mut modules = Vec::new();
         if !names_a_mark(&script.text.source) {
             add_marks(&self.lua, &globals).map_err(broken)?;
@@ -246,7 +268,7 @@ impl Sandbox {
             .load(&script.bytecode[..])
             .set_name(&name)
             .set_mode(ChunkMode::Binary);
-        self.host.budget.renew()?;
+        self.begin_call()?;
         let returned = self.enter(|| chunk.set_environment(globals.clone()).call::<Value>(()));
         self.host.context().outbox.said.clear();
         let returned =
@@ -289,6 +311,16 @@ impl Sandbox {
         if self.lua.used_memory() > self.settled.load(Relaxed) + MAX_GARBAGE {
             self.collect()?;
         }
+        self.begin_call()
+    }
+
+    /// Leaves nothing of earlier calls for the next one to find.
+    #[inline]
+    fn begin_call(&self) -> Result<()> {
+        if self.host.has_walks.load(Relaxed) {
+            self.walks.clear().map_err(broken)?;
+            self.host.has_walks.store(false, Relaxed);
+        }
         self.host.budget.renew()
     }
 
@@ -315,19 +347,16 @@ impl Sandbox {
         let traced =
             line.and_then(|(chunk, line)| Some((lock(&self.scripts).get(chunk)?.clone(), line)));
         let mut source = code;
-        let mut failing_line = code;
+        let mut failing_line = None;
         if let Some((script, line)) = &traced {
             at = Place {
                 hook: at.hook,
                 ..script.text.place(Some(*line))
             };
             source = &script.text.source;
-            failing_line = source
-                .lines()
-                .nth(line.saturating_sub(1))
-                .unwrap_or_default();
+            failing_line = Some(*line);
         }
-        if met_nil && let Some(why) = lacking(failing_line, source, &self.library) {
+        if met_nil && let Some(why) = lacking(source, failing_line, &self.library) {
             message = why;
         }
         at.error(Fault::Script, message).runaway(abort.is_some())
