@@ -642,6 +642,7 @@ pub mod game {
                 rules,
                 settings,
                 rounds,
+                warnings: _,
             } = options;
             Self {
                 players: players(&agents),
@@ -666,6 +667,7 @@ pub mod game {
                 rules,
                 settings,
                 rounds,
+                warnings: Vec::new(),
             }
         }
 
@@ -1847,7 +1849,7 @@ pub mod lab {
         /// Makes this the expert that `expert` stands for, unless the stored one has learnt from
         /// more games. Returns whether it did.
         pub fn cache(&self) -> Result<bool> {
-            Ok(self.trainer.save_in_store()?.is_some())
+            Ok(self.trainer.keep_in_store()?.is_in_store)
         }
 
         /// Plays the expert against `buyer`, `shrewd` and its opponent in training.

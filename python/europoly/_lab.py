@@ -184,7 +184,8 @@ def tune(
     if isinstance(want, Mapping):
         want = [f"{measure}={target}" for measure, target in want.items()]
     wishes, batch = [want] if isinstance(want, str) else list(want), _native.Batch(1, seed, 0, threads)
-    budget = None if seconds == TUNING_SECONDS else seconds, games
+    given_seconds = None if seconds == TUNING_SECONDS else seconds
+    budget = (given_seconds, games)
     return parsed(_native.tune(options(bots(players), setup), _axes(vary), wishes, budget, batch, out))
 
 

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar, cast
 
 from . import _native
-from ._setup import Setup, listed, one_of, options, seated
+from ._setup import MergedSettings, Setup, listed, one_of, options, seated
 
 Keywords: TypeAlias = Mapping[str, Any]
 Setups: TypeAlias = Sequence[Keywords]
@@ -76,9 +75,9 @@ def fitted(layout: Layouts, playing: Sequence[tuple[str, _native.Setup]], common
         """Without the common parameters of rules that it lacks."""
         if any(rules_by_key.values()):
             in_play = set(bare({**keywords, "settings": None}).rules())
-            own = (keywords["settings"] or {}).items()
-            kept = {key: value for key, value in own if in_play.issuperset(rules_by_key.get(key, []))}
-            keywords = {**keywords, "settings": kept}
+            own: MergedSettings = keywords["settings"]
+            kept = [(key, value) for key, value in own if in_play.issuperset(rules_by_key.get(key, []))]
+            keywords = {**keywords, "settings": MergedSettings(kept)}
         return name, bare(keywords)
 
     return Layout._of(_native.lay_out([*playing, *for_each("layout", layout, common, unplayed)]))
@@ -115,18 +114,13 @@ def _merged(common: Keywords, own: Keywords) -> Keywords:
     return merged
 
 
-def _merged_settings(common: Keywords, own: Keywords) -> Setup:
+def _merged_settings(common: Keywords, own: Keywords) -> Keywords:
     """The settings and the rounds, as the engine merges them. A setup's own None clears the common keyword."""
     keywords = ("settings", "rounds")
     below = {key: common.get(key) for key in keywords if own.get(key, ...) is not None}
     above = {key: own.get(key) for key in keywords}
     merged = options([], setup_of(below)).varied(options([], setup_of(above)), edition=False)
-    settings: dict[str, Any] = {}
-    for key, value in merged.settings():
-        # Later settings have the last word, so a key that is given again moves to the end.
-        settings.pop(key, None)
-        settings[key] = json.loads(value)
-    return {"settings": settings, "rounds": merged.rounds()}
+    return {"settings": MergedSettings(merged.settings()), "rounds": merged.rounds()}
 
 
 def setup_of(keywords: Keywords) -> Setup:

@@ -137,13 +137,23 @@ def to_json(value: object) -> str:
     return json.dumps(value, default=plain, allow_nan=False)
 
 
+class MergedSettings(list[tuple[str, str]]):
+    """Each key with its value as JSON, in order. Unlike a dict, it can have two tables for one key."""
+
+
 def options(players: Sequence[Seated], setup: Setup) -> _native.Options:
-    given = setup.get("settings") or {}
-    if not isinstance(given, Mapping):
-        raise TypeError("settings are a dict, such as {'start_cash': 1200}")
-    settings = [(key, to_json(value)) for key, value in given.items()]
+    settings = _settings_of(setup.get("settings"))
     edition = os.fspath(setup.get("edition", "standard"))
     return _native.Options(names(players), edition, rules_of(setup.get("rules")), settings, setup.get("rounds"))
+
+
+def _settings_of(given: object) -> list[tuple[str, str]]:
+    if isinstance(given, MergedSettings):
+        return given
+    given = given or {}
+    if not isinstance(given, Mapping):
+        raise TypeError("settings are a dict, such as {'start_cash': 1200}")
+    return [(key, to_json(value)) for key, value in given.items()]
 
 
 def as_actions(actions: ArrayLike, count: int, subject: str = "there must be") -> NDArray[np.int64]:

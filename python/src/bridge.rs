@@ -115,6 +115,24 @@ pub fn train_on(threads: Option<Integer>) -> PyResult<Option<usize>> {
     set_first_use_threads(natural_or_none("threads", threads)?).map_err(raise)
 }
 
+/// A float, or infinity for an integer beyond floats, so that the error can name the limit.
+#[derive(Clone, Copy)]
+pub struct Real(pub f64);
+
+impl FromPyObject<'_, '_> for Real {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        match object.extract() {
+            Err(error) if PyErr::is_instance_of::<PyOverflowError>(&error, object.py()) => {
+                let sign = if object.lt(0)? { -1.0 } else { 1.0 };
+                Ok(Self(sign * f64::INFINITY))
+            }
+            other => other.map(Self),
+        }
+    }
+}
+
 /// Any `int` of Python's. One beyond 128 bits is held as the nearest within them, so that it too is
 /// refused by its name, and not with an `OverflowError`.
 #[derive(Clone, Copy)]

@@ -24,7 +24,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyType;
 use serde_json::{Value as Json, json};
 
-use crate::bridge::{Integer, attend, natural, natural_or_none, release, warn};
+use crate::bridge::{Integer, Real, attend, natural, natural_or_none, release, warn};
 use crate::gil_aware_mutex::GilAwareMutex;
 use crate::policy::{PyLayout, policies_by_seat, shared};
 use crate::setup::{AgentArgument, PySetup, agent_or_none, agents, seed_or_fresh};
@@ -519,10 +519,11 @@ impl PyGame {
         py: Python,
         players: Option<Vec<Option<AgentArgument>>>,
         language: Option<&str>,
-        minutes: Option<f64>,
+        minutes: Option<Real>,
         ask: Option<Py<PyAny>>,
     ) -> PyResult<Self> {
         let players = players.map(agents).transpose()?;
+        let minutes = minutes.map(|minutes| minutes.0);
         let stand_ins = ask
             .map(|ask| policies_by_seat(ask, Seat::LIMIT))
             .unwrap_or_default();

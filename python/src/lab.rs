@@ -22,7 +22,8 @@ use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use crate::bridge::{
-    Integer, attend, from_json, natural, natural_or_none, raise, release, warn, warn_and_go_on,
+    Integer, Real, attend, from_json, natural, natural_or_none, raise, release, warn,
+    warn_and_go_on,
 };
 use crate::expert::PyExpert;
 use crate::policy::{PyLayout, shared};
@@ -37,7 +38,7 @@ pub type Paths = (Option<PathBuf>, Option<PathBuf>);
 pub type VarianceFlags = (bool, bool);
 /// The seconds, the games, the seed and the threads.
 type TrainingArguments = (
-    Option<f64>,
+    Option<Real>,
     Option<Integer>,
     Option<Integer>,
     Option<Integer>,
@@ -150,12 +151,13 @@ pub fn tune(
     options: &PyOptions,
     axes: &str,
     wishes: Vec<String>,
-    budget: (Option<f64>, Option<Integer>),
+    budget: (Option<Real>, Option<Integer>),
     batch: &PyBatch,
     out: Option<PathBuf>,
 ) -> PyResult<String> {
     let axes = read_axes(axes)?;
     let (seconds, games) = budget;
+    let seconds = seconds.map(|seconds| seconds.0);
     let budget = TuningBudget::new(seconds, natural_or_none("games", games)?).map_err(raise)?;
     let objectives: Vec<Objective> = attend(|| wishes.iter().map(|wish| wish.parse()).collect())?;
     let tuner = release(py, || {
@@ -340,6 +342,7 @@ pub fn train(
     out: Option<PathBuf>,
 ) -> PyResult<(PyExpert, Py<PyAny>)> {
     let (seconds, games, seed, threads) = length;
+    let seconds = seconds.map(|seconds| seconds.0);
     let games = natural_or_none("games", games)?;
     let threads = natural_or_none("threads", threads)?;
     let training = Training::new(seconds, games, seed_or_fresh(seed)?, threads).map_err(raise)?;

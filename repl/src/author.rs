@@ -196,13 +196,15 @@ impl CheckTarget {
             !is_edition(file) && !self.rules.contains(file) && !given.rules.contains(file)
         });
         let elsewhere = Vec::from_iter(elsewhere.map(|file| Script::name_of(file)));
-        let is_for_then = |setting: &Setting| {
+        let is_for_a_rule_elsewhere = |setting: &Setting| {
             setting
                 .rule_names()
                 .iter()
                 .any(|rule| elsewhere.contains(rule))
         };
-        given.settings.retain(|setting| !is_for_then(setting));
+        given
+            .settings
+            .retain(|setting| !is_for_a_rule_elsewhere(setting));
         given.rules = given
             .rules
             .into_iter()

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
 
 use anstyle::{AnsiColor, Style};
 use europoly_core::internal::interrupt::{self, Watcher};
@@ -18,12 +19,18 @@ pub const WIDTH: usize = 80;
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 
-static CTRL_C: AtomicBool = AtomicBool::new(false);
+static CTRL_C: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 pub fn catching_ctrl_c<T>(work: impl FnOnce() -> T) -> T {
     // It fails only if the handler is already ours.
     ctrlc::set_handler(|| CTRL_C.store(true, Ordering::Relaxed)).ok();
     interrupt::watching(Watcher::Ask(|| CTRL_C.swap(false, Ordering::Relaxed)), work)
+}
+
+/// From now on, SIGTERM acts as Ctrl-C does. It is what `timeout` and job schedulers send.
+pub fn stop_on_sigterm() {
+    // It fails only for a signal that cannot be caught.
+    signal_hook::flag::register(signal_hook::consts::SIGTERM, CTRL_C.clone()).ok();
 }
 
 /// Styles are stripped on the way out unless a terminal wants them.

@@ -150,7 +150,48 @@ def test_what_a_variant_or_a_setup_gives_wins_over_every_spelling():
     assert "so they are 40" in run("simulate --rounds 40 --set rounds=5 --games 1").stderr
 
 
+def test_a_setups_table_is_merged_with_the_common_one():
+    own = {"settings": {"objects.kiosk": {"price": 120}}}
+    env = europoly.EnvV1(setups=[own], settings={"objects.kiosk": {"fee": 777}})
+    env.reset(seed=1)
+    assert [env.game.lua(f'game:object("kiosk").{term}') for term in ("price", "fee")] == ["120", "777"]
+
+
+@pytest.mark.parametrize("command", ["sweep", "tune --want rounds=9"])
+def test_a_table_and_a_key_within_it_cannot_both_vary(command):
+    flags = "--vary objects.kiosk.fee=10,900 --vary objects.kiosk={fee=50},{fee=60}"
+    assert re.search("two different|varied twice", run(f"{command} {flags}", status=2).stderr)
+
+
+def test_an_added_rule_is_varied_if_a_list_names_it_and_else_is_said_to_stay():
+    write("short.lua", "return { on_turn = function(game, player) game:finish(player) end }")
+    tuned = europoly.tune({"rules": [[], ["short.lua"]]}, "rounds>10", rules="short.lua", games=2000, seed=1)
+    assert (tuned["met"], tuned["changes"]) == (True, [{"key": "rules", "from": ["short.lua"], "to": []}])
+    with pytest.warns(UserWarning, match="`auction` stays in play"):
+        europoly.compare(rules="auction", with_settings={"rules": []}, games=2)
+    assert "`auction` stays in play" in run("compare --rule auction --with-set rules=[] --games 2").stderr
+
+
+def test_in_tune_too_a_name_wins_over_a_star():
+    vary = {"objects.kiosk.fee": [900], "objects.*.fee": [70]}
+    changes = europoly.tune(vary, "rounds=9", games=10, seed=1)["changes"]
+    assert [change["to"] for change in changes if "kiosk" in change["key"]] == [900]
+
+
+def test_an_empty_table_for_an_unknown_rule_is_refused():
+    assert "nosuch" in run("simulate --set rules.nosuch={}", status=2).stderr
+
+
+def test_a_sweeps_page_names_no_value_that_was_replaced():
+    run("sweep --rounds 40 --set start_cash=777 --vary rounds=5,10 --vary start_cash=800,900 --games 2 --html a.html")
+    assert not re.search("--rounds 40|start_cash=777", Path("a.html").read_text())
+
+
 def test_a_number_past_a_limit_is_refused_briefly():
+    with pytest.raises(ValueError, match="at most 10000000"):
+        europoly.train(seconds=10**400)
+    with pytest.raises(ValueError, match="values in all"):
+        europoly.tune({"objects.*.fee": range(10**5)}, "rounds=9")
     assert run("train --seconds 1e300", status=2).stderr.endswith("at most 10000000, not 1e300\n")
     assert "past the limit" in run(f"simulate --games {2**64}", status=2).stderr
 

@@ -15,6 +15,14 @@ from conftest import COMMAND, FIXTURES, run, write
 from test_expert import cached, interrupted
 
 SHORT = "--rounds 5 --seed 1"
+RARELY_FAILS = """return {
+  dice = { luck = { sides = 20, on_result = function(game, player, face)
+    game.vars.hits += if face == 1 then 1 else 0
+    assert(game.vars.hits < 3, "boom")
+  end } },
+  vars = { hits = 0 },
+  on_turn = function(game, player) player:roll("luck") end,
+}"""
 
 
 def saved_again(file, target, more=None, **changes):
@@ -64,6 +72,30 @@ def test_ctrl_c_keeps_both_the_old_expert_and_the_new():
         europoly.train(seconds=1000, out="good.expert")
     assert europoly.Expert.load("good.unfinished.2.expert").games == caught.value.expert.games
     assert Path("good.expert").read_bytes() == before
+
+
+def test_sigterm_keeps_the_training():
+    arguments = f"train --seconds 1000 -o a.expert {SHORT}"
+    with subprocess.Popen([COMMAND, *arguments.split()], stderr=subprocess.PIPE) as process:
+        threading.Event().wait(2)
+        process.terminate()
+        assert b"It is in a.expert" in process.stderr.read()
+    assert europoly.Expert.load("a.expert").games > 0
+
+
+def test_a_rules_rare_error_keeps_the_training():
+    write("rare.lua", RARELY_FAILS)
+    assert "boom" in run("train --rule rare.lua --games 1000000 --rounds 2 --seed 2 -o a.expert", status=1).stderr
+    assert europoly.Expert.load("a.expert").games >= 1000
+
+
+def test_the_cache_keeps_more_games_and_a_finished_expert():
+    run(f"train --games 16 {SHORT}")
+    (file,) = cached()
+    assert ".unfinished.expert" in interrupted(f"train --seconds 1000 {SHORT}", lambda _: None)
+    assert europoly.Expert.load(file).games == 16
+    os.replace(file.with_suffix(".unfinished.expert"), file)
+    assert "It is not kept" in run(f"train --games 5 {SHORT}").stdout
 
 
 def test_a_training_outlives_a_full_disk_or_a_home_that_cannot_be_written(monkeypatch):

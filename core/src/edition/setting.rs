@@ -52,8 +52,9 @@ impl Setting {
     pub(crate) fn canonical(&self) -> Vec<Self> {
         let key = Self::canonical_key(&self.key);
         let parts: Vec<&str> = key.split('.').collect();
-        let (Some(table), [RULES | PARAMS] | [RULES, _]) = (self.value.as_object(), &parts[..])
-        else {
+        // An empty table stays, so that its key is checked.
+        let table = self.value.as_object().filter(|table| !table.is_empty());
+        let (Some(table), [RULES | PARAMS] | [RULES, _]) = (table, &parts[..]) else {
             let value = self.value.clone();
             return vec![Self { key, value }];
         };
@@ -67,9 +68,26 @@ impl Setting {
         inner.flat_map(|setting| setting.canonical()).collect()
     }
 
+    /// The canonical key of each value that it sets: its own, or those within its table.
+    pub(crate) fn leaf_keys(&self) -> Vec<String> {
+        let Some(table) = self.value.as_object() else {
+            return vec![Self::canonical_key(&self.key)];
+        };
+        let inner = table.iter().map(|(name, value)| Self {
+            key: format!("{}.{name}", self.key),
+            value: value.clone(),
+        });
+        inner.flat_map(|setting| setting.leaf_keys()).collect()
+    }
+
     /// Whether it sets the agreed duration, as `--rounds` does.
     pub(crate) fn is_for_rounds(&self) -> bool {
         self.key.trim() == "rounds"
+    }
+
+    /// Whether it replaces the edition's list of house rules.
+    pub(crate) fn is_list_of_rules(&self) -> bool {
+        self.key.trim() == RULES && self.value.is_array()
     }
 
     /// The house rules that it has parameters for. A name may be `*`.

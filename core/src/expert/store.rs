@@ -60,12 +60,13 @@ impl<'a> ExpertStore<'a> {
         self.load().filter(Expert::is_finished)
     }
 
-    /// Stores `expert`, unless the stored one is better. That one is then returned.
+    /// Stores `expert`, unless the stored one is better. That one is then returned. It is better if
+    /// it has learnt from more games, or if only its training was finished.
     pub fn offer(&self, expert: &Expert) -> Result<Option<Expert>> {
         // Nobody may store another between the comparison and the writing.
         let _lock = wait_for_lock(&self.folder.with_extension("lock"), || false)?;
         let is_better = |stored: &Expert| {
-            stored.games() > expert.games() && (stored.is_finished() || !expert.is_finished())
+            stored.games() > expert.games() || (stored.is_finished() && !expert.is_finished())
         };
         if let Some(stored) = self.load().filter(is_better) {
             return Ok(Some(stored));

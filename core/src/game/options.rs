@@ -15,6 +15,8 @@ pub struct Options {
     pub rules: Vec<String>,
     pub settings: Vec<Setting>,
     pub rounds: Option<u32>,
+    /// What was allowed when these were merged, but is probably a slip.
+    pub(crate) warnings: Vec<Error>,
 }
 
 /// Changes to some [`Options`]. Its rules and settings come after theirs.
@@ -37,6 +39,7 @@ impl Options {
             rules: Vec::new(),
             settings: Vec::new(),
             rounds: None,
+            warnings: Vec::new(),
         }
     }
 
@@ -70,14 +73,43 @@ impl Options {
 
     /// These options, with `settings` after their own.
     pub(crate) fn with_settings(&self, settings: Vec<Setting>) -> Self {
-        self.varied(Variant {
+        self.merged(Variant {
             settings,
             ..Variant::default()
         })
     }
 
-    /// The one way to merge options. What `variant` gives wins over every spelling of its key.
+    /// These options, changed by `variant`. What it gives wins over every spelling of its key.
     pub fn varied(&self, variant: Variant) -> Self {
+        let warnings = self.rules_that_stay(&variant);
+        let mut options = self.merged(variant);
+        options.warnings.extend(warnings);
+        options
+    }
+
+    /// A warning for each added rule that the variant's list of rules seems to take out. That list
+    /// replaces only the edition's.
+    fn rules_that_stay(&self, variant: &Variant) -> Vec<Error> {
+        let Some(setting) = variant.settings.iter().rfind(|it| it.is_list_of_rules()) else {
+            return Vec::new();
+        };
+        let listed = || setting.value.as_array().into_iter().flatten();
+        let staying = self
+            .rules
+            .iter()
+            .filter(|&rule| listed().all(|it| it != rule));
+        let warning = |rule: &String| {
+            let why = phrase!(
+                "this replaces only the edition's rules, so `{}` stays in play",
+                rule
+            );
+            setting.place().error(Fault::Usage, why)
+        };
+        staying.map(warning).collect()
+    }
+
+    /// The one way to merge options.
+    fn merged(&self, variant: Variant) -> Self {
         let mut settings = self.settings.clone();
         let mut rounds = self.rounds;
         if variant.rounds.is_some() || variant.settings.iter().any(Setting::is_for_rounds) {
@@ -91,7 +123,21 @@ impl Options {
             rules: [&self.rules[..], &variant.rules].concat(),
             settings,
             rounds,
+            warnings: self.warnings.clone(),
         }
+    }
+
+    /// These options without what `settings` would replace.
+    pub(crate) fn without_keys_of(&self, settings: &[Setting]) -> Self {
+        let replaced: Vec<String> = settings.iter().flat_map(Setting::leaf_keys).collect();
+        let mut options = self.clone();
+        options
+            .settings
+            .retain(|own| !own.leaf_keys().iter().all(|key| replaced.contains(key)));
+        if settings.iter().any(Setting::is_for_rounds) {
+            options.rounds = None;
+        }
+        options
     }
 
     /// The settings under their canonical keys, in order.

@@ -48,6 +48,7 @@ impl Setup {
 
     /// As [`Setup::new`], with `edition` in place of the one that the options name and adjust.
     pub fn with_edition(mut edition: Edition, options: &Options) -> Result<Self> {
+        edition.warnings.extend_from_slice(&options.warnings);
         edition.warnings.extend(options.rounds_conflict());
         let presets = edition.presets.clone();
         let scripts = find_rules(&presets, &options.rules)?;

@@ -10,6 +10,8 @@ use crate::{Error, Result};
 /// The file for an expert whose own place failed. It goes in the working folder, or else in the
 /// system's temporary one.
 const RESCUE_FILE: &str = "rescued.expert";
+/// The extension for an expert that was cut short, and goes beside another.
+const UNFINISHED: &str = "unfinished.expert";
 
 /// Where an expert is meant to go.
 pub enum ExpertHome {
@@ -27,37 +29,44 @@ pub struct Kept {
     pub file: Option<PathBuf>,
     /// Why it could not be written to its home. `file` is then another place, if one was found.
     pub failure: Option<Error>,
+    /// Whether it is now the `expert` of its setup.
+    pub is_in_store: bool,
+}
+
+impl Kept {
+    fn in_file(file: PathBuf) -> Self {
+        Self {
+            file: Some(file),
+            ..Self::default()
+        }
+    }
 }
 
 impl Trainer {
     /// Puts the expert in its home, or failing that wherever there is room.
     pub fn keep(&self, home: ExpertHome) -> Kept {
-        let written = match home {
-            ExpertHome::File(output) => self.write(output).map(Some),
-            ExpertHome::Store => self.save_in_store(),
-            ExpertHome::Nowhere => Ok(None),
+        let kept = match home {
+            ExpertHome::File(output) => self.write(output).map(Kept::in_file),
+            ExpertHome::Store => self.keep_in_store(),
+            ExpertHome::Nowhere => Ok(Kept::default()),
         };
-        match written {
-            Ok(file) => Kept {
-                file,
-                failure: None,
-            },
-            Err(error) => {
-                let folders = [PathBuf::new(), std::env::temp_dir()];
-                let file = folders
-                    .iter()
-                    .find_map(|folder| save_beside(self.expert(), &folder.join(RESCUE_FILE)).ok());
-                let error = match &file {
-                    Some(file) => {
-                        error.noting(format!("the expert is in {} instead", file.display()))
-                    }
-                    None => error.noting("no other place for the expert was found"),
-                };
-                Kept {
-                    file,
-                    failure: Some(error),
-                }
-            }
+        kept.unwrap_or_else(|error| self.rescue(error))
+    }
+
+    /// `error` is why the expert's home failed.
+    fn rescue(&self, error: Error) -> Kept {
+        let folders = [PathBuf::new(), std::env::temp_dir()];
+        let file = folders
+            .iter()
+            .find_map(|folder| save_beside(self.expert(), &folder.join(RESCUE_FILE)).ok());
+        let error = match &file {
+            Some(file) => error.noting(format!("the expert is in {} instead", file.display())),
+            None => error.noting("no other place for the expert was found"),
+        };
+        Kept {
+            file,
+            failure: Some(error),
+            is_in_store: false,
         }
     }
 
@@ -66,18 +75,27 @@ impl Trainer {
     pub(crate) fn write(&self, output: Output) -> Result<PathBuf> {
         let path = output.path().to_owned();
         if !self.expert().is_finished() && output.replaces_something() {
-            return save_beside(self.expert(), &path.with_extension("unfinished.expert"));
+            return save_beside(self.expert(), &path.with_extension(UNFINISHED));
         }
         self.expert().write_to(output)?;
         Ok(path)
     }
 
-    /// Makes this the expert that `expert` stands for in this setup, unless the stored one has
-    /// learnt from more games. Returns its file, if it did.
-    pub(crate) fn save_in_store(&self) -> Result<Option<PathBuf>> {
+    /// Makes this the expert that `expert` stands for in this setup, unless the stored one is
+    /// better. If it has learnt from more games, though it was cut short, it then goes beside that.
+    pub(crate) fn keep_in_store(&self) -> Result<Kept> {
         let store = ExpertStore::open(&self.setup().rulebook)?;
-        let better = store.offer(self.expert())?;
-        Ok(better.is_none().then(|| store.file().into()))
+        match store.offer(self.expert())? {
+            None => Ok(Kept {
+                is_in_store: true,
+                ..Kept::in_file(store.file().into())
+            }),
+            Some(stored) if stored.games() <= self.expert().games() => {
+                let beside = store.file().with_extension(UNFINISHED);
+                save_beside(self.expert(), &beside).map(Kept::in_file)
+            }
+            Some(_) => Ok(Kept::default()),
+        }
     }
 }
 

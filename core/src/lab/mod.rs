@@ -7,6 +7,7 @@
 //! Tallies hold whole numbers, so a report is the same however the games were shared out.
 
 mod audit;
+mod axis;
 mod batch;
 mod check;
 mod compare;
@@ -31,6 +32,7 @@ mod variance;
 mod worker;
 
 pub use audit::{Audit, Auditor, Baseline, Cost, Finding, OptionLine};
+pub use axis::Axis;
 pub use batch::{Batch, Progress};
 pub use check::{Checkup, check};
 pub use compare::{Comparison, Difference, compare};
@@ -42,7 +44,7 @@ pub use outcome::Outcome;
 pub use ratings::Rating;
 pub use report::{Bin, Report, flatten_report};
 pub use simulate::{OnOutcomes, simulate, tally};
-pub use sweep::{Axis, Point, Sweep};
+pub use sweep::{Point, Sweep};
 pub use tally::Tally;
 pub use tournament::{League, Tournament, entrant_warnings, league};
 pub use trainer::{TestResult, Trainer, TrainingReport};

@@ -16,6 +16,8 @@ use crate::internal::playout::Seating;
 use crate::internal::statistics::Rate;
 use crate::{Error, Fault, Result};
 
+/// A training that fails sooner than this is not kept: its rule is simply to be mended.
+const MIN_GAMES_AFTER_AN_ERROR: u64 = 1000;
 /// The fewest and the most games in the test against one bot.
 const MIN_TEST_GAMES: u64 = 24;
 const MAX_TEST_GAMES: u64 = 20_000;
@@ -129,7 +131,8 @@ impl Trainer {
     pub fn has_learnt(&self, trained: &Result<()>) -> bool {
         match trained {
             Ok(()) => true,
-            Err(error) => error.fault() == Fault::Interrupted && self.expert.games() > 0,
+            Err(error) if error.fault() == Fault::Interrupted => self.expert.games() > 0,
+            Err(_) => self.expert.games() >= MIN_GAMES_AFTER_AN_ERROR,
         }
     }
 

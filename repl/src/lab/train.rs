@@ -15,7 +15,7 @@ use super::text::table;
 use super::verdict::percent;
 use crate::args::TrainArgs;
 use crate::language::print_warnings;
-use crate::terminal::{say, share_done, wrap};
+use crate::terminal::{say, share_done, stop_on_sigterm, wrap};
 use europoly_core::internal::narration::Language;
 use europoly_core::tr;
 
@@ -55,19 +55,23 @@ pub fn command(args: &TrainArgs) -> Result<()> {
     };
     let is_for_store = matches!(home, ExpertHome::Store);
 
+    stop_on_sigterm();
     let trained = trainer.train(&mut share_done());
     if !trainer.has_learnt(&trained) {
         return trained;
     }
-    let Kept { file, failure, .. } = trainer.keep(home);
+    let Kept {
+        file,
+        failure,
+        is_in_store,
+        ..
+    } = trainer.keep(home);
     if let (Some(failure), None) = (&failure, &file) {
         return Err(failure.clone());
     }
     print_warnings(failure.as_slice(), Language::En);
     let kept = match &file {
-        Some(_) if is_for_store && failure.is_none() => {
-            "It is now the `expert` of this setup.".into()
-        }
+        Some(_) if is_in_store => "It is now the `expert` of this setup.".into(),
         Some(file) => format!("It is in {}.", printable(&file.display().to_string())),
         None if is_for_store => {
             "It is not kept, since the `expert` of this setup has learnt from more games.".into()

@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 
 use crate::internal::edition::{RULES, Setting, WILDCARD};
 use crate::internal::game::{Options, Setup};
-use crate::internal::lab::Axis;
+use crate::internal::lab::axis::{Axis, without_varied_rules};
 use crate::{Error, Result};
 
 /// Any change adds this to the distance from the original, so a few clear changes count as nearer
@@ -15,6 +15,8 @@ const DISTANCE_OF_ANY_CHANGE: f64 = 0.1;
 const DISTANCE_OF_CATEGORIES: f64 = 0.5;
 /// A numeric parameter is checked at this many of its first values, and at its last.
 const VALUES_CHECKED: usize = 20;
+/// The most values of all the parameters together.
+const MAX_VALUES: usize = 1_000_000;
 
 /// A point in the search: for each parameter, an index into its values.
 pub(super) type Assignment = Vec<usize>;
@@ -131,12 +133,29 @@ impl SearchSpace {
     /// `original` is the setup of `options`. A `*` in an axis's key makes a parameter for each
     /// match.
     pub fn new(options: &Options, original: &Setup, axes: &[Axis]) -> Result<Self> {
+        check_distinct(axes)?;
+        let (options, listed_rules) = with_varied_rules_listed(options, original, axes);
+        let mut axes = Vec::from_iter(axes);
+        axes.sort_by_cached_key(|axis| axis.precedence());
+
         let settings = all_settings(original);
         let mut parameters: Vec<Parameter> = Vec::new();
+        let mut value_count = 0;
         for axis in axes {
-            let matches = matching_settings(original, &settings, &axis.key);
+            // In `settings`, this key holds the rules' parameters. As a setting, it is their list.
+            let matches = if axis.key.trim() == RULES {
+                vec![(RULES.into(), listed_rules.clone())]
+            } else {
+                matching_settings(original, &settings, &axis.key)
+            };
             if matches.is_empty() || axis.values.is_empty() {
                 return Err(Error::usage(format!("`{}` has nothing to vary", axis.key)));
+            }
+            value_count += matches.len() * axis.values.len();
+            if value_count > MAX_VALUES {
+                return Err(Error::usage(format!(
+                    "the settings have more than {MAX_VALUES} values in all; give a larger step"
+                )));
             }
             for (key, value) in matches {
                 // As with `--set`, a later axis replaces an earlier one.
@@ -145,7 +164,7 @@ impl SearchSpace {
             }
         }
         Ok(Self {
-            options: options.clone(),
+            options,
             parameters,
         })
     }
@@ -191,6 +210,41 @@ impl SearchSpace {
     }
 }
 
+/// Fails if one axis has a table that sets another's key. Only one of them could take effect.
+fn check_distinct(axes: &[Axis]) -> Result<()> {
+    for (index, axis) in axes.iter().enumerate() {
+        for earlier in &axes[..index] {
+            if Setting::canonical_key(&axis.key) != Setting::canonical_key(&earlier.key)
+                && let Some(key) = axis.shared_key(earlier)
+            {
+                return Err(Error::usage(format!("`{key}` is varied twice")));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The same game, with the added rules that an axis names moved to the edition's list, where the
+/// axis can take them out. Returns it with that list. `original` is the setup of `options`.
+fn with_varied_rules_listed(options: &Options, original: &Setup, axes: &[Axis]) -> (Options, Json) {
+    let presets = &original.rulebook.ruleset.edition.presets;
+    let mut listed: Vec<&String> = presets.rules.iter().map(|(rule, _)| rule).collect();
+    let rest = without_varied_rules(options, axes);
+    if rest.rules == options.rules {
+        return (rest, json!(listed));
+    }
+    for rule in &options.rules {
+        if !rest.rules.contains(rule) && !listed.contains(&rule) {
+            listed.push(rule);
+        }
+    }
+    let setting = Setting {
+        key: RULES.into(),
+        value: json!(listed),
+    };
+    (rest.with_settings(vec![setting]), json!(listed))
+}
+
 /// Every setting of `setup`, as a tree with the keys of `--set`.
 fn all_settings(setup: &Setup) -> Json {
     let ruleset = &setup.rulebook.ruleset;
@@ -208,11 +262,6 @@ fn all_settings(setup: &Setup) -> Json {
 /// `setup`.
 fn matching_settings(setup: &Setup, settings: &Json, pattern: &str) -> Vec<(String, Json)> {
     let pattern = Setting::canonical_key(pattern);
-    // In the tree, this key holds the rules' parameters. As a setting, it is their list.
-    if pattern == RULES {
-        let rules = setup.rulebook.ruleset.edition.presets.rules.iter();
-        return vec![(pattern, rules.map(|(rule, _)| json!(rule)).collect())];
-    }
     let keys = setup
         .rulebook
         .parameters_matching(&pattern)
