@@ -172,6 +172,13 @@ def test_an_added_rule_is_varied_if_a_list_names_it_and_else_is_said_to_stay():
     assert "`auction` stays in play" in run("compare --rule auction --with-set rules=[] --games 2").stderr
 
 
+def test_a_rule_that_a_sweep_takes_out_takes_its_settings_along():
+    batch, jackpot = {"games": 20, "seed": 1}, {"rules": "jackpot", "settings": {"rules.jackpot.share": 100}}
+    points = europoly.sweep({"rules": [[], ["jackpot"]]}, **jackpot, **batch)["points"]
+    alone = [europoly.simulate(**batch), europoly.simulate(**jackpot, **batch)]
+    assert [point["report"]["turns"] for point in points] == [it["turns"] for it in alone]
+
+
 def test_in_tune_too_a_name_wins_over_a_star():
     vary = {"objects.kiosk.fee": [900], "objects.*.fee": [70]}
     changes = europoly.tune(vary, "rounds=9", games=10, seed=1)["changes"]

@@ -97,6 +97,12 @@ impl Setting {
         self.canonical().iter().filter_map(name).collect()
     }
 
+    /// Whether it sets parameters of some of `rules`, and nothing else.
+    pub(crate) fn is_only_for(&self, rules: &[String]) -> bool {
+        let names = self.rule_names();
+        !names.is_empty() && names.iter().all(|name| rules.contains(name))
+    }
+
     /// The `RULE.PARAM` of a house rule's setting.
     pub(crate) fn for_rule(&self) -> Option<&str> {
         self.key.strip_prefix("rules.")

@@ -1,7 +1,10 @@
 //! The options that the command, Python and Rust all take.
 
+use serde_json::Value as Json;
+
 use crate::internal::agent::Agent;
 use crate::internal::edition::Setting;
+use crate::internal::lua::Script;
 use crate::{Error, Fault, Result, phrase};
 
 const STANDARD_EDITION: &str = "standard";
@@ -116,6 +119,14 @@ impl Options {
             settings.retain(|setting| !setting.is_for_rounds());
             rounds = variant.rounds;
         }
+        if let Some(kept) = listed_rules(&variant.settings) {
+            let mut removed = listed_rules(&settings).unwrap_or_default();
+            let added = self.rules.iter().chain(&variant.rules);
+            let added = Vec::from_iter(added.map(|rule| Script::name_of(rule)));
+            removed.retain(|rule| !kept.contains(rule) && !added.contains(rule));
+            settings
+                .retain(|setting| !setting.is_list_of_rules() && !setting.is_only_for(&removed));
+        }
         settings.extend(variant.settings);
         Self {
             players: variant.players.unwrap_or_else(|| self.players.clone()),
@@ -182,6 +193,13 @@ impl Options {
         }
         words
     }
+}
+
+/// The names of the rules in the last list of them that `settings` give.
+fn listed_rules(settings: &[Setting]) -> Option<Vec<String>> {
+    let setting = settings.iter().rfind(|it| it.is_list_of_rules())?;
+    let rules = setting.value.as_array()?.iter().filter_map(Json::as_str);
+    Some(rules.map(Script::name_of).collect())
 }
 
 /// `flags` is as [`Options::flags`] gives it.

@@ -56,20 +56,31 @@ impl Axis {
         Reverse(self.leaf_keys().iter().map(wildcards).max())
     }
 
-    /// Whether it is a list of rules, and one of its values has `rule`.
-    pub(super) fn varies_rule(&self, rule: &str) -> bool {
-        let mut listed = self.values.iter().filter_map(Json::as_array).flatten();
-        self.key.trim() == RULES && listed.any(|other| other == rule)
+    /// Every rule that its values name, if it varies the list of rules.
+    fn rules(&self) -> impl Iterator<Item = &str> {
+        let values = if self.key.trim() == RULES {
+            &self.values[..]
+        } else {
+            &[]
+        };
+        let listed = values.iter().filter_map(Json::as_array).flatten();
+        listed.filter_map(Json::as_str)
     }
+}
+
+/// Every rule that some value of `axes` puts in play.
+pub(super) fn varied_rules(axes: &[Axis]) -> Vec<&str> {
+    axes.iter().flat_map(Axis::rules).collect()
 }
 
 /// `options` without the added rules that an axis names. Such a rule would otherwise be in play at
 /// every value.
 pub(super) fn without_varied_rules(options: &Options, axes: &[Axis]) -> Options {
+    let varied = varied_rules(axes);
     let mut options = options.clone();
     options
         .rules
-        .retain(|rule| !axes.iter().any(|axis| axis.varies_rule(rule)));
+        .retain(|rule| !varied.contains(&rule.as_str()));
     options
 }
 

@@ -3,9 +3,9 @@
 use serde::Serialize;
 use serde_json::{Map, Value as Json};
 
-use super::axis::{Axis, without_varied_rules};
+use super::axis::{Axis, varied_rules, without_varied_rules};
 use super::{Experiment, Progress, Report, simulate};
-use crate::internal::edition::Setting;
+use crate::internal::edition::{RULES, Setting};
 use crate::internal::game::{Options, Setup};
 use crate::{Error, Result};
 
@@ -44,12 +44,21 @@ impl Sweep {
             )));
         }
         let options = without_varied_rules(options, axes);
+        // Each point replaces this list, and so drops the settings of the rules that it lacks.
+        let mut with_all_rules = options.clone();
+        let varied = varied_rules(axes);
+        if !varied.is_empty() {
+            with_all_rules.settings.push(Setting {
+                key: RULES.into(),
+                value: varied.into(),
+            });
+        }
         let mut order = Vec::from_iter(0..axes.len());
         order.sort_by_cached_key(|&index| axes[index].precedence());
         let mut points = Vec::new();
         for settings in cartesian_product(axes) {
             let in_order = order.iter().map(|&index| settings[index].clone());
-            let setup = Setup::new(&options.with_settings(in_order.collect()))?;
+            let setup = Setup::new(&with_all_rules.with_settings(in_order.collect()))?;
             points.push((settings, setup));
         }
         let common = options.without_keys_of(&points[0].0);
