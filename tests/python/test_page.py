@@ -61,7 +61,10 @@ def test_a_comparison_and_a_sweep_have_their_plots(browser):
     europoly.sweep({"en": [NASTY, "plain"], "start_cash": [500, 1000, 1500]}, games=50, html="page.html")
     page = opened(browser, "dark")
     assert page.locator("svg").first.locator("polygon").count() == 3
-    assert NASTY in page.locator("svg").first.text_content()
+    assert f"#1 is {NASTY}" in page.inner_text("body")
+
+    europoly.sweep({"en": ["</svg><b>&amp;", "plain"]}, games=5, html="page.html")
+    assert "</svg><b>&amp;" in opened(browser, "dark").locator("svg").first.text_content()
 
 
 def test_one_short_game_still_makes_a_page(browser):
@@ -86,3 +89,15 @@ def test_a_comparisons_plots_of_worth_share_their_scales_and_can_be_read_on_a_ph
     assert base.locator("text").all_text_contents() == variant.locator("text").all_text_contents()
     size = "all => all.map(node => parseFloat(getComputedStyle(node).fontSize) * node.ownerSVGElement.getCTM().a)"
     assert min(page.locator("svg text").evaluate_all(size)) > 11
+
+
+def test_on_a_phone_a_comparisons_table_fits_and_a_sweeps_labels_keep_apart(browser):
+    phone = {"viewport": {"width": 390, "height": 800}}
+    run("compare --with-set start_cash=2000 --games 100 --seed 1 --html page.html")
+    differences = opened(browser, "light", **phone).locator(".tables:has(table)").first
+    assert differences.evaluate("node => node.scrollWidth <= node.clientWidth")
+
+    run('sweep --vary rules=[],["jackpot"],["jackpot","inflation","neighbours"] --games 5 --html page.html')
+    page = opened(browser, "light", **phone)
+    assert {"#1", "#2", "#3"} <= {text.strip() for text in page.locator("svg text").all_text_contents()}
+    assert '#2 is ["jackpot"]' in page.inner_text("body")

@@ -304,9 +304,20 @@ fn sweep_section(
         .next()
         .map(|key| printable(key))
         .unwrap_or_default();
+    // Long values are numbered on the axis, and spelt out in a note.
+    let mut notes = Vec::new();
+    if !plots::fit_along_x(&names) {
+        let mut meanings = Vec::new();
+        for (number, name) in (1..).zip(&mut names) {
+            meanings.push(format!("#{number} is {name}"));
+            *name = format!("#{number}");
+        }
+        notes.push(meanings.join("; "));
+    }
     Ok(Section {
         plot: Some(plots::curves(&key, &names, unit, &curves)?),
         legend,
+        notes,
         ..section(title, [])
     })
 }

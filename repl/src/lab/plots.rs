@@ -15,6 +15,8 @@ const SIZE: (u32, u32) = (420, 250);
 const MAX_X_TICKS: usize = 6;
 /// The characters of a name that fit beside the y axis.
 const MAX_NAME: usize = 16;
+/// The characters that fit along the x axis.
+const X_AXIS_CHARACTERS: usize = 42;
 
 type Chart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
 type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
@@ -185,6 +187,14 @@ pub fn rates(series: &[Vec<(String, Rate)>]) -> Result<String> {
 
 /// A line through the middle values, in a band from the low to the high ones.
 pub type Curve = Vec<(f64, [f64; 3])>;
+
+/// Whether `names` can label an x axis without running into each other.
+pub fn fit_along_x(names: &[String]) -> bool {
+    let labels = names.len().min(MAX_X_TICKS);
+    names
+        .iter()
+        .all(|name| (name.chars().count() + 1) * labels <= X_AXIS_CHARACTERS)
+}
 
 /// `names` label the x axis if its values are not numbers.
 pub fn curves(x_title: &str, names: &[String], y_title: &str, curves: &[Curve]) -> Result<String> {
