@@ -198,3 +198,8 @@ def test_the_smallest_board_and_a_game_with_no_moves_make_a_page(browser):  # no
     setup = {"settings": {"board": ["red", "blue", "zoo", "kiosk"]}, "rounds": 3}
     review = europoly.Game(manual=True, **setup).review(expert=europoly.train(games=9, **setup), html="page.html")
     assert (review["moves"], opened(browser).locator(".square").count()) == ([], 4)
+
+
+def test_a_game_that_a_rule_judges_says_why_it_ended():
+    ended = run("--players 4 --rule teams --rounds 3 --seed 1", "auto 100\n").stdout
+    assert "The agreed duration has run out. The game is over. By the house rules" in ended

@@ -84,6 +84,18 @@ def test_what_one_player_asks_for_is_cleared_at_a_key(command, private):
     assert (terminal.text.count(private), "Press a key" in terminal.text) == (before, False)
 
 
+def test_with_the_output_piped_a_secret_goes_to_the_terminal_alone():
+    command = f"{COMMAND} {MANUAL} --rule goals --seed 1 | tee log"
+    child = pexpect.spawn("sh", ["-c", command], encoding="utf-8", timeout=30)
+    for line in "3", "2", "secret":
+        child.expect("> ")
+        child.sendline(line)
+    child.expect("(?s)Your goal.*Press a key")
+    before = Path("log").read_text().count("Your goal")
+    child.close(force=True)
+    assert before == 0
+
+
 def test_no_color_is_honoured(monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     terminal = Terminal("--seed 3")

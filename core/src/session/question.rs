@@ -198,7 +198,7 @@ impl SeatView<'_> {
             .collect();
         let was_judged = ruleset.judges() && !names.is_empty();
         let key = if was_judged {
-            "end_judged".into()
+            format!("end_judged_{}", ending.name())
         } else {
             format!("end_{}", ending.name())
         };

@@ -1,7 +1,9 @@
 //! Keeping one player's words from the others who share the screen.
 
-use std::io::{IsTerminal, Write, stdin, stdout};
+use std::io::{self, IsTerminal, stderr, stdin};
 
+use anstream::adapter::strip_str;
+use anstream::{AutoStream, ColorChoice};
 use console::Term;
 use europoly_core::internal::narration::Language;
 use europoly_core::{Error, Result, tr};
@@ -55,31 +57,38 @@ fn turn_echo_off() -> Option<impl Sized> {
     None::<()>
 }
 
-/// Shows `text` until a key is pressed. With no terminal, it is just printed.
+/// Shows `text` until a key is pressed. If the output is piped, it goes to the terminal alone, by way
+/// of standard error. With no terminal, it is just printed.
 pub fn show_until_key(text: &str, language: Language) -> Result<()> {
-    if !(stdin().is_terminal() && stdout().is_terminal()) {
-        return say(text);
+    let terminal = [Term::stdout(), Term::stderr()]
+        .into_iter()
+        .find(Term::is_term);
+    match terminal {
+        Some(terminal) if stdin().is_terminal() => {
+            show_on(&terminal, text, language).map_err(|error| Error::io("the terminal", &error))
+        }
+        _ => say(text),
     }
-    let terminal = Term::stdout();
+}
+
+fn show_on(terminal: &Term, text: &str, language: Language) -> io::Result<()> {
+    let text = match AutoStream::choice(&stderr()) {
+        ColorChoice::Never => strip_str(text).to_string(),
+        _ => text.to_owned(),
+    };
     if is_plain_terminal() {
-        say(format!("{text}\n{}", tr!(language, "secret_press_enter")))?;
+        terminal.write_line(&format!("{text}\n{}", tr!(language, "secret_press_enter")))?;
         terminal.read_key_raw().ok();
-        return say("\n".repeat(SCROLL_LINES));
+        return terminal.write_line(&"\n".repeat(SCROLL_LINES));
     }
 
     let text = format!("{text}\n{}", tr!(language, "secret_press_a_key"));
     let (_, columns) = terminal.size();
     let rows = |line| display_width(line).div_ceil(columns.max(1).into()).max(1);
-    send(ENTER_ALTERNATE_SCREEN)?;
-    say(&text)?;
+    terminal.write_str(ENTER_ALTERNATE_SCREEN)?;
+    terminal.write_line(&text)?;
     terminal.read_key_raw().ok();
     // The lines are erased too, for a terminal that has no alternate screen.
-    terminal.clear_last_lines(text.lines().map(rows).sum()).ok();
-    send(LEAVE_ALTERNATE_SCREEN)
-}
-
-/// Writes an escape code, even where colours are turned off.
-fn send(code: &str) -> Result<()> {
-    let sent = write!(stdout(), "{code}").and_then(|()| stdout().flush());
-    sent.map_err(|error| Error::io("standard output", &error))
+    terminal.clear_last_lines(text.lines().map(rows).sum())?;
+    terminal.write_str(LEAVE_ALTERNATE_SCREEN)
 }
