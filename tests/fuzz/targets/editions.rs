@@ -12,7 +12,13 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     if !text.contains(['/', '\\'])
         && let Ok(edition) = Edition::parse(text, "fuzz.toml")
     {
-        let setup = Setup::with_edition(edition, &Options::new(vec![Agent::BUYER; 2])).unwrap();
-        shared::exercise(Game::new(setup, 1, 0).unwrap());
+        // Its house rules are looked for only now, and may be refused.
+        let may_have_rules = ["rules", "params", "tycoon"]
+            .iter()
+            .any(|word| text.contains(word));
+        match Setup::with_edition(edition, &Options::new(vec![Agent::BUYER; 2])) {
+            Ok(setup) => shared::exercise(Game::new(setup, 1, 0).unwrap()),
+            Err(error) => assert!(may_have_rules, "{error}"),
+        }
     }
 });
