@@ -64,7 +64,7 @@ pub fn without_unparsed_syntax(source: &str) -> String {
 }
 
 /// A field of a name, such as `math.type`, where a script's code has it.
-pub struct Field<'a> {
+pub struct DottedName<'a> {
     pub table: &'a str,
     pub name: &'a str,
     pub line: usize,
@@ -73,15 +73,15 @@ pub struct Field<'a> {
 }
 
 /// Every `NAME.NAME` of `source` that is no part of a longer path.
-pub fn fields(source: &str) -> Vec<Field<'_>> {
+pub fn dotted_names(source: &str) -> Vec<DottedName<'_>> {
     let lexemes = lexemes(source);
     let text_at = |index: Option<usize>| Some(lexemes.get(index?)?.text);
-    let mut fields = Vec::new();
+    let mut dotted_names = Vec::new();
     for (index, run) in lexemes.windows(3).enumerate() {
         let before = text_at(index.checked_sub(1));
         let after = text_at(Some(index + 3));
         if run[1].text == "." && before != Some(".") && after != Some(".") {
-            fields.push(Field {
+            dotted_names.push(DottedName {
                 table: run[0].text,
                 name: run[2].text,
                 line: run[2].line,
@@ -89,7 +89,7 @@ pub fn fields(source: &str) -> Vec<Field<'_>> {
             });
         }
     }
-    fields
+    dotted_names
 }
 
 /// Names the piece of another Lua at which Luau stopped, if it is one. `cause` is Luau's message

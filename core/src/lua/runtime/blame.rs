@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use mlua::{Lua, Table, Value};
 
 use super::budget::Abort;
-use crate::internal::lua::load::tokens::{Field, fields};
+use crate::internal::lua::load::tokens::{DottedName, dotted_names};
 use crate::internal::suggest::nearest;
 use crate::internal::text::MAX_LINE;
 
@@ -129,27 +129,34 @@ const ELSEWHERE: [(&str, &str); 9] = [
 /// Why `source` met a nil, if it names something that the library lacks. Only `line` is searched,
 /// if that is known.
 pub fn lacking(source: &str, line: Option<usize>, library: &Table) -> Option<String> {
-    let fields = fields(source);
-    let is_scripts_own = |field: &Field| {
-        let mut defined = fields.iter().filter(|other| other.is_defined);
-        defined.any(|other| other.table == field.table && other.name == field.name)
+    let text = match line {
+        Some(line) => source.lines().nth(line.saturating_sub(1))?,
+        None => source,
     };
-    fields
-        .iter()
-        .filter(|field| line.is_none_or(|line| field.line == line))
-        .filter_map(|field| Some((field, missing_from_library(field, library)?)))
-        .find(|(field, _)| !is_scripts_own(field))
-        .map(|(_, why)| why)
+    // The text is searched before the tokens, since reading those takes far longer.
+    let words = text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '.');
+    let mut paths = words.filter_map(|word| word.split_once('.'));
+    paths.find_map(|(table, name)| {
+        let why = missing_from_library(table, name, library)?;
+        reads_undefined(source, line, (table, name)).then_some(why)
+    })
 }
 
-/// An explanation, if `field` is like `math.type`: of one of the library's tables, but not in it.
-fn missing_from_library(field: &Field, library: &Table) -> Option<String> {
-    let table: Table = library.raw_get(field.table).ok()?;
-    let name = field.name;
+/// Whether the code of `source` has `path` at `line`, and defines it nowhere.
+fn reads_undefined(source: &str, line: Option<usize>, path: (&str, &str)) -> bool {
+    let mut uses = dotted_names(source);
+    uses.retain(|found| (found.table, found.name) == path);
+    let is_at_line = |found: &DottedName| line.is_none_or(|line| found.line == line);
+    uses.iter().any(is_at_line) && !uses.iter().any(|found| found.is_defined)
+}
+
+/// An explanation, if `table` is one of the library's and lacks `name`, as with `math.type`.
+fn missing_from_library(table: &str, name: &str, library: &Table) -> Option<String> {
+    let path = format!("{table}.{name}");
+    let table: Table = library.raw_get(table).ok()?;
     if table.contains_key(name).ok()? {
         return None;
     }
-    let path = format!("{}.{name}", field.table);
     if let Some((_, help)) = ELSEWHERE.iter().find(|(known, _)| *known == path) {
         return Some(format!("there is no `{path}`: {help}"));
     }
