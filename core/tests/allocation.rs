@@ -105,7 +105,7 @@ fn a_lane_under_a_small_rule_takes_under_4_kb() {
     };
     let per_lane = (bytes_freed(1100) - bytes_freed(100)) / 1000;
     assert!(
-        (1000..3400).contains(&per_lane),
+        (1000..2800).contains(&per_lane),
         "{per_lane} bytes, beside a row of 600"
     );
 }

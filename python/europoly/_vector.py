@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any
@@ -74,9 +75,13 @@ class VectorEnv(Batched, gymnasium.vector.VectorEnv[Observations, Any, Any]):
         self.num_envs, self.render_mode = lanes.count, render_mode
         self.metadata = {**RENDERING, "autoreset_mode": mode}
         self.single_observation_space, self.single_action_space = lanes.observation_space(), lanes.action_space()
-        self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         self.observation_names, self.action_names = lanes.observation_names, lanes.action_names
+
+    @functools.cached_property
+    def observation_space(self) -> gymnasium.Space[Any]:  # type: ignore[override]
+        """Made when it is first read, since its bounds take more memory than the observations themselves."""
+        return batch_space(self.single_observation_space, self.num_envs)
 
     @property
     def autoreset_mode(self) -> AutoresetMode:

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+import europoly
 import pytest
 
 CAPPED = """
@@ -35,3 +36,10 @@ except (MemoryError, ValueError) as error:
 def test_under_a_cap_of_1_gb(work, outcome):
     done = subprocess.run([sys.executable, "-c", CAPPED.format(work)], capture_output=True, text=True, timeout=100)
     assert done.stdout.startswith(outcome), done.stderr
+
+
+def test_the_bounds_of_many_lanes_take_no_memory_until_they_are_read():
+    envs = europoly.VectorEnv(3)
+    observations, _ = envs.reset(seed=1)
+    assert "observation_space" not in vars(envs)
+    assert envs.observation_space.contains(observations)

@@ -119,19 +119,15 @@ impl Options {
             settings.retain(|setting| !setting.is_for_rounds());
             rounds = variant.rounds;
         }
-        if let Some(kept) = listed_rules(&variant.settings) {
-            let mut removed = listed_rules(&settings).unwrap_or_default();
-            let added = self.rules.iter().chain(&variant.rules);
-            let added = Vec::from_iter(added.map(|rule| Script::name_of(rule)));
-            removed.retain(|rule| !kept.contains(rule) && !added.contains(rule));
-            settings
-                .retain(|setting| !setting.is_list_of_rules() && !setting.is_only_for(&removed));
+        let rules = [&self.rules[..], &variant.rules].concat();
+        if let Some(new_list) = listed_rules(&variant.settings) {
+            drop_list_of_rules(&mut settings, &new_list, &rules);
         }
         settings.extend(variant.settings);
         Self {
             players: variant.players.unwrap_or_else(|| self.players.clone()),
             edition: variant.edition.unwrap_or_else(|| self.edition.clone()),
-            rules: [&self.rules[..], &variant.rules].concat(),
+            rules,
             settings,
             rounds,
             warnings: self.warnings.clone(),
@@ -200,6 +196,15 @@ fn listed_rules(settings: &[Setting]) -> Option<Vec<String>> {
     let setting = settings.iter().rfind(|it| it.is_list_of_rules())?;
     let rules = setting.value.as_array()?.iter().filter_map(Json::as_str);
     Some(rules.map(Script::name_of).collect())
+}
+
+/// Takes the list of rules out of `settings`. The parameters of its rules go too, unless the rule is
+/// in `new_list` or is `added`.
+fn drop_list_of_rules(settings: &mut Vec<Setting>, new_list: &[String], added: &[String]) {
+    let is_added = |name: &String| added.iter().any(|rule| Script::name_of(rule) == *name);
+    let mut gone = listed_rules(settings).unwrap_or_default();
+    gone.retain(|name| !new_list.contains(name) && !is_added(name));
+    settings.retain(|setting| !setting.is_list_of_rules() && !setting.is_only_for(&gone));
 }
 
 /// `flags` is as [`Options::flags`] gives it.

@@ -41,9 +41,6 @@ pub(super) struct Episode {
     /// An index into the catalogue.
     #[serde(default, rename = "table")]
     pub setup: usize,
-    /// Which of the lane's two slots holds the last game that ended in it.
-    #[serde(skip)]
-    pub finished_slot: Option<u8>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub origin: Option<Origin>,
 }

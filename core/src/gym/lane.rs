@@ -25,7 +25,7 @@ use crate::{Error, Fault, Result};
 const MAX_EMPTY_GAMES: u32 = 1000;
 
 /// A list of decisions has room for this many at first, and shrinks to it after a long game.
-const USUAL_DECISIONS: usize = 64;
+const USUAL_DECISIONS: usize = 32;
 
 /// What a lane still has to do in the call under way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,10 +46,11 @@ struct RollbackPoint {
     call: u64,
     episode: Episode,
     decisions: usize,
+    /// Set once a game has ended in the call: what the lane's `finished` was until then.
+    finished: Option<Option<Box<Transcript>>>,
 }
 
 /// An episode with its own decisions.
-#[derive(Default)]
 pub(super) struct Transcript {
     pub episode: Episode,
     pub decisions: Vec<Move>,
@@ -65,8 +66,8 @@ pub(super) struct Lane<H: HouseRules> {
     /// With same-step autoreset, the last observation and mask of the game that ended.
     pub final_observation: Vec<f32>,
     pub final_mask: Vec<i8>,
-    /// The last game that ended, and the one before it in case the call is rolled back.
-    finished: Box<[Transcript; 2]>,
+    /// The last game that ended.
+    finished: Option<Box<Transcript>>,
     /// The episode as it was last asked for, with the number of its decisions then. The next
     /// request plays on from there, and so costs the same in any round.
     last_copy: Mutex<Option<Box<(Game, usize)>>>,
@@ -82,7 +83,7 @@ impl<H: FromLuaRules> Lane<H> {
             rollback: RollbackPoint::default(),
             final_observation: Vec::new(),
             final_mask: Vec::new(),
-            finished: Box::default(),
+            finished: None,
             last_copy: Mutex::default(),
         }
     }
@@ -96,10 +97,7 @@ impl<H: FromLuaRules> Lane<H> {
         let mut lane = Self::new(&runtimes.catalogue.spaces().ruleset);
         lane.episode = current.episode;
         lane.decisions = current.decisions;
-        if let Some(finished) = finished {
-            lane.finished[0] = finished;
-            lane.episode.finished_slot = Some(0);
-        }
+        lane.finished = finished.map(Box::new);
         lane.replay(runtimes, |_, _, _| Ok(()))?;
         Ok(lane)
     }
@@ -118,9 +116,7 @@ impl<H: FromLuaRules> Lane<H> {
 
     /// The last game that ended in this lane.
     pub fn last_finished(&self) -> Option<&Transcript> {
-        self.episode
-            .finished_slot
-            .map(|slot| &self.finished[usize::from(slot)])
+        self.finished.as_deref()
     }
 
     pub fn to_game(&self, catalogue: &Catalogue) -> Result<Game> {
@@ -161,6 +157,7 @@ impl<H: FromLuaRules> Lane<H> {
             call,
             episode: self.episode.clone(),
             decisions: self.decisions.len(),
+            finished: None,
         };
     }
 
@@ -171,6 +168,9 @@ impl<H: FromLuaRules> Lane<H> {
         }
         self.episode = self.rollback.episode.clone();
         self.decisions.truncate(self.rollback.decisions);
+        if let Some(finished) = self.rollback.finished.take() {
+            self.finished = finished;
+        }
         self.replay(runtimes, |_, _, _| Ok(()))
     }
 
@@ -266,7 +266,6 @@ impl<H: FromLuaRules> Lane<H> {
             setup,
             lineup: seating.lineup(seed, number, house.ruleset().players),
             first_decision: self.decisions.len(),
-            finished_slot: self.episode.finished_slot,
             origin: start.game.clone().map(Origin),
             ..Episode::default()
         };
@@ -504,14 +503,13 @@ impl<H: FromLuaRules> Lane<H> {
         Ok(())
     }
 
-    /// Copies the episode into the slot that does not hold the last finished game.
     fn keep_as_finished(&mut self) {
-        let slot = self.episode.finished_slot.map_or(0, |last| 1 - last);
-        self.episode.finished_slot = Some(slot);
-        let transcript = &mut self.finished[usize::from(slot)];
-        transcript.episode.clone_from(&self.episode);
-        self.decisions[self.episode.first_decision..].clone_into(&mut transcript.decisions);
-        transcript.decisions.shrink_to(USUAL_DECISIONS);
+        let transcript = Transcript {
+            episode: self.episode.clone(),
+            decisions: self.decisions().to_vec(),
+        };
+        let earlier = self.finished.replace(Box::new(transcript));
+        self.rollback.finished.get_or_insert(earlier);
     }
 }
 

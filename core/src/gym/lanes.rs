@@ -25,7 +25,7 @@ use crate::{Error, Fault, Result};
 
 const MAX_LANES: usize = 1 << 20;
 /// About what a lane takes on the heap beside its variables, after some games.
-const LANE_HEAP_BYTES: usize = 2500;
+const LANE_HEAP_BYTES: usize = 2000;
 /// The most lanes that a thread takes at a time. It is small enough that threads finish together.
 const MAX_CHUNK: usize = 128;
 

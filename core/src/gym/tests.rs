@@ -297,3 +297,25 @@ fn a_lanes_game_is_the_same_however_often_it_was_asked_for() {
         );
     }
 }
+
+#[test]
+fn a_game_that_ended_in_a_call_that_is_rolled_back_is_forgotten() {
+    let config = EnvConfig {
+        lanes: 1,
+        autoreset: Autoreset::SameStep,
+        ..CONFIG
+    };
+    let mut harness = Harness::new(&options("human,buyer"), config);
+    let last_finished = |harness: &Harness| {
+        let game = harness.env.finished_game(0).unwrap();
+        game.map(|game| game.to_text())
+    };
+    for _ in 0..3 {
+        let before = last_finished(&harness);
+        harness.finish_first_lane();
+        assert_ne!(last_finished(&harness), before);
+        harness.env.roll_back().unwrap();
+        assert_eq!(last_finished(&harness), before);
+        harness.finish_first_lane();
+    }
+}
