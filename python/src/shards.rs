@@ -64,8 +64,10 @@ pub fn merge(
             Ok(Some((from_json(&tally)?, rows)))
         })
     };
+    let experiment = batch.experiment(variance);
     as_json(py, || {
-        batch.experiment(variance).batch.numbers()?;
-        open(&paths)?.gather(&setup.0, &batch.experiment(variance), next_shard)
+        // This refuses games whose numbers would overflow, before any shard is played.
+        experiment.batch.numbers()?;
+        open(&paths)?.gather(&setup.0, &experiment, next_shard)
     })
 }

@@ -50,22 +50,24 @@ impl Setting {
 
     /// The same under canonical keys. A table of rules' parameters becomes a setting for each.
     pub(crate) fn canonical(&self) -> Vec<Self> {
-        let key = Self::canonical_key(&self.key);
-        let parts: Vec<&str> = key.split('.').collect();
+        let whole = Self {
+            key: Self::canonical_key(&self.key),
+            value: self.value.clone(),
+        };
+        let parts: Vec<&str> = whole.key.split('.').collect();
+        let is_above_parameters = matches!(parts[..], [RULES | PARAMS] | [RULES, _]);
         // An empty table stays, so that its key is checked.
-        let table = self.value.as_object().filter(|table| !table.is_empty());
-        let (Some(table), [RULES | PARAMS] | [RULES, _]) = (table, &parts[..]) else {
-            let value = self.value.clone();
-            return vec![Self { key, value }];
+        let table = match self.value.as_object() {
+            Some(table) if is_above_parameters && !table.is_empty() => table,
+            _ => return vec![whole],
         };
         // `*` comes first, so that a name beside it has the last word.
         let mut entries = Vec::from_iter(table);
         entries.sort_by_key(|(name, _)| *name != WILDCARD);
-        let inner = entries.into_iter().map(|(name, value)| Self {
-            key: format!("{key}.{name}"),
-            value: value.clone(),
-        });
-        inner.flat_map(|setting| setting.canonical()).collect()
+        entries
+            .into_iter()
+            .flat_map(|(name, value)| whole.for_entry(name, value).canonical())
+            .collect()
     }
 
     /// The canonical key of each value that it sets: its own, or those within its table.
@@ -73,11 +75,26 @@ impl Setting {
         let Some(table) = self.value.as_object() else {
             return vec![Self::canonical_key(&self.key)];
         };
-        let inner = table.iter().map(|(name, value)| Self {
+        table
+            .iter()
+            .flat_map(|(name, value)| self.for_entry(name, value).leaf_keys())
+            .collect()
+    }
+
+    /// The setting for one entry of this setting's table.
+    fn for_entry(&self, name: &str, value: &Json) -> Self {
+        Self {
             key: format!("{}.{name}", self.key),
             value: value.clone(),
-        });
-        inner.flat_map(|setting| setting.leaf_keys()).collect()
+        }
+    }
+
+    /// The setting that replaces the edition's list of house rules with `rules`.
+    pub(crate) fn list_of_rules(rules: Json) -> Self {
+        Self {
+            key: RULES.into(),
+            value: rules,
+        }
     }
 
     /// Whether it sets the agreed duration, as `--rounds` does.
@@ -93,7 +110,10 @@ impl Setting {
     /// The house rules that it has parameters for. A name may be `*`.
     #[doc(hidden)]
     pub fn rule_names(&self) -> Vec<String> {
-        let name = |setting: &Self| Some(setting.for_rule()?.rsplit_once('.')?.0.to_owned());
+        let name = |setting: &Self| {
+            let (rule, _parameter) = setting.for_rule()?.rsplit_once('.')?;
+            Some(rule.to_owned())
+        };
         self.canonical().iter().filter_map(name).collect()
     }
 

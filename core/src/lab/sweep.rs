@@ -5,7 +5,7 @@ use serde_json::{Map, Value as Json};
 
 use super::axis::{Axis, varied_rules, without_varied_rules};
 use super::{Experiment, Progress, Report, simulate};
-use crate::internal::edition::{RULES, Setting};
+use crate::internal::edition::Setting;
 use crate::internal::game::{Options, Setup};
 use crate::{Error, Result};
 
@@ -48,10 +48,9 @@ impl Sweep {
         let mut with_all_rules = options.clone();
         let varied = varied_rules(axes);
         if !varied.is_empty() {
-            with_all_rules.settings.push(Setting {
-                key: RULES.into(),
-                value: varied.into(),
-            });
+            with_all_rules
+                .settings
+                .push(Setting::list_of_rules(varied.into()));
         }
         let mut order = Vec::from_iter(0..axes.len());
         order.sort_by_cached_key(|&index| axes[index].precedence());

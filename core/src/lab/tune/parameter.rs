@@ -238,10 +238,7 @@ fn with_varied_rules_listed(options: &Options, original: &Setup, axes: &[Axis]) 
             listed.push(rule);
         }
     }
-    let setting = Setting {
-        key: RULES.into(),
-        value: json!(listed),
-    };
+    let setting = Setting::list_of_rules(json!(listed));
     (rest.with_settings(vec![setting]), json!(listed))
 }
 
