@@ -6,7 +6,19 @@
 ---@alias europoly.Vars table<string, any>
 ---@alias europoly.Option string|integer|europoly.Player|europoly.Object
 ---A string, or both languages with a value for each `{blank}` in them.
----@alias europoly.Text string|{ en: string?, bg: string?, [string]: string|number|europoly.Player|europoly.Object|europoly.Square }
+---@alias europoly.Text string|{ en: string?, bg: string?, [string]: europoly.Blank|europoly.Blank[] }
+---@alias europoly.Blank string|number|europoly.Player|europoly.Object|europoly.Square|europoly.Text
+---One text for all the options, in which `{answer}` is the option; or a text under each option; or both.
+---@alias europoly.Labels string|table<string|integer, europoly.Text>
+---A text, or false for no line; or one of those under each option or face; or both.
+---@alias europoly.Lines string|false|table<string|integer, europoly.Text|false>
+---A first value: a number, a boolean, "player", "object", a list or a table of those, or `{ per_player = FIRST }`.
+---@alias europoly.First integer|boolean|"player"|"object"|europoly.First[]|table<string, europoly.First>
+---@alias europoly.Options (string|integer)[]|"objects"|"players"|"cards"
+---@alias europoly.Range { min: integer, max: integer, step?: integer }
+---An action's arguments by their names. One that is not yet chosen is nil.
+---@alias europoly.Args table<string, any>
+---@alias europoly.OtherRule { vars: europoly.Vars, params: table<string, any> }
 ---@alias europoly.Details { options?: europoly.Option[], min?: number, max?: number, object?: europoly.Object, amount?: number }
 
 ---@class europoly.Game
@@ -18,11 +30,11 @@
 ---@field vars europoly.Vars The rule's `vars`.
 local Game = {}
 
----@param colour string
+---@param colour string|europoly.Player
 ---@return europoly.Player
 function Game:player(colour) end
 
----@param id string
+---@param id string|europoly.Object
 ---@return europoly.Object
 function Game:object(id) end
 
@@ -55,8 +67,17 @@ function Game:worth(player) end
 
 ---Another rule's values, to read; nil unless it is in force.
 ---@param name string
----@return { vars: europoly.Vars, params: table<string, any> }?
+---@return europoly.OtherRule?
 function Game:rule(name) end
+
+---The objects of a group, in board order; none for nil.
+---@param id string?
+---@return europoly.Object[]
+function Game:group(id) end
+
+---Rolls one of the rule's `dice` for nobody.
+---@param die string
+function Game:roll(die) end
 
 ---Puts one of the rule's `choices` to every player still in. Nobody sees an answer until all are given.
 ---@param choice string
@@ -85,6 +106,10 @@ function Game:say(text) end
 ---@field next europoly.Player The next one still in, in order of play.
 ---@field vars europoly.Vars The rule's `player_vars`.
 ---@field secrets table<string, integer?> The rule's `secrets`; nil where whoever is being shown them cannot know.
+---@field home europoly.Square Where the player began.
+---@field hand string[]? The ids of their cards from the rule's `decks`; nil where whoever is being shown them cannot know.
+---@field hand_size integer How many those are, which everybody knows.
+---@field kept string[] The ids of the edition's cards that they keep.
 local Player = {}
 
 ---Money from the bank.
@@ -102,8 +127,23 @@ function Player:move(squares) end
 ---@param id string "home", or the next square ahead with this id.
 function Player:go_to(id) end
 
+---From one of the edition's decks, or from one of the rule's `decks` into the hand.
 ---@param deck string
 function Player:draw(deck) end
+
+---Shows a card of the hand, or one that is kept, and puts it away.
+---@param card string
+function Player:discard(card) end
+
+---Hands a card to another player. Only those two see a card of the hand.
+---@param card string
+---@param to europoly.Player
+function Player:give(card, to) end
+
+---Another rule's `player_vars` for this player, to read; nil unless it is in force.
+---@param name string
+---@return europoly.OtherRule?
+function Player:rule(name) end
 
 ---@param turns integer
 function Player:skip(turns) end
@@ -115,7 +155,7 @@ function Player:extra_turn() end
 ---@param object europoly.Object
 function Player:take(object) end
 
----Puts one of the rule's `choices` to the player.
+---Puts one of the rule's `choices` to the player, or asks for the arguments of one of its `actions`.
 ---@param choice string
 ---@param details? europoly.Details
 function Player:ask(choice, details) end
@@ -139,6 +179,7 @@ function Player:tell(text) end
 ---@field fee integer At its level, before any hook.
 ---@field level integer
 ---@field levels integer The highest level that it has.
+---@field costs integer[] What each level costs.
 ---@field group string? As the edition gives it.
 ---@field owner europoly.Player?
 ---@field square europoly.Square
@@ -152,6 +193,11 @@ function Object:release() end
 ---@param level integer From 0 to `levels`.
 function Object:set_level(level) end
 
+---Another rule's `object_vars` for this object, to read; nil unless it is in force.
+---@param name string
+---@return europoly.OtherRule?
+function Object:rule(name) end
+
 ---@class europoly.Square
 ---@field index integer From 0.
 ---@field id string
@@ -161,36 +207,58 @@ function Object:set_level(level) end
 ---@class europoly.Card
 ---@field id string
 ---@field deck string
----@field effect "collect"|"pay"|"collect_each"|"pay_each"|"pay_per_object"|"move"|"go_to"|"skip"|"text"
+---@field effect "collect"|"pay"|"collect_each"|"pay_each"|"pay_per_object"|"move"|"go_to"|"advance_to"|"skip"|"keep"|"text"
 ---@field amount integer?
 
 ---@class europoly.Step
----@field kind string "buy", "invest", "sell", "act" or a choice's name.
+---@field kind string "buy", "invest", "sell", "act", a choice's name, or ACTION.ARGUMENT.
 ---@field moves string[]
 ---@field object europoly.Object? What is at stake.
 ---@field amount integer? The sum at stake.
 ---@field min integer? The least number that answers it.
 ---@field max integer? The greatest.
 ---@field advice string? For a bot at a house rule's choice: the move that the rule advises.
+---@field args europoly.Args? For a bot that is asked for an argument: those before it.
 
 ---@class europoly.Choice
----@field options? (string|integer)[]|"objects"|"players"
----@field range? { min: integer, max: integer, step?: integer } In place of `options`.
+---@field options? europoly.Options
+---@field range? europoly.Range In place of `options`.
+---@field when? (fun(game: europoly.Game, player: europoly.Player, option: any, step: europoly.Step): boolean?) Whether the option is open. Only the player learns that.
+---@field labels? europoly.Labels What players read for the options.
+---@field log? europoly.Lines|(fun(game: europoly.Game, player: europoly.Player, option: any, step: europoly.Step): europoly.Text|false|nil) With the blanks `{player}`, `{answer}`, `{object}` and `{amount}`.
 ---@field prompt? europoly.Text|(fun(game: europoly.Game, player: europoly.Player, step: europoly.Step): europoly.Text)
 ---@field advice? (fun(game: europoly.Game, player: europoly.Player, step: europoly.Step): (europoly.Option|number)?)
 ---@field on_answer? fun(game: europoly.Game, player: europoly.Player, option: any, step: europoly.Step) For `player:ask`.
 ---@field on_answers? fun(game: europoly.Game, answers: table<string, any>, step: europoly.Step) For `game:ask_all`; by colour.
 
 ---@class europoly.Action
----@field options (string|integer)[]|"objects"|"players"
+---@field options? europoly.Options
+---@field args? europoly.Argument[] In place of `options`; up to 6.
 ---@field limit? integer Uses in one turn, up to 20.
----@field when? (fun(game: europoly.Game, player: europoly.Player, option: any): boolean?) Whether the option is open now.
----@field on_use fun(game: europoly.Game, player: europoly.Player, option: any)
----@field advice? (fun(game: europoly.Game, player: europoly.Player): europoly.Option?) An option, or nil to go on.
+---@field when? (fun(game: europoly.Game, player: europoly.Player, option: any): boolean?) Whether the option is open now, or the arguments chosen so far.
+---@field on_use fun(game: europoly.Game, player: europoly.Player, option: any) Gets the option, or the arguments.
+---@field advice? (fun(game: europoly.Game, player: europoly.Player, args: europoly.Args): (europoly.Option|europoly.Args)?) An option or the arguments, or nil to go on.
+---@field labels? europoly.Labels What players read for the options.
+---@field log? europoly.Lines|(fun(game: europoly.Game, player: europoly.Player, option: any): europoly.Text|false|nil) With the blanks `{player}`, and `{answer}` or each argument.
+
+---@class europoly.Argument
+---@field name string Its key in `args`.
+---@field options? europoly.Options One of these.
+---@field range? europoly.Range Or a number.
+---@field set? "objects" Or a list of objects.
+---@field min? integer The fewest objects of a set; 0 unless given.
+---@field max? integer The most.
+---@field prompt? europoly.Text|(fun(game: europoly.Game, player: europoly.Player, args: europoly.Args): europoly.Text) With the earlier arguments as blanks.
+---@field labels? europoly.Labels What players read for the options.
 
 ---@class europoly.Die
 ---@field sides integer
----@field on_result fun(game: europoly.Game, player: europoly.Player, face: integer)
+---@field on_result fun(game: europoly.Game, player: europoly.Player?, face: integer) The player is nil after `game:roll`.
+---@field log? europoly.Lines|(fun(game: europoly.Game, player: europoly.Player?, face: integer): europoly.Text|false|nil) With the blanks `{player}` and `{face}`.
+
+---@class europoly.Parameter
+---@field default number|boolean|string
+---@field about europoly.Text A few words for `help`.
 
 ---@class europoly.Bot
 ---@field format? integer
@@ -201,13 +269,15 @@ function Object:set_level(level) end
 ---@field format? integer The version of this API that the rule is written for; 1 unless given.
 ---@field players? integer[] The table sizes that it is for.
 ---@field about? europoly.Text One sentence for `help`.
----@field params? table<string, number|boolean|string> Defaults, which users change with --set.
----@field vars? table<string, integer|boolean> First values.
----@field player_vars? table<string, integer|boolean> First values, for each player.
----@field object_vars? table<string, integer|boolean> First values, for each object.
+---@field params? table<string, number|boolean|string|europoly.Parameter> Defaults, which users change with --set.
+---@field vars? table<string, europoly.First> First values.
+---@field player_vars? table<string, europoly.First> First values, for each player.
+---@field object_vars? table<string, europoly.First> First values, for each object.
 ---@field choices? table<string, europoly.Choice> New decisions.
 ---@field actions? table<string, europoly.Action> What a player may do before the throw.
 ---@field secrets? table<string, integer> Each player is dealt a number from 1 to this.
+---@field decks? table<string, table<string, integer>> The rule's own decks: the copies of each card.
+---@field words? table<string, europoly.Text> What players read for the rule's names. They see only the variables that are here.
 ---@field dice? table<string, europoly.Die> New chance steps.
 ---@field can_buy? (fun(game: europoly.Game, player: europoly.Player, object: europoly.Object): boolean?) Return false to forbid the purchase.
 ---@field can_invest? (fun(game: europoly.Game, player: europoly.Player, object: europoly.Object): boolean?) Return false to forbid the investment.

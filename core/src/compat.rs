@@ -116,11 +116,17 @@ pub mod engine {
                 }),
                 inner::Step::Dice(seat) => Self::Dice(seat),
                 inner::Step::Card(seat, deck) => Self::Card(seat, deck),
-                inner::Step::Die(seat, die) => Self::Die(seat, die),
+                inner::Step::Die(seat, die) | inner::Step::CommonDie(seat, die) => {
+                    Self::Die(seat, die)
+                }
+                // This type cannot name a house rule's own deck.
+                inner::Step::HandCard(seat, _) => Self::Card(seat, DeckId::default()),
                 inner::Step::Buy(offer) => Self::Buy(offer),
                 inner::Step::Invest(offer) => Self::Invest(offer),
                 inner::Step::Sell(debt) => Self::Sell(debt),
-                inner::Step::Choice(question) => Self::Choice(question),
+                inner::Step::Choice(question) | inner::Step::Argument(question) => {
+                    Self::Choice(question)
+                }
                 inner::Step::Over(ending) => Self::Over(ending),
             }
         }
@@ -642,6 +648,7 @@ pub mod game {
                 rules,
                 settings,
                 rounds,
+                names: _,
                 warnings: _,
             } = options;
             Self {
@@ -667,6 +674,7 @@ pub mod game {
                 rules,
                 settings,
                 rounds,
+                names: Vec::new(),
                 warnings: Vec::new(),
             }
         }

@@ -43,8 +43,10 @@ ids! {
     ObjectId < 32;
     /// A deck, in the order of its first square.
     DeckId < 6;
-    /// A card of any deck.
-    CardId < 96;
+    /// A card of any deck. The edition's come first, and then those of the house rules' own decks.
+    CardId < 128;
+    /// A house rule's own deck, whose cards go into hidden hands.
+    RuleDeckId < 4;
     /// A house rule, in the order given.
     RuleId < 32;
     /// A decision that a house rule adds.

@@ -11,6 +11,7 @@ use crate::internal::agent::Agent;
 use crate::internal::engine::{Move, Step};
 use crate::internal::game::{Game, Options, Setup};
 use crate::internal::interrupt;
+use crate::internal::nouns::Id;
 use crate::internal::suggest::{Unknown, nearest};
 use crate::internal::text::{self, is_word};
 use crate::{Error, Fault, Place, Result};
@@ -112,7 +113,7 @@ fn obey(game: &mut Game, line: &str) -> Result<()> {
     match line.split_once(' ').unwrap_or((line, "")) {
         ("expect", expected) => expect(game, expected)?,
         ("refuse", text) => {
-            if game.parse(text).is_ok() {
+            if game.parse_moves(text).is_ok() {
                 return Err(Error::usage(format!(
                     "expected `{text}` to be refused, found it legal"
                 )));
@@ -135,10 +136,10 @@ fn obey(game: &mut Game, line: &str) -> Result<()> {
             game.play(game.parse(line)?)?;
         }
         (word, _) => {
-            let play = game
-                .parse(line)
+            let moves = game
+                .parse_moves(line)
                 .map_err(|illegal| slip(word).unwrap_or(illegal))?;
-            game.play(play)?;
+            game.play_all(&moves)?;
         }
     }
     let verified = game.position().verify(game.ruleset());
@@ -196,6 +197,18 @@ fn state_to_expect(game: &Game, subject: &str) -> Result<Json> {
         state["objects"][subject]["price"] = json!(deed.price);
         state["objects"][subject]["fee"] = json!(deed.fee);
     }
+    // A scenario sees every hand.
+    for seat in game
+        .ruleset()
+        .seats()
+        .filter(|_| !game.ruleset().decks.is_empty())
+    {
+        let own_view = game.view(Some(seat)).state()?;
+        state["players"][seat.index()]["hand"] = own_view["players"][seat.index()]["hand"].clone();
+        if game.position().step().seat() == Some(seat) && game.ruleset().secrets.is_empty() {
+            state["pending"] = own_view["pending"].clone();
+        }
+    }
     let pending = state["pending"].take();
     state["moves"] = in_words(&pending["moves"], ", ").into();
     if !pending.is_null() {
@@ -207,7 +220,7 @@ fn state_to_expect(game: &Game, subject: &str) -> Result<Json> {
 /// A key of the state, a player or an object; or one of its variables or secrets.
 fn field(holder: &Json, key: &str) -> Result<String> {
     let tables = [holder, &holder["vars"], &holder["secrets"]];
-    if let Some(value) = tables.iter().find_map(|table| table.get(key)) {
+    if let Some(value) = tables.iter().find_map(|table| entry(table, key)) {
         return Ok(in_words(value, " "));
     }
     let known = tables
@@ -218,6 +231,18 @@ fn field(holder: &Json, key: &str) -> Result<String> {
         Fault::Usage,
         Unknown::new("thing to expect", key, known),
     ))
+}
+
+/// `key` may go on into a variable that is a table, as in `market.price.oil` or `history.last.1`.
+fn entry<'a>(table: &'a Json, key: &str) -> Option<&'a Json> {
+    if let Some(value) = table.get(key) {
+        return Some(value);
+    }
+    let (outer, last) = key.rsplit_once('.')?;
+    match entry(table, outer)? {
+        Json::Array(items) => items.get(last.parse::<usize>().ok()?.checked_sub(1)?),
+        inner => inner.get(last),
+    }
 }
 
 fn in_words(value: &Json, separator: &str) -> String {

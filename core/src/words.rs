@@ -69,5 +69,7 @@ impl CommandWord {
 /// The kind of step at which a player may take house rules' actions.
 pub const ACT: &str = "act";
 
+/// The move that gives up an action before its last argument.
+pub const CANCEL: &str = "cancel";
 /// Another word for [`CommandWord::Quit`].
 pub const EXIT: &str = "exit";

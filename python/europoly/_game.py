@@ -143,7 +143,10 @@ class Game:
         return self._game.describe(seat, lang)
 
     def play(self, move: str | SupportsIndex) -> Events:
-        """Play a move or an action and return what came of it. An illegal one raises ValueError and changes nothing."""
+        """Play a move or an action and return what came of it. An illegal one raises ValueError and changes nothing.
+
+        A house rule's action may come with its arguments, as in `lend blue 300`.
+        """
         if isinstance(move, str):
             return _events(self._game.play(move))
         if isinstance(move, bool) or not isinstance(move, SupportsIndex):
@@ -218,8 +221,9 @@ class Game:
             raise TypeError("a game's layout is a europoly.Layout, such as europoly.Layout(setups)")
         return native_of(self.layout)
 
-    def board(self, lang: str = "en") -> str:
-        return self._game.board(lang)
+    def board(self, lang: str = "en", width: int | None = None) -> str:
+        """The board in `width` columns. Unless that is given, it takes 80 for up to 24 squares, and otherwise 120."""
+        return self._game.board(lang, width)
 
     def picture(self, lang: str = "en") -> NDArray[np.uint8]:
         """The board as RGB pixels."""

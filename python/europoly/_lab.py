@@ -52,7 +52,7 @@ def bots(players: Players) -> list[Player]:
 def _table(players: Entrants, layout: Layouts | None, setup: Setup, seats: int | None = None) -> _native.Options:
     """A batch's options, where a player may be a policy and have a name."""
     table = entrants(players)
-    return options(PolicyRegistry(batch_layout(layout, {"players": seats or len(table), **setup}))(table), setup)
+    return options(PolicyRegistry(batch_layout(layout, {"players": seats or len(table), **setup}))(table), setup).for_batch()
 
 
 @trains_on_its_threads
@@ -113,7 +113,8 @@ def compare(
 
     def sides(seat: Callable[[list[Entrant]], Sequence[Seated]]) -> list[_native.Setup]:
         given = options(seat(tables[0]), setup)
-        return [given.load(), given.varied(options(seat(tables[1]), changed), with_edition is not None).load()]
+        varied = given.varied(options(seat(tables[1]), changed), with_edition is not None)
+        return [given.for_batch().load(), varied.for_batch().load()]
 
     others = sides(lambda table: ["buyer"] * len(table))[1:] if isinstance(layout, Sequence) else []
     base, variant = sides(PolicyRegistry(batch_layout(layout, {"players": len(tables[0]), **setup}, *others)))

@@ -38,6 +38,7 @@ class Setup(TypedDict, total=False):
     rules: Path | Sequence[Path] | None
     settings: Mapping[str, Any] | None
     rounds: int | None
+    names: str | Sequence[str] | None
 
 
 def check_keywords(
@@ -144,7 +145,15 @@ class MergedSettings(list[tuple[str, str]]):
 def options(players: Sequence[Seated], setup: Setup) -> _native.Options:
     settings = _settings_of(setup.get("settings"))
     edition = os.fspath(setup.get("edition", "standard"))
-    return _native.Options(names(players), edition, rules_of(setup.get("rules")), settings, setup.get("rounds"))
+    rules, called = rules_of(setup.get("rules")), _player_names(setup.get("names"))
+    return _native.Options(names(players), edition, rules, settings, setup.get("rounds"), called)
+
+
+def _player_names(given: object) -> list[str]:
+    called = given.split(",") if isinstance(given, str) else given or []
+    if not isinstance(called, Sequence) or not all(isinstance(name, str) for name in called):
+        raise TypeError("names are a list of strings, such as ['Maria', 'Ivan']")
+    return list(called)
 
 
 def _settings_of(given: object) -> list[tuple[str, str]]:

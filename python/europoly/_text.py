@@ -80,15 +80,21 @@ class TextEnv(gymnasium.Env[str, str]):
             raise TypeError(f"a move is a text, such as 'buy', not {type(action).__name__}")
         game, refusal = self.game, None
         try:
-            move = game._game.read(action, self._language)
+            moves = game._game.read(action, self._language)
         except ValueError as error:
             step = game.pending
             if self._strict and step:
                 raise
-            move, refusal = step.moves[0] if step else "", str(error)
-        _, reward, terminated, truncated, info = self._lanes.native.play_one(
-            game._game, move, self._lanes.policies, self._lanes.ticket
-        )
+            moves, refusal = [step.moves[0] if step else ""], str(error)
+        # An action with its arguments is several steps of the environment underneath.
+        reward = 0.0
+        for move in moves:
+            _, gain, terminated, truncated, info = self._lanes.native.play_one(
+                self.game._game, move, self._lanes.policies, self._lanes.ticket
+            )
+            reward += gain
+            if terminated or truncated:
+                break
         text, info = self._told(info | {"illegal_action": refusal is not None}, terminated or truncated)
         return text, reward, terminated, truncated, info | {"refusal": refusal or ""}
 

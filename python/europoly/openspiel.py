@@ -7,6 +7,7 @@ A game's name cannot hold commas or `=`, so lists are written `rules="jackpot;au
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -26,6 +27,7 @@ _DEFAULTS = {"players": 2, "edition": "standard", "rules": "", "settings": "", "
 _FIRST_OUTCOME = 400
 # OpenSpiel adds this many chance nodes to a game's decisions, in 32 bits.
 _LONGEST_GAME = 10**9
+_HAND = r"(opponent\d\.)?hand\.({decks})\."
 
 
 def _type(hides: bool) -> Any:
@@ -173,12 +175,14 @@ class _State(pyspiel.State):  # type: ignore[misc]
         return json.dumps(self.game.state() | {"fingerprint": f"{self.game._game.public_fingerprint():016x}"})
 
     def private(self, seat: int, recall: bool) -> str:
-        """A seat's secrets and its unopened answer. With `recall`, all its sealed answers and what it was told."""
+        """A seat's secrets, hand and unopened answer. With `recall`, all its answers, cards and what it was told."""
         answers = self.sealed if recall else self.sealed[self.opened :]
-        known = {
-            "secrets": self.game.state(seat)["players"][seat].get("secrets", {}),
-            "sealed": [move for player, move in answers if player == seat],
-        }
+        own = self.game.state(seat)["players"][seat]
+        known = {"secrets": own.get("secrets", {}), "sealed": [move for player, move in answers if player == seat]}
+        if "hand" in own:
+            known["hand"] = own["hand"]
+        if recall and "hand" in own:
+            known["cards"] = [event["card"] for event in self.game.log(seat) if event["kind"] in ("draw", "give")]
         if recall:
             known["told"] = [event["text"] for event in self.game.log(seat) if event["kind"] == "tell"]
         return json.dumps(known)
@@ -194,6 +198,9 @@ class _Observer:
         names = game.start.observation_names
         secrets = tuple(f"secret.{name}." for name in game.start.state()["players"][0].get("secrets", {}))
         self._secret_entries = [at for at, name in enumerate(names) if name.startswith(secrets)]
+        # What a seat knows of any hand, its own or another's, is private too.
+        decks = "|".join(re.escape(name.partition(".")[2]) for name in names if name.startswith("hand_size."))
+        self._secret_entries += [at for at, name in enumerate(names) if re.match(_HAND.format(decks=decks), name)]
         self._names = names
 
         sizes = {"observation": len(names) * self._public}
@@ -222,7 +229,7 @@ class _Observer:
             self.dict["secrets"][:] = np.concatenate(secrets)
 
     def _forget_own_secrets(self, state: _State, player: int) -> None:
-        revealed = state.game.state()["players"][player]["secrets"]
+        revealed = state.game.state()["players"][player].get("secrets", {})
         public_names = {f"secret.{name}.{number}" for name, number in revealed.items()}
         for entry in self._secret_entries:
             self.dict["observation"][entry] = self._names[entry] in public_names

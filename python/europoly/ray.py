@@ -81,7 +81,7 @@ def simulate(
 
     table = entrants(players)
     shown = batch_layout(layout, {"players": len(table), **setup})
-    loaded = options(PolicyRegistry(shown)(table), setup).load()
+    loaded = options(PolicyRegistry(shown)(table), setup).for_batch().load()
     detail = detail or html is not None
     batch = _native.Batch(games, seed, first_game, threads, rotate, detail)
     games_per_deal = len(table) if duplicate else 1

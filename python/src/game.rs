@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -28,6 +29,8 @@ use crate::bridge::{Integer, Real, attend, natural, natural_or_none, release, wa
 use crate::gil_aware_mutex::GilAwareMutex;
 use crate::policy::{PyLayout, policies_by_seat, shared};
 use crate::setup::{AgentArgument, PySetup, agent_or_none, agents, seed_or_fresh};
+
+const BOARD_WIDTHS: RangeInclusive<usize> = 20..=1000;
 
 /// An observation and its mask.
 pub type Seen<'py> = (Bound<'py, PyArray1<f32>>, Bound<'py, PyArray1<i8>>);
@@ -90,6 +93,18 @@ impl GameState {
     fn events_of(&mut self, command: impl Into<Command>) -> Result<String> {
         let reply = self.apply(command)?;
         Ok(Json::from(reply.events.to_json(self.game().ruleset())).to_string())
+    }
+
+    /// The moves that `text` names in the engine's notation, or else by the names in a description.
+    fn moves_in(&self, text: &str) -> Result<Vec<Move>> {
+        self.game().parse_moves(text).or_else(|illegal| {
+            let view = self.session.view(self.game().position().step().seat());
+            let is_as_described = |moves: &Vec<Move>| view.spells(moves, text);
+            view.read_move(text)
+                .ok()
+                .filter(is_as_described)
+                .ok_or(illegal)
+        })
     }
 
     fn advice(&mut self, bot: String) -> Result<String> {
@@ -272,8 +287,8 @@ impl PyGame {
 
     fn play(&self, py: Python, text: &str) -> PyResult<String> {
         self.locked(py, |state| {
-            let play = state.game().parse(text)?;
-            state.events_of(PlayerCommand::Play(play))
+            let moves = state.moves_in(text)?;
+            state.events_of(HostCommand::Moves(moves))
         })
     }
 
@@ -289,12 +304,15 @@ impl PyGame {
         })
     }
 
-    /// The move that `line` would be at the prompt.
-    fn read(&self, py: Python, line: &str, language: &str) -> PyResult<String> {
+    /// The moves that `line` would be at the prompt: one, or an action with its arguments.
+    fn read(&self, py: Python, line: &str, language: &str) -> PyResult<Vec<String>> {
         self.locked(py, |state| {
             let mover = state.game().position().step().seat();
             let view = state.session.view(mover).in_language(language.parse()?);
-            Ok(state.game().ruleset().spell(view.read_move(line)?))
+            let moves = view.read_move(line)?.into_iter();
+            Ok(moves
+                .map(|play| state.game().ruleset().spell(play))
+                .collect())
         })
     }
 
@@ -494,9 +512,17 @@ impl PyGame {
         ))
     }
 
-    fn board(&self, py: Python, language: &str) -> PyResult<String> {
+    #[pyo3(signature = (language, width))]
+    fn board(&self, py: Python, language: &str, width: Option<Integer>) -> PyResult<String> {
+        let columns: Option<usize> = natural_or_none("width", width)?;
         self.locked(py, |state| {
-            europoly_repl::draw_board(on_screen(state.game()), language.parse()?)
+            if let Some(columns) = columns.filter(|columns| !BOARD_WIDTHS.contains(columns)) {
+                let (least, most) = BOARD_WIDTHS.into_inner();
+                return Err(Error::usage(format!(
+                    "a board is {least} to {most} columns wide, not {columns}"
+                )));
+            }
+            europoly_repl::draw_board(on_screen(state.game()), language.parse()?, columns)
         })
     }
 

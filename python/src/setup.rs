@@ -84,13 +84,14 @@ pub struct PyOptions(pub Options);
 impl PyOptions {
     /// Each setting's value is JSON.
     #[new]
-    #[pyo3(signature = (players, edition, rules, settings, rounds))]
+    #[pyo3(signature = (players, edition, rules, settings, rounds, names))]
     fn new(
         players: Vec<Option<AgentArgument>>,
         edition: String,
         rules: Vec<String>,
         settings: Vec<(String, String)>,
         rounds: Option<Integer>,
+        names: Vec<String>,
     ) -> PyResult<Self> {
         let mut options = Options::new(Vec::new());
         for (key, value) in settings {
@@ -103,6 +104,7 @@ impl PyOptions {
         options.players = agents(players)?;
         options.edition = edition;
         options.rules = rules;
+        options.names = names;
         Ok(Self(options))
     }
 
@@ -116,6 +118,11 @@ impl PyOptions {
         changes.settings = variant.settings;
         changes.rounds = variant.rounds;
         Self(self.0.varied(changes))
+    }
+
+    /// The same for a batch, in which the names go with the players from seat to seat.
+    fn for_batch(&self) -> PyResult<Self> {
+        attend(|| self.0.clone().for_batch()).map(Self)
     }
 
     /// Each setting's key and JSON, in order.

@@ -90,8 +90,11 @@ pub struct SetupArgs {
     /// cautious, greedy, a .lua or .expert file, or a policy as FILE.py:NAME
     #[arg(long, value_name = "WHO,WHO|N")]
     pub players: Option<String>,
-    /// The board and its values: standard, investor, tycoon, trio or a .toml file [default:
-    /// standard]
+    /// What the players are called, from the first seat
+    #[arg(long, value_name = "NAME,NAME", value_delimiter = ',')]
+    names: Vec<String>,
+    /// The board and its values: standard, investor, tycoon, trio, classic or a .toml file
+    /// [default: standard]
     #[arg(long, value_name = "NAME_OR_FILE")]
     pub edition: Option<String>,
     /// A house rule; repeat it for more, in the order in which they apply
@@ -117,13 +120,15 @@ impl SetupArgs {
         options.rules = self.rule.clone();
         options.settings = self.set.clone();
         options.rounds = self.rounds;
+        options.names = self.names.clone();
         options
     }
 
     /// In a batch, a count seats `buyer`s.
     pub fn for_batch(&self) -> Result<Options> {
         let players = self.players.as_deref().unwrap_or("2");
-        Ok(self.options(Options::parse_players(players, Agent::BUYER, Agent::BUYER)?))
+        self.options(Options::parse_players(players, Agent::BUYER, Agent::BUYER)?)
+            .for_batch()
     }
 
     pub fn seed(&self) -> u64 {
@@ -132,8 +137,8 @@ impl SetupArgs {
 }
 
 /// What a saved game has settled.
-const SETTLED: [&str; 8] = [
-    "edition", "rule", "set", "rounds", "seed", "game", "manual", "minutes",
+const SETTLED: [&str; 9] = [
+    "names", "edition", "rule", "set", "rounds", "seed", "game", "manual", "minutes",
 ];
 
 #[derive(clap::Args)]

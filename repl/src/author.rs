@@ -4,7 +4,10 @@ use europoly_core::internal::agent::Agent;
 use europoly_core::internal::edition::{self, Edition, SHIPPED_EDITIONS, Setting};
 use europoly_core::internal::game::{Options, Setup};
 use europoly_core::internal::lab;
-use europoly_core::internal::lua::{ANNOTATIONS, SHIPPED_BOTS, SHIPPED_RULES, Script, ScriptKind};
+use europoly_core::internal::lua::{
+    ANNOTATIONS, CLASSIC_RULES, SHIPPED_BOTS, SHIPPED_RULES, Script, ScriptKind,
+};
+use europoly_core::internal::nouns::RuleId;
 use europoly_core::internal::scenario;
 use europoly_core::internal::suggest::Unknown;
 use europoly_core::internal::text::printable;
@@ -15,7 +18,11 @@ use crate::terminal::{BOLD, DIM, complain, say, styled, wrap};
 
 pub fn rules(args: &RulesArgs) -> Result<()> {
     let editions = edition::shipped();
-    let shipped = SHIPPED_RULES.iter().chain(SHIPPED_BOTS).chain(&editions);
+    let shipped = SHIPPED_RULES
+        .iter()
+        .chain(CLASSIC_RULES)
+        .chain(SHIPPED_BOTS)
+        .chain(&editions);
     match &args.name {
         _ if args.annotations => say(ANNOTATIONS.trim_end()),
         Some(name) => match shipped.clone().find(|(known, _)| known == name) {
@@ -29,27 +36,42 @@ pub fn rules(args: &RulesArgs) -> Result<()> {
     }
 }
 
-fn list() -> Result<()> {
-    let entry = |name: &str, about: &str| {
-        say(wrap(
-            &format!("  {} {about}", styled(BOLD, format!("{name:<11}"))),
-            14,
-        ))
-    };
-    say("House rules, for --rule NAME:")?;
-    for (name, _) in SHIPPED_RULES {
+fn entry(name: &str, about: &str) -> Result<()> {
+    say(wrap(
+        &format!("  {} {about}", styled(BOLD, format!("{name:<11}"))),
+        14,
+    ))
+}
+
+/// Each rule, with its parameters and their descriptions.
+fn list_rules(rules: &[(&str, &str)]) -> Result<()> {
+    for (name, _) in rules {
         let mut options = Options::new(vec![Agent::BUYER; 4]);
         options.rules.push((*name).into());
         let setup = Setup::new(&options)?;
-        let rule = &setup.rulebook.ruleset.rules[0];
+        let ruleset = &setup.rulebook.ruleset;
+        let rule = &ruleset.rules[0];
         entry(name, &rule.about)?;
         for (param, value) in &rule.params {
-            say(styled(
-                DIM,
-                format!("{:14}--set rules.{name}.{param}={value}", ""),
-            ))?;
+            let about = ruleset
+                .description(RuleId::default(), param)
+                .map(|about| format!(" ({})", about.english(&ruleset.edition)));
+            let line = format!(
+                "{:14}--set rules.{name}.{param}={value}{}",
+                "",
+                about.unwrap_or_default()
+            );
+            say(styled(DIM, wrap(&line, 16)))?;
         }
     }
+    Ok(())
+}
+
+fn list() -> Result<()> {
+    say("House rules, for --rule NAME:")?;
+    list_rules(SHIPPED_RULES)?;
+    say("\nThe rules that are written for --edition classic:")?;
+    list_rules(CLASSIC_RULES)?;
     say("\nBots written in Lua, for --players:")?;
     for (name, _) in SHIPPED_BOTS {
         let about = Script::find(ScriptKind::Bot, name)?.outline()?.about;

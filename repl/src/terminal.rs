@@ -77,9 +77,13 @@ pub fn complain(label: &str, message: impl Display) {
 
 /// The columns that text may take: those of the terminal, up to [`WIDTH`].
 pub fn width() -> usize {
-    terminal_size::terminal_size_of(std::io::stdout()).map_or(WIDTH, |(columns, _)| {
-        usize::from(columns.0).clamp(20, WIDTH)
-    })
+    terminal_width().map_or(WIDTH, |columns| columns.min(WIDTH))
+}
+
+/// All the columns of the terminal, if the output goes to one.
+pub fn terminal_width() -> Option<usize> {
+    let (columns, _) = terminal_size::terminal_size_of(std::io::stdout())?;
+    Some(usize::from(columns.0).max(20))
 }
 
 /// Folds prose at the terminal's width; the lines after the first are indented.

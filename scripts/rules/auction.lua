@@ -27,14 +27,26 @@ return {
     en = "An object that is not bought goes to an open, ascending auction.",
     bg = "Обект, който не е приватизиран, отива на открит търг с наддаване.",
   },
-  params = { opening = 50, raise = 50 },
+  params = {
+    opening = { default = 50, about = { en = "opening bid", bg = "начална оферта" } },
+    raise = { default = 50, about = { en = "raise", bg = "стъпка" } },
+  },
   vars = { bid = 0, leader = 0 },
   player_vars = { out = false },
+  words = {}, -- Players are shown none of its variables.
 
   choices = {
     bid = {
       options = { "no", "yes" },
       prompt = { en = "Bid this much?", bg = "Наддаваш ли толкова?" },
+      labels = {
+        no = { en = "drop out", bg = "откажи се" },
+        yes = { en = "bid", bg = "наддай" },
+      },
+      log = {
+        no = { en = "{player} drops out.", bg = "{player} се отказва." },
+        yes = { en = "{player} bids {amount} for {object}.", bg = "{player} наддава {amount} за {object}." },
+      },
       advice = function(game, player, step)
         return step.amount <= step.object.price and "yes" or "no"
       end,

@@ -15,9 +15,16 @@ return {
     en = "Each player is dealt a secret quarter of the board, and gets a bonus for holding enough of its objects.",
     bg = "Всеки тегли тайна четвърт от дъската и получава награда, щом събере достатъчно от обектите в нея.",
   },
-  params = { needed = 2, bonus = 400 },
+  params = {
+    needed = { default = 2, about = { en = "objects needed", bg = "нужни обекти" } },
+    bonus = { default = 400, about = { en = "bonus", bg = "награда" } },
+  },
   secrets = { goal = 4 },
   player_vars = { reached = false },
+  words = {
+    goal = { en = "quarter", bg = "четвърт" },
+    reached = { en = "goal reached", bg = "постигната цел" },
+  },
 
   on_setup = function(game)
     for _, player in ipairs(game.players) do

@@ -26,12 +26,22 @@ return {
     en = "Hold a whole group, and before a throw you may build on it, evenly. Each house raises the entry fee.",
     bg = "Който има цяла група, може да строи в нея преди хвърляне, поравно. Всяка къща вдига входната такса.",
   },
-  params = { cost = 50, rise = 100, most = 4 }, -- percent of the price; percent of the fee; houses on an object
+  params = {
+    cost = { default = 50, about = { en = "cost of a house, in % of the price", bg = "цена на къща, в % от цената" } },
+    rise = {
+      default = 100,
+      about = { en = "rise for each house, in % of the fee", bg = "ръст за всяка къща, в % от таксата" },
+    },
+    most = { default = 4, about = { en = "most houses on an object", bg = "най-много къщи на обект" } },
+  },
   object_vars = { houses = 0 },
+  words = { houses = { en = "houses", bg = "къщи" } },
 
   actions = {
     build = {
       options = "objects",
+      labels = { en = "build on {answer}", bg = "строй на {answer}" },
+      log = { en = "{player} builds a house on {answer}.", bg = "{player} строи къща на {answer}." },
       when = may_build,
       on_use = function(game, player, id)
         player:pay(cost(game, game:object(id)))

@@ -9,7 +9,13 @@ return {
     en = "Entry fees and tolls rise as the rounds go by.",
     bg = "Входните такси и платените полета поскъпват с кръговете.",
   },
-  params = { rate = 10, every = 5 }, -- percent of the printed sum; rounds
+  params = {
+    rate = {
+      default = 10,
+      about = { en = "each rise, in % of the printed sum", bg = "всяко поскъпване, в % от обявената сума" },
+    },
+    every = { default = 5, about = { en = "rounds between rises", bg = "кръгове между поскъпванията" } },
+  },
 
   fee = inflated,
   toll = inflated,

@@ -4,8 +4,11 @@ return {
     en = "On any Start you may insure yourself against your next entry fee.",
     bg = "На всеки Старт можеш да се застраховаш срещу следващата си входна такса.",
   },
-  params = { premium = 100 },
+  params = {
+    premium = { default = 100, about = { en = "premium", bg = "премия" } },
+  },
   player_vars = { covered = false },
+  words = { covered = { en = "insured", bg = "застраховка" } },
 
   choices = {
     insure = {
@@ -14,6 +17,14 @@ return {
         en = "Insure against your next entry fee?",
         bg = "Ще се застраховаш ли срещу следващата си входна такса?",
       },   -- or a function(game, player)
+      labels = {
+        no = { en = "stay uninsured", bg = "остани без застраховка" },
+        yes = { en = "insure", bg = "застраховай се" },
+      },
+      log = {
+        no = { en = "{player} takes no insurance.", bg = "{player} не се застрахова." },
+        yes = { en = "{player} takes out insurance.", bg = "{player} се застрахова." },
+      },
       advice = function(game, player)                   -- what buyer and shrewd answer; else the first offered
         return player.cash >= 500 and "yes" or "no"
       end,

@@ -4,8 +4,11 @@ return {
     en = "Part of each toll goes into a pot; land on your own Start to win it.",
     bg = "Част от платеното на платените полета отива в каса; печелиш я, като стъпиш на своя Старт.",
   },
-  params = { share = 50 },   -- percent; users change it with --set rules.jackpot.share=100
+  params = { -- Users change it with --set rules.jackpot.share=100.
+    share = { default = 50, about = { en = "share of each toll, in %", bg = "дял от платеното, в %" } },
+  },
   vars = { pot = 0 },
+  words = { pot = { en = "the pot", bg = "касата" } },
 
   on_pay = function(game, player, amount, why)
     if why == "toll" then
@@ -14,7 +17,7 @@ return {
   end,
 
   on_land = function(game, player, square)
-    if square.id == player.colour then
+    if square == player.home then
       player:collect(game.vars.pot)
       game.vars.pot = 0
     end

@@ -13,12 +13,18 @@ return {
     en = "A card that costs a turn jails you instead, and you get no fees, until you throw a double, pay or serve.",
     bg = "Карта за пропуснат ход те праща в затвора, без приходи от такси, до чифт, гаранция или край на срока.",
   },
-  params = { term = 3, bail = 100 }, -- turns; Euro
+  params = {
+    term = { default = 3, about = { en = "term, in turns", bg = "срок, в ходове" } },
+    bail = { default = 100, about = { en = "bail", bg = "гаранция" } },
+  },
   player_vars = { term = 0 },
+  words = {}, -- Players are shown none of its variables.
 
   actions = {
     bail = {
       options = { "pay" },
+      labels = { en = "pay the bail", bg = "плати гаранцията" },
+      log = { en = "{player} is let out on bail.", bg = "{player} излиза под гаранция." },
       when = function(game, player)
         return player.vars.term > 0 and player.cash >= game.params.bail
       end,

@@ -4,13 +4,25 @@ return {
     en = "When short you may borrow from the bank, at interest. What you owe counts against your worth.",
     bg = "Когато не ти стигат пари, можеш да вземеш заем с лихва. Дългът се вади от състоянието ти.",
   },
-  params = { limit = 500, interest = 20 }, -- the most that one may owe; percent, added once
+  params = {
+    limit = { default = 500, about = { en = "most that one may owe", bg = "най-голям дълг" } },
+    interest = { default = 20, about = { en = "interest, in %, added once", bg = "еднократна лихва, в %" } },
+  },
   player_vars = { owed = 0 },
+  words = { owed = { en = "owed to the bank", bg = "дълг към банката" } },
 
   choices = {
     borrow = {
       options = { "no", "yes" },
       prompt = { en = "Borrow what you lack, at interest?", bg = "Взимаш ли недостигащото назаем, с лихва?" },
+      labels = {
+        no = { en = "borrow nothing", bg = "не взимай заем" },
+        yes = { en = "borrow it", bg = "вземи заем" },
+      },
+      log = {
+        no = { en = "{player} takes no loan.", bg = "{player} не взима заем." },
+        yes = { en = "{player} borrows {amount}.", bg = "{player} взима заем от {amount}." },
+      },
       advice = function()
         return "yes"
       end,

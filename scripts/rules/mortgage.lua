@@ -17,8 +17,12 @@ return {
     en = "When short you may mortgage an object; it earns nothing until you redeem it on a Start.",
     bg = "Когато не ти стигат пари, можеш да ипотекираш обект; той не носи нищо, докато не го откупиш на Старт.",
   },
-  params = { share = 50, interest = 10 }, -- percent of the price; percent of the sum lent
+  params = {
+    share = { default = 50, about = { en = "sum lent, in % of the price", bg = "отпускана сума, в % от цената" } },
+    interest = { default = 10, about = { en = "interest, in % of the sum lent", bg = "лихва, в % от отпуснатото" } },
+  },
   object_vars = { lent = 0 },
+  words = { lent = { en = "mortgage", bg = "ипотека" } },
 
   choices = {
     mortgage = {
@@ -26,6 +30,16 @@ return {
       prompt = {
         en = "Mortgage an object to raise what you lack?",
         bg = "Ипотекираш ли обект, за да събереш недостигащото?",
+      },
+      labels = {
+        en = "mortgage {answer}",
+        bg = "ипотекирай {answer}",
+        pass = { en = "mortgage nothing", bg = "не ипотекирай" },
+      },
+      log = {
+        en = "{player} mortgages {answer}.",
+        bg = "{player} ипотекира {answer}.",
+        pass = { en = "{player} mortgages nothing.", bg = "{player} не ипотекира нищо." },
       },
       advice = function(game, player, step)
         for _, object in ipairs(player.objects) do

@@ -4,7 +4,9 @@ return {
     en = "The entry fee rises for each neighbouring object that has the same owner.",
     bg = "Входната такса расте за всеки съседен обект със същия собственик.",
   },
-  params = { bonus = 50 }, -- percent, for each neighbour
+  params = {
+    bonus = { default = 50, about = { en = "rise for each neighbour, in %", bg = "ръст за всеки съсед, в %" } },
+  },
 
   fee = function(game, player, object, amount)
     local count, percent = #game.objects, 100

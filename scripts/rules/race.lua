@@ -4,7 +4,9 @@ return {
     en = "The first to reach a given worth, in cash and prices, wins.",
     bg = "Печели първият, който достигне определено състояние в пари и цени на обекти.",
   },
-  params = { target = 2000 },
+  params = {
+    target = { default = 2000, about = { en = "worth that wins", bg = "печелившо състояние" } },
+  },
 
   -- A fee can take someone over the line outside their own turn, so everyone is looked at.
   on_turn_end = function(game)

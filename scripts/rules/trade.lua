@@ -8,7 +8,9 @@ return {
     en = "On any Start you may offer to buy another player's object, at a premium.",
     bg = "На всеки Старт можеш да предложиш да купиш чужд обект с надценка.",
   },
-  params = { premium = 50 }, -- percent over the price
+  params = {
+    premium = { default = 50, about = { en = "premium, in % of the price", bg = "надценка, в % от цената" } },
+  },
 
   choices = {
     offer = {
@@ -16,6 +18,16 @@ return {
       prompt = {
         en = "Offer to buy an object, at a premium?",
         bg = "Предлагаш ли да купиш обект с надценка?",
+      },
+      labels = {
+        en = "make an offer for {answer}",
+        bg = "предложи за {answer}",
+        pass = { en = "make no offer", bg = "не предлагай" },
+      },
+      log = {
+        en = "{player} offers to buy {answer}.",
+        bg = "{player} предлага да купи {answer}.",
+        pass = { en = "{player} makes no offer.", bg = "{player} не прави предложение." },
       },
       advice = function(game, player)
         for _, object in ipairs(game.objects) do
@@ -36,6 +48,14 @@ return {
     accept = {
       options = { "no", "yes" },
       prompt = { en = "Sell your object for this much?", bg = "Продаваш ли обекта си за тази сума?" },
+      labels = {
+        no = { en = "keep it", bg = "задръж го" },
+        yes = { en = "sell it", bg = "продай го" },
+      },
+      log = {
+        no = { en = "{player} refuses {amount} for {object}.", bg = "{player} отказва {amount} за {object}." },
+        yes = { en = "{player} accepts {amount} for {object}.", bg = "{player} приема {amount} за {object}." },
+      },
       advice = function(game, player, step)
         return player.cash < step.object.fee and "yes" or "no"
       end,

@@ -70,7 +70,8 @@ impl Bot {
         let seed = run.bot_seed();
         let determinized;
         let state = if house.hides() {
-            determinized = determinize_for_mover(house, &run.state, seed);
+            determinized =
+                determinize_for_mover(house, &run.state, run.seed_of_action(house.ruleset()));
             &determinized
         } else {
             &run.state
@@ -81,7 +82,7 @@ impl Bot {
             Self::Shrewd(bot) => bot.decide(house, state.view()),
             Self::Search(bot) => bot.decide(house, state, seed),
             Self::Expert(bot) => bot.decide(house, state, seed),
-            Self::Lua(bot) => bot.decide(state.view(), seed),
+            Self::Lua(bot) => bot.decide(state.view(), run.seed_of_action(house.ruleset())),
             Self::Policy(bot) => bot.decide(house, state),
             Self::Restricted(bot) => bot.decide(house, state, seed),
         }

@@ -67,7 +67,12 @@ impl DecisionKind {
         for (id, choice) in numbered(&ruleset.choices) {
             let answers =
                 numbered::<OptionId, _>(&choice.options).map(|(option, name)| DecisionOption {
-                    name: name.clone(),
+                    // The one option of an action with arguments has no word of its own.
+                    name: if name.is_empty() {
+                        choice.name.clone()
+                    } else {
+                        name.clone()
+                    },
                     listed: Move::Answer(id, option),
                 });
             match ruleset.form(id) {
@@ -97,7 +102,9 @@ impl DecisionKind {
             (Source::Buy, Step::Buy(_))
             | (Source::Invest, Step::Invest(_))
             | (Source::Sell, Step::Sell(_)) => true,
-            (Source::Choice(choice), Step::Choice(question)) => choice == question.choice,
+            (Source::Choice(choice), Step::Choice(question) | Step::Argument(question)) => {
+                choice == question.choice
+            }
             (Source::Action(action), Step::Act(_)) => position.is_open(action),
             _ => false,
         }

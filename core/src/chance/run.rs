@@ -104,9 +104,12 @@ impl<S: Storage> Run<S> {
             viewer,
             self.streams.for_secrets(),
         );
-        // Another player's open actions may depend on their secret, so they are found again.
-        if let Step::Act(seat) = step
-            && Some(seat) != viewer
+        // Another player's open moves may depend on their secret, so they are found again.
+        let is_conditional = step
+            .question()
+            .is_some_and(|question| house.ruleset().conditional.contains(question.choice));
+        if step.seat() != viewer
+            && (is_conditional || matches!(step, Step::Act(_) | Step::Argument(_)))
         {
             self.state.intervene(house, &[], &[], listener)?;
         }
@@ -116,6 +119,17 @@ impl<S: Storage> Run<S> {
     /// The seed of the stream that a bot may use for the pending decision.
     pub fn bot_seed(&self) -> u64 {
         self.streams.bot_seed(self.decisions)
+    }
+
+    /// [`Run::bot_seed`], but an action keeps the seed that it was begun with through all its
+    /// arguments. So a bot that is asked at each of them comes to the same plan.
+    pub fn seed_of_action(&self, ruleset: &Ruleset) -> u64 {
+        let moves = self
+            .position()
+            .draft()
+            .map_or(0, |draft| draft.moves(ruleset).len());
+        self.streams
+            .bot_seed(self.decisions.saturating_sub(moves as u64))
     }
 
     /// Plays a legal move of any kind. A chance step uses up its draw even if `play` differs.

@@ -108,7 +108,9 @@ impl Streams {
     pub fn draw(&mut self, ruleset: &Ruleset, position: &Position) -> Option<Move> {
         match *position.step() {
             Step::Order(_) => Some(Move::Roll(self.order.face(ruleset.edition.big))),
-            Step::Die(_, die) => Some(Move::Roll(self.rules.face(ruleset[die].sides))),
+            Step::Die(_, die) | Step::CommonDie(_, die) => {
+                Some(Move::Roll(self.rules.face(ruleset[die].sides)))
+            }
             Step::Dice(_) => Some(self.throw(ruleset)).map(|(big, small)| Move::Throw(big, small)),
             Step::Card(_, deck) => {
                 let pile = position.pile(deck);
@@ -116,6 +118,11 @@ impl Streams {
                 pile.unseen(&ruleset.edition[deck])
                     .nth(pick)
                     .map(Move::Card)
+            }
+            Step::HandCard(_, deck) => {
+                let pile = position.cards_to_draw();
+                let kind = pile.cards().nth(self.rules.below(pile.total()))?;
+                Some(Move::Card(ruleset[deck].card(kind)))
             }
             _ => None,
         }

@@ -1,13 +1,14 @@
 //! Reading decks and their cards.
 
 use super::tree::{MAX_AMOUNT, Node};
-use super::{Card, CardEffect, Deck, Destination, Edition, EffectKey, MAX_STEPS, Name};
+use super::{Card, CardEffect, CardManner, Deck, Destination, Edition, EffectKey, MAX_STEPS, Name};
 use crate::internal::document::Document;
 use crate::internal::nouns::{CardId, DeckId, Euro, Id};
 use crate::internal::words::Word;
 use crate::{ErrorKind, Result, phrase};
 
 const MAX_PILE: usize = 16;
+const NO_EFFECT: CardEffect = CardEffect::Collect(Euro::ZERO);
 
 /// A deck before the board is known, which `go_to` needs.
 pub(super) struct DeckDraft<'a> {
@@ -18,8 +19,8 @@ pub(super) struct DeckDraft<'a> {
 
 struct CardDraft {
     name: Name,
-    /// None if it has only text.
-    effect: Option<CardEffect>,
+    effect: CardEffect,
+    manner: CardManner,
     copies: usize,
 }
 
@@ -47,7 +48,8 @@ fn read_card(node: &Node) -> Result<CardDraft> {
         if node.get("en").or(node.get("bg")).is_some() {
             return Ok(CardDraft {
                 name: node.name(&node.key)?,
-                effect: None,
+                effect: NO_EFFECT,
+                manner: CardManner::Text,
                 copies,
             });
         }
@@ -73,13 +75,20 @@ fn read_card(node: &Node) -> Result<CardDraft> {
         EffectKey::PayPerObject => CardEffect::PayPerObject(given.amount()?),
         EffectKey::Move => CardEffect::Move(given.integer(-MAX_STEPS..=MAX_STEPS)? as i32),
         EffectKey::Skip => CardEffect::Skip(given.integer(0..=MAX_AMOUNT)? as u32),
-        EffectKey::GoTo => given
+        EffectKey::Keep if given.boolean()? => NO_EFFECT,
+        EffectKey::Keep => return Err(given.must_be("true")),
+        EffectKey::GoTo | EffectKey::AdvanceTo => given
             .string()
             .map(|_| CardEffect::GoTo(Destination::Home))?,
     };
     Ok(CardDraft {
         name: node.name(&node.key)?,
-        effect: Some(effect),
+        effect,
+        manner: match key {
+            EffectKey::Keep => CardManner::Kept,
+            EffectKey::AdvanceTo => CardManner::Advance,
+            _ => CardManner::Usual,
+        },
         copies,
     })
 }
@@ -99,6 +108,16 @@ impl Edition {
         let deck = DeckId::at(self.decks.len());
         let mut slots: Vec<CardId> = Vec::new();
         let cards = Vec::from_iter(draft.cards.iter().filter(|(_, card)| card.copies > 0));
+        if cards
+            .iter()
+            .all(|(_, card)| card.manner == CardManner::Kept)
+        {
+            let why = phrase!(
+                "{} needs a card that is not kept, or its pile could run out",
+                &draft.name.id
+            );
+            return Err(draft.node.error(why));
+        }
         for (index, (node, card)) in cards.iter().enumerate() {
             if let Some((twin, _)) = cards[..index]
                 .iter()
@@ -110,17 +129,21 @@ impl Edition {
                     &blamed.key
                 )));
             }
-            let effect = match node.get(EffectKey::GoTo.word()) {
+            let destination = node
+                .get(EffectKey::GoTo.word())
+                .or(node.get(EffectKey::AdvanceTo.word()));
+            let effect = match destination {
                 Some(to) => CardEffect::GoTo(
-                    Self::destination(&self.board, to.string()?).map_err(|why| to.error(why))?,
+                    self.card_destination(to.string()?)
+                        .map_err(|why| to.error(why))?,
                 ),
-                None => card.effect.unwrap_or(CardEffect::Collect(Euro::ZERO)),
+                None => card.effect,
             };
             slots.extend(std::iter::repeat_n(
                 CardId::at(self.cards.len()),
                 card.copies,
             ));
-            self.texts.push(card.effect.is_none());
+            self.manners.push(card.manner);
             self.cards.push(Card {
                 name: card.name.clone(),
                 deck,

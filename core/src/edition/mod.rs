@@ -2,6 +2,7 @@
 
 mod decks;
 mod model;
+mod player_names;
 mod presets;
 mod read;
 mod setting;
@@ -11,6 +12,7 @@ mod tests;
 mod tree;
 
 pub use model::*;
+pub(crate) use player_names::PlayerNames;
 pub use setting::Setting;
 pub(crate) use setting::{RULES, WILDCARD};
 pub use source::{SHIPPED_EDITIONS, shipped};

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::PlayerNames;
 use crate::internal::nouns::{
     CardId, DeckId, Euro, Id, ObjectId, Seat, Set, Square, lookups, numbered,
 };
@@ -11,7 +12,7 @@ use crate::{Error, Place, phrase};
 
 pub(crate) const MAX_ROUNDS: u32 = 100_000;
 pub(crate) const MAX_STEPS: i64 = 1_000;
-pub(crate) const MAX_LEVELS: usize = 4;
+pub(crate) const MAX_LEVELS: usize = 5;
 
 #[derive(Clone, Debug)]
 pub struct Edition {
@@ -24,7 +25,7 @@ pub struct Edition {
     pub small: u8,
     pub colours: Vec<Colour>,
     pub board: Vec<Tile>,
-    /// The prize on each Eurobank square.
+    /// The prize on each Eurobank square. It is empty if there is no such track.
     pub eurobank: Vec<Euro>,
     pub objects: Vec<Object>,
     pub decks: Vec<Deck>,
@@ -33,16 +34,36 @@ pub struct Edition {
     /// The merged file that this was read from, which a saved game carries.
     pub(crate) source: serde_json::Value,
     /// By object.
-    pub(super) groups: Vec<Option<String>>,
+    pub(super) groups: Vec<Option<Name>>,
     /// The squares that do nothing, which stand on the board as tolls of 0.
     pub(super) blanks: Set<Square>,
-    /// By card: whether it has only text. Such a card collects 0.
-    pub(super) texts: Vec<bool>,
+    /// By card.
+    pub(super) manners: Vec<CardManner>,
+    /// Whether the main pawn moves by both dice, rather than by the big one.
+    pub(crate) moves_by_sum: bool,
+    /// The Start that is no colour's, if everybody begins on one.
+    pub(super) common_start: Option<Square>,
+    /// The Starts that have names of their own.
+    pub(super) named_starts: Set<Square>,
+    pub(crate) player_names: PlayerNames,
     pub(crate) presets: Presets,
     /// The files that it was read from.
     pub(crate) files: Vec<PathBuf>,
     /// What is probably a slip, though the edition can be played.
     pub warnings: Vec<Error>,
+}
+
+/// What a [`CardEffect`] does not say about its card.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum CardManner {
+    /// It does what its effect says.
+    Usual,
+    /// It has only text. Its effect is to collect 0.
+    Text,
+    /// It goes to the player, and stays out of its pile. Its effect is to collect 0.
+    Kept,
+    /// The pawn walks to the destination of its effect, and passes the squares between.
+    Advance,
 }
 
 /// What an edition settles beside the board, so that one file can be a whole variant.
@@ -149,7 +170,7 @@ words! {
     /// A card's effect as an edition and a script name it.
     pub(crate) enum EffectKey {
         Collect "collect", Pay "pay", CollectEach "collect_each", PayEach "pay_each", PayPerObject "pay_per_object",
-        Move "move", GoTo "go_to", Skip "skip",
+        Move "move", GoTo "go_to", Skip "skip", AdvanceTo "advance_to", Keep "keep",
     }
 }
 
@@ -196,7 +217,33 @@ impl Edition {
     }
 
     pub fn group(&self, object: ObjectId) -> Option<&str> {
-        self.groups[object.index()].as_deref()
+        self.group_name(object).map(|name| name.id.as_str())
+    }
+
+    #[doc(hidden)]
+    pub fn group_name(&self, object: ObjectId) -> Option<&Name> {
+        self.groups[object.index()].as_ref()
+    }
+
+    /// The objects whose group has this id.
+    pub(crate) fn members_of(&self, group: &str) -> Set<ObjectId> {
+        let ids = self.objects().map(|(id, _)| id);
+        ids.filter(|&id| self.group(id) == Some(group)).collect()
+    }
+
+    /// The seat whose Start `square` is. A Start on which everybody begins is nobody's.
+    #[doc(hidden)]
+    pub fn start_owner(&self, square: Square) -> Option<Seat> {
+        match self[square].kind {
+            TileKind::Start(seat) if self.common_start != Some(square) => Some(seat),
+            _ => None,
+        }
+    }
+
+    /// Whether `square` is a Start that goes by its colour, for want of a name.
+    #[doc(hidden)]
+    pub fn is_unnamed_start(&self, square: Square) -> bool {
+        matches!(self[square].kind, TileKind::Start(_)) && !self.named_starts.contains(square)
     }
 
     /// The sum that learners count as 1: the starting cash, or the highest price if that is more.
@@ -212,7 +259,31 @@ impl Edition {
     }
 
     pub fn is_only_text(&self, card: CardId) -> bool {
-        self.texts[card.index()]
+        self.manner(card) == CardManner::Text
+    }
+
+    #[inline]
+    pub(crate) fn manner(&self, card: CardId) -> CardManner {
+        self.manners[card.index()]
+    }
+
+    /// The cards that a player keeps.
+    pub(crate) fn keepable_cards(&self) -> impl Iterator<Item = CardId> + Clone {
+        let ids = numbered(&self.cards).map(|(card, _)| card);
+        ids.filter(|&card| self.manner(card) == CardManner::Kept)
+    }
+
+    /// What a card means by `id`: a square, or else the objects of a group.
+    pub(super) fn card_destination(&self, id: &str) -> Result<Destination, Unknown> {
+        Self::destination(&self.board, id).or_else(|unknown| {
+            let members = self.members_of(id).iter();
+            let squares: Set<Square> = members.map(|object| self[object].square).collect();
+            if squares.is_empty() {
+                Err(unknown)
+            } else {
+                Ok(Destination::Next(squares))
+            }
+        })
     }
 
     /// What `go_to` means by `id`.

@@ -1,6 +1,6 @@
 //! From a merged document to a valid [`Edition`].
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::decks::{DeckDraft, read_deck};
 use super::tree::Node;
@@ -14,7 +14,7 @@ use crate::internal::suggest::{Unknown, nearest};
 use crate::{Error, Result, phrase};
 
 pub(super) const KEYS: &str = "format extends en bg start_cash start_bonus dice colours board eurobank rulings objects tolls squares decks \
-    rules rounds params";
+    rules rounds params start move groups";
 pub(super) const RULINGS: [&str; 5] = [
     "turn_order",
     "eurobank_first",
@@ -26,7 +26,10 @@ const RESERVED: [&str; 2] = ["home", "pass"];
 
 /// Something that the board may name.
 enum Segment<'a> {
-    Colour,
+    /// A colour's Start, with its name if it has one.
+    Colour(Option<Name>),
+    /// The Start that `start` names.
+    CommonStart(Option<Name>),
     Object(Object, Option<String>),
     Blank(Name),
     Toll(Name, Euro),
@@ -45,7 +48,7 @@ impl Edition {
         dice.check_keys(&["big", "small"])?;
         let prizes = tree
             .need("eurobank")?
-            .list(1..=Square::LIMIT, phrase!("squares"))?;
+            .list(0..=Square::LIMIT, phrase!("squares"))?;
         let mut edition = Self {
             name: tree.name("Europoly")?,
             start_cash: tree.need("start_cash")?.amount()?,
@@ -62,7 +65,13 @@ impl Edition {
             source: tree.to_json(),
             groups: Vec::new(),
             blanks: Set::EMPTY,
-            texts: Vec::new(),
+            manners: Vec::new(),
+            moves_by_sum: tree
+                .optional("move", |dice| dice.either(["big", "sum"]))?
+                .unwrap_or(false),
+            common_start: None,
+            named_starts: Set::EMPTY,
+            player_names: Default::default(),
             presets: Default::default(),
             files: Vec::new(),
             warnings: Vec::new(),
@@ -82,9 +91,11 @@ impl Edition {
             .iter()
             .map(Node::string)
             .collect::<Result<Vec<_>>>()?;
+        let group_names = group_names(tree)?;
+        let start = tree.optional("start", |start| start_square(start, &ids))?;
         for colour in colours {
             let id = colour.string()?;
-            let home = ids.iter().position(|&square| square == id);
+            let home = start.or(ids.iter().position(|&square| square == id));
             self.colours.extend(home.map(|home| Colour {
                 id: id.into(),
                 home: Square::at(home),
@@ -106,7 +117,7 @@ impl Edition {
                 ))
             };
             let piece = pieces.get(id).ok_or_else(unknown)?;
-            if matches!(piece, Segment::Colour | Segment::Object(..))
+            if matches!(piece, Segment::Colour(_) | Segment::Object(..))
                 && ids[..square.index()].contains(&id)
             {
                 return Err(node.error(phrase!(
@@ -122,26 +133,25 @@ impl Edition {
                 ))
             };
             let (name, kind) = match piece {
-                Segment::Colour => {
+                Segment::Colour(name) => {
                     let seat = self
                         .colours
                         .iter()
                         .take_while(|colour| colour.id != id)
                         .count();
-                    (
-                        Name {
-                            id: id.into(),
-                            en: id.into(),
-                            bg: id.into(),
-                        },
-                        TileKind::Start(Seat::at(seat)),
-                    )
+                    self.lay_start(square, id, name, Seat::at(seat))
+                }
+                Segment::CommonStart(name) => {
+                    self.common_start = Some(square);
+                    self.lay_start(square, id, name, Seat::at(0))
                 }
                 Segment::Object(..) if self.objects.len() == ObjectId::LIMIT => {
                     return Err(too_many(ObjectId::LIMIT, phrase!("objects")));
                 }
                 Segment::Object(object, group) => {
-                    self.groups.push(group.clone());
+                    let named =
+                        |id: &String| group_names.get(id).cloned().unwrap_or_else(|| unnamed(id));
+                    self.groups.push(group.as_ref().map(named));
                     self.objects.push(Object {
                         square,
                         ..object.clone()
@@ -178,6 +188,71 @@ impl Edition {
         }
         decks.into_iter().try_for_each(|deck| self.add_deck(deck))
     }
+
+    fn lay_start(
+        &mut self,
+        square: Square,
+        id: &str,
+        name: &Option<Name>,
+        seat: Seat,
+    ) -> (Name, TileKind) {
+        if name.is_some() {
+            self.named_starts.insert(square);
+        }
+        (
+            name.clone().unwrap_or_else(|| unnamed(id)),
+            TileKind::Start(seat),
+        )
+    }
+}
+
+fn unnamed(id: &str) -> Name {
+    Name {
+        id: id.into(),
+        en: id.into(),
+        bg: id.into(),
+    }
+}
+
+/// Where the square that `start` names stands among the board's `ids`.
+fn start_square(start: &Node, ids: &[&str]) -> Result<usize> {
+    let id = start.string()?;
+    let Some(index) = ids.iter().position(|&square| square == id) else {
+        return Err(start.error(Unknown::new(phrase!("square"), id, ids)));
+    };
+    if ids[index + 1..].contains(&id) {
+        return Err(start.error(phrase!(
+            "`{}` is on the board twice, so it cannot be where everybody begins",
+            id
+        )));
+    }
+    Ok(index)
+}
+
+/// The display names under `groups`, by id. Each must be some object's group.
+fn group_names(tree: &Node) -> Result<BTreeMap<String, Name>> {
+    let objects = tree
+        .optional("objects", |table| table.entries())?
+        .unwrap_or_default();
+    let in_use: Vec<&str> = objects
+        .iter()
+        .filter_map(|object| object.get("group")?.string().ok())
+        .collect();
+    let mut names = BTreeMap::new();
+    for group in tree
+        .optional("groups", |table| table.entries())?
+        .unwrap_or_default()
+    {
+        group.check_keys(&["en", "bg"])?;
+        // A later layer may have moved an inherited group's objects to other groups.
+        let is_latest = objects.iter().all(|object| object.layer <= group.layer);
+        if is_latest && !in_use.contains(&group.key()) {
+            let known = BTreeSet::from_iter(&in_use);
+            return Err(group.error(Unknown::new(phrase!("group"), &group.key, known)));
+        }
+        names.insert(group.key.clone(), group.name(&group.key)?);
+    }
+    Ok(names)
 }
 
 pub(super) fn check_top_keys(tree: &Node) -> Result<()> {
@@ -259,8 +334,36 @@ fn pieces<'a>(tree: &'a Node, colours: &'a [Node]) -> Result<BTreeMap<&'a str, S
         pieces.insert(id, piece);
         Ok(())
     };
+    // An entry of `squares` whose id is a Start's gives that Start its name.
+    let start = tree.optional("start", Node::string)?;
+    let name_of_start = |id: &str| {
+        tree.get("squares")
+            .and_then(|table| table.get(id))
+            .map(|node| node.name(id))
+            .transpose()
+    };
+    let mut starts = Vec::new();
     for colour in colours {
-        add(colour.string()?, colour, Segment::Colour)?;
+        let id = colour.string()?;
+        add(id, colour, Segment::Colour(name_of_start(id)?))?;
+        starts.push(id);
+    }
+    let is_other_piece = |id: &str| {
+        let mut tables = ["objects", "tolls", "decks"]
+            .into_iter()
+            .filter_map(|key| tree.get(key));
+        tables.any(|table| table.get(id).is_some())
+    };
+    if let Some(id) = start
+        && !starts.contains(&id)
+        && !is_other_piece(id)
+    {
+        add(
+            id,
+            tree.need("start")?,
+            Segment::CommonStart(name_of_start(id)?),
+        )?;
+        starts.push(id);
     }
     let readers: [(&str, ValueReader<'a, Segment<'a>>); 4] = [
         ("objects", object),
@@ -273,7 +376,11 @@ fn pieces<'a>(tree: &'a Node, colours: &'a [Node]) -> Result<BTreeMap<&'a str, S
             .optional(key, |table| table.read_each(read))?
             .unwrap_or_default()
         {
-            add(&node.key, node, piece)?;
+            let names_a_start =
+                matches!(piece, Segment::Blank(_)) && starts.contains(&node.key.as_str());
+            if !names_a_start {
+                add(&node.key, node, piece)?;
+            }
         }
     }
     Ok(pieces)

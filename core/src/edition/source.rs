@@ -25,12 +25,15 @@ pub fn shipped() -> Vec<(&'static str, &'static str)> {
     let later = [
         ("tycoon", include_str!("../../editions/tycoon.toml")),
         ("trio", include_str!("../../editions/trio.toml")),
+        ("classic", include_str!("../../editions/classic.toml")),
     ];
-    [SHIPPED_EDITIONS, later].concat()
+    [&SHIPPED_EDITIONS[..], &later].concat()
 }
 
 const FORMAT: i64 = 1;
 const MAX_EXTENDS: i32 = 8;
+/// The keys of an edition that any of its tables may have too.
+const ALSO_NESTED: [&str; 2] = ["en", "bg"];
 
 impl Edition {
     /// Loads a shipped edition or a file, and applies the settings that are not for house rules.
@@ -176,15 +179,18 @@ fn extended(
 fn check_nesting<'a>(table: &'a Node, path: &mut Vec<&'a str>) -> Result<()> {
     let holds_ids = matches!(
         path[..],
-        ["objects" | "tolls" | "squares" | "decks"] | ["decks", _, "cards"]
+        ["objects" | "tolls" | "squares" | "decks" | "groups"] | ["decks", _, "cards"]
     );
     if path.first() == Some(&PARAMS) {
         return Ok(());
     }
     for node in table.entries().unwrap_or_default() {
-        let is_top = KEYS
-            .split(' ')
-            .any(|key| key == node.key && key != "en" && key != "bg");
+        let is_card = matches!(path[..], ["decks", _, "cards", _]);
+        let is_cards_move = is_card && node.key == EffectKey::Move.word();
+        let is_top = !is_cards_move
+            && KEYS
+                .split(' ')
+                .any(|key| key == node.key && !ALSO_NESTED.contains(&key));
         if path.is_empty() && RULINGS.contains(&node.key()) {
             return Err(node.error(phrase!("`{}` belongs under [rulings]", &node.key)));
         } else if !path.is_empty() && is_top && !(holds_ids && node.entries().is_ok()) {

@@ -1,8 +1,9 @@
 //! What happens, as data: the prompt words it, the lab counts it and Python hands it on.
 
-use super::{Cause, Debt, Ending, Offer, Question, Refusal};
+use super::{Cause, Debt, Draft, Ending, Offer, Question, Refusal};
 use crate::internal::nouns::{
-    CardId, ChoiceId, DieId, Euro, Id, ObjectId, OptionId, Party, RuleId, Seat, Set, Square,
+    CardId, ChoiceId, DieId, Euro, Id, ObjectId, OptionId, Party, RuleDeckId, RuleId, Seat, Set,
+    Square,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,6 +67,42 @@ pub enum Event {
     Short(Debt),
     Bankrupt(Seat),
     Answered(Question, OptionId),
+    /// A player used an action with arguments.
+    Used {
+        seat: Seat,
+        draft: Draft,
+    },
+    /// The log tells the next event by this text of its house rule, or with none leaves it out.
+    Worded(Option<TextId>),
+    /// A die was thrown for nobody.
+    RolledCommonDie {
+        die: DieId,
+        face: u8,
+    },
+    /// A player drew from a house rule's deck. The card is `None` for the other players.
+    DrewToHand {
+        seat: Seat,
+        deck: RuleDeckId,
+        card: Option<CardId>,
+    },
+    /// A player keeps the edition's card that they drew.
+    Kept {
+        seat: Seat,
+        card: CardId,
+    },
+    Discarded {
+        seat: Seat,
+        card: CardId,
+    },
+    /// A player handed a card on. If it `is_hidden`, it is `None` for all but those two players.
+    Gave {
+        from: Seat,
+        to: Seat,
+        card: Option<CardId>,
+        is_hidden: bool,
+    },
+    /// The discards became the pile.
+    Shuffled(RuleDeckId),
     /// A player answered a question that is put to everyone. `Answered` follows once all have.
     Sealed {
         seat: Seat,
@@ -112,6 +149,22 @@ impl Event {
                 seat,
                 secret,
                 number: None,
+            }),
+            Self::DrewToHand { seat, deck, .. } if Some(seat) != viewer => Some(Self::DrewToHand {
+                seat,
+                deck,
+                card: None,
+            }),
+            Self::Gave {
+                from,
+                to,
+                is_hidden: true,
+                ..
+            } if Some(from) != viewer && Some(to) != viewer => Some(Self::Gave {
+                from,
+                to,
+                card: None,
+                is_hidden: true,
             }),
             _ => Some(self),
         }

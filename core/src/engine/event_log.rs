@@ -1,6 +1,7 @@
 //! Events that are kept, in order.
 
-use super::{Event, Listener, Text, TextId};
+use super::{Event, Listener, LogLine, Text, TextId};
+use crate::Result;
 use crate::internal::nouns::{RuleId, Seat};
 
 /// Events, with the texts that they refer to. Keeping the texts apart lets an [`Event`] be `Copy`.
@@ -44,6 +45,9 @@ impl EventLog {
     fn push_from(&mut self, source: &Self, event: Event) {
         match event {
             Event::Said { rule, to, text } => self.on_speech(rule, to, source.text(text)),
+            Event::Worded(Some(text)) => {
+                self.on_log_line(&Ok(LogLine::Own(source.text(text).clone())))
+            }
             _ => self.on_event(event),
         }
     }
@@ -61,5 +65,22 @@ impl Listener for EventLog {
             text: TextId(self.texts.len()),
         });
         self.texts.push(text.clone());
+    }
+
+    fn reads_log_lines(&self) -> bool {
+        true
+    }
+
+    fn on_log_line(&mut self, line: &Result<LogLine>) {
+        match line {
+            Ok(LogLine::Usual) => {}
+            Ok(LogLine::Silent) => self.events.push(Event::Worded(None)),
+            Ok(LogLine::Own(text)) => {
+                self.events
+                    .push(Event::Worded(Some(TextId(self.texts.len()))));
+                self.texts.push(text.clone());
+            }
+            Err(error) => self.on_speech(None, None, &error.to_string().into()),
+        }
     }
 }

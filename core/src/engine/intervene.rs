@@ -92,6 +92,11 @@ impl<S: Storage> State<S> {
         let is_sealed = self.position.is_sealed(ruleset);
         let span = self.position.terms.span.take();
         self.position.terms.sealed = false;
+        self.position.terms.private_options = None;
+        self.position.terms.pile = Default::default();
+        // The arguments that were chosen so far may no longer be open, so the action begins anew.
+        let draft = self.position.draft();
+        let was_asked = self.position.terms.end_draft();
         self.storage.push(match self.position.step {
             // The task that asked it is still on the agenda.
             _ if is_sealed => Task::Nothing,
@@ -100,6 +105,14 @@ impl<S: Storage> State<S> {
             Step::Dice(seat) => Task::AwaitThrow(seat),
             Step::Card(seat, deck) => Task::Draw(seat, deck),
             Step::Die(seat, die) => Task::Apply(None, Effect::Roll(seat, die)),
+            Step::CommonDie(_, die) => Task::Apply(None, Effect::RollCommon(die)),
+            Step::HandCard(seat, deck) => Task::Apply(None, Effect::DrawToHand(seat, deck)),
+            Step::Argument(question) => match draft {
+                Some(draft) if was_asked => {
+                    Task::Apply(None, Effect::AskToUse(question.seat, draft.action))
+                }
+                _ => Task::OfferActions(question.seat),
+            },
             Step::Buy(offer) => Task::OfferObject(offer.seat, offer.object),
             Step::Invest(offer) => Task::OfferLevel(offer.seat, offer.object),
             Step::Sell(debt) => Task::Raise(debt),

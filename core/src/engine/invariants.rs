@@ -17,7 +17,9 @@ impl Position {
             "the round is out of range",
         )?;
         for seat in ruleset.seats() {
-            let empty_handed = self.cash(seat) == Euro::ZERO && self.holdings(seat).is_empty();
+            let empty_handed = self.cash(seat) == Euro::ZERO
+                && self.holdings(seat).is_empty()
+                && self.kept_cards(edition, seat).next().is_none();
             ensure(self.cash(seat) >= Euro::ZERO, "cash is negative")?;
             ensure(
                 self.is_in(seat) || empty_handed,
@@ -28,7 +30,7 @@ impl Position {
                 "a pawn is off the board",
             )?;
             ensure(
-                self.eurobank(seat) < edition.eurobank.len(),
+                self.eurobank(seat) < edition.eurobank.len().max(1),
                 "a pawn is off the Eurobank track",
             )?;
         }
@@ -66,9 +68,13 @@ impl Position {
             }
             step => {
                 ensure(self.still_in.len() > 1, "the game goes on with one player")?;
+                // R12 holds neither for an argument, nor where it would give a secret away.
+                let may_have_one =
+                    self.terms.draft.is_some() || self.terms.private_options.is_some();
+                let fewest_moves = if may_have_one { 1 } else { 2 };
                 ensure(
-                    step.is_chance() || self.legal_decisions().count() > 1,
-                    "a decision has fewer than two moves",
+                    step.is_chance() || self.legal_decisions().count() >= fewest_moves,
+                    "a decision has too few moves",
                 )?;
                 ensure(
                     step.decider().is_none_or(|seat| self.is_in(seat)),

@@ -3,7 +3,7 @@
 //! A range may have thousands of numbers, so only a few of them, its rungs, are listed as moves. A
 //! *listed* move holds the index of a rung where the real move holds the number.
 
-use super::{Ask, MAX_ACTIONS, Move, Position, Range, Ruleset, Step};
+use super::{Ask, CardCounts, Draft, MAX_ACTIONS, Move, Position, Range, Ruleset, Step};
 use crate::Result;
 use crate::internal::nouns::{ChoiceId, Id, ObjectId, OptionId, numbered, ones};
 
@@ -17,7 +17,10 @@ impl Ruleset {
             .map(|die| die.sides)
             .fold(self.edition.big, u8::max);
         let cards = numbered(&self.edition.cards).map(|(card, _)| Move::Card(card));
-        rolls(most_sides).chain(throws(self)).chain(cards)
+        rolls(most_sides)
+            .chain(throws(self))
+            .chain(cards)
+            .chain(self.rule_cards().map(Move::Card))
     }
 }
 
@@ -30,15 +33,38 @@ fn throws(Ruleset { edition, .. }: &Ruleset) -> impl Iterator<Item = Move> {
 }
 
 impl Position {
-    /// The pending question of a house rule.
+    /// The pending question of a house rule, with the options that are open to its player.
     pub(crate) fn ask(&self) -> Option<Ask> {
-        match self.step {
-            Step::Choice(question) => Some(Ask {
-                question,
-                span: self.terms.span,
-            }),
-            _ => None,
-        }
+        let mut question = self.step.question()?;
+        question.options = self.terms.private_options.unwrap_or(question.options);
+        Some(Ask {
+            question,
+            span: self.terms.span,
+        })
+    }
+
+    /// The cards that the pending draw to a hand may give.
+    pub(crate) fn cards_to_draw(&self) -> CardCounts {
+        self.terms.pile
+    }
+
+    /// The action whose argument is being asked, with the arguments before that one.
+    pub(crate) fn draft(&self) -> Option<Draft> {
+        self.terms.draft
+    }
+
+    /// The position in which the player began the action whose argument is being asked. There is
+    /// none if a house rule asked for that action.
+    pub(crate) fn before_draft(&self) -> Option<Self> {
+        let Step::Argument(question) = self.step else {
+            return None;
+        };
+        let mut before = Self {
+            step: Step::Act(question.seat),
+            ..*self
+        };
+        let was_asked = before.terms.end_draft();
+        (!was_asked).then_some(before)
     }
 
     /// The numbers that answer the pending question, if it takes a number.
@@ -52,6 +78,7 @@ impl Position {
         match self.step {
             Step::Choice(_) => self.terms.sealed,
             Step::Die(_, die) => ruleset.secret(die).is_some(),
+            Step::HandCard(..) => true,
             _ => false,
         }
     }
@@ -68,13 +95,19 @@ impl Position {
         let offered_bits = match step {
             Step::Buy(_) | Step::Invest(_) => 0b11,
             Step::Sell(debt) => self.holdings(debt.debtor).bits(),
-            Step::Choice(question) => question.options.bits(),
+            Step::Choice(question) | Step::Argument(question) => self
+                .terms
+                .private_options
+                .unwrap_or(question.options)
+                .bits(),
             Step::Act(_) => 0b1,
             _ => 0,
         };
         let offered = ones(offered_bits).map(move |index| match step {
             Step::Sell(_) => Move::Sell(ObjectId::at(index)),
-            Step::Choice(question) => Move::Answer(question.choice, OptionId::at(index)),
+            Step::Choice(question) | Step::Argument(question) => {
+                Move::Answer(question.choice, OptionId::at(index))
+            }
             _ if index == 0 => Move::Pass,
             Step::Buy(_) => Move::Buy,
             _ => Move::Invest,
@@ -132,7 +165,13 @@ impl Position {
         let edition = &ruleset.edition;
         let equally_likely: Vec<Move> = match self.step {
             Step::Order(_) => rolls(edition.big).collect(),
-            Step::Die(_, die) => rolls(ruleset[die].sides).collect(),
+            Step::Die(_, die) | Step::CommonDie(_, die) => rolls(ruleset[die].sides).collect(),
+            Step::HandCard(_, deck) => self
+                .terms
+                .pile
+                .cards()
+                .map(|kind| Move::Card(ruleset[deck].card(kind)))
+                .collect(),
             Step::Dice(_) => throws(ruleset).collect(),
             Step::Card(_, deck) => self
                 .pile(deck)
@@ -162,15 +201,19 @@ impl Position {
             | (Step::Invest(_), Move::Pass | Move::Invest) => true,
             (Step::Sell(debt), Move::Sell(object)) => self.holdings(debt.debtor).contains(object),
             (Step::Act(_), _) => self.listed().any(|listed| listed == play),
-            (Step::Choice(question), Move::Answer(choice, option)) => {
-                let ask = Ask {
-                    question,
-                    span: self.terms.span,
-                };
-                question.choice == choice && ask.offers(option)
-            }
+            (Step::Argument(_), _) if ruleset.cancel_move() == Some(play) => true,
+            (Step::Choice(_) | Step::Argument(_), Move::Answer(choice, option)) => self
+                .ask()
+                .is_some_and(|ask| ask.question.choice == choice && ask.offers(option)),
+            (Step::HandCard(_, deck), Move::Card(card)) => self
+                .terms
+                .pile
+                .cards()
+                .any(|kind| ruleset[deck].card(kind) == card),
             (Step::Order(_), Move::Roll(face)) => is_face(face, edition.big),
-            (Step::Die(_, die), Move::Roll(face)) => is_face(face, ruleset[die].sides),
+            (Step::Die(_, die) | Step::CommonDie(_, die), Move::Roll(face)) => {
+                is_face(face, ruleset[die].sides)
+            }
             (Step::Dice(_), Move::Throw(big, small)) => {
                 is_face(big, edition.big) && is_face(small, edition.small)
             }

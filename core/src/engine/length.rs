@@ -2,7 +2,7 @@
 
 use super::house::dispatch::MAX_ADDED_MOVES;
 use super::rules::MAX_LANDINGS;
-use super::{MAX_USES, Position, Ruleset};
+use super::{MAX_ARGUMENTS, MAX_USES, Position, Ruleset};
 use crate::internal::nouns::{Id, ObjectId, Seat};
 
 /// In a round of the plain game, each player may sell every object at each landing. The rest is
@@ -20,7 +20,14 @@ impl Ruleset {
         // A rule may move every pawn in a turn. Each landing may offer an object, which may later
         // be sold.
         let landings = Seat::LIMIT as u64 * u64::from(MAX_LANDINGS);
-        let per_turn = u64::from(MAX_USES) + 1 + 2 * landings;
+        // An action's argument may be a set, which takes a move for each object and one to close it.
+        let arguments = if self.argument_specs.is_empty() {
+            0
+        } else {
+            MAX_ARGUMENTS
+        };
+        let per_use = (1 + arguments * (ObjectId::LIMIT + 1)) as u64;
+        let per_turn = u64::from(MAX_USES) * per_use + 1 + 2 * landings;
         // Of the moves that rules may add to a round, an extra turn brings the most decisions. The
         // hooks between two rounds count as one more turn.
         let turns = Seat::LIMIT as u64 + u64::from(MAX_ADDED_MOVES) + 1;

@@ -1,6 +1,7 @@
 //! Where the engine's events go.
 
-use super::{Event, Hook, Text};
+use super::{Event, Hook, LogLine, Text};
+use crate::Result;
 use crate::internal::nouns::{RuleId, Seat};
 
 /// The listener is a type parameter, so a game that nobody listens to pays nothing for its events.
@@ -14,6 +15,14 @@ pub(crate) trait Listener {
 
     /// A house rule's hook is about to run.
     fn on_hook(&mut self, _rule: RuleId, _hook: Hook) {}
+
+    /// Whether it wants [`Listener::on_log_line`], which costs a call of the house rule.
+    fn reads_log_lines(&self) -> bool {
+        false
+    }
+
+    /// How a house rule words the event that comes next, or why it failed to.
+    fn on_log_line(&mut self, _line: &Result<LogLine>) {}
 }
 
 pub(crate) struct NoEvents;
@@ -35,6 +44,14 @@ impl<L: Listener> Listener for &mut L {
     fn on_hook(&mut self, rule: RuleId, hook: Hook) {
         L::on_hook(self, rule, hook);
     }
+
+    fn reads_log_lines(&self) -> bool {
+        L::reads_log_lines(self)
+    }
+
+    fn on_log_line(&mut self, line: &Result<LogLine>) {
+        L::on_log_line(self, line);
+    }
 }
 
 impl<L: Listener> Listener for Option<L> {
@@ -55,6 +72,16 @@ impl<L: Listener> Listener for Option<L> {
             listener.on_hook(rule, hook);
         }
     }
+
+    fn reads_log_lines(&self) -> bool {
+        self.as_ref().is_some_and(L::reads_log_lines)
+    }
+
+    fn on_log_line(&mut self, line: &Result<LogLine>) {
+        if let Some(listener) = self {
+            listener.on_log_line(line);
+        }
+    }
 }
 
 impl<A: Listener, B: Listener> Listener for (A, B) {
@@ -71,5 +98,14 @@ impl<A: Listener, B: Listener> Listener for (A, B) {
     fn on_hook(&mut self, rule: RuleId, hook: Hook) {
         self.0.on_hook(rule, hook);
         self.1.on_hook(rule, hook);
+    }
+
+    fn reads_log_lines(&self) -> bool {
+        self.0.reads_log_lines() || self.1.reads_log_lines()
+    }
+
+    fn on_log_line(&mut self, line: &Result<LogLine>) {
+        self.0.on_log_line(line);
+        self.1.on_log_line(line);
     }
 }

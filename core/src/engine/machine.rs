@@ -1,9 +1,11 @@
 //! A state in the middle of a move. The rules are its methods.
 
 use super::agenda::{Journey, Task};
-use super::{Debt, Event, HouseRules, Listener, Position, Ruleset, State, Step, Storage};
-use crate::Result;
+use super::{
+    Debt, Event, HouseRules, Listener, Position, Ruleset, State, StateView, Step, Storage,
+};
 use crate::internal::nouns::Id;
+use crate::{Fault, Result};
 
 /// Each method does one thing, puts on the agenda whatever must come later, and ends by calling
 /// what comes first. So any of them can stop for a decision, and the usual turn with no house rules
@@ -53,6 +55,32 @@ impl<'a, H: HouseRules, L: Listener> Engine<'a, H, L> {
     #[inline(always)]
     pub fn emit(&mut self, event: Event) {
         self.listener.on_event(event);
+    }
+
+    /// Emits an event for which its house rule may have a line of its own. That line is worked out
+    /// only for a listener that reads it, and from what the whole table knows.
+    pub fn emit_worded(&mut self, event: Event) -> Result<()> {
+        if self.listener.reads_log_lines() {
+            let state = State {
+                position: *self.position,
+                storage: self.storage.clone(),
+            };
+            let public = state.as_seen_by(self.ruleset, None, |_| None);
+            match self.house.log_line(event, public.view()) {
+                Err(error) if error.fault() != Fault::Script => return Err(error),
+                // A failure of the wording is the listener's to report. It must not change the game.
+                line => self.listener.on_log_line(&line),
+            }
+        }
+        self.emit(event);
+        Ok(())
+    }
+
+    pub fn view(&self) -> StateView<'_> {
+        StateView {
+            position: self.position,
+            vars: self.storage.vars(),
+        }
     }
 
     /// Whether house rules have overtaken a task while it waited: by ruining a player, moving a

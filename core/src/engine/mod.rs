@@ -5,6 +5,9 @@
 //! `docs/rules.md`.
 
 mod agenda;
+mod belief;
+mod completion;
+mod draft;
 mod event;
 mod event_log;
 mod house;
@@ -20,6 +23,7 @@ mod play;
 mod position;
 mod question;
 mod renumbering;
+mod rule_deck;
 mod rules;
 mod ruleset;
 mod secrecy;
@@ -30,8 +34,16 @@ mod tariff;
 #[cfg(test)]
 mod tests;
 mod turn_order;
+mod variable;
+mod whole_use;
+mod wording;
 
 pub(crate) use agenda::MAX_WAITING;
+pub(crate) use completion::Completion;
+pub use draft::Draft;
+pub(crate) use draft::{
+    ArgumentKind, ArgumentPlan, ArgumentSpec, ArgumentValue, MAX_ARGUMENTS, closing_option,
+};
 pub use event::{Event, TextId};
 pub use event_log::EventLog;
 pub(crate) use house::effect::*;
@@ -42,9 +54,15 @@ pub(crate) use listener::{Listener, NoEvents};
 pub use position::Position;
 pub(crate) use question::{Answers, Ask, MAX_ACTIONS, MAX_RUNGS, MAX_USES};
 pub use question::{Form, Range};
-pub(crate) use ruleset::Secret;
-pub use ruleset::{Choice, Die, Rule, Ruleset, Scope, Variable};
+pub use rule_deck::RuleDeck;
+pub(crate) use rule_deck::{CardCounts, CardPlace, MAX_COPIES, MAX_KINDS, MAX_RULE_CARDS};
+pub use ruleset::{Choice, Die, Rule, Ruleset};
+pub(crate) use ruleset::{MAX_SLOTS, Secret};
 pub(crate) use speech::Piece;
 pub use speech::Text;
 pub(crate) use state::{RuleStorage, State, StateView, Storage};
 pub use step::{Cause, Debt, Ending, Move, Offer, Question, Refusal, Step};
+pub use variable::{Scope, Variable};
+pub(crate) use variable::{ValueKind, VariableKey, entries_at, named_by_value, value_naming};
+pub(crate) use whole_use::{NoSynonyms, Synonyms};
+pub(crate) use wording::{ANSWER_BLANK, LogLine};

@@ -1,9 +1,10 @@
 //! The one notation for steps and moves.
 
 use super::{Form, Move, Position, Ruleset, Step};
+use crate::internal::nouns::{ChoiceId, Id, OptionId};
 use crate::internal::suggest::nearest;
 use crate::internal::text::tidy;
-use crate::internal::words::{ACT, StepKind, Verb, Word};
+use crate::internal::words::{ACT, CANCEL, StepKind, Verb, Word};
 use crate::{Error, Fault, Result};
 
 /// The most characters of an illegal move that an error repeats.
@@ -16,13 +17,13 @@ impl Ruleset {
             Step::Order(_) => StepKind::Order.word(),
             Step::Act(_) => ACT,
             Step::Dice(_) => StepKind::Dice.word(),
-            Step::Card(..) => StepKind::Card.word(),
+            Step::Card(..) | Step::HandCard(..) => StepKind::Card.word(),
             Step::Buy(_) => StepKind::Buy.word(),
             Step::Invest(_) => StepKind::Invest.word(),
             Step::Sell(_) => StepKind::Sell.word(),
             Step::Over(_) => StepKind::Over.word(),
-            Step::Die(_, die) => &self[die].name,
-            Step::Choice(question) => &self[question.choice].name,
+            Step::Die(_, die) | Step::CommonDie(_, die) => &self[die].name,
+            Step::Choice(question) | Step::Argument(question) => &self[question.choice].name,
         }
     }
 
@@ -30,14 +31,24 @@ impl Ruleset {
         match play {
             Move::Roll(face) => format!("{} {face}", Verb::Roll.word()),
             Move::Throw(big, small) => format!("{} {big} {small}", Verb::Roll.word()),
-            Move::Card(card) => format!("{} {}", Verb::Card.word(), self.edition[card].name.id),
+            Move::Card(card) => format!("{} {}", Verb::Card.word(), self.card_id(card)),
             Move::Pass => Verb::Pass.word().into(),
             Move::Buy => Verb::Buy.word().into(),
             Move::Invest => Verb::Invest.word().into(),
             Move::Sell(object) => format!("{} {}", Verb::Sell.word(), self.edition[object].name.id),
-            Move::Answer(choice, option) => {
-                format!("{} {}", self[choice].name, self.option(choice, option))
-            }
+            Move::Answer(choice, _) if self.act() == Some(choice) => CANCEL.into(),
+            Move::Answer(choice, option) => self.spell_answer(choice, &self.option(choice, option)),
+        }
+    }
+
+    /// The move that gives `choice` the option with this word. An action with arguments is begun by
+    /// its name alone.
+    pub(crate) fn spell_answer(&self, choice: ChoiceId, option: &str) -> String {
+        let name = &self[choice].name;
+        if self.takes_arguments(choice) {
+            name.clone()
+        } else {
+            format!("{name} {option}")
         }
     }
 }
@@ -53,7 +64,14 @@ impl Position {
             return Ok(play);
         }
         let is_named = |&play: &Move| ruleset.spell(play).to_lowercase() == typed;
-        let named = self.legal_moves(ruleset).into_iter().find(is_named);
+        let cancel = ruleset
+            .cancel_move()
+            .filter(|&play| self.is_legal(ruleset, play));
+        let named = self
+            .legal_moves(ruleset)
+            .into_iter()
+            .chain(cancel)
+            .find(is_named);
         named.ok_or_else(|| self.refuse(ruleset, &typed))
     }
 
@@ -69,7 +87,9 @@ impl Position {
         }
         if let Some(rung) = number.strip_prefix('#') {
             let index = rung.parse::<usize>().ok()?.checked_sub(1)?;
-            return self.legal_decisions().nth(index);
+            let is_rung = index < OptionId::LIMIT;
+            return is_rung
+                .then(|| self.unlist(ruleset, Move::Answer(choice, OptionId::at(index))))?;
         }
         let number = number.parse().ok()?;
         Some(Move::Answer(choice, range.span(number, number)?.first))

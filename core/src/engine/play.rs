@@ -41,6 +41,8 @@ impl<S: Storage> State<S> {
             (Step::Dice(seat), Move::Throw(big, small)) => engine.throw(seat, big, small),
             (Step::Card(seat, _), Move::Card(card)) => engine.take_card(seat, card),
             (Step::Die(seat, die), Move::Roll(face)) => engine.roll_die(seat, die, face),
+            (Step::CommonDie(_, die), Move::Roll(face)) => engine.roll_common_die(die, face),
+            (Step::HandCard(seat, deck), Move::Card(card)) => engine.take_to_hand(seat, deck, card),
             (Step::Buy(offer), Move::Buy) => engine.buy(offer),
             (Step::Buy(offer), Move::Pass) => {
                 engine.decline(offer.seat, offer.object, Refusal::Pass)
@@ -53,6 +55,9 @@ impl<S: Storage> State<S> {
                 engine.use_action(seat, action, option)
             }
             (Step::Choice(question), Move::Answer(_, option)) => engine.answer(question, option),
+            (Step::Argument(question), Move::Answer(choice, option)) => {
+                engine.choose_argument(question.seat, choice, option)
+            }
             _ => {
                 let ruleset = house.ruleset();
                 return Err(self.position.refuse(ruleset, &ruleset.spell(play)));

@@ -6,7 +6,9 @@ use super::tariff::{Site, Tariff};
 use super::turn_order::TurnOrder;
 use super::{Ending, Ruleset, Step};
 use crate::internal::edition::{Edition, Object};
-use crate::internal::nouns::{DeckId, Euro, Id, ObjectId, Party, Seat, Set, Square, numbered};
+use crate::internal::nouns::{
+    CardId, DeckId, Euro, Id, ObjectId, Party, Seat, Set, Square, numbered,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Position {
@@ -226,6 +228,12 @@ impl Position {
 
     pub(crate) fn pile(&self, deck: DeckId) -> Pile {
         self.piles[deck.index()]
+    }
+
+    /// The edition's cards that `seat` keeps, each copy apart.
+    pub(crate) fn kept_cards(&self, edition: &Edition, seat: Seat) -> impl Iterator<Item = CardId> {
+        let piles = self.piles.iter().zip(&edition.decks);
+        piles.flat_map(move |(pile, deck)| pile.kept_by(deck, seat))
     }
 
     pub(super) fn player(&mut self, seat: Seat) -> &mut PlayerState {

@@ -1,12 +1,13 @@
 //! The forms that a house rule's decision can take: a list of options, a range of numbers, or
 //! actions.
 
-use super::Question;
+use super::{CardCounts, Draft, Question};
+use crate::Result;
 use crate::internal::nouns::{ChoiceId, Id, OptionId, Seat, Set};
 
 /// The most numbers of a range that are listed as moves. Those numbers are its rungs.
 pub(crate) const MAX_RUNGS: usize = 16;
-pub(crate) const MAX_ACTIONS: usize = 8;
+pub(crate) const MAX_ACTIONS: usize = 16;
 /// The most uses of actions in one turn.
 pub(crate) const MAX_USES: u8 = 20;
 
@@ -33,6 +34,18 @@ pub struct Range {
 impl Range {
     pub fn number(self, option: OptionId) -> i64 {
         self.min + self.step * option.index() as i64
+    }
+
+    /// How many numbers it has.
+    pub(crate) fn count(self) -> usize {
+        ((self.max - self.min) / self.step) as usize + 1
+    }
+
+    pub(crate) fn whole(self) -> OptionSpan {
+        OptionSpan {
+            first: OptionId::at(0),
+            last: OptionId::at(self.count() - 1),
+        }
     }
 
     /// Its numbers from `least` to `most`, if there are any.
@@ -120,6 +133,22 @@ impl Ask {
         }
     }
 
+    /// Those of its options that `allows` leaves open. If it leaves none, the first is open.
+    pub fn open_options(self, allows: impl Fn(OptionId) -> Result<bool>) -> Result<Set<OptionId>> {
+        let offered = self.question.options;
+        let mut open = Set::EMPTY;
+        for option in offered.iter() {
+            if allows(option)? {
+                open.insert(option);
+            }
+        }
+        Ok(if open.is_empty() {
+            offered.iter().take(1).collect()
+        } else {
+            open
+        })
+    }
+
     /// The same question, put to `seat`.
     pub fn of(mut self, seat: Seat) -> Self {
         self.question.seat = seat;
@@ -145,4 +174,21 @@ pub(super) struct Terms {
     pub open: [Set<OptionId>; MAX_ACTIONS],
     /// How often each action has been used in this turn.
     pub used: [u8; MAX_ACTIONS],
+    /// The action whose argument is being asked.
+    pub draft: Option<Draft>,
+    /// Whether a house rule asked for that action, rather than the player beginning it.
+    pub was_asked: bool,
+    /// The options of the pending choice that are open, where only its player may know that.
+    pub private_options: Option<Set<OptionId>>,
+    /// The cards that the pending draw to a hand may give.
+    pub pile: CardCounts,
+}
+
+impl Terms {
+    /// Forgets the action whose argument was being asked. Returns whether a house rule asked for it.
+    pub fn end_draft(&mut self) -> bool {
+        self.draft = None;
+        self.span = None;
+        std::mem::take(&mut self.was_asked)
+    }
 }

@@ -1,8 +1,14 @@
 //! Carrying a state over to other house rules, in which the same things have other numbers.
 
 use super::agenda::Task;
-use super::{Answers, Ask, Cause, Effect, Form, MAX_ACTIONS, Question, Reaction, Ruleset, Secret};
-use crate::internal::nouns::{ChoiceId, DieId, Id, OptionId, RuleId, find};
+use super::rule_deck::DECK_SLOTS;
+use super::{
+    Answers, Ask, CardCounts, CardPlace, Cause, Choice, Effect, Form, MAX_ACTIONS, Question,
+    Reaction, RuleDeck, Ruleset, Secret,
+};
+use crate::internal::nouns::{
+    CardId, ChoiceId, DieId, Id, OptionId, RuleDeckId, RuleId, Seat, find, numbered,
+};
 
 /// Finds by name, in a new ruleset, what an old one had numbered. `None` means that it is gone.
 pub(super) struct Renumbering<'a> {
@@ -18,7 +24,7 @@ impl Renumbering<'_> {
             let values = &mut new_vars[variable.slot..][..new.holders(variable.scope)];
             let mut same_scope = old.variables_of(variable.scope);
             match same_scope
-                .find(|known| known.name == variable.name && known.boolean == variable.boolean)
+                .find(|known| known.name == variable.name && known.kind == variable.kind)
             {
                 Some(known) => values.copy_from_slice(&old_vars[known.slot..][..values.len()]),
                 None => values.fill(variable.first),
@@ -34,6 +40,32 @@ impl Renumbering<'_> {
                     .copy_from_slice(&old_vars[known.slot..][..new.players]);
             }
         }
+        for deck in &new.decks {
+            self.copy_deck(deck, old_vars, new_vars);
+        }
+    }
+
+    /// If a deck's cards have changed, the hands keep those that it still has, and the rest are
+    /// shuffled into the pile.
+    fn copy_deck(&self, deck: &RuleDeck, old_vars: &[i64], new_vars: &mut [i64]) {
+        let Some(known) = self.old.decks.iter().find(|known| known.name == deck.name) else {
+            return deck.lay_out(new_vars, Default::default());
+        };
+        if known.cards == deck.cards && known.copies == deck.copies {
+            return new_vars[deck.slot..][..DECK_SLOTS]
+                .copy_from_slice(&old_vars[known.slot..][..DECK_SLOTS]);
+        }
+        let hand = |index| {
+            let old_hand = known.cards_in(old_vars, CardPlace::Hand(Seat::at(index)));
+            let mut hand = CardCounts::default();
+            for (kind, id) in deck.cards.iter().enumerate() {
+                if let Some(old_kind) = known.cards.iter().position(|old_id| old_id == id) {
+                    hand.set(kind, old_hand.of(old_kind));
+                }
+            }
+            hand
+        };
+        deck.lay_out(new_vars, std::array::from_fn(hand));
     }
 
     /// How often each action has been used in this turn.
@@ -70,7 +102,14 @@ impl Renumbering<'_> {
                 }
                 match effect {
                     Effect::Ask(ask) | Effect::AskAll(ask) => *ask = self.ask(*ask)?,
-                    Effect::Roll(_, die) | Effect::Reveal(_, die) => *die = self.die(*die)?,
+                    Effect::Roll(_, die) | Effect::Reveal(_, die) | Effect::RollCommon(die) => {
+                        *die = self.die(*die)?
+                    }
+                    Effect::DrawToHand(_, deck) => *deck = self.deck(*deck)?,
+                    Effect::Discard(_, card) | Effect::Give(_, card, _) => {
+                        *card = self.card(*card)?
+                    }
+                    Effect::AskToUse(_, action) => *action = self.action_with_arguments(*action)?,
                     _ => {}
                 }
             }
@@ -110,9 +149,35 @@ impl Renumbering<'_> {
         find(&self.new.dice, |die| die.name == self.old[old].name)
     }
 
+    fn deck(&self, old: RuleDeckId) -> Option<RuleDeckId> {
+        find(&self.new.decks, |deck| deck.name == self.old[old].name)
+    }
+
+    fn card(&self, old: CardId) -> Option<CardId> {
+        let Some((old_deck, _)) = self.old.rule_card(old) else {
+            return Some(old);
+        };
+        let deck = &self.new[self.deck(old_deck)?];
+        let kind = deck
+            .cards
+            .iter()
+            .position(|id| id == self.old.card_id(old))?;
+        Some(deck.card(kind))
+    }
+
+    fn action_with_arguments(&self, old: ChoiceId) -> Option<ChoiceId> {
+        let mut actions = self.new.actions().map(|(action, _)| action);
+        actions.find(|&action| {
+            self.new.takes_arguments(action) && self.new[action].name == self.old[old].name
+        })
+    }
+
     fn ask(&self, Ask { question, span }: Ask) -> Option<Ask> {
         let old = &self.old[question.choice];
-        let choice: ChoiceId = find(&self.new.choices, |choice| choice.name == old.name)?;
+        let is_same = |&(id, choice): &(ChoiceId, &Choice)| {
+            choice.name == old.name && !self.new.takes_arguments(id)
+        };
+        let (choice, _) = numbered(&self.new.choices).find(is_same)?;
         let (options, span) = match (self.old.form(question.choice), self.new.form(choice), span) {
             (Form::Range(old_range), Form::Range(new_range), Some(span)) => {
                 let span =

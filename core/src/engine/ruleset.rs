@@ -2,18 +2,20 @@
 
 use serde_json::{Map, Value as Json};
 
+use super::rule_deck::DECK_SLOTS;
 use super::tariff::Tariff;
-use super::{Form, Hook, Text};
+use super::wording::Wording;
+use super::{ArgumentSpec, CardCounts, Form, Hook, RuleDeck, Scope, Text, Variable};
 use crate::internal::edition::{Edition, MAX_ROUNDS};
 use crate::internal::nouns::{
-    ChoiceId, DieId, Id, OptionId, RuleId, Seat, Set, Square, lookups, numbered,
+    ChoiceId, DieId, Id, OptionId, RuleDeckId, RuleId, Seat, Set, Square, lookups, numbered,
 };
 use crate::internal::prefetch::prefetch;
 use crate::internal::words::Word;
 use crate::{Error, Fault, Result, phrase};
 
 /// How many values the house rules' variables may hold.
-pub(super) const MAX_SLOTS: usize = 256;
+pub(crate) const MAX_SLOTS: usize = 256;
 
 #[derive(Clone, Debug)]
 pub struct Ruleset {
@@ -32,9 +34,16 @@ pub struct Ruleset {
     /// The choices that can be put to one player, and to everyone at once.
     pub(crate) askable: Set<ChoiceId>,
     pub(crate) sealable: Set<ChoiceId>,
+    /// The choices that have a `when`.
+    pub(crate) conditional: Set<ChoiceId>,
+    /// The arguments of all the actions, in the order of their choices.
+    pub(crate) argument_specs: Vec<ArgumentSpec>,
     pub(crate) secrets: Vec<Secret>,
+    pub(crate) decks: Vec<RuleDeck>,
+    pub(crate) wording: Wording,
     pub(super) tariff: Tariff,
     defining: [Set<RuleId>; Hook::ALL.len()],
+    /// The slots of the variables and the secrets. Those of the decks follow them.
     slots: usize,
 }
 
@@ -43,25 +52,6 @@ pub struct Rule {
     pub name: String,
     pub about: String,
     pub params: Map<String, Json>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scope {
-    Game,
-    Player,
-    Object,
-}
-
-#[derive(Clone, Debug)]
-pub struct Variable {
-    pub rule: RuleId,
-    /// `RULE.NAME`
-    pub name: String,
-    pub scope: Scope,
-    pub boolean: bool,
-    pub(crate) first: i64,
-    /// Where the first holder's value lies in the state; the other holders' follow.
-    pub(crate) slot: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -118,7 +108,11 @@ impl Ruleset {
             forms: Vec::new(),
             askable: Set::EMPTY,
             sealable: Set::EMPTY,
+            conditional: Set::EMPTY,
+            argument_specs: Vec::new(),
             secrets: Vec::new(),
+            decks: Vec::new(),
+            wording: Wording::default(),
             tariff,
             defining: [Set::EMPTY; _],
             slots: 0,
@@ -177,7 +171,34 @@ impl Ruleset {
                 "the rules' variables hold more than {MAX_SLOTS} values, counting one for each player or object"
             ));
         }
+        self.place_decks();
         Ok(slot)
+    }
+
+    /// `cards` are the ids of its kinds of card.
+    pub(crate) fn add_deck(
+        &mut self,
+        rule: RuleId,
+        name: String,
+        cards: Vec<String>,
+        copies: CardCounts,
+    ) {
+        let first_card = self.edition.cards.len() + self.rule_cards().count();
+        self.decks.push(RuleDeck {
+            rule,
+            name,
+            cards,
+            copies,
+            first_card,
+            slot: 0,
+        });
+        self.place_decks();
+    }
+
+    fn place_decks(&mut self) {
+        for (index, deck) in self.decks.iter_mut().enumerate() {
+            deck.slot = self.slots + index * DECK_SLOTS;
+        }
     }
 
     pub(crate) fn add_choice(&mut self, choice: Choice, form: Form) -> ChoiceId {
@@ -228,7 +249,12 @@ impl Ruleset {
 
     /// Whether one player can know what another does not.
     pub fn hides(&self) -> bool {
-        !self.secrets.is_empty() || !self.sealable.is_empty()
+        self.has_private_knowledge() || !self.sealable.is_empty()
+    }
+
+    /// Whether players have secrets or hidden hands, which a rule's functions can read.
+    pub(crate) fn has_private_knowledge(&self) -> bool {
+        !self.secrets.is_empty() || !self.decks.is_empty()
     }
 
     /// Whether a rule has words of its own for how a player or an object stands.
@@ -255,28 +281,11 @@ impl Ruleset {
         }
     }
 
-    /// How many values all the variables have.
+    /// How many values the state has for all the variables, secrets and decks.
     pub(crate) fn slots(&self) -> usize {
-        self.slots
-    }
-
-    pub(crate) fn variables_of(&self, scope: Scope) -> impl Iterator<Item = &Variable> {
-        self.variables
-            .iter()
-            .filter(move |variable| variable.scope == scope)
-    }
-}
-
-impl Variable {
-    /// The value for one holder: a seat's or an object's index, or 0 for the game.
-    pub(crate) fn json(&self, vars: &[i64], holder: usize) -> Json {
-        let value = vars[self.slot + holder];
-        if self.boolean {
-            (value != 0).into()
-        } else {
-            value.into()
-        }
+        self.slots + self.decks.len() * DECK_SLOTS
     }
 }
 
 lookups!(Ruleset: RuleId => rules: Rule, ChoiceId => choices: Choice, DieId => dice: Die);
+lookups!(Ruleset: RuleDeckId => decks: RuleDeck);

@@ -1,8 +1,12 @@
 //! What one seat can know of a state.
 
 use super::agenda::Task;
-use super::{Ask, Position, RuleStorage, Ruleset, Secret, State, StateView, Storage};
-use crate::internal::nouns::{ChoiceId, Id, OptionId, Seat};
+use super::{
+    Ask, Completion, Draft, Form, HouseRules, Position, RuleStorage, Ruleset, Secret, State,
+    StateView, Step, Storage,
+};
+use crate::Result;
+use crate::internal::nouns::{ChoiceId, Id, OptionId, Seat, Set, numbered};
 
 impl StateView<'_> {
     /// The number that `holder` was dealt, if `viewer` may know it. With no viewer, the whole table
@@ -17,7 +21,8 @@ impl StateView<'_> {
 
 impl<S: Storage> State<S> {
     /// A copy in which all that `viewer` cannot know is replaced. `draw` is given a number of
-    /// possibilities, and picks one by its index. If it picks none, a secret is left undealt.
+    /// possibilities, and picks one by its index. If it picks none, a secret is left undealt, and
+    /// the cards of a hand are taken out.
     pub fn as_seen_by(
         &self,
         ruleset: &Ruleset,
@@ -25,7 +30,7 @@ impl<S: Storage> State<S> {
         mut draw: impl FnMut(usize) -> Option<usize>,
     ) -> Self {
         let mut seen = self.clone();
-        seen.hide_actions(ruleset, viewer);
+        seen.hide_options(ruleset, viewer);
         seen.redraw_secrets(ruleset, viewer, &mut draw);
         seen.redraw_answers(viewer, |ask| {
             let index = draw(ask.question.options.len()).unwrap_or(0);
@@ -34,12 +39,65 @@ impl<S: Storage> State<S> {
         seen
     }
 
-    /// Closes the actions of the player who is to move, unless that is `viewer`. Which are open may
-    /// depend on a secret.
-    pub fn hide_actions(&mut self, ruleset: &Ruleset, viewer: Option<Seat>) {
-        if !ruleset.secrets.is_empty() && viewer != self.position.step().seat() {
-            self.position.terms.open = Default::default();
+    /// Takes out which moves are open to the player who is to move, unless that is `viewer`, since
+    /// it may depend on a secret. The actions are closed, and a question shows all its options.
+    pub fn hide_options(&mut self, ruleset: &Ruleset, viewer: Option<Seat>) {
+        let position = &mut self.position;
+        if !ruleset.has_private_knowledge() || viewer == position.step.seat() {
+            return;
         }
+        position.terms.open = Default::default();
+        position.terms.private_options = None;
+        if let Step::Argument(question) = &mut position.step {
+            question.options = Set::first(ruleset[question.choice].options.len());
+            if let Form::Range(range) = ruleset.form(question.choice) {
+                position.terms.span = Some(range.whole());
+            }
+        }
+    }
+
+    /// Asks the rule again which options of the pending question are open, once its player's
+    /// secrets have been redrawn.
+    pub fn reopen_question(&mut self, house: &impl HouseRules) -> Result<()> {
+        let ruleset = house.ruleset();
+        self.narrow_answers(ruleset, |ask, option, view| {
+            house.allows_answer(ask, option, view)
+        })?;
+        self.narrow_argument(ruleset, |seat, draft, view| house.allows(seat, draft, view))
+    }
+
+    /// Narrows the pending choice to the options that `allows` leaves open.
+    pub fn narrow_answers(
+        &mut self,
+        ruleset: &Ruleset,
+        allows: impl Fn(Ask, OptionId, StateView) -> Result<bool>,
+    ) -> Result<()> {
+        if let Some(ask) = self.position.ask()
+            && ruleset.conditional.contains(ask.question.choice)
+        {
+            let open = ask.open_options(|option| allows(ask, option, self.view()))?;
+            self.position.terms.private_options = Some(open);
+        }
+        Ok(())
+    }
+
+    /// Narrows the pending argument to the options that `allows` leaves open, if it leaves any.
+    pub fn narrow_argument(
+        &mut self,
+        ruleset: &Ruleset,
+        allows: impl Fn(Seat, Draft, StateView) -> Result<bool>,
+    ) -> Result<()> {
+        let (Some(seat), Some(draft)) = (self.position.step.seat(), self.position.draft()) else {
+            return Ok(());
+        };
+        let view = self.view();
+        let ask =
+            Completion::new(ruleset, |draft| allows(seat, draft, view)).question(seat, draft)?;
+        if let Some(ask) = ask {
+            self.position.step = Step::Argument(ask.question);
+            self.position.terms.span = ask.span;
+        }
+        Ok(())
     }
 
     /// Opens again those of the actions in `whole`, the position with nothing hidden, that
@@ -59,7 +117,7 @@ impl<S: Storage> State<S> {
         self.position.terms.open = open;
     }
 
-    /// Replaces the secrets that `viewer` cannot know; see [`State::as_seen_by`].
+    /// Replaces the secrets and the cards that `viewer` cannot know; see [`State::as_seen_by`].
     pub fn redraw_secrets(
         &mut self,
         ruleset: &Ruleset,
@@ -74,6 +132,16 @@ impl<S: Storage> State<S> {
                     *held =
                         draw(ruleset[secret.die].sides.into()).map_or(0, |index| index as i64 + 1);
                 }
+            }
+        }
+        // At the end of the game, all hands are shown.
+        if self.position.ending().is_some() {
+            return;
+        }
+        for (id, deck) in numbered(&ruleset.decks) {
+            let pile = deck.redeal(self.storage.vars_mut(), viewer, &mut draw);
+            if matches!(self.position.step, Step::HandCard(_, drawn_from) if drawn_from == id) {
+                self.position.terms.pile = pile;
             }
         }
     }
@@ -105,6 +173,12 @@ impl State<RuleStorage> {
         let has_secret = secrets.any(|&secret| ruleset.seats().any(|seat| is_hidden(secret, seat)));
         let holds_answer =
             |task: &Task| matches!(task, Task::AskNext(_, answers) if !answers.given.is_empty());
-        has_secret || self.storage.tasks().iter().any(holds_answer)
+        let mut decks = ruleset.decks.iter();
+        let has_hand = decks.any(|deck| {
+            ruleset
+                .seats()
+                .any(|seat| self.view().hand(deck, seat, None).is_none())
+        });
+        has_secret || has_hand || self.storage.tasks().iter().any(holds_answer)
     }
 }

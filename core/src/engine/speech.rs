@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::internal::edition::Edition;
+use crate::internal::edition::{Edition, Name};
 use crate::internal::nouns::Seat;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -28,7 +28,51 @@ impl From<String> for Text {
     }
 }
 
+impl From<Piece> for Text {
+    fn from(piece: Piece) -> Self {
+        Self {
+            en: [piece].into(),
+            bg: None,
+        }
+    }
+}
+
+impl From<&Name> for Text {
+    fn from(name: &Name) -> Self {
+        Self::in_both(&name.en, &name.bg)
+    }
+}
+
 impl Text {
+    fn in_both(en: &str, bg: &str) -> Self {
+        Self {
+            en: [Piece::Words(en.into())].into(),
+            bg: Some([Piece::Words(bg.into())].into()),
+        }
+    }
+
+    /// `items` as a list in words: "A, B and C", or "nothing".
+    pub(crate) fn list(items: &[Self]) -> Self {
+        if items.is_empty() {
+            return Self::in_both("nothing", "нищо");
+        }
+        let joined = |in_bulgarian: bool, and: &str| {
+            let mut pieces = Vec::new();
+            for (index, item) in items.iter().enumerate() {
+                if index > 0 {
+                    let is_last = index + 1 == items.len();
+                    pieces.push(Piece::Words(if is_last { and } else { ", " }.into()));
+                }
+                pieces.extend_from_slice(item.pieces(in_bulgarian));
+            }
+            Arc::from(pieces)
+        };
+        Self {
+            en: joined(false, " and "),
+            bg: Some(joined(true, " и ")),
+        }
+    }
+
     /// About how much of the heap it takes.
     pub(crate) fn bytes(&self) -> usize {
         let words = |piece: &Piece| {

@@ -3,7 +3,6 @@
 use arrayvec::ArrayVec;
 
 use super::agenda::Task;
-use super::ruleset::MAX_SLOTS;
 use super::{Position, Ruleset};
 use crate::internal::prefetch::prefetch;
 
@@ -42,6 +41,9 @@ impl<S: Storage> State<S> {
         for variable in &ruleset.variables {
             self.storage.vars_mut()[variable.slot..][..ruleset.holders(variable.scope)]
                 .fill(variable.first);
+        }
+        for deck in &ruleset.decks {
+            deck.lay_out(self.storage.vars_mut(), Default::default());
         }
     }
 
@@ -164,11 +166,6 @@ pub(crate) struct RuleStorage {
 impl RuleStorage {
     pub fn tasks(&self) -> &[Task] {
         &self.agenda
-    }
-
-    /// The variables, with zeros up to the most that there can be.
-    pub fn padded_vars(&self) -> [i64; MAX_SLOTS] {
-        std::array::from_fn(|slot| self.vars.get(slot).copied().unwrap_or(0))
     }
 }
 

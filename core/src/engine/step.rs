@@ -1,7 +1,7 @@
 //! What a game waits for, and the moves that answer it.
 
 use crate::internal::nouns::{
-    CardId, ChoiceId, DeckId, DieId, Euro, ObjectId, OptionId, Party, RuleId, Seat, Set,
+    CardId, ChoiceId, DeckId, DieId, Euro, ObjectId, OptionId, Party, RuleDeckId, RuleId, Seat, Set,
 };
 use crate::internal::words::{Word, words};
 
@@ -15,10 +15,16 @@ pub enum Step {
     Dice(Seat),
     Card(Seat, DeckId),
     Die(Seat, DieId),
+    /// A die for nobody. The seat only throws it.
+    CommonDie(Seat, DieId),
+    /// A draw from a house rule's own deck, which the other players do not see.
+    HandCard(Seat, RuleDeckId),
     Buy(Offer),
     Invest(Offer),
     Sell(Debt),
     Choice(Question),
+    /// The next argument of the action that the player has begun.
+    Argument(Question),
     Over(Ending),
 }
 
@@ -136,6 +142,7 @@ impl Step {
             Self::Order(seat) | Self::Dice(seat) | Self::Card(seat, _) | Self::Die(seat, _) => {
                 Some(seat)
             }
+            Self::CommonDie(seat, _) | Self::HandCard(seat, _) => Some(seat),
             _ => self.decider(),
         }
     }
@@ -145,10 +152,23 @@ impl Step {
         match self {
             Self::Buy(offer) | Self::Invest(offer) => Some(offer.seat),
             Self::Sell(debt) => Some(debt.debtor),
-            Self::Choice(question) => Some(question.seat),
+            Self::Choice(question) | Self::Argument(question) => Some(question.seat),
             Self::Act(seat) => Some(*seat),
             _ => None,
         }
+    }
+
+    /// The question, if a house rule's choice or an action's argument is asked.
+    pub(crate) fn question(&self) -> Option<Question> {
+        match *self {
+            Self::Choice(question) | Self::Argument(question) => Some(question),
+            _ => None,
+        }
+    }
+
+    /// Whether it is a decision that house rules add, and may give advice on.
+    pub(crate) fn is_from_house_rule(&self) -> bool {
+        matches!(self, Self::Choice(_) | Self::Argument(_) | Self::Act(_))
     }
 
     /// Whether it is a throw, or the actions before one.
@@ -159,7 +179,12 @@ impl Step {
     pub fn is_chance(&self) -> bool {
         matches!(
             self,
-            Self::Order(_) | Self::Dice(_) | Self::Card(..) | Self::Die(..)
+            Self::Order(_)
+                | Self::Dice(_)
+                | Self::Card(..)
+                | Self::Die(..)
+                | Self::CommonDie(..)
+                | Self::HandCard(..)
         )
     }
 

@@ -69,7 +69,8 @@ impl Tariff {
                 edition.eurobank.get(index).copied().unwrap_or_default()
             }),
             board: Track::new(edition.board.len()),
-            eurobank: Track::new(edition.eurobank.len()),
+            // With no such track, the pawns stay on one square that pays nothing.
+            eurobank: Track::new(edition.eurobank.len().max(1)),
             charges: [Charge {
                 by_level: [0; _],
                 seats: u8::MAX,
@@ -82,14 +83,14 @@ impl Tariff {
             let charge = &mut tariff.charges[square.index()];
             let owner = &mut tariff.owners[square.index()];
             match tile.kind {
-                TileKind::Start(seat) => {
+                TileKind::Start(_) => {
                     charge.by_level[0] = -edition.start_bonus.0 as i32;
                     charge.cause = Cause::Start;
-                    charge.seats = if edition.rulings.own_start_only {
-                        1 << seat.index()
-                    } else {
-                        u8::MAX
-                    };
+                    if edition.rulings.own_start_only
+                        && let Some(seat) = edition.start_owner(square)
+                    {
+                        charge.seats = 1 << seat.index();
+                    }
                     *owner = Some(Party::Bank);
                 }
                 TileKind::Toll(_) if edition.is_blank(square) => {

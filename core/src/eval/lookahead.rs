@@ -238,9 +238,12 @@ impl<'a, H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'a, H, E> {
         root.storage.forgo_actions();
         if self.house.hides() {
             if query.first_move.is_none() {
-                root.hide_actions(self.house.ruleset(), query.viewer);
+                root.hide_options(self.house.ruleset(), query.viewer);
             }
             self.determinize(&mut root, query.viewer);
+            if query.first_move.is_none() && query.viewer != root.position.step().seat() {
+                root.reopen_question(self.house)?;
+            }
         }
         if let Some(play) = query.first_move {
             self.play(&mut root, play)?;
@@ -250,7 +253,8 @@ impl<'a, H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'a, H, E> {
         subtree
     }
 
-    /// Redraws all that `viewer` cannot know: secrets evenly, and answers by the opponent model.
+    /// Redraws all that `viewer` cannot know: secrets and cards evenly, and answers by the opponent
+    /// model.
     fn determinize(&mut self, state: &mut State<H::Storage>, viewer: Option<Seat>) {
         let ruleset = self.house.ruleset();
         let quantiles = self.stratified_quantiles();

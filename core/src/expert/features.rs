@@ -8,7 +8,10 @@ use std::cell::{RefCell, RefMut};
 
 use super::weights::{BIAS_ROW, Features, STRENGTH_ROW};
 use crate::Result;
-use crate::internal::engine::{Hook, HouseRules, Position, Quotes, Ruleset, Scope, StateView};
+use crate::internal::engine::{
+    CardPlace, Hook, HouseRules, Position, Quotes, Ruleset, Scope, StateView, ValueKind, Variable,
+    named_by_value,
+};
 use crate::internal::nouns::{Euro, Id, ObjectId, Seat, Set, Square};
 
 /// In a player's strength, their entry fees count up to this many times beside their worth.
@@ -224,7 +227,10 @@ pub(super) struct FeatureEncoder {
     units_per_euro: f32,
     /// The edition's groups of objects, by their first object.
     groups: Vec<Set<ObjectId>>,
+    /// See [`reaches`].
+    reaches: Vec<(i64, f32)>,
     has_levels: bool,
+    has_kept_cards: bool,
     feature_count: usize,
     scratch: RefCell<FeatureBuffer>,
 }
@@ -236,7 +242,9 @@ impl FeatureEncoder {
         let mut encoder = Self {
             units_per_euro: 1.0 / unit.0 as f32,
             groups: groups(ruleset),
+            reaches: reaches(ruleset),
             has_levels: objects.iter().any(|object| !object.levels.is_empty()),
+            has_kept_cards: ruleset.edition.keepable_cards().next().is_some(),
             feature_count: 0,
             scratch: RefCell::default(),
         };
@@ -512,13 +520,11 @@ impl FeatureEncoder {
         let mut fees_ahead = 0.0;
         let mut shortfalls_ahead = 0.0;
         let mut squares_ahead = 0u64;
-        for steps in 0..edition.big {
-            let square = ruleset
-                .ahead(position.square(seat), i64::from(steps) + 1)
-                .index();
+        for &(steps, weight) in &self.reaches {
+            let square = ruleset.ahead(position.square(seat), steps).index();
             let fee = summary.squares[square].owed_by(seat);
-            fees_ahead += fee;
-            shortfalls_ahead += fast_max(fee - self.units(cash), 0.0);
+            fees_ahead += weight * fee;
+            shortfalls_ahead += weight * fast_max(fee - self.units(cash), 0.0);
             squares_ahead |= 1 << square;
         }
 
@@ -556,7 +562,7 @@ impl FeatureEncoder {
             held.iter().map(|id| (id.index(), 1.0)),
         );
         writer.one_hot(edition.board.len(), position.square(seat).index());
-        writer.one_hot(edition.eurobank.len(), position.eurobank(seat));
+        writer.one_hot(edition.eurobank.len().max(1), position.eurobank(seat));
 
         let is_complete = |group: &Set<ObjectId>| group.bits() & !held.bits() == 0;
         let complete = self
@@ -572,9 +578,12 @@ impl FeatureEncoder {
 
         writer.single(signed_log(position.skips(seat) as f32));
         writer.single(signed_log(position.extra_turns(seat).into()));
+        if self.has_kept_cards {
+            writer.single(position.kept_cards(edition, seat).count() as f32);
+        }
     }
 
-    /// The house rules' variables and the player's secrets.
+    /// The house rules' variables, and the player's secrets and hand.
     #[inline(always)]
     fn write_variables(&self, subject: Subject, writer: &mut SparseWriter) {
         let Subject {
@@ -594,6 +603,9 @@ impl FeatureEncoder {
         for variable in &ruleset.variables {
             let value = |holder: usize| view.vars[variable.slot + holder] as f32;
             match variable.scope {
+                _ if matches!(variable.kind, ValueKind::Player | ValueKind::Object) => {
+                    write_reference(subject, variable, writer)
+                }
                 Scope::Game => {
                     let value = if subject.is_mover() { value(0) } else { 0.0 };
                     writer.sparse(2, on_both_scales(value));
@@ -617,7 +629,64 @@ impl FeatureEncoder {
             let number = view.vars[secret.slot + seat.index()].unsigned_abs() as usize;
             writer.one_hot(usize::from(ruleset[secret.die].sides) + 1, number);
         }
+        for deck in &ruleset.decks {
+            let hand = deck.cards_in(view.vars, CardPlace::Hand(seat));
+            let count = |kind| (kind, softsign(hand.of(kind).into(), 1.0) * 2.0);
+            writer.sparse(deck.cards.len(), (0..deck.cards.len()).map(count));
+        }
     }
+}
+
+/// A variable that names a player or an object.
+fn write_reference(subject: Subject, variable: &Variable, writer: &mut SparseWriter) {
+    let Subject {
+        ruleset,
+        view,
+        seat,
+        ..
+    } = subject;
+    let values = &view.vars[variable.slot..][..ruleset.holders(variable.scope)];
+    let own_value = match variable.scope {
+        Scope::Game if subject.is_mover() => values[0],
+        Scope::Player => values[seat.index()],
+        _ => 0,
+    };
+    // A value concerns the player if it names them, or an object of theirs.
+    let concerns_player = |&&value: &&i64| match variable.kind {
+        ValueKind::Player => named_by_value(value) == Some(seat),
+        _ => named_by_value(value)
+            .is_some_and(|object| view.position.holdings(seat).contains(object)),
+    };
+    writer.single(signed_log(
+        values.iter().filter(concerns_player).count() as f32
+    ));
+    let things = if variable.kind == ValueKind::Player {
+        ruleset.players
+    } else {
+        ruleset.edition.objects.len()
+    };
+    writer.sparse(
+        things,
+        (own_value > 0).then(|| (own_value as usize - 1, 1.0)),
+    );
+}
+
+/// How far a throw can move the main pawn, each distance with its weight. The weights add up to the
+/// sides of the big die.
+fn reaches(Ruleset { edition, .. }: &Ruleset) -> Vec<(i64, f32)> {
+    let big = i64::from(edition.big);
+    let small = i64::from(edition.small);
+    if !edition.moves_by_sum {
+        return (1..=big).map(|steps| (steps, 1.0)).collect();
+    }
+    let ways = |sum: i64| {
+        (1..=big)
+            .filter(|face| (1..=small).contains(&(sum - face)))
+            .count()
+    };
+    (2..=big + small)
+        .map(|sum| (sum, ways(sum) as f32 / small as f32))
+        .collect()
 }
 
 #[inline(always)]

@@ -179,7 +179,7 @@ const KINDS: usize = PURCHASE_KIND + 1;
 
 fn kind_index(step: &Step) -> usize {
     match step {
-        Step::Choice(question) => question.choice.index(),
+        Step::Choice(question) | Step::Argument(question) => question.choice.index(),
         Step::Act(_) => ACTION_KIND,
         Step::Sell(_) => SALE_KIND,
         _ => PURCHASE_KIND,

@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 use super::GameView;
 use crate::Result;
 use crate::internal::engine::{Cause, Event, EventLog, Hook, Offer, Ruleset, Scope, Text};
-use crate::internal::nouns::{Id, ObjectId, Party, Seat};
+use crate::internal::nouns::{CardId, Id, ObjectId, Party, Seat};
 
 impl GameView<'_> {
     /// All that the viewer may know.
@@ -49,6 +49,22 @@ impl GameView<'_> {
         if !ruleset.secrets.is_empty() {
             player["secrets"] = self.secrets(seat).collect();
         }
+        if let Some(name) = ruleset.edition.player_name(seat) {
+            player["name"] = name.into();
+        }
+        let id_of = |card| Json::from(ruleset.card_id(card));
+        if !ruleset.decks.is_empty() {
+            player["hand"] = self
+                .hand(seat)
+                .map_or(Json::Null, |cards| cards.into_iter().map(id_of).collect());
+            player["hand_size"] = self.hand_size(seat).into();
+        }
+        if ruleset.edition.keepable_cards().next().is_some() {
+            player["kept"] = position
+                .kept_cards(&ruleset.edition, seat)
+                .map(id_of)
+                .collect();
+        }
         if !ruleset.defining(Hook::Status).is_empty() {
             player["status"] = self.in_english(&self.statuses(seat)?);
         }
@@ -90,6 +106,9 @@ impl GameView<'_> {
         if let Some(range) = position.range(ruleset) {
             pending["range"] = json!(range);
         }
+        if let Some(draft) = position.draft() {
+            pending["args"] = ruleset.arguments_json(draft);
+        }
         Some(pending)
     }
 
@@ -104,9 +123,20 @@ impl EventLog {
     /// An object for each event. Take out what a viewer may not know first, with
     /// [`EventLog::seen_by`].
     pub fn to_json(&self, ruleset: &Ruleset) -> Vec<Json> {
-        self.iter()
-            .map(|event| self.event_json(event, ruleset))
-            .collect()
+        let mut all = Vec::new();
+        let mut own_line = None;
+        for event in self.iter() {
+            if let Event::Worded(text) = event {
+                own_line = text;
+                continue;
+            }
+            let mut json = self.event_json(event, ruleset);
+            if let Some(text) = own_line.take() {
+                json["text"] = self.text(text).english(&ruleset.edition).into();
+            }
+            all.push(json);
+        }
+        all
     }
 
     fn event_json(&self, event: Event, ruleset: &Ruleset) -> Json {
@@ -133,6 +163,7 @@ impl EventLog {
                 json!({"object": object_id(object), "amount": price}),
             )
         };
+        let card_id = |card: Option<CardId>| card.map(|card| ruleset.card_id(card));
         match event {
             Event::RolledForOrder { seat, face } => {
                 by_player("order_roll", seat, json!({"face": face}))
@@ -219,6 +250,36 @@ impl EventLog {
                     json!({"choice": choice, "option": option}),
                 )
             }
+            Event::Used { seat, draft } => {
+                let details = json!({
+                    "action": ruleset[draft.action].name,
+                    "args": ruleset.arguments_json(draft),
+                    "move": ruleset.spell_use(draft),
+                });
+                by_player("use", seat, details)
+            }
+            // It is a part of the event that follows it.
+            Event::Worded(_) => Json::Null,
+            Event::RolledCommonDie { die, face } => {
+                json!({"kind": "die", "player": null, "die": ruleset[die].name, "face": face})
+            }
+            Event::DrewToHand { seat, deck, card } => by_player(
+                "draw",
+                seat,
+                json!({"deck": ruleset[deck].name, "card": card_id(card)}),
+            ),
+            Event::Kept { seat, card } => {
+                by_player("keep", seat, json!({"card": ruleset.card_id(card)}))
+            }
+            Event::Discarded { seat, card } => {
+                by_player("discard", seat, json!({"card": ruleset.card_id(card)}))
+            }
+            Event::Gave { from, to, card, .. } => by_player(
+                "give",
+                from,
+                json!({"to": colour(to), "card": card_id(card)}),
+            ),
+            Event::Shuffled(deck) => json!({"kind": "shuffle", "deck": ruleset[deck].name}),
             Event::Sealed { seat, choice } => {
                 by_player("seal", seat, json!({"choice": ruleset[choice].name}))
             }

@@ -3,7 +3,7 @@
 use super::{Game, Setup};
 use crate::Result;
 use crate::internal::chance::determinize_for_mover;
-use crate::internal::engine::NoEvents;
+use crate::internal::engine::{NoEvents, Step};
 use crate::internal::spaces::{Layout, LayoutSource, Spaces};
 
 /// The layout that fits all of `setups`. Each comes with a name for it in errors.
@@ -34,7 +34,11 @@ impl Game {
         let vm = self.rulebook.vm()?;
         let seat = self.position().step().seat().unwrap_or_default();
         let moves = self.position().legal_moves(&spaces.ruleset);
-        let before = determinize_for_mover(&*vm, &self.run.state, self.run.bot_seed());
+        // The cards that can be drawn are those of the real pile, and a draw opens nothing.
+        let before = match self.position().step() {
+            Step::HandCard(..) => self.run.state.clone(),
+            _ => determinize_for_mover(&*vm, &self.run.state, self.run.bot_seed()),
+        };
 
         let size = spaces.observation_names.len();
         let mut rows = vec![0.0; moves.len() * size];

@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 
 use crate::internal::agent::Agent;
-use crate::internal::edition::Setting;
+use crate::internal::edition::{PlayerNames, Setting};
 use crate::internal::lua::Script;
 use crate::{Error, Fault, Result, phrase};
 
@@ -18,6 +18,8 @@ pub struct Options {
     pub rules: Vec<String>,
     pub settings: Vec<Setting>,
     pub rounds: Option<u32>,
+    /// What the players are called, from the first seat. The others go by their colours.
+    pub names: Vec<String>,
     /// What was allowed when these were merged, but is probably a slip.
     pub(crate) warnings: Vec<Error>,
 }
@@ -42,6 +44,7 @@ impl Options {
             rules: Vec::new(),
             settings: Vec::new(),
             rounds: None,
+            names: Vec::new(),
             warnings: Vec::new(),
         }
     }
@@ -72,6 +75,16 @@ impl Options {
             players,
             ..self.clone()
         }
+    }
+
+    /// These options for a batch. Its players may change seats, so the names go with the players.
+    pub fn for_batch(mut self) -> Result<Self> {
+        let names = std::mem::take(&mut self.names);
+        PlayerNames::check_count(&names, self.players.len())?;
+        for (agent, name) in self.players.iter_mut().zip(&names) {
+            *agent = agent.named(name.trim())?;
+        }
+        Ok(self)
     }
 
     /// These options, with `settings` after their own.
@@ -130,6 +143,7 @@ impl Options {
             rules,
             settings,
             rounds,
+            names: self.names.clone(),
             warnings: self.warnings.clone(),
         }
     }
@@ -186,6 +200,9 @@ impl Options {
         }
         if let Some(rounds) = self.rounds {
             add("--rounds", rounds.to_string());
+        }
+        if !self.names.is_empty() {
+            add("--names", self.names.join(","));
         }
         words
     }

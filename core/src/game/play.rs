@@ -1,5 +1,6 @@
 //! A game in play: moves, undo and replay.
 
+use std::borrow::Cow;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,12 +13,12 @@ use super::history::{History, HistoryEntry, PrivateSpeech};
 use crate::internal::agent::Agent;
 use crate::internal::chance::Run;
 use crate::internal::engine::{
-    EventLog, Listener, Move, NoEvents, Position, RuleStorage, Ruleset, Text,
+    EventLog, Listener, Move, NoEvents, NoSynonyms, Position, RuleStorage, Ruleset, Text,
 };
 use crate::internal::interrupt;
 use crate::internal::nouns::Seat;
 use crate::internal::rulebook::Rulebook;
-use crate::{Error, Result};
+use crate::{Error, Fault, Result};
 
 /// A seed for a game that was given none, short enough to type again. It comes from the system each
 /// time, because forked workers would all inherit a generator's state.
@@ -131,6 +132,46 @@ impl Game {
         self.position().parse(self.ruleset(), text)
     }
 
+    /// The moves that `text` names: one, or an action with its arguments, as in `lend blue 300`.
+    /// They can all be played, one after another.
+    pub fn parse_moves(&self, text: &str) -> Result<Vec<Move>> {
+        let moves = self
+            .position()
+            .parse_moves(self.ruleset(), text, &NoSynonyms)?;
+        if let Some((game, play)) = self.first_illegal(&moves)? {
+            game.check_move(play)?;
+        }
+        Ok(moves)
+    }
+
+    /// The first of `moves` that is not legal in its turn, with the game as it would then stand.
+    pub(crate) fn first_illegal(&self, moves: &[Move]) -> Result<Option<(Self, Move)>> {
+        let mut game = Cow::Borrowed(self);
+        for (index, &play) in moves.iter().enumerate() {
+            match game.check_move(play) {
+                Err(error) if error.fault() == Fault::Move => {
+                    return Ok(Some((game.into_owned(), play)));
+                }
+                checked => checked?,
+            }
+            if index + 1 < moves.len() {
+                game.to_mut()
+                    .append(HistoryEntry::Move(play), &mut NoEvents)?;
+            }
+        }
+        Ok(None)
+    }
+
+    fn check_move(&self, play: Move) -> Result<()> {
+        if self.position().draft().is_none() {
+            return self.position().check_legal(self.ruleset(), play);
+        }
+        self.run
+            .state
+            .view()
+            .check_move(&*self.rulebook.vm()?, play)
+    }
+
     /// What the game's own dice or piles give next, if the pending step is one of chance.
     pub(crate) fn next_draw(&self) -> Option<Move> {
         self.run
@@ -141,14 +182,28 @@ impl Game {
 
     /// Plays one move. If it is illegal, or sets off a hook that fails, nothing changes.
     pub fn play(&mut self, play: Move) -> Result<EventLog> {
-        self.position().check_legal(self.ruleset(), play)?;
+        self.check_move(play)?;
         self.record(HistoryEntry::Move(play))
+    }
+
+    /// Plays all of `moves`, or none if one fails.
+    pub fn play_all(&mut self, moves: &[Move]) -> Result<EventLog> {
+        if let &[only] = moves {
+            return self.play(only);
+        }
+        let mut game = self.clone();
+        let mut events = EventLog::default();
+        for &play in moves {
+            events.append(game.play(play)?);
+        }
+        *self = game;
+        Ok(events)
     }
 
     /// [`Game::play`] for a bot that moves in place of the seat's own player. A review tells such
     /// moves apart.
     pub(crate) fn play_as_stand_in(&mut self, play: Move) -> Result<EventLog> {
-        self.position().check_legal(self.ruleset(), play)?;
+        self.check_move(play)?;
         self.record(HistoryEntry::StandIn(play))
     }
 

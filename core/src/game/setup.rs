@@ -9,7 +9,7 @@ use serde_json::{Value as Json, json};
 use super::Options;
 use super::options::command_line;
 use crate::internal::agent::{Agent, AgentKind, Bot, Lookup, StoredAgent, find_expert};
-use crate::internal::edition::{Edition, Presets, Setting};
+use crate::internal::edition::{Edition, PlayerNames, Presets, Setting};
 use crate::internal::expert::Expert;
 use crate::internal::lua::{LuaRules, Script, ScriptKind, ScriptText};
 use crate::internal::rulebook::Rulebook;
@@ -38,6 +38,8 @@ pub(super) struct StoredSetup {
     rules: Vec<ScriptText>,
     settings: Vec<Setting>,
     flags: Vec<String>,
+    #[serde(default, skip_serializing_if = "PlayerNames::is_empty")]
+    names: PlayerNames,
 }
 
 impl Setup {
@@ -50,6 +52,7 @@ impl Setup {
     pub fn with_edition(mut edition: Edition, options: &Options) -> Result<Self> {
         edition.warnings.extend_from_slice(&options.warnings);
         edition.warnings.extend(options.rounds_conflict());
+        edition.name_players(&options.names, options.players.len())?;
         let presets = edition.presets.clone();
         let scripts = find_rules(&presets, &options.rules)?;
         let mut settings = Vec::new();
@@ -237,12 +240,14 @@ impl Setup {
                 .collect(),
             settings: rulebook.settings.clone(),
             flags: self.flags.clone(),
+            names: rulebook.ruleset.edition.player_names.clone(),
         }
     }
 
     /// `file` names what it was stored in, for errors.
     pub(super) fn restore(stored: StoredSetup, file: &str) -> Result<Self> {
-        let edition = Edition::from_source(&stored.edition, file)?;
+        let mut edition = Edition::from_source(&stored.edition, file)?;
+        edition.name_players(stored.names.as_slice(), stored.players.len())?;
         let scripts = stored
             .rules
             .into_iter()

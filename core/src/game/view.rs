@@ -6,8 +6,11 @@ use serde_json::{Map, Value as Json};
 
 use super::Game;
 use crate::Result;
-use crate::internal::engine::{Caption, Move, Quotes, RuleStorage, Scope, State, Step, Text};
-use crate::internal::nouns::{Euro, Id, ObjectId, Seat, Set, Square};
+use crate::internal::engine::{
+    Caption, CardPlace, Move, Position, Quotes, RuleStorage, Scope, State, Step, Text,
+};
+use crate::internal::lua::Hooks;
+use crate::internal::nouns::{CardId, Euro, Id, ObjectId, Seat, Set, Square};
 
 /// A game with all that the viewer cannot know taken out, so that nothing shown depends on it.
 pub struct GameView<'a> {
@@ -31,20 +34,35 @@ pub struct Deed {
 impl Game {
     pub fn view(&self, viewer: Option<Seat>) -> GameView<'_> {
         let mut state = self.run.state.as_seen_by(self.ruleset(), viewer, |_| None);
-        // An action whose `when` needs no hidden secret is open for all to see.
-        if let Step::Act(mover) = *self.position().step()
-            && state.position != *self.position()
+        if state.position != *self.position()
             && let Ok(vm) = self.rulebook.vm()
         {
-            state.show_actions(self.position(), |action, option, view| {
-                vm.hooks.is_seen_to_be_open(action, mover, option, view)
-            });
+            self.show_public_options(&mut state, &vm.hooks);
         }
         GameView {
             game: self,
             viewer,
             state,
         }
+    }
+
+    /// Gives `seen` back what can be told of the open moves without any hidden secret.
+    fn show_public_options(&self, seen: &mut State<RuleStorage>, hooks: &Hooks) {
+        let ruleset = self.ruleset();
+        if let Step::Act(mover) = *self.position().step() {
+            seen.show_actions(self.position(), |action, option, view| {
+                hooks.is_seen_to_be_open(action, mover, option, view)
+            });
+        }
+        // These cannot fail, since their functions do not.
+        seen.narrow_answers(ruleset, |ask, option, view| {
+            Ok(hooks.may_allow_answer(ask, option, view))
+        })
+        .ok();
+        seen.narrow_argument(ruleset, |seat, draft, view| {
+            Ok(hooks.may_allow(seat, draft, view))
+        })
+        .ok();
     }
 
     /// Whether a player now knows something that another does not.
@@ -75,11 +93,8 @@ impl Game {
 
     /// The house rules' variables for one holder: a seat's or an object's index, or 0 for the game.
     pub fn vars(&self, scope: Scope, holder: usize) -> Map<String, Json> {
-        let values = self.run.state.view().vars;
-        let variables = self.ruleset().variables_of(scope);
-        variables
-            .map(|variable| (variable.name.clone(), variable.json(values, holder)))
-            .collect()
+        self.ruleset()
+            .variables_json(self.run.state.view().vars, scope, holder)
     }
 
     /// A hash of the state. Games with the same hash have the same future, apart from the dice.
@@ -92,7 +107,7 @@ fn hash(state: &State<RuleStorage>) -> u64 {
     let hasher = BuildHasherDefault::<DefaultHasher>::new();
     hasher.hash_one((
         state.position,
-        state.storage.padded_vars(),
+        state.view().vars,
         format!("{:?}", state.storage.tasks()),
     ))
 }
@@ -106,6 +121,11 @@ impl GameView<'_> {
         } else {
             self.state.view().worth(&*vm, seat)
         }
+    }
+
+    /// The position, with no more of the pending step than the viewer may know.
+    pub fn position(&self) -> &Position {
+        &self.state.position
     }
 
     /// The legal moves of the pending step, as far as the viewer may know them.
@@ -190,6 +210,23 @@ impl GameView<'_> {
             let number = self.state.view().secret(secret, holder, self.viewer);
             (&*ruleset[secret.die].name, number)
         })
+    }
+
+    /// The cards of house rules' decks that `holder` has, if the viewer may know them.
+    pub fn hand(&self, holder: Seat) -> Option<Vec<CardId>> {
+        let mut cards = Vec::new();
+        for deck in &self.game.ruleset().decks {
+            let hand = self.state.view().hand(deck, holder, self.viewer)?;
+            cards.extend(hand.cards().map(|kind| deck.card(kind)));
+        }
+        Some(cards)
+    }
+
+    pub fn hand_size(&self, holder: Seat) -> usize {
+        let decks = self.game.ruleset().decks.iter();
+        decks
+            .map(|deck| deck.size_of(self.state.view().vars, CardPlace::Hand(holder)))
+            .sum()
     }
 
     /// [`Game::state_hash`] of what the viewer knows.

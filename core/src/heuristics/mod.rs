@@ -6,4 +6,4 @@ mod shrewd;
 mod simple;
 
 pub(crate) use shrewd::Shrewd;
-pub(crate) use simple::{action_advice, advised_move, buyer_move, random_move};
+pub(crate) use simple::{action_advice, advised_move, advised_use, buyer_move, random_move};

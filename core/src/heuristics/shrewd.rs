@@ -44,7 +44,7 @@ impl Shrewd {
             Step::Sell(debt) => {
                 lowest_yield(edition, position, debt).map_or(Move::Pass, Move::Sell)
             }
-            Step::Choice(_) | Step::Act(_) => advised_move(house, view)?,
+            step if step.is_from_house_rule() => advised_move(house, view)?,
             _ => Move::Pass,
         })
     }

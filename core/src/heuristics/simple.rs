@@ -1,9 +1,9 @@
 //! Choosing at random, buying everything, and following a house rule's advice.
 
-use crate::Result;
 use crate::internal::chance::Stream;
-use crate::internal::engine::{HouseRules, Move, StateView, Step};
-use crate::internal::nouns::ChoiceId;
+use crate::internal::engine::{Ask, Draft, HouseRules, Move, StateView, Step};
+use crate::internal::nouns::{ChoiceId, Id, OptionId};
+use crate::{Fault, Result};
 
 /// Draws one of `moves`, each with the same probability.
 pub(crate) fn random_move(mut moves: impl Iterator<Item = Move> + Clone, seed: u64) -> Move {
@@ -22,7 +22,7 @@ pub(crate) fn buyer_move(house: &impl HouseRules, view: StateView) -> Result<Mov
             let cheapest = held.min_by_key(|&object| edition[object].price);
             cheapest.map_or(Move::Pass, Move::Sell)
         }
-        Step::Choice(_) | Step::Act(_) => advised_move(house, view)?,
+        step if step.is_from_house_rule() => advised_move(house, view)?,
         _ => Move::Pass,
     })
 }
@@ -32,7 +32,11 @@ pub(crate) fn buyer_move(house: &impl HouseRules, view: StateView) -> Result<Mov
 pub(crate) fn advised_move(house: &impl HouseRules, view: StateView) -> Result<Move> {
     let ruleset = house.ruleset();
     let position = view.position;
-    if let Some(ask) = position.ask() {
+    if let (Some(ask), Some(draft)) = (position.ask(), position.draft()) {
+        if let Some(play) = advised_argument(house, ask, draft, view)? {
+            return Ok(play);
+        }
+    } else if let Some(ask) = position.ask() {
         if let Some(option) = house.advice(ask, view)?
             && ask.offers(option)
         {
@@ -61,7 +65,63 @@ pub(crate) fn action_advice(
     if !position.is_open(action) {
         return Ok(None);
     }
-    let option = house.action_advice(action, seat, view)?;
+    let option = if house.ruleset().takes_arguments(action) {
+        advised_use(house, action, view)?.map(|_| OptionId::at(0))
+    } else {
+        house.action_advice(action, seat, view)?
+    };
     let play = option.map(|option| Move::Answer(action, option));
     Ok(play.filter(|&play| position.is_legal(house.ruleset(), play)))
+}
+
+/// The arguments that the rule advises for `action`, as far as it gives them, if its `when` allows
+/// them.
+pub(crate) fn advised_use(
+    house: &impl HouseRules,
+    action: ChoiceId,
+    view: StateView,
+) -> Result<Option<Draft>> {
+    let seat = view.position.step().seat().unwrap_or_default();
+    let mut draft = Draft::new(action);
+    let Some(plan) = house.argument_advice(seat, draft, view)? else {
+        return Ok(None);
+    };
+    while let Some(spec) = draft.next_argument(house.ruleset())
+        && let Some(option) = plan.next_option(draft, spec.kind)
+    {
+        if !draft.has_room_for(spec.kind, option) {
+            return Ok(None);
+        }
+        draft = draft.after(spec.kind, option);
+        if !house.allows(seat, draft, view)? {
+            return Ok(None);
+        }
+    }
+    Ok(Some(draft))
+}
+
+/// The legal move that the rule advises for the pending argument. A number that is out of reach
+/// gives way to the nearest that is open.
+fn advised_argument(
+    house: &impl HouseRules,
+    ask: Ask,
+    draft: Draft,
+    view: StateView,
+) -> Result<Option<Move>> {
+    let plan = house.argument_advice(ask.question.seat, draft.settled(), view)?;
+    let spec = draft.next_argument(house.ruleset());
+    let Some(option) = plan
+        .zip(spec)
+        .and_then(|(plan, spec)| plan.next_option(draft, spec.kind))
+    else {
+        return Ok(None);
+    };
+    let answer = |option| Move::Answer(ask.question.choice, option);
+    match view.check_move(house, answer(option)) {
+        Ok(()) => Ok(Some(answer(option))),
+        Err(error) if error.fault() != Fault::Move => Err(error),
+        Err(_) => Ok(ask
+            .span
+            .map(|_| answer(ask.option(ask.listed_near(option))))),
+    }
 }

@@ -8,7 +8,7 @@ use super::worker::with_replay_command;
 use crate::internal::agent::Bot;
 use crate::internal::chance::Run;
 use crate::internal::engine::{
-    Caption, Ending, Hook, HouseRules, Listener, RuleStorage, Ruleset, Step,
+    Caption, Ending, Event, Hook, HouseRules, Listener, LogLine, RuleStorage, Ruleset,
 };
 use crate::internal::game::Setup;
 use crate::internal::heuristics::advised_move;
@@ -37,6 +37,7 @@ pub fn check(setup: &Setup, seed: u64, numbers: Range<u64>) -> Result<Checkup> {
     let vm = Vm::open(rulebook)?;
     let mut observer = CheckObserver {
         counts: EventCounts::new(&rulebook.ruleset),
+        wording: FirstWordingError(None),
     };
     let mut capped = Vec::new();
     for number in numbers {
@@ -75,7 +76,7 @@ fn never_ran(counts: &EventCounts, ruleset: &Ruleset) -> Vec<String> {
     }
     for (id, choice) in numbered::<ChoiceId, _>(&ruleset.choices) {
         let was_answered = counts.answers(id).iter().any(|&count| count > 0);
-        if !choice.options.is_empty() && !was_answered {
+        if !choice.options.is_empty() && !was_answered && ruleset.argument(id).is_none() {
             names.push(choice.name.clone());
         }
     }
@@ -83,18 +84,37 @@ fn never_ran(counts: &EventCounts, ruleset: &Ruleset) -> Vec<String> {
 }
 
 /// Verifies the engine's invariants at every position. At every decision it also calls what a batch
-/// would not: each choice's prompt and advice, and the hooks `worth`, `status` and `label`.
+/// would not: each choice's prompt, advice and log, and the hooks `worth`, `status` and `label`.
 struct CheckObserver {
     counts: EventCounts,
+    wording: FirstWordingError,
+}
+
+/// Has the rules word their lines for the log, and keeps the first failure.
+struct FirstWordingError(Option<Error>);
+
+impl Listener for FirstWordingError {
+    fn on_event(&mut self, _: Event) {}
+
+    fn reads_log_lines(&self) -> bool {
+        self.0.is_none()
+    }
+
+    fn on_log_line(&mut self, line: &Result<LogLine>) {
+        self.0 = line.as_ref().err().cloned();
+    }
 }
 
 impl Observer<Vm> for CheckObserver {
     fn listener(&mut self) -> impl Listener {
-        &mut self.counts
+        (&mut self.counts, &mut self.wording)
     }
 
     fn on_position(&mut self, vm: &Vm, run: &Run<RuleStorage>) -> Result<ControlFlow<()>> {
         let ruleset = vm.ruleset();
+        if let Some(error) = self.wording.0.take() {
+            return Err(error);
+        }
         if let Err(broken) = run.position().verify(ruleset) {
             return Err(Error::new(
                 Fault::File,
@@ -108,7 +128,7 @@ impl Observer<Vm> for CheckObserver {
 
         // Texts are shown to the whole table, so they are asked for with the secrets taken out.
         let public = run.state.as_seen_by(ruleset, None, |_| None);
-        if matches!(step, Step::Choice(_) | Step::Act(_)) {
+        if step.is_from_house_rule() {
             vm.hooks.prompt(public.view())?;
             advised_move(vm, run.state.view())?;
         }

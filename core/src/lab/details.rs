@@ -191,13 +191,17 @@ pub(super) fn rule_usage(counts: &EventCounts, ruleset: &Ruleset, games: f64) ->
         for (choice_id, choice) in
             numbered::<ChoiceId, _>(&ruleset.choices).filter(|(_, choice)| choice.rule == id)
         {
+            // An action is counted once for each use, whatever its arguments.
+            if ruleset.argument(choice_id).is_some() {
+                continue;
+            }
             let answers = counts.answers(choice_id);
             if let Form::Range(_) = ruleset.form(choice_id) {
                 add("option", format!("{} N", choice.name), answers[0]);
                 continue;
             }
             for (option, &count) in choice.options.iter().zip(answers) {
-                add("option", format!("{} {option}", choice.name), count);
+                add("option", ruleset.spell_answer(choice_id, option), count);
             }
         }
         for (die, &count) in ruleset

@@ -1,7 +1,7 @@
 //! What the engine asks of a rule's function. Every answer is one number, so that any can be
 //! remembered.
 
-use crate::internal::engine::{Ask, Modifier, Permission, Reaction, Verdict};
+use crate::internal::engine::{Ask, Draft, Modifier, Permission, Reaction, Verdict};
 use crate::internal::nouns::{ChoiceId, OptionId, RuleId, Seat};
 
 /// The answer of a function that names nothing.
@@ -19,6 +19,10 @@ pub enum Call {
     Judge(RuleId, Verdict),
     /// 0 if this option of the action is closed.
     When(ChoiceId, Seat, OptionId),
+    /// 0 if these arguments of an action are not allowed.
+    WhenArguments(Seat, Draft),
+    /// 0 if this answer to a question is closed.
+    WhenAnswer(Ask, OptionId),
     /// The index of the option that is advised for a question.
     Advise(Ask),
     /// The index of the option of an action that is advised.
@@ -29,7 +33,11 @@ impl Call {
     /// If the rule has no such function.
     pub fn default_answer(&self) -> i64 {
         match *self {
-            Self::Permit(..) | Self::React(..) | Self::When(..) => 1,
+            Self::Permit(..)
+            | Self::React(..)
+            | Self::When(..)
+            | Self::WhenArguments(..)
+            | Self::WhenAnswer(..) => 1,
             Self::Adjust(.., value) => value,
             Self::Judge(..) | Self::Advise(_) | Self::AdviseAction(..) => NONE,
         }

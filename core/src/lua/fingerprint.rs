@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::{SHIPPED_RULES, Script};
+use super::{Script, all_shipped_rules};
 use crate::internal::engine::Ruleset;
 use crate::internal::phrase::Phrase;
 use crate::internal::text::shortened;
@@ -45,9 +45,7 @@ impl Fingerprint {
         let rule = |script: &Arc<Script>| RuleFingerprint {
             name: script.name().into(),
             checksum: format!("{:08x}", script.checksum()),
-            is_shipped: SHIPPED_RULES
-                .iter()
-                .any(|&(name, _)| name == script.origin()),
+            is_shipped: all_shipped_rules().any(|(name, _)| name == script.origin()),
         };
         Self {
             players: ruleset.players,
@@ -232,6 +230,16 @@ fn shape(ruleset: &Ruleset) -> BTreeMap<String, Vec<String>> {
             .map(|die| format!("{} of {}", die.name, die.sides))
             .collect(),
     );
+    // It is left out where there are none, so that the fingerprints of such games stay as they were.
+    if !ruleset.decks.is_empty() {
+        add(
+            "cards",
+            ruleset
+                .rule_cards()
+                .map(|card| ruleset.card_id(card).into())
+                .collect(),
+        );
+    }
     shape
 }
 

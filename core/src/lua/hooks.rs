@@ -10,15 +10,16 @@ use rustc_hash::FxHashMap;
 use super::Script;
 use super::api::handles::Handles;
 use super::api::in_force::{ASKABLE, bounds};
-use super::api::texts::text;
 use super::call::{Call, NONE};
 use super::runtime::{code::Code, host::Inquiry, sandbox::Sandbox};
+use super::speaker::Speaker;
 use super::values::{self, broken, must_be};
 use crate::Result;
 use crate::internal::engine::{
-    Argument, Arguments, Ask, Caption, Cause, Ending, Form, Hook, Modifier, Move,
+    Argument, ArgumentPlan, Arguments, Ask, Cause, Completion, Draft, Ending, Form, Hook, Modifier,
+    Move,
 };
-use crate::internal::engine::{Question, Reaction, Ruleset, StateView, Step, Text, Verdict};
+use crate::internal::engine::{Question, Reaction, Ruleset, StateView, Step, Verdict};
 use crate::internal::nouns::{ChoiceId, Euro, Id, OptionId, RuleId, Seat, Set, numbered};
 use crate::internal::parallel::lock;
 use crate::internal::words::Word;
@@ -28,8 +29,8 @@ const KEPT_QUESTIONS: usize = 512;
 pub(crate) struct Hooks {
     pub ruleset: Arc<Ruleset>,
     rules: Vec<RuleCode>,
-    choices: Vec<ChoiceCode>,
-    dice: Vec<Option<Code>>,
+    pub(super) choices: Vec<ChoiceCode>,
+    pub(super) dice: Vec<DieCode>,
     /// The names of causes, made once.
     causes: Vec<LuaString>,
     steps: RefCell<FxHashMap<Ask, Table>>,
@@ -42,16 +43,72 @@ struct RuleCode {
     hooks: Vec<Option<Code>>,
 }
 
-struct ChoiceCode {
+pub(super) struct DieCode {
+    on_result: Option<Code>,
+    pub log: Speaker,
+}
+
+/// A choice, an action or an argument.
+pub(super) struct ChoiceCode {
     /// The options as the rule wrote them, so that a number comes back a number.
     options: Vec<Value>,
-    wording: Option<Text>,
-    prompt: Option<Code>,
+    /// For an action with arguments: the metatable of those.
+    arguments_meta: Option<Table>,
+    pub prompt: Speaker,
+    pub log: Speaker,
     advice: Option<Code>,
     when: Option<Code>,
     on_answer: Option<Code>,
     on_answers: Option<Code>,
     on_use: Option<Code>,
+}
+
+impl ChoiceCode {
+    /// `table` is the rule's.
+    fn new(
+        sandbox: &Arc<Sandbox>,
+        script: &Script,
+        table: &Table,
+        handles: &Handles,
+        id: ChoiceId,
+    ) -> mlua::Result<Self> {
+        let ruleset = &handles.ruleset;
+        let declared = |key: &str, id: ChoiceId| {
+            table
+                .raw_get::<Table>(key)?
+                .raw_get::<Table>(ruleset[id].name.as_str())
+        };
+        let entry = match (ruleset.argument(id), ruleset.form(id)) {
+            // An action's arguments follow it among the choices.
+            (Some(spec), _) => declared("actions", spec.action)?
+                .raw_get::<Table>("args")?
+                .raw_get(id.index() - spec.action.index())?,
+            (None, Form::Action(_)) => declared("actions", id)?,
+            (None, _) => declared("choices", id)?,
+        };
+        let options = match entry.raw_get("options")? {
+            Value::Table(list) => list,
+            _ => sandbox
+                .lua
+                .create_sequence_from(ruleset[id].options.iter().map(String::as_str))?,
+        };
+        let prefix = format!("{}.", ruleset[id].name);
+        let code = |key| Code::find(sandbox, script, &entry, &prefix, key);
+        Ok(Self {
+            options: options.sequence_values().collect::<mlua::Result<_>>()?,
+            arguments_meta: ruleset
+                .takes_arguments(id)
+                .then(|| handles.arguments_meta(&sandbox.lua, id))
+                .transpose()?,
+            prompt: Speaker::find(sandbox, script, &entry, &prefix, "prompt")?,
+            log: Speaker::find(sandbox, script, &entry, &prefix, "log")?,
+            advice: code("advice"),
+            when: code("when"),
+            on_answer: code(Hook::OnAnswer.word()),
+            on_answers: code(Hook::OnAnswers.word()),
+            on_use: code(Hook::OnUse.word()),
+        })
+    }
 }
 
 impl Hooks {
@@ -116,107 +173,37 @@ impl Hooks {
             };
             lock(&sandbox.host.askable).push((hook, Arc::new(ask)));
         }
+        let ruleset = self.ruleset.clone();
+        for (id, choice) in numbered(&ruleset.choices) {
+            if choice.rule == rule && ruleset.form(id) != Form::Act {
+                self.choices
+                    .push(ChoiceCode::new(sandbox, script, table, &handles, id)?);
+            }
+        }
+        for die in ruleset.dice.iter().filter(|die| die.rule == rule) {
+            // A secret has no entry there.
+            let entry = table
+                .raw_get::<Table>("dice")
+                .and_then(|dice| dice.raw_get::<Table>(die.name.as_str()));
+            let entry = entry.or_else(|_| sandbox.lua.create_table())?;
+            let prefix = format!("{}.", die.name);
+            self.dice.push(DieCode {
+                on_result: code(&entry, &prefix, Hook::OnResult.word()),
+                log: Speaker::find(sandbox, script, &entry, &prefix, "log")?,
+            });
+        }
         self.rules.push(RuleCode {
             handles,
             hooks: Hook::words().map(|hook| code(table, "", hook)).collect(),
         });
-        for (id, choice) in
-            numbered(&self.ruleset.choices).filter(|(_, choice)| choice.rule == rule)
-        {
-            let key = match self.ruleset.form(id) {
-                Form::Listed | Form::Range(_) => "choices",
-                Form::Action(_) => "actions",
-                Form::Act => continue,
-            };
-            let entry: Table = table.raw_get::<Table>(key)?.raw_get(choice.name.as_str())?;
-            let options = match entry.raw_get("options")? {
-                Value::Table(list) => list,
-                _ => sandbox
-                    .lua
-                    .create_sequence_from(choice.options.iter().map(String::as_str))?,
-            };
-            let keys = [
-                "prompt",
-                "advice",
-                "when",
-                Hook::OnAnswer.word(),
-                Hook::OnAnswers.word(),
-                Hook::OnUse.word(),
-            ];
-            let [prompt, advice, when, on_answer, on_answers, on_use] =
-                keys.map(|key| code(&entry, &format!("{}.", choice.name), key));
-            let options = options.sequence_values().collect::<mlua::Result<_>>()?;
-            let wording = text(&entry.raw_get("prompt")?, "", None).ok();
-            self.choices.push(ChoiceCode {
-                options,
-                wording,
-                prompt,
-                advice,
-                when,
-                on_answer,
-                on_answers,
-                on_use,
-            });
-        }
-        for die in self.ruleset.dice.iter().filter(|die| die.rule == rule) {
-            // A secret has no entry there.
-            let entry = table
-                .raw_get::<Table>("dice")
-                .and_then(|dice| dice.raw_get::<Table>(die.name.as_str()))
-                .ok();
-            self.dice.push(
-                entry.and_then(|entry| {
-                    code(&entry, &format!("{}.", die.name), Hook::OnResult.word())
-                }),
-            );
-        }
         Ok(())
     }
 
-    /// The words in which a rule puts the pending question, if it has any.
-    pub fn prompt(&self, view: StateView) -> Result<Option<Text>> {
-        let Some(ask) = view.position.ask() else {
-            return Ok(None);
-        };
-        let choice = &self.choices[ask.question.choice.index()];
-        let rule = self.ruleset[ask.question.choice].rule;
-        let Some(code) = &choice.prompt else {
-            return Ok(choice.wording.clone());
-        };
-        let returned = self.look(
-            code,
-            rule,
-            [ask.question.seat.into(), ask.into()].into_iter().collect(),
-            view,
-        )?;
-        text(&returned, "the prompt", Some(self.handles(rule)))
-            .map(Some)
-            .map_err(|error| code.blame(error))
-    }
-
-    /// What each rule has to show of an object or a player.
-    pub fn captions(&self, caption: Caption, view: StateView) -> Result<Vec<Text>> {
-        let mut texts = Vec::new();
-        for rule in self.ruleset.defining(caption.hook()).iter() {
-            let Some(code) = self.hook(rule, caption.hook()) else {
-                continue;
-            };
-            let returned = self.look(code, rule, caption.arguments(), view)?;
-            if is_truthy(&returned) {
-                texts.push(
-                    text(&returned, "what it returns", Some(self.handles(rule)))
-                        .map_err(|error| code.blame(error))?,
-                );
-            }
-        }
-        Ok(texts)
-    }
-
-    fn handles(&self, rule: RuleId) -> &Handles {
+    pub(super) fn handles(&self, rule: RuleId) -> &Handles {
         &self.rules[rule.index()].handles
     }
 
-    fn hook(&self, rule: RuleId, hook: Hook) -> Option<&Code> {
+    pub(super) fn hook(&self, rule: RuleId, hook: Hook) -> Option<&Code> {
         self.rules[rule.index()].hooks[hook as usize].as_ref()
     }
 
@@ -226,13 +213,13 @@ impl Hooks {
                 self.choices[choice.index()].on_answer.as_ref()
             }
             Reaction::OnAnswers((choice, _), _) => self.choices[choice.index()].on_answers.as_ref(),
-            Reaction::OnUse(_, (action, _)) => self.choices[action.index()].on_use.as_ref(),
-            Reaction::OnResult(_, (die, _)) => self.dice[die.index()].as_ref(),
+            Reaction::OnUse(_, how) => self.choices[how.action().index()].on_use.as_ref(),
+            Reaction::OnResult(_, (die, _)) => self.dice[die.index()].on_result.as_ref(),
             _ => self.hook(rule, reaction.hook()),
         }
     }
 
-    fn look(
+    pub(super) fn look(
         &self,
         code: &Code,
         rule: RuleId,
@@ -296,6 +283,9 @@ impl Hooks {
                 )))
             }
             Argument::Ask(ask) => Right(Left(Value::Table(self.step(lua, handles, ask)?))),
+            Argument::Draft(draft) => Right(Left(Value::Table(
+                self.arguments_table(lua, handles, draft)?,
+            ))),
             Argument::Ending(ending) => Right(Left(ending.name().into_lua(lua)?)),
             Argument::Players(seats) => {
                 let players: Vec<_> = seats.iter().map(|seat| handles.player(seat)).collect();
@@ -304,11 +294,22 @@ impl Hooks {
         })
     }
 
-    fn option(&self, choice: ChoiceId, option: OptionId) -> Value {
+    pub(super) fn option(&self, choice: ChoiceId, option: OptionId) -> Value {
         match self.ruleset.form(choice) {
             Form::Range(range) => Value::Number(range.number(option) as f64),
             _ => self.choices[choice.index()].options[option.index()].clone(),
         }
+    }
+
+    pub(super) fn arguments_table(
+        &self,
+        lua: &Lua,
+        handles: &Handles,
+        draft: Draft,
+    ) -> mlua::Result<Table> {
+        let table = handles.arguments(lua, draft, |choice, option| self.option(choice, option))?;
+        table.set_metatable(self.choices[draft.action.index()].arguments_meta.clone())?;
+        Ok(table)
     }
 
     /// Building a `step` costs more than the hook that reads it, so they are frozen and kept, and
@@ -364,7 +365,7 @@ fn declines(advice: &Value) -> bool {
     !is_truthy(advice) || advice.as_string().is_some_and(|word| word == "pass")
 }
 
-fn is_truthy(value: &Value) -> bool {
+pub(super) fn is_truthy(value: &Value) -> bool {
     !value.is_nil() && lets(value)
 }
 
@@ -383,15 +384,19 @@ impl Hooks {
                 self.ruleset[choice].rule,
             )
         };
+        let when = |choice: ChoiceId| {
+            (
+                self.choices[choice.index()].when.as_ref(),
+                self.ruleset[choice].rule,
+            )
+        };
         let (code, rule) = match *call {
             Call::Permit(rule, permission) => (self.hook(rule, permission.hook()), rule),
             Call::Adjust(rule, modifier, _) => (self.hook(rule, modifier.hook()), rule),
             Call::React(rule, reaction) => (self.reaction(rule, reaction), rule),
             Call::Judge(rule, verdict) => (self.hook(rule, verdict.hook()), rule),
-            Call::When(action, ..) => (
-                self.choices[action.index()].when.as_ref(),
-                self.ruleset[action].rule,
-            ),
+            Call::When(action, ..) | Call::WhenArguments(_, Draft { action, .. }) => when(action),
+            Call::WhenAnswer(ask, _) => when(ask.question.choice),
             Call::Advise(ask) => advice(ask.question.choice),
             Call::AdviseAction(action, _) => advice(action),
         };
@@ -446,7 +451,9 @@ impl Hooks {
         let index = |option: OptionId| option.index() as i64;
         let answer = match *call {
             Call::Permit(..) | Call::React(..) => Ok(lets(&first_value()?).into()),
-            Call::When(..) => Ok(is_truthy(&first_value()?).into()),
+            Call::When(..) | Call::WhenArguments(..) | Call::WhenAnswer(..) => {
+                Ok(is_truthy(&first_value()?).into())
+            }
             Call::Adjust(_, modifier, value) => match first_value()? {
                 Value::Nil => Ok(value),
                 number => values::rounded(&number, "what it returns", bounds(modifier.hook())),
@@ -466,6 +473,29 @@ impl Hooks {
         answer.map_err(|error| code.blame(error))
     }
 
+    /// The arguments that an action's `advice` returns, given those of `draft`.
+    pub fn argument_advice(
+        &self,
+        seat: Seat,
+        draft: Draft,
+        view: StateView,
+    ) -> Result<Option<ArgumentPlan>> {
+        let Some((code, rule)) = self.code(&Call::AdviseAction(draft.action, seat)) else {
+            return Ok(None);
+        };
+        let advice = self.look(
+            code,
+            rule,
+            [seat.into(), draft.into()].into_iter().collect(),
+            view,
+        )?;
+        if declines(&advice) {
+            return Ok(None);
+        }
+        let plan = self.handles(rule).plan(draft.action, &advice);
+        plan.map(Some).map_err(|error| code.blame(error))
+    }
+
     /// Whether an option of an action is open, by a `when` that needs no secret which `view` lacks.
     pub fn is_seen_to_be_open(
         &self,
@@ -474,12 +504,36 @@ impl Hooks {
         option: OptionId,
         view: StateView,
     ) -> bool {
-        let call = Call::When(action, seat, option);
-        let Some((code, rule)) = self.code(&call) else {
-            return true;
+        if !self.ruleset.takes_arguments(action) {
+            return self.allows_without_secrets(Call::When(action, seat, option), view)
+                == Some(true);
+        }
+        let allows = |draft| {
+            Ok(self.allows_without_secrets(Call::WhenArguments(seat, draft), view) == Some(true))
         };
-        let answer = self.run(&call, (code, rule), view, false);
-        answer.is_ok_and(|answer| answer != 0) && !code.sandbox.host.context().met_unknown_secret
+        Completion::new(&self.ruleset, allows)
+            .is_viable(Draft::new(action))
+            .unwrap_or(false)
+    }
+
+    /// Whether an action may have these arguments, for all that can be told from `view`.
+    pub fn may_allow(&self, seat: Seat, draft: Draft, view: StateView) -> bool {
+        self.allows_without_secrets(Call::WhenArguments(seat, draft), view) != Some(false)
+    }
+
+    /// The same for an answer to a question.
+    pub fn may_allow_answer(&self, ask: Ask, option: OptionId, view: StateView) -> bool {
+        self.allows_without_secrets(Call::WhenAnswer(ask, option), view) != Some(false)
+    }
+
+    /// What a `when` says, unless it fails or needs a secret that `view` lacks.
+    fn allows_without_secrets(&self, call: Call, view: StateView) -> Option<bool> {
+        let Some((code, rule)) = self.code(&call) else {
+            return Some(true);
+        };
+        let answer = self.run(&call, (code, rule), view, false).ok()?;
+        let met_unknown_secret = code.sandbox.host.context().met_unknown_secret;
+        (!met_unknown_secret).then_some(answer != 0)
     }
 
     fn arguments(&self, call: &Call) -> Arguments {
@@ -495,6 +549,14 @@ impl Hooks {
             Call::When(action, seat, option) => {
                 [seat.into(), (action, option).into()].into_iter().collect()
             }
+            Call::WhenArguments(seat, draft) => [seat.into(), draft.into()].into_iter().collect(),
+            Call::WhenAnswer(ask, option) => [
+                ask.question.seat.into(),
+                (ask.question.choice, option).into(),
+                ask.into(),
+            ]
+            .into_iter()
+            .collect(),
             Call::Advise(ask) => [ask.question.seat.into(), ask.into()].into_iter().collect(),
             Call::AdviseAction(_, seat) => [seat.into()].into_iter().collect(),
         }

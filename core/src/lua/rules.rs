@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use serde_json::Value as Json;
 
+use super::load::actions::add_act;
 use super::load::declare::declare_rule;
-use super::load::steps::add_act;
 use super::memo::MEMO;
 use super::runtime::sandbox::Sandbox;
 use super::shipped::ON_AMONG_PEOPLE;

@@ -10,7 +10,7 @@ use super::load::analysis::{Analysis, Rewritten, analyse};
 use super::load::bytecode::Assignments;
 use super::load::compile::{SyntaxError, bytecode, check_room_to_parse, on_a_deep_stack};
 use super::load::modules::{self, MAX_MODULES, Sources};
-use super::{SHIPPED_BOTS, SHIPPED_RULES};
+use super::{SHIPPED_BOTS, all_shipped_rules};
 
 use crate::internal::suggest::Unknown;
 use crate::internal::text;
@@ -60,11 +60,11 @@ impl Script {
     /// A shipped script by its name, or a file.
     pub fn find(kind: ScriptKind, name_or_file: &str) -> Result<Arc<Self>> {
         let (all, what) = match kind {
-            ScriptKind::Rule => (SHIPPED_RULES, phrase!("rule")),
-            ScriptKind::Bot => (SHIPPED_BOTS, phrase!("bot")),
+            ScriptKind::Rule => (all_shipped_rules().collect(), phrase!("rule")),
+            ScriptKind::Bot => (SHIPPED_BOTS.to_vec(), phrase!("bot")),
         };
         let path = Path::new(name_or_file);
-        let (origin, source) = match text::shipped(all, name_or_file, path) {
+        let (origin, source) = match text::shipped(&all, name_or_file, path) {
             Some((name, source)) => (name, source.replace("\r\n", "\n")),
             None if text::is_word(name_or_file) && !path.exists() => {
                 let file = format!("{name_or_file}.lua");

@@ -1,8 +1,9 @@
 use std::collections::BTreeSet;
 
 use super::api::members::Shape;
-use super::load::declare::rule_keys;
-use super::load::steps::{ACTION_KEYS, CHOICE_KEYS, DIE_KEYS};
+use super::load::actions::{ACTION_KEYS, ARGUMENT_KEYS};
+use super::load::declare::{PARAMETER_KEYS, rule_keys};
+use super::load::steps::{CHOICE_KEYS, DIE_KEYS};
 use super::*;
 use crate::internal::edition::Edition;
 use crate::internal::engine::{Hook, Scope};
@@ -270,12 +271,18 @@ fn the_annotations_describe_exactly_the_api() {
     );
     assert_eq!(annotated("Choice"), CHOICE_KEYS.into());
     assert_eq!(annotated("Action"), ACTION_KEYS.into());
+    assert_eq!(annotated("Argument"), ARGUMENT_KEYS.into());
+    assert_eq!(annotated("Parameter"), PARAMETER_KEYS.into());
     assert_eq!(annotated("Die"), DIE_KEYS.into());
 }
 
 #[test]
 fn every_script_in_the_folders_is_shipped() {
-    for (folder, shipped) in [("rules", SHIPPED_RULES), ("bots", SHIPPED_BOTS)] {
+    for (folder, shipped) in [
+        ("rules", SHIPPED_RULES),
+        ("classic", CLASSIC_RULES),
+        ("bots", SHIPPED_BOTS),
+    ] {
         let files = std::fs::read_dir(format!("../scripts/{folder}")).unwrap();
         let files: BTreeSet<_> = files
             .map(|file| file.unwrap().file_name().into_string().unwrap())

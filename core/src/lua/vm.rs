@@ -10,13 +10,14 @@ use super::call::{Call, NONE};
 use super::hooks::Hooks;
 use super::memo::{Key, MEMO, Recalled, SideEffect};
 use super::runtime::sandbox::Sandbox;
-use crate::Result;
 use crate::internal::engine::{
-    Accept, Ask, HouseRules, Modifier, Outbox, Permission, Position, Reacted, Reaction, RuleStorage,
+    Accept, ArgumentPlan, Ask, Draft, Event, HouseRules, LogLine, Modifier, Outbox, Permission,
+    Position, Reacted, Reaction, RuleStorage,
 };
 use crate::internal::engine::{Ruleset, StateView, Verdict};
 use crate::internal::interrupt;
 use crate::internal::nouns::{ChoiceId, Id, OptionId, RuleId, Seat, Set, ones};
+use crate::{Error, Fault, Result};
 
 /// The calls between two looks for Ctrl-C.
 const BETWEEN_POLLS: u32 = 1 << 14;
@@ -216,6 +217,38 @@ impl HouseRules for Vm {
             }
         }
         Ok(open)
+    }
+
+    /// The memo is left out, since arguments are too many to recur.
+    fn allows(&self, seat: Seat, draft: Draft, view: StateView) -> Result<bool> {
+        let explain = |error: Error| match draft.next_argument(self.ruleset()) {
+            Some(spec) if error.fault() == Fault::Script => error.noting(format!(
+                "it is asked with the arguments chosen so far, and `{}` is still to come",
+                spec.key
+            )),
+            _ => error,
+        };
+        let (answer, _) = self
+            .run(&Call::WhenArguments(seat, draft), view, None)
+            .map_err(explain)?;
+        Ok(answer != 0)
+    }
+
+    fn allows_answer(&self, ask: Ask, option: OptionId, view: StateView) -> Result<bool> {
+        Ok(self.answer(Call::WhenAnswer(ask, option), view)?.0 != 0)
+    }
+
+    fn argument_advice(
+        &self,
+        seat: Seat,
+        draft: Draft,
+        view: StateView,
+    ) -> Result<Option<ArgumentPlan>> {
+        self.hooks.argument_advice(seat, draft, view)
+    }
+
+    fn log_line(&self, event: Event, view: StateView) -> Result<LogLine> {
+        self.hooks.log_line(event, view)
     }
 
     fn advice(&self, ask: Ask, view: StateView) -> Result<Option<OptionId>> {

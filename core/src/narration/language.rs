@@ -7,10 +7,10 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::{Style, StyledText};
-use crate::internal::edition::{Edition, Name, TileKind};
-use crate::internal::engine::{Piece, Text};
-use crate::internal::lua::SHIPPED_RULES;
-use crate::internal::nouns::{Seat, Square};
+use crate::internal::edition::{Edition, Name};
+use crate::internal::engine::{Piece, Ruleset, Text};
+use crate::internal::lua::all_shipped_rules;
+use crate::internal::nouns::{RuleId, Seat, Square};
 use crate::internal::suggest::Unknown;
 use crate::internal::words::{CommandWord, Word};
 use crate::{Error, Fault};
@@ -145,7 +145,7 @@ impl Language {
 
     /// The shipped house rule that `typed` names, in either language.
     pub fn shipped_rule(typed: &str) -> Option<&'static str> {
-        let mut names = SHIPPED_RULES.iter().map(|&(name, _)| name);
+        let mut names = all_shipped_rules().map(|(name, _)| name);
         names.find(|name| Self::means(typed, name))
     }
 
@@ -184,15 +184,33 @@ impl Language {
         self.translations().colours.get(id).unwrap_or(id)
     }
 
+    /// The name that a player was given, or else their colour.
+    pub fn player_name(self, edition: &Edition, seat: Seat) -> &str {
+        edition
+            .player_name(seat)
+            .unwrap_or(self.colour(edition, seat))
+    }
+
+    /// What `rule` calls one of its things. For want of a word, that is the thing's own name.
+    pub fn own_word(self, ruleset: &Ruleset, rule: RuleId, name: &str) -> String {
+        match ruleset.word(rule, name) {
+            Some(word) => self.text(word, &ruleset.edition).plain(),
+            None => self.word(name).into(),
+        }
+    }
+
     /// A player's name, styled as theirs.
     pub fn player(self, edition: &Edition, seat: Seat) -> StyledText {
-        StyledText::new(Style::Player(seat), self.colour(edition, seat))
+        StyledText::new(Style::Player(seat), self.player_name(edition, seat))
     }
 
     pub fn square(self, edition: &Edition, square: Square) -> String {
-        match edition[square].kind {
-            TileKind::Start(seat) => tr!(self, "start_of", colour = self.colour(edition, seat)),
-            _ => self.name(&edition[square].name).into(),
+        if !edition.is_unnamed_start(square) {
+            return self.name(&edition[square].name).into();
+        }
+        match edition.start_owner(square) {
+            Some(seat) => tr!(self, "start_of", colour = self.colour(edition, seat)),
+            None => tr!(self, "board_start"),
         }
     }
 }
@@ -241,35 +259,55 @@ mod tests {
                     .starts_with(Language::Bg.spell(command))
             );
         }
-        for (name, source) in SHIPPED_RULES {
+        for (name, source) in all_shipped_rules() {
             assert!(
                 source.matches(" en = ").count() <= source.matches(" bg = ").count(),
                 "{name}"
             );
+            let in_one_language = [
+                "about = \"",
+                "prompt = \"",
+                "say(\"",
+                "log = \"",
+                "labels = \"",
+            ];
             assert!(
-                ["about = \"", "prompt = \"", "say(\""]
-                    .iter()
-                    .all(|plain| !source.contains(plain)),
+                in_one_language.iter().all(|plain| !source.contains(plain)),
                 "{name}"
             );
+            assert!(bg.words.contains_key(name), "{name}");
             let options = Options {
                 rules: vec![name.to_string()],
                 ..Options::new(vec![Agent::BUYER; 4])
             };
             let setup = Setup::new(&options).unwrap();
             let ruleset = &setup.rulebook.ruleset;
-            let mut words = vec![*name];
-            words.extend(ruleset.choices.iter().map(|choice| &*choice.name));
-            words.extend(ruleset.dice.iter().map(|die| &*die.name));
-            words.extend(
+            let rule = RuleId::default();
+            let mut words = Vec::from_iter(
                 ruleset
-                    .variables
+                    .choices
                     .iter()
-                    .map(|variable| variable.name.split_once('.').unwrap().1),
+                    .filter_map(|choice| choice.name.rsplit('.').next()),
             );
-            words.extend(ruleset.rules[0].params.keys().map(String::as_str));
+            words.extend(ruleset.dice.iter().map(|die| &*die.name));
+            words.extend(ruleset.decks.iter().map(|deck| &*deck.name));
+            words.extend(ruleset.rule_cards().map(|card| ruleset.card_id(card)));
             for word in words {
-                assert!(bg.words.contains_key(word), "{word}");
+                assert!(
+                    !Language::Bg.own_word(ruleset, rule, word).is_ascii(),
+                    "{name}: {word}"
+                );
+            }
+            // Without `words`, its variables would be shown by their ids.
+            assert!(
+                ruleset.variables.is_empty() || ruleset.wording.worded_rules.contains(&rule),
+                "{name}"
+            );
+            for parameter in ruleset[rule].params.keys() {
+                assert!(
+                    ruleset.description(rule, parameter).is_some(),
+                    "{name}: {parameter}"
+                );
             }
         }
     }

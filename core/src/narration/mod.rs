@@ -4,9 +4,11 @@
 //! what a style looks like, and where a line is folded.
 
 mod language;
+pub mod moves;
 pub mod names;
 mod narrator;
 mod styled;
+pub mod variables;
 
 pub use language::Language;
 pub use narrator::Narrator;

@@ -1,11 +1,11 @@
-//! Words for moves, objects, players' states and variables.
+//! Words for objects, and for how players stand.
 
+use super::moves::card_name;
 use super::{Language, StyledText};
 use crate::internal::edition::Edition;
-use crate::internal::engine::{Move, Ruleset, Scope, Step, Text};
-use crate::internal::game::{Deed, Game, GameView};
-use crate::internal::nouns::{Id, ObjectId, Party, Seat};
-use crate::internal::text::tidy;
+use crate::internal::engine::{Step, Text};
+use crate::internal::game::{Deed, GameView};
+use crate::internal::nouns::{ObjectId, Party, Seat};
 use crate::{Result, tr, tr_styled};
 
 /// A player, or the bank.
@@ -14,34 +14,6 @@ pub(crate) fn party(edition: &Edition, party: Party, language: Language) -> Styl
         Some(seat) => language.player(edition, seat),
         None => tr_styled!(language, "the_bank"),
     }
-}
-
-/// A move as it is typed in `language`. In English, that is the engine's own notation.
-pub fn spell(ruleset: &Ruleset, play: Move, language: Language) -> String {
-    let notation = ruleset.spell(play);
-    let Some((verb, argument)) = notation.split_once(' ') else {
-        return language.word(&notation).into();
-    };
-    let argument = match named_by(ruleset, play, language) {
-        Some(name) if language != Language::En => tidy(name),
-        _ => language.word(argument).into(),
-    };
-    format!("{} {argument}", language.word(verb))
-}
-
-/// The name of the object or the player that a move is about, if it is about one.
-pub(crate) fn named_by(ruleset: &Ruleset, play: Move, language: Language) -> Option<&str> {
-    let edition = &ruleset.edition;
-    let id = match play {
-        Move::Sell(object) => return Some(language.name(&edition[object].name)),
-        Move::Answer(choice, option) => ruleset.option(choice, option),
-        _ => return None,
-    };
-    if let Some(object) = edition.objects.iter().find(|object| object.name.id == id) {
-        return Some(language.name(&object.name));
-    }
-    let seat = ruleset.seats().find(|&seat| edition[seat].id == id)?;
-    Some(language.colour(edition, seat))
 }
 
 /// An object's price, fee, group and labels.
@@ -57,8 +29,8 @@ pub(crate) fn terms(
         price = deed.price,
         fee = deed.fee
     )];
-    if let Some(group) = edition.group(object) {
-        parts.push(tr!(language, "object_group", group));
+    if let Some(group) = edition.group_name(object) {
+        parts.push(tr!(language, "object_group", group = language.name(group)));
     }
     if !deed.labels.is_empty() {
         parts.push(captions(edition, &deed.labels, language));
@@ -71,7 +43,8 @@ pub fn captions(edition: &Edition, texts: &[Text], language: Language) -> String
     StyledText::join(texts.iter().map(|text| language.text(text, edition)), ", ").plain()
 }
 
-/// Whether a player is bankrupt or must miss turns, and what the house rules say about them.
+/// Whether a player is bankrupt or must miss turns, what the house rules say about them, and the
+/// cards that they hold.
 pub fn status(view: &GameView, seat: Seat, language: Language) -> Result<String> {
     let position = view.game.position();
     let turns = position.skips(seat);
@@ -87,7 +60,32 @@ pub fn status(view: &GameView, seat: Seat, language: Language) -> Result<String>
         &view.statuses(seat)?,
         language,
     );
-    Ok(format!("{note} {from_rules}").trim().into())
+    let mut parts = vec![format!("{note} {from_rules}").trim().to_owned()];
+    parts.extend(hand(view, seat, language));
+    let kept = position
+        .kept_cards(&view.game.ruleset().edition, seat)
+        .count();
+    if kept > 0 {
+        parts.push(tr!(language, "cards_kept", count = kept));
+    }
+    parts.retain(|part| !part.is_empty());
+    Ok(parts.join(", "))
+}
+
+/// The cards in a player's hand if the viewer may know them, and else their number. An empty hand
+/// has no words.
+pub(crate) fn hand(view: &GameView, holder: Seat, language: Language) -> Option<String> {
+    let cards = match view.hand(holder) {
+        Some(cards) if cards.is_empty() => return None,
+        Some(cards) => Vec::from_iter(
+            cards
+                .iter()
+                .map(|&card| card_name(view.game.ruleset(), card, language)),
+        )
+        .join(", "),
+        None => view.hand_size(holder).to_string(),
+    };
+    Some(tr!(language, "cards_in_hand", cards))
 }
 
 /// The object and the sum that a step is about, if it has either.
@@ -103,64 +101,20 @@ pub fn stake(edition: &Edition, step: &Step, language: Language) -> Option<Strin
 
 /// The secrets of `holder` that the viewer may know.
 pub(crate) fn secrets(view: &GameView, holder: Seat, language: Language) -> Vec<String> {
-    let known = view
-        .secrets(holder)
-        .filter_map(|(name, number)| Some((name, number?)));
-    known
-        .map(|(name, number)| format!("{} {number}", language.word(name)))
+    let ruleset = view.game.ruleset();
+    let rules = ruleset
+        .secrets
+        .iter()
+        .map(|secret| ruleset[secret.die].rule);
+    let in_words = |((name, number), rule): ((&str, Option<u8>), _)| {
+        Some(format!(
+            "{} {}",
+            language.own_word(ruleset, rule, name),
+            number?
+        ))
+    };
+    view.secrets(holder)
+        .zip(rules)
+        .filter_map(in_words)
         .collect()
-}
-
-/// The house rules' variables that are not 0 or false, each with its holder.
-pub(crate) fn all_variables(game: &Game, language: Language) -> Vec<String> {
-    variables(game, language, |_, _| true)
-}
-
-/// The same, without those that a rule shows by a label or a status of its own.
-pub fn unlabelled_variables(game: &Game, language: Language) -> Vec<String> {
-    variables(game, language, |rule, scope| {
-        !game.ruleset().describes(rule, scope)
-    })
-}
-
-/// `includes` is given the name of a variable's rule, and its scope.
-fn variables(
-    game: &Game,
-    language: Language,
-    includes: impl Fn(&str, Scope) -> bool,
-) -> Vec<String> {
-    let ruleset = game.ruleset();
-    let edition = &ruleset.edition;
-    let mut holders = vec![(Scope::Game, 0, None)];
-    holders.extend(ruleset.seats().map(|seat| {
-        (
-            Scope::Player,
-            seat.index(),
-            Some(language.colour(edition, seat)),
-        )
-    }));
-    holders.extend(
-        edition
-            .objects()
-            .map(|(id, object)| (Scope::Object, id.index(), Some(language.name(&object.name)))),
-    );
-
-    let mut lines = Vec::new();
-    for (scope, index, holder) in holders {
-        for (full_name, value) in game.vars(scope, index) {
-            let (rule, name) = full_name.rsplit_once('.').unwrap_or_default();
-            if value == 0 || value == false || !includes(rule, scope) {
-                continue;
-            }
-            // A variable of the whole game is shown as its rule's.
-            let holder = holder.unwrap_or(language.word(rule));
-            let value = if value == true {
-                tr!(language, "yes")
-            } else {
-                value.to_string()
-            };
-            lines.push(format!("{} ({holder}): {value}", language.word(name)));
-        }
-    }
-    lines
 }

@@ -1,9 +1,9 @@
 //! Events in plain words: one sentence for each run of things that one player does.
 
-use super::{Language, Message, Style, StyledText, names};
+use super::{Language, Message, Style, StyledText, moves, names};
 use crate::internal::engine::{Cause, Event, EventLog, Move, Offer, Ruleset, Step};
 use crate::internal::game::Game;
-use crate::internal::nouns::{DieId, Euro, Party, Seat};
+use crate::internal::nouns::{CardId, DieId, Euro, Party, RuleDeckId, Seat};
 use crate::tr_styled;
 
 /// Turns events into messages. A sentence may span several moves, so it is kept until it ends.
@@ -44,8 +44,9 @@ impl Narrator {
         let Some(OpenSentence { mut text, cash, .. }) = self.sentence.take() else {
             return;
         };
-        // A quoted card brings its own full stop.
-        if !text.plain().ends_with(['”', '“']) {
+        // A quoted card may bring its own full stop.
+        let quote_ends = [".”", "!”", "?”", ".“", "!“", "?“"];
+        if !quote_ends.iter().any(|end| text.plain().ends_with(end)) {
             text.push(".");
         }
         if let Some(cash) = cash {
@@ -74,7 +75,12 @@ impl Narrator {
     /// Tells what `viewer` may know of `events`. `game` is the game as it stands after them.
     pub fn narrate(&mut self, game: &Game, events: &EventLog, viewer: Option<Seat>) {
         let events = events.seen_by(viewer);
+        let mut is_told = false;
         for (index, event) in events.iter().enumerate() {
+            // A house rule's own line stands for the event that follows it.
+            if std::mem::replace(&mut is_told, matches!(event, Event::Worded(_))) {
+                continue;
+            }
             match self.clause(game.ruleset(), event) {
                 Some(clause) => self.add_clause(game.ruleset(), clause),
                 None => self.add_remark(game.ruleset(), &events, event),
@@ -140,7 +146,18 @@ impl Narrator {
                 let object = language.name(&edition[object].name);
                 self.note(tr_styled!(language, "levelled", object, level));
             }
-            Event::Said { text, .. } => self.note(language.text(events.text(text), edition)),
+            Event::RolledCommonDie { die, face } => {
+                let die = language.own_word(ruleset, ruleset[die].rule, &ruleset[die].name);
+                self.note(tr_styled!(language, "common_die", die, face));
+            }
+            Event::Shuffled(deck) => self.note(tr_styled!(
+                language,
+                "shuffled",
+                deck = self.deck_name(ruleset, deck)
+            )),
+            Event::Said { text, .. } | Event::Worded(Some(text)) => {
+                self.note(language.text(events.text(text), edition))
+            }
             _ => {}
         }
     }
@@ -156,7 +173,9 @@ impl Narrator {
                 tr_styled!(language, key, object, amount = offer.price, level),
             )
         };
-        let die_name = |die: DieId| language.word(&ruleset[die].name);
+        let die_name =
+            |die: DieId| language.own_word(ruleset, ruleset[die].rule, &ruleset[die].name);
+        let card_name = |card: CardId| moves::card_name(ruleset, card, language);
         Some(match event {
             Event::RolledForOrder { seat, face } => (seat, tr_styled!(language, "rolls", face)),
             Event::ExtraTurn(seat) => (seat, tr_styled!(language, "extra_turn")),
@@ -201,17 +220,56 @@ impl Narrator {
             ),
             Event::Bankrupt(seat) => (seat, tr_styled!(language, "bankrupt")),
             Event::Answered(question, option) => {
-                let spelt = names::spell(ruleset, Move::Answer(question.choice, option), language);
-                let (choice, answer) = spelt.split_once(' ').unwrap_or_default();
-                let mut words = tr_styled!(language, "answers", choice, answer);
+                let play = Move::Answer(question.choice, option);
+                let mut words = match moves::own_label(ruleset, play, language) {
+                    Some(label) => tr_styled!(language, "answers_by_label", label),
+                    None => {
+                        let choice = moves::step_word(ruleset, question.choice, language);
+                        let answer = moves::option_name(ruleset, question.choice, option, language);
+                        tr_styled!(language, "answers", choice, answer)
+                    }
+                };
                 if let Some(stake) = names::stake(edition, &Step::Choice(question), language) {
                     words.push(format!(" ({stake})"));
                 }
                 (question.seat, words)
             }
             Event::Sealed { seat, choice } => {
-                let choice = language.word(&ruleset[choice].name);
+                let choice = moves::step_word(ruleset, choice, language);
                 (seat, tr_styled!(language, "seals", choice))
+            }
+            Event::Used { seat, draft } => (
+                seat,
+                tr_styled!(
+                    language,
+                    "uses",
+                    action = moves::draft_in_words(ruleset, draft, language)
+                ),
+            ),
+            Event::DrewToHand { seat, deck, card } => {
+                let deck = self.deck_name(ruleset, deck);
+                match card {
+                    Some(card) => (
+                        seat,
+                        tr_styled!(language, "draws_to_hand", deck, card = card_name(card)),
+                    ),
+                    None => (seat, tr_styled!(language, "draws_unseen", deck)),
+                }
+            }
+            Event::Kept { seat, .. } => (seat, tr_styled!(language, "keeps")),
+            Event::Discarded { seat, card } => (
+                seat,
+                tr_styled!(language, "discards", card = card_name(card)),
+            ),
+            Event::Gave { from, to, card, .. } => {
+                let player = language.player(edition, to);
+                match card {
+                    Some(card) => (
+                        from,
+                        tr_styled!(language, "gives", player, card = card_name(card)),
+                    ),
+                    None => (from, tr_styled!(language, "gives_unseen", player)),
+                }
             }
             Event::RolledDie { seat, die, face } => (
                 seat,
@@ -238,6 +296,11 @@ impl Narrator {
             }
             _ => return None,
         })
+    }
+
+    fn deck_name(&self, ruleset: &Ruleset, deck: RuleDeckId) -> String {
+        self.language
+            .own_word(ruleset, ruleset[deck].rule, &ruleset[deck].name)
     }
 
     fn payment(

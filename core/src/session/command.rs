@@ -57,6 +57,8 @@ pub enum PlayerCommand {
 pub enum HostCommand {
     /// Plays a new game up to the point where somebody is needed. It cannot be undone.
     Start,
+    /// Plays these moves as one: an action, and its arguments.
+    Moves(Vec<Move>),
     /// Plays one turn, up to a person's decision.
     Next,
     /// Plays this many turns, or to the end. A bot stands in for each person.

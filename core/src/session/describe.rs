@@ -4,7 +4,7 @@ use super::view::last_of;
 use super::{SeatView, typed_moves};
 use crate::internal::edition::TileKind;
 use crate::internal::game::GameView;
-use crate::internal::narration::{Message, Narrator, StyledText, names};
+use crate::internal::narration::{Message, Narrator, StyledText, moves, names, variables};
 use crate::internal::nouns::{Euro, Id, Seat, Square, numbered};
 use crate::{Error, Result, tr};
 
@@ -37,10 +37,10 @@ impl SeatView<'_> {
         for player in ruleset.seats() {
             players.push(self.player_line(&board, player)?);
         }
-        players.extend(names::all_variables(game, language));
+        players.extend(variables::all(game, language));
         let mut secrets = names::secrets(&board, seat, language);
         secrets.extend(self.private_lines(seat, MAX_PRIVATE_LINES));
-        let player = language.colour(&ruleset.edition, seat);
+        let player = language.player_name(&ruleset.edition, seat);
 
         let mut sections = vec![self.opening(seat)];
         sections.extend(list(tr!(language, "help_house"), house_rules));
@@ -62,7 +62,7 @@ impl SeatView<'_> {
         let language = self.language;
         let ruleset = self.game().ruleset();
         let position = self.game().position();
-        let player = language.colour(&ruleset.edition, seat);
+        let player = language.player_name(&ruleset.edition, seat);
         let edition = language.name(&ruleset.edition.name);
         let who = tr!(
             language,
@@ -92,12 +92,14 @@ impl SeatView<'_> {
             }
             lines.push(line);
         }
-        let prizes: Vec<String> = edition.eurobank.iter().map(Euro::to_string).collect();
-        lines.push(tr!(
-            language,
-            "account_eurobank",
-            prizes = prizes.join(", ")
-        ));
+        if !edition.eurobank.is_empty() {
+            let prizes: Vec<String> = edition.eurobank.iter().map(Euro::to_string).collect();
+            lines.push(tr!(
+                language,
+                "account_eurobank",
+                prizes = prizes.join(", ")
+            ));
+        }
         Ok(lines.join("\n"))
     }
 
@@ -132,16 +134,30 @@ impl SeatView<'_> {
     fn player_line(&self, board: &GameView, seat: Seat) -> Result<String> {
         let language = self.language;
         let position = self.game().position();
+        let ruleset = self.game().ruleset();
+        let key = if ruleset.edition.eurobank.is_empty() {
+            "account_player_without_eurobank"
+        } else {
+            "account_player"
+        };
         let account = tr!(
             language,
-            "account_player",
-            player = language.colour(&self.game().ruleset().edition, seat),
+            key,
+            player = language.player_name(&self.game().ruleset().edition, seat),
             cash = position.cash(seat),
             worth = board.worth(seat)?,
             square = position.square(seat).index(),
             eurobank = position.eurobank(seat),
         );
         let mut notes = vec![account, names::status(board, seat, language)?];
+        let kept = position.kept_cards(&ruleset.edition, seat);
+        notes.extend(kept.map(|card| {
+            tr!(
+                language,
+                "account_kept",
+                card = moves::card_name(ruleset, card, language)
+            )
+        }));
         // The viewer's own secrets have a section to themselves.
         if self.viewer != Some(seat) {
             notes.extend(names::secrets(board, seat, language));
@@ -178,16 +194,16 @@ impl SeatView<'_> {
             return Ok(tr!(language, "account_out"));
         }
         if mover != seat {
-            let player = language.colour(&game.ruleset().edition, mover);
+            let player = language.player_name(&game.ruleset().edition, mover);
             return Ok(tr!(language, "account_waiting", player));
         }
         let question = self.question_or_default()?.plain();
-        let moves = tr!(
+        let answers = tr!(
             language,
             "account_moves",
             moves = typed_moves::summary(&self.board(), language)
         );
-        Ok(format!("{question}\n{moves}"))
+        Ok(format!("{question}\n{answers}"))
     }
 }
 

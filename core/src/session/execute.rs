@@ -55,10 +55,14 @@ impl Execution<'_> {
                 vec![play]
             }
         };
+        self.play_as_one(&moves)
+    }
+
+    fn play_as_one(&mut self, moves: &[Move]) -> Result<bool> {
         self.as_one_undo(|this| {
-            for play in moves {
-                this.play(play)?;
-            }
+            this.keep_time()?;
+            let events = this.session.game.play_all(moves)?;
+            this.publish(events)?;
             this.settle()
         })
     }
@@ -79,6 +83,7 @@ impl Execution<'_> {
     fn run_for_host(&mut self, command: HostCommand) -> Result<bool> {
         match command {
             HostCommand::Start => self.start(),
+            HostCommand::Moves(moves) => self.play_as_one(&moves),
             HostCommand::Next => self.next_turn(),
             HostCommand::Auto { turns } => {
                 self.require_unfinished()?;
@@ -123,7 +128,7 @@ impl Execution<'_> {
         self.require_unfinished()?;
         if let Waiting::Decision(seat) = Waiting::of(self.game()) {
             let language = self.session.language;
-            let player = language.colour(&self.game().ruleset().edition, seat);
+            let player = language.player_name(&self.game().ruleset().edition, seat);
             let moves = typed_moves::summary(&self.view().board(), language);
             return Err(Error::new(
                 Fault::Move,

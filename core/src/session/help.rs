@@ -1,9 +1,11 @@
 //! `help`: the commands, the game's rules, the house rules in force, the objects and the decks.
 
+use serde_json::Value as Json;
+
 use super::SeatView;
 use crate::internal::edition::Name;
 use crate::internal::lua::{SHIPPED_RULES, Script, ScriptKind};
-use crate::internal::narration::{Language, Message, Style, StyledText, names};
+use crate::internal::narration::{Language, Message, Style, StyledText, moves, variables};
 use crate::internal::nouns::{ObjectId, RuleId, numbered};
 use crate::internal::suggest::nearest;
 use crate::internal::text::{printable, tidy};
@@ -71,9 +73,16 @@ impl SeatView<'_> {
     /// The rule sheet in a few paragraphs, one to a line.
     pub(super) fn rule_sheet(&self) -> String {
         let edition = &self.game().ruleset().edition;
+        let key = match (edition.moves_by_sum, edition.eurobank.is_empty()) {
+            (false, false) => "help_throw",
+            (false, true) => "help_throw_without_eurobank",
+            (true, false) => "help_throw_sum",
+            (true, true) => "help_throw_sum_without_eurobank",
+        };
         tr!(
             self.language,
             "help_rules",
+            throw = tr!(self.language, key),
             cash = edition.start_cash,
             bonus = edition.start_bonus
         )
@@ -101,11 +110,39 @@ impl SeatView<'_> {
                 .and(": ")
                 .and(about);
             for (name, value) in &rule.params {
-                line.push(printable(&format!(" [{} = {value}]", language.word(name))));
+                line.push(printable(&match ruleset.description(id, name) {
+                    Some(about) => format!(
+                        " [{}: {}]",
+                        language.text(about, &ruleset.edition).plain(),
+                        self.parameter(value)
+                    ),
+                    None => format!(" [{} = {value}]", language.word(name)),
+                }));
+            }
+            for (action, _) in ruleset.actions() {
+                if ruleset[action].rule == id && ruleset.takes_arguments(action) {
+                    line.push(format!(
+                        " {}",
+                        tr!(
+                            language,
+                            "help_usage",
+                            usage = moves::usage(ruleset, action, language)
+                        )
+                    ));
+                }
             }
             lines.push(line);
         }
         lines
+    }
+
+    fn parameter(&self, value: &Json) -> String {
+        match value {
+            Json::Bool(true) => tr!(self.language, "yes"),
+            Json::Bool(false) => tr!(self.language, "no"),
+            Json::String(text) => text.clone(),
+            number => number.to_string(),
+        }
     }
 
     fn house_rules(&self) -> Vec<Message> {
@@ -123,7 +160,7 @@ impl SeatView<'_> {
         }
         let mut messages = vec![Message::Line(tr_styled!(language, "help_house"))];
         messages.extend(self.house_rule_lines().into_iter().map(Message::Item));
-        for variable in names::all_variables(self.game(), language) {
+        for variable in variables::all(self.game(), language) {
             messages.push(Message::IndentedLine(variable.into()));
         }
         messages
@@ -132,11 +169,17 @@ impl SeatView<'_> {
     /// Whether `topic` names a house rule in force, or one of its choices.
     fn names_a_rule_in_force(&self, topic: &str) -> bool {
         let ruleset = self.game().ruleset();
-        let rules = ruleset.rules.iter().map(|rule| &rule.name);
-        let choices = ruleset.choices.iter().map(|choice| &choice.name);
-        rules
-            .chain(choices)
-            .any(|name| tidy(name) == topic || tidy(self.language.word(name)) == topic)
+        let mut names: Vec<String> = Vec::new();
+        for name in ruleset.rules.iter().map(|rule| &rule.name) {
+            names.extend([name.clone(), self.language.word(name).into()]);
+        }
+        for (id, choice) in numbered(&ruleset.choices) {
+            names.extend([
+                choice.name.clone(),
+                moves::step_word(ruleset, id, self.language),
+            ]);
+        }
+        names.iter().any(|name| tidy(name) == topic)
     }
 
     /// Who holds an object, in words.

@@ -6,7 +6,7 @@ use super::SeatView;
 use crate::internal::agent::Lookup;
 use crate::internal::engine::Move;
 use crate::internal::game::Analyst;
-use crate::internal::narration::{Align, Message, StyledText, names};
+use crate::internal::narration::{Align, Message, StyledText, moves};
 use crate::internal::statistics::Rate;
 use crate::{Result, tr_styled};
 
@@ -101,7 +101,7 @@ impl SeatView<'_> {
                 StyledText::default()
             };
             vec![
-                names::spell(game.ruleset(), play, language).into(),
+                moves::label(game.ruleset(), play, language).into(),
                 chance.to_text(),
                 note,
             ]

@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 
 use super::{SeatView, typed_moves};
-use crate::internal::engine::{Ending, Move, Offer, Question, Step};
+use crate::internal::engine::{ArgumentKind, Ending, Move, Offer, Question, Step};
 use crate::internal::game::GameView;
-use crate::internal::narration::{Align, Message, StyledText, names};
+use crate::internal::narration::{Align, Message, StyledText, moves, names};
 use crate::internal::nouns::ObjectId;
-use crate::internal::words::CommandWord;
+use crate::internal::words::{CANCEL, CommandWord};
 use crate::{Fault, Result, tr, tr_styled};
 
 impl SeatView<'_> {
@@ -40,14 +40,22 @@ impl SeatView<'_> {
             Step::Over(ending) => self.result(ending),
             Step::Order(_) => tr_styled!(language, "ask_order", player, roll),
             Step::Dice(_) => tr_styled!(language, "ask_faces", player, roll),
-            Step::Die(_, die) => {
+            Step::Die(_, die) | Step::CommonDie(_, die) => {
                 let sides = ruleset[die].sides;
-                let die = language.word(&ruleset[die].name);
+                let die = language.own_word(ruleset, ruleset[die].rule, &ruleset[die].name);
                 tr_styled!(language, "ask_die", player, die, roll, sides)
             }
             Step::Card(_, deck) => {
                 let deck = language.name(&edition[deck].name);
                 tr_styled!(language, "ask_card", player, deck)
+            }
+            Step::HandCard(_, deck) => {
+                let deck = language.own_word(ruleset, ruleset[deck].rule, &ruleset[deck].name);
+                tr_styled!(language, "ask_card", player, deck)
+            }
+            Step::Argument(question) => {
+                let question = self.arguments_question(question)?;
+                tr_styled!(language, "ask_choice", player, question)
             }
             Step::Buy(Offer { object, price, .. }) => {
                 let fee = self.board().deed(object)?.fee;
@@ -91,7 +99,7 @@ impl SeatView<'_> {
                 )
             }
             Step::Act(_) => {
-                let pass = names::spell(ruleset, Move::Pass, language);
+                let pass = moves::spell(ruleset, Move::Pass, language);
                 tr_styled!(language, "ask_act", player, pass)
             }
             Step::Choice(question) => {
@@ -127,6 +135,36 @@ impl SeatView<'_> {
         ))
     }
 
+    /// The question for an action's next argument, and how to answer it or go back.
+    fn arguments_question(&self, question: Question) -> Result<String> {
+        let language = self.language;
+        let ruleset = self.game().ruleset();
+        let mut sentences = Vec::new();
+        if let Some(text) = self.board().prompt()? {
+            sentences.push(language.text(&text, &ruleset.edition).plain());
+        } else if let Some(draft) = self.game().position().draft() {
+            let action = moves::draft_in_words(ruleset, draft, language);
+            let argument = moves::step_word(ruleset, question.choice, language);
+            sentences.push(tr!(language, "ask_argument", action, argument));
+        }
+        if let Some(ArgumentKind::Objects { .. }) =
+            ruleset.argument(question.choice).map(|spec| spec.kind)
+        {
+            sentences.push(tr!(language, "ask_set"));
+        }
+        let was_asked = self.game().position().before_draft().is_none();
+        sentences.push(tr!(
+            language,
+            if was_asked {
+                "ask_give_up"
+            } else {
+                "ask_cancel"
+            },
+            cancel = language.word(CANCEL)
+        ));
+        Ok(sentences.join(" "))
+    }
+
     pub(super) fn terms(&self, board: &GameView, object: ObjectId) -> Result<String> {
         let edition = &self.game().ruleset().edition;
         Ok(names::terms(
@@ -149,7 +187,7 @@ impl SeatView<'_> {
         let mut rows = Vec::new();
         let mut is_explained = false;
         for (number, play) in (1..).zip(board.legal_moves()) {
-            let mut spelt = names::spell(game.ruleset(), play, self.language);
+            let mut spelt = moves::spell(game.ruleset(), play, self.language);
             // A card can be typed by its number, since its id may need another keyboard.
             if let Move::Card(_) = play {
                 spelt = format!("{number}  {spelt}");
@@ -167,12 +205,12 @@ impl SeatView<'_> {
         }))
     }
 
-    /// The terms of the object that a move names, or the text of its card.
+    /// A move's label, and the terms of the object that it names; or the text of its card.
     fn explanation(&self, board: &GameView, play: Move) -> Result<Option<String>> {
         let ruleset = self.game().ruleset();
         let edition = &ruleset.edition;
         let object = match play {
-            Move::Card(card) => return Ok(Some(self.language.name(&edition[card].name).into())),
+            Move::Card(card) => return Ok(Some(moves::card_name(ruleset, card, self.language))),
             Move::Sell(object) => Some(object),
             Move::Answer(choice, option) => {
                 let word = ruleset.option(choice, option);
@@ -183,7 +221,11 @@ impl SeatView<'_> {
             }
             _ => None,
         };
-        object.map(|object| self.terms(board, object)).transpose()
+        // An object's terms say more than a label that all the objects share.
+        match object {
+            Some(object) => self.terms(board, object).map(Some),
+            None => Ok(moves::own_label(ruleset, play, self.language)),
+        }
     }
 
     /// Who has won, and why.
@@ -240,6 +282,7 @@ impl SeatView<'_> {
         let mut rows = vec![headings];
         for (seat, worth) in ranked {
             let mut notes = names::secrets(&board, seat, language);
+            notes.extend(names::hand(&board, seat, language));
             if !position.is_in(seat) {
                 notes.insert(0, tr!(language, "board_bankrupt"));
             }

@@ -139,9 +139,12 @@ impl Session {
             } else {
                 agent.name()
             };
-            language
-                .player(&ruleset.edition, seat)
-                .and(format!(" ({name})"))
+            let edition = &ruleset.edition;
+            let aside = match edition.player_name(seat) {
+                Some(_) => format!(" ({}, {name})", language.colour(edition, seat)),
+                None => format!(" ({name})"),
+            };
+            language.player(edition, seat).and(aside)
         });
         let players = StyledText::join(seated, ", ");
         let edition = language.name(&ruleset.edition.name);
@@ -228,7 +231,9 @@ impl Session {
     }
 
     fn not_your_move(&self, mover: Seat) -> Error {
-        let player = self.language.colour(&self.game.ruleset().edition, mover);
+        let player = self
+            .language
+            .player_name(&self.game.ruleset().edition, mover);
         Error::new(Fault::Move, tr!(self.language, "not_your_move", player))
     }
 

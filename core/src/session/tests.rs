@@ -247,7 +247,7 @@ fn a_move_or_a_seat_that_does_not_exist_is_refused() {
 fn only_the_mover_may_have_a_move_read() {
     let mut session = manual("2", &[]);
     session.apply(red(), typed("roll 1 1")).unwrap();
-    assert_eq!(session.view(red()).read_move("yes").unwrap(), Move::Buy);
+    assert_eq!(session.view(red()).read_move("yes").unwrap(), [Move::Buy]);
     let error = session.view(blue()).read_move("yes").err().unwrap();
     assert_eq!(error.to_string(), "it is for Red to move");
 }

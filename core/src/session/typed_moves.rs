@@ -5,11 +5,11 @@
 
 use crate::internal::engine::{Move, Step};
 use crate::internal::game::{Game, GameView};
-use crate::internal::narration::{Language, names};
-use crate::internal::nouns::Seat;
+use crate::internal::narration::{Language, moves, moves::TableWords};
+use crate::internal::nouns::{Seat, numbered};
 use crate::internal::suggest::nearest;
 use crate::internal::text::tidy;
-use crate::internal::words::{CommandWord, Verb, Word};
+use crate::internal::words::{CANCEL, CommandWord, Verb, Word};
 use crate::{Error, Fault, Result, tr};
 
 /// A refusal repeats at most this many characters of what was typed.
@@ -28,21 +28,30 @@ fn spellings(game: &Game, play: Move) -> Vec<String> {
     let ruleset = game.ruleset();
     let notation = ruleset.spell(play);
     let (verb, argument) = notation.split_once(' ').unwrap_or((&notation, ""));
-    let verbs = [verb, Language::Bg.word(verb)];
-    let with_verbs = |argument: &str| verbs.map(|verb| tidy(&format!("{verb} {argument}")));
+    let mut verbs = vec![verb.to_owned(), Language::Bg.word(verb).into()];
+    verbs.extend(Language::ALL.map(|language| moves::verb(ruleset, play, language)));
+    let with_verbs = |argument: &str| {
+        Vec::from_iter(verbs.iter().map(|verb| tidy(&format!("{verb} {argument}"))))
+    };
 
     let mut spellings = Vec::new();
     for language in Language::ALL {
-        let mut arguments = vec![language.word(argument)];
-        arguments.extend(names::named_by(ruleset, play, language));
+        let mut arguments = vec![language.word(argument).to_owned()];
+        arguments.extend(moves::subject(ruleset, play, language));
+        // A player who has a name still answers to their colour.
+        let seat = ruleset
+            .seats()
+            .find(|&seat| ruleset.edition[seat].id == argument);
+        arguments.extend(seat.map(|seat| language.colour(&ruleset.edition, seat).into()));
         for argument in arguments {
-            spellings.push(tidy(argument));
-            spellings.extend(with_verbs(argument));
+            spellings.push(tidy(&argument));
+            spellings.extend(with_verbs(&argument));
         }
+        spellings.push(tidy(&moves::label(ruleset, play, language)));
     }
     // An action with one option open needs only its name.
     if is_act(game) {
-        spellings.extend(verbs.map(tidy));
+        spellings.extend(verbs.iter().map(|verb| tidy(verb)));
     }
     // `buy` and `invest` may name their object.
     if let Step::Buy(offer) | Step::Invest(offer) = game.position().step()
@@ -75,10 +84,10 @@ fn can_be_typed_as(game: &Game, play: Move, typed: &str) -> bool {
 /// The legal moves in a few words.
 pub(super) fn summary(board: &GameView, language: Language) -> String {
     let game = board.game;
-    let quoted = |&play: &Move| format!("`{}`", names::spell(game.ruleset(), play, language));
+    let quoted = |&play: &Move| format!("`{}`", moves::spell(game.ruleset(), play, language));
     match (
         &board.legal_moves()[..],
-        game.position().range(game.ruleset()),
+        board.position().range(game.ruleset()),
     ) {
         ([first, .., last], Some(range)) => {
             tr!(
@@ -103,11 +112,12 @@ pub(super) fn summary(board: &GameView, language: Language) -> String {
 /// Such a line is a move, even if its verb is also a command in some language.
 pub fn is_full_answer(game: &Game, line: &str) -> bool {
     let typed = tidy(line);
-    let is_house_rules_step = matches!(game.position().step(), Step::Choice(_) | Step::Act(_));
+    let is_house_rules_step = game.position().step().is_from_house_rule();
     if !is_house_rules_step || !typed.contains(' ') {
         return false;
     }
     by_number(game, &typed).is_some()
+        || read_use(game, &typed, Language::En).is_some_and(|moves| moves.is_ok())
         || legal_moves(game)
             .into_iter()
             .any(|play| can_be_typed_as(game, play, &typed))
@@ -140,11 +150,82 @@ fn by_number(game: &Game, typed: &str) -> Option<Move> {
 
 /// A card by its number in the menu.
 fn by_place_in_menu(game: &Game, typed: &str) -> Option<Move> {
-    if !matches!(game.position().step(), Step::Card(..)) {
+    if !matches!(game.position().step(), Step::Card(..) | Step::HandCard(..)) {
         return None;
     }
     let number: usize = typed.parse().ok()?;
     legal_moves(game).get(number.checked_sub(1)?).copied()
+}
+
+fn read_use(game: &Game, line: &str, language: Language) -> Option<Result<Vec<Move>>> {
+    let ruleset = game.ruleset();
+    game.position()
+        .read_use(ruleset, line, &TableWords { ruleset, language })
+}
+
+/// The legal moves that `line` names: one, or an action with its arguments.
+fn parse_moves(board: &GameView, line: &str, language: Language) -> Result<Vec<Move>> {
+    let game = board.game;
+    let typed = tidy(line);
+    let is_argument = game.position().draft().is_some();
+    if is_argument && Language::means(&typed, CANCEL) {
+        return Ok(game.ruleset().cancel_move().into_iter().collect());
+    }
+    // At an argument, only the engine's notation is one move. An object by itself is a whole set.
+    let single = if is_argument {
+        game.parse(&typed)
+    } else {
+        parse(board, line, language)
+    };
+    let moves = match single {
+        Ok(play) => vec![play],
+        Err(illegal) => read_use(game, line, language).unwrap_or(Err(illegal))?,
+    };
+    match game.first_illegal(&moves)? {
+        Some((then, play)) => Err(argument_refusal(
+            &then.view(board.viewer),
+            play,
+            &typed,
+            language,
+        )),
+        None => Ok(moves),
+    }
+}
+
+/// Says why `play` cannot come next, where `typed` has led to `board`.
+fn argument_refusal(board: &GameView, play: Move, typed: &str, language: Language) -> Error {
+    let ruleset = board.game.ruleset();
+    let (Step::Argument(question), Some(value)) = (
+        board.position().step(),
+        moves::subject(ruleset, play, language),
+    ) else {
+        let typed: String = typed.chars().take(MAX_QUOTED).collect();
+        let player = language.player_name(
+            &ruleset.edition,
+            board.position().step().seat().unwrap_or_default(),
+        );
+        return Error::new(
+            Fault::Move,
+            tr!(
+                language,
+                "not_now",
+                typed,
+                player,
+                moves = summary(board, language)
+            ),
+        );
+    };
+    let argument = moves::step_word(ruleset, question.choice, language);
+    Error::new(
+        Fault::Move,
+        tr!(
+            language,
+            "not_that_argument",
+            argument,
+            value,
+            moves = summary(board, language)
+        ),
+    )
 }
 
 /// The legal move that `line` names.
@@ -184,8 +265,8 @@ fn parse(board: &GameView, line: &str, language: Language) -> Result<Move> {
     Ok(play)
 }
 
-/// The moves that `line` stands for. That is one move, unless a throw is typed while actions are
-/// open, which first passes them over.
+/// The moves that `line` stands for. A throw that is typed while actions are open first passes them
+/// over.
 pub(super) fn parse_with_throw(
     board: &GameView,
     line: &str,
@@ -196,7 +277,7 @@ pub(super) fn parse_with_throw(
     let is_throw =
         verb.starts_with(|c: char| c.is_ascii_digit()) || Language::means(verb, Verb::Roll.word());
     if !(is_throw && is_act(game)) {
-        return Ok(vec![parse(board, line, language)?]);
+        return parse_moves(board, line, language);
     }
     let mut after_pass = game.clone();
     after_pass.play(Move::Pass)?;
@@ -211,26 +292,29 @@ pub(super) fn is_bare_roll(line: &str) -> bool {
     Language::means(&tidy(line), CommandWord::Roll.word())
 }
 
-/// One move, for a reader that has no commands. So a refusal names only moves, and `roll` passes
+/// The moves of one line, for a reader that has no commands. So a refusal names only moves, and `roll` passes
 /// over the actions.
 pub(super) fn parse_without_commands(
     board: &GameView,
     line: &str,
     language: Language,
-) -> Result<Move> {
+) -> Result<Vec<Move>> {
     let game = board.game;
     if is_act(game) && is_bare_roll(line) {
-        return Ok(Move::Pass);
+        return Ok(vec![Move::Pass]);
     }
-    parse(board, line, language).map_err(|error| match game.position().step().seat() {
-        Some(seat) => refusal_without_quote(board, seat, language),
-        None => error,
+    parse_moves(board, line, language).map_err(|error| match game.position().step().seat() {
+        // What is wrong with an argument says more than a list of moves.
+        Some(seat) if read_use(game, line, language).is_none() => {
+            refusal_without_quote(board, seat, language)
+        }
+        _ => error,
     })
 }
 
 /// Says what `seat` can play, without repeating what was typed.
 pub(super) fn refusal_without_quote(board: &GameView, seat: Seat, language: Language) -> Error {
-    let player = language.colour(&board.game.ruleset().edition, seat);
+    let player = language.player_name(&board.game.ruleset().edition, seat);
     Error::new(
         Fault::Move,
         tr!(
@@ -264,7 +348,7 @@ pub(super) fn refusal(board: &GameView, typed: &str, language: Language) -> Erro
             help = language.spell(CommandWord::Help)
         )
     } else if let Some(seat) = mover {
-        let player = language.colour(&game.ruleset().edition, seat);
+        let player = language.player_name(&game.ruleset().edition, seat);
         tr!(
             language,
             "not_now",
@@ -290,7 +374,8 @@ fn verbs(game: &Game) -> Vec<&str> {
         game.ruleset()
             .choices
             .iter()
-            .map(|choice| choice.name.as_str()),
+            .map(|choice| choice.name.as_str())
+            .filter(|name| !name.contains('.')),
     );
     verbs
 }
@@ -302,6 +387,11 @@ fn looks_like_a_move(game: &Game, typed: &str) -> bool {
         .starts_with(|c: char| c.is_ascii_digit());
     is_number
         || ["y", "n"].contains(&word)
+        || numbered(&game.ruleset().choices).any(|(choice, _)| {
+            Language::ALL.iter().any(|&language| {
+                first_word(&tidy(&moves::step_word(game.ruleset(), choice, language))) == word
+            })
+        })
         || verbs(game)
             .into_iter()
             .any(|verb| Language::means(word, verb))
@@ -333,7 +423,7 @@ fn nearest_move(board: &GameView, typed: &str) -> Option<String> {
         .into_iter()
         .filter(|play| !matches!(play, Move::Roll(_) | Move::Throw(..)));
     let spelt = moves.flat_map(|play| {
-        Language::ALL.map(|language| names::spell(game.ruleset(), play, language))
+        Language::ALL.map(|language| moves::spell(game.ruleset(), play, language))
     });
     nearest(typed, spelt)
 }

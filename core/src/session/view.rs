@@ -7,8 +7,9 @@ use serde_json::Value as Json;
 use super::{Session, Waiting, typed_moves};
 use crate::internal::engine::{Move, Step};
 use crate::internal::game::{Game, GameView};
-use crate::internal::narration::{Language, Message, Narrator, names};
+use crate::internal::narration::{Language, Message, Narrator, moves, names};
 use crate::internal::nouns::{Id, Seat};
+use crate::internal::text::tidy;
 use crate::{Result, tr, tr_styled};
 
 /// Each method works out one part of what the viewer may know, so a door pays only for what it
@@ -60,13 +61,45 @@ impl<'a> SeatView<'a> {
         self.board().legal_moves()
     }
 
-    /// The move that `line` names, if it were typed now. Only the player who is to move may ask,
+    /// The moves that `line` names, if it were typed now: one, or an action with its arguments.
+    /// Only the player who is to move may ask,
     /// since a refusal lists their moves.
-    pub fn read_move(&self, line: &str) -> Result<Move> {
+    pub fn read_move(&self, line: &str) -> Result<Vec<Move>> {
         if let Some(viewer) = self.viewer {
             self.session.require_turn_of(viewer)?;
         }
         typed_moves::parse_without_commands(&self.board(), line, self.language)
+    }
+
+    /// Whether `line` is `moves` as a description lists them, rather than one of the short ways to
+    /// type them. An action's arguments may be given in any of their words.
+    pub fn spells(&self, moves: &[Move], line: &str) -> bool {
+        let ruleset = self.game().ruleset();
+        match *moves {
+            [only] => tidy(&moves::spell(ruleset, only, self.language)) == tidy(line),
+            _ => true,
+        }
+    }
+
+    /// The lines that give an open action its first argument, as they are typed.
+    pub fn action_openings(&self) -> Vec<String> {
+        let ruleset = self.game().ruleset();
+        let spell = |play| moves::spell(ruleset, play, self.language);
+        let mut lines = Vec::new();
+        for play in self.legal_moves() {
+            let mut begun = self.game().clone();
+            if matches!(play, Move::Answer(action, _) if ruleset.takes_arguments(action))
+                && begun.play(play).is_ok()
+            {
+                let options = begun.view(self.viewer).legal_moves();
+                lines.extend(
+                    options
+                        .into_iter()
+                        .map(|option| format!("{} {}", spell(play), spell(option))),
+                );
+            }
+        }
+        lines
     }
 
     /// What is left of the agreed minutes.
@@ -110,7 +143,7 @@ impl<'a> SeatView<'a> {
         Ok(all)
     }
 
-    /// The viewer's secrets, all that was said to them alone, and the actions that only they know
+    /// The viewer's secrets and hand, all that was said to them alone, and the moves that only they know
     /// to be open.
     pub fn secrets(&self) -> Result<Vec<Message>> {
         let language = self.language;
@@ -122,8 +155,9 @@ impl<'a> SeatView<'a> {
         };
         self.game().ruleset().seat(seat.index())?;
         let mut lines = names::secrets(&self.board(), seat, language);
+        lines.extend(names::hand(&self.board(), seat, language));
         lines.extend(self.private_lines(seat, usize::MAX));
-        lines.extend(self.private_actions(seat));
+        lines.extend(self.private_moves(seat));
 
         let player = language.player(&self.game().ruleset().edition, seat);
         let key = if lines.is_empty() {
@@ -145,16 +179,22 @@ impl<'a> SeatView<'a> {
         lines
     }
 
-    /// A line with the actions that are open to `seat`, if the table cannot see them all.
-    fn private_actions(&self, seat: Seat) -> Option<String> {
+    /// A line with the moves that are open to `seat`, if the table cannot tell which they are.
+    fn private_moves(&self, seat: Seat) -> Option<String> {
         let game = self.game();
-        if *game.position().step() != Step::Act(seat) {
+        let step = game.position().step();
+        if step.decider() != Some(seat) {
             return None;
         }
         let board = self.board();
-        let moves = typed_moves::summary(&board, self.language);
+        let summary = typed_moves::summary(&board, self.language);
         let is_private = board.legal_moves() != game.view(None).legal_moves();
-        is_private.then(|| tr!(self.language, "secret_moves", moves))
+        let key = if *step == Step::Act(seat) {
+            "secret_moves"
+        } else {
+            "secret_answers"
+        };
+        is_private.then(|| tr!(self.language, key, moves = summary))
     }
 }
 

@@ -1,6 +1,7 @@
 //! A position as numbers, as one seat sees it: the observation of `Europoly-v0`.
 
 use super::entries::{BOUND, Entries, EntryNames, of_rank, squashed};
+use super::house_entries::Sight;
 use crate::internal::engine::{Form, Position, Ruleset, Scope, StateView, Step};
 use crate::internal::nouns::{DeckId, Euro, Id, Seat, numbered};
 
@@ -14,27 +15,7 @@ pub(super) struct ObservationEncoder {
     seats: f32,
     pub has_levels: bool,
     has_ranges: bool,
-}
-
-/// Each of a player's secrets, if `me` may know it.
-fn secrets(
-    ruleset: &Ruleset,
-    view: StateView,
-    seat: Seat,
-    rank: usize,
-    me: Seat,
-    out: &mut impl Entries,
-) {
-    for &secret in &ruleset.secrets {
-        let die = &ruleset[secret.die];
-        let known = view.secret(secret, seat, Some(me));
-        let name = |face: usize| of_rank(rank, &format!("secret.{}.{}", die.name, face + 1));
-        out.one_hot(
-            die.sides.into(),
-            known.map(|number| usize::from(number) - 1),
-            name,
-        );
-    }
+    has_kept_cards: bool,
 }
 
 impl ObservationEncoder {
@@ -44,6 +25,7 @@ impl ObservationEncoder {
             seats: seats as f32,
             has_ranges: numbered(&ruleset.choices)
                 .any(|(id, _)| matches!(ruleset.form(id), Form::Range(_))),
+            has_kept_cards: ruleset.edition.keepable_cards().next().is_some(),
             has_levels: ruleset
                 .edition
                 .objects
@@ -77,7 +59,12 @@ impl ObservationEncoder {
     #[inline(always)]
     pub fn fill(&self, ruleset: &Ruleset, view: StateView, me: Seat, out: &mut impl Entries) {
         let position = view.position;
+        let sight = Sight { ruleset, view, me };
+        let has_rules = !ruleset.rules.is_empty();
         self.decision(ruleset, position, me, out);
+        if has_rules {
+            sight.arguments(self, out);
+        }
         out.put(
             position.round() as f32 / position.last_round() as f32,
             || "round".into(),
@@ -89,13 +76,19 @@ impl ObservationEncoder {
         out.put(position.place(me) as f32 / self.seats, || "place".into());
         for (rank, seat) in position.order_from(me).enumerate() {
             self.player(ruleset, view, seat, rank, out);
-            secrets(ruleset, view, seat, rank, me, out);
+            if has_rules {
+                sight.variables(Scope::Player, seat.index(), |name| of_rank(rank, name), out);
+                sight.secrets(seat, rank, out);
+                sight.hands(seat, rank, out);
+            }
+            if self.has_kept_cards {
+                sight.kept_cards(seat, rank, out);
+            }
         }
-        self.board(ruleset, view, out);
-        for variable in ruleset.variables_of(Scope::Game) {
-            out.put(squashed(view.vars[variable.slot] as f32), || {
-                variable.name.clone()
-            });
+        self.board(sight, out);
+        if has_rules {
+            sight.variables(Scope::Game, 0, str::to_owned, out);
+            sight.discards(out);
         }
     }
 
@@ -114,11 +107,14 @@ impl ObservationEncoder {
             format!("step.{}", KINDS[kind])
         });
         let pending_choice = match step {
-            Some(Step::Choice(question)) => Some(question.choice),
+            Some(Step::Choice(question) | Step::Argument(question)) => Some(question.choice),
             Some(Step::Act(_)) => ruleset.act(),
             _ => None,
         };
-        for (id, choice) in numbered(&ruleset.choices) {
+        // An action with arguments is never the step; its arguments are.
+        for (id, choice) in
+            numbered(&ruleset.choices).filter(|&(id, _)| !ruleset.takes_arguments(id))
+        {
             out.put(f32::from(pending_choice == Some(id)), || {
                 format!("step.{}", choice.name)
             });
@@ -188,7 +184,7 @@ impl ObservationEncoder {
         out.put((position.skips(seat) as f32).min(BOUND), || name("skips"));
         out.put(seat.index() as f32 / self.seats, || name("seat"));
         out.put(
-            position.eurobank(seat) as f32 / edition.eurobank.len() as f32,
+            position.eurobank(seat) as f32 / edition.eurobank.len().max(1) as f32,
             || name("eurobank"),
         );
         out.one_hot(
@@ -201,17 +197,12 @@ impl ObservationEncoder {
                 name("extra_turns")
             });
         }
-        for variable in ruleset.variables_of(Scope::Player) {
-            out.put(
-                squashed(view.vars[variable.slot + seat.index()] as f32),
-                || name(&variable.name),
-            );
-        }
     }
 
     /// The objects' levels and variables, and what the players have seen of the piles.
     #[inline(always)]
-    fn board(&self, ruleset: &Ruleset, view: StateView, out: &mut impl Entries) {
+    fn board(&self, sight: Sight, out: &mut impl Entries) {
+        let Sight { ruleset, view, .. } = sight;
         let edition = &ruleset.edition;
         let position = view.position;
         if self.has_levels {
@@ -223,9 +214,11 @@ impl ObservationEncoder {
         }
         for variable in ruleset.variables_of(Scope::Object) {
             for (id, object) in edition.objects() {
-                out.put(
-                    squashed(view.vars[variable.slot + id.index()] as f32),
-                    || format!("{}.{}", variable.name, object.name.id),
+                sight.variable(
+                    variable,
+                    id.index(),
+                    |name| format!("{name}.{}", object.name.id),
+                    out,
                 );
             }
         }

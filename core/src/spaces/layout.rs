@@ -179,6 +179,9 @@ fn board_of(Ruleset { edition, .. }: &Ruleset) -> Vec<String> {
     for (square, tile) in numbered(&edition.board) {
         let kind = match tile.kind {
             _ if edition.is_blank(square) => "blank".into(),
+            TileKind::Start(_) if edition.start_owner(square).is_none() => {
+                "everybody's Start".into()
+            }
             TileKind::Start(seat) => format!("the Start of seat {}", seat.index()),
             other => other.name().into(),
         };
@@ -214,7 +217,8 @@ fn first_difference<'a>(ours: &'a [String], theirs: &'a [String]) -> Option<[&'a
 fn steps_of(ruleset: &Ruleset) -> Vec<(&String, &String)> {
     let mut steps = Vec::new();
     for (id, choice) in numbered(&ruleset.choices) {
-        if ruleset.act() != Some(id) {
+        // An action with arguments is known by the steps of those.
+        if ruleset.act() != Some(id) && !ruleset.takes_arguments(id) {
             steps.push((&choice.name, &ruleset[choice.rule].name));
         }
     }
@@ -237,12 +241,12 @@ pub(super) fn action_blocks(ruleset: &Ruleset) -> Vec<NameBlock> {
             .map(|play| ruleset.spell(play))
             .collect(),
     ];
-    for choice in &ruleset.choices {
+    for (id, choice) in numbered(&ruleset.choices) {
         blocks.push(
             choice
                 .options
                 .iter()
-                .map(|option| format!("{} {option}", choice.name))
+                .map(|option| ruleset.spell_answer(id, option))
                 .collect(),
         );
     }

@@ -5,6 +5,7 @@
 
 mod encoder;
 mod entries;
+mod house_entries;
 mod layout;
 mod numbering;
 mod terms;

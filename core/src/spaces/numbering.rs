@@ -244,11 +244,11 @@ impl Spaces {
         Ok((first_legal.or(listed).unwrap_or(Move::Pass), true))
     }
 
-    /// A move as a pickle holds it. That is its action, but an answer to a range is stored as its
-    /// choice and its index in the range.
+    /// A move as a pickle holds it. That is its action, but a move that has no action of its own,
+    /// such as an answer to a range, is stored as its choice and its index.
     pub(crate) fn store(&self, play: Move) -> Json {
         match play {
-            Move::Answer(choice, option) if self.is_range(choice) => {
+            Move::Answer(choice, option) if self.has_unlisted_moves(choice) => {
                 json!([choice.index(), option.index()])
             }
             _ => self.action_of(play).into(),
@@ -260,7 +260,7 @@ impl Spaces {
             && let Some(option) = stored[1].as_u64()
             && choice < self.ruleset.choices.len() as u64
             && option < u32::MAX.into()
-            && self.is_range(ChoiceId::at(choice as usize))
+            && self.has_unlisted_moves(ChoiceId::at(choice as usize))
         {
             return Ok(Move::Answer(
                 ChoiceId::at(choice as usize),
@@ -271,7 +271,7 @@ impl Spaces {
         play.ok_or_else(|| Error::usage("a stored action has no move"))
     }
 
-    fn is_range(&self, choice: ChoiceId) -> bool {
-        matches!(self.ruleset.form(choice), Form::Range(_))
+    fn has_unlisted_moves(&self, choice: ChoiceId) -> bool {
+        matches!(self.ruleset.form(choice), Form::Range(_) | Form::Act)
     }
 }

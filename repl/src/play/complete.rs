@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
-use europoly_core::internal::game::GameView;
+use europoly_core::internal::engine::Step;
 use europoly_core::internal::lua::SHIPPED_RULES;
+use europoly_core::internal::session::SeatView;
 use europoly_core::internal::text::tidy;
-use europoly_core::internal::words::{CommandWord, RuleChange, Topic, Word};
+use europoly_core::internal::words::{CANCEL, CommandWord, RuleChange, Topic, Word};
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
 use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::{Context, Helper, hint::Hinter, validate::Validator};
@@ -13,7 +14,7 @@ use textwrap::core::display_width;
 
 use super::line::{Takes, split};
 use europoly_core::internal::narration::Language;
-use europoly_core::internal::narration::names::spell;
+use europoly_core::internal::narration::moves::spell;
 
 /// All that can be typed now, as whole lines.
 #[derive(Default)]
@@ -27,13 +28,15 @@ pub struct Vocabulary {
 }
 
 impl Vocabulary {
-    pub fn of(board: &GameView, language: Language) -> Self {
+    pub fn of(view: SeatView) -> Self {
+        let language = view.language();
         let other = if language == Language::En {
             Language::Bg
         } else {
             Language::En
         };
-        let ids = board
+        let ids = view
+            .board()
             .game
             .ruleset()
             .edition
@@ -42,7 +45,7 @@ impl Vocabulary {
             .map(|tile| tile.name.id.clone())
             .collect();
         Self {
-            lines: [language, other].map(|language| lines(board, language)),
+            lines: [language, other].map(|language| lines(view.in_language(language))),
             ids,
             unseen: false,
         }
@@ -130,7 +133,9 @@ impl Vocabulary {
     }
 }
 
-fn lines(board: &GameView, language: Language) -> Vec<String> {
+fn lines(view: SeatView) -> Vec<String> {
+    let language = view.language();
+    let board = view.board();
     let game = board.game;
     let ruleset = game.ruleset();
     let objects = game.ruleset().edition.objects.iter();
@@ -152,6 +157,10 @@ fn lines(board: &GameView, language: Language) -> Vec<String> {
                 .into_iter()
                 .map(|play| spell(ruleset, play, language).to_lowercase()),
         );
+    }
+    lines.extend(view.action_openings());
+    if let Step::Argument(_) = game.position().step() {
+        lines.push(language.word(CANCEL).into());
     }
     let objects = objects.map(|object| {
         if language == Language::En {

@@ -229,7 +229,7 @@ impl Keyboard {
             self.editor.set_helper(Some(if unseen {
                 Vocabulary::unseen()
             } else {
-                Vocabulary::of(&screen_view(session).board(), session.language())
+                Vocabulary::of(screen_view(session))
             }));
             self.editor.set_auto_add_history(!unseen);
             self.editor.set_color_mode(if unseen {

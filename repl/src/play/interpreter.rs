@@ -16,7 +16,7 @@ use super::question;
 use super::screen::Screen;
 use crate::render::{draw_in_colour, message_to_ansi};
 use crate::review;
-use crate::terminal::{say, share_done, width, wrap};
+use crate::terminal::{say, share_done, terminal_width, wrap};
 
 /// What the loop does after a line.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -213,7 +213,7 @@ impl Interpreter {
         say(draw_in_colour(
             self.view().board(),
             self.session.language(),
-            width(),
+            terminal_width(),
         )?)
     }
 

@@ -121,7 +121,7 @@ pub fn rehearse(game: Game, lines: &str) -> Result<Game> {
     let has_rules = !game.rulebook().scripts.is_empty();
     let mut interpreter = Interpreter::new(Session::new(game, Language::Bg)?, Autosave::off());
     for line in lines.lines() {
-        Vocabulary::of(&interpreter.session.view(None).board(), Language::Bg)
+        Vocabulary::of(interpreter.session.view(None))
             .offer(line)
             .ok();
         match Line::of(line) {

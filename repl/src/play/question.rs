@@ -1,11 +1,11 @@
 //! What the terminal says while it waits: the question before the prompt, and the prompt itself.
 
 use europoly_core::internal::engine::{Move, Ruleset, Step};
-use europoly_core::internal::narration::{Language, Message, names};
+use europoly_core::internal::narration::{Language, Message, moves};
 use europoly_core::internal::nouns::Seat;
 use europoly_core::internal::session::{Session, Waiting};
 use europoly_core::internal::text::printable;
-use europoly_core::internal::words::CommandWord;
+use europoly_core::internal::words::{CANCEL, CommandWord};
 use europoly_core::{Result, tr, tr_styled};
 
 use super::interpreter::screen_view;
@@ -58,7 +58,7 @@ pub fn ask(session: &Session, at_terminal: bool) -> Result<Vec<Message>> {
     };
 
     let mut messages = vec![Message::Sentence(question)];
-    if is_decision || (is_typed_in && matches!(step, Step::Card(..))) {
+    if is_decision || (is_typed_in && matches!(step, Step::Card(..) | Step::HandCard(..))) {
         messages.extend(view.menu()?);
     }
     Ok(messages)
@@ -125,22 +125,31 @@ fn what_to_type(session: &Session, seat: Seat) -> String {
     let language = session.language();
     let step = shown_step(session);
     let roll = language.spell(CommandWord::Roll);
-    let spell = |play| names::spell(ruleset, play, language);
+    let spell = |play| moves::spell(ruleset, play, language);
     let is_typed_in = step.is_chance() && game.manual;
     let legal = screen_view(session).legal_moves();
 
     let mut options = vec![match (step, &legal[..]) {
         (Step::Dice(_), _) if is_typed_in => format!("{roll} N N"),
-        (Step::Order(_) | Step::Die(..), _) if is_typed_in => format!("{roll} N"),
+        (Step::Order(_) | Step::Die(..) | Step::CommonDie(..), _) if is_typed_in => {
+            format!("{roll} N")
+        }
         _ if !is_typed_in && !is_human(session, seat) => {
             format!("Enter: {}", language.spell(CommandWord::Next))
         }
         _ if !is_typed_in && step.is_chance() => format!("Enter: {roll}"),
+        (Step::Choice(_) | Step::Argument(_), &[only]) => spell(only),
         (_, &[first, second]) => format!("{} | {}", spell(first), spell(second)),
+        (Step::Choice(question) | Step::Argument(question), _) => {
+            format!("{} …", moves::step_word(ruleset, question.choice, language))
+        }
         _ => format!("{} …", language.word(ruleset.step_name(&step))),
     }];
     if let Waiting::Actions(_) = screen_view(session).waiting() {
         options.extend(open_actions(ruleset, &legal, language));
+    }
+    if let Step::Argument(_) = step {
+        options.push(language.word(CANCEL).into());
     }
     options.join(" | ")
 }
@@ -149,10 +158,12 @@ fn what_to_type(session: &Session, seat: Seat) -> String {
 fn open_actions(ruleset: &Ruleset, legal: &[Move], language: Language) -> Vec<String> {
     let is_same_action =
         |a: &Move, b: &Move| matches!((a, b), (Move::Answer(a, _), Move::Answer(b, _)) if a == b);
-    let describe = |moves: &[Move]| match *moves {
-        [only @ Move::Answer(..)] => Some(names::spell(ruleset, only, language)),
+    let describe = |uses: &[Move]| match *uses {
+        [only @ Move::Answer(action, _)] if !ruleset.takes_arguments(action) => {
+            Some(moves::spell(ruleset, only, language))
+        }
         [Move::Answer(action, _), ..] => {
-            Some(format!("{} …", language.word(&ruleset[action].name)))
+            Some(format!("{} …", moves::step_word(ruleset, action, language)))
         }
         _ => None,
     };

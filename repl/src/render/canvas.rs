@@ -107,6 +107,7 @@ impl Canvas {
             for (index, cell) in cells.iter_mut().enumerate() {
                 cell.letter = (index == 0).then_some(letter);
                 cell.ink = ink;
+                cell.lines = 0;
             }
             x += cells.len();
         }
@@ -114,12 +115,7 @@ impl Canvas {
     }
 
     /// A box whose lines join those of its neighbours.
-    pub fn frame(
-        &mut self,
-        (left, top): (usize, usize),
-        (right, bottom): (usize, usize),
-        tint: Ink,
-    ) {
+    pub fn frame(&mut self, (left, top): (usize, usize), (right, bottom): (usize, usize)) {
         for y in top..=bottom {
             for (x, cell) in self
                 .row(y)
@@ -144,9 +140,21 @@ impl Canvas {
                 if side || end {
                     cell.letter = Some(JOINTS[usize::from(cell.lines)]);
                     cell.ink = Ink::Faint;
-                } else {
-                    cell.tint = tint;
                 }
+            }
+        }
+    }
+
+    /// Gives the inside of a box a background.
+    pub fn tint(
+        &mut self,
+        (left, top): (usize, usize),
+        (right, bottom): (usize, usize),
+        tint: Ink,
+    ) {
+        for y in top + 1..bottom {
+            for cell in &mut self.row(y)[left + 1..right] {
+                cell.tint = tint;
             }
         }
     }

@@ -7,29 +7,32 @@ use europoly_core::internal::nouns::{Euro, Id, Seat};
 use super::canvas::{Ink, fit};
 use super::squares::{Drawing, short};
 use crate::terminal::columns;
-use europoly_core::internal::narration::names::{status, unlabelled_variables};
+use europoly_core::internal::narration::{names::status, variables};
 use europoly_core::tr;
 
-/// The room inside the widest ring.
-const ROOM: usize = 52;
+/// The panel needs this many columns to stand inside a ring.
+pub(super) const MIN_ROOM: usize = 52;
 const TRACK_STEP: usize = 6;
+/// The lines for the rules' variables. The last is cut short.
+const NOTE_LINES: usize = 3;
 
 impl Drawing<'_> {
-    fn room(&self) -> usize {
-        ROOM.min(self.canvas.width)
-    }
-
     /// The Eurobank squares on one line.
     fn track_row(&self) -> usize {
-        self.room() / TRACK_STEP
+        self.room / TRACK_STEP
     }
 
     /// The same all through a game, so that a video's frames are of one size.
     pub(super) fn panel_height(&self) -> usize {
         let ruleset = self.game.ruleset();
         let track = self.edition.eurobank.len().div_ceil(self.track_row());
-        let variables = if ruleset.variables.is_empty() { 0 } else { 3 };
-        3 + ruleset.players + 2 + 2 * track + variables
+        let eurobank = if track == 0 { 0 } else { 2 + 2 * track };
+        let notes = if variables::has_any(ruleset) {
+            1 + NOTE_LINES
+        } else {
+            0
+        };
+        3 + ruleset.players + eurobank + notes
     }
 
     pub(super) fn panel(&mut self, (x, top): (usize, usize)) -> Result<()> {
@@ -50,23 +53,27 @@ impl Drawing<'_> {
             (x, top),
             &format!(
                 "{}, {round}",
-                fit(language.name(&self.edition.name), self.room().max(36) - 24)
+                fit(language.name(&self.edition.name), self.room.max(36) - 24)
             ),
             Ink::Strong,
         );
-        let y = self.accounts((x, top + 2))?;
-        let y = self.eurobank((x, y + 1));
-        let notes = unlabelled_variables(self.game, language).join(", ");
-        if !notes.is_empty() {
-            // They get two lines, and the second is cut short.
-            let lines = textwrap::wrap(&notes, self.room());
-            self.canvas
-                .write((x, y + 1), &fit(&lines[0], self.room()), Ink::Plain);
-            self.canvas.write(
-                (x, y + 2),
-                &fit(&lines[1..].join(" "), self.room()),
-                Ink::Plain,
-            );
+        let mut y = self.accounts((x, top + 2))?;
+        if !self.edition.eurobank.is_empty() {
+            y = self.eurobank((x, y + 1));
+        }
+        let notes = variables::unlabelled(self.game, language).join("; ");
+        let lines = textwrap::wrap(&notes, self.room);
+        let (whole, rest) = lines.split_at(lines.len().min(NOTE_LINES - 1));
+        for (row, line) in (y + 1..).zip(
+            whole
+                .iter()
+                .map(|line| line.to_string())
+                .chain([rest.join(" ")]),
+        ) {
+            if !line.is_empty() {
+                self.canvas
+                    .write((x, row), &fit(&line, self.room), Ink::Plain);
+            }
         }
         self.canvas.row(top + self.panel_height() - 1);
         Ok(())
@@ -89,7 +96,7 @@ impl Drawing<'_> {
                 format!(
                     "{turn} {} {}",
                     self.marks[seat.index()],
-                    fit(language.colour(self.edition, seat), 10)
+                    fit(language.player_name(self.edition, seat), 10)
                 ),
                 position.cash(seat).to_string(),
                 self.view.worth(seat)?.to_string(),
@@ -102,7 +109,7 @@ impl Drawing<'_> {
             .chain(seats.map(|seat| Ink::of(self.edition, seat)));
         for (offset, (line, ink)) in columns("lrrrl", &rows).lines().zip(inks).enumerate() {
             self.canvas
-                .write((x, y + offset), &fit(line, self.room()), ink);
+                .write((x, y + offset), &fit(line, self.room), ink);
         }
         Ok(y + rows.len())
     }

@@ -28,7 +28,7 @@ pub struct Picture {
 
 impl Picture {
     pub fn of(view: GameView, language: Language) -> Result<Self> {
-        let canvas = draw(view, language)?;
+        let canvas = draw(view, language, None)?;
         let width = canvas.width * CELL.width as usize;
         let height = canvas.rows.len() * CELL.height as usize;
         let mut picture = Self {

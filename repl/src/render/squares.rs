@@ -7,14 +7,17 @@ use europoly_core::internal::game::{Game, GameView};
 use europoly_core::internal::nouns::{Euro, Id, Seat, Square};
 
 use super::canvas::{Canvas, Ink, fit, width};
+use super::panel::MIN_ROOM;
 use europoly_core::internal::narration::Language;
 use europoly_core::internal::narration::names::captions;
 use europoly_core::tr;
 
 /// A square's size, with one of its two borders each way.
-pub const WIDE: usize = 11;
+pub const NARROWEST: usize = 10;
+pub const WIDEST: usize = 16;
 pub const TALL: usize = 4;
-pub const MAX_COLUMNS: usize = 7;
+/// The columns of a ring in 80 characters, and on a page.
+pub const USUAL_COLUMNS: usize = 7;
 
 /// Where a board's squares lie in a grid.
 #[derive(Clone, Copy)]
@@ -25,7 +28,12 @@ pub struct Ring {
 
 impl Ring {
     pub fn new(squares: usize) -> Self {
-        let columns = (squares.div_ceil(4) + 1).min(MAX_COLUMNS);
+        Self::within(squares, USUAL_COLUMNS)
+    }
+
+    /// As nearly a square as `most_columns` allow.
+    pub fn within(squares: usize, most_columns: usize) -> Self {
+        let columns = (squares.div_ceil(4) + 1).min(most_columns);
         Self {
             columns,
             rows: squares.saturating_sub(2 * columns).div_ceil(2) + 2,
@@ -53,12 +61,15 @@ pub struct Drawing<'a> {
     /// By seat: the letter that stands for the player.
     pub marks: Vec<String>,
     pub canvas: Canvas,
+    /// The columns that the panel has.
+    pub room: usize,
 }
 
 /// What is shown of a square.
 #[derive(Default)]
 struct Face {
     title: String,
+    group: String,
     terms: String,
     owner: String,
     label: String,
@@ -80,6 +91,7 @@ impl<'a> Drawing<'a> {
             language,
             marks,
             canvas: Canvas::new(width),
+            room: width.min(MIN_ROOM),
         }
     }
 
@@ -98,14 +110,25 @@ impl<'a> Drawing<'a> {
             ..Face::default()
         };
         face.terms = match edition[square].kind {
-            TileKind::Start(seat) => {
-                face.title = tr!(language, "board_start");
-                face.ink = Ink::of(edition, seat);
-                language.colour(edition, seat).into()
+            TileKind::Start(_) => {
+                if edition.is_unnamed_start(square) {
+                    face.title = tr!(language, "board_start");
+                }
+                match edition.start_owner(square) {
+                    Some(seat) => {
+                        face.ink = Ink::of(edition, seat);
+                        language.colour(edition, seat).into()
+                    }
+                    None => format!("+{}", short(edition.start_bonus)),
+                }
             }
             TileKind::Object(id) => {
                 let object = &edition[id];
                 let deed = self.view.deed(id)?;
+                face.group = edition
+                    .group_name(id)
+                    .map_or("", |group| language.name(group))
+                    .into();
                 face.label = captions(edition, &deed.labels, language);
                 if let Some(owner) = position.owner(object) {
                     let level = Some(position.level(object))
@@ -127,28 +150,38 @@ impl<'a> Drawing<'a> {
         Ok(face)
     }
 
-    /// A square in its box, or an empty box.
-    pub fn square(&mut self, square: Option<Square>, left: usize, top: usize) -> Result<()> {
+    pub fn frame(&mut self, (left, top): (usize, usize), wide: usize) {
+        self.canvas.frame((left, top), (left + wide, top + TALL));
+    }
+
+    /// A square in its box. Its group is written on the border above it.
+    pub fn square(
+        &mut self,
+        square: Square,
+        (left, top): (usize, usize),
+        wide: usize,
+    ) -> Result<()> {
         let Face {
             title,
+            group,
             terms,
             owner,
             label,
             pawns,
             ink,
-        } = square
-            .map(|square| self.face(square))
-            .transpose()?
-            .unwrap_or_default();
+        } = self.face(square)?;
         self.canvas
-            .frame((left, top), (left + WIDE, top + TALL), ink);
-        self.canvas
-            .write((left + 1, top + 1), &fit(&title, WIDE - 1), ink);
-        self.canvas
-            .write((left + 1, top + 2), &fit(&terms, WIDE - 1), Ink::Faint);
-        self.canvas
-            .write((left + 1, top + 3), &fit(&(owner + &label), WIDE - 1), ink);
-        self.pawns(&pawns, (left + WIDE - pawns.len() - 1, top + 3));
+            .tint((left, top), (left + wide, top + TALL), ink);
+        let lines = [
+            (group, Ink::Faint),
+            (title, ink),
+            (terms, Ink::Faint),
+            (owner + &label, ink),
+        ];
+        for (y, (text, ink)) in (top..).zip(lines) {
+            self.canvas.write((left + 1, y), &fit(&text, wide - 1), ink);
+        }
+        self.pawns(&pawns, (left + wide - pawns.len() - 1, top + 3));
         Ok(())
     }
 
@@ -156,12 +189,14 @@ impl<'a> Drawing<'a> {
     pub fn line(&mut self, square: Square, y: usize) -> Result<()> {
         let Face {
             title,
+            group,
             terms,
             owner,
             label,
             pawns,
             ink,
         } = self.face(square)?;
+        let label = format!("{label} {group}").trim().to_owned();
         let room = self.canvas.width.clamp(27, 38) - 22;
         self.canvas.write((0, y), &fit(&title, room), ink);
         self.canvas
@@ -191,12 +226,12 @@ impl<'a> Drawing<'a> {
     }
 }
 
-/// The colours' initials, or the seats' numbers if those do not tell them apart.
+/// The players' initials, or the seats' numbers if those do not tell them apart.
 fn marks(game: &Game, language: Language) -> Vec<String> {
     let ruleset = game.ruleset();
     let initial = |seat| {
         language
-            .colour(&ruleset.edition, seat)
+            .player_name(&ruleset.edition, seat)
             .chars()
             .take(1)
             .flat_map(char::to_uppercase)

@@ -19,7 +19,8 @@ use super::text::{WORST, accounts, ending, mistake, preface, stand_in};
 use crate::render::{Ink, Ring};
 use europoly_core::internal::narration::Language;
 use europoly_core::internal::narration::Narrator;
-use europoly_core::internal::narration::names::{captions, status, unlabelled_variables};
+use europoly_core::internal::narration::names::{captions, status};
+use europoly_core::internal::narration::variables;
 use europoly_core::tr;
 
 /// What the page's script needs in words.
@@ -69,7 +70,7 @@ impl Reel<'_> {
         let position = game.position();
         let shown = game.view(game.only_human());
         let ruleset = game.ruleset();
-        let notes = self.phrase(&unlabelled_variables(game, language).join(", "));
+        let notes = self.phrase(&variables::unlabelled(game, language).join(", "));
         let mut cells = vec![
             json!(position.round()),
             json!(notes),
@@ -188,11 +189,14 @@ fn board(game: &Game, language: Language) -> Vec<Json> {
         let square = Square::at(at);
         let (object, home, terms) = match edition[square].kind {
             TileKind::Object(id) => (Some(id.index()), None, String::new()),
-            TileKind::Start(seat) => (
-                None,
-                (seat.index() < game.ruleset().players).then_some(seat.index()),
-                String::new(),
-            ),
+            TileKind::Start(_) => {
+                let owner = edition.start_owner(square).map(Id::index);
+                (
+                    None,
+                    owner.filter(|&seat| seat < game.ruleset().players),
+                    String::new(),
+                )
+            }
             TileKind::Toll(_) => (None, None, String::new()),
             TileKind::Deck(_) => (None, None, "?".into()),
         };
@@ -221,7 +225,7 @@ pub fn page(game: &Game, review: &Review, language: Language) -> Result<String> 
     game.replay(|then, events| reel.add(then, events, then.history_len() == game.history_len()))?;
     let edition = &game.ruleset().edition;
     let player = |seat| {
-        let name = language.colour(edition, seat);
+        let name = language.player_name(edition, seat);
         let all = review.mistakes(Id::index(seat));
         let key = if all.is_empty() {
             "review_faultless"

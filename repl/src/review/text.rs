@@ -8,7 +8,7 @@ use europoly_core::internal::session::Session;
 use crate::render::player_name;
 use crate::terminal::{columns, wrap};
 use europoly_core::internal::narration::Language;
-use europoly_core::internal::narration::names::{spell, stake};
+use europoly_core::internal::narration::{moves::label, names::stake};
 use europoly_core::tr;
 
 /// How many of each player's mistakes are told.
@@ -57,7 +57,7 @@ pub fn stand_in(game: &Game, review: &Review, seat: Seat, language: Language) ->
         .iter()
         .filter(|decision| decision.seat == seat.index());
     let count = own.filter(|decision| decision.stand_in).count();
-    let player = language.colour(&game.ruleset().edition, seat);
+    let player = language.player_name(&game.ruleset().edition, seat);
     let loss = points(review.players[seat.index()].stand_in_mistakes);
     (count > 0).then(|| tr!(language, "review_stand_in", player, count, loss))
 }
@@ -99,7 +99,7 @@ pub fn mistake(then: &Game, verdict: &MoveReview, language: Language) -> String 
         .unwrap_or_default();
     let [played, best] = verdict
         .plays
-        .map(|play| spell(then.ruleset(), play, language));
+        .map(|play| label(then.ruleset(), play, language));
     tr!(
         language,
         "review_mistake",

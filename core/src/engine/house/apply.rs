@@ -43,6 +43,14 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
             Effect::AskAll(ask) => self.ask_next(ask, Answers::default()),
             Effect::Reveal(seat, secret) => self.reveal(seat, secret),
             Effect::Roll(seat, die) => self.wait_for(Step::Die(seat, die)),
+            Effect::RollCommon(die) => self.await_common_die(die),
+            Effect::DrawToHand(seat, deck) => self.draw_to_hand(seat, deck),
+            Effect::Discard(seat, card) => {
+                self.discard(seat, card);
+                Ok(Next::Agenda)
+            }
+            Effect::Give(from, card, to) => self.give(from, card, to),
+            Effect::AskToUse(seat, action) => self.ask_to_use(seat, action),
             Effect::Finish(named) => self.finish_by_rule(rule, named),
         }
     }

@@ -17,7 +17,27 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
             });
             return Ok(Next::Agenda);
         }
-        self.emit(Event::RolledDie { seat, die, face });
+        self.emit_worded(Event::RolledDie { seat, die, face })?;
+        self.tell_result(Some(seat), die, face)
+    }
+
+    /// A die for nobody is thrown by whoever's turn it is, and between turns by the first player.
+    pub fn await_common_die(&mut self, die: DieId) -> Result<Next> {
+        let position = &*self.position;
+        let mut seats = position
+            .current()
+            .into_iter()
+            .chain(position.turn_order.order);
+        let thrower = seats.find(|&seat| position.is_in(seat));
+        self.wait_for(Step::CommonDie(thrower.unwrap_or_default(), die))
+    }
+
+    pub fn roll_common_die(&mut self, die: DieId, face: u8) -> Result<Next> {
+        self.emit_worded(Event::RolledCommonDie { die, face })?;
+        self.tell_result(None, die, face)
+    }
+
+    fn tell_result(&mut self, seat: Option<Seat>, die: DieId, face: u8) -> Result<Next> {
         self.react(
             Reaction::OnResult(seat, (die, face)),
             Set::only(self.ruleset[die].rule),

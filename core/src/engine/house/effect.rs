@@ -3,7 +3,9 @@
 
 use crate::internal::edition::Destination;
 use crate::internal::engine::{Ask, Question, Text};
-use crate::internal::nouns::{DeckId, DieId, Euro, ObjectId, Party, Seat, Set};
+use crate::internal::nouns::{
+    CardId, ChoiceId, DeckId, DieId, Euro, ObjectId, Party, RuleDeckId, Seat, Set,
+};
 
 /// What a hook asks for.
 #[derive(Clone, Debug, Default)]
@@ -35,6 +37,14 @@ pub(crate) enum Effect {
     AskAll(Ask),
     Reveal(Seat, DieId),
     Roll(Seat, DieId),
+    /// Throws a die for nobody.
+    RollCommon(DieId),
+    DrawToHand(Seat, RuleDeckId),
+    Discard(Seat, CardId),
+    /// Hands a card from the first player to the second.
+    Give(Seat, CardId, Seat),
+    /// Asks for the arguments of an action.
+    AskToUse(Seat, ChoiceId),
     Finish(Set<Seat>),
 }
 
@@ -56,7 +66,15 @@ impl Effect {
             })
             | Self::Roll(seat, _)
             | Self::Reveal(seat, _) => Some(seat),
-            Self::Release(_) | Self::SetLevel(..) | Self::AskAll(_) | Self::Finish(_) => None,
+            Self::DrawToHand(seat, _)
+            | Self::Discard(seat, _)
+            | Self::Give(seat, ..)
+            | Self::AskToUse(seat, _) => Some(seat),
+            Self::Release(_)
+            | Self::SetLevel(..)
+            | Self::AskAll(_)
+            | Self::RollCommon(_)
+            | Self::Finish(_) => None,
         }
     }
 
@@ -68,7 +86,11 @@ impl Effect {
             | Self::ExtraTurn(_)
             | Self::Ask(_)
             | Self::AskAll(_)
-            | Self::Roll(..) => true,
+            | Self::AskToUse(..)
+            | Self::Roll(..)
+            | Self::RollCommon(_)
+            | Self::DrawToHand(..) => true,
+            Self::Discard(..) | Self::Give(..) => false,
             Self::Collect(..)
             | Self::Pay(..)
             | Self::Move(..)

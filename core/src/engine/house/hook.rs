@@ -4,7 +4,7 @@
 use arrayvec::ArrayVec;
 use derive_more::From;
 
-use crate::internal::engine::{Answers, Ask, Cause, Ending, Refusal};
+use crate::internal::engine::{Answers, Ask, Cause, Draft, Ending, Refusal};
 use crate::internal::nouns::{
     CardId, ChoiceId, DieId, Euro, ObjectId, OptionId, Seat, Set, Square,
 };
@@ -85,8 +85,8 @@ hooks! {
         OnBankrupt "on_bankrupt" (player: Seat, creditor: Option<Seat>),
         OnAnswer "on_answer" (player: Seat, option: (ChoiceId, OptionId), step: Ask),
         OnAnswers "on_answers" (answers: (ChoiceId, Answers), step: Ask),
-        OnUse "on_use" (player: Seat, option: (ChoiceId, OptionId)),
-        OnResult "on_result" (player: Seat, face: OwnFace),
+        OnUse "on_use" (player: Seat, how: ActionUse),
+        OnResult "on_result" (player: Option<Seat>, face: OwnFace),
     }
 }
 
@@ -108,8 +108,33 @@ pub(crate) enum Argument {
     Option(ChoiceId, OptionId),
     Answers(ChoiceId, Answers),
     Ask(Ask),
+    Draft(Draft),
     Ending(Ending),
     Players(Set<Seat>),
+}
+
+/// An action, and what it is used with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum ActionUse {
+    Option(ChoiceId, OptionId),
+    Arguments(Draft),
+}
+
+impl ActionUse {
+    pub fn action(self) -> ChoiceId {
+        match self {
+            Self::Option(action, _) | Self::Arguments(Draft { action, .. }) => action,
+        }
+    }
+}
+
+impl From<ActionUse> for Argument {
+    fn from(how: ActionUse) -> Self {
+        match how {
+            ActionUse::Option(action, option) => Self::Option(action, option),
+            ActionUse::Arguments(draft) => Self::Draft(draft),
+        }
+    }
 }
 
 /// The face of a rule's own die. The hook is not told which, for it belongs to that die.

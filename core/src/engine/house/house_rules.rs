@@ -5,8 +5,8 @@ use std::sync::Arc;
 use crate::Result;
 use crate::internal::engine::state::PlainStorage;
 use crate::internal::engine::{
-    Ask, Hook, Modifier, Outbox, Permission, Position, Reaction, Ruleset, StateView, Storage,
-    Verdict,
+    ArgumentPlan, Ask, Draft, Event, Hook, LogLine, Modifier, Outbox, Permission, Position,
+    Reaction, Ruleset, StateView, Storage, Verdict,
 };
 use crate::internal::nouns::{ChoiceId, OptionId, RuleId, Seat, Set};
 
@@ -95,6 +95,26 @@ pub(crate) trait HouseRules: Send + 'static {
     /// The options of an action that a player may use now.
     fn open_options(&self, _: ChoiceId, _: Seat, _: StateView) -> Result<Set<OptionId>> {
         Ok(Set::EMPTY)
+    }
+
+    /// Whether an action's `when` allows the arguments that `draft` has so far.
+    fn allows(&self, _: Seat, _: Draft, _: StateView) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Whether a choice's `when` allows this answer.
+    fn allows_answer(&self, _: Ask, _: OptionId, _: StateView) -> Result<bool> {
+        Ok(true)
+    }
+
+    /// The arguments that the author of an action advises, given those that `draft` has.
+    fn argument_advice(&self, _: Seat, _: Draft, _: StateView) -> Result<Option<ArgumentPlan>> {
+        Ok(None)
+    }
+
+    /// How the log is to tell an answer, a use or a roll.
+    fn log_line(&self, _: Event, _: StateView) -> Result<LogLine> {
+        Ok(LogLine::Usual)
     }
 
     /// The answer that the author of a question advises.

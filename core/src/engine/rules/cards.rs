@@ -1,18 +1,20 @@
 //! Doing what a card says (S6, R7 to R9, R13).
 
 use crate::Result;
-use crate::internal::edition::CardEffect;
+use crate::internal::edition::{CardEffect, CardManner};
 use crate::internal::engine::agenda::{EachDebts, Task};
 use crate::internal::engine::machine::{Engine, Next};
 use crate::internal::engine::{Cause, Debt, Event, HouseRules, Listener, Modifier};
-use crate::internal::nouns::{CardId, Euro, Party, Seat};
+use crate::internal::nouns::{CardId, Euro, Id, Party, Seat};
 
 impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     #[inline(always)]
     pub fn obey(&mut self, seat: Seat, card: CardId, held: u8) -> Result<Next> {
         let modifier = Modifier::CardAmount(seat, card);
+        let manner = self.ruleset.edition.manner(card);
         let owed = match self.ruleset.edition[card].effect {
-            _ if H::ANY && self.ruleset.edition.is_only_text(card) => Euro::ZERO,
+            _ if manner == CardManner::Kept => return self.keep(seat, card),
+            _ if H::ANY && manner == CardManner::Text => Euro::ZERO,
             CardEffect::Collect(sum) => -self.adjust(modifier, sum)?,
             CardEffect::Pay(sum) => self.adjust(modifier, sum)?,
             CardEffect::PayPerObject(sum) => self.adjust(modifier, sum)? * held.into(),
@@ -28,6 +30,9 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
                 });
             }
             CardEffect::Move(steps) => return self.walk(seat, steps.into()),
+            CardEffect::GoTo(destination) if manner == CardManner::Advance => {
+                return self.advance(seat, destination);
+            }
             CardEffect::GoTo(destination) => return self.jump(seat, destination),
             CardEffect::Skip(turns) => return self.detain(seat, turns),
         };
@@ -37,6 +42,17 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
             amount: owed,
             cause: Cause::Card,
         })
+    }
+
+    /// The player keeps the card, which stays out of its pile until a house rule discards it.
+    #[inline(never)]
+    fn keep(&mut self, seat: Seat, card: CardId) -> Result<Next> {
+        let edition = &self.ruleset.edition;
+        let deck = edition[card].deck;
+        if self.position.piles[deck.index()].take_out(&edition[deck], card, seat) {
+            self.emit(Event::Kept { seat, card });
+        }
+        Ok(Next::Agenda)
     }
 
     /// R8: separate debts, one at a time, in order of play.

@@ -152,6 +152,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
             self.later(Task::SellAll(debt));
             return self.sell(seat, object);
         }
+        self.discard_all(seat);
         let creditor = match debt.creditor.seat() {
             Some(creditor) if self.position.is_in(creditor) => creditor.into(),
             _ => Party::Bank,

@@ -5,7 +5,7 @@ use crate::internal::edition::Destination;
 use crate::internal::engine::agenda::{Journey, Landing, Task};
 use crate::internal::engine::machine::{Engine, Next};
 use crate::internal::engine::{Event, Hook, HouseRules, Listener};
-use crate::internal::nouns::{Seat, Square};
+use crate::internal::nouns::{Id, Seat, Square};
 
 impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     pub fn move_eurobank_pawn(&mut self, seat: Seat, steps: u8) {
@@ -39,17 +39,33 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     }
 
     pub fn jump(&mut self, seat: Seat, destination: Destination) -> Result<Next> {
+        let journey = self.put_pawn(seat, self.square_of(seat, destination));
+        self.later(Task::Arrive(journey));
+        Ok(Next::Agenda)
+    }
+
+    /// Walks forwards to `destination`. From the destination itself, that is a whole lap.
+    pub fn advance(&mut self, seat: Seat, destination: Destination) -> Result<Next> {
+        let squares = self.ruleset.edition.board.len();
+        let from = self.position.square(seat).index();
+        let to = self.square_of(seat, destination).index();
+        let steps = if to > from {
+            to - from
+        } else {
+            to + squares - from
+        };
+        self.walk(seat, steps as i64)
+    }
+
+    fn square_of(&self, seat: Seat, destination: Destination) -> Square {
         let from = self.position.square(seat);
-        let square = match destination {
+        match destination {
             Destination::Home => self.ruleset.edition[seat].home,
             Destination::Next(squares) => {
                 let ahead = squares.iter().find(|&square| square > from);
                 ahead.or(squares.iter().next()).unwrap_or(from)
             }
-        };
-        let journey = self.put_pawn(seat, square);
-        self.later(Task::Arrive(journey));
-        Ok(Next::Agenda)
+        }
     }
 
     #[inline(always)]

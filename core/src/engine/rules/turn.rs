@@ -31,10 +31,11 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     }
 
     /// S3: the big die moves the main pawn, and the small die the Eurobank pawn. R2 says which is
-    /// paid first.
+    /// paid first. An edition may move the main pawn by both dice.
     #[inline(always)]
     pub fn move_pawns(&mut self, seat: Seat, big: u8, small: u8) -> Result<Next> {
-        let steps = self.adjust(Modifier::Steps(seat, big, small), big.into())?;
+        let thrown = big + small * u8::from(self.ruleset.edition.moves_by_sum);
+        let steps = self.adjust(Modifier::Steps(seat, big, small), thrown.into())?;
         self.move_eurobank_pawn(seat, small);
         let journey = self.move_main_pawn(seat, steps);
         if self.ruleset.edition.rulings.eurobank_first {

@@ -132,9 +132,10 @@ impl Listener for EventCounts {
                 };
                 self.options[choice * OptionId::LIMIT + option] += 1;
             }
-            Event::RolledDie { die, .. } | Event::Dealt { secret: die, .. } => {
-                self.dice[die.index()] += 1
-            }
+            Event::Used { draft, .. } => self.options[draft.action.index() * OptionId::LIMIT] += 1,
+            Event::RolledDie { die, .. }
+            | Event::RolledCommonDie { die, .. }
+            | Event::Dealt { secret: die, .. } => self.dice[die.index()] += 1,
             Event::Paid { amount, cause, .. } => {
                 let amount = i128::from(amount.0);
                 self.money[cause.index()] += amount;

@@ -3,16 +3,17 @@
 //! A field that never changes is put in the table, where Luau reads it at full speed. The others
 //! are facts, which are looked up in the game of the call under way.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use mlua::{Error, Function, IntoLua, Lua, Result, Table, Value};
 
-use self::Field::{Changing, Fixed};
+use self::Field::{Changing, Computed, Fixed};
 use super::handles::{Handles, Ignored, close};
 use super::members::{
     CardField, GameField, ObjectField, PlayerField, Shape, SquareField, StepField,
 };
-use crate::internal::edition::TileKind;
+use crate::internal::edition::{CardManner, EffectKey, TileKind};
 use crate::internal::engine::{Choice, Move, Range, Ruleset, Scope, Step};
 use crate::internal::lua::runtime::{fact::Fact, sandbox::Sandbox};
 use crate::internal::lua::values::{FIELDS, Names, must_be};
@@ -22,9 +23,13 @@ use crate::internal::words::Word;
 enum Field {
     Fixed(Result<Value>),
     Changing(Fact),
+    /// It is made from several facts each time that it is read.
+    Computed(Computation),
 }
 
-type FieldReader<I, F> = fn(&Handles, &Lua, I, F) -> Field;
+type Computation = Box<dyn Fn(&Handles, &Lua) -> Result<Value> + Send>;
+
+type FieldReader<I, F> = fn(&Arc<Handles>, &Lua, I, F) -> Field;
 
 impl Handles {
     pub fn new(
@@ -53,6 +58,16 @@ impl Handles {
                 numbered(&choice.options).map(|(id, option)| (option.as_str(), id)),
             )
         };
+        let mut groups = BTreeMap::<&str, Vec<Table>>::new();
+        for (id, table) in numbered(&objects) {
+            if let Some(group) = edition.group(id) {
+                groups.entry(group).or_default().push(table.clone());
+            }
+        }
+        let groups: Vec<_> = groups
+            .iter()
+            .map(|(&id, members)| Ok((id, list(members)?)))
+            .collect::<Result<_>>()?;
         let handles = Arc::new(Self {
             ruleset: ruleset.clone(),
             host: sandbox.host.clone(),
@@ -63,7 +78,8 @@ impl Handles {
             objects: objects.into(),
             squares: squares.into(),
             cards: tables(edition.cards.len())?,
-            rules: lua.create_table()?,
+            rule_views: Default::default(),
+            groups: Names::new(lua, groups)?,
             step_keys: StepField::words()
                 .map(|key| lua.create_string(key))
                 .collect::<Result<_>>()?,
@@ -71,7 +87,6 @@ impl Handles {
             step_meta: meta(lua, &steps, |step| step.raw_get("kind"), index)?,
         });
         handles.add_methods(lua)?;
-        handles.add_rules(lua)?;
         handles.fill(
             lua,
             &handles.game,
@@ -106,7 +121,7 @@ impl Handles {
         Ok(handles)
     }
 
-    fn game_field(&self, lua: &Lua, _: Seat, field: GameField) -> Field {
+    fn game_field(self: &Arc<Self>, lua: &Lua, _: Seat, field: GameField) -> Field {
         let [players, _, objects] = &self.things;
         match field {
             GameField::Round => Changing(Fact::Round),
@@ -118,7 +133,7 @@ impl Handles {
         }
     }
 
-    fn player_field(&self, lua: &Lua, seat: Seat, field: PlayerField) -> Field {
+    fn player_field(self: &Arc<Self>, lua: &Lua, seat: Seat, field: PlayerField) -> Field {
         match field {
             PlayerField::Index => Fixed((seat.index() + 1).into_lua(lua)),
             PlayerField::Colour => Fixed(self.ruleset.edition[seat].id.as_str().into_lua(lua)),
@@ -130,12 +145,18 @@ impl Handles {
             PlayerField::Bankrupt => Changing(Fact::Bankrupt(seat)),
             PlayerField::Objects => Changing(Fact::Holdings(seat)),
             PlayerField::Next => Changing(Fact::Next(seat)),
+            PlayerField::Home => Fixed(self.square(self.ruleset.edition[seat].home).into_lua(lua)),
+            PlayerField::Hand => Computed(Box::new(move |handles, lua| handles.hand(lua, seat))),
+            PlayerField::HandSize => {
+                Computed(Box::new(move |handles, lua| handles.hand_size(lua, seat)))
+            }
+            PlayerField::Kept => Computed(Box::new(move |handles, lua| handles.kept(lua, seat))),
             PlayerField::Secrets => Fixed(self.secrets(lua, seat)),
             PlayerField::Vars => Fixed(self.vars(lua, self.rule, Scope::Player, seat.index())),
         }
     }
 
-    fn object_field(&self, lua: &Lua, id: ObjectId, field: ObjectField) -> Field {
+    fn object_field(self: &Arc<Self>, lua: &Lua, id: ObjectId, field: ObjectField) -> Field {
         let object = &self.ruleset.edition[id];
         match field {
             ObjectField::Index => Fixed((id.index() + 1).into_lua(lua)),
@@ -147,11 +168,15 @@ impl Handles {
             ObjectField::Square => Fixed(self.square(object.square).into_lua(lua)),
             ObjectField::Group => Fixed(self.ruleset.edition.group(id).into_lua(lua)),
             ObjectField::Levels => Fixed(object.levels.len().into_lua(lua)),
+            ObjectField::Costs => Fixed(frozen_list(
+                lua,
+                object.levels.iter().map(|level| level.cost.0),
+            )),
             ObjectField::Vars => Fixed(self.vars(lua, self.rule, Scope::Object, id.index())),
         }
     }
 
-    fn square_field(&self, lua: &Lua, square: Square, field: SquareField) -> Field {
+    fn square_field(self: &Arc<Self>, lua: &Lua, square: Square, field: SquareField) -> Field {
         let tile = &self.ruleset.edition[square];
         Fixed(match (field, tile.kind) {
             (SquareField::Index, _) => square.index().into_lua(lua),
@@ -165,8 +190,9 @@ impl Handles {
         })
     }
 
-    fn card_field(&self, lua: &Lua, id: CardId, field: CardField) -> Field {
+    fn card_field(self: &Arc<Self>, lua: &Lua, id: CardId, field: CardField) -> Field {
         let card = &self.ruleset.edition[id];
+        let manner = self.ruleset.edition.manner(id);
         Fixed(match field {
             CardField::Id => card.name.id.as_str().into_lua(lua),
             CardField::Deck => self.ruleset.edition[card.deck]
@@ -174,9 +200,14 @@ impl Handles {
                 .id
                 .as_str()
                 .into_lua(lua),
-            CardField::Effect if self.ruleset.edition.is_only_text(id) => "text".into_lua(lua),
-            CardField::Amount if self.ruleset.edition.is_only_text(id) => Ok(Value::Nil),
-            CardField::Effect => card.effect.parts().0.word().into_lua(lua),
+            CardField::Effect => match manner {
+                CardManner::Usual => card.effect.parts().0.word(),
+                CardManner::Text => "text",
+                CardManner::Kept => EffectKey::Keep.word(),
+                CardManner::Advance => EffectKey::AdvanceTo.word(),
+            }
+            .into_lua(lua),
+            CardField::Amount if manner != CardManner::Usual => Ok(Value::Nil),
             CardField::Amount => card.effect.parts().1.into_lua(lua),
         })
     }
@@ -192,7 +223,7 @@ impl Handles {
         step: &Step,
         moves: Table,
         range: Option<Range>,
-        advice: Option<Move>,
+        advice: Option<String>,
     ) -> Result<Table> {
         let table = lua.create_table_with_capacity(0, 5)?;
         for (&field, key) in StepField::ALL.iter().zip(&self.step_keys) {
@@ -203,7 +234,9 @@ impl Handles {
                 StepField::Amount => step.stake().1.map(i64::from).into_lua(lua),
                 StepField::Min => range.map(|range| range.min).into_lua(lua),
                 StepField::Max => range.map(|range| range.max).into_lua(lua),
-                StepField::Advice => advice.map(|play| self.ruleset.spell(play)).into_lua(lua),
+                StepField::Advice => advice.as_deref().into_lua(lua),
+                // Only a bot is asked for an argument, and it adds them itself.
+                StepField::Args => Ok(Value::Nil),
             }?;
             if !value.is_nil() {
                 table.raw_set(key, value)?;
@@ -214,7 +247,7 @@ impl Handles {
     }
 
     fn fill<'a, I: Id, F: Word>(
-        &self,
+        self: &Arc<Self>,
         lua: &Lua,
         tables: &[Table],
         shape: Shape,
@@ -224,13 +257,21 @@ impl Handles {
         let shared = shared_meta::<F>(lua, shape)?;
         for (id, table) in numbered(tables) {
             let mut facts = Vec::new();
+            let mut computed = Vec::new();
             for &field in F::ALL {
                 match read(self, lua, id, field) {
                     Fixed(value) => table.raw_set(field.word(), value?)?,
                     Changing(fact) => facts.push((field.word(), fact)),
+                    Computed(compute) => computed.push((field.word(), compute)),
                 }
             }
-            let index = self.index(lua, facts, move |key| shape.absent::<F>(key))?;
+            let computed = Names::new(lua, computed)?;
+            let handles = self.clone();
+            let otherwise = move |lua: &Lua, key: &Value| match computed.get(key) {
+                Some(compute) => compute(&handles, lua),
+                None => shape.absent::<F>(key),
+            };
+            let index = self.index(lua, facts, otherwise)?;
             let label = label(id).to_owned();
             close(
                 table,
@@ -239,6 +280,12 @@ impl Handles {
         }
         Ok(())
     }
+}
+
+fn frozen_list(lua: &Lua, numbers: impl Iterator<Item = i64>) -> Result<Value> {
+    let list = lua.create_sequence_from(numbers)?;
+    list.set_readonly(true);
+    Ok(Value::Table(list))
 }
 
 /// The metamethods that all things of a shape share. Luau compares two only if theirs are the same

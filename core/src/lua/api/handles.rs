@@ -1,10 +1,11 @@
 //! The game, players, objects, squares and cards as tables: made once for each script, and reused
 //! by every call.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use derive_more::Deref;
 use mlua::{Function, Lua, LuaString, Result, Table, Value};
+use rustc_hash::FxHashMap;
 
 use crate::internal::engine::Ruleset;
 use crate::internal::lua::runtime::raw::{self, Fields};
@@ -24,8 +25,10 @@ pub struct Handles {
     /// The players, the squares and the objects as Lua's lists.
     pub things: [Table; 3],
     pub cards: Vec<Table>,
-    /// By each rule's name, what `game:rule` gives.
-    pub rules: Table,
+    /// What the methods `rule` have given so far: by the rule, the scope and the holder.
+    pub rule_views: Mutex<FxHashMap<(RuleId, usize, usize), Table>>,
+    /// By the id of each group, the list of its objects.
+    pub groups: Names<Table>,
     pub step_keys: Vec<LuaString>,
     /// By choice.
     pub options: Vec<Names<OptionId>>,
@@ -60,7 +63,7 @@ impl Handles {
         &self,
         lua: &Lua,
         facts: impl IntoIterator<Item = (&'a str, Fact)>,
-        otherwise: impl Fn(&Value) -> Result<Value> + Send + 'static,
+        otherwise: impl Fn(&Lua, &Value) -> Result<Value> + Send + 'static,
     ) -> Result<Function> {
         let fields = Fields {
             host: self.host.clone(),
@@ -68,6 +71,11 @@ impl Handles {
             facts: Names::new(lua, facts)?,
         };
         raw::index(lua, fields, &self.things, otherwise)
+    }
+
+    pub fn read(&self, fact: Fact) -> Result<i64> {
+        let value = self.host.context().read(&self.ruleset, fact);
+        value.ok_or_else(|| mlua::Error::runtime("there is no game yet"))
     }
 
     pub fn game(&self) -> &Table {

@@ -27,13 +27,6 @@ pub fn bounds(hook: Hook) -> RangeInclusive<i64> {
 }
 
 impl Handles {
-    fn read(&self, fact: Fact) -> Result<i64> {
-        self.host
-            .context()
-            .read(&self.ruleset, fact)
-            .ok_or_else(|| Error::runtime("there is no game yet"))
-    }
-
     pub(super) fn can_buy(&self, seat: Seat, object: ObjectId) -> Result<bool> {
         self.through(Hook::CanBuy, seat, Some(object), None)
             .map(|forbidden| forbidden.is_none())

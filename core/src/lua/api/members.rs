@@ -13,25 +13,27 @@ words! {
     }
     pub enum GameMethod {
         Player "player", Object "object", Square "square", CanBuy "can_buy", Fee "fee", Price "price", Worth "worth",
-        Rule "rule", AskAll "ask_all", Finish "finish", Say "say",
+        Rule "rule", Group "group", Roll "roll", AskAll "ask_all", Finish "finish", Say "say",
     }
     pub enum PlayerField {
         Index "index", Colour "colour", Cash "cash", Worth "worth", Square "square", Eurobank "eurobank",
         Skips "skips", Bankrupt "bankrupt", Objects "objects", Next "next", Vars "vars", Secrets "secrets",
+        Home "home", Hand "hand", HandSize "hand_size", Kept "kept",
     }
     pub enum PlayerMethod {
         Collect "collect", Pay "pay", Move "move", GoTo "go_to", Draw "draw", Skip "skip", ExtraTurn "extra_turn",
-        Take "take", Ask "ask", Roll "roll", Reveal "reveal", Tell "tell",
+        Take "take", Ask "ask", Roll "roll", Reveal "reveal", Tell "tell", Discard "discard", Give "give", Rule "rule",
     }
     pub enum ObjectField {
         Index "index", Id "id", Price "price", Fee "fee", Level "level", Owner "owner", Square "square", Vars "vars",
-        Group "group", Levels "levels",
+        Group "group", Levels "levels", Costs "costs",
     }
-    pub enum ObjectMethod { Release "release", SetLevel "set_level" }
+    pub enum ObjectMethod { Release "release", SetLevel "set_level", Rule "rule" }
     pub enum SquareField { Index "index", Id "id", Kind "kind", Object "object" }
     pub enum CardField { Id "id", Deck "deck", Effect "effect", Amount "amount" }
     pub enum StepField {
         Kind "kind", Moves "moves", Object "object", Amount "amount", Advice "advice", Min "min", Max "max",
+        Args "args",
     }
 }
 

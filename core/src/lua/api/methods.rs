@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use mlua::{Error, FromLuaMulti, IntoLua, IntoLuaMulti, Lua, Result, Value, Variadic};
+use mlua::{Error, FromLuaMulti, IntoLua, IntoLuaMulti, Lua, MultiValue, Result, Value, Variadic};
 
 use super::handles::{Handles, Things};
 use super::members::{GameMethod, ObjectMethod, PlayerMethod, Shape};
 use super::texts::text;
 use crate::internal::edition::{Edition, MAX_STEPS, Object};
-use crate::internal::engine::{Effect, MAX_WAITING};
-use crate::internal::lua::values::{self, position, rounded, string, sum};
-use crate::internal::nouns::{DeckId, Id, ObjectId, Party, Seat, Square};
+use crate::internal::engine::{Effect, MAX_WAITING, Scope};
+use crate::internal::lua::values::{self, no_such, position, rounded, string, sum};
+use crate::internal::nouns::{Id, ObjectId, Party, Seat, Square};
 use crate::internal::words::Word;
 
 impl Handles {
@@ -40,7 +40,7 @@ impl Handles {
         lua: &Lua,
         shape: Shape,
         owners: fn(&Self) -> &Things,
-        call: fn(&Self, &Lua, I, M, &A) -> Result<R>,
+        call: fn(&Arc<Self>, &Lua, I, M, &A) -> Result<R>,
     ) -> Result<()> {
         for &method in M::ALL {
             let handles = self.clone();
@@ -75,7 +75,7 @@ impl Handles {
     }
 
     fn game_method(
-        &self,
+        self: &Arc<Self>,
         lua: &Lua,
         _: Seat,
         method: GameMethod,
@@ -85,6 +85,11 @@ impl Handles {
         let edition = &self.ruleset.edition;
         let [first, second] = [0, 1].map(|index| all.get(index).unwrap_or(&Value::Nil));
         match method {
+            // An action's argument is the player or the object itself, where an option is its id.
+            GameMethod::Player if self.players.find::<Seat>(first).is_some() => Ok(first.clone()),
+            GameMethod::Object if self.objects.find::<ObjectId>(first).is_some() => {
+                Ok(first.clone())
+            }
             GameMethod::Player => {
                 let colours = ruleset.seats().map(|seat| edition[seat].id.as_str());
                 let index = position(&string(first, "the colour")?, "player", colours)?;
@@ -130,7 +135,21 @@ impl Handles {
             GameMethod::Worth => self
                 .worth(self.seat_of(first, "whose worth it is")?)?
                 .into_lua(lua),
-            GameMethod::Rule => self.rules.raw_get(string(first, "the rule's name")?),
+            GameMethod::Rule => self.rule_view(lua, first, Scope::Game, 0),
+            GameMethod::Group => match self.groups.get(first) {
+                Some(members) => members.into_lua(lua),
+                // An object that is in no group has nil for one.
+                None if first.is_nil() => lua.create_table().map(Value::Table),
+                None => Err(no_such(
+                    "group",
+                    first,
+                    self.groups.names().map(|id| id.to_string_lossy()),
+                )),
+            },
+            GameMethod::Roll => {
+                self.queue(Effect::RollCommon(self.die(first, false)?))?;
+                Ok(Value::Nil)
+            }
             GameMethod::AskAll => {
                 self.queue(Effect::AskAll(self.ask(None, first, second)?))?;
                 Ok(Value::Nil)
@@ -150,14 +169,14 @@ impl Handles {
     }
 
     fn player_method(
-        &self,
-        _: &Lua,
+        self: &Arc<Self>,
+        lua: &Lua,
         seat: Seat,
         method: PlayerMethod,
         (first, second): &(Value, Value),
-    ) -> Result<()> {
+    ) -> Result<MultiValue> {
         let edition = &self.ruleset.edition;
-        self.queue(match method {
+        let effect = match method {
             PlayerMethod::Collect
                 if self.host.library > 1
                     && second.is_table()
@@ -183,35 +202,46 @@ impl Handles {
                 Edition::destination(&edition.board, &string(first, "the id")?)
                     .map_err(Error::runtime)?,
             ),
-            PlayerMethod::Draw => {
-                let decks = edition.decks.iter().map(|deck| deck.name.id.as_str());
-                Effect::Draw(
-                    seat,
-                    DeckId::at(position(&string(first, "the deck")?, "deck", decks)?),
-                )
-            }
+            PlayerMethod::Draw => self.draw(seat, first)?,
+            PlayerMethod::Discard => Effect::Discard(seat, self.card_of(seat, first)?),
+            PlayerMethod::Give => Effect::Give(
+                seat,
+                self.card_of(seat, first)?,
+                self.seat_of(second, "who gets the card")?,
+            ),
             PlayerMethod::Skip => Effect::Skip(
                 seat,
                 rounded(first, "the number of turns", 0..=1_000_000)? as u32,
             ),
             PlayerMethod::ExtraTurn => Effect::ExtraTurn(seat),
             PlayerMethod::Take => Effect::Take(seat, self.object_of(first, "what is taken")?),
-            PlayerMethod::Ask => Effect::Ask(self.ask(Some(seat), first, second)?),
+            PlayerMethod::Ask => self.ask_player(seat, first, second)?,
             PlayerMethod::Roll => Effect::Roll(seat, self.die(first, false)?),
             PlayerMethod::Reveal => Effect::Reveal(seat, self.die(first, true)?),
-            PlayerMethod::Tell => return self.say(Some(seat), first),
-        })
+            PlayerMethod::Tell => return self.say(Some(seat), first).map(|()| MultiValue::new()),
+            PlayerMethod::Rule => {
+                return self
+                    .rule_view(lua, first, Scope::Player, seat.index())?
+                    .into_lua_multi(lua);
+            }
+        };
+        self.queue(effect).map(|()| MultiValue::new())
     }
 
     fn object_method(
-        &self,
-        _: &Lua,
+        self: &Arc<Self>,
+        lua: &Lua,
         object: ObjectId,
         method: ObjectMethod,
         first: &Value,
-    ) -> Result<()> {
+    ) -> Result<MultiValue> {
         let Object { name, levels, .. } = &self.ruleset.edition[object];
-        self.queue(match method {
+        let effect = match method {
+            ObjectMethod::Rule => {
+                return self
+                    .rule_view(lua, first, Scope::Object, object.index())?
+                    .into_lua_multi(lua);
+            }
             ObjectMethod::Release => Effect::Release(object),
             ObjectMethod::SetLevel => {
                 let level = values::whole(
@@ -221,6 +251,7 @@ impl Handles {
                 )?;
                 Effect::SetLevel(object, level as u8)
             }
-        })
+        };
+        self.queue(effect).map(|()| MultiValue::new())
     }
 }

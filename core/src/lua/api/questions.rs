@@ -3,7 +3,7 @@
 use mlua::{Error, Result, Value};
 
 use super::handles::Handles;
-use crate::internal::engine::{Ask, Form, MAX_NUMBER, Question};
+use crate::internal::engine::{Ask, Effect, Form, MAX_NUMBER, Question};
 use crate::internal::lua::values::{must_be, number, string, sum};
 use crate::internal::nouns::{ChoiceId, DieId, Id, RuleId, Seat, Set, numbered};
 use crate::internal::suggest::Unknown;
@@ -40,11 +40,33 @@ impl Handles {
         )
     }
 
+    /// `player:ask`, which names a choice, or else an action whose arguments are to be asked.
+    pub(super) fn ask_player(&self, seat: Seat, name: &Value, details: &Value) -> Result<Effect> {
+        let no_choice = match self.ask(Some(seat), name, details) {
+            Ok(ask) => return Ok(Effect::Ask(ask)),
+            Err(error) => error,
+        };
+        let ruleset = &self.ruleset;
+        let actions = numbered(&ruleset.choices).filter(|&(id, _)| ruleset.takes_arguments(id));
+        match self.own(
+            name,
+            "action",
+            actions.map(|(id, action)| (id, &action.name, action.rule)),
+        ) {
+            Ok(action) if details.is_nil() => Ok(Effect::AskToUse(seat, action)),
+            Ok(_) => Err(Error::runtime(
+                "an action is asked by its name alone; its `when` narrows the arguments",
+            )),
+            Err(_) => Err(no_choice),
+        }
+    }
+
     /// A question to one player, or with none to all.
     pub(super) fn ask(&self, seat: Option<Seat>, name: &Value, details: &Value) -> Result<Ask> {
         let ruleset = &self.ruleset;
         let choices = numbered(&ruleset.choices)
-            .filter(|&(id, _)| matches!(ruleset.form(id), Form::Listed | Form::Range(_)));
+            .filter(|&(id, _)| matches!(ruleset.form(id), Form::Listed | Form::Range(_)))
+            .filter(|&(id, _)| ruleset.argument(id).is_none());
         let choice: ChoiceId = self.own(
             name,
             "choice",

@@ -2,7 +2,9 @@
 
 use super::members::{GameMethod, ObjectMethod, PlayerMethod};
 use crate::internal::edition::Destination;
-use crate::internal::engine::{Ask, Effect, Form, Ruleset, Scope};
+use crate::internal::engine::{
+    Ask, Effect, Form, Ruleset, Scope, ValueKind, VariableKey, named_by_value,
+};
 use crate::internal::nouns::{Id, ObjectId, Seat};
 use crate::internal::words::Word;
 
@@ -59,14 +61,22 @@ impl Writer<'_> {
             Scope::Player => self.player(Seat::at(slot - variable.slot)),
             Scope::Object => self.object(ObjectId::at(slot - variable.slot)),
         };
-        let value = if variable.boolean {
-            (value != 0).to_string()
-        } else {
-            value.to_string()
+        let value = match variable.kind {
+            ValueKind::Number => value.to_string(),
+            ValueKind::Flag => (value != 0).to_string(),
+            ValueKind::Player => {
+                named_by_value(value).map_or("nil".into(), |seat| self.player(seat))
+            }
+            ValueKind::Object => named_by_value(value).map_or("nil".into(), |id| self.object(id)),
         };
+        let subscript = |key: &VariableKey| match key {
+            VariableKey::Place(place) => format!("[{place}]"),
+            _ => format!("[{}]", quoted(&key.word(self.0))),
+        };
+        let keys: String = variable.path[1..].iter().map(subscript).collect();
         Some(format!(
-            "{holder}.vars[{}] = {value}",
-            quoted(&variable.name)
+            "{holder}.vars[{}]{keys} = {value}",
+            quoted(&variable.root_name(self.0))
         ))
     }
 
@@ -96,6 +106,16 @@ impl Writer<'_> {
                 return call(&self.object(id), ObjectMethod::SetLevel, &level.to_string());
             }
             Effect::Roll(_, die) => (PlayerMethod::Roll, quoted(&self.0[die].name)),
+            Effect::RollCommon(die) => {
+                return call("game", GameMethod::Roll, &quoted(&self.0[die].name));
+            }
+            Effect::DrawToHand(_, deck) => (PlayerMethod::Draw, quoted(&self.0[deck].name)),
+            Effect::Discard(_, card) => (PlayerMethod::Discard, quoted(self.0.card_id(card))),
+            Effect::Give(_, card, to) => (
+                PlayerMethod::Give,
+                format!("{}, {}", quoted(self.0.card_id(card)), self.player(to)),
+            ),
+            Effect::AskToUse(_, action) => (PlayerMethod::Ask, quoted(&self.0[action].name)),
             Effect::Release(object) => {
                 return call(&self.object(object), ObjectMethod::Release, "");
             }

@@ -58,10 +58,20 @@ impl Printer {
                 .iter()
                 .map(|&field| field.into())
                 .collect(),
-            None if kind == "vars" => table
-                .metatable()
-                .map_or(Ok(None), |meta| meta.raw_get(FIELDS))?
-                .unwrap_or_default(),
+            None if kind == "vars" => {
+                let keys: Vec<Value> = table
+                    .metatable()
+                    .map_or(Ok(None), |meta| meta.raw_get(FIELDS))?
+                    .unwrap_or_default();
+                if keys.first().is_some_and(Value::is_integer) {
+                    let items = keys
+                        .iter()
+                        .map(|place| self.value(&table.get(place)?, depth + 1));
+                    return Ok(braced(&items.collect::<Result<Vec<_>>>()?, depth));
+                }
+                // A player's entry is shown, and read, by its colour.
+                keys.iter().map(Value::to_string).collect::<Result<_>>()?
+            }
             None => return self.plain(table, depth),
         };
         let entries = names

@@ -1,4 +1,4 @@
-//! `vars` and `params` as a script sees them.
+//! `vars`, `secrets` and `params` as a script sees them: its own, and those of other rules.
 
 use std::sync::Arc;
 
@@ -6,16 +6,12 @@ use mlua::{IntoLua, Lua, Result, Table, Value};
 use serde_json::Value as Json;
 
 use super::handles::{Handles, Ignored, close};
-use crate::internal::engine::{MAX_NUMBER, Scope};
+use super::variable_tables::VariableScope;
+use crate::internal::engine::Scope;
 use crate::internal::lua::runtime::fact::Fact;
-use crate::internal::lua::values::{self, FIELDS, Names, must_be, no_such};
-use crate::internal::nouns::{RuleId, Seat, numbered};
-
-struct Slot {
-    name: String,
-    at: u8,
-    boolean: bool,
-}
+use crate::internal::lua::values::{FIELDS, no_such, string};
+use crate::internal::nouns::{RuleId, Seat, find, numbered};
+use crate::internal::parallel::lock;
 
 impl Handles {
     /// A rule knows its own variables and parameters by their own names; anyone else knows all as
@@ -42,7 +38,7 @@ impl Handles {
         )])?;
         meta.raw_set(
             "__index",
-            self.index(lua, facts, move |key| Err(no_such(what, key, &names)))?,
+            self.index(lua, facts, move |_, key| Err(no_such(what, key, &names)))?,
         )?;
         meta.raw_set("__metatable", "vars")?;
         Ok(meta)
@@ -50,98 +46,64 @@ impl Handles {
 
     /// The variables of the game, or of one player or object.
     pub(super) fn vars(
-        &self,
+        self: &Arc<Self>,
         lua: &Lua,
         of: Option<RuleId>,
         scope: Scope,
         holder: usize,
     ) -> Result<Value> {
-        let slots = self.ruleset.variables_of(scope).filter_map(|variable| {
-            let name = self.known_as(of, variable.rule, &variable.name)?;
-            Some((
-                name,
-                Slot {
-                    name: name.into(),
-                    at: (variable.slot + holder) as u8,
-                    boolean: variable.boolean,
-                },
-            ))
-        });
-        let slots = Vec::from_iter(slots);
-        let what = [
-            "variable in `vars`",
-            "variable in `player_vars`",
-            "variable in `object_vars`",
-        ][scope as usize];
-        let fact = |slot: &Slot| {
-            if slot.boolean {
-                Fact::Flag(slot.at)
-            } else {
-                Fact::Number(slot.at)
+        let mut variables = Vec::new();
+        for values in self.ruleset.whole_variables(scope) {
+            if let Some(name) =
+                self.known_as(of, values[0].rule, &values[0].root_name(&self.ruleset))
+            {
+                variables.push((name.to_owned(), values));
             }
+        }
+        let what = match scope {
+            Scope::Game => "variable in `vars`",
+            Scope::Player => "variable in `player_vars`",
+            Scope::Object => "variable in `object_vars`",
         };
-        let meta = self.reader(
-            lua,
-            what,
-            slots
-                .iter()
-                .map(|(name, slot)| (*name, fact(slot)))
-                .collect(),
-        )?;
-
-        let slots = Arc::new(Names::new(lua, slots)?);
-        let known = slots.clone();
-        let host = self.host.clone();
-        let is_own = of == self.rule;
-        let write = move |_: &Lua, (_, key, value): (Ignored, Value, Value)| {
-            let slot = known.get(&key).ok_or_else(|| {
-                no_such(what, &key, known.names().map(|name| name.to_string_lossy()))
-            })?;
-            let mut context = host.context();
-            context.may("write a variable")?;
-            if !is_own {
-                return Err(mlua::Error::runtime(
-                    "another rule's variables can only be read",
-                ));
-            }
-            let value = match (slot.boolean, &value) {
-                (true, Value::Boolean(flag)) => (*flag).into(),
-                (true, _) => return Err(must_be(&slot.name, "true or false", &value)),
-                (false, _) => values::whole(&value, &slot.name, -MAX_NUMBER..=MAX_NUMBER)?,
-            };
-            context.write(slot.at, value);
-            Ok(())
+        let scope = VariableScope {
+            holder,
+            is_own: of == self.rule,
         };
-        meta.raw_set("__newindex", lua.create_function(write)?)?;
-
-        // This is how version 1 of the library asks for them.
-        meta.raw_set(
-            "__call",
-            lua.create_function(move |lua, ()| lua.create_sequence_from(slots.names()))?,
-        )?;
-        let table = lua.create_table()?;
-        close(&table, meta)?;
-        Ok(Value::Table(table))
+        self.variable_table(lua, what, &variables, scope)
+            .map(Value::Table)
     }
 
-    /// Fills in what `game:rule` gives.
-    pub(super) fn add_rules(&self, lua: &Lua) -> Result<()> {
-        for (id, rule) in numbered::<RuleId, _>(&self.ruleset.rules) {
-            let parts = [
-                ("vars", self.vars(lua, Some(id), Scope::Game, 0)?),
-                ("params", self.params(lua, Some(id))?),
-            ];
-            let lacks = |_: &Lua, (_, key): (Ignored, Value)| {
-                Err::<(), _>(no_such("field of a rule", &key, ["vars", "params"]))
-            };
-            let table = lua.create_table_from(parts)?;
-            close(
-                &table,
-                lua.create_table_from([("__index", lua.create_function(lacks)?)])?,
-            )?;
-            self.rules.raw_set(rule.name.as_str(), table)?;
+    /// What `game:rule`, `player:rule` and `object:rule` give: a rule's parameters, and its
+    /// variables for that holder. Each is made when it is first asked for.
+    pub(super) fn rule_view(
+        self: &Arc<Self>,
+        lua: &Lua,
+        name: &Value,
+        scope: Scope,
+        holder: usize,
+    ) -> Result<Value> {
+        let name = string(name, "the rule's name")?;
+        let Some(rule) = find(&self.ruleset.rules, |rule| rule.name == name) else {
+            return Ok(Value::Nil);
+        };
+        let key = (rule, scope as usize, holder);
+        if let Some(table) = lock(&self.rule_views).get(&key) {
+            return table.into_lua(lua);
         }
-        Ok(())
+        let parts = [
+            ("vars", self.vars(lua, Some(rule), scope, holder)?),
+            ("params", self.params(lua, Some(rule))?),
+        ];
+        let lacks = |_: &Lua, (_, key): (Ignored, Value)| {
+            Err::<(), _>(no_such("field of a rule", &key, ["vars", "params"]))
+        };
+        let table = lua.create_table_from(parts)?;
+        close(
+            &table,
+            lua.create_table_from([("__index", lua.create_function(lacks)?)])?,
+        )?;
+        lock(&self.rule_views).insert(key, table.clone());
+        Ok(Value::Table(table))
     }
 
     /// A rule reads its own secrets, whoever holds them. Anyone else reads all that the player to

@@ -1,4 +1,5 @@
-//! Reading what a rule's table declares: parameters, variables, hooks, choices and dice.
+//! Reading what a rule's table declares: its parameters and hooks here, and the rest in the files
+//! beside this one.
 
 use std::sync::Arc;
 
@@ -7,15 +8,17 @@ use serde_json::{Map, Value as Json};
 
 use super::analysis::Analysis;
 use super::entry::Entry;
-use super::steps;
+use super::variables::variable;
+use super::{actions, decks, steps, wording};
 use crate::internal::document::Document;
-use crate::internal::engine::{Hook, MAX_NUMBER, Rule, Ruleset, Scope, Text, Variable};
+use crate::internal::engine::{Hook, Rule, Ruleset, Scope, Text};
 use crate::internal::lua::runtime::sandbox::Sandbox;
 use crate::internal::lua::{Script, ScriptKind, values};
 use crate::internal::nouns::{Id, RuleId};
 use crate::internal::words::Word;
 use crate::{Error, Fault, Result, phrase};
 
+pub const PARAMETER_KEYS: [&str; 2] = ["default", "about"];
 const SCOPES: [(&str, Scope); 3] = [
     ("vars", Scope::Game),
     ("player_vars", Scope::Player),
@@ -81,7 +84,9 @@ pub fn rule_keys() -> Vec<&'static str> {
     hooks()
         .map(Hook::word)
         .chain(SCOPES.map(|(key, _)| key))
-        .chain(["params", "players", "choices", "actions", "dice", "secrets"])
+        .chain([
+            "params", "players", "choices", "actions", "dice", "secrets", "decks", "words",
+        ])
         .collect()
 }
 
@@ -106,10 +111,11 @@ pub fn declare_rule(ruleset: &mut Ruleset, script: &Script, table: &Table) -> Re
             ),
         ));
     }
+    let params = params(ruleset, rule, &root)?;
     ruleset.rules.push(Rule {
         name: script.name().into(),
         about: about.english(&ruleset.edition),
-        params: params(&root)?,
+        params,
     });
     ruleset.abouts.push(about);
     for hook in hooks() {
@@ -123,11 +129,14 @@ pub fn declare_rule(ruleset: &mut Ruleset, script: &Script, table: &Table) -> Re
             variable(ruleset, rule, scope, &entry)?;
         }
     }
+    for entry in root.named("decks")? {
+        decks::deck(ruleset, rule, &entry)?;
+    }
     for entry in root.named("choices")? {
         steps::choice(ruleset, rule, &entry)?;
     }
     for entry in root.named("actions")? {
-        steps::action(ruleset, rule, &entry)?;
+        actions::action(ruleset, rule, &entry)?;
     }
     for entry in root.named("dice")? {
         steps::die(ruleset, rule, &entry)?;
@@ -135,7 +144,7 @@ pub fn declare_rule(ruleset: &mut Ruleset, script: &Script, table: &Table) -> Re
     for entry in root.named("secrets")? {
         steps::secret(ruleset, rule, &entry)?;
     }
-    Ok(())
+    wording::words(ruleset, rule, &root)
 }
 
 fn tables(root: &Entry) -> Result<Vec<usize>> {
@@ -154,41 +163,34 @@ fn tables(root: &Entry) -> Result<Vec<usize>> {
     })
 }
 
-fn params(root: &Entry) -> Result<Map<String, Json>> {
-    let default = |entry: &Entry| match &entry.value {
+/// The default of a parameter, which may stand alone or in a table with its description.
+fn default_of(param: &Entry) -> Result<Json> {
+    let described = param.get("default");
+    let entry = described.as_ref().unwrap_or(param);
+    match &entry.value {
         Value::Boolean(flag) => Ok(Json::from(*flag)),
         Value::Integer(number) => Ok(Json::from(*number)),
         Value::Number(number) if number.is_finite() => Ok(Json::from(*number)),
         Value::String(text) => Ok(Json::from(text.to_string_lossy())),
+        Value::Table(_) if described.is_none() => Err(entry.must_be(
+            "a number, a boolean or a string, alone or as the `default` beside an `about`",
+        )),
         _ => Err(entry.must_be("a number, a boolean or a string")),
-    };
-    root.named("params")?
-        .iter()
-        .map(|entry| Ok((entry.key().into(), default(entry)?)))
-        .collect()
+    }
 }
 
-fn variable(ruleset: &mut Ruleset, rule: RuleId, scope: Scope, entry: &Entry) -> Result<()> {
-    let first = match entry.value {
-        Value::Boolean(flag) => flag.into(),
-        Value::Integer(number) if (-MAX_NUMBER..=MAX_NUMBER).contains(&number) => number,
-        _ => return Err(entry.must_be("a whole number or a boolean")),
-    };
-    let name = format!("{}.{}", ruleset[rule].name, entry.key());
-    if ruleset.variables.iter().any(|other| other.name == name) {
-        return Err(entry.error(format!(
-            "`{}` is already the name of one of the rule's variables",
-            entry.key()
-        )));
+fn params(ruleset: &mut Ruleset, rule: RuleId, root: &Entry) -> Result<Map<String, Json>> {
+    let mut defaults = Map::new();
+    for param in root.named("params")? {
+        defaults.insert(param.key().into(), default_of(&param)?);
+        if param.value.is_table() {
+            param.check_table(&PARAMETER_KEYS)?;
+            let about = param.need("about")?.text()?;
+            ruleset
+                .wording
+                .descriptions
+                .insert((rule, param.key().into()), about);
+        }
     }
-    let slot = ruleset.reserve(scope).map_err(|limit| entry.error(limit))?;
-    ruleset.variables.push(Variable {
-        rule,
-        name,
-        scope,
-        boolean: entry.value.is_boolean(),
-        first,
-        slot,
-    });
-    Ok(())
+    Ok(defaults)
 }

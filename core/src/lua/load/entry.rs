@@ -69,6 +69,33 @@ impl<'a> Entry<'a> {
         }
     }
 
+    /// The items of this list, each under its place as its key.
+    pub fn items(&self) -> Result<Vec<Self>> {
+        let list = self
+            .value
+            .as_table()
+            .ok_or_else(|| self.must_be("a list"))?;
+        self.read(|_, what| values::gapless(list, what))?;
+        let items = (1..).zip(list.sequence_values().flatten());
+        Ok(items
+            .map(|(place, item): (usize, _)| self.child(&place.to_string(), item))
+            .collect())
+    }
+
+    /// The entries of a table whose keys are words or whole numbers.
+    pub fn entries_by_word(&self) -> Result<Vec<Self>> {
+        let table = self
+            .value
+            .as_table()
+            .ok_or_else(|| self.must_be("a table"))?;
+        let mut entries = Vec::new();
+        for (key, value) in table.pairs::<Value, Value>().flatten() {
+            entries.push(self.child(&self.read(|_, _| values::word(&key))?, value));
+        }
+        entries.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(entries)
+    }
+
     /// The entries of the table at `key`, each named by a word.
     pub fn named(&self, key: &str) -> Result<Vec<Self>> {
         let entries = self

@@ -1,19 +1,24 @@
-//! Reading the steps that a rule adds: choices, actions, dice and secrets.
+//! Reading the steps that a rule adds: choices, dice and secrets. Actions are in `actions.rs`.
 
 use mlua::Value;
 
+use super::decks::card_ids;
 use super::entry::Entry;
+use super::wording::{self, AMOUNT, ANSWER, OBJECT, PLAYER};
 use crate::Result;
 use crate::internal::document::Document;
 use crate::internal::engine::{
-    Choice, Die, Form, MAX_ACTIONS, MAX_RUNGS, MAX_SUM, MAX_USES, Range, Ruleset, Scope, Secret,
+    Choice, Die, Form, MAX_RUNGS, MAX_SUM, Range, Ruleset, Scope, Secret,
 };
 use crate::internal::lua::values;
-use crate::internal::nouns::{ChoiceId, DieId, Id, OptionId, RuleId};
+use crate::internal::nouns::{ChoiceId, DieId, Id, OptionId, RuleId, numbered};
 use crate::internal::suggest::Unknown;
-use crate::internal::words::{ACT, CommandWord, EXIT, StepKind, Verb, Word};
+use crate::internal::words::{CommandWord, EXIT, StepKind, Verb, Word};
 
-pub const CHOICE_KEYS: [&str; 6] = [
+pub const CHOICE_KEYS: [&str; 9] = [
+    "when",
+    "labels",
+    "log",
     "options",
     "range",
     "prompt",
@@ -21,13 +26,17 @@ pub const CHOICE_KEYS: [&str; 6] = [
     "on_answer",
     "on_answers",
 ];
-pub const ACTION_KEYS: [&str; 5] = ["options", "limit", "when", "on_use", "advice"];
-pub const DIE_KEYS: [&str; 2] = ["sides", "on_result"];
+pub const DIE_KEYS: [&str; 3] = ["sides", "on_result", "log"];
 const MAX_NUMBERS: i64 = 1_000_000;
 const MAX_SIDES: i64 = 100;
 
 /// The name of a new step. Fails if the name is taken, or if `count` steps already fill `limit`.
-fn step_name(ruleset: &Ruleset, entry: &Entry, count: usize, limit: usize) -> Result<String> {
+pub(super) fn step_name(
+    ruleset: &Ruleset,
+    entry: &Entry,
+    count: usize,
+    limit: usize,
+) -> Result<String> {
     let name = entry.key();
     let lower = name.to_lowercase();
 
@@ -42,10 +51,18 @@ fn step_name(ruleset: &Ruleset, entry: &Entry, count: usize, limit: usize) -> Re
         )));
     }
 
-    let choices = ruleset
-        .choices
-        .iter()
-        .map(|choice| (&choice.name, choice.rule));
+    // An action with arguments is no step, and its move is its name alone. So it may share that name
+    // with another rule's choice.
+    let is_choice = entry.path[0] == "choices";
+    let takes_arguments = entry.path[0] == "actions" && entry.get("args").is_some();
+    let may_share_with = |id: ChoiceId| match ruleset.form(id) {
+        _ if ruleset[id].rule.index() + 1 == ruleset.rules.len() => false,
+        Form::Action(_) => is_choice && ruleset.takes_arguments(id),
+        _ => takes_arguments,
+    };
+    let choices = numbered(&ruleset.choices)
+        .filter(|&(id, _)| !may_share_with(id))
+        .map(|(_, choice)| (&choice.name, choice.rule));
     let dice = ruleset.dice.iter().map(|die| (&die.name, die.rule));
     if let Some((_, rule)) = choices
         .chain(dice)
@@ -73,16 +90,20 @@ pub fn choice(ruleset: &mut Ruleset, rule: RuleId, entry: &Entry) -> Result<()> 
         (Some(range), Some(_)) => {
             return Err(range.error("a choice has `options` or a `range`, not both"));
         }
-        (Some(entry), None) => {
-            let range = range(&entry)?;
-            let rungs = MAX_RUNGS.min(((range.max - range.min) / range.step) as usize + 1);
-            (
-                (1..=rungs).map(|rung| format!("#{rung}")).collect(),
-                Form::Range(range),
-            )
-        }
-        (None, _) => (options(ruleset, &entry.need("options")?)?, Form::Listed),
+        (Some(entry), None) => rungs(&entry)?,
+        (None, _) => (
+            options(ruleset, rule, &entry.need("options")?)?,
+            Form::Listed,
+        ),
     };
+    let is_conditional =
+        entry
+            .optional("when", |when| match form {
+                Form::Range(_) => Err(when
+                    .error("a range has no `when`; narrow it with the `min` and `max` of `ask`")),
+                _ => when.function(),
+            })?
+            .is_some();
     let is_sealable = entry
         .optional("on_answers", |hook| hook.function())?
         .is_some();
@@ -112,7 +133,18 @@ pub fn choice(ruleset: &mut Ruleset, rule: RuleId, entry: &Entry) -> Result<()> 
     if is_sealable {
         ruleset.sealable.insert(id);
     }
-    Ok(())
+    if is_conditional {
+        ruleset.conditional.insert(id);
+    }
+    wording::labels(ruleset, id, entry)?;
+    wording::check_log(ruleset, id, entry, &[PLAYER, ANSWER, OBJECT, AMOUNT])
+}
+
+/// Reads a range. Returns its rungs as options, and its form.
+pub(super) fn rungs(entry: &Entry) -> Result<(Vec<String>, Form)> {
+    let range = range(entry)?;
+    let rungs = (1..=MAX_RUNGS.min(range.count())).map(|rung| format!("#{rung}"));
+    Ok((rungs.collect(), Form::Range(range)))
 }
 
 fn range(entry: &Entry) -> Result<Range> {
@@ -133,66 +165,8 @@ fn range(entry: &Entry) -> Result<Range> {
     Ok(Range { min, max, step })
 }
 
-pub fn action(ruleset: &mut Ruleset, rule: RuleId, entry: &Entry) -> Result<()> {
-    step_name(ruleset, entry, ruleset.actions().count(), MAX_ACTIONS)?;
-    let name = step_name(ruleset, entry, ruleset.choices.len(), ChoiceId::LIMIT)?;
-    entry.check_table(&ACTION_KEYS)?;
-    let given = entry.need("options")?;
-    let mut options = options(ruleset, &given)?;
-    if given.value.is_string() {
-        // The sets "objects" and "players" begin with `pass`, but the step `act` has its own.
-        options.remove(0);
-    }
-    entry.need("on_use")?.function()?;
-    entry.optional("when", |when| when.function())?;
-    entry.optional("advice", |advice| advice.function())?;
-    let limit = entry
-        .optional("limit", |limit| limit.whole(1..=MAX_USES.into()))?
-        .map_or(MAX_USES, |limit| limit as u8);
-    ruleset.add_choice(
-        Choice {
-            rule,
-            name,
-            options,
-        },
-        Form::Action(limit),
-    );
-    Ok(())
-}
-
-/// Adds the step at which actions are used, once all the rules are in, if any has one.
-pub fn add_act(ruleset: &mut Ruleset) -> Result<(), String> {
-    let Some(rule) = ruleset
-        .actions()
-        .next()
-        .map(|(action, _)| ruleset[action].rule)
-    else {
-        return Ok(());
-    };
-    let mut names = ruleset
-        .choices
-        .iter()
-        .map(|choice| &choice.name)
-        .chain(ruleset.dice.iter().map(|die| &die.name));
-    if names.any(|name| name.eq_ignore_ascii_case(ACT)) || ruleset.choices.len() == ChoiceId::LIMIT
-    {
-        return Err(format!(
-            "the actions of {} need a step `{ACT}`, and that name or its room is taken",
-            ruleset[rule].name
-        ));
-    }
-    ruleset.add_choice(
-        Choice {
-            rule,
-            name: ACT.into(),
-            options: Vec::new(),
-        },
-        Form::Act,
-    );
-    Ok(())
-}
-
-fn options(ruleset: &Ruleset, entry: &Entry) -> Result<Vec<String>> {
+/// Reads a list of options, or the name of a set of them. A set begins with `pass`.
+pub(super) fn options(ruleset: &Ruleset, rule: RuleId, entry: &Entry) -> Result<Vec<String>> {
     let with_pass = |ids: Vec<&str>| ["pass"].into_iter().chain(ids).map(String::from).collect();
     let options: Vec<String> = match &entry.value {
         Value::String(set) if set == "objects" => with_pass(
@@ -209,11 +183,20 @@ fn options(ruleset: &Ruleset, entry: &Entry) -> Result<Vec<String>> {
                 .map(|seat| &*ruleset.edition[seat].id)
                 .collect(),
         ),
+        Value::String(set) if set == "cards" => {
+            let cards = card_ids(ruleset, rule);
+            if cards.is_empty() {
+                return Err(
+                    entry.error("\"cards\" are those of the rule's own `decks`, and it has none")
+                );
+            }
+            with_pass(cards.iter().map(String::as_str).collect())
+        }
         Value::String(set) => {
             return Err(entry.error(Unknown::new(
                 "set of options",
                 &set.to_string_lossy(),
-                ["objects", "players"],
+                ["objects", "players", "cards"],
             )));
         }
         Value::Table(list) => entry.read(|_, what| {
@@ -224,7 +207,7 @@ fn options(ruleset: &Ruleset, entry: &Entry) -> Result<Vec<String>> {
                 .map(|option| values::word(&option?))
                 .collect()
         })?,
-        _ => return Err(entry.must_be("a list of words, \"objects\" or \"players\"")),
+        _ => return Err(entry.must_be("a list of words, \"objects\", \"players\" or \"cards\"")),
     };
     if !(1..=OptionId::LIMIT).contains(&options.len()) {
         return Err(entry.error(format!(
@@ -249,12 +232,9 @@ pub fn die(ruleset: &mut Ruleset, rule: RuleId, entry: &Entry) -> Result<()> {
     let name = step_name(ruleset, entry, ruleset.dice.len(), DieId::LIMIT)?;
     entry.check_table(&DIE_KEYS)?;
     entry.need("on_result")?.function()?;
-    ruleset.dice.push(Die {
-        rule,
-        name,
-        sides: entry.need("sides")?.whole(2..=MAX_SIDES)? as u8,
-    });
-    Ok(())
+    let sides = entry.need("sides")?.whole(2..=MAX_SIDES)? as u8;
+    ruleset.dice.push(Die { rule, name, sides });
+    wording::check_die_log(sides, entry)
 }
 
 pub fn secret(ruleset: &mut Ruleset, rule: RuleId, entry: &Entry) -> Result<()> {

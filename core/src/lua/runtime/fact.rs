@@ -1,7 +1,7 @@
 //! All that a script can read of a game and that can change, one number at a time.
 
-use crate::internal::engine::{Ruleset, StateView};
-use crate::internal::nouns::{DieId, Id, ObjectId, Seat};
+use crate::internal::engine::{CardPlace, Ruleset, StateView};
+use crate::internal::nouns::{CardId, DieId, Id, ObjectId, RuleDeckId, Seat};
 use crate::internal::words::words;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +26,13 @@ pub enum Fact {
     Secret(DieId, Seat),
     /// The same, if the player to move may know it.
     KnownSecret(DieId, Seat),
+    /// How many copies of a rule's card a player holds, as its own rule reads it.
+    Holds(CardId, Seat),
+    /// The same, if the player to move may know it.
+    KnownToHold(CardId, Seat),
+    HandSize(RuleDeckId, Seat),
+    /// How many copies of an edition's card a player keeps.
+    Keeps(CardId, Seat),
     /// Below, at or above a number: -1, 0 or 1.
     RoundAgainst(i32),
     CashAgainst(Seat, i32),
@@ -62,6 +69,12 @@ impl Fact {
                 .and_then(|secret| view.secret(secret, holder, viewer))
                 .map_or(NIL, i64::from)
         };
+        let copies_held = |card, holder, viewer| {
+            let (deck, kind) = ruleset.rule_card(card)?;
+            Some(i64::from(
+                view.hand(&ruleset[deck], holder, viewer)?.of(kind),
+            ))
+        };
         match self {
             Self::Round => position.round().into(),
             Self::Current => index(position.current()),
@@ -79,6 +92,15 @@ impl Fact {
             Self::Number(slot) | Self::Flag(slot) => vars[usize::from(slot)],
             Self::Secret(die, holder) => secret(die, holder, Some(holder)),
             Self::KnownSecret(die, holder) => secret(die, holder, position.step().seat()),
+            Self::Holds(card, holder) => copies_held(card, holder, Some(holder)).unwrap_or(NIL),
+            Self::KnownToHold(card, holder) => {
+                copies_held(card, holder, position.step().seat()).unwrap_or(NIL)
+            }
+            Self::HandSize(deck, seat) => ruleset[deck].size_of(vars, CardPlace::Hand(seat)) as i64,
+            Self::Keeps(card, seat) => position
+                .kept_cards(edition, seat)
+                .filter(|&kept| kept == card)
+                .count() as i64,
             Self::RoundAgainst(number) => i64::from(position.round()).cmp(&number.into()) as i64,
             Self::CashAgainst(seat, number) => position.cash(seat).0.cmp(&number.into()) as i64,
             Self::WorthAgainst(seat, number) => {
@@ -88,7 +110,10 @@ impl Fact {
     }
 
     pub fn is_unknown_secret(self, value: i64) -> bool {
-        matches!(self, Self::Secret(..) | Self::KnownSecret(..)) && value == NIL
+        matches!(
+            self,
+            Self::Secret(..) | Self::KnownSecret(..) | Self::Holds(..) | Self::KnownToHold(..)
+        ) && value == NIL
     }
 
     pub fn sum_field(self) -> Option<SumField> {

@@ -196,10 +196,35 @@ function library.ipairs(items)
   return ipairs(items)
 end
 
+-- A list in `vars` is empty to the functions of `table`, so they get a copy. If they change that, it is put back.
+local function through_copy(name, raw, items, ...)
+  if name == "insert" or name == "remove" then
+    error(`table.{name}: a list in vars has a fixed length; assign to its items, or shift them with table.move`, 0)
+  end
+  local before = as_table(items)
+  local after = clone(before)
+  local results = table.pack(raw(after, ...))
+  for index = 1, #items + 1 do
+    if after[index] ~= before[index] then
+      metafield(items, "__assign")(after)
+      break
+    end
+  end
+  return unpack(results, 1, results.n)
+end
+
+local find = table.find
+function table.find(items, ...)
+  return find(if getmetatable(items) == "vars" then as_table(items) else items, ...)
+end
+
 for _, name in { "concat", "insert", "remove", "sort", "unpack" } do
   local raw = table[name]
   table[name] = function(items, ...)
     if getmetatable(items) ~= nil and metafield(items, "__len") and #items ~= rawlen(items) then
+      if getmetatable(items) == "vars" then
+        return through_copy(name, raw, items, ...)
+      end
       error(`table.{name} sees only what a table itself holds, and not its __len or __index`, 0)
     end
     return raw(items, ...)
@@ -284,7 +309,14 @@ end
 
 function table.move(from, first, last, to, ...)
   bounded("table.move", math.max(math.abs(first), math.abs(last), math.abs(to)))
-  if type(from) == "table" and getmetatable(from) ~= nil and is_proxy(from) and from[first] ~= nil then
+  if getmetatable(from) == "vars" and is_proxy(from) then
+    local target = ...
+    if target ~= nil and target ~= from then
+      return move(as_table(from), first, last, to, target)
+    end
+    through_copy("move", move, from, first, last, to)
+    return from
+  elseif type(from) == "table" and getmetatable(from) ~= nil and is_proxy(from) and from[first] ~= nil then
     error("table.move sees only what a table itself holds, and not its __index", 0)
   end
   return move(from, first, last, to, ...)

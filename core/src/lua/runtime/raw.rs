@@ -128,13 +128,13 @@ pub fn index(
     lua: &Lua,
     fields: Fields,
     things: &[Table; 3],
-    otherwise: impl Fn(&Value) -> Result<Value> + Send + 'static,
+    otherwise: impl Fn(&Lua, &Value) -> Result<Value> + Send + 'static,
 ) -> Result<Function> {
     let fields = Arc::new(fields);
     let address = LightUserData(Arc::as_ptr(&fields).cast_mut().cast());
-    let otherwise = lua.create_function(move |_, key: Value| {
+    let otherwise = lua.create_function(move |lua, key: Value| {
         let _kept = &fields;
-        otherwise(&key)
+        otherwise(lua, &key)
     })?;
     let [players, squares, objects] = things;
     // SAFETY: the five values are on the stack, and become the upvalues that `read` expects.

@@ -1,0 +1,159 @@
+//! What one viewer can tell of where a deck's cards are: for each place and each kind of card, the
+//! least and the most copies that can be there.
+//!
+//! A belief changes only by what its viewer sees, so a deal that is drawn from it gives nothing
+//! away. The bounds are never wrong. They can be looser than a perfect memory would make them, after
+//! a card has passed unseen between two other players.
+
+use super::rule_deck::{CardCounts, CardPlace, PLACES, RuleDeck};
+
+/// By the index of a [`CardPlace`].
+type Deal = [CardCounts; PLACES];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct CardBelief {
+    pub least: Deal,
+    pub most: Deal,
+}
+
+fn add(counts: &mut CardCounts, kind: usize) {
+    counts.set(kind, counts.of(kind) + 1);
+}
+
+fn remove(counts: &mut CardCounts, kind: usize) {
+    counts.set(kind, counts.of(kind).saturating_sub(1));
+}
+
+impl CardBelief {
+    pub fn knowing_nothing(deck: &RuleDeck) -> Self {
+        Self {
+            least: Deal::default(),
+            most: [deck.copies; PLACES],
+        }
+    }
+
+    pub fn see(&mut self, place: CardPlace, cards: CardCounts) {
+        self.least[place.index()] = cards;
+        self.most[place.index()] = cards;
+    }
+
+    /// A card of this kind was seen to move.
+    pub fn see_move(&mut self, kind: usize, from: CardPlace, to: CardPlace) {
+        for bound in [&mut self.least, &mut self.most] {
+            remove(&mut bound[from.index()], kind);
+            add(&mut bound[to.index()], kind);
+        }
+    }
+
+    /// A card moved face down, so it may be of any kind that `from` may have had.
+    pub fn miss_move(&mut self, deck: &RuleDeck, from: CardPlace, to: CardPlace) {
+        for kind in 0..deck.cards.len() {
+            if self.most[from.index()].of(kind) > 0 {
+                remove(&mut self.least[from.index()], kind);
+                add(&mut self.most[to.index()], kind);
+            }
+        }
+    }
+
+    /// Bounds propagation: narrows the bounds by the copies of each kind and the size of each
+    /// place, until they change no more.
+    pub fn tighten(&mut self, deck: &RuleDeck, sizes: [usize; PLACES]) {
+        let kinds = 0..deck.cards.len();
+        loop {
+            let before = *self;
+            for kind in kinds.clone() {
+                self.tighten_to(
+                    (0..PLACES).map(|place| (place, kind)),
+                    deck.copies.of(kind).into(),
+                );
+            }
+            for (place, size) in sizes.into_iter().enumerate() {
+                self.tighten_to(kinds.clone().map(|kind| (place, kind)), size);
+            }
+            if *self == before {
+                return;
+            }
+        }
+    }
+
+    /// Narrows the bounds of `cells`, each a place and a kind, whose counts add up to `total`.
+    fn tighten_to(&mut self, cells: impl Iterator<Item = (usize, usize)> + Clone, total: usize) {
+        let sum = |bound: &Deal| -> usize {
+            cells
+                .clone()
+                .map(|(place, kind)| usize::from(bound[place].of(kind)))
+                .sum()
+        };
+        let unplaced = total.saturating_sub(sum(&self.least)).min(u8::MAX.into()) as u8;
+        let spare_room = sum(&self.most).saturating_sub(total).min(u8::MAX.into()) as u8;
+        for (place, kind) in cells {
+            let least = self.least[place].of(kind);
+            let most = self.most[place].of(kind);
+            self.least[place].set(kind, least.max(most.saturating_sub(spare_room)));
+            self.most[place].set(kind, most.min(least.saturating_add(unplaced)));
+        }
+    }
+
+    /// A random deal within the bounds. `draw` picks a number below the one that it is given.
+    ///
+    /// Each card whose place is unknown goes to one of the vacancies that may take it, all equally
+    /// likely. So where the bounds rule nothing out, every deal is equally likely.
+    pub fn sample(
+        &self,
+        deck: &RuleDeck,
+        sizes: [usize; PLACES],
+        mut draw: impl FnMut(usize) -> usize,
+    ) -> Deal {
+        let mut deal = self.least;
+        for kind in 0..deck.cards.len() {
+            let placed: u8 = deal.iter().map(|cards| cards.of(kind)).sum();
+            for _ in placed..deck.copies.of(kind) {
+                let open_places = (0..PLACES).filter(|&place| self.has_room(&deal, place, kind));
+                let vacancies = open_places.flat_map(|place| {
+                    std::iter::repeat_n(place, sizes[place] - deal[place].total())
+                });
+                let count = vacancies.clone().count();
+                if count == 0 {
+                    self.displace(&mut deal, sizes, kind, &mut [false; PLACES]);
+                } else if let Some(place) = vacancies.clone().nth(draw(count)) {
+                    add(&mut deal[place], kind);
+                }
+            }
+        }
+        deal
+    }
+
+    fn has_room(&self, deal: &Deal, place: usize, kind: usize) -> bool {
+        deal[place].of(kind) < self.most[place].of(kind)
+    }
+
+    /// Places a card by an augmenting path, as in bipartite matching: it takes the vacancy of
+    /// another card, which moves on to another place. Returns whether there was such a path.
+    fn displace(
+        &self,
+        deal: &mut Deal,
+        sizes: [usize; PLACES],
+        kind: usize,
+        visited: &mut [bool; PLACES],
+    ) -> bool {
+        for place in 0..PLACES {
+            if visited[place] || !self.has_room(deal, place, kind) {
+                continue;
+            }
+            visited[place] = true;
+            if deal[place].total() < sizes[place] {
+                add(&mut deal[place], kind);
+                return true;
+            }
+            for other in deal[place].cards() {
+                let is_movable = deal[place].of(other) > self.least[place].of(other);
+                if other != kind && is_movable && self.displace(deal, sizes, other, visited) {
+                    remove(&mut deal[place], other);
+                    add(&mut deal[place], kind);
+                    return true;
+                }
+            }
+        }
+        false
+    }
+}

@@ -1,0 +1,272 @@
+-- The terms of a trade are a table: `from` gives the objects `give` and `cash` to `to`, and gets the objects `get`.
+-- A negative `cash` goes the other way.
+
+-- A mortgage goes with its object, under either rule that has them.
+local function lent_on(object)
+  local rule = object:rule("mortgages") or object:rule("mortgage")
+  return rule and rule.vars.lent or 0
+end
+
+local function may_hand_over(game, objects, from, to)
+  for _, object in objects or {} do
+    if object.owner ~= from or not game:can_buy(to, object) then
+      return false
+    end
+  end
+  return true
+end
+
+-- The offer that waits for an answer ---------------------------------------------------------------------------------
+
+local function remember(game, terms)
+  game.vars.waiting = { from = terms.from, to = terms.to, cash = terms.cash }
+  for _, object in game.objects do
+    object.vars.offered = table.find(terms.give, object) ~= nil or table.find(terms.get, object) ~= nil
+  end
+end
+
+local function forget(game)
+  remember(game, { give = {}, get = {}, cash = 0 })
+end
+
+local function waiting(game)
+  local terms = table.clone(game.vars.waiting)
+  terms.give, terms.get = {}, {}
+  for _, object in game.objects do
+    if object.vars.offered then
+      table.insert(object.owner == terms.from and terms.give or terms.get, object)
+    end
+  end
+  return terms
+end
+
+local function carry_out(terms)
+  if terms.cash > 0 then
+    terms.from:pay(terms.cash, terms.to)
+  else
+    terms.to:pay(-terms.cash, terms.from)
+  end
+  for _, object in terms.give do
+    terms.to:take(object)
+  end
+  for _, object in terms.get do
+    terms.from:take(object)
+  end
+end
+
+-- One side of a trade, as a list for a text.
+local function side(objects, cash)
+  local items = {}
+  for _, object in objects do
+    local mortgaged = { en = "{object} (mortgaged)", bg = "{object} (с ипотека)", object = object }
+    table.insert(items, lent_on(object) > 0 and mortgaged or object)
+  end
+  if cash > 0 then
+    table.insert(items, cash)
+  end
+  return items
+end
+
+-- How bots trade -----------------------------------------------------------------------------------------------------
+
+local RESERVE = 100 -- the cash that a bot keeps back
+local PATIENCE = 5 -- the rounds for which a bot leaves alone a player who has refused it
+
+-- An object is worth its price and its fee, and up to three times that as its group fills up.
+local function value(game, objects)
+  local held = {}
+  for _, object in objects do
+    held[object.group or object] = (held[object.group or object] or 0) + 1
+  end
+  local sum = 0
+  for _, object in objects do
+    local share = object.group and held[object.group] / #game:group(object.group) or 0
+    sum += (object.price + object.fee) * (1 + 2 * share * share * share) - lent_on(object)
+  end
+  return sum
+end
+
+local function gain(game, player, gets, gives)
+  local after = table.clone(gets)
+  for _, object in player.objects do
+    if not table.find(gives, object) then
+      table.insert(after, object)
+    end
+  end
+  return value(game, after) - value(game, player.objects)
+end
+
+-- The cash that shares the gain of a trade equally, and whether there is any gain to share.
+local function fair_cash(game, terms)
+  local own_gain = gain(game, terms.from, terms.get, terms.give)
+  local their_loss = -gain(game, terms.to, terms.give, terms.get)
+  local cash = math.max(their_loss, (own_gain + their_loss) / 2)
+  return math.ceil(cash / 5) * 5, own_gain > their_loss
+end
+
+-- The objects of `seller` in the first group where `buyer` has at least as many. It skips the group `except`.
+local function wanted_from(game, buyer, seller, except)
+  for _, object in seller.objects do
+    if object.group and object.group ~= except then
+      local theirs, own = {}, 0
+      for _, peer in game:group(object.group) do
+        own += peer.owner == buyer and 1 or 0
+        if peer.owner == seller then
+          table.insert(theirs, peer)
+        end
+      end
+      if own >= #theirs and may_hand_over(game, theirs, seller, buyer) then
+        return theirs
+      end
+    end
+  end
+  return {}
+end
+
+local function proposal(game, player)
+  for _, other in game.players do
+    if other ~= player and game.round >= player.vars.quiet_until[other] then
+      local get = wanted_from(game, player, other)
+      if #get > 0 then
+        local terms = { from = player, to = other, get = get, give = wanted_from(game, other, player, get[1].group) }
+        local cash, is_worthwhile = fair_cash(game, terms)
+        if is_worthwhile and cash <= player.cash - RESERVE and -cash <= other.cash - RESERVE then
+          return terms
+        end
+      end
+    end
+  end
+end
+
+local function turned_round(terms)
+  return { from = terms.to, to = terms.from, give = terms.get, get = terms.give }
+end
+
+-- The rule -----------------------------------------------------------------------------------------------------------
+
+---@type europoly.Rule
+return {
+  about = {
+    en = "Before a throw you may offer another player any objects and cash for any of theirs. They may offer back once.",
+    bg = "Преди хвърляне може да предложиш на друг играч обекти и пари срещу негови. Той има право на едно насрещно.",
+  },
+  vars = { waiting = { from = "player", to = "player", cash = 0 } },
+  object_vars = { offered = false },
+  player_vars = { quiet_until = { per_player = 0 } },
+  words = {
+    offer = { en = "offer", bg = "предложи" },
+    give = { en = "you give", bg = "даваш" },
+    get = { en = "you get", bg = "получаваш" },
+    to = { en = "to whom", bg = "на кого" },
+    cash = { en = "you add", bg = "доплащаш" },
+    respond = { en = "respond", bg = "отговори" },
+  },
+
+  actions = {
+    offer = {
+      limit = 3,
+      args = {
+        { name = "to", options = "players", prompt = { en = "To whom?", bg = "На кого?" } },
+        { name = "give", set = "objects", prompt = { en = "What do you give {to}?", bg = "Какво даваш на {to}?" } },
+        { name = "get", set = "objects", prompt = { en = "What do you want?", bg = "Какво искаш?" } },
+        {
+          name = "cash",
+          range = { min = -5000, max = 5000, step = 5 },
+          prompt = { en = "How much cash do you add? Below 0, {to} pays.", bg = "Колко доплащаш? Под 0 плаща {to}." },
+        },
+      },
+      when = function(game, player, args)
+        local other = args.to
+        if not other then
+          return true
+        end
+        local is_counter = player ~= game.current
+        if other == player or other.bankrupt or (is_counter and other ~= game.current) then
+          return false
+        end
+        local has_no_object = args.get and #args.give + #args.get == 0
+        local cash = args.cash or 0
+        return not has_no_object
+          and may_hand_over(game, args.give, player, other)
+          and may_hand_over(game, args.get, other, player)
+          and cash <= player.cash
+          and -cash <= other.cash
+      end,
+      log = function(game, player, args)
+        return {
+          en = "{player} offers {to} {gives} for {gets}.",
+          bg = "{player} предлага на {to} {gives} срещу {gets}.",
+          gives = side(args.give, args.cash),
+          gets = side(args.get, -args.cash),
+        }
+      end,
+      on_use = function(game, player, args)
+        remember(game, { from = player, to = args.to, give = args.give, get = args.get, cash = args.cash })
+        args.to:ask("respond", { options = { "no", "yes", player == game.current and "counter" or nil } })
+      end,
+      advice = function(game, player, args)
+        local terms
+        if args.get then -- Whatever objects have been chosen, it names their price.
+          terms = { from = player, to = args.to, give = args.give, get = args.get }
+        elseif player == game.current then
+          terms = proposal(game, player)
+        else
+          terms = turned_round(waiting(game))
+        end
+        return terms and { to = terms.to, give = terms.give, get = terms.get, cash = fair_cash(game, terms) } or nil
+      end,
+    },
+  },
+
+  choices = {
+    respond = {
+      options = { "no", "yes", "counter" },
+      prompt = function(game)
+        local terms = waiting(game)
+        return {
+          en = "{from} offers you {gives} for {gets}. Do you accept?",
+          bg = "{from} ти предлага {gives} срещу {gets}. Приемаш ли?",
+          from = terms.from,
+          gives = side(terms.give, terms.cash),
+          gets = side(terms.get, -terms.cash),
+        }
+      end,
+      labels = {
+        no = { en = "refuse", bg = "откажи сделката" },
+        yes = { en = "accept", bg = "приеми" },
+        counter = { en = "make a counter-offer", bg = "предложи насрещно" },
+      },
+      log = {
+        no = { en = "{player} refuses.", bg = "{player} отказва." },
+        yes = { en = "{player} accepts.", bg = "{player} приема." },
+        counter = { en = "{player} wants other terms.", bg = "{player} иска други условия." },
+      },
+      advice = function(game, player)
+        local terms = waiting(game)
+        local cash, is_worthwhile = fair_cash(game, terms)
+        if terms.cash >= cash - 10 then
+          return "yes"
+        end
+        return is_worthwhile and cash <= terms.from.cash and "counter" or "no"
+      end,
+      on_answer = function(game, player, answer)
+        if answer == "yes" then
+          carry_out(waiting(game))
+          return forget(game)
+        end
+        local other = player == game.current and game.vars.waiting.from or player
+        game.current.vars.quiet_until[other] = game.round + PATIENCE
+        if answer == "counter" then
+          return player:ask("offer")
+        end
+        forget(game)
+      end,
+    },
+  },
+
+  on_turn_end = function(game) -- A counter-offer may have been given up.
+    if game.vars.waiting.from then
+      forget(game)
+    end
+  end,
+}
