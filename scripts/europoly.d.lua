@@ -70,11 +70,6 @@ function Game:worth(player) end
 ---@return europoly.OtherRule?
 function Game:rule(name) end
 
----The objects of a group, in board order; none for nil.
----@param id string?
----@return europoly.Object[]
-function Game:group(id) end
-
 ---Rolls one of the rule's `dice` for nobody.
 ---@param die string
 function Game:roll(die) end
@@ -180,6 +175,7 @@ function Player:tell(text) end
 ---@field level integer
 ---@field levels integer The highest level that it has.
 ---@field costs integer[] What each level costs.
+---@field peers europoly.Object[] The objects of its group in board order, itself among them; with no group, itself alone.
 ---@field group string? As the edition gives it.
 ---@field owner europoly.Player?
 ---@field square europoly.Square
@@ -246,6 +242,7 @@ function Object:rule(name) end
 ---@field options? europoly.Options One of these.
 ---@field range? europoly.Range Or a number.
 ---@field set? "objects" Or a list of objects.
+---@field owner? string Whose objects can be chosen: "player", or the name of an earlier argument that is a player.
 ---@field min? integer The fewest objects of a set; 0 unless given.
 ---@field max? integer The most.
 ---@field prompt? europoly.Text|(fun(game: europoly.Game, player: europoly.Player, args: europoly.Args): europoly.Text) With the earlier arguments as blanks.

@@ -389,9 +389,9 @@ pub struct CheckArgs {
     /// Rules and bots (.lua), editions (.toml), or shipped ones by name
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<String>,
-    /// How many games for each file
-    #[arg(long, value_name = "N", default_value_t = 300, value_parser = at_least_one)]
-    pub games: u64,
+    /// How many games for each file [default: 300, or as many as a minute allows]
+    #[arg(long, value_name = "N", value_parser = at_least_one)]
+    pub games: Option<u64>,
     #[command(flatten)]
     pub setup: SetupArgs,
 }

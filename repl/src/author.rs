@@ -1,5 +1,7 @@
 //! For those who write rules, bots and editions: `europoly rules`, `check` and `test`.
 
+use std::time::{Duration, Instant};
+
 use europoly_core::internal::agent::Agent;
 use europoly_core::internal::edition::{self, Edition, SHIPPED_EDITIONS, Setting};
 use europoly_core::internal::game::{Options, Setup};
@@ -15,6 +17,10 @@ use europoly_core::{Error, Fault, Result};
 
 use crate::args::{CheckArgs, RulesArgs, TestArgs};
 use crate::terminal::{BOLD, DIM, complain, say, styled, wrap};
+
+/// Unless the games are given, each file is tried in this many, or for this long.
+const CHECKED_GAMES: u64 = 300;
+const CHECK_TIME: Duration = Duration::from_secs(60);
 
 pub fn rules(args: &RulesArgs) -> Result<()> {
     let editions = edition::shipped();
@@ -262,18 +268,31 @@ impl CheckTarget {
     fn run(&self, args: &CheckArgs) -> Result<Vec<String>> {
         let setups = self.setups(args)?;
         let seed = args.setup.seed.unwrap_or(1);
-        let edge =
-            |table: usize| (u128::from(args.games) * table as u128 / setups.len() as u128) as u64;
+        let games = args.games.unwrap_or(CHECKED_GAMES);
+        let began = Instant::now();
+        let mut played = 0;
+        let edge = |table: usize| (u128::from(games) * table as u128 / setups.len() as u128) as u64;
         let mut capped = Vec::new();
         let mut never_ran = None::<Vec<String>>;
         for (table, setup) in setups.iter().enumerate() {
-            let checkup = lab::check(setup, seed, edge(table)..edge(table + 1))?;
+            // Each table has its share of the time, and whatever the earlier ones have left.
+            let time = CHECK_TIME * (table as u32 + 1) / setups.len() as u32;
+            let deadline = args.games.is_none().then(|| began + time);
+            let (checkup, count) =
+                lab::check_until(setup, seed, edge(table)..edge(table + 1), deadline)?;
+            played += count;
             capped.extend(checkup.capped.iter().map(|&game| (setup, game)));
             never_ran
                 .get_or_insert_with(|| checkup.never_ran.clone())
                 .retain(|name| checkup.never_ran.contains(name));
         }
-        let mut findings = vec![format!("no errors in {} random games", args.games)];
+        let mut findings = vec![format!("no errors in {played} random games")];
+        if played < games {
+            findings.push(format!(
+                "it stopped after {} seconds; --games {games} plays them all",
+                CHECK_TIME.as_secs()
+            ));
+        }
         let mut warnings = setups[0].warnings().to_vec();
         // When the rules are tried together, each one's doubts have already been told.
         if self.rules.len() == 1 {

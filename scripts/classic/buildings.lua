@@ -24,8 +24,8 @@ local function cost_between(object, low, high)
   return sum
 end
 
-local function group_has_buildings(game, object)
-  for _, peer in game:group(object.group) do
+local function group_has_buildings(object)
+  for _, peer in ipairs(object.peers) do
     if peer.level > 0 then
       return true
     end
@@ -47,7 +47,7 @@ local function may_build(game, player, id)
   if object.owner ~= player or object.level == object.levels or player.cash < object.costs[object.level + 1] then
     return false
   end
-  for _, peer in game:group(object.group) do
+  for _, peer in ipairs(object.peers) do
     if peer.owner ~= player or peer.level < object.level or mortgage_on(peer) > 0 then
       return false
     end
@@ -60,7 +60,7 @@ local function may_demolish(game, player, id)
   if object.owner ~= player or object.level == 0 then
     return false
   end
-  for _, peer in game:group(object.group) do
+  for _, peer in ipairs(object.peers) do
     if peer.level > object.level then
       return false
     end
@@ -84,8 +84,8 @@ end
 -- What mortgages would raise: as things stand, or once all the buildings are gone.
 local function credit(game, player, once_demolished)
   local mortgages, sum = game:rule("mortgages"), 0
-  for _, object in mortgages and player.objects or {} do
-    if mortgage_on(object) == 0 and (once_demolished or not group_has_buildings(game, object)) then
+  for _, object in ipairs(mortgages and player.objects or {}) do
+    if mortgage_on(object) == 0 and (once_demolished or not group_has_buildings(object)) then
       sum += object.price * mortgages.params.share // 100
     end
   end
@@ -94,7 +94,7 @@ end
 
 local function cost_of_buildings(player)
   local sum = 0
-  for _, object in player.objects do
+  for _, object in ipairs(player.objects) do
     sum += cost_between(object, 0, object.level)
   end
   return sum
@@ -133,7 +133,7 @@ return {
   end,
 
   can_buy = function(game, player, object)
-    return not group_has_buildings(game, object)
+    return not group_has_buildings(object)
   end,
 
   actions = {
@@ -148,7 +148,7 @@ return {
         rebuild(game, object, object.level + 1)
       end,
       advice = function(game, player)
-        for _, object in player.objects do
+        for _, object in ipairs(player.objects) do
           if may_build(game, player, object) and player.cash - object.costs[object.level + 1] >= RESERVE then
             return object
           end
@@ -194,7 +194,7 @@ return {
 
   on_ruin = function(game, player) -- The creditor gets bare streets, and the cash for what stood on them.
     player:collect(cost_of_buildings(player) // 2)
-    for _, object in player.objects do
+    for _, object in ipairs(player.objects) do
       rebuild(game, object, 0)
     end
   end,
@@ -202,7 +202,7 @@ return {
   on_card = function(game, player, card)
     local rates = REPAIRS[card.id]
     local bill = 0
-    for _, object in rates and player.objects or {} do
+    for _, object in ipairs(rates and player.objects or {}) do
       local houses, hotels = pieces(object, object.level)
       bill += houses * rates.house + hotels * rates.hotel
     end

@@ -13,7 +13,7 @@ local function may_mortgage(game, player, id)
   if object.owner ~= player or object.vars.lent > 0 then
     return false
   end
-  for _, peer in game:group(object.group) do -- The buildings of its group must go first.
+  for _, peer in ipairs(object.peers) do -- The buildings of its group must go first.
     if peer.level > 0 then
       return false
     end
@@ -32,8 +32,8 @@ local function to_redeem(game, object)
   return object.vars.lent + interest_on(game, object)
 end
 
-local function is_in_whole_group(game, object)
-  for _, peer in game:group(object.group) do
+local function is_in_whole_group(object)
+  for _, peer in ipairs(object.peers) do
     if peer.owner ~= object.owner then
       return false
     end
@@ -81,9 +81,9 @@ return {
       end,
       advice = function(game, player) -- A whole group comes first, since it can then be built on.
         local best
-        for _, object in player.objects do
+        for _, object in ipairs(player.objects) do
           if object.vars.lent > 0 and player.cash - to_redeem(game, object) >= RESERVE then
-            best = (not best or is_in_whole_group(game, object)) and object or best
+            best = (not best or is_in_whole_group(object)) and object or best
           end
         end
         return best
@@ -94,7 +94,7 @@ return {
   -- A player in debt mortgages until it can be paid. If that cannot be enough, they are ruined.
   on_short = function(game, player, amount)
     local credit = 0
-    for _, object in player.objects do
+    for _, object in ipairs(player.objects) do
       credit += may_mortgage(game, player, object) and loan_on(game, object) or 0
     end
     if player.cash + credit >= amount then
@@ -112,8 +112,8 @@ return {
       labels = MORTGAGING,
       log = MORTGAGED,
       advice = function(game, player) -- What is in no whole group goes first.
-        for _, object in player.objects do
-          if may_mortgage(game, player, object) and not is_in_whole_group(game, object) then
+        for _, object in ipairs(player.objects) do
+          if may_mortgage(game, player, object) and not is_in_whole_group(object) then
             return object
           end
         end
@@ -144,7 +144,7 @@ return {
   end,
 
   worth = function(game, player, amount)
-    for _, object in player.objects do
+    for _, object in ipairs(player.objects) do
       amount -= object.vars.lent
     end
     return amount

@@ -12,7 +12,7 @@ end
 
 -- While there are objects to buy it pays to be out. Once others have built, prison is the safest square.
 local function is_safe_outside(game, player)
-  for _, object in game.objects do
+  for _, object in ipairs(game.objects) do
     if object.level > 0 and object.owner ~= player then
       return false
     end
@@ -95,7 +95,7 @@ return {
   },
 
   on_ruin = function(game, player, creditor) -- Pardons go to the creditor with all the rest.
-    for _, card in creditor and player.kept or {} do
+    for _, card in ipairs(creditor and player.kept or {}) do
       player:give(card, creditor)
     end
   end,

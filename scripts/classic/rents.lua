@@ -1,11 +1,11 @@
 -- The board has the groups `stations` and `works`. Every other group is one of streets.
 
-local function held_in_group(game, object)
+local function held_in_group(object)
   local held = 0
-  for _, peer in game:group(object.group) do
+  for _, peer in ipairs(object.peers) do
     held += peer.owner == object.owner and 1 or 0
   end
-  return held, held == #game:group(object.group)
+  return held, held == #object.peers
 end
 
 ---@type europoly.Rule
@@ -37,7 +37,7 @@ return {
     if not object.group then
       return amount
     end
-    local held, is_whole = held_in_group(game, object)
+    local held, is_whole = held_in_group(object)
     if object.group == "stations" then
       return amount * 2 ^ (held - 1) * (game.vars.sent_by_card and 2 or 1)
     elseif object.group == "works" then

@@ -5,7 +5,7 @@ local FLOOR = 10
 
 local function portfolio(game, player)
   local sum = 0
-  for company, count in player.vars.shares do
+  for company, count in pairs(player.vars.shares) do
     sum += count * game.vars.price[company]
   end
   return sum
@@ -71,7 +71,7 @@ return {
   dice = { oil = die_of("oil"), rail = die_of("rail"), tech = die_of("tech") },
 
   on_round = function(game)
-    for _, company in COMPANIES do
+    for _, company in ipairs(COMPANIES) do
       game:roll(company)
     end
   end,
@@ -93,7 +93,7 @@ return {
         player.vars.shares[args.company] += args.count
       end,
       advice = function(game, player) -- Spare cash goes into what is cheap.
-        for company, price in game.vars.price do
+        for company, price in pairs(game.vars.price) do
           local count = math.min((player.cash - 400) // price, game.params.most - player.vars.shares[company])
           if price <= 0.85 * PAR and count >= 1 then
             return { company = company, count = count }
@@ -113,7 +113,7 @@ return {
         player.vars.shares[args.company] -= args.count
       end,
       advice = function(game, player)
-        for company, count in player.vars.shares do
+        for company, count in pairs(player.vars.shares) do
           if game.vars.price[company] >= 1.1 * PAR and count > 0 then
             return { company = company, count = count }
           end

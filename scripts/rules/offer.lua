@@ -7,9 +7,9 @@ local function lent_on(object)
   return rule and rule.vars.lent or 0
 end
 
-local function may_hand_over(game, objects, from, to)
-  for _, object in objects or {} do
-    if object.owner ~= from or not game:can_buy(to, object) then
+local function may_take(game, player, objects)
+  for _, object in ipairs(objects or {}) do
+    if not game:can_buy(player, object) then
       return false
     end
   end
@@ -20,7 +20,7 @@ end
 
 local function remember(game, terms)
   game.vars.waiting = { from = terms.from, to = terms.to, cash = terms.cash }
-  for _, object in game.objects do
+  for _, object in ipairs(game.objects) do
     object.vars.offered = table.find(terms.give, object) ~= nil or table.find(terms.get, object) ~= nil
   end
 end
@@ -32,7 +32,7 @@ end
 local function waiting(game)
   local terms = table.clone(game.vars.waiting)
   terms.give, terms.get = {}, {}
-  for _, object in game.objects do
+  for _, object in ipairs(game.objects) do
     if object.vars.offered then
       table.insert(object.owner == terms.from and terms.give or terms.get, object)
     end
@@ -46,10 +46,10 @@ local function carry_out(terms)
   else
     terms.to:pay(-terms.cash, terms.from)
   end
-  for _, object in terms.give do
+  for _, object in ipairs(terms.give) do
     terms.to:take(object)
   end
-  for _, object in terms.get do
+  for _, object in ipairs(terms.get) do
     terms.from:take(object)
   end
 end
@@ -57,7 +57,7 @@ end
 -- One side of a trade, as a list for a text.
 local function side(objects, cash)
   local items = {}
-  for _, object in objects do
+  for _, object in ipairs(objects) do
     local mortgaged = { en = "{object} (mortgaged)", bg = "{object} (с ипотека)", object = object }
     table.insert(items, lent_on(object) > 0 and mortgaged or object)
   end
@@ -72,64 +72,69 @@ end
 local RESERVE = 100 -- the cash that a bot keeps back
 local PATIENCE = 5 -- the rounds for which a bot leaves alone a player who has refused it
 
--- An object is worth its price and its fee, and up to three times that as its group fills up.
-local function value(game, objects)
-  local held = {}
-  for _, object in objects do
-    held[object.group or object] = (held[object.group or object] or 0) + 1
+-- What `player` has of the groups that the trade touches is worth this: before it, or after.
+-- An object counts its price and its fee, and up to three times that as its group fills up.
+local function value(terms, player, is_after)
+  local function is_held(object)
+    local is_traded = is_after and (table.find(terms.give, object) or table.find(terms.get, object))
+    if is_traded then
+      return object.owner ~= player
+    end
+    return object.owner == player
   end
-  local sum = 0
-  for _, object in objects do
-    local share = object.group and held[object.group] / #game:group(object.group) or 0
-    sum += (object.price + object.fee) * (1 + 2 * share * share * share) - lent_on(object)
+
+  local sum, done = 0, {}
+  for _, objects in ipairs({ terms.give, terms.get }) do
+    for _, traded in ipairs(objects) do
+      local held, printed, lent = 0, 0, 0
+      for _, object in ipairs(done[traded.peers[1]] and {} or traded.peers) do
+        if is_held(object) then
+          held, printed, lent = held + 1, printed + object.price + object.fee, lent + lent_on(object)
+        end
+      end
+      local share = traded.group and held / #traded.peers or 0
+      sum += printed * (1 + 2 * share * share * share) - lent
+      done[traded.peers[1]] = true
+    end
   end
   return sum
 end
 
-local function gain(game, player, gets, gives)
-  local after = table.clone(gets)
-  for _, object in player.objects do
-    if not table.find(gives, object) then
-      table.insert(after, object)
-    end
-  end
-  return value(game, after) - value(game, player.objects)
-end
-
 -- The cash that shares the gain of a trade equally, and whether there is any gain to share.
-local function fair_cash(game, terms)
-  local own_gain = gain(game, terms.from, terms.get, terms.give)
-  local their_loss = -gain(game, terms.to, terms.give, terms.get)
+local function fair_cash(terms)
+  local own_gain = value(terms, terms.from, true) - value(terms, terms.from, false)
+  local their_loss = value(terms, terms.to, false) - value(terms, terms.to, true)
   local cash = math.max(their_loss, (own_gain + their_loss) / 2)
   return math.ceil(cash / 5) * 5, own_gain > their_loss
 end
 
+local function held_of_group(player, object)
+  local held = 0
+  for _, peer in ipairs(object.peers) do
+    held += peer.owner == player and 1 or 0
+  end
+  return held
+end
+
 -- The objects of `seller` in the first group where `buyer` has at least as many. It skips the group `except`.
 local function wanted_from(game, buyer, seller, except)
-  for _, object in seller.objects do
-    if object.group and object.group ~= except then
-      local theirs, own = {}, 0
-      for _, peer in game:group(object.group) do
-        own += peer.owner == buyer and 1 or 0
-        if peer.owner == seller then
-          table.insert(theirs, peer)
-        end
-      end
-      if own >= #theirs and may_hand_over(game, theirs, seller, buyer) then
-        return theirs
-      end
+  local wanted = {}
+  for _, object in ipairs(seller.objects) do
+    local may_join = object.group ~= except and (#wanted == 0 or object.group == wanted[1].group)
+    if may_join and held_of_group(buyer, object) >= held_of_group(seller, object) then
+      table.insert(wanted, object)
     end
   end
-  return {}
+  return may_take(game, buyer, wanted) and wanted or {}
 end
 
 local function proposal(game, player)
-  for _, other in game.players do
+  for _, other in ipairs(game.players) do
     if other ~= player and game.round >= player.vars.quiet_until[other] then
       local get = wanted_from(game, player, other)
       if #get > 0 then
         local terms = { from = player, to = other, get = get, give = wanted_from(game, other, player, get[1].group) }
-        local cash, is_worthwhile = fair_cash(game, terms)
+        local cash, is_worthwhile = fair_cash(terms)
         if is_worthwhile and cash <= player.cash - RESERVE and -cash <= other.cash - RESERVE then
           return terms
         end
@@ -167,8 +172,8 @@ return {
       limit = 3,
       args = {
         { name = "to", options = "players", prompt = { en = "To whom?", bg = "На кого?" } },
-        { name = "give", set = "objects", prompt = { en = "What do you give {to}?", bg = "Какво даваш на {to}?" } },
-        { name = "get", set = "objects", prompt = { en = "What do you want?", bg = "Какво искаш?" } },
+        { name = "give", set = "objects", owner = "player", prompt = { en = "What do you give?", bg = "Какво даваш?" } },
+        { name = "get", set = "objects", owner = "to", prompt = { en = "What do you want?", bg = "Какво искаш?" } },
         {
           name = "cash",
           range = { min = -5000, max = 5000, step = 5 },
@@ -187,10 +192,10 @@ return {
         local has_no_object = args.get and #args.give + #args.get == 0
         local cash = args.cash or 0
         return not has_no_object
-          and may_hand_over(game, args.give, player, other)
-          and may_hand_over(game, args.get, other, player)
           and cash <= player.cash
           and -cash <= other.cash
+          and may_take(game, other, args.give)
+          and may_take(game, player, args.get)
       end,
       log = function(game, player, args)
         return {
@@ -213,7 +218,7 @@ return {
         else
           terms = turned_round(waiting(game))
         end
-        return terms and { to = terms.to, give = terms.give, get = terms.get, cash = fair_cash(game, terms) } or nil
+        return terms and { to = terms.to, give = terms.give, get = terms.get, cash = fair_cash(terms) } or nil
       end,
     },
   },
@@ -243,7 +248,7 @@ return {
       },
       advice = function(game, player)
         local terms = waiting(game)
-        local cash, is_worthwhile = fair_cash(game, terms)
+        local cash, is_worthwhile = fair_cash(terms)
         if terms.cash >= cash - 10 then
           return "yes"
         end

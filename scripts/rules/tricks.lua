@@ -55,7 +55,7 @@ return {
   },
 
   on_setup = function(game)
-    for _, player in game.players do
+    for _, player in ipairs(game.players) do
       draw(game, player)
     end
   end,
@@ -108,7 +108,7 @@ return {
       end,
       advice = function(game, player)
         local richest = player.next
-        for _, other in game.players do
+        for _, other in ipairs(game.players) do
           if other ~= player and other.cash > richest.cash then
             richest = other
           end

@@ -40,6 +40,19 @@ fn the_board_decides_what_is_in_the_game_and_in_what_order() {
 fn a_mistake_names_its_line_and_its_cause() {
     for (line, cause) in [
         ("start_cahs = 1", "did you mean `start_cash`?"),
+        ("move = 'both'", "unknown `move` value"),
+        ("start = 'kosk'", "did you mean `kiosk`?"),
+        ("start = 'chance'", "`chance` is on the board twice"),
+        ("groups.fair = { en = 'Fair' }", "unknown group"),
+        ("decks.bank.cards.tax.keep = false", "`keep` must be true"),
+        (
+            "decks.bank.cards.'*'.keep = true",
+            "needs a card that is not kept",
+        ),
+        (
+            "decks.bank.cards.tax.advance_to = 'zo'",
+            "did you mean `zoo`?",
+        ),
         ("start_cash = -1", "from 0 to 1000000, not -1"),
         ("dice.big = 'six'", "`big` must be a whole number"),
         ("rulings.start_pays = 'all'", "unknown `start_pays` value"),
@@ -98,4 +111,26 @@ fn an_edition_comes_back_from_its_source() {
             format!("{edition:?}")
         );
     }
+}
+
+#[test]
+fn everybody_begins_on_the_start_and_any_start_can_be_named() {
+    let edition = extending(
+        "start = 'go'\nboard = ['kiosk', 'go', 'blue', 'zoo']\nsquares.blue.en = 'Harbour'",
+    )
+    .unwrap();
+    assert_eq!(
+        Vec::from_iter(edition.colours.iter().map(|colour| colour.home.index())),
+        [1; 4]
+    );
+    let [go, blue] = [1, 2].map(Id::at);
+    assert_eq!(
+        (edition.start_owner(go), edition.start_owner(blue)),
+        (None, Some(Id::at(1)))
+    );
+    assert_eq!(
+        (edition.is_unnamed_start(go), &*edition[blue].name.en),
+        (true, "Harbour")
+    );
+    assert!(edition.warnings.is_empty());
 }

@@ -3,9 +3,9 @@
 //! An option is open if the rule's `when` allows it, and if a depth-first search can then complete
 //! the action. So a player is not led into an action that cannot be finished.
 
-use super::draft::{ArgumentKind, ArgumentSpec, Draft, adding_option, closing_option};
+use super::draft::{ArgumentKind, ArgumentSpec, Draft, closing_option};
 use super::question::OptionSpan;
-use super::{Ask, Form, Question, Range, Ruleset};
+use super::{Ask, Form, Position, Question, Range, Ruleset};
 use crate::Result;
 use crate::internal::nouns::{Id, OptionId, Seat, Set};
 
@@ -14,6 +14,9 @@ const MAX_CALLS: u32 = 4_000;
 
 pub(crate) struct Completion<'a, F> {
     ruleset: &'a Ruleset,
+    position: &'a Position,
+    /// Who uses the action.
+    seat: Seat,
     /// The rule's `when`.
     allows: F,
     calls: u32,
@@ -33,9 +36,11 @@ fn coarse_to_fine(count: usize) -> impl Iterator<Item = usize> {
 }
 
 impl<'a, F: FnMut(Draft) -> Result<bool>> Completion<'a, F> {
-    pub fn new(ruleset: &'a Ruleset, allows: F) -> Self {
+    pub fn new(ruleset: &'a Ruleset, position: &'a Position, seat: Seat, allows: F) -> Self {
         Self {
             ruleset,
+            position,
+            seat,
             allows,
             calls: 0,
         }
@@ -79,28 +84,26 @@ impl<'a, F: FnMut(Draft) -> Result<bool>> Completion<'a, F> {
         first_object: usize,
     ) -> Box<dyn Iterator<Item = OptionId>> {
         if let Form::Range(range) = self.ruleset.form(spec.choice) {
-            return Box::new(coarse_to_fine(range.count()).map(OptionId::at));
+            // A range that runs both ways is likeliest to be open at 0.
+            let zero = range.span(0, 0).map(|span| span.first);
+            return Box::new(
+                zero.into_iter()
+                    .chain(coarse_to_fine(range.count()).map(OptionId::at)),
+            );
         }
-        let ArgumentKind::Objects { .. } = spec.kind else {
-            return Box::new((0..self.ruleset[spec.choice].options.len()).map(OptionId::at));
+        let is_set = matches!(spec.kind, ArgumentKind::Objects { .. });
+        let is_in_order = |option: OptionId| {
+            !is_set || option == closing_option() || option.index() > first_object
         };
-        let objects = self
-            .ruleset
-            .edition
-            .objects()
-            .map(|(object, _)| object)
-            .skip(first_object);
-        let additions = objects
-            .filter(|&object| !draft.open_set().contains(object))
-            .map(adding_option);
-        let options = additions
-            .chain([closing_option()])
-            .filter(|&option| draft.has_room_for(spec.kind, option));
+        let all = Set::first(self.ruleset[spec.choice].options.len()).iter();
+        let options = all.filter(|&option| {
+            is_in_order(option) && draft.permits(spec, option, self.seat, self.position)
+        });
         Box::new(Set::from_iter(options).iter())
     }
 
     /// The question for the next argument of `draft`, unless it has no open option.
-    pub fn question(&mut self, seat: Seat, draft: Draft) -> Result<Option<Ask>> {
+    pub fn question(&mut self, draft: Draft) -> Result<Option<Ask>> {
         let Some(spec) = draft.next_argument(self.ruleset) else {
             return Ok(None);
         };
@@ -122,7 +125,7 @@ impl<'a, F: FnMut(Draft) -> Result<bool>> Completion<'a, F> {
             }
         }
         let question = Question {
-            seat,
+            seat: self.seat,
             choice: spec.choice,
             options,
             object: None,

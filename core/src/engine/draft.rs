@@ -3,7 +3,7 @@
 //! One move begins the action, and each argument is then a step of its own. A set of objects takes
 //! a move for each object, and `pass` to close it.
 
-use super::{Form, Move, Ruleset};
+use super::{Form, Move, Position, Ruleset};
 use crate::internal::nouns::{ChoiceId, Id, ObjectId, OptionId, Seat, Set, ones};
 
 pub(crate) const MAX_ARGUMENTS: usize = 6;
@@ -18,6 +18,16 @@ pub(crate) struct ArgumentSpec {
     /// Its key in the rule's `args`.
     pub key: String,
     pub kind: ArgumentKind,
+    /// Whose objects can be chosen, if not anybody's.
+    pub owner: Option<ObjectOwner>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum ObjectOwner {
+    /// The player who uses the action.
+    User,
+    /// The player who is the argument at this index.
+    Argument(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,7 +74,7 @@ pub(crate) fn closing_option() -> OptionId {
 }
 
 /// The option that adds `object` to a set.
-pub(crate) fn adding_option(object: ObjectId) -> OptionId {
+fn adding_option(object: ObjectId) -> OptionId {
     OptionId::at(object.index() + 1)
 }
 
@@ -102,15 +112,31 @@ impl Draft {
         self
     }
 
-    /// Whether `option` keeps a set within its sizes. Any other argument has room for each option.
-    pub(crate) fn has_room_for(self, kind: ArgumentKind, option: OptionId) -> bool {
-        match kind {
+    /// Whether the declaration of the next argument, `spec`, permits `option` to `user`: whether a
+    /// set stays within its sizes, and an object has the right owner.
+    pub(crate) fn permits(
+        self,
+        spec: &ArgumentSpec,
+        option: OptionId,
+        user: Seat,
+        position: &Position,
+    ) -> bool {
+        let index = match spec.kind {
             ArgumentKind::Objects { least, .. } if option == closing_option() => {
-                self.open_set().len() >= least
+                return self.open_set().len() >= least;
             }
-            ArgumentKind::Objects { most, .. } => self.open_set().len() < most,
-            _ => true,
-        }
+            ArgumentKind::Objects { most, .. } if self.open_set().len() == most => return false,
+            ArgumentKind::Objects { .. } => option.index() - 1,
+            ArgumentKind::Object => option.index(),
+            _ => return true,
+        };
+        let owner = spec.owner.map(|owner| match owner {
+            ObjectOwner::User => user,
+            ObjectOwner::Argument(argument) => Seat::at(self.values[argument] as usize),
+        });
+        let object = ObjectId::at(index);
+        !self.open_set().contains(object)
+            && owner.is_none_or(|owner| position.holdings(owner).contains(object))
     }
 
     /// The draft after `option` is chosen for its next argument, which is of this `kind`.

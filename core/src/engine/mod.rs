@@ -24,6 +24,8 @@ mod position;
 mod question;
 mod renumbering;
 mod rule_deck;
+#[cfg(test)]
+mod rule_deck_tests;
 mod rules;
 mod ruleset;
 mod secrecy;
@@ -42,7 +44,8 @@ pub(crate) use agenda::MAX_WAITING;
 pub(crate) use completion::Completion;
 pub use draft::Draft;
 pub(crate) use draft::{
-    ArgumentKind, ArgumentPlan, ArgumentSpec, ArgumentValue, MAX_ARGUMENTS, closing_option,
+    ArgumentKind, ArgumentPlan, ArgumentSpec, ArgumentValue, MAX_ARGUMENTS, ObjectOwner,
+    closing_option,
 };
 pub use event::{Event, TextId};
 pub use event_log::EventLog;

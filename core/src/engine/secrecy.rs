@@ -91,8 +91,10 @@ impl<S: Storage> State<S> {
             return Ok(());
         };
         let view = self.view();
-        let ask =
-            Completion::new(ruleset, |draft| allows(seat, draft, view)).question(seat, draft)?;
+        let ask = Completion::new(ruleset, view.position, seat, |draft| {
+            allows(seat, draft, view)
+        })
+        .question(draft)?;
         if let Some(ask) = ask {
             self.position.step = Step::Argument(ask.question);
             self.position.terms.span = ask.span;

@@ -89,7 +89,7 @@ pub(crate) fn advised_use(
     while let Some(spec) = draft.next_argument(house.ruleset())
         && let Some(option) = plan.next_option(draft, spec.kind)
     {
-        if !draft.has_room_for(spec.kind, option) {
+        if !draft.permits(spec, option, seat, view.position) {
             return Ok(None);
         }
         draft = draft.after(spec.kind, option);

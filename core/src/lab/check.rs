@@ -1,6 +1,7 @@
 //! `check`: trying a setup with everything verified, for the author of a rule, a bot or an edition.
 
 use std::ops::{ControlFlow, Range};
+use std::time::Instant;
 
 use super::details::rule_usage;
 use super::observers::EventCounts;
@@ -28,6 +29,17 @@ pub struct Checkup {
 
 /// Plays the games of `seed` with these numbers. The first failure names the game that replays it.
 pub fn check(setup: &Setup, seed: u64, numbers: Range<u64>) -> Result<Checkup> {
+    check_until(setup, seed, numbers, None).map(|(checkup, _)| checkup)
+}
+
+/// [`check`], but no game after the first is begun once `deadline` has passed. It also returns how
+/// many games were played.
+pub fn check_until(
+    setup: &Setup,
+    seed: u64,
+    numbers: Range<u64>,
+    deadline: Option<Instant>,
+) -> Result<(Checkup, u64)> {
     let rulebook = &setup.rulebook;
     let bots: Vec<Bot> = setup
         .players()
@@ -40,6 +52,7 @@ pub fn check(setup: &Setup, seed: u64, numbers: Range<u64>) -> Result<Checkup> {
         wording: FirstWordingError(None),
     };
     let mut capped = Vec::new();
+    let mut played = 0;
     for number in numbers {
         interrupt::poll()?;
         let ending = play_game(&vm, &bots, seed, number, &mut observer)
@@ -47,11 +60,13 @@ pub fn check(setup: &Setup, seed: u64, numbers: Range<u64>) -> Result<Checkup> {
         if ending == Some(Ending::Cap) {
             capped.push(number);
         }
+        played += 1;
+        if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            break;
+        }
     }
-    Ok(Checkup {
-        capped,
-        never_ran: never_ran(&observer.counts, &rulebook.ruleset),
-    })
+    let never_ran = never_ran(&observer.counts, &rulebook.ruleset);
+    Ok((Checkup { capped, never_ran }, played))
 }
 
 fn play_game(
@@ -131,6 +146,10 @@ impl Observer<Vm> for CheckObserver {
         if step.is_from_house_rule() {
             vm.hooks.prompt(public.view())?;
             advised_move(vm, run.state.view())?;
+        }
+        // Nothing changes while an action's arguments are chosen.
+        if run.position().draft().is_some() {
+            return Ok(ControlFlow::Continue(()));
         }
         run.state.view().worth(vm, seat)?;
         // `worth` was just asked with no listener, so its hooks are counted here.

@@ -34,7 +34,7 @@ mod worker;
 pub use audit::{Audit, Auditor, Baseline, Cost, Finding, OptionLine};
 pub use axis::Axis;
 pub use batch::{Batch, Progress};
-pub use check::{Checkup, check};
+pub use check::{Checkup, check, check_until};
 pub use compare::{Comparison, Difference, compare};
 pub use details::{Details, SquareLine, WorthBand};
 pub use experiment::{Experiment, VarianceReduction};

@@ -511,7 +511,7 @@ impl Hooks {
         let allows = |draft| {
             Ok(self.allows_without_secrets(Call::WhenArguments(seat, draft), view) == Some(true))
         };
-        Completion::new(&self.ruleset, allows)
+        Completion::new(&self.ruleset, view.position, seat, allows)
             .is_viable(Draft::new(action))
             .unwrap_or(false)
     }

@@ -4,6 +4,8 @@ mod api;
 mod bot;
 mod call;
 mod console;
+#[cfg(test)]
+mod declaration_tests;
 mod fingerprint;
 mod hooks;
 mod load;

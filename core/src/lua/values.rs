@@ -149,8 +149,4 @@ impl<T> Names<T> {
             .find(|entry| entry.0 == address)
             .map(|entry| &entry.2)
     }
-
-    pub fn names(&self) -> impl Iterator<Item = &LuaString> {
-        self.0.iter().map(|entry| &entry.1)
-    }
 }

@@ -1,6 +1,7 @@
 //! Twin games differ only in what one seat alone may know. All that leaves the engine for another
 //! seat, or for the whole table, must be the same in both.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -240,4 +241,82 @@ fn twins_give_a_learner_the_same_observations_and_dense_rewards() {
         rewarded += u32::from(one.reward != 0.0);
     }
     assert!(rewarded > 5);
+}
+
+/// Two manual games under `tricks`, `offer` and `market`, in which the keeper drew different cards.
+fn twins_with_cards(setup: &Setup, seed: u64) -> [Game; 2] {
+    let pair = [
+        ["shield", "steal"],
+        ["gouge", "shield"],
+        ["sprint", "gouge"],
+    ][seed as usize % 3];
+    pair.map(|card| {
+        let mut game = Game::new(setup.clone(), seed, 0).unwrap();
+        game.manual = true;
+        for card in ["steal", card, "shield"] {
+            game.play(game.parse(&format!("card {card}")).unwrap())
+                .unwrap();
+        }
+        let code =
+            "for index, object in game.objects do game.players[index % 3 + 1]:take(object) end";
+        game.run_lua(&mut None, code).unwrap();
+        game
+    })
+}
+
+#[test]
+fn twins_with_other_hands_look_the_same_to_every_other_seat_and_to_the_table() {
+    let options = Options {
+        rules: ["tricks", "offer", "market"].map(String::from).into(),
+        settings: ["rulings.turn_order=seats", "start_cash=5000", "rounds=3"]
+            .map(|setting| setting.parse().unwrap())
+            .into(),
+        ..Options::new(vec![Agent::HUMAN; 3])
+    };
+    let setup = Setup::new(&options).unwrap();
+    let layout = common_layout([("the setup", &setup)]).unwrap();
+    let layouts = [None, Some(&layout)]
+        .map(|layout| Spaces::within(layout, &setup.rulebook.ruleset).unwrap());
+    let mut keepers_steps = BTreeSet::new();
+    for seed in 0..6 {
+        let mut stream = Stream::new(seed);
+        let mut sessions =
+            twins_with_cards(&setup, seed).map(|game| Session::new(game, Language::En).unwrap());
+        let [one, other] = sessions
+            .each_ref()
+            .map(|twin| all_shown(twin, Some(keeper()), &layouts));
+        assert_ne!(one, other);
+        // The hands are shown at the end, so the test stops before the last round.
+        while sessions[0].game().position().round() < 3 {
+            let viewer = [None, Some(Seat::at(0)), Some(Seat::at(2))][stream.below(3)];
+            let [one, other] = sessions
+                .each_ref()
+                .map(|twin| all_shown(twin, viewer, &layouts));
+            assert_eq!(one, other, "seed {seed}, {viewer:?}");
+
+            let game = sessions[0].game();
+            if game.position().step().seat() == Some(keeper()) {
+                keepers_steps.insert(game.ruleset().step_name(game.position().step()).to_owned());
+            }
+            let [mut moves, others] = sessions
+                .each_ref()
+                .map(|twin| twin.game().position().legal_moves(game.ruleset()));
+            moves.retain(|play| others.contains(play));
+            // The first move is `pass`, if there is one, and it is favoured so that turns end.
+            let play = moves[stream.below(moves.len()) * stream.below(2)];
+            let [one, other] = sessions.each_mut().map(|twin| {
+                let reply = twin
+                    .apply(Actor::Host { viewer: None }, PlayerCommand::Play(play))
+                    .unwrap();
+                format!("{:?} {:?}", reply.messages, reply.events)
+            });
+            assert_eq!(one, other, "seed {seed}");
+        }
+    }
+    for step in ["act", "card", "gouge", "shield", "offer.give", "respond"] {
+        assert!(
+            keepers_steps.contains(step),
+            "{step} is not among {keepers_steps:?}"
+        );
+    }
 }

@@ -8,9 +8,9 @@ use europoly_core::nouns::{Euro, Party};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use crate::tables::{Table, tables};
+use crate::tables::{Table, classic_tables, tables};
 
-fn for_all(cases: u32, most_rules: usize, holds: impl Fn(&Table, u64)) {
+fn for_all(cases: u32, tables: impl Strategy<Value = Table>, holds: impl Fn(&Table, u64)) {
     let config = Config {
         cases,
         rng_seed: RngSeed::Fixed(1),
@@ -23,7 +23,7 @@ fn for_all(cases: u32, most_rules: usize, holds: impl Fn(&Table, u64)) {
         Ok(())
     };
     TestRunner::new(config)
-        .run(&(tables(most_rules), any::<u64>()), test)
+        .run(&(tables, any::<u64>()), test)
         .unwrap();
 }
 
@@ -110,23 +110,37 @@ fn random_play_is_sound(table: &Table, seed: u64) {
 
 #[test]
 fn random_play_is_sound_in_any_edition() {
-    for_all(300, 0, random_play_is_sound);
+    for_all(300, tables(0), random_play_is_sound);
 }
 
 #[test]
 fn random_play_is_sound_under_any_house_rules() {
-    for_all(120, SHIPPED_RULES.len(), random_play_is_sound);
+    for_all(120, tables(SHIPPED_RULES.len()), random_play_is_sound);
+}
+
+#[test]
+fn random_play_is_sound_in_classic() {
+    for_all(8, classic_tables(), random_play_is_sound);
 }
 
 /// Ten million games with the invariants on, two million of them under house rules. See
 /// `docs/architecture.md`.
 #[test]
-#[ignore = "takes about half an hour"]
+#[ignore = "takes hours"]
 fn soak() {
     for (cases, most_rules) in [(40_000, 0), (8_000, 3), (2_000, SHIPPED_RULES.len())] {
-        for_all(cases, most_rules, |table, seed| {
+        for_all(cases, tables(most_rules), |table, seed| {
             drop(lab::check(&table.setup(), seed, 0..200).unwrap())
         });
         println!("{} games with up to {most_rules} rules", cases * 200);
     }
+}
+
+/// The same for two thousand games of `classic`.
+#[test]
+#[ignore = "takes several minutes"]
+fn soak_classic() {
+    for_all(100, classic_tables(), |table, seed| {
+        drop(lab::check(&table.setup(), seed, 0..20).unwrap())
+    });
 }

@@ -1,5 +1,6 @@
 //! Plays the scenarios under `tests/scenarios`, as `europoly test` does.
 
+use europoly_core::internal::lua::CLASSIC_RULES;
 use europoly_core::lua::SHIPPED_RULES;
 
 /// Every scenario of the files holds, and each of `names` has one.
@@ -40,7 +41,15 @@ fn r1_to_r18() {
 #[test]
 fn shipped_house_rules() {
     check(
-        "house_rules actions_and_secrets",
+        "house_rules actions_and_secrets trades_and_cards",
         SHIPPED_RULES.iter().map(|(name, _)| name.to_string()),
+    );
+}
+
+#[test]
+fn the_rules_of_classic() {
+    check(
+        "classic",
+        CLASSIC_RULES.iter().map(|(name, _)| name.to_string()),
     );
 }

@@ -8,6 +8,9 @@ use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 
 const COLOURS: [&str; 4] = ["red", "blue", "green", "yellow"];
+/// Under these rules, random players make dozens of moves before each throw, so games are short.
+const BUSY_RULES: [&str; 2] = ["market", "offer"];
+const BUSY_ROUNDS: u32 = 4;
 
 #[derive(Clone, Debug)]
 pub struct Table {
@@ -40,7 +43,7 @@ fn amount() -> impl Strategy<Value = i64> {
 fn object() -> impl Strategy<Value = String> {
     let level =
         (amount(), amount()).prop_map(|(cost, fee)| format!("{{ cost = {cost}, fee = {fee} }}"));
-    (amount(), amount(), vec(level, 0..=4)).prop_map(|(price, fee, levels)| {
+    (amount(), amount(), vec(level, 0..=5)).prop_map(|(price, fee, levels)| {
         format!(
             "{{ price = {price}, fee = {fee}, levels = [{}] }}",
             levels.join(", ")
@@ -65,9 +68,13 @@ fn deck() -> impl Strategy<Value = String> {
         5 => money.prop_map(|(effect, sum)| format!("{effect} = {sum}")),
         2 => (-70..70).prop_map(|squares| format!("move = {squares}")),
         1 => select(&["home", "red", "toll"][..]).prop_map(|id| format!("go_to = '{id}'")),
+        1 => select(&["home", "red", "toll"][..]).prop_map(|id| format!("advance_to = '{id}'")),
+        1 => Just("keep = true".to_owned()),
         1 => (0..3).prop_map(|turns| format!("skip = {turns}")),
     ];
-    vec((effect, 1..=2), 1..=8).prop_map(|cards| {
+    vec((effect, 1..=2), 1..=8).prop_map(|mut cards| {
+        // A deck needs a card that is not kept.
+        cards[0].0 = cards[0].0.replace("keep = true", "skip = 1");
         let cards = cards.iter().enumerate().map(|(id, (effect, copies))| {
             format!("cards.c{id} = {{ {effect}, copies = {copies} }}")
         });
@@ -82,7 +89,7 @@ fn edition() -> impl Strategy<Value = String> {
         amount(),
         2..=20,
         2..=20,
-        vec(amount(), 1..=64),
+        prop_oneof![1 => Just(Vec::new()), 4 => vec(amount(), 1..=64)],
         1..=120,
     );
     let rulings = (
@@ -104,13 +111,14 @@ fn edition() -> impl Strategy<Value = String> {
             (Just(objects), Just(decks), Just(board).prop_shuffle())
         },
     );
-    (numbers, rulings, pieces).prop_map(|(numbers, (order, first, pays, cards), (objects, decks, board))| {
+    let movement = select(&["", "", "move = 'sum'", "start = 'red'\nmove = 'sum'"][..]);
+    (movement, numbers, rulings, pieces).prop_map(|(movement, numbers, (order, first, pays, cards), (objects, decks, board))| {
         let (cash, bonus, toll, big, small, eurobank, cap) = numbers;
         let listed = |key: &str, items: &[String]| -> String {
             items.iter().enumerate().map(|(id, item)| format!("{key}{id} = {item}\n")).collect()
         };
         format!(
-            "start_cash = {cash}\nstart_bonus = {bonus}\ndice = {{ big = {big}, small = {small} }}\n\
+            "{movement}\nstart_cash = {cash}\nstart_bonus = {bonus}\ndice = {{ big = {big}, small = {small} }}\n\
              colours = {COLOURS:?}\nboard = {board:?}\neurobank = {eurobank:?}\ntolls.toll.fee = {toll}\n{}{}\
              [rulings]\nturn_order = '{order}'\neurobank_first = {first}\nstart_pays = '{pays}'\n\
              card_return = '{cards}'\ncap = {cap}\n",
@@ -128,8 +136,24 @@ pub fn tables(most_rules: usize) -> impl Strategy<Value = Table> {
         |(edition, players, rounds, rules)| Table {
             edition,
             players: if rules.contains(&"teams") { 4 } else { players },
-            rounds,
+            rounds: if rules.iter().any(|rule| BUSY_RULES.contains(rule)) {
+                Some(BUSY_ROUNDS)
+            } else {
+                rounds
+            },
             rules,
         },
     )
+}
+
+/// `classic` with its own rules, and with or without `market` and `tricks`.
+pub fn classic_tables() -> impl Strategy<Value = Table> {
+    let rules = subsequence(vec!["market", "tricks"], 0..=2);
+    // With little cash, players are soon in debt.
+    (2..=4usize, select(&[100, 1500][..]), rules).prop_map(|(players, cash, rules)| Table {
+        edition: format!("extends = 'classic'\nstart_cash = {cash}"),
+        players,
+        rounds: Some(2 * BUSY_ROUNDS),
+        rules,
+    })
 }

@@ -41,7 +41,9 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     fn completion(&self, seat: Seat) -> Completion<'_, impl FnMut(Draft) -> Result<bool>> {
         let house = self.house;
         let view = self.view();
-        Completion::new(self.ruleset, move |draft| house.allows(seat, draft, view))
+        Completion::new(self.ruleset, view.position, seat, move |draft| {
+            house.allows(seat, draft, view)
+        })
     }
 
     /// The player uses no more actions in this turn.
@@ -98,7 +100,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
 
     /// Asks for the next argument of `draft`. With none left to choose, the action is used.
     fn ask_argument(&mut self, seat: Seat, draft: Draft) -> Result<Next> {
-        let ask = self.completion(seat).question(seat, draft)?;
+        let ask = self.completion(seat).question(draft)?;
         if let Some(ask) = ask {
             self.position.terms.draft = Some(draft);
             self.position.terms.span = ask.span;
@@ -150,8 +152,9 @@ impl StateView<'_> {
             && let Move::Answer(choice, number) = play
             && let Form::Range(_) = ruleset.form(choice)
         {
-            let mut completion =
-                Completion::new(ruleset, |draft| house.allows(question.seat, draft, self));
+            let mut completion = Completion::new(ruleset, self.position, question.seat, |draft| {
+                house.allows(question.seat, draft, self)
+            });
             if !completion.is_viable(draft.after(ArgumentKind::Number, number))? {
                 let why = phrase!(
                     "the rule does not allow {} here",

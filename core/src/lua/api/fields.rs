@@ -3,7 +3,6 @@
 //! A field that never changes is put in the table, where Luau reads it at full speed. The others
 //! are facts, which are looked up in the game of the call under way.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use mlua::{Error, Function, IntoLua, Lua, Result, Table, Value};
@@ -17,7 +16,7 @@ use crate::internal::edition::{CardManner, EffectKey, TileKind};
 use crate::internal::engine::{Choice, Move, Range, Ruleset, Scope, Step};
 use crate::internal::lua::runtime::{fact::Fact, sandbox::Sandbox};
 use crate::internal::lua::values::{FIELDS, Names, must_be};
-use crate::internal::nouns::{CardId, Id, ObjectId, RuleId, Seat, Square, numbered};
+use crate::internal::nouns::{CardId, Id, ObjectId, RuleId, Seat, Set, Square, numbered};
 use crate::internal::words::Word;
 
 enum Field {
@@ -58,16 +57,15 @@ impl Handles {
                 numbered(&choice.options).map(|(id, option)| (option.as_str(), id)),
             )
         };
-        let mut groups = BTreeMap::<&str, Vec<Table>>::new();
-        for (id, table) in numbered(&objects) {
-            if let Some(group) = edition.group(id) {
-                groups.entry(group).or_default().push(table.clone());
-            }
-        }
-        let groups: Vec<_> = groups
-            .iter()
-            .map(|(&id, members)| Ok((id, list(members)?)))
-            .collect::<Result<_>>()?;
+        let peers_of = |(id, _): (ObjectId, _)| {
+            let members = edition
+                .group(id)
+                .map_or(Set::only(id), |group| edition.members_of(group));
+            list(&Vec::from_iter(
+                members.iter().map(|peer| objects[peer.index()].clone()),
+            ))
+        };
+        let peers = edition.objects().map(peers_of).collect::<Result<_>>()?;
         let handles = Arc::new(Self {
             ruleset: ruleset.clone(),
             host: sandbox.host.clone(),
@@ -79,7 +77,7 @@ impl Handles {
             squares: squares.into(),
             cards: tables(edition.cards.len())?,
             rule_views: Default::default(),
-            groups: Names::new(lua, groups)?,
+            peers,
             step_keys: StepField::words()
                 .map(|key| lua.create_string(key))
                 .collect::<Result<_>>()?,
@@ -172,6 +170,7 @@ impl Handles {
                 lua,
                 object.levels.iter().map(|level| level.cost.0),
             )),
+            ObjectField::Peers => Fixed((&self.peers[id.index()]).into_lua(lua)),
             ObjectField::Vars => Fixed(self.vars(lua, self.rule, Scope::Object, id.index())),
         }
     }

@@ -27,8 +27,8 @@ pub struct Handles {
     pub cards: Vec<Table>,
     /// What the methods `rule` have given so far: by the rule, the scope and the holder.
     pub rule_views: Mutex<FxHashMap<(RuleId, usize, usize), Table>>,
-    /// By the id of each group, the list of its objects.
-    pub groups: Names<Table>,
+    /// By object: the list of the objects in its group.
+    pub peers: Vec<Table>,
     pub step_keys: Vec<LuaString>,
     /// By choice.
     pub options: Vec<Names<OptionId>>,

@@ -13,7 +13,7 @@ words! {
     }
     pub enum GameMethod {
         Player "player", Object "object", Square "square", CanBuy "can_buy", Fee "fee", Price "price", Worth "worth",
-        Rule "rule", Group "group", Roll "roll", AskAll "ask_all", Finish "finish", Say "say",
+        Rule "rule", Roll "roll", AskAll "ask_all", Finish "finish", Say "say",
     }
     pub enum PlayerField {
         Index "index", Colour "colour", Cash "cash", Worth "worth", Square "square", Eurobank "eurobank",
@@ -26,7 +26,7 @@ words! {
     }
     pub enum ObjectField {
         Index "index", Id "id", Price "price", Fee "fee", Level "level", Owner "owner", Square "square", Vars "vars",
-        Group "group", Levels "levels", Costs "costs",
+        Group "group", Levels "levels", Costs "costs", Peers "peers",
     }
     pub enum ObjectMethod { Release "release", SetLevel "set_level", Rule "rule" }
     pub enum SquareField { Index "index", Id "id", Kind "kind", Object "object" }

@@ -9,7 +9,7 @@ use super::members::{GameMethod, ObjectMethod, PlayerMethod, Shape};
 use super::texts::text;
 use crate::internal::edition::{Edition, MAX_STEPS, Object};
 use crate::internal::engine::{Effect, MAX_WAITING, Scope};
-use crate::internal::lua::values::{self, no_such, position, rounded, string, sum};
+use crate::internal::lua::values::{self, position, rounded, string, sum};
 use crate::internal::nouns::{Id, ObjectId, Party, Seat, Square};
 use crate::internal::words::Word;
 
@@ -136,16 +136,6 @@ impl Handles {
                 .worth(self.seat_of(first, "whose worth it is")?)?
                 .into_lua(lua),
             GameMethod::Rule => self.rule_view(lua, first, Scope::Game, 0),
-            GameMethod::Group => match self.groups.get(first) {
-                Some(members) => members.into_lua(lua),
-                // An object that is in no group has nil for one.
-                None if first.is_nil() => lua.create_table().map(Value::Table),
-                None => Err(no_such(
-                    "group",
-                    first,
-                    self.groups.names().map(|id| id.to_string_lossy()),
-                )),
-            },
             GameMethod::Roll => {
                 self.queue(Effect::RollCommon(self.die(first, false)?))?;
                 Ok(Value::Nil)

@@ -6,7 +6,8 @@ use super::wording::{self, ANSWER, PLAYER};
 use crate::Result;
 use crate::internal::document::Document;
 use crate::internal::engine::{
-    ArgumentKind, ArgumentSpec, Choice, Form, MAX_ACTIONS, MAX_ARGUMENTS, MAX_USES, Ruleset,
+    ArgumentKind, ArgumentSpec, Choice, Form, MAX_ACTIONS, MAX_ARGUMENTS, MAX_USES, ObjectOwner,
+    Ruleset,
 };
 use crate::internal::lua::api::texts::LANGUAGE_KEYS;
 use crate::internal::lua::values;
@@ -16,8 +17,8 @@ use crate::internal::words::{ACT, CANCEL};
 pub const ACTION_KEYS: [&str; 8] = [
     "options", "args", "limit", "when", "on_use", "advice", "labels", "log",
 ];
-pub const ARGUMENT_KEYS: [&str; 8] = [
-    "name", "options", "range", "set", "min", "max", "prompt", "labels",
+pub const ARGUMENT_KEYS: [&str; 9] = [
+    "owner", "name", "options", "range", "set", "min", "max", "prompt", "labels",
 ];
 /// The most numbers in an argument's range. `when` may have to be asked about each.
 const MAX_ARGUMENT_NUMBERS: usize = 10_000;
@@ -99,6 +100,7 @@ fn argument(ruleset: &mut Ruleset, action: ChoiceId, entry: &Entry) -> Result<()
     }
     let rule = ruleset[action].rule;
     let (options, form, kind) = argument_values(ruleset, rule, &key, entry)?;
+    let owner = entry.optional("owner", |owner| object_owner(ruleset, action, kind, &owner))?;
     wording::check_prompt(entry, &blanks_of(ruleset, action))?;
     let name = format!("{}.{key}", ruleset[action].name);
     let choice = ruleset.add_choice(
@@ -114,6 +116,7 @@ fn argument(ruleset: &mut Ruleset, action: ChoiceId, entry: &Entry) -> Result<()
         choice,
         key,
         kind,
+        owner,
     });
     wording::labels(ruleset, choice, entry)
 }
@@ -134,6 +137,26 @@ fn argument_key(ruleset: &Ruleset, action: ChoiceId, entry: &Entry) -> Result<St
         )));
     }
     Ok(key)
+}
+
+fn object_owner(
+    ruleset: &Ruleset,
+    action: ChoiceId,
+    kind: ArgumentKind,
+    entry: &Entry,
+) -> Result<ObjectOwner> {
+    if !matches!(kind, ArgumentKind::Object | ArgumentKind::Objects { .. }) {
+        return Err(entry.error("`owner` is for an argument that is an object, or a set of them"));
+    }
+    let name = entry.read(values::string)?;
+    let is_named = |spec: &ArgumentSpec| spec.kind == ArgumentKind::Player && spec.key == name;
+    match ruleset.arguments(action).iter().position(is_named) {
+        Some(index) => Ok(ObjectOwner::Argument(index)),
+        None if name == PLAYER => Ok(ObjectOwner::User),
+        None => Err(entry.must_be(
+            "\"player\", or the name of an earlier argument whose options are \"players\"",
+        )),
+    }
 }
 
 /// What an argument can be: its options, their form, and its kind.
