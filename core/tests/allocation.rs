@@ -44,8 +44,9 @@ fn count(rounds: u32, rules: &[&str]) -> (usize, u64) {
 fn a_turn_allocates_nothing() {
     let _turn = TURN.lock();
     for rules in [&[][..], &["jackpot"]] {
-        let (few, short) = count(100, rules);
-        let (many, long) = count(10_000, rules);
+        // Luau's heap and the memo's tables grow to their working size within the shorter game.
+        let (few, short) = count(10_000, rules);
+        let (many, long) = count(30_000, rules);
         assert!(long > short + 25_000);
         // Starting a thread allocates a little more or less from one run to the next.
         assert!(

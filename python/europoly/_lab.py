@@ -52,7 +52,9 @@ def bots(players: Players) -> list[Player]:
 def _table(players: Entrants, layout: Layouts | None, setup: Setup, seats: int | None = None) -> _native.Options:
     """A batch's options, where a player may be a policy and have a name."""
     table = entrants(players)
-    return options(PolicyRegistry(batch_layout(layout, {"players": seats or len(table), **setup}))(table), setup).for_batch()
+    return options(
+        PolicyRegistry(batch_layout(layout, {"players": seats or len(table), **setup}))(table), setup
+    ).for_batch()
 
 
 @trains_on_its_threads

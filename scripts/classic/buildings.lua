@@ -106,8 +106,8 @@ local DEMOLISHED = { en = "{player} sells a building on {answer}.", bg = "{playe
 ---@type europoly.Rule
 return {
   about = {
-    en = "With a whole group and no mortgage on it you may build, evenly: four houses, then a hotel, while the bank has "
-      .. "them. They sell back for half. No street of a group with buildings can be traded.",
+    en = "With a whole group and no mortgage on it you may build, evenly: four houses, then a hotel, while the bank "
+      .. "has them. They sell back for half. No street of a group with buildings can be traded.",
     bg = "С цяла група без ипотеки може да строиш поравно: четири къщи, после хотел, докато банката има. Продават се "
       .. "обратно на половин цена. Улица от група със сгради не се търгува.",
   },

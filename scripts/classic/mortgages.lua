@@ -47,7 +47,7 @@ local MORTGAGED = { en = "{player} mortgages {answer}.", bg = "{player} ипот
 ---@type europoly.Rule
 return {
   about = {
-    en = "You may mortgage an object whose group has no buildings. It earns nothing until you redeem it, with interest. "
+    en = "You may mortgage an object whose group has no buildings. It earns nothing until redeemed with interest. "
       .. "Whoever takes it over pays the interest at once. The bank buys no object back.",
     bg = "Може да ипотекираш обект от група без сгради. Той не носи нищо, докато не го откупиш с лихва. Който го "
       .. "придобие, плаща лихвата веднага. Банката не изкупува обекти.",

@@ -23,7 +23,7 @@ end
 ---@type europoly.Rule
 return {
   about = {
-    en = "An arrest takes you straight to prison. You leave by a double, a fine or a pardon. After the last try you pay.",
+    en = "An arrest takes you to prison. You leave by a double, a fine or a pardon. After the last try you pay.",
     bg = "Арестът те праща право в тъмницата. Излизаш с чифт, глоба или помилване. След последния опит плащаш.",
   },
   params = {

@@ -13,7 +13,7 @@ return {
   about = {
     en = "A bare street's fee is doubled in a whole group. A station's doubles for each other station of its owner. "
       .. "A works charges its fee for each pip thrown, and more if its owner has both.",
-    bg = "Таксата на улица без къщи е двойна в цяла група. Таксата на гара се удвоява с всяка друга гара на собственика. "
+    bg = "Таксата на улица без къщи е двойна в цяла група. Таксата на гара се удвоява с всяка друга своя гара. "
       .. "Съоръжението взима таксата си за всяка хвърлена точка, и повече, ако собственикът има и двете.",
   },
   params = { both = { default = 10, about = { en = "fee a pip with both works", bg = "такса на точка при двете" } } },

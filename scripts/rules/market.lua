@@ -47,7 +47,7 @@ local ORDER = {
 return {
   about = {
     en = "Before a throw you may buy or sell shares. Prices move each round, and shares pay a dividend at your Start.",
-    bg = "Преди хвърляне може да купуваш и продаваш акции. Цените се менят всеки кръг, а на своя Старт взимаш дивидент.",
+    bg = "Преди хвърляне може да купуваш и продаваш акции. Цените се менят всеки кръг, а на Старта си имаш дивидент.",
   },
   params = {
     swing = { default = 5, about = { en = "least swing of a price", bg = "най-малък скок на цена" } },

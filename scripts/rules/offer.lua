@@ -152,7 +152,7 @@ end
 ---@type europoly.Rule
 return {
   about = {
-    en = "Before a throw you may offer another player any objects and cash for any of theirs. They may offer back once.",
+    en = "Before a throw you may offer another player any objects and cash for any of theirs. They may counter once.",
     bg = "Преди хвърляне може да предложиш на друг играч обекти и пари срещу негови. Той има право на едно насрещно.",
   },
   vars = { waiting = { from = "player", to = "player", cash = 0 } },
@@ -172,7 +172,12 @@ return {
       limit = 3,
       args = {
         { name = "to", options = "players", prompt = { en = "To whom?", bg = "На кого?" } },
-        { name = "give", set = "objects", owner = "player", prompt = { en = "What do you give?", bg = "Какво даваш?" } },
+        {
+          name = "give",
+          set = "objects",
+          owner = "player",
+          prompt = { en = "What do you give?", bg = "Какво даваш?" },
+        },
         { name = "get", set = "objects", owner = "to", prompt = { en = "What do you want?", bg = "Какво искаш?" } },
         {
           name = "cash",

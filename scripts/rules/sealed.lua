@@ -9,7 +9,7 @@ local function verdict(object, answers, winner, highest, is_tied)
   end
   for _, written in pairs(answers) do
     if written > highest and not is_tied then
-      why = { en = "the highest bid that counts and that cash covers", bg = "най-високата валидна оферта, покрита с пари" }
+      why = { en = "the highest bid that counts and that cash covers", bg = "най-високата покрита валидна оферта" }
     end
   end
   return {

@@ -31,7 +31,7 @@ local SHIELD_LABELS = {
 return {
   about = {
     en = "Draw a hidden card on each Start and card square. Steal takes cash and Sprint lengthens a throw, on your own "
-      .. "turn. Gouge doubles a fee that you are owed. Shield stops a fee or a theft. Any card can be scrapped for cash.",
+      .. "turn. Gouge doubles a fee that you are owed. Shield stops a fee or a theft. Scrapping a card pays cash.",
     bg = "На всеки Старт и поле с карти теглиш скрита карта. На своя ход с Кражба взимаш пари, а със Спринт удължаваш "
       .. "хода. Обир удвоява дължима ти такса. Щит спира такса или кражба. Всяка карта може да се изхвърли срещу пари.",
   },
@@ -129,9 +129,8 @@ return {
         player:discard("sprint")
         game.vars.sprinting = true
       end,
-      advice = function(game, player) -- It is played when it carries the pawn past a rival's object.
-        local ahead = game:square(player.square.index + game.params.stride // 1).object
-        return ahead and ahead.owner and ahead.owner ~= player and "now" or nil
+      advice = function(game, player) -- It makes room for a better card.
+        return player.hand_size >= game.params.hold and "now" or nil
       end,
     },
 

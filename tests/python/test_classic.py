@@ -3,12 +3,11 @@
 import itertools
 import re
 
+import europoly
 import numpy as np
 import pytest
 from conftest import report, write
 from terminal import Terminal
-
-import europoly
 
 PRISON, ARREST = 10, 30
 STATIONS, WORKS = (5, 15, 25, 35), (12, 28)
@@ -78,7 +77,9 @@ def markov_shares(pays_at_once):
 @pytest.mark.parametrize("pays_at_once", [False, True])
 def test_the_landing_shares_are_those_of_a_markov_chain(pays_at_once):
     move = '(step.kind == "act" and step.moves[2] == "leave fine") and "leave fine" or "pass"'
-    bot = write("walker.lua", f"return {{ decide = function(_, _, step) return {move if pays_at_once else '`pass`'} end }}")
+    bot = write(
+        "walker.lua", f"return {{ decide = function(_, _, step) return {move if pays_at_once else '`pass`'} end }}"
+    )
     # The rules that are left out move no pawn.
     setup = 'rules=["rethrow","prison"] --set start_cash=1000000 --rounds 4000'
     detail = report(f"simulate --edition classic --set {setup} --players {bot},{bot} --games 20 --seed 1 --detail")
@@ -125,7 +126,8 @@ def test_a_bot_takes_a_mortgage_off_the_price_and_the_question_names_it():
 def test_the_board_takes_45_lines_of_120_columns(lang):
     game = europoly.Game(4, edition="classic", seed=1)
     lines = game.board(lang).splitlines()
-    assert len(lines) == 45 and max(map(len, lines)) <= 120
+    assert len(lines) == 45
+    assert max(map(len, lines)) <= 120
     assert not re.search("Eurobank|Евробанк|Red Start", game.board(lang) + game.describe(0, lang))
     assert ("Riverside" if lang == "en" else "Поречие") in lines[0]
 

@@ -82,9 +82,9 @@ def test_the_table_is_shown_only_what_its_people_may_know():
     others = typed.replace("roll 3\nroll 2", "roll 1\nroll 4").replace("125", "900")
     assert shared == run(f"{TABLE} --rule goals --rule sealed --seed 1", others).stdout
     own = run(f"{TABLE} --rule goals", "roll 3\nroll 2\nsecret\n").stdout
-    assert "For Red alone:\n  goal 3\n  Your goal: 2 objects from Disco to Theatre." in own
+    assert "For Red alone:\n  quarter 3\n  Your goal: 2 objects from Disco to Theatre." in own
     alone = run("--manual --players human,buyer --set rulings.turn_order=seats --rule goals", "roll 3\nroll 2\n").stdout
-    assert "Red draws a secret: goal 3.\nBlue draws a secret (goal).\n" in alone
+    assert "Red draws a secret: quarter 3.\nBlue draws a secret (quarter).\n" in alone
     assert alone.count("Your goal") == 1
 
 

@@ -4,16 +4,15 @@ import json
 import pickle
 import re
 
+import europoly
+import europoly.openspiel
+import europoly.pettingzoo
 import gymnasium
 import numpy as np
 import pyspiel
 import pytest
 from conftest import FIXTURES, SEATS, finish, report, run, write
 from terminal import Terminal
-
-import europoly
-import europoly.openspiel
-import europoly.pettingzoo
 
 LEND = """return {
   player_vars = { owes = { per_player = 0 } },
@@ -52,10 +51,13 @@ def test_an_action_is_given_in_one_move_and_undone_in_one():
 def test_nothing_happens_until_the_last_argument_and_cancel_costs_no_use():
     game = lending()
     before, log = game.state(), game.log()
-    assert game.play("lend") == [] and game.pending.moves == ["lend.to blue", "lend.to green"]
-    assert game.play("green") == [] and game.state()["pending"]["args"] == {"to": "green"}
+    assert game.play("lend") == []
+    assert game.pending.moves == ["lend.to blue", "lend.to green"]
+    assert game.play("green") == []
+    assert game.state()["pending"]["args"] == {"to": "green"}
     copy = pickle.loads(pickle.dumps(game))
-    assert game.play("cancel") == [] and (game.state(), game.log()) == (before, log)
+    assert game.play("cancel") == []
+    assert (game.state(), game.log()) == (before, log)
     game.play("lend blue 10")
     copy.play("20")
     assert [event["move"] for event in game.log() + copy.log() if event["kind"] == "use"] == [
@@ -88,9 +90,11 @@ def test_a_range_is_narrowed_to_what_when_allows():
     game = lending()
     game.lua("red:pay(765)")
     game.play("lend blue")
-    assert game.pending.range == range(10, 231, 10) and "lend.sum 130" not in game.pending.moves
+    assert game.pending.range == range(10, 231, 10)
+    assert "lend.sum 130" not in game.pending.moves
     game.lua("red:pay(230)")
-    assert game.pending.kind != "lend.sum" and "lend" not in game.pending.moves
+    assert game.pending.kind != "lend.sum"
+    assert "lend" not in game.pending.moves
 
 
 def test_the_gyms_actions_add_up_and_its_observation_has_the_arguments_so_far():
@@ -127,7 +131,7 @@ def test_a_variable_that_names_a_player_or_an_object_is_one_of_n():
 @pytest.mark.parametrize(
     "answer",
     [
-        '`lend {me.next.colour} {10 * math.random(14, 50)}`',
+        "`lend {me.next.colour} {10 * math.random(14, 50)}`",
         'step.kind == "act" and "lend" or step.args.to and 140 or me.next.colour',
     ],
 )
@@ -142,7 +146,9 @@ def test_a_lua_bot_gives_an_action_whole_or_piece_by_piece(answer):
 
 def test_the_prompt_completes_asks_for_what_is_missing_and_goes_back():
     write("lend.lua", LEND)
-    terminal = Terminal("--rule lend.lua --players human,human --names Maria,Ivan --set rulings.turn_order=seats", rows=80)
+    terminal = Terminal(
+        "--rule lend.lua --players human,human --names Maria,Ivan --set rulings.turn_order=seats", rows=80
+    )
     for typed in "lend\r", "ivan\r", "cancel\r", "lend i\t", " 300\r":
         terminal.type(typed)
     screen = "\n".join(terminal.screen.display)
@@ -153,18 +159,21 @@ def test_the_prompt_completes_asks_for_what_is_missing_and_goes_back():
 
 def test_an_offer_is_typed_by_names_in_bulgarian():
     typed = "lua red:take(game:object('kiosk')) red:take(game:object('cafe'))\nroll 6 1\nпредложи Мария - будка, кафене 50\nда\nstate\n"
-    shown = run("--rule offer --manual --players human,human --names Мария --lang bg --set rulings.turn_order=seats", typed)
+    shown = run(
+        "--rule offer --manual --players human,human --names Мария --lang bg --set rulings.turn_order=seats", typed
+    )
     assert "Син предлага на Мария 50 срещу Будка и Кафене." in shown.stdout
     assert json.loads(shown.stdout.splitlines()[-1])["objects"]["cafe"]["owner"] == "blue"
 
 
 def test_the_text_environment_takes_a_whole_action():
-    env = gymnasium.make("europoly:EuropolyText-v0", rules=[write("lend.lua", LEND)], settings=SEATS, seat=0)
+    env = europoly.TextEnv(rules=[write("lend.lua", LEND)], settings=SEATS, seat=0)
     assert "`lend <to> <sum>`" in env.reset(seed=1)[0]
     assert "is not a player" in env.step("lend nobody 10")[-1]["refusal"]
     env.reset(seed=1)
     text, *_, info = env.step("lend Blue 300")
-    assert not info["illegal_action"] and "pays 300 to Blue" in text
+    assert not info["illegal_action"]
+    assert "pays 300 to Blue" in text
 
 
 def test_a_die_for_nobody():
@@ -204,7 +213,11 @@ def test_look_ahead_deals_only_what_agrees_with_what_was_seen():
         return {hands(game.copy(seed=seed, seat=seat)) for seed in range(60)}
 
     game = dealt("shield", "steal", "steal")
-    assert guesses(game, 0) == {("shield", "steal", "steal"), ("shield", "shield", "steal"), ("shield", "steal", "shield")}
+    assert guesses(game, 0) == {
+        ("shield", "steal", "steal"),
+        ("shield", "shield", "steal"),
+        ("shield", "steal", "shield"),
+    }
     game.lua("red:give('shield', blue)")
     assert {guess[1] for guess in guesses(game, 0)} == {"shield steal", "shield shield"}
     # Red sees all three steals discarded and shuffled back, so Blue's first card was a shield.
@@ -232,7 +245,8 @@ def test_search_the_expert_and_a_review_play_them(setup):
     game = europoly.Game(seed=1, rounds=4, **setup)
     while step := game.pending:
         game.play(game.advice(expert if step.seat else "search:2"))
-    assert game.state()["ending"] and game.review(expert=expert)["moves"]
+    assert game.state()["ending"]
+    assert game.review(expert=expert)["moves"]
 
 
 @pytest.mark.parametrize("setup", [{"rules": ALL}, {"edition": "classic"}], ids=["rules", "classic"])
@@ -248,7 +262,9 @@ def test_the_adapters_play_them(setup):
     assert np.array_equal(copy.step(actions)[0], envs.step(actions)[0])
     api_test(europoly.pettingzoo.env(players=3, rounds=3, **setup), num_cycles=40)
     named = {key: ";".join(value) if key == "rules" else value for key, value in setup.items()}
-    pyspiel.random_sim_test(pyspiel.load_game("europoly", named | {"rounds": 1}), num_sims=1, serialize=False, verbose=False)
+    pyspiel.random_sim_test(
+        pyspiel.load_game("europoly", named | {"rounds": 1}), num_sims=1, serialize=False, verbose=False
+    )
 
 
 def test_openspiel_keeps_a_hand_out_of_what_is_public():
@@ -276,7 +292,9 @@ SCRATCH = r"\b(want|leader|percent|fee_percent|sprinting|quiet_until|offered|wai
 
 
 @pytest.mark.parametrize("lang", ["en", "bg"])
-@pytest.mark.parametrize("setup", ["--edition tycoon", "--edition classic", "--rule market --rule tricks --rule auction"])
+@pytest.mark.parametrize(
+    "setup", ["--edition tycoon", "--edition classic", "--rule market --rule tricks --rule auction"]
+)
 def test_no_player_meets_an_id_or_a_scratch_variable(setup, lang):
     typed = "auto 50\nboard\nhelp house\n"
     shown = run(f"{setup} --players 3 --seed 2 --lang {lang}", typed).stdout.split("\n", 1)[1]
@@ -302,7 +320,8 @@ def test_a_sealed_auction_says_who_won_and_why():
 def test_a_hint_names_moves_by_their_labels():
     typed = "lua blue:take(game:object('disco'))\nroll 6 1\nroll 6 1\ndeal disco\nhint\n"
     shown = run("--rule deal --manual --players human,human --set rulings.turn_order=seats", typed).stdout
-    assert "the buyer adds 1100" in shown.split("hint")[-1] and "sum 1100 " not in shown.split("games played")[-1]
+    assert "the buyer adds 1100" in shown.split("hint")[-1]
+    assert "sum 1100 " not in shown.split("games played")[-1]
 
 
 def test_a_log_that_fails_changes_no_game_and_is_reported():
@@ -319,7 +338,8 @@ def test_names_show_everywhere_and_are_saved():
     loaded = europoly.Game.load("named.json")
     assert [player.get("name") for player in loaded.state()["players"]] == ["Maria", "Ivan", None]
     assert re.search("M Maria.*I Ivan.*G Green", loaded.board(), re.DOTALL)
-    assert loaded.describe(1).startswith("You play Ivan") and "Red Start" in loaded.describe(1)
+    assert loaded.describe(1).startswith("You play Ivan")
+    assert "Red Start" in loaded.describe(1)
     batch = report("simulate --players shrewd,buyer --names Maria,Ivan --games 4")
     assert [player["bot"] for player in batch["players"]] == ["Maria", "Ivan"]
     assert europoly.simulate(["shrewd", "buyer"], names="Maria,Ivan", games=4, seed=batch["seed"]) == batch
@@ -334,6 +354,6 @@ def test_wrong_names_are_refused(names, cause):
 
 
 def test_a_stored_game_with_all_of_it_opens():
-    game = europoly.Game.load(FIXTURES / "format1" / "classic_with_cards.json")
+    game = europoly.Game.load(FIXTURES / "format1" / "classic_with_cards.save.json")
     expected = json.loads((FIXTURES / "format1" / "classic_with_cards.state.json").read_text(encoding="utf-8"))
     assert game.state(game.pending.seat) == expected

@@ -104,7 +104,7 @@ impl CardBelief {
         sizes: [usize; PLACES],
         mut draw: impl FnMut(usize) -> usize,
     ) -> Deal {
-        let mut deal = self.least;
+        let mut deal = self.located_cards(deck, sizes);
         for kind in 0..deck.cards.len() {
             let placed: u8 = deal.iter().map(|cards| cards.of(kind)).sum();
             for _ in placed..deck.copies.of(kind) {
@@ -121,6 +121,28 @@ impl CardBelief {
             }
         }
         deal
+    }
+
+    /// The cards whose place is known, which a deal begins with. A lower bound that follows from
+    /// counting is left out: every deal meets it, and to lay its card first would favour some deals.
+    fn located_cards(&self, deck: &RuleDeck, sizes: [usize; PLACES]) -> Deal {
+        let is_in_sight = |place: usize| self.least[place] == self.most[place];
+        let mut located = Deal::default();
+        for place in (0..PLACES).filter(|&place| is_in_sight(place)) {
+            located[place] = self.least[place];
+        }
+        for place in (0..PLACES).filter(|&place| !is_in_sight(place)) {
+            let mut by_counting = Self::knowing_nothing(deck);
+            by_counting.least = located;
+            by_counting.tighten(deck, sizes);
+            for kind in 0..deck.cards.len() {
+                let least = self.least[place].of(kind);
+                if least > by_counting.least[place].of(kind) {
+                    located[place].set(kind, least);
+                }
+            }
+        }
+        located
     }
 
     fn has_room(&self, deal: &Deal, place: usize, kind: usize) -> bool {

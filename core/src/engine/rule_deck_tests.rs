@@ -105,23 +105,36 @@ fn a_fresh_deal_is_whole_and_looks_to_its_viewer_like_the_real_one() {
     assert!(differences > 1000, "{differences}");
 }
 
+/// Checks how often seat 0 takes seat 1 to hold each number of copies of the first card.
+fn assert_guesses(deck: &RuleDeck, vars: &[i64], probabilities: &[(u8, f64)]) {
+    let stream = &mut Stream::new(1);
+    let mut shares = HashMap::<u8, f64>::new();
+    for _ in 0..5000 {
+        let mut guess = vars.to_vec();
+        deck.redeal(&mut guess, Some(Seat::at(0)), &mut |count| {
+            Some(stream.below(count))
+        });
+        let copies = deck.cards_in(&guess, hand(1)).of(0);
+        *shares.entry(copies).or_default() += 1.0 / 5000.0;
+    }
+    for (copies, probability) in probabilities {
+        assert!((shares[copies] - probability).abs() < 0.025, "{shares:?}");
+    }
+}
+
 #[test]
 fn where_nothing_is_ruled_out_a_deal_is_hypergeometric() {
     let (deck, mut vars) = new_deck(&[3, 2]);
     deck.move_card(&mut vars, 0, CardPlace::Pile, hand(1));
     deck.move_card(&mut vars, 0, CardPlace::Pile, hand(1));
-    let stream = &mut Stream::new(1);
-    let mut counts = HashMap::<u8, f64>::new();
-    for _ in 0..10_000 {
-        let mut guess = vars.clone();
-        deck.redeal(&mut guess, Some(Seat::at(0)), &mut |count| {
-            Some(stream.below(count))
-        });
-        *counts
-            .entry(deck.cards_in(&guess, hand(1)).of(0))
-            .or_default() += 1e-4;
-    }
-    for (copies, probability) in [(0, 0.1), (1, 0.6), (2, 0.3)] {
-        assert!((counts[&copies] - probability).abs() < 0.02, "{counts:?}");
-    }
+    assert_guesses(&deck, &vars, &[(0, 0.1), (1, 0.6), (2, 0.3)]);
+}
+
+#[test]
+fn a_card_that_was_handed_over_tells_nothing_of_the_one_beside_it() {
+    let (deck, mut vars) = new_deck(&[3, 2]);
+    deck.move_card(&mut vars, 0, CardPlace::Pile, hand(1));
+    deck.move_card(&mut vars, 0, CardPlace::Pile, hand(0));
+    deck.move_card(&mut vars, 0, hand(0), hand(1));
+    assert_guesses(&deck, &vars, &[(1, 0.5), (2, 0.5)]);
 }

@@ -68,7 +68,7 @@ fn a_script_that_cannot_load_names_its_line_and_its_cause() {
         ("return {\nfee = 5 }", "`fee` must be a function, not 5"),
         (
             "return {\nvars = { pot = 0.5 } }",
-            "a whole number or a boolean",
+            "must be a whole number, a boolean",
         ),
         (
             "return { choices = {\nundo = {} } }",

@@ -141,9 +141,9 @@ fn a_player_cannot_give_the_hosts_commands() {
 fn a_secret_reaches_only_its_own_seat() {
     let mut session = manual("2", &["goals"]);
     let reply = session.apply(red(), typed("roll 3")).unwrap();
-    assert!(plain(&reply.messages).contains("goal 3"));
+    assert!(plain(&reply.messages).contains("quarter 3"));
     let reply = session.apply(HOST, typed("roll 2")).unwrap();
-    assert!(!plain(&reply.messages).contains("goal 2"));
+    assert!(!plain(&reply.messages).contains("quarter 2"));
     assert!(
         reply
             .events
@@ -168,7 +168,7 @@ fn a_secret_reaches_only_its_own_seat() {
             plain(&view.secrets().unwrap()),
         ] {
             assert_eq!(
-                (shown.contains("goal 3"), shown.contains("goal 2")),
+                (shown.contains("quarter 3"), shown.contains("quarter 2")),
                 (knows_reds, knows_blues),
                 "{shown}"
             );
