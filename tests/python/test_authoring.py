@@ -105,7 +105,8 @@ def test_check_keeps_to_a_rules_tables():
 
 
 def test_scenarios_pass_and_a_failure_names_its_line():
-    assert run(["test", *(ROOT / "tests" / "scenarios").iterdir()]).stdout.count(" passed, 0 failed") == 4
+    files = list((ROOT / "tests" / "scenarios").iterdir())
+    assert run(["test", *files]).stdout.count(" passed, 0 failed") == len(files) > 0
     write("a.txt", "# one\nroll 6 1\nexpect red cash 5\n\n# two\nexpect round 1\n\n# three\nrefuse roll 1 1\n")
     done = run("test a.txt", status=1)
     assert done.stdout == "a.txt: 1 passed, 2 failed\n"

@@ -61,7 +61,8 @@ def test_a_sealed_answer_changes_nothing_for_the_next_bidder(bid):
     setup = {"rules": ["goals", "sealed"], "rounds": 8}
     one, other = (manual("roll 1", "roll 2", "roll 3 1", "pass", f"tender {it}", **setup) for it in (0, bid))
     assert seen_by(one, 1) == seen_by(other, 1)
-    assert {"kind": "answer", "player": "red", "choice": "tender", "option": str(bid)} in other.play("tender 0")
+    opened = {"kind": "answer", "player": "red", "choice": "tender", "option": str(bid)}
+    assert any(opened.items() <= event.items() for event in other.play("tender 0"))
 
 
 def test_openspiel_players_recall_their_own_bids_and_no_others():
@@ -213,10 +214,10 @@ def test_bots_are_wary_wherever_a_person_sits():
     table = "--manual --players human,shrewd --set rulings.turn_order=seats"
     poor = 'lua blue:take(game:object("hotel")) red:pay(red.cash - 100)\n'
     offer = f"roll 6 1\n{poor}roll 6 1\ndeal hotel\nsum 0\n"
-    assert "Blue chooses reply: no" in run(f"{table} --edition tycoon", offer).stdout
-    assert "Blue chooses reply: no" in run(table, "rule add deal\n" + offer).stdout
-    assert "wary = true" in run(f"{table} --edition tycoon", "help rules").stdout
-    assert "reply: counter" in run(f"{table} --edition tycoon --set rules.deal.wary=false", offer).stdout
+    assert "Blue refuses." in run(f"{table} --edition tycoon", offer).stdout
+    assert "Blue refuses." in run(table, "rule add deal\n" + offer).stdout
+    assert "the fair sum: yes" in run(f"{table} --edition tycoon", "help rules").stdout
+    assert "Blue asks 100 for Hotel" in run(f"{table} --edition tycoon --set rules.deal.wary=false", offer).stdout
 
     game = manual("roll 6 1", edition="tycoon")
     game.lua(poor.removeprefix("lua"))
@@ -224,7 +225,7 @@ def test_bots_are_wary_wherever_a_person_sits():
         game.play(move)
     assert game.advice("shrewd") == "reply counter"
     game.undo(), game.save("a.json")
-    assert "Blue chooses reply: no" in run("--load a.json --players human,shrewd", "sum 0").stdout
+    assert "Blue refuses." in run("--load a.json --players human,shrewd", "sum 0").stdout
 
 
 def test_a_rule_added_while_secrets_are_dealt_is_set_up_once():

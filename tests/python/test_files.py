@@ -141,7 +141,7 @@ def test_the_autosave_adds_a_line_for_each_change_and_any_part_of_it_opens():
         terminal.type("save copy.json\r")
         texts.append(file.read_bytes())
         assert texts[-1].startswith(texts[-2])
-        assert len(texts[-1]) - len(texts[-2]) < 2000
+        assert len(texts[-1]) - len(texts[-2]) < len(texts[0]) / 10
         europoly.Game.load(file).save("again.json")
         assert Path("again.json").read_bytes() == Path("copy.json").read_bytes()
     file.unlink()

@@ -275,8 +275,8 @@ def test_the_seed_is_kept_when_the_generator_is_looked_at_first():
 def test_an_unknown_option_or_keyword_is_refused_in_the_calls_own_terms(new):
     with pytest.raises(ValueError, match="unknown option 'typo'"):
         new().reset(options={"typo": 1})
-    with pytest.raises(TypeError, match=rf"^{new.__name__}\(\) got an unexpected keyword argument 'games'$"):
-        new(games=1)
+    with pytest.raises(TypeError, match=rf"^{new.__name__}\(\) got an unexpected keyword argument 'luck'$"):
+        new(luck=1)
     with pytest.raises(TypeError, match="did you mean 'seat'"):
         new(seats=1)
     with pytest.raises(TypeError, match=r"unexpected keyword argument 'state'$"):

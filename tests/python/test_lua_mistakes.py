@@ -122,7 +122,7 @@ def test_a_round_that_never_ends_is_stopped_and_names_its_game():
         ("\nwhile true do end", 2, LOOP),
         ("return {\n on_lnad = function() end }", 2, "did you mean `on_land`"),
         ("return {\n on_land = 5 }", 2, "must be a function"),
-        ("return {\n vars = { pot = 'x' } }", 2, "whole number or a boolean"),
+        ("return {\n vars = { pot = 'x' } }", 2, "whole number, a boolean"),
         ("return {\n format = 2 }", 2, "newer format"),
         ("return { choices = {\n undo = {} } }", 2, "already a step, a move or a command"),
         ("return { choices = { pick = {\n optons = {} } } }", 2, "did you mean `options`"),

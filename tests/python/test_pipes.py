@@ -155,7 +155,7 @@ def test_any_edition_gets_a_whole_ring_in_80_columns(squares):
         "tolls.zoo.en": "動物園 with a long name",
         "eurobank": [10**6] * 64,
     }
-    board = europoly.Game(settings=settings, manual=True).board()
+    board = europoly.Game(settings=settings, manual=True).board(width=80)
     assert board.count("動物園") == squares - 2
     widths = [len(line) + line.count("動物園") * 3 for line in board.splitlines()]
     assert max(widths) <= 80
@@ -188,6 +188,6 @@ def test_a_real_board_takes_dice_and_cards_as_people_type_them():
 
 def test_an_answer_is_told_with_its_stake_and_help_knows_decks_and_rules():
     told = run(f"{MANUAL} --rule auction", "3 1\npass\nyes\nhelp police\nhelp salary").stdout
-    assert "Blue chooses bid: yes (Airport, 50)." in told
+    assert "Blue bids 50 for Airport." in told
     assert "Speeding fine" in told
     assert "Collect a salary" in told

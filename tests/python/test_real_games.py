@@ -18,7 +18,9 @@ LEND = """return {
   player_vars = { owes = { per_player = 0 } },
   actions = { lend = { limit = 1,
     args = { { name = "to", options = "players" }, { name = "sum", range = { min = 10, max = 500, step = 10 } } },
-    when = function(game, player, args) return args.to ~= player and args.sum ~= 130 and (args.sum or 0) <= player.cash end,
+    when = function(game, player, args)
+      return args.to ~= player and args.sum ~= 130 and (args.sum or 0) <= player.cash
+    end,
     on_use = function(game, player, args) player:pay(args.sum, args.to); args.to.vars.owes[player] += args.sum end } },
 }"""
 ALL = ["offer", "market", "tricks"]
@@ -93,8 +95,7 @@ def test_a_range_is_narrowed_to_what_when_allows():
     assert game.pending.range == range(10, 231, 10)
     assert "lend.sum 130" not in game.pending.moves
     game.lua("red:pay(230)")
-    assert game.pending.kind != "lend.sum"
-    assert "lend" not in game.pending.moves
+    assert (game.pending.player, game.pending.kind) == ("blue", "act")
 
 
 def test_the_gyms_actions_add_up_and_its_observation_has_the_arguments_so_far():
@@ -149,7 +150,7 @@ def test_the_prompt_completes_asks_for_what_is_missing_and_goes_back():
     terminal = Terminal(
         "--rule lend.lua --players human,human --names Maria,Ivan --set rulings.turn_order=seats", rows=80
     )
-    for typed in "lend\r", "ivan\r", "cancel\r", "lend i\t", " 300\r":
+    for typed in "lend\r", "ivan\r", "cancel\r", "lend i\t 300\r":
         terminal.type(typed)
     screen = "\n".join(terminal.screen.display)
     assert "Maria 1000 (Enter: roll | lend …)> lend ivan 300" in screen
@@ -158,7 +159,8 @@ def test_the_prompt_completes_asks_for_what_is_missing_and_goes_back():
 
 
 def test_an_offer_is_typed_by_names_in_bulgarian():
-    typed = "lua red:take(game:object('kiosk')) red:take(game:object('cafe'))\nroll 6 1\nпредложи Мария - будка, кафене 50\nда\nstate\n"
+    typed = "lua red:take(game:object('kiosk')) red:take(game:object('cafe'))\nroll 6 1\n"
+    typed += "предложи Мария - будка, кафене 50\nда\nstate\n"
     shown = run(
         "--rule offer --manual --players human,human --names Мария --lang bg --set rulings.turn_order=seats", typed
     )
@@ -178,7 +180,8 @@ def test_the_text_environment_takes_a_whole_action():
 
 def test_a_die_for_nobody():
     rule = """return { vars = { face = 0 }, on_round = function(game) game:roll("weather") end,
-      dice = { weather = { sides = 4, on_result = function(game, player, face) game.vars.face = player and -1 or face end } } }"""
+      dice = { weather = { sides = 4,
+        on_result = function(game, player, face) game.vars.face = player and -1 or face end } } }"""
     game = europoly.Game(rules=[write("sky.lua", rule)], settings=SEATS, manual=True)
     assert (game.pending.kind, game.pending.probabilities) == ("weather", [0.25] * 4)
     assert game.play("roll 3")[0] == {"kind": "die", "player": None, "die": "weather", "face": 3}

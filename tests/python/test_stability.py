@@ -83,6 +83,12 @@ def surface():
     finish(game, "greedy")
     for event in game.log():
         yield from keys(f"json event {event['kind']}", event)
+    game = europoly.Game.load(FORMAT_1 / "classic_with_cards.save.json")
+    state = game.state(game.pending.seat)
+    yield from (f"json state.pending.{key}" for key in state["pending"])
+    yield from (f"json state.players.{key}" for key in state["players"][0])
+    for event in game.log():
+        yield from (f"json event {event['kind']}.{key}" for key in event)
 
 
 def test_nothing_that_was_public_is_gone_and_all_that_is_public_is_recorded():

@@ -50,7 +50,7 @@ def test_people_who_share_a_terminal_type_sealed_answers_unseen(monkeypatch, no_
     terminal.type("775\r")
     assert "7" not in re.sub(r"\x1b\[[\d;?]*\w", "", terminal.raw[start:])
     terminal.type("0\r")
-    assert "Red chooses tender: 775" in terminal.text
+    assert "Red bids 775" in terminal.text
     assert "775" not in Path("home/history").read_text()
 
 
@@ -71,7 +71,7 @@ def test_a_terminal_with_no_line_editor_hides_a_bid_or_says_that_it_cannot(monke
     assert ("cannot hide" in shown[2], "help me" in child.before.splitlines()[0]) == (not echoes, echoes)
 
 
-@pytest.mark.parametrize(("command", "private"), [("secret", "Your goal"), ("hint", "tender 1000")])
+@pytest.mark.parametrize(("command", "private"), [("secret", "Your goal"), ("hint", "bid 1000")])
 def test_what_one_player_asks_for_is_cleared_at_a_key(command, private):
     terminal = Terminal(MANUAL + " --rule goals --rule sealed --seed 1")
     for line in "3", "2", "3 1", "pass":
