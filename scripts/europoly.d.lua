@@ -231,7 +231,7 @@ function Object:rule(name) end
 ---@field options? europoly.Options
 ---@field args? europoly.Argument[] In place of `options`; up to 6.
 ---@field limit? integer Uses in one turn, up to 20.
----@field when? (fun(game: europoly.Game, player: europoly.Player, option: any): boolean?) Whether the option is open now, or the arguments chosen so far.
+---@field when? (fun(game: europoly.Game, player: europoly.Player, option: any, is_complete: boolean?): boolean?) Whether the option is open now, or the arguments chosen so far.
 ---@field on_use fun(game: europoly.Game, player: europoly.Player, option: any) Gets the option, or the arguments.
 ---@field advice? (fun(game: europoly.Game, player: europoly.Player, args: europoly.Args): (europoly.Option|europoly.Args)?) An option or the arguments, or nil to go on.
 ---@field labels? europoly.Labels What players read for the options.

@@ -27,7 +27,8 @@ _DEFAULTS = {"players": 2, "edition": "standard", "rules": "", "settings": "", "
 _FIRST_OUTCOME = 400
 # OpenSpiel adds this many chance nodes to a game's decisions, in 32 bits.
 _LONGEST_GAME = 10**9
-_HAND = r"(opponent\d\.)?hand\.({decks})\."
+_EVENTS_WITH_CARDS = ("draw", "give", "answer", "use")
+_OF_CARDS = r"(opponent\d\.)?hand\.({decks})\.|args\."
 
 
 def _type(hides: bool) -> Any:
@@ -181,8 +182,9 @@ class _State(pyspiel.State):  # type: ignore[misc]
         known = {"secrets": own.get("secrets", {}), "sealed": [move for player, move in answers if player == seat]}
         if "hand" in own:
             known["hand"] = own["hand"]
+            known["args"] = (self.game.state(seat).get("pending") or {}).get("args")
         if recall and "hand" in own:
-            known["cards"] = [event["card"] for event in self.game.log(seat) if event["kind"] in ("draw", "give")]
+            known["cards"] = [event for event in self.game.log(seat) if event["kind"] in _EVENTS_WITH_CARDS]
         if recall:
             known["told"] = [event["text"] for event in self.game.log(seat) if event["kind"] == "tell"]
         return json.dumps(known)
@@ -198,9 +200,11 @@ class _Observer:
         names = game.start.observation_names
         secrets = tuple(f"secret.{name}." for name in game.start.state()["players"][0].get("secrets", {}))
         self._secret_entries = [at for at, name in enumerate(names) if name.startswith(secrets)]
-        # What a seat knows of any hand, its own or another's, is private too.
+        # What a seat knows of any hand, its own or another's, is private too, and an argument may be a card.
         decks = "|".join(re.escape(name.partition(".")[2]) for name in names if name.startswith("hand_size."))
-        self._secret_entries += [at for at, name in enumerate(names) if re.match(_HAND.format(decks=decks), name)]
+        if decks:
+            private = re.compile(_OF_CARDS.format(decks=decks))
+            self._secret_entries += [at for at, name in enumerate(names) if private.match(name)]
         self._names = names
 
         sizes = {"observation": len(names) * self._public}

@@ -121,7 +121,7 @@ return {
     houses = { en = "houses", bg = "къщи" },
     hotels = { en = "hotels", bg = "хотели" },
     demolish = { en = "demolish", bg = "събори" },
-    strip = { en = "strip", bg = "разпродай" },
+    strip = { en = "demolish", bg = "събори" },
   },
 
   on_setup = function(game)

@@ -4,10 +4,6 @@ local function loan_on(game, object)
   return math.max(1, object.price * game.params.share // 100)
 end
 
-local function interest_on(game, object)
-  return math.ceil(object.vars.lent * game.params.interest / 100)
-end
-
 local function may_mortgage(game, player, id)
   local object = game:object(id)
   if object.owner ~= player or object.vars.lent > 0 then
@@ -24,12 +20,17 @@ end
 local function mortgage(game, player, id)
   local object = game:object(id)
   object.vars.lent = loan_on(game, object)
+  object.vars.interest = math.ceil(object.vars.lent * game.params.interest / 100)
   player:collect(object.vars.lent)
   return object.vars.lent
 end
 
-local function to_redeem(game, object)
-  return object.vars.lent + interest_on(game, object)
+local function lift(object)
+  object.vars.lent, object.vars.interest = 0, 0
+end
+
+local function to_redeem(object)
+  return object.vars.lent + object.vars.interest
 end
 
 local function is_in_whole_group(object)
@@ -48,19 +49,21 @@ local MORTGAGED = { en = "{player} mortgages {answer}.", bg = "{player} ипот
 return {
   about = {
     en = "You may mortgage an object whose group has no buildings. It earns nothing until redeemed with interest. "
-      .. "Whoever takes it over pays the interest at once. The bank buys no object back.",
+      .. "Whoever takes it over pays the interest as the turn ends. The bank buys no object back.",
     bg = "Може да ипотекираш обект от група без сгради. Той не носи нищо, докато не го откупиш с лихва. Който го "
-      .. "придобие, плаща лихвата веднага. Банката не изкупува обекти.",
+      .. "придобие, плаща лихвата в края на хода. Банката не изкупува обекти.",
   },
   params = {
     share = { default = 50, about = { en = "sum lent, in % of the price", bg = "отпускана сума, в % от цената" } },
     interest = { default = 10, about = { en = "interest, in %", bg = "лихва, в %" } },
   },
-  object_vars = { lent = 0 },
+  object_vars = { lent = 0, interest = 0 },
+  player_vars = { due = 0 },
   words = {
     mortgage = { en = "mortgage", bg = "ипотекирай" },
     redeem = { en = "redeem", bg = "откупи" },
-    pledge = { en = "pledge", bg = "заложи" },
+    due = { en = "interest due", bg = "дължима лихва" },
+    pledge = { en = "mortgage", bg = "ипотекирай" },
   },
 
   actions = {
@@ -70,19 +73,19 @@ return {
       options = "objects",
       when = function(game, player, id)
         local object = game:object(id)
-        return object.owner == player and object.vars.lent > 0 and player.cash >= to_redeem(game, object)
+        return object.owner == player and object.vars.lent > 0 and player.cash >= to_redeem(object)
       end,
       labels = { en = "redeem {answer}", bg = "откупи {answer}" },
       log = { en = "{player} redeems {answer}.", bg = "{player} откупува {answer}." },
       on_use = function(game, player, id)
         local object = game:object(id)
-        player:pay(to_redeem(game, object))
-        object.vars.lent = 0
+        player:pay(to_redeem(object))
+        lift(object)
       end,
       advice = function(game, player) -- A whole group comes first, since it can then be built on.
         local best
         for _, object in ipairs(player.objects) do
-          if object.vars.lent > 0 and player.cash - to_redeem(game, object) >= RESERVE then
+          if object.vars.lent > 0 and player.cash - to_redeem(object) >= RESERVE then
             best = (not best or is_in_whole_group(object)) and object or best
           end
         end
@@ -128,10 +131,20 @@ return {
   },
 
   on_owner = function(game, object)
-    if not object.owner then
-      object.vars.lent = 0
-    elseif object.vars.lent > 0 then
-      object.owner:pay(interest_on(game, object))
+    if object.owner then
+      object.owner.vars.due += object.vars.interest
+    else
+      lift(object)
+    end
+  end,
+
+  -- By now a trade is complete, and a bankrupt's cash has come with their objects.
+  on_turn_end = function(game)
+    for _, player in ipairs(game.players) do
+      if player.vars.due > 0 then
+        player:pay(player.vars.due)
+        player.vars.due = 0
+      end
     end
   end,
 

@@ -49,6 +49,17 @@ return {
     end
   end,
 
+  on_turn = function(game, player)
+    if player.vars.tries > 0 then
+      game:say({
+        en = "{who} is in prison, and needs a double, a pardon or a fine of {fine}.",
+        bg = "{who} е в тъмницата и излиза с чифт, помилване или глоба от {fine}.",
+        who = player,
+        fine = game.params.fine,
+      })
+    end
+  end,
+
   on_roll = function(game, player, big, small)
     if player.vars.tries == 0 then
       return

@@ -1,5 +1,7 @@
 -- The board has the groups `stations` and `works`. Every other group is one of streets.
 
+local MEAN_THROW = 7 -- Between turns, the board shows a works' fee for this throw.
+
 local function held_in_group(object)
   local held = 0
   for _, peer in ipairs(object.peers) do
@@ -17,11 +19,17 @@ return {
       .. "Съоръжението взима таксата си за всяка хвърлена точка, и повече, ако собственикът има и двете.",
   },
   params = { both = { default = 10, about = { en = "fee a pip with both works", bg = "такса на точка при двете" } } },
-  vars = { pips = 7, sent_by_card = false },
+  vars = { pips = MEAN_THROW, sent_by_card = false },
   words = {}, -- Players are shown none of its variables.
 
   on_roll = function(game, player, big, small)
     game.vars.pips = big + small
+  end,
+
+  on_land = function(game, player, square)
+    if square.object and not square.object.owner then -- Its buyer is told the usual fee.
+      game.vars.pips = MEAN_THROW
+    end
   end,
 
   -- The cards that send you to the next station or works also raise its fee.
@@ -30,7 +38,7 @@ return {
   end,
 
   on_turn_end = function(game)
-    game.vars.sent_by_card = false
+    game.vars.pips, game.vars.sent_by_card = MEAN_THROW, false
   end,
 
   fee = function(game, player, object, amount)
@@ -44,5 +52,9 @@ return {
       return game.vars.pips * ((is_whole or game.vars.sent_by_card) and game.params.both or amount)
     end
     return is_whole and object.level == 0 and 2 * amount or amount
+  end,
+
+  label = function(game, object)
+    return object.group == "works" and { en = "by throw", bg = "по зара" }
   end,
 }

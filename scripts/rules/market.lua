@@ -11,9 +11,20 @@ local function portfolio(game, player)
   return sum
 end
 
+local function price_list(game)
+  local price = game.vars.price
+  return {
+    en = "Oil {oil}, Rail {rail}, Tech {tech}.",
+    bg = "Петрол {oil}, Релси {rail}, Техника {tech}.",
+    oil = price.oil, rail = price.rail, tech = price.tech,
+  }
+end
+
 local function pay_dividend(game, player, square)
-  if square == player.home then
-    player:collect(portfolio(game, player) * game.params.dividend / 100)
+  local dividend = portfolio(game, player) * game.params.dividend // 100
+  if square == player.home and dividend > 0 then
+    game:say({ en = "{who} earns a dividend.", bg = "{who} взима дивидент.", who = player })
+    player:collect(dividend)
   end
 end
 
@@ -28,18 +39,20 @@ local function die_of(company)
       local swing = math.round((face - 3) * RISK[company] * game.params.swing)
       price[company] = math.max(FLOOR, price[company] + drift + swing)
       if company == COMPANIES[#COMPANIES] then
-        game:say({
-          en = "Shares: Oil {oil}, Rail {rail}, Tech {tech}.",
-          bg = "Акции: Петрол {oil}, Релси {rail}, Техника {tech}.",
-          oil = price.oil, rail = price.rail, tech = price.tech,
-        })
+        game:say({ en = "Shares: {prices}", bg = "Акции: {prices}", prices = price_list(game) })
       end
     end,
   }
 end
 
 local ORDER = {
-  { name = "company", options = COMPANIES, prompt = { en = "Which company?", bg = "Коя компания?" } },
+  {
+    name = "company",
+    options = COMPANIES,
+    prompt = function(game)
+      return { en = "Which company? {prices}", bg = "Коя компания? {prices}", prices = price_list(game) }
+    end,
+  },
   { name = "count", range = { min = 1, max = 10 }, prompt = { en = "How many shares?", bg = "Колко акции?" } },
 }
 
@@ -52,7 +65,7 @@ return {
   params = {
     swing = { default = 5, about = { en = "least swing of a price", bg = "най-малък скок на цена" } },
     dividend = { default = 5, about = { en = "dividend, in %", bg = "дивидент, в %" } },
-    most = { default = 10, about = { en = "most shares of a company", bg = "най-много акции от компания" } },
+    most = { default = 5, about = { en = "most shares of a company", bg = "най-много акции от компания" } },
   },
   vars = { price = { oil = PAR, rail = PAR, tech = PAR } },
   player_vars = { shares = { oil = 0, rail = 0, tech = 0 } },

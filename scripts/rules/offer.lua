@@ -7,6 +7,21 @@ local function lent_on(object)
   return rule and rule.vars.lent or 0
 end
 
+-- What `mortgages` charges whoever takes these objects over.
+local function interest_on(objects)
+  local sum = 0
+  for _, object in ipairs(objects) do
+    local rule = object:rule("mortgages")
+    sum += rule and rule.vars.interest or 0
+  end
+  return sum
+end
+
+local function can_afford(terms)
+  return terms.cash + interest_on(terms.get) <= terms.from.cash
+    and -terms.cash + interest_on(terms.give) <= terms.to.cash
+end
+
 local function may_take(game, player, objects)
   for _, object in ipairs(objects or {}) do
     if not game:can_buy(player, object) then
@@ -58,8 +73,13 @@ end
 local function side(objects, cash)
   local items = {}
   for _, object in ipairs(objects) do
-    local mortgaged = { en = "{object} (mortgaged)", bg = "{object} (с ипотека)", object = object }
-    table.insert(items, lent_on(object) > 0 and mortgaged or object)
+    local mortgaged = {
+      en = "{object} (mortgaged for {lent})",
+      bg = "{object} (с ипотека за {lent})",
+      object = object,
+      lent = lent_on(object),
+    }
+    table.insert(items, mortgaged.lent > 0 and mortgaged or object)
   end
   if cash > 0 then
     table.insert(items, cash)
@@ -185,7 +205,7 @@ return {
           prompt = { en = "How much cash do you add? Below 0, {to} pays.", bg = "Колко доплащаш? Под 0 плаща {to}." },
         },
       },
-      when = function(game, player, args)
+      when = function(game, player, args, is_complete)
         local other = args.to
         if not other then
           return true
@@ -194,11 +214,10 @@ return {
         if other == player or other.bankrupt or (is_counter and other ~= game.current) then
           return false
         end
-        local has_no_object = args.get and #args.give + #args.get == 0
-        local cash = args.cash or 0
-        return not has_no_object
-          and cash <= player.cash
-          and -cash <= other.cash
+        local terms = { from = player, to = other, give = args.give, get = args.get, cash = args.cash }
+        local is_empty = is_complete and #args.give + #args.get == 0 and args.cash == 0
+        return not is_empty
+          and (not is_complete or can_afford(terms))
           and may_take(game, other, args.give)
           and may_take(game, player, args.get)
       end,
@@ -254,7 +273,7 @@ return {
       advice = function(game, player)
         local terms = waiting(game)
         local cash, is_worthwhile = fair_cash(terms)
-        if terms.cash >= cash - 10 then
+        if terms.cash >= cash - (is_worthwhile and 10 or 0) then -- Rounding must not spoil a good trade.
           return "yes"
         end
         return is_worthwhile and cash <= terms.from.cash and "counter" or "no"

@@ -114,9 +114,9 @@ def test_a_bot_takes_a_mortgage_off_the_price_and_the_question_names_it():
     def answer(mortgaged):
         game = europoly.Game(edition="classic", manual=True, settings={"rulings.turn_order": "seats"})
         game.lua("blue:take(game:object('palace'))")
-        for move in ["roll 4 6", *(["mortgage palace"] if mortgaged else []), "offer red palace - -450"]:
+        for move in ["pass", "roll 4 6", *(["mortgage palace"] if mortgaged else []), "offer red palace - -450"]:
             game.play(move)
-        return game.advice("shrewd"), "Palace (mortgaged)" in game.pending.prompt
+        return game.advice("shrewd"), "Palace (mortgaged for 200)" in game.pending.prompt
 
     assert answer(mortgaged=False) == ("respond yes", False)
     assert answer(mortgaged=True) == ("respond no", True)

@@ -235,7 +235,10 @@ def test_an_expert_and_a_game_of_format_1_play_as_they_did():
     game = europoly.Game.load(folder / "game.save.json")
     assert expert.value(game) == pytest.approx(expected["value"], abs=1e-4)
     assert states(["--load", folder / "game.save.json"], "auto\nstate") == [expected["end"]]
-    assert europoly.simulate([expert, "buyer", "buyer"], games=3, **setup)["games"] == 3
+    with pytest.warns(UserWarning, match="other settings") as warned:
+        assert europoly.simulate([expert, "buyer", "buyer"], games=3, **setup)["games"] == 3
+    # That rule has only gained words.
+    assert "`houses` has been edited" not in str(warned[0].message)
 
 
 def test_hint_uses_an_expert_that_is_at_hand():

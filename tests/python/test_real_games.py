@@ -211,6 +211,74 @@ def test_a_hand_is_seen_by_its_holder_and_a_gift_by_both():
     assert hands(pickle.loads(pickle.dumps(game))) == ("", "shield steal", "")
 
 
+PASSING = """local function holds(player, card) return table.find(player.hand, card) ~= nil end
+return { decks = { d = { ace = 2, king = 2 } },
+  on_setup = function(game) game.players[1]:draw("d") game.players[1]:draw("d") end,
+  actions = {
+    gift = { args = { { name = "card", options = "cards" }, { name = "to", options = "players" } },
+      when = function(game, player, args)
+        return player.hand_size > 0 and args.to ~= player and (not args.card or holds(player, args.card))
+      end,
+      on_use = function(game, player, args) player:give(args.card, args.to) end },
+    slip = { options = "cards", when = function(game, player, card) return holds(player, card) end,
+      on_use = function(game, player, card) player:give(card, player.next) player:ask("drop") end } },
+  choices = { drop = { options = "cards",
+    when = function(game, player, card) return card == "pass" or holds(player, card) end,
+    on_answer = function(game, player, card) if card ~= "pass" then player:give(card, player.next) end end } },
+}"""
+
+
+@pytest.mark.parametrize("moves", [["gift {0}", "blue"], ["slip {0}", "drop {1}"]], ids=["argument", "answers"])
+def test_a_card_that_is_chosen_and_handed_on_is_hidden_from_a_third_player(moves):
+    def seen_after_each_move(cards, seat):
+        game = europoly.Game(3, rules=[write("passing.lua", PASSING)], settings=SEATS, manual=True)
+        game.play("card ace"), game.play("card king")
+        for move in moves:
+            game.play(move.format(*cards))
+            guess = game.copy(seed=1, seat=seat)
+            yield game.state(seat), game.log(seat), game.describe(seat), list(game.observe(seat)[0]), guess.state(0)
+
+    one, other = ("ace", "king"), ("king", "ace")
+    assert list(seen_after_each_move(one, 2)) == list(seen_after_each_move(other, 2))
+    assert list(seen_after_each_move(one, 0)) != list(seen_after_each_move(other, 0))
+
+
+def test_a_hand_cannot_be_the_public_options_of_a_question():
+    game = europoly.Game(rules=[write("passing.lua", PASSING)], settings=SEATS, seed=1)
+    with pytest.raises(ValueError, match="everybody sees the `options` of `ask`"):
+        game.lua("red:ask('drop', { options = { 'ace' } })")
+
+
+def test_a_condition_on_the_whole_of_a_set():
+    rule = """return { actions = { pick = { args = { { name = "lot", set = "objects", owner = "player" } },
+      when = function(game, player, args, is_complete) return not is_complete or #args.lot == 2 end,
+      on_use = function() end } } }"""
+    game = europoly.Game(rules=[write("pick.lua", rule)], settings=SEATS, manual=True)
+    game.lua("red:take(game:object('cafe'))")
+    assert game.pending.kind == "dice"
+    game.lua("blue:take(game:object('kiosk')) blue:take(game:object('hotel'))")
+    game.play("roll 6 1")
+    with pytest.raises(ValueError, match=r"pick\.lot hotel"):
+        game.play("pick kiosk")
+    assert game.play("pick kiosk,hotel")[0]["args"] == {"lot": ["kiosk", "hotel"]}
+
+
+def test_the_classic_table_speaks_of_houses_and_says_what_it_refuses():
+    typed = [
+        "lua for _, id in { 'tanyard', 'millrace', 'opera' } do blue:take(game:object(id)) end",
+        *["roll 4 6", "build tanyard", "help build", "offer red opera - 0", "counter"],
+        *["offer blue - opera 50", "yes", "lua blue:pay(1520)", "demolish tanyard", "help rules", "build opera"],
+    ]
+    done = run(
+        "--edition classic --manual --players human,human --set rulings.turn_order=seats", "\n".join(typed), status=1
+    )
+    assert "`build opera` cannot be played now" in done.stderr
+    for said in "Tanyard now has 1 house.", "Red offers Blue 50 for Opera.", "Tanyard now has no buildings.":
+        assert said in done.stdout
+    assert done.stdout.count("salary:") == 1
+    assert not re.search("level|pays nothing|sell objects", done.stdout)
+
+
 def test_look_ahead_deals_only_what_agrees_with_what_was_seen():
     def guesses(game, seat):
         return {hands(game.copy(seed=seed, seat=seat)) for seed in range(60)}
@@ -243,11 +311,9 @@ def test_hands_and_tables_outlast_a_reload():
 
 
 @pytest.mark.parametrize("setup", [{"rules": ALL}, {"edition": "classic"}], ids=["rules", "classic"])
-@pytest.mark.filterwarnings("ignore:.*trained with other settings")
 def test_search_the_expert_and_a_review_play_them(setup):
-    # Training ends with 48 test games, so they are of one round.
-    expert = europoly.train(games=4, seed=1, rounds=1, **setup)
-    game = europoly.Game(seed=1, rounds=3, **setup)
+    expert = europoly.train(games=4, seed=1, rounds=2, **setup)
+    game = europoly.Game(seed=1, rounds=2, **setup)
     while step := game.pending:
         game.play(game.advice(expert if step.seat else "search:2"))
     assert game.state()["ending"]
@@ -352,7 +418,13 @@ def test_names_show_everywhere_and_are_saved():
 
 @pytest.mark.parametrize(
     ("names", "cause"),
-    [("A,B,C", "3 names for 2 players"), ("A,a", "already another player's"), ("Blue", "or colour"), ("A,", "1 to 20")],
+    [
+        ("A,B,C", "3 names for 2 players"),
+        ("A,a", "already another player's"),
+        ("Blue", "or colour"),
+        ("A,", "1 to 20"),
+        ("Cancel", "is a move"),
+    ],
 )
 def test_wrong_names_are_refused(names, cause):
     assert cause in run(["--names", names], status=2).stderr

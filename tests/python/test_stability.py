@@ -9,7 +9,7 @@ import europoly
 import gymnasium
 import numpy as np
 import pytest
-from conftest import FIXTURES, ROOT, finish, run, states
+from conftest import FIXTURES, ROOT, SEATS, finish, run, states, write
 
 COMMANDS = "play simulate compare sweep tournament audit tune review train check rules completions"
 FORMAT_1 = FIXTURES / "format1"
@@ -87,6 +87,13 @@ def surface():
     state = game.state(game.pending.seat)
     yield from (f"json state.pending.{key}" for key in state["pending"])
     yield from (f"json state.players.{key}" for key in state["players"][0])
+    for event in game.log():
+        yield from (f"json event {event['kind']}.{key}" for key in event)
+    game = europoly.Game(
+        rules=[write("deck.lua", "return { decks = { d = { ace = 1 } } }")], manual=True, settings=SEATS
+    )
+    game.lua("red:draw('d') red:give('ace', blue) blue:discard('ace') red:draw('d')")
+    game.play("card ace")
     for event in game.log():
         yield from (f"json event {event['kind']}.{key}" for key in event)
 

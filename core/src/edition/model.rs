@@ -35,6 +35,8 @@ pub struct Edition {
     pub(crate) source: serde_json::Value,
     /// By object.
     pub(super) groups: Vec<Option<Name>>,
+    /// From level 0 on. There may be fewer names than levels.
+    pub(super) level_names: Vec<Name>,
     /// The squares that do nothing, which stand on the board as tolls of 0.
     pub(super) blanks: Set<Square>,
     /// By card.
@@ -223,6 +225,10 @@ impl Edition {
     #[doc(hidden)]
     pub fn group_name(&self, object: ObjectId) -> Option<&Name> {
         self.groups[object.index()].as_ref()
+    }
+
+    pub(crate) fn level_name(&self, level: u8) -> Option<&Name> {
+        self.level_names.get(usize::from(level))
     }
 
     /// The objects whose group has this id.

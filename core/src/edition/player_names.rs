@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Edition;
 use crate::internal::nouns::{Id, Seat};
 use crate::internal::text::{printable, tidy};
+use crate::internal::words::{CANCEL, Verb, Word};
 use crate::{Error, Fault, Result, phrase};
 
 const MAX_CHARACTERS: usize = 20;
@@ -46,6 +47,9 @@ impl Edition {
                     "a player's name has 1 to {} characters, and no comma",
                     MAX_CHARACTERS
                 ));
+            }
+            if [CANCEL, Verb::Pass.word()].contains(&tidy(&name).as_str()) {
+                return refuse(phrase!("`{}` is a move, so it cannot be a name", name));
             }
             let colours = self.colours.iter().take(players).enumerate();
             let others_colours = colours

@@ -14,7 +14,7 @@ use crate::internal::suggest::{Unknown, nearest};
 use crate::{Error, Result, phrase};
 
 pub(super) const KEYS: &str = "format extends en bg start_cash start_bonus dice colours board eurobank rulings objects tolls squares decks \
-    rules rounds params start move groups";
+    rules rounds params start move groups level_names";
 pub(super) const RULINGS: [&str; 5] = [
     "turn_order",
     "eurobank_first",
@@ -64,6 +64,7 @@ impl Edition {
             rulings: rulings(tree)?,
             source: tree.to_json(),
             groups: Vec::new(),
+            level_names: level_names(tree)?,
             blanks: Set::EMPTY,
             manners: Vec::new(),
             moves_by_sum: tree
@@ -227,6 +228,22 @@ fn start_square(start: &Node, ids: &[&str]) -> Result<usize> {
         )));
     }
     Ok(index)
+}
+
+fn level_names(tree: &Node) -> Result<Vec<Name>> {
+    let names = tree.optional("level_names", |list| {
+        list.list(0..=MAX_LEVELS + 1, phrase!("levels"))
+    })?;
+    let name = |(level, node): (usize, &Node)| {
+        node.check_keys(&["en", "bg"])?;
+        node.name(&level.to_string())
+    };
+    names
+        .unwrap_or_default()
+        .iter()
+        .enumerate()
+        .map(name)
+        .collect()
 }
 
 /// The display names under `groups`, by id. Each must be some object's group.

@@ -9,6 +9,10 @@ use crate::internal::nouns::{ChoiceId, Id, ObjectId, OptionId, Seat, Set, ones};
 pub(crate) const MAX_ARGUMENTS: usize = 6;
 /// How an empty set of objects is spelt.
 pub(crate) const EMPTY_SET: &str = "-";
+/// How a card is spelt for a viewer who may not know it.
+pub(crate) const UNSEEN_CARD: &str = "?";
+/// The value of such a card in a draft.
+const UNSEEN: u32 = u32::MAX;
 
 #[derive(Clone, Debug)]
 pub(crate) struct ArgumentSpec {
@@ -52,7 +56,13 @@ pub(crate) enum ArgumentValue {
     Object(ObjectId),
     Number(i64),
     Objects(Set<ObjectId>),
+    /// A card that another player has chosen.
+    UnseenCard,
 }
+
+/// Which of an action's arguments are cards, by a bit for each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CardArguments(u8);
 
 /// An action, with the arguments that have been chosen for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -112,6 +122,19 @@ impl Draft {
         self
     }
 
+    /// The draft as the other players see it.
+    pub(crate) fn without_cards(mut self, CardArguments(cards): CardArguments) -> Self {
+        for index in ones(cards.into()).filter(|&index| index < self.chosen.into()) {
+            self.values[index] = UNSEEN;
+        }
+        self
+    }
+
+    pub(crate) fn has_unseen_card(self, ruleset: &Ruleset) -> bool {
+        self.arguments(ruleset)
+            .any(|(_, value)| matches!(value, ArgumentValue::UnseenCard))
+    }
+
     /// Whether the declaration of the next argument, `spec`, permits `option` to `user`: whether a
     /// set stays within its sizes, and an object has the right owner.
     pub(crate) fn permits(
@@ -167,6 +190,7 @@ impl Draft {
                 (ArgumentKind::Player, _) => ArgumentValue::Player(Seat::at(index)),
                 (ArgumentKind::Object, _) => ArgumentValue::Object(ObjectId::at(index)),
                 (ArgumentKind::Objects { .. }, _) => ArgumentValue::Objects(objects_in(stored)),
+                _ if stored == UNSEEN => ArgumentValue::UnseenCard,
                 _ => ArgumentValue::Listed(OptionId::at(index)),
             };
             (spec, value)
@@ -238,6 +262,12 @@ impl Ruleset {
     #[doc(hidden)]
     pub fn takes_arguments(&self, action: ChoiceId) -> bool {
         !self.arguments(action).is_empty()
+    }
+
+    pub(crate) fn card_arguments(&self, action: ChoiceId) -> CardArguments {
+        let specs = self.arguments(action).iter().enumerate();
+        let cards = specs.filter(|(_, spec)| self.card_choices.contains(spec.choice));
+        CardArguments(cards.map(|(index, _)| 1 << index).sum())
     }
 
     /// The argument that `choice` stands for, if it is one.

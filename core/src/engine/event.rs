@@ -1,5 +1,6 @@
 //! What happens, as data: the prompt words it, the lab counts it and Python hands it on.
 
+use super::draft::CardArguments;
 use super::{Cause, Debt, Draft, Ending, Offer, Question, Refusal};
 use crate::internal::nouns::{
     CardId, ChoiceId, DieId, Euro, Id, ObjectId, OptionId, Party, RuleDeckId, RuleId, Seat, Set,
@@ -67,10 +68,13 @@ pub enum Event {
     Short(Debt),
     Bankrupt(Seat),
     Answered(Question, OptionId),
+    /// An answer that is a card. It is `None` for the other players.
+    ChoseCard(Question, Option<OptionId>),
     /// A player used an action with arguments.
     Used {
         seat: Seat,
         draft: Draft,
+        cards: CardArguments,
     },
     /// The log tells the next event by this text of its house rule, or with none leaves it out.
     Worded(Option<TextId>),
@@ -149,6 +153,15 @@ impl Event {
                 seat,
                 secret,
                 number: None,
+            }),
+            Self::ChoseCard(mut question, _) if Some(question.seat) != viewer => {
+                question.options = Set::EMPTY;
+                Some(Self::ChoseCard(question, None))
+            }
+            Self::Used { seat, draft, cards } if Some(seat) != viewer => Some(Self::Used {
+                seat,
+                draft: draft.without_cards(cards),
+                cards,
             }),
             Self::DrewToHand { seat, deck, .. } if Some(seat) != viewer => Some(Self::DrewToHand {
                 seat,

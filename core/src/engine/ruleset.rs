@@ -36,6 +36,8 @@ pub struct Ruleset {
     pub(crate) sealable: Set<ChoiceId>,
     /// The choices that have a `when`.
     pub(crate) conditional: Set<ChoiceId>,
+    /// The choices, actions and arguments whose options are cards. Only its player sees the card.
+    pub(crate) card_choices: Set<ChoiceId>,
     /// The arguments of all the actions, in the order of their choices.
     pub(crate) argument_specs: Vec<ArgumentSpec>,
     pub(crate) secrets: Vec<Secret>,
@@ -109,6 +111,7 @@ impl Ruleset {
             askable: Set::EMPTY,
             sealable: Set::EMPTY,
             conditional: Set::EMPTY,
+            card_choices: Set::EMPTY,
             argument_specs: Vec::new(),
             secrets: Vec::new(),
             decks: Vec::new(),

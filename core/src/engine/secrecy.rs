@@ -2,8 +2,8 @@
 
 use super::agenda::Task;
 use super::{
-    Ask, Completion, Draft, Form, HouseRules, Position, RuleStorage, Ruleset, Secret, State,
-    StateView, Step, Storage,
+    Ask, Completion, Draft, Form, HouseRules, NoEvents, Position, RuleStorage, Ruleset, Secret,
+    State, StateView, Step, Storage,
 };
 use crate::Result;
 use crate::internal::nouns::{ChoiceId, Id, OptionId, Seat, Set, numbered};
@@ -40,7 +40,8 @@ impl<S: Storage> State<S> {
     }
 
     /// Takes out which moves are open to the player who is to move, unless that is `viewer`, since
-    /// it may depend on a secret. The actions are closed, and a question shows all its options.
+    /// it may depend on a secret. The actions are closed, a question shows all its options, and
+    /// a card among the arguments so far is hidden.
     pub fn hide_options(&mut self, ruleset: &Ruleset, viewer: Option<Seat>) {
         let position = &mut self.position;
         if !ruleset.has_private_knowledge() || viewer == position.step.seat() {
@@ -48,6 +49,9 @@ impl<S: Storage> State<S> {
         }
         position.terms.open = Default::default();
         position.terms.private_options = None;
+        if let Some(draft) = &mut position.terms.draft {
+            *draft = draft.without_cards(ruleset.card_arguments(draft.action));
+        }
         if let Step::Argument(question) = &mut position.step {
             question.options = Set::first(ruleset[question.choice].options.len());
             if let Form::Range(range) = ruleset.form(question.choice) {
@@ -58,8 +62,13 @@ impl<S: Storage> State<S> {
 
     /// Asks the rule again which options of the pending question are open, once its player's
     /// secrets have been redrawn.
-    pub fn reopen_question(&mut self, house: &impl HouseRules) -> Result<()> {
+    pub fn reopen_question(&mut self, house: &impl HouseRules<Storage = S>) -> Result<()> {
         let ruleset = house.ruleset();
+        let draft = self.position.draft();
+        if draft.is_some_and(|draft| draft.has_unseen_card(ruleset)) {
+            // The action begins anew, with the cards that its player is now taken to hold.
+            return self.intervene(house, &[], &[], &mut NoEvents);
+        }
         self.narrow_answers(ruleset, |ask, option, view| {
             house.allows_answer(ask, option, view)
         })?;
@@ -90,6 +99,9 @@ impl<S: Storage> State<S> {
         let (Some(seat), Some(draft)) = (self.position.step.seat(), self.position.draft()) else {
             return Ok(());
         };
+        if draft.has_unseen_card(ruleset) {
+            return Ok(());
+        }
         let view = self.view();
         let ask = Completion::new(ruleset, view.position, seat, |draft| {
             allows(seat, draft, view)

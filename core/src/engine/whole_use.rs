@@ -5,7 +5,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::draft::{EMPTY_SET, closing_option};
+use super::draft::{EMPTY_SET, UNSEEN_CARD, closing_option};
 use super::{
     ArgumentKind, ArgumentSpec, ArgumentValue, Draft, Form, Move, Position, Ruleset, Step,
 };
@@ -46,6 +46,7 @@ impl Ruleset {
                 Json::Array(ids) if ids.is_empty() => EMPTY_SET.into(),
                 Json::Array(ids) => Vec::from_iter(ids.iter().filter_map(Json::as_str)).join(","),
                 Json::String(word) => word,
+                Json::Null => UNSEEN_CARD.into(),
                 number => number.to_string(),
             });
         }
@@ -67,6 +68,7 @@ impl Ruleset {
             ArgumentValue::Object(object) => id_of(object),
             ArgumentValue::Number(number) => json!(number),
             ArgumentValue::Objects(objects) => objects.iter().map(id_of).collect(),
+            ArgumentValue::UnseenCard => Json::Null,
         }
     }
 }
@@ -110,7 +112,12 @@ impl Position {
         };
         let draft = match (self.step, self.draft()) {
             (Step::Act(_), _) => Draft::new(reader.action()?),
-            (_, Some(draft)) if !typed.is_empty() => draft,
+            (_, Some(draft)) if !typed.is_empty() => {
+                if draft == Draft::new(draft.action) {
+                    reader.skip_name_of(draft.action);
+                }
+                draft
+            }
             _ => return None,
         };
         let specs = &ruleset.arguments(draft.action)[usize::from(draft.chosen)..];
@@ -148,24 +155,30 @@ impl<S: Synonyms> UseReader<'_, S> {
         Some(item)
     }
 
+    fn names_of(&self, action: ChoiceId) -> impl Iterator<Item = (ChoiceId, String)> + use<S> {
+        let mut names = vec![self.ruleset[action].name.clone()];
+        names.extend(self.synonyms.of_action(action));
+        names.into_iter().map(move |name| (action, name))
+    }
+
     fn action(&mut self) -> Option<ChoiceId> {
-        let ruleset = self.ruleset;
-        let mut spellings = Vec::new();
-        for (action, _) in ruleset
-            .actions()
-            .filter(|&(action, _)| ruleset.takes_arguments(action))
-        {
-            spellings.push((action, ruleset[action].name.clone()));
-            spellings.extend(
-                self.synonyms
-                    .of_action(action)
-                    .into_iter()
-                    .map(|word| (action, word)),
-            );
-        }
+        let actions = self.ruleset.actions().map(|(action, _)| action);
+        let spellings: Vec<_> = actions
+            .filter(|&action| self.ruleset.takes_arguments(action))
+            .flat_map(|action| self.names_of(action))
+            .collect();
         let action = self.take(spellings)?;
         self.moves.push(Move::Answer(action, OptionId::at(0)));
         Some(action)
+    }
+
+    /// An action that has just begun may still be typed whole, with its name before its arguments.
+    fn skip_name_of(&mut self, action: ChoiceId) {
+        let line = self.rest;
+        self.take(self.names_of(action));
+        if self.rest.is_empty() {
+            self.rest = line;
+        }
     }
 
     fn arguments(mut self, specs: &[ArgumentSpec]) -> Result<Vec<Move>, Phrase> {

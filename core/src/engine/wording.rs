@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::draft::UNSEEN_CARD;
 use super::{ArgumentSpec, ArgumentValue, Form, Piece, Ruleset, Text};
 use crate::internal::nouns::{CardId, ChoiceId, Id, ObjectId, OptionId, RuleId};
 
@@ -71,6 +72,7 @@ impl Ruleset {
                 let text = self.option_text(spec.choice, option);
                 text.unwrap_or_else(|| self.option(spec.choice, option).into())
             }
+            ArgumentValue::UnseenCard => UNSEEN_CARD.to_owned().into(),
             ArgumentValue::Player(seat) => Piece::Player(seat).into(),
             ArgumentValue::Object(object) => name_of(object),
             ArgumentValue::Number(number) => number.to_string().into(),

@@ -4,7 +4,9 @@ use serde_json::{Value as Json, json};
 
 use super::GameView;
 use crate::Result;
-use crate::internal::engine::{Cause, Event, EventLog, Hook, Offer, Ruleset, Scope, Text};
+use crate::internal::engine::{
+    Cause, Event, EventLog, Hook, Offer, Question, Ruleset, Scope, Text,
+};
 use crate::internal::nouns::{CardId, Id, ObjectId, Party, Seat};
 
 impl GameView<'_> {
@@ -241,7 +243,7 @@ impl EventLog {
                 by_player("short", debt.debtor, details)
             }
             Event::Bankrupt(seat) => by_player("bankrupt", seat, Json::Null),
-            Event::Answered(question, option) => {
+            Event::Answered(question, option) | Event::ChoseCard(question, Some(option)) => {
                 let choice = &ruleset[question.choice].name;
                 let option = ruleset.option(question.choice, option);
                 by_player(
@@ -250,7 +252,11 @@ impl EventLog {
                     json!({"choice": choice, "option": option}),
                 )
             }
-            Event::Used { seat, draft } => {
+            Event::ChoseCard(Question { seat, choice, .. }, None) => {
+                let details = json!({"choice": ruleset[choice].name, "option": null});
+                by_player("answer", seat, details)
+            }
+            Event::Used { seat, draft, .. } => {
                 let details = json!({
                     "action": ruleset[draft.action].name,
                     "args": ruleset.arguments_json(draft),

@@ -19,7 +19,6 @@ use crate::{Error, Fault, Result};
 /// A training that fails sooner than this is not kept: its rule is simply to be mended.
 const MIN_GAMES_AFTER_AN_ERROR: u64 = 1000;
 /// The fewest and the most games in the test against one bot.
-const MIN_TEST_GAMES: u64 = 24;
 const MAX_TEST_GAMES: u64 = 20_000;
 /// Where games are slow, the test against one bot takes about this share of the training's time.
 const TEST_TIME_SHARE: f64 = 0.1;
@@ -167,12 +166,13 @@ impl Trainer {
             .mul_f64(TEST_TIME_SHARE)
             .max(MIN_TEST_TIME);
 
+        let from_every_seat = setup.players().len() as u64;
         let began = Instant::now();
         let mut total = Tally::default();
         loop {
             let games = total
                 .games
-                .max(MIN_TEST_GAMES)
+                .max(from_every_seat)
                 .min(MAX_TEST_GAMES - total.games);
             let batch = Batch::new(self.training.seed, games)
                 .starting_at(total.games)

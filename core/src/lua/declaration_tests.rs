@@ -55,6 +55,19 @@ fn a_table_in_vars_is_read_written_and_looped_over_as_a_lua_table() {
         ),
         ("print(next(v.price))", "gold 50"),
         (
+            "v.pair[2] = game.objects[1] print(table.find(v.pair, game.objects[1]), select('#', table.unpack(v.pair)))",
+            "2 2",
+        ),
+        (
+            "table.move({ 7, 8 }, 1, 2, 2, v.last) print(table.concat(v.last), table.maxn(v.last))",
+            "378 3",
+        ),
+        ("game:say({ en = '{all}', all = v.last })", "3, 1 and 2"),
+        (
+            "print((pcall(function() v.grid[1] = v.last end)), (pcall(table.clear, v.last)))",
+            "false false",
+        ),
+        (
             "print(table.concat(v.last, '-'), table.find(v.last, 2), math.max(table.unpack(v.last)))",
             "3-1-2 3 3",
         ),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
+use super::shipped::REWORDED;
 use super::{Script, all_shipped_rules};
 use crate::internal::engine::Ruleset;
 use crate::internal::phrase::Phrase;
@@ -44,7 +45,7 @@ impl Fingerprint {
     pub(super) fn new(ruleset: &Ruleset, scripts: &[Arc<Script>]) -> Self {
         let rule = |script: &Arc<Script>| RuleFingerprint {
             name: script.name().into(),
-            checksum: format!("{:08x}", script.checksum()),
+            checksum: format!("{:08x}", checksum_of_play(script)),
             is_shipped: all_shipped_rules().any(|(name, _)| name == script.origin()),
         };
         Self {
@@ -174,6 +175,15 @@ impl Fingerprint {
     }
 }
 
+/// New words in a shipped rule make no new game, so its experts go on fitting it.
+fn checksum_of_play(script: &Script) -> u32 {
+    let is_this = |&&(name, checksum, _): &&(&str, u32, u32)| {
+        name == script.name() && checksum == script.checksum()
+    };
+    let reworded = REWORDED.iter().find(is_this);
+    reworded.map_or(script.checksum(), |&(.., released)| released)
+}
+
 fn shape(ruleset: &Ruleset) -> BTreeMap<String, Vec<String>> {
     let edition = &ruleset.edition;
     let mut shape = BTreeMap::new();
@@ -292,4 +302,19 @@ fn joined(differences: Vec<Phrase>) -> Option<Phrase> {
     } else {
         named
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::internal::lua::ScriptKind;
+
+    /// If a rule's play has changed, take it out of the list. Otherwise give it its new checksum.
+    #[test]
+    fn the_list_of_reworded_rules_is_current() {
+        for &(name, checksum, _) in REWORDED {
+            let now = Script::find(ScriptKind::Rule, name).unwrap().checksum();
+            assert_eq!(now, checksum, "{name} is now {now:#x}");
+        }
+    }
 }

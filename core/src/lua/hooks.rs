@@ -268,6 +268,7 @@ impl Hooks {
                 Right(Left(Value::Number(number as f64)))
             }
             Argument::Face(face) => Right(Left(Value::Number(face.into()))),
+            Argument::Flag(flag) => Right(Left(Value::Boolean(flag))),
             Argument::Cause(cause) => Right(Right(&self.causes[cause.index()])),
             Argument::Refusal(why) => Right(Left(why.name().into_lua(lua)?)),
             Argument::Option(choice, option) => Right(Left(self.option(choice, option))),
@@ -549,7 +550,12 @@ impl Hooks {
             Call::When(action, seat, option) => {
                 [seat.into(), (action, option).into()].into_iter().collect()
             }
-            Call::WhenArguments(seat, draft) => [seat.into(), draft.into()].into_iter().collect(),
+            Call::WhenArguments(seat, draft) => {
+                let is_complete = draft.next_argument(&self.ruleset).is_none();
+                [seat.into(), draft.into(), is_complete.into()]
+                    .into_iter()
+                    .collect()
+            }
             Call::WhenAnswer(ask, option) => [
                 ask.question.seat.into(),
                 (ask.question.choice, option).into(),

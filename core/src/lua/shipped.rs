@@ -21,6 +21,28 @@ pub fn all_shipped_rules() -> impl Iterator<Item = (&'static str, &'static str)>
     SHIPPED_RULES.iter().chain(CLASSIC_RULES).copied()
 }
 
+/// The rules whose words have changed since a release, but not their play: each one's name, its
+/// checksum, and the released checksum that an expert knows it by.
+pub(super) const REWORDED: &[(&str, u32, u32)] = &[
+    ("auction", 0xec09_a267, 0x417b_8b3a),
+    ("deal", 0x4b79_477a, 0xdf9e_1a17),
+    ("doubles", 0xf5a8_4470, 0xc89d_afd0),
+    ("gamble", 0x7837_650d, 0x760c_6f29),
+    ("goals", 0xdd84_3306, 0x319e_c8d0),
+    ("houses", 0x4623_f7ef, 0x7192_3adf),
+    ("inflation", 0x2546_92ea, 0x3d8a_3a8b),
+    ("insurance", 0x7120_99ab, 0x64e4_208e),
+    ("jackpot", 0x5a63_a2d1, 0x209f_18de),
+    ("jail", 0xdbd9_707f, 0xf941_b3e9),
+    ("loan", 0xbcb7_9cf4, 0x7571_a965),
+    ("mortgage", 0xe553_f770, 0xc0e4_6072),
+    ("neighbours", 0xd96a_bca3, 0xf132_8b64),
+    ("race", 0xff1f_613d, 0xbcbe_63d6),
+    ("salary", 0x5219_aa6c, 0x06cc_41eb),
+    ("sealed", 0xcdc7_9b6a, 0x1e4e_4cb2),
+    ("trade", 0x1b3b_eb4d, 0x6760_dbf3),
+];
+
 /// The shipped rules' flags that are on at a table with people, unless the setup says otherwise.
 /// Each makes the rule's advice harder to exploit. Batches and the gym keep their released results.
 pub(super) const ON_AMONG_PEOPLE: [&str; 1] = ["rules.deal.wary"];

@@ -103,11 +103,11 @@ impl Hooks {
         let of_choice = |choice: ChoiceId| &self.choices[choice.index()].log;
         let of_die = |die: DieId| &self.dice[die.index()].log;
         let (speaker, occasion) = match event {
-            Event::Answered(question, option) => (
+            Event::Answered(question, option) | Event::ChoseCard(question, Some(option)) => (
                 of_choice(question.choice),
                 self.answer_occasion(question, option),
             ),
-            Event::Used { seat, draft } => {
+            Event::Used { seat, draft, .. } => {
                 (of_choice(draft.action), self.use_occasion(seat, draft))
             }
             Event::RolledDie { seat, die, face } => {

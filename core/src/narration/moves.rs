@@ -2,7 +2,8 @@
 
 use super::Language;
 use crate::internal::engine::{
-    ANSWER_BLANK, ArgumentKind, ArgumentSpec, Draft, Move, Ruleset, Synonyms, closing_option,
+    ANSWER_BLANK, ArgumentKind, ArgumentSpec, Draft, Move, Position, Ruleset, Synonyms,
+    closing_option,
 };
 use crate::internal::nouns::{CardId, ChoiceId, Id, OptionId};
 use crate::internal::text::tidy;
@@ -86,7 +87,7 @@ pub fn spell(ruleset: &Ruleset, play: Move, language: Language) -> String {
     };
     match play {
         Move::Answer(choice, _) if ruleset.argument(choice).is_some() => argument,
-        _ => format!("{verb} {argument}"),
+        _ => format!("{} {argument}", verb.to_lowercase()),
     }
 }
 
@@ -149,6 +150,15 @@ pub(crate) fn draft_in_words(ruleset: &Ruleset, draft: Draft, language: Language
     } else {
         format!("{action} ({})", arguments.join("; "))
     }
+}
+
+/// The action whose argument is being asked for, if one is.
+pub fn action_under_way(
+    ruleset: &Ruleset,
+    position: &Position,
+    language: Language,
+) -> Option<String> {
+    Some(draft_in_words(ruleset, position.draft()?, language))
 }
 
 /// How an action with arguments is typed: "lend <to> <sum>".

@@ -88,6 +88,14 @@ pub(crate) fn hand(view: &GameView, holder: Seat, language: Language) -> Option<
     Some(tr!(language, "cards_in_hand", cards))
 }
 
+/// A level by the edition's name for it, or else by its number.
+pub(crate) fn level(edition: &Edition, level: u8, language: Language) -> String {
+    match edition.level_name(level) {
+        Some(name) => language.name(name).into(),
+        None => tr!(language, "level", level),
+    }
+}
+
 /// The object and the sum that a step is about, if it has either.
 pub fn stake(edition: &Edition, step: &Step, language: Language) -> Option<String> {
     let (object, amount) = step.stake();

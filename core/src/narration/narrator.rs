@@ -144,7 +144,17 @@ impl Narrator {
             }
             Event::Levelled { object, level } => {
                 let object = language.name(&edition[object].name);
-                self.note(tr_styled!(language, "levelled", object, level));
+                self.note(match edition.level_name(level) {
+                    Some(name) => {
+                        tr_styled!(
+                            language,
+                            "levelled_by_name",
+                            object,
+                            name = language.name(name)
+                        )
+                    }
+                    None => tr_styled!(language, "levelled", object, level),
+                });
             }
             Event::RolledCommonDie { die, face } => {
                 let die = language.own_word(ruleset, ruleset[die].rule, &ruleset[die].name);
@@ -201,6 +211,7 @@ impl Narrator {
                 tr_styled!(language, &format!("declines_{}", why.name())),
             ),
             Event::Invested { offer, level } => at_a_price("invests", offer, level),
+            Event::Sold(offer) if offer.price == Euro::ZERO => at_a_price("forfeits", offer, 0),
             Event::Sold(offer) => at_a_price("sells", offer, 0),
             Event::Handed {
                 object,
@@ -219,7 +230,7 @@ impl Narrator {
                 tr_styled!(language, "short", amount = debt.amount),
             ),
             Event::Bankrupt(seat) => (seat, tr_styled!(language, "bankrupt")),
-            Event::Answered(question, option) => {
+            Event::Answered(question, option) | Event::ChoseCard(question, Some(option)) => {
                 let play = Move::Answer(question.choice, option);
                 let mut words = match moves::own_label(ruleset, play, language) {
                     Some(label) => tr_styled!(language, "answers_by_label", label),
@@ -234,11 +245,18 @@ impl Narrator {
                 }
                 (question.seat, words)
             }
+            Event::ChoseCard(question, None) => {
+                let choice = moves::step_word(ruleset, question.choice, language);
+                (
+                    question.seat,
+                    tr_styled!(language, "answers_unseen", choice),
+                )
+            }
             Event::Sealed { seat, choice } => {
                 let choice = moves::step_word(ruleset, choice, language);
                 (seat, tr_styled!(language, "seals", choice))
             }
-            Event::Used { seat, draft } => (
+            Event::Used { seat, draft, .. } => (
                 seat,
                 tr_styled!(
                     language,

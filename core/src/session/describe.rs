@@ -118,7 +118,7 @@ impl SeatView<'_> {
                 let mut parts = vec![terms, self.holder(id).plain()];
                 let level = self.game().position().level(&edition[id]);
                 if level > 0 {
-                    parts.push(tr!(language, "account_level", level));
+                    parts.push(names::level(edition, level, language));
                 }
                 Some(parts.join(", "))
             }

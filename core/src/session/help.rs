@@ -4,9 +4,10 @@ use serde_json::Value as Json;
 
 use super::SeatView;
 use crate::internal::edition::Name;
+use crate::internal::engine::Hook;
 use crate::internal::lua::{SHIPPED_RULES, Script, ScriptKind};
-use crate::internal::narration::{Language, Message, Style, StyledText, moves, variables};
-use crate::internal::nouns::{ObjectId, RuleId, numbered};
+use crate::internal::narration::{Language, Message, Style, StyledText, moves, names, variables};
+use crate::internal::nouns::{Id, ObjectId, RuleId, numbered};
 use crate::internal::suggest::nearest;
 use crate::internal::text::{printable, tidy};
 use crate::internal::words::{CommandWord, Topic, Word};
@@ -38,8 +39,9 @@ impl SeatView<'_> {
         if let Some((object, _)) = edition.objects().find(|(_, object)| is_topic(&object.name)) {
             return self.object_help(object);
         }
-        if self.names_a_rule_in_force(&topic) {
-            return Ok(self.house_rules());
+        if let Some(rule) = self.rule_in_force_named(&topic) {
+            let line = self.house_rule_lines().swap_remove(rule.index());
+            return Ok(vec![Message::Paragraph(line)]);
         }
         if let Some(deck) = edition.decks.iter().find(|deck| is_topic(&deck.name)) {
             return Ok(deck
@@ -70,7 +72,7 @@ impl SeatView<'_> {
         messages
     }
 
-    /// The rule sheet in a few paragraphs, one to a line.
+    /// The rule sheet in a few paragraphs, one to a line. It leaves out what a house rule may change.
     pub(super) fn rule_sheet(&self) -> String {
         let edition = &self.game().ruleset().edition;
         let key = match (edition.moves_by_sum, edition.eurobank.is_empty()) {
@@ -79,9 +81,17 @@ impl SeatView<'_> {
             (true, false) => "help_throw_sum",
             (true, true) => "help_throw_sum_without_eurobank",
         };
+        let unless_hooked = |hook, key| {
+            let is_hooked = !self.game().ruleset().defining(hook).is_empty();
+            (!is_hooked).then(|| tr!(self.language, key))
+        };
         tr!(
             self.language,
             "help_rules",
+            investing = unless_hooked(Hook::CanInvest, "help_investing").unwrap_or_default(),
+            passing = unless_hooked(Hook::OnPass, "help_passing").unwrap_or_default(),
+            debts = unless_hooked(Hook::SalePrice, "help_debts")
+                .unwrap_or_else(|| tr!(self.language, "help_debts_by_rules")),
             throw = tr!(self.language, key),
             cash = edition.start_cash,
             bonus = edition.start_bonus
@@ -166,20 +176,20 @@ impl SeatView<'_> {
         messages
     }
 
-    /// Whether `topic` names a house rule in force, or one of its choices.
-    fn names_a_rule_in_force(&self, topic: &str) -> bool {
+    /// The house rule in force that `topic` names, itself or by one of its choices.
+    fn rule_in_force_named(&self, topic: &str) -> Option<RuleId> {
         let ruleset = self.game().ruleset();
-        let mut names: Vec<String> = Vec::new();
-        for name in ruleset.rules.iter().map(|rule| &rule.name) {
-            names.extend([name.clone(), self.language.word(name).into()]);
+        let mut names: Vec<(RuleId, String)> = Vec::new();
+        for (id, rule) in numbered(&ruleset.rules) {
+            names.push((id, rule.name.clone()));
+            names.push((id, self.language.word(&rule.name).into()));
         }
         for (id, choice) in numbered(&ruleset.choices) {
-            names.extend([
-                choice.name.clone(),
-                moves::step_word(ruleset, id, self.language),
-            ]);
+            names.push((choice.rule, choice.name.clone()));
+            names.push((choice.rule, moves::step_word(ruleset, id, self.language)));
         }
-        names.iter().any(|name| tidy(name) == topic)
+        let (rule, _) = names.into_iter().find(|(_, name)| tidy(name) == topic)?;
+        Some(rule)
     }
 
     /// Who holds an object, in words.
@@ -207,7 +217,7 @@ impl SeatView<'_> {
             let line = tr_styled!(
                 language,
                 "help_level",
-                level = number,
+                level = names::level(&self.game().ruleset().edition, number, language),
                 cost = level.cost,
                 fee = level.fee
             );

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use super::SeatView;
-use crate::internal::agent::Lookup;
+use crate::internal::agent::{Agent, Lookup};
 use crate::internal::engine::Move;
-use crate::internal::game::Analyst;
+use crate::internal::game::{Adviser, Analyst};
 use crate::internal::narration::{Align, Message, StyledText, moves};
 use crate::internal::statistics::Rate;
 use crate::{Result, tr_styled};
@@ -13,6 +13,8 @@ use crate::{Result, tr_styled};
 /// Without an expert, rollouts stop at this many games or after this long.
 const MAX_GAMES: u32 = 20_000;
 const PATIENCE: Duration = Duration::from_millis(600);
+/// From fewer games than this, no move is called the best.
+const MIN_GAMES: u32 = 10;
 
 /// A chance of winning. It has a margin of error if it comes from rollouts.
 #[derive(Clone, Copy)]
@@ -71,6 +73,7 @@ impl SeatView<'_> {
         let game = self.game();
         let mut chances: Vec<(Move, HintedChance)> = Vec::new();
         let heading;
+        let mut is_telling = true;
         if let Some(analyst) = analyst {
             for (play, chance) in analyst.moves(game)? {
                 chances.push((play, HintedChance::by_expert(chance)));
@@ -85,6 +88,7 @@ impl SeatView<'_> {
                 ));
             }
             heading = tr_styled!(language, "hint", games = prospects[0].games);
+            is_telling = prospects[0].games >= MIN_GAMES;
         }
 
         let best = chances
@@ -93,7 +97,9 @@ impl SeatView<'_> {
             .fold(0.0, f64::max);
         let row = |(play, chance): (Move, HintedChance)| {
             let gap = best - chance.value;
-            let note = if gap == 0.0 {
+            let note = if !is_telling {
+                StyledText::default()
+            } else if gap == 0.0 {
                 tr_styled!(language, "hint_best")
             } else if chance.margin.is_some_and(|margin| gap < margin) {
                 tr_styled!(language, "hint_close")
@@ -107,13 +113,29 @@ impl SeatView<'_> {
             ]
         };
         let rows = chances.into_iter().map(row).collect();
-        Ok(vec![
+        let mut messages = vec![
             Message::Line(heading),
             Message::Table {
                 columns: &[Align::Left, Align::Right, Align::Left],
                 rows,
             },
-        ])
+        ];
+        if !is_telling {
+            messages.push(self.shrewds_move()?);
+        }
+        Ok(messages)
+    }
+
+    /// What is said where the rules are too slow for rollouts.
+    fn shrewds_move(&self) -> Result<Message> {
+        let game = self.game();
+        let play = Adviser::new(Agent::SHREWD, game)?.advise(game)?;
+        let play = moves::label(game.ruleset(), play, self.language);
+        Ok(Message::Paragraph(tr_styled!(
+            self.language,
+            "hint_too_few",
+            play
+        )))
     }
 
     fn players_chances(&self, analyst: Option<Analyst>) -> Result<Vec<Message>> {

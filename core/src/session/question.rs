@@ -142,7 +142,7 @@ impl SeatView<'_> {
         let mut sentences = Vec::new();
         if let Some(text) = self.board().prompt()? {
             sentences.push(language.text(&text, &ruleset.edition).plain());
-        } else if let Some(draft) = self.game().position().draft() {
+        } else if let Some(draft) = self.board().position().draft() {
             let action = moves::draft_in_words(ruleset, draft, language);
             let argument = moves::step_word(ruleset, question.choice, language);
             sentences.push(tr!(language, "ask_argument", action, argument));

@@ -216,6 +216,10 @@ fn argument_refusal(board: &GameView, play: Move, typed: &str, language: Languag
         );
     };
     let argument = moves::step_word(ruleset, question.choice, language);
+    // A viewer who cannot know which options are open is shown them all.
+    if board.legal_moves().contains(&play) && board.position().range(ruleset).is_none() {
+        return Error::new(Fault::Move, tr!(language, "not_that_one", argument));
+    }
     Error::new(
         Fault::Move,
         tr!(
@@ -397,15 +401,24 @@ fn looks_like_a_move(game: &Game, typed: &str) -> bool {
             .any(|verb| Language::means(word, verb))
 }
 
+/// Whether `typed` is a house rule's move, though it may not be a legal one.
+fn names_an_option(game: &Game, typed: &str) -> bool {
+    numbered(&game.ruleset().choices).any(|(id, choice)| {
+        let mut moves = numbered(&choice.options).map(|(option, _)| Move::Answer(id, option));
+        moves.any(|play| can_be_typed_as(game, play, typed))
+    })
+}
+
 /// The move, the verb or the command that `typed` is probably a slip for.
 fn likely_meant(board: &GameView, typed: &str, language: Language) -> Option<String> {
     let game = board.game;
     let word = first_word(typed);
     let meant = if looks_like_a_move(game, typed) {
         // The verb was right, so only a move with that verb is worth suggesting. An action's name
-        // alone is no slip, but lacks its option.
+        // alone is no slip, but lacks its option. Nor is an option that is closed just now.
         let is_bare_action = is_act(game) && typed == word;
-        nearest_move(board, typed).filter(|meant| meant.starts_with(word) && !is_bare_action)
+        let is_slip = !is_bare_action && !names_an_option(game, typed);
+        nearest_move(board, typed).filter(|meant| meant.starts_with(word) && is_slip)
     } else {
         nearest_move(board, typed).or_else(|| nearest_word(game, word, language))
     };

@@ -185,7 +185,7 @@ impl Sight<'_> {
                 }
             };
             match value {
-                None => {}
+                None | Some(ArgumentValue::UnseenCard) => {}
                 Some(ArgumentValue::Number(number)) => {
                     entries[0] = encoder.money(Euro(number)).max(-BOUND)
                 }

@@ -8,7 +8,8 @@ use europoly_core::internal::session::Session;
 use crate::render::player_name;
 use crate::terminal::{columns, wrap};
 use europoly_core::internal::narration::Language;
-use europoly_core::internal::narration::{moves::label, names::stake};
+use europoly_core::internal::narration::moves::{action_under_way, label};
+use europoly_core::internal::narration::names::stake;
 use europoly_core::tr;
 
 /// How many of each player's mistakes are told.
@@ -93,8 +94,8 @@ pub fn accounts(game: &Game, review: &Review, language: Language) -> Vec<Vec<Str
 
 /// `then` is the game just before it.
 pub fn mistake(then: &Game, verdict: &MoveReview, language: Language) -> String {
-    let stake = stake(&then.ruleset().edition, then.position().step(), language);
-    let stake = stake
+    let stake = stake(&then.ruleset().edition, then.position().step(), language)
+        .or_else(|| action_under_way(then.ruleset(), then.position(), language))
         .map(|stake| tr!(language, "review_stake", stake))
         .unwrap_or_default();
     let [played, best] = verdict

@@ -68,7 +68,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
             object: None,
             amount: None,
         };
-        self.emit_worded(Event::Answered(question, option))?;
+        self.emit_answer(question, option)?;
         self.tell_its_rule(
             action,
             Reaction::OnUse(seat, ActionUse::Option(action, option)),
@@ -113,7 +113,8 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         if draft.next_argument(self.ruleset).is_some() {
             return Ok(Next::Agenda);
         }
-        self.emit_worded(Event::Used { seat, draft })?;
+        let cards = self.ruleset.card_arguments(draft.action);
+        self.emit_worded(Event::Used { seat, draft, cards })?;
         self.tell_its_rule(
             draft.action,
             Reaction::OnUse(seat, ActionUse::Arguments(draft)),

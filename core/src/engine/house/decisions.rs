@@ -7,6 +7,7 @@ use crate::internal::engine::{
     Answers, Ask, Event, HouseRules, Listener, Question, Reaction, Step, Storage,
 };
 use crate::internal::nouns::{ChoiceId, Id, OptionId, Set};
+use crate::internal::words::{Verb, Word};
 
 impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     /// R12: a question with only one answer is not put.
@@ -54,9 +55,20 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         self.answer_openly(Ask { question, span }, option)
     }
 
+    pub fn emit_answer(&mut self, question: Question, option: OptionId) -> Result<()> {
+        let choice = question.choice;
+        let is_card = self.ruleset.card_choices.contains(choice)
+            && self.ruleset[choice].options[option.index()] != Verb::Pass.word();
+        self.emit_worded(if is_card {
+            Event::ChoseCard(question, Some(option))
+        } else {
+            Event::Answered(question, option)
+        })
+    }
+
     fn answer_openly(&mut self, ask: Ask, option: OptionId) -> Result<Next> {
         let Question { seat, choice, .. } = ask.question;
-        self.emit_worded(Event::Answered(ask.question, option))?;
+        self.emit_answer(ask.question, option)?;
         self.tell_its_rule(choice, Reaction::OnAnswer(seat, (choice, option), ask))
     }
 
@@ -83,10 +95,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
 
         answers.given = asked().collect();
         for seat in asked() {
-            self.emit_worded(Event::Answered(
-                ask.of(seat).question,
-                answers.by_seat[seat.index()],
-            ))?;
+            self.emit_answer(ask.of(seat).question, answers.by_seat[seat.index()])?;
         }
         let choice = ask.question.choice;
         self.tell_its_rule(choice, Reaction::OnAnswers((choice, answers), ask))

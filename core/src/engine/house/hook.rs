@@ -103,6 +103,7 @@ pub(crate) enum Argument {
     Number(i64),
     Sum(Euro),
     Face(u8),
+    Flag(bool),
     Cause(Cause),
     Refusal(Refusal),
     Option(ChoiceId, OptionId),

@@ -123,7 +123,7 @@ impl Listener for EventCounts {
                 owner: Some(_),
             } => self.handed[object.index()] += 1,
             Event::Drew { card, .. } => self.cards[card.index()] += 1,
-            Event::Answered(question, option) => {
+            Event::Answered(question, option) | Event::ChoseCard(question, Some(option)) => {
                 let choice = question.choice.index();
                 let option = if self.ranges[choice] {
                     0

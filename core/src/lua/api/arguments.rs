@@ -21,6 +21,7 @@ impl Handles {
         for (spec, value) in draft.arguments(&self.ruleset) {
             let value = match value {
                 ArgumentValue::Listed(option) => Ok(listed(spec.choice, option)),
+                ArgumentValue::UnseenCard => Ok(Value::Nil),
                 ArgumentValue::Player(seat) => self.player(seat).into_lua(lua),
                 ArgumentValue::Object(object) => self.object(object).into_lua(lua),
                 ArgumentValue::Number(number) => (number as f64).into_lua(lua),

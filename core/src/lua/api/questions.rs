@@ -106,6 +106,11 @@ impl Handles {
                 ("amount", _) => question.amount = Some(sum(&value)?),
                 ("min", Some(_)) => ends[0] = end(&value, "`min`")?.ceil() as i64,
                 ("max", Some(_)) => ends[1] = end(&value, "`max`")?.floor() as i64,
+                ("options", None) if ruleset.card_choices.contains(choice) => {
+                    return Err(Error::runtime(
+                        "everybody sees the `options` of `ask`; to keep a hand hidden, let the choice's `when` look at it",
+                    ));
+                }
                 ("options", None) => {
                     let list = value
                         .as_table()

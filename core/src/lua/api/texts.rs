@@ -6,6 +6,7 @@ use std::sync::Arc;
 use mlua::{Error, Result, Table, Value};
 
 use super::handles::Handles;
+use super::variable_tables::items_of_variable;
 use crate::internal::engine::{Piece, Text};
 use crate::internal::lua::values::{self, must_be};
 use crate::internal::nouns::{ObjectId, Square};
@@ -165,6 +166,11 @@ impl Blanks<'_> {
         if let Some(text) = self.handles.and_then(|handles| thing(value, handles)) {
             return Ok(text);
         }
+        if depth < MAX_DEPTH
+            && let Some(items) = items_of_variable(value)?
+        {
+            return self.list(&items, name, depth);
+        }
         let Some(table) = plain_table(value).filter(|_| depth < MAX_DEPTH) else {
             return Err(must_be(
                 &what,
@@ -176,12 +182,17 @@ impl Blanks<'_> {
             return self.in_both_languages(table, &what, MAX_DEPTH);
         }
         values::gapless(table, &what)?;
-        if table.raw_len() > MAX_ITEMS {
-            return Err(Error::runtime(format!("{what} may have {MAX_ITEMS} items")));
+        let items = table.sequence_values().take(MAX_ITEMS + 1);
+        self.list(&items.collect::<Result<Vec<_>>>()?, name, depth)
+    }
+
+    fn list(&self, items: &[Value], name: &str, depth: usize) -> Result<Text> {
+        if items.len() > MAX_ITEMS {
+            return Err(Error::runtime(format!(
+                "`{name}` may have {MAX_ITEMS} items"
+            )));
         }
-        let items = table
-            .sequence_values()
-            .map(|item| self.filling(&item?, name, depth + 1));
+        let items = items.iter().map(|item| self.filling(item, name, depth + 1));
         Ok(Text::list(&items.collect::<Result<Vec<_>>>()?))
     }
 }

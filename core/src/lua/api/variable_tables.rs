@@ -13,6 +13,9 @@ use crate::internal::lua::runtime::fact::Fact;
 use crate::internal::lua::values::{self, FIELDS, describe, must_be, no_such};
 use crate::internal::nouns::{ObjectId, Seat};
 
+/// The metamethod that replaces all the items of a list.
+const ASSIGN: &str = "__assign";
+
 /// The variables of one holder, as one reader knows them.
 #[derive(Clone, Copy)]
 pub(super) struct VariableScope {
@@ -53,6 +56,34 @@ fn is_same_key(a: &Value, b: &Value) -> bool {
         }
         _ => false,
     }
+}
+
+/// The keys of a plain table, or of one of the game's, which has them in its metatable.
+fn keys_of(table: &Table) -> Result<Vec<Value>> {
+    let fields = table.metatable().map(|meta| meta.raw_get(FIELDS));
+    match fields.transpose()?.flatten() {
+        Some(Value::Table(fields)) => fields.sequence_values().collect(),
+        _ => table
+            .pairs()
+            .map(|pair| pair.map(|(key, _): (Value, Ignored)| key))
+            .collect(),
+    }
+}
+
+/// The items of `value`, if it is a list in `vars`. Those that are nil are left out.
+pub(super) fn items_of_variable(value: &Value) -> Result<Option<Vec<Value>>> {
+    let is_list = |table: &&Table| {
+        let meta = table.metatable();
+        meta.is_some_and(|meta| meta.contains_key(ASSIGN).unwrap_or(false))
+    };
+    let Some(list) = value.as_table().filter(is_list) else {
+        return Ok(None);
+    };
+    let mut items = Vec::new();
+    for key in keys_of(list)? {
+        items.extend(list.get::<Option<Value>>(key)?);
+    }
+    Ok(Some(items))
 }
 
 fn fact_of(slot: u8, kind: ValueKind) -> Fact {
@@ -211,7 +242,7 @@ impl VariableTable {
             let assign = move |_: &Lua, items: Table| {
                 this.write(|writes| this.collect_all_writes(&items, writes))
             };
-            meta.raw_set("__assign", lua.create_function(assign)?)?;
+            meta.raw_set(ASSIGN, lua.create_function(assign)?)?;
         }
         let proxy = lua.create_table()?;
         close(&proxy, meta)?;
@@ -311,9 +342,9 @@ impl VariableTable {
 
     /// A table that is assigned to this one is copied, entry by entry.
     fn collect_all_writes(&self, given: &Table, writes: &mut Vec<(u8, i64)>) -> Result<()> {
-        given.for_each(|key: Value, _: Ignored| {
-            self.find(&key).map(drop).ok_or_else(|| self.lacks(&key))
-        })?;
+        for key in keys_of(given)? {
+            self.find(&key).ok_or_else(|| self.lacks(&key))?;
+        }
         for member in &self.members {
             let mut value: Value = given.get(&member.key)?;
             if let (Value::Nil, Some(colour)) = (&value, &member.colour) {

@@ -1,7 +1,7 @@
 //! Reading a rule's actions, with their options or their arguments.
 
 use super::entry::Entry;
-use super::steps::{options, rungs, step_name};
+use super::steps::{note_cards, options, rungs, step_name};
 use super::wording::{self, ANSWER, PLAYER};
 use crate::Result;
 use crate::internal::document::Document;
@@ -49,6 +49,7 @@ pub fn action(ruleset: &mut Ruleset, rule: RuleId, entry: &Entry) -> Result<()> 
         },
         Form::Action(limit),
     );
+    note_cards(ruleset, action, entry);
     wording::labels(ruleset, action, entry)?;
     let Some(args) = entry.get("args") else {
         return wording::check_log(ruleset, action, entry, &[PLAYER, ANSWER]);
@@ -118,6 +119,7 @@ fn argument(ruleset: &mut Ruleset, action: ChoiceId, entry: &Entry) -> Result<()
         kind,
         owner,
     });
+    note_cards(ruleset, choice, entry);
     wording::labels(ruleset, choice, entry)
 }
 

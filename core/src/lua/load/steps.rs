@@ -27,6 +27,7 @@ pub const CHOICE_KEYS: [&str; 9] = [
     "on_answers",
 ];
 pub const DIE_KEYS: [&str; 3] = ["sides", "on_result", "log"];
+const CARDS: &str = "cards";
 const MAX_NUMBERS: i64 = 1_000_000;
 const MAX_SIDES: i64 = 100;
 
@@ -83,6 +84,14 @@ pub(super) fn step_name(
     Ok(name.into())
 }
 
+/// Marks `choice`, which `entry` declares, if its options are cards.
+pub(super) fn note_cards(ruleset: &mut Ruleset, choice: ChoiceId, entry: &Entry) {
+    let is_cards = |options: Entry| options.value.as_string().is_some_and(|set| set == CARDS);
+    if entry.get("options").is_some_and(is_cards) {
+        ruleset.card_choices.insert(choice);
+    }
+}
+
 pub fn choice(ruleset: &mut Ruleset, rule: RuleId, entry: &Entry) -> Result<()> {
     let name = step_name(ruleset, entry, ruleset.choices.len(), ChoiceId::LIMIT)?;
     entry.check_table(&CHOICE_KEYS)?;
@@ -127,6 +136,7 @@ pub fn choice(ruleset: &mut Ruleset, rule: RuleId, entry: &Entry) -> Result<()> 
         },
         form,
     );
+    note_cards(ruleset, id, entry);
     if is_askable {
         ruleset.askable.insert(id);
     }
@@ -183,7 +193,7 @@ pub(super) fn options(ruleset: &Ruleset, rule: RuleId, entry: &Entry) -> Result<
                 .map(|seat| &*ruleset.edition[seat].id)
                 .collect(),
         ),
-        Value::String(set) if set == "cards" => {
+        Value::String(set) if set == CARDS => {
             let cards = card_ids(ruleset, rule);
             if cards.is_empty() {
                 return Err(
@@ -196,7 +206,7 @@ pub(super) fn options(ruleset: &Ruleset, rule: RuleId, entry: &Entry) -> Result<
             return Err(entry.error(Unknown::new(
                 "set of options",
                 &set.to_string_lossy(),
-                ["objects", "players", "cards"],
+                ["objects", "players", CARDS],
             )));
         }
         Value::Table(list) => entry.read(|_, what| {

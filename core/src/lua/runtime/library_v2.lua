@@ -198,8 +198,11 @@ end
 
 -- A list in `vars` is empty to the functions of `table`, so they get a copy. If they change that, it is put back.
 local function through_copy(name, raw, items, ...)
-  if name == "insert" or name == "remove" then
+  if name == "insert" or name == "remove" or name == "clear" then
     error(`table.{name}: a list in vars has a fixed length; assign to its items, or shift them with table.move`, 0)
+  elseif name == "unpack" then -- It may have nil among its items.
+    local first, last = ...
+    return raw(as_table(items), first or 1, last or #items)
   end
   local before = as_table(items)
   local after = clone(before)
@@ -213,9 +216,33 @@ local function through_copy(name, raw, items, ...)
   return unpack(results, 1, results.n)
 end
 
-local find = table.find
-function table.find(items, ...)
-  return find(if getmetatable(items) == "vars" then as_table(items) else items, ...)
+local function is_list_in_vars(items)
+  return getmetatable(items) == "vars" and metafield(items, "__len") ~= nil
+end
+
+local find, maxn, clear = table.find, table.maxn, table.clear
+
+function table.find(items, wanted, from)
+  if not is_list_in_vars(items) then
+    return find(items, wanted, from)
+  end
+  for index = from or 1, #items do
+    if items[index] == wanted then
+      return index
+    end
+  end
+  return nil
+end
+
+function table.maxn(items)
+  return maxn(if is_list_in_vars(items) then as_table(items) else items)
+end
+
+function table.clear(items)
+  if is_list_in_vars(items) then
+    return through_copy("clear", clear, items)
+  end
+  return clear(items)
 end
 
 for _, name in { "concat", "insert", "remove", "sort", "unpack" } do
@@ -309,13 +336,13 @@ end
 
 function table.move(from, first, last, to, ...)
   bounded("table.move", math.max(math.abs(first), math.abs(last), math.abs(to)))
-  if getmetatable(from) == "vars" and is_proxy(from) then
-    local target = ...
-    if target ~= nil and target ~= from then
-      return move(as_table(from), first, last, to, target)
-    end
-    through_copy("move", move, from, first, last, to)
-    return from
+  local target = ... or from
+  local source = if is_list_in_vars(from) then as_table(from) else from
+  if is_list_in_vars(target) then
+    through_copy("move", function(copy) move(source, first, last, to, copy) end, target)
+    return target
+  elseif source ~= from then
+    return move(source, first, last, to, target)
   elseif type(from) == "table" and getmetatable(from) ~= nil and is_proxy(from) and from[first] ~= nil then
     error("table.move sees only what a table itself holds, and not its __index", 0)
   end

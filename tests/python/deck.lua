@@ -1,0 +1,1 @@
+return { decks = { d = { ace = 1 } } }
