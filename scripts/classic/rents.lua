@@ -55,6 +55,6 @@ return {
   end,
 
   label = function(game, object)
-    return object.group == "works" and { en = "by throw", bg = "по зара" }
+    return object.group == "works" and { en = "varies", bg = "варира" }
   end,
 }

@@ -266,8 +266,8 @@ def test_a_condition_on_the_whole_of_a_set():
 def test_the_classic_table_speaks_of_houses_and_says_what_it_refuses():
     typed = [
         "lua for _, id in { 'tanyard', 'millrace', 'opera' } do blue:take(game:object(id)) end",
-        *["roll 4 6", "build tanyard", "help build", "offer red opera - 0", "counter"],
-        *["offer blue - opera 50", "yes", "lua blue:pay(1520)", "demolish tanyard", "help rules", "build opera"],
+        *["roll 4 6", "build tanyard", "build millrace", "help build", "offer red opera - 0", "counter"],
+        *["offer blue - opera 50", "yes", "lua blue:pay(1470)", "demolish tanyard", "help rules", "build opera"],
     ]
     done = run(
         "--edition classic --manual --players human,human --set rulings.turn_order=seats", "\n".join(typed), status=1

@@ -87,8 +87,13 @@ impl SeatView<'_> {
                     HintedChance::by_rollouts(prospect.wins, prospect.games),
                 ));
             }
-            heading = tr_styled!(language, "hint", games = prospects[0].games);
-            is_telling = prospects[0].games >= MIN_GAMES;
+            let games = prospects[0].games;
+            is_telling = games >= MIN_GAMES;
+            heading = tr_styled!(
+                language,
+                if is_telling { "hint" } else { "hint_few" },
+                games
+            );
         }
 
         let best = chances
