@@ -275,7 +275,7 @@ def test_the_classic_table_speaks_of_houses_and_says_what_it_refuses():
     assert "`build opera` cannot be played now" in done.stderr
     for said in "Tanyard now has 1 house.", "Red offers Blue 50 for Opera.", "Tanyard now has no buildings.":
         assert said in done.stdout
-    assert done.stdout.count("salary:") == 1
+    assert done.stdout.count("rethrow:") == 1
     assert not re.search("level|pays nothing|sell objects", done.stdout)
 
 
