@@ -10,7 +10,11 @@ use europoly_core::internal::game::{Game, Options, Setup};
 
 /// With no house rules, and with some.
 static SETUPS: LazyLock<[Setup; 2]> = LazyLock::new(|| {
-    [&[][..], &["auction", "mortgage", "gamble"]].map(|rules| {
+    [
+        &[][..],
+        &["auction", "mortgage", "gamble", "offer", "tricks"],
+    ]
+    .map(|rules| {
         let mut options = Options::new(vec![Agent::HUMAN, Agent::BUYER, Agent::HUMAN]);
         options.edition = "investor".into();
         options.rules = rules.iter().map(|&rule| rule.into()).collect();

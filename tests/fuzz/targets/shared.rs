@@ -16,7 +16,7 @@ pub fn exercise(mut game: Game) {
             break;
         }
     }
-    europoly_repl::draw_board(game.view(None), Language::Bg).ok();
+    europoly_repl::draw_board(game.view(None), Language::Bg, None).ok();
     let loaded = Game::from_text(&game.to_text(), "saved").unwrap();
     assert_eq!(loaded.view(None).state().ok(), game.view(None).state().ok());
 }
