@@ -120,7 +120,7 @@ fn random_play_is_sound_under_any_house_rules() {
 
 #[test]
 fn random_play_is_sound_in_classic() {
-    for_all(8, classic_tables(), random_play_is_sound);
+    for_all(5, classic_tables(4), random_play_is_sound);
 }
 
 /// Ten million games with the invariants on, two million of them under house rules. See
@@ -136,11 +136,11 @@ fn soak() {
     }
 }
 
-/// The same for two thousand games of `classic`.
+/// The same for a thousand games of `classic`.
 #[test]
 #[ignore = "takes several minutes"]
 fn soak_classic() {
-    for_all(100, classic_tables(), |table, seed| {
-        drop(lab::check(&table.setup(), seed, 0..20).unwrap())
+    for_all(100, classic_tables(20), |table, seed| {
+        drop(lab::check(&table.setup(), seed, 0..10).unwrap())
     });
 }

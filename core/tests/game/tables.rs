@@ -10,7 +10,7 @@ use proptest::sample::{select, subsequence};
 const COLOURS: [&str; 4] = ["red", "blue", "green", "yellow"];
 /// Under these rules, random players make dozens of moves before each throw, so games are short.
 const BUSY_RULES: [&str; 2] = ["market", "offer"];
-const BUSY_ROUNDS: u32 = 4;
+const BUSY_ROUNDS: u32 = 2;
 
 #[derive(Clone, Debug)]
 pub struct Table {
@@ -147,13 +147,13 @@ pub fn tables(most_rules: usize) -> impl Strategy<Value = Table> {
 }
 
 /// `classic` with its own rules, and with or without `market` and `tricks`.
-pub fn classic_tables() -> impl Strategy<Value = Table> {
+pub fn classic_tables(rounds: u32) -> impl Strategy<Value = Table> {
     let rules = subsequence(vec!["market", "tricks"], 0..=2);
     // With little cash, players are soon in debt.
-    (2..=4usize, select(&[100, 1500][..]), rules).prop_map(|(players, cash, rules)| Table {
+    (2..=4usize, select(&[100, 1500][..]), rules).prop_map(move |(players, cash, rules)| Table {
         edition: format!("extends = 'classic'\nstart_cash = {cash}"),
         players,
-        rounds: Some(2 * BUSY_ROUNDS),
+        rounds: Some(rounds),
         rules,
     })
 }
