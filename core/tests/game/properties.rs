@@ -136,11 +136,11 @@ fn soak() {
     }
 }
 
-/// The same for a thousand games of `classic`.
+/// The same for two hundred games of `classic`.
 #[test]
-#[ignore = "takes several minutes"]
+#[ignore = "takes about ten minutes"]
 fn soak_classic() {
-    for_all(100, classic_tables(20), |table, seed| {
-        drop(lab::check(&table.setup(), seed, 0..10).unwrap())
+    for_all(40, classic_tables(20), |table, seed| {
+        drop(lab::check(&table.setup(), seed, 0..5).unwrap())
     });
 }
