@@ -145,8 +145,9 @@ class MergedSettings(list[tuple[str, str]]):
 def options(players: Sequence[Seated], setup: Setup) -> _native.Options:
     settings = _settings_of(setup.get("settings"))
     edition = os.fspath(setup.get("edition", "standard"))
-    rules, called = rules_of(setup.get("rules")), _player_names(setup.get("names"))
-    return _native.Options(names(players), edition, rules, settings, setup.get("rounds"), called)
+    rules = rules_of(setup.get("rules"))
+    player_names = _player_names(setup.get("names"))
+    return _native.Options(names(players), edition, rules, settings, setup.get("rounds"), player_names)
 
 
 def _player_names(given: object) -> list[str]:

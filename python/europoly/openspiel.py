@@ -178,11 +178,12 @@ class _State(pyspiel.State):  # type: ignore[misc]
     def private(self, seat: int, recall: bool) -> str:
         """A seat's secrets, hand and unopened answer. With `recall`, all its answers, cards and what it was told."""
         answers = self.sealed if recall else self.sealed[self.opened :]
-        own = self.game.state(seat)["players"][seat]
+        state = self.game.state(seat)
+        own = state["players"][seat]
         known = {"secrets": own.get("secrets", {}), "sealed": [move for player, move in answers if player == seat]}
         if "hand" in own:
             known["hand"] = own["hand"]
-            known["args"] = (self.game.state(seat).get("pending") or {}).get("args")
+            known["args"] = (state.get("pending") or {}).get("args")
         if recall and "hand" in own:
             known["cards"] = [event for event in self.game.log(seat) if event["kind"] in _EVENTS_WITH_CARDS]
         if recall:

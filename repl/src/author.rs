@@ -278,9 +278,9 @@ impl CheckTarget {
             // Each table has its share of the time, and whatever the earlier ones have left.
             let time = CHECK_TIME * (table as u32 + 1) / setups.len() as u32;
             let deadline = args.games.is_none().then(|| began + time);
-            let (checkup, count) =
+            let (checkup, played_at_table) =
                 lab::check_until(setup, seed, edge(table)..edge(table + 1), deadline)?;
-            played += count;
+            played += played_at_table;
             capped.extend(checkup.capped.iter().map(|&game| (setup, game)));
             never_ran
                 .get_or_insert_with(|| checkup.never_ran.clone())

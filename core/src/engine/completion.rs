@@ -161,9 +161,10 @@ impl<'a, F: FnMut(Draft) -> Result<bool>> Completion<'a, F> {
                 open.push(index);
             }
         }
-        let (Some(&lowest), Some(&highest)) = (open.first(), open.last()) else {
+        let Some(&lowest) = open.first() else {
             return Ok(None);
         };
+        let highest = open[open.len() - 1];
         let closed_below = rungs.iter().copied().rfind(|&rung| rung < lowest);
         let closed_above = rungs.iter().copied().find(|&rung| rung > highest);
         Ok(Some(OptionSpan {

@@ -236,6 +236,12 @@ impl Position {
         piles.flat_map(move |(pile, deck)| pile.kept_by(deck, seat))
     }
 
+    /// How many copies of one of the edition's cards `seat` keeps.
+    pub(crate) fn copies_kept(&self, edition: &Edition, seat: Seat, card: CardId) -> usize {
+        let kept = self.kept_cards(edition, seat);
+        kept.filter(|&other| other == card).count()
+    }
+
     pub(super) fn player(&mut self, seat: Seat) -> &mut PlayerState {
         &mut self.players[seat.index()]
     }

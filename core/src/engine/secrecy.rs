@@ -96,7 +96,10 @@ impl<S: Storage> State<S> {
         ruleset: &Ruleset,
         allows: impl Fn(Seat, Draft, StateView) -> Result<bool>,
     ) -> Result<()> {
-        let (Some(seat), Some(draft)) = (self.position.step.seat(), self.position.draft()) else {
+        let Some(draft) = self.position.draft() else {
+            return Ok(());
+        };
+        let Some(seat) = self.position.step.seat() else {
             return Ok(());
         };
         if draft.has_unseen_card(ruleset) {

@@ -65,13 +65,16 @@ impl Ruleset {
         Some(Text::from(Piece::Player(seat)))
     }
 
+    /// [`Ruleset::option_text`], or else the option as it is typed.
+    pub(crate) fn answer_text(&self, choice: ChoiceId, option: OptionId) -> Text {
+        let text = self.option_text(choice, option);
+        text.unwrap_or_else(|| self.option(choice, option).into())
+    }
+
     pub(crate) fn argument_text(&self, spec: &ArgumentSpec, value: ArgumentValue) -> Text {
         let name_of = |object: ObjectId| Text::from(&self.edition[object].name);
         match value {
-            ArgumentValue::Listed(option) => {
-                let text = self.option_text(spec.choice, option);
-                text.unwrap_or_else(|| self.option(spec.choice, option).into())
-            }
+            ArgumentValue::Listed(option) => self.answer_text(spec.choice, option),
             ArgumentValue::UnseenCard => UNSEEN_CARD.to_owned().into(),
             ArgumentValue::Player(seat) => Piece::Player(seat).into(),
             ArgumentValue::Object(object) => name_of(object),

@@ -18,7 +18,7 @@ use crate::{Error, Fault, Result};
 
 /// A training that fails sooner than this is not kept: its rule is simply to be mended.
 const MIN_GAMES_AFTER_AN_ERROR: u64 = 1000;
-/// The fewest and the most games in the test against one bot.
+/// The most games in the test against one bot.
 const MAX_TEST_GAMES: u64 = 20_000;
 /// Where games are slow, the test against one bot takes about this share of the training's time.
 const TEST_TIME_SHARE: f64 = 0.1;

@@ -161,11 +161,6 @@ impl Hooks {
         Text::from(&self.ruleset.edition[object].name)
     }
 
-    fn option_text(&self, choice: ChoiceId, option: OptionId) -> Text {
-        let text = self.ruleset.option_text(choice, option);
-        text.unwrap_or_else(|| self.ruleset.option(choice, option).into())
-    }
-
     fn answer_occasion(&self, question: Question, option: OptionId) -> Occasion {
         let Question {
             seat,
@@ -199,7 +194,7 @@ impl Hooks {
             key: self.option(choice, option),
             blanks: vec![
                 player_blank(seat),
-                (ANSWER.into(), self.option_text(choice, option)),
+                (ANSWER.into(), self.ruleset.answer_text(choice, option)),
                 (
                     OBJECT.into(),
                     object

@@ -5,7 +5,7 @@ use crate::internal::engine::{
     ANSWER_BLANK, ArgumentKind, ArgumentSpec, Draft, Move, Position, Ruleset, Synonyms,
     closing_option,
 };
-use crate::internal::nouns::{CardId, ChoiceId, Id, OptionId};
+use crate::internal::nouns::{CardId, ChoiceId, DieId, Id, OptionId, RuleDeckId};
 use crate::internal::text::tidy;
 use crate::tr;
 
@@ -15,6 +15,14 @@ pub fn step_word(ruleset: &Ruleset, choice: ChoiceId, language: Language) -> Str
         .argument(choice)
         .map_or(&ruleset[choice].name, |spec| &spec.key);
     language.own_word(ruleset, ruleset[choice].rule, name)
+}
+
+pub(crate) fn die_name(ruleset: &Ruleset, die: DieId, language: Language) -> String {
+    language.own_word(ruleset, ruleset[die].rule, &ruleset[die].name)
+}
+
+pub(crate) fn deck_name(ruleset: &Ruleset, deck: RuleDeckId, language: Language) -> String {
+    language.own_word(ruleset, ruleset[deck].rule, &ruleset[deck].name)
 }
 
 pub fn card_name(ruleset: &Ruleset, card: CardId, language: Language) -> String {

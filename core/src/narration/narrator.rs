@@ -3,7 +3,7 @@
 use super::{Language, Message, Style, StyledText, moves, names};
 use crate::internal::engine::{Cause, Event, EventLog, Move, Offer, Ruleset, Step};
 use crate::internal::game::Game;
-use crate::internal::nouns::{CardId, DieId, Euro, Party, RuleDeckId, Seat};
+use crate::internal::nouns::{CardId, DieId, Euro, Party, Seat};
 use crate::tr_styled;
 
 /// Turns events into messages. A sentence may span several moves, so it is kept until it ends.
@@ -75,10 +75,12 @@ impl Narrator {
     /// Tells what `viewer` may know of `events`. `game` is the game as it stands after them.
     pub fn narrate(&mut self, game: &Game, events: &EventLog, viewer: Option<Seat>) {
         let events = events.seen_by(viewer);
-        let mut is_told = false;
+        let mut follows_own_line = false;
         for (index, event) in events.iter().enumerate() {
             // A house rule's own line stands for the event that follows it.
-            if std::mem::replace(&mut is_told, matches!(event, Event::Worded(_))) {
+            let is_told = follows_own_line;
+            follows_own_line = matches!(event, Event::Worded(_));
+            if is_told {
                 continue;
             }
             match self.clause(game.ruleset(), event) {
@@ -157,13 +159,13 @@ impl Narrator {
                 });
             }
             Event::RolledCommonDie { die, face } => {
-                let die = language.own_word(ruleset, ruleset[die].rule, &ruleset[die].name);
+                let die = moves::die_name(ruleset, die, language);
                 self.note(tr_styled!(language, "common_die", die, face));
             }
             Event::Shuffled(deck) => self.note(tr_styled!(
                 language,
                 "shuffled",
-                deck = self.deck_name(ruleset, deck)
+                deck = moves::deck_name(ruleset, deck, language)
             )),
             Event::Said { text, .. } | Event::Worded(Some(text)) => {
                 self.note(language.text(events.text(text), edition))
@@ -183,8 +185,7 @@ impl Narrator {
                 tr_styled!(language, key, object, amount = offer.price, level),
             )
         };
-        let die_name =
-            |die: DieId| language.own_word(ruleset, ruleset[die].rule, &ruleset[die].name);
+        let die_name = |die: DieId| moves::die_name(ruleset, die, language);
         let card_name = |card: CardId| moves::card_name(ruleset, card, language);
         Some(match event {
             Event::RolledForOrder { seat, face } => (seat, tr_styled!(language, "rolls", face)),
@@ -265,7 +266,7 @@ impl Narrator {
                 ),
             ),
             Event::DrewToHand { seat, deck, card } => {
-                let deck = self.deck_name(ruleset, deck);
+                let deck = moves::deck_name(ruleset, deck, language);
                 match card {
                     Some(card) => (
                         seat,
@@ -314,11 +315,6 @@ impl Narrator {
             }
             _ => return None,
         })
-    }
-
-    fn deck_name(&self, ruleset: &Ruleset, deck: RuleDeckId) -> String {
-        self.language
-            .own_word(ruleset, ruleset[deck].rule, &ruleset[deck].name)
     }
 
     fn payment(

@@ -42,7 +42,7 @@ impl SeatView<'_> {
             Step::Dice(_) => tr_styled!(language, "ask_faces", player, roll),
             Step::Die(_, die) | Step::CommonDie(_, die) => {
                 let sides = ruleset[die].sides;
-                let die = language.own_word(ruleset, ruleset[die].rule, &ruleset[die].name);
+                let die = moves::die_name(ruleset, die, language);
                 tr_styled!(language, "ask_die", player, die, roll, sides)
             }
             Step::Card(_, deck) => {
@@ -50,7 +50,7 @@ impl SeatView<'_> {
                 tr_styled!(language, "ask_card", player, deck)
             }
             Step::HandCard(_, deck) => {
-                let deck = language.own_word(ruleset, ruleset[deck].rule, &ruleset[deck].name);
+                let deck = moves::deck_name(ruleset, deck, language);
                 tr_styled!(language, "ask_card", player, deck)
             }
             Step::Argument(question) => {

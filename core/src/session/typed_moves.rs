@@ -192,28 +192,27 @@ fn parse_moves(board: &GameView, line: &str, language: Language) -> Result<Vec<M
     }
 }
 
+/// Says that `typed` cannot be played now, and what `mover` can play.
+fn not_now(board: &GameView, mover: Seat, typed: &str, language: Language) -> String {
+    let typed: String = typed.chars().take(MAX_QUOTED).collect();
+    let player = language.player_name(&board.game.ruleset().edition, mover);
+    let moves = summary(board, language);
+    tr!(language, "not_now", typed, player, moves)
+}
+
 /// Says why `play` cannot come next, where `typed` has led to `board`.
 fn argument_refusal(board: &GameView, play: Move, typed: &str, language: Language) -> Error {
     let ruleset = board.game.ruleset();
-    let (Step::Argument(question), Some(value)) = (
-        board.position().step(),
-        moves::subject(ruleset, play, language),
-    ) else {
-        let typed: String = typed.chars().take(MAX_QUOTED).collect();
-        let player = language.player_name(
-            &ruleset.edition,
-            board.position().step().seat().unwrap_or_default(),
-        );
-        return Error::new(
-            Fault::Move,
-            tr!(
-                language,
-                "not_now",
-                typed,
-                player,
-                moves = summary(board, language)
-            ),
-        );
+    let step = board.position().step();
+    let refuse_whole_line = || {
+        let mover = step.seat().unwrap_or_default();
+        Error::new(Fault::Move, not_now(board, mover, typed, language))
+    };
+    let Step::Argument(question) = step else {
+        return refuse_whole_line();
+    };
+    let Some(value) = moves::subject(ruleset, play, language) else {
+        return refuse_whole_line();
     };
     let argument = moves::step_word(ruleset, question.choice, language);
     // A viewer who cannot know which options are open is shown them all.
@@ -352,14 +351,7 @@ pub(super) fn refusal(board: &GameView, typed: &str, language: Language) -> Erro
             help = language.spell(CommandWord::Help)
         )
     } else if let Some(seat) = mover {
-        let player = language.player_name(&game.ruleset().edition, seat);
-        tr!(
-            language,
-            "not_now",
-            typed,
-            player,
-            moves = summary(board, language)
-        )
+        not_now(board, seat, &typed, language)
     } else {
         tr!(language, "game_over")
     };

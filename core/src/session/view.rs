@@ -62,8 +62,7 @@ impl<'a> SeatView<'a> {
     }
 
     /// The moves that `line` names, if it were typed now: one, or an action with its arguments.
-    /// Only the player who is to move may ask,
-    /// since a refusal lists their moves.
+    /// Only the player who is to move may ask, since a refusal lists their moves.
     pub fn read_move(&self, line: &str) -> Result<Vec<Move>> {
         if let Some(viewer) = self.viewer {
             self.session.require_turn_of(viewer)?;

@@ -143,12 +143,7 @@ impl Sight<'_> {
     pub fn kept_cards(self, seat: Seat, rank: usize, out: &mut impl Entries) {
         let edition = &self.ruleset.edition;
         for card in edition.keepable_cards() {
-            let copies = self
-                .view
-                .position
-                .kept_cards(edition, seat)
-                .filter(|&kept| kept == card)
-                .count();
+            let copies = self.view.position.copies_kept(edition, seat, card);
             let deck = &edition[edition[card].deck];
             out.put(copies as f32, || {
                 of_rank(

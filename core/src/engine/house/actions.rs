@@ -127,8 +127,11 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         choice: ChoiceId,
         option: OptionId,
     ) -> Result<Next> {
-        let (Some(draft), Some(spec)) = (self.position.terms.draft, self.ruleset.argument(choice))
-        else {
+        let Some(draft) = self.position.draft() else {
+            return self.cancel_action(seat);
+        };
+        // `cancel` is the one legal move here whose choice is no argument.
+        let Some(spec) = self.ruleset.argument(choice) else {
             return self.cancel_action(seat);
         };
         self.ask_argument(seat, draft.after(spec.kind, option))

@@ -115,7 +115,12 @@ impl Handles {
 
     /// How many copies of `card` the call under way has had `seat` discard or give.
     fn copies_leaving(&self, seat: Seat, card: CardId) -> i64 {
-        let is_leaving = |effect: &&Effect| matches!(**effect, Effect::Discard(from, leaving) | Effect::Give(from, leaving, _) if from == seat && leaving == card);
+        let is_leaving = |effect: &&Effect| match **effect {
+            Effect::Discard(from, leaving) | Effect::Give(from, leaving, _) => {
+                from == seat && leaving == card
+            }
+            _ => false,
+        };
         self.host
             .context()
             .outbox

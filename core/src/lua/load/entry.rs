@@ -84,13 +84,18 @@ impl<'a> Entry<'a> {
 
     /// The entries of a table whose keys are words or whole numbers.
     pub fn entries_by_word(&self) -> Result<Vec<Self>> {
+        self.entries_keyed_by(|key| self.read(|_, _| values::word(key)))
+    }
+
+    /// The entries of this table, sorted by the names that `name_of` gives their keys.
+    fn entries_keyed_by(&self, name_of: impl Fn(&Value) -> Result<String>) -> Result<Vec<Self>> {
         let table = self
             .value
             .as_table()
             .ok_or_else(|| self.must_be("a table"))?;
         let mut entries = Vec::new();
         for (key, value) in table.pairs::<Value, Value>().flatten() {
-            entries.push(self.child(&self.read(|_, _| values::word(&key))?, value));
+            entries.push(self.child(&name_of(&key)?, value));
         }
         entries.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(entries)
@@ -198,19 +203,9 @@ impl Document for Entry<'_> {
     }
 
     fn entries(&self) -> Result<Vec<Self>> {
-        let table = self
-            .value
-            .as_table()
-            .ok_or_else(|| self.must_be("a table"))?;
-        let mut entries = Vec::new();
-        for (key, value) in table.pairs::<Value, Value>().flatten() {
-            let unnamed = || self.error(format!("{} takes NAME = VALUE entries", self.key()));
-            entries.push(self.child(
-                &key.as_string().ok_or_else(unnamed)?.to_string_lossy(),
-                value,
-            ));
-        }
-        entries.sort_by(|a, b| a.path.cmp(&b.path));
-        Ok(entries)
+        self.entries_keyed_by(|key| match key.as_string() {
+            Some(name) => Ok(name.to_string_lossy()),
+            None => Err(self.error(format!("{} takes NAME = VALUE entries", self.key()))),
+        })
     }
 }

@@ -56,8 +56,9 @@ pub(super) fn step_name(
     // with another rule's choice.
     let is_choice = entry.path[0] == "choices";
     let takes_arguments = entry.path[0] == "actions" && entry.get("args").is_some();
+    let own_rule = RuleId::at(ruleset.rules.len() - 1);
     let may_share_with = |id: ChoiceId| match ruleset.form(id) {
-        _ if ruleset[id].rule.index() + 1 == ruleset.rules.len() => false,
+        _ if ruleset[id].rule == own_rule => false,
         Form::Action(_) => is_choice && ruleset.takes_arguments(id),
         _ => takes_arguments,
     };

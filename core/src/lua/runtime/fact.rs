@@ -97,10 +97,7 @@ impl Fact {
                 copies_held(card, holder, position.step().seat()).unwrap_or(NIL)
             }
             Self::HandSize(deck, seat) => ruleset[deck].size_of(vars, CardPlace::Hand(seat)) as i64,
-            Self::Keeps(card, seat) => position
-                .kept_cards(edition, seat)
-                .filter(|&kept| kept == card)
-                .count() as i64,
+            Self::Keeps(card, seat) => position.copies_kept(edition, seat, card) as i64,
             Self::RoundAgainst(number) => i64::from(position.round()).cmp(&number.into()) as i64,
             Self::CashAgainst(seat, number) => position.cash(seat).0.cmp(&number.into()) as i64,
             Self::WorthAgainst(seat, number) => {
