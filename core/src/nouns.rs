@@ -111,6 +111,11 @@ impl<I: Id> Set<I> {
         Self(((1u128 << count) - 1) as u64, PhantomData)
     }
 
+    /// The ids whose bits are set.
+    pub(crate) fn of_bits(bits: u64) -> Self {
+        Self(bits, PhantomData)
+    }
+
     pub(crate) fn only(id: I) -> Self {
         Self(1 << id.index(), PhantomData)
     }

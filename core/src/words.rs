@@ -23,7 +23,7 @@ pub trait Word: Copy + 'static {
 macro_rules! words {
     ($($(#[$doc:meta])* $vis:vis enum $name:ident { $($(#[$own:meta])* $variant:ident $word:literal),* $(,)? })*) => {$(
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         $vis enum $name { $($(#[$own])* $variant),* }
 
         impl $crate::internal::words::Word for $name {

@@ -9,7 +9,9 @@ use europoly_core::internal::agent::Agent;
 use europoly_core::internal::edition::Setting;
 use europoly_core::internal::game::{Options, fresh_seed};
 use europoly_core::internal::lab::{Axis, Batch, Experiment, Objective, VarianceReduction};
+use europoly_core::internal::lua::Stage;
 use europoly_core::internal::playout::Seating;
+use europoly_core::internal::words::Word;
 
 use europoly_core::internal::narration::Language;
 
@@ -392,8 +394,18 @@ pub struct CheckArgs {
     /// How many games for each file [default: 300, or as many as a minute allows]
     #[arg(long, value_name = "N", value_parser = at_least_one)]
     pub games: Option<u64>,
+    /// List each function's calls and share of the time, and why any was not compiled
+    #[arg(long)]
+    pub profile: bool,
+    /// Print each function at a stage of the compiler: bytecode, specialised, optimised or native
+    #[arg(long, value_name = "STAGE", value_parser = stage)]
+    pub dump: Option<Stage>,
     #[command(flatten)]
     pub setup: SetupArgs,
+}
+
+fn stage(word: &str) -> Result<Stage, String> {
+    Stage::find("stage", word).map_err(|unknown| unknown.to_string())
 }
 
 #[derive(clap::Args)]

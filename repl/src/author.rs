@@ -16,11 +16,14 @@ use europoly_core::internal::text::printable;
 use europoly_core::{Error, Fault, Result};
 
 use crate::args::{CheckArgs, RulesArgs, TestArgs};
+use crate::profile;
 use crate::terminal::{BOLD, DIM, complain, say, styled, wrap};
 
 /// Unless the games are given, each file is tried in this many, or for this long.
 const CHECKED_GAMES: u64 = 300;
 const CHECK_TIME: Duration = Duration::from_secs(60);
+/// A profile plays as many games again, or for this long.
+const PROFILE_TIME: Duration = Duration::from_secs(10);
 
 pub fn rules(args: &RulesArgs) -> Result<()> {
     let editions = edition::shipped();
@@ -316,6 +319,54 @@ impl CheckTarget {
             let replay = printable(&setup.command(seed, game, 0));
             findings.push(format!("{} hit the cap; the first: {replay}", capped.len()));
         }
+        if args.profile || args.dump.is_some() {
+            findings.extend(self.profile(args, &setups, seed, games)?);
+        }
         Ok(findings)
+    }
+
+    /// It is of the largest table in the first edition. Unless players are given, every other seat
+    /// has a `buyer`, so that the rules' advice is asked too.
+    fn profile(
+        &self,
+        args: &CheckArgs,
+        setups: &[Setup],
+        seed: u64,
+        games: u64,
+    ) -> Result<Vec<String>> {
+        let edition = |setup: &Setup| setup.rulebook.ruleset.edition.name.id.clone();
+        let mut tables = setups
+            .iter()
+            .filter(|setup| edition(setup) == edition(&setups[0]));
+        let setup = tables.next_back().unwrap_or(&setups[0]);
+        let mut players = setup.players().to_vec();
+        if args.setup.players.is_none() {
+            players
+                .iter_mut()
+                .skip(1)
+                .step_by(2)
+                .for_each(|player| *player = Agent::BUYER);
+        }
+        let names = Vec::from_iter(players.iter().map(Agent::name)).join(",");
+        let deadline = args.games.is_none().then(|| Instant::now() + PROFILE_TIME);
+        let (functions, played) = lab::profile(
+            &setup.with_players(players)?,
+            seed,
+            games,
+            deadline,
+            args.dump,
+        )?;
+        let mut lines = Vec::new();
+        if args.profile {
+            lines.push(printable(&format!(
+                "profile of {played} games of {names} in {}:",
+                edition(setup)
+            )));
+            lines.extend(profile::table(&functions));
+        }
+        if args.dump.is_some() {
+            lines.extend(profile::dumps(&functions));
+        }
+        Ok(lines)
     }
 }

@@ -9,6 +9,7 @@ mod cli;
 mod lab;
 mod language;
 mod play;
+mod profile;
 mod render;
 mod review;
 mod terminal;

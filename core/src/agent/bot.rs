@@ -7,7 +7,7 @@ use super::restricted::RestrictedBot;
 use super::search::SearchBot;
 use super::{Agent, AgentKind, Lookup, find_expert};
 use crate::internal::chance::{Run, determinize_for_mover};
-use crate::internal::engine::{HouseRules, Move};
+use crate::internal::engine::{HouseRules, Move, State};
 use crate::internal::expert::ExpertBot;
 use crate::internal::heuristics::{Shrewd, buyer_move, random_move};
 use crate::internal::lua::LuaBot;
@@ -67,15 +67,43 @@ impl Bot {
     /// A legal move for the pending decision of `run`.
     #[inline(always)]
     pub fn decide<H: HouseRules>(&self, house: &H, run: &Run<H::Storage>) -> Result<Move> {
+        if !house.hides() {
+            return self.decide_in(house, run, &run.state);
+        }
+        self.decide_among_secrets(house, run)
+    }
+
+    /// Guessing at all that is hidden takes a copy of the state, so it is done only where it matters.
+    #[inline(never)]
+    fn decide_among_secrets<H: HouseRules>(
+        &self,
+        house: &H,
+        run: &Run<H::Storage>,
+    ) -> Result<Move> {
+        // These bots never see the agenda, where sealed answers lie. They meet other secrets only
+        // through the rules' functions.
+        if let Self::Random | Self::Buyer | Self::Shrewd(_) = self {
+            let decide = || self.decide_in(house, run, &run.state);
+            if !house.ruleset().has_private_knowledge() {
+                return decide();
+            }
+            if let Some(play) = house.without_peeking(decide) {
+                return play;
+            }
+        }
+        let seed = run.seed_of_action(house.ruleset());
+        self.decide_in(house, run, &determinize_for_mover(house, &run.state, seed))
+    }
+
+    /// `state` is the state of `run` as the bot may know it.
+    #[inline(always)]
+    fn decide_in<H: HouseRules>(
+        &self,
+        house: &H,
+        run: &Run<H::Storage>,
+        state: &State<H::Storage>,
+    ) -> Result<Move> {
         let seed = run.bot_seed();
-        let determinized;
-        let state = if house.hides() {
-            determinized =
-                determinize_for_mover(house, &run.state, run.seed_of_action(house.ruleset()));
-            &determinized
-        } else {
-            &run.state
-        };
         match self {
             Self::Random => Ok(random_move(state.position.legal_decisions(), seed)),
             Self::Buyer => buyer_move(house, state.view()),

@@ -12,7 +12,7 @@ pub(crate) const EMPTY_SET: &str = "-";
 /// How a card is spelt for a viewer who may not know it.
 pub(crate) const UNSEEN_CARD: &str = "?";
 /// The value of such a card in a draft.
-const UNSEEN: u32 = u32::MAX;
+pub(crate) const UNSEEN: u32 = u32::MAX;
 
 #[derive(Clone, Debug)]
 pub(crate) struct ArgumentSpec {

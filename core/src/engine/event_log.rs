@@ -58,6 +58,10 @@ impl Listener for EventLog {
         self.events.push(event);
     }
 
+    fn hears_speech(&self) -> bool {
+        true
+    }
+
     fn on_speech(&mut self, rule: Option<RuleId>, to: Option<Seat>, text: &Text) {
         self.events.push(Event::Said {
             rule,

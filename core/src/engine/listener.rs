@@ -10,6 +10,11 @@ use crate::internal::nouns::{RuleId, Seat};
 pub(crate) trait Listener {
     fn on_event(&mut self, event: Event);
 
+    /// Whether it wants [`Listener::on_speech`], which costs putting each text into words.
+    fn hears_speech(&self) -> bool {
+        false
+    }
+
     /// A house rule says something. A listener that keeps the text makes [`Event::Said`] of it.
     fn on_speech(&mut self, _rule: Option<RuleId>, _to: Option<Seat>, _text: &Text) {}
 
@@ -37,6 +42,10 @@ impl<L: Listener> Listener for &mut L {
         L::on_event(self, event);
     }
 
+    fn hears_speech(&self) -> bool {
+        L::hears_speech(self)
+    }
+
     fn on_speech(&mut self, rule: Option<RuleId>, to: Option<Seat>, text: &Text) {
         L::on_speech(self, rule, to, text);
     }
@@ -59,6 +68,10 @@ impl<L: Listener> Listener for Option<L> {
         if let Some(listener) = self {
             listener.on_event(event);
         }
+    }
+
+    fn hears_speech(&self) -> bool {
+        self.as_ref().is_some_and(L::hears_speech)
     }
 
     fn on_speech(&mut self, rule: Option<RuleId>, to: Option<Seat>, text: &Text) {
@@ -88,6 +101,10 @@ impl<A: Listener, B: Listener> Listener for (A, B) {
     fn on_event(&mut self, event: Event) {
         self.0.on_event(event);
         self.1.on_event(event);
+    }
+
+    fn hears_speech(&self) -> bool {
+        self.0.hears_speech() || self.1.hears_speech()
     }
 
     fn on_speech(&mut self, rule: Option<RuleId>, to: Option<Seat>, text: &Text) {

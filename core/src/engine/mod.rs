@@ -44,7 +44,7 @@ pub(crate) use agenda::MAX_WAITING;
 pub(crate) use completion::Completion;
 pub use draft::Draft;
 pub(crate) use draft::{
-    ArgumentKind, ArgumentPlan, ArgumentSpec, ArgumentValue, MAX_ARGUMENTS, ObjectOwner,
+    ArgumentKind, ArgumentPlan, ArgumentSpec, ArgumentValue, MAX_ARGUMENTS, ObjectOwner, UNSEEN,
     closing_option,
 };
 pub use event::{Event, TextId};
@@ -54,8 +54,10 @@ pub(crate) use house::hook::*;
 pub(crate) use house::house_rules::*;
 pub(crate) use house::quotes::Quotes;
 pub(crate) use listener::{Listener, NoEvents};
+#[cfg(target_arch = "x86_64")]
+pub(crate) use position::POSITION_OFFSETS;
 pub use position::Position;
-pub(crate) use question::{Answers, Ask, MAX_ACTIONS, MAX_RUNGS, MAX_USES};
+pub(crate) use question::{Answers, Ask, MAX_ACTIONS, MAX_RUNGS, MAX_USES, OptionSpan};
 pub use question::{Form, Range};
 pub use rule_deck::RuleDeck;
 pub(crate) use rule_deck::{CardCounts, CardPlace, MAX_COPIES, MAX_KINDS, MAX_RULE_CARDS};

@@ -40,6 +40,38 @@ pub(super) struct PlayerState {
     pub ruined: bool,
 }
 
+/// Where the machine code of house rules finds the parts of a position, in bytes.
+#[cfg(target_arch = "x86_64")]
+pub(crate) struct PositionOffsets {
+    pub round: usize,
+    pub still_in: usize,
+    pub accounts: usize,
+    /// The first player's. Each next player's lie `player_size` further on.
+    pub squares: usize,
+    pub holdings: usize,
+    pub player_size: usize,
+    /// A byte for each square, which is a seat's index if a player owns it, and else greater.
+    pub owners: usize,
+    pub levels: usize,
+}
+
+#[cfg(target_arch = "x86_64")]
+pub(crate) const POSITION_OFFSETS: PositionOffsets = {
+    use std::mem::offset_of;
+    assert!(size_of::<Option<Party>>() == 1 && size_of::<Square>() == 1);
+    assert!(size_of::<Euro>() == 8 && size_of::<Set<Seat>>() == 8);
+    PositionOffsets {
+        round: offset_of!(Position, turn_order.round),
+        still_in: offset_of!(Position, still_in),
+        accounts: offset_of!(Position, accounts),
+        squares: offset_of!(Position, players) + offset_of!(PlayerState, square),
+        holdings: offset_of!(Position, players) + offset_of!(PlayerState, holdings),
+        player_size: size_of::<PlayerState>(),
+        owners: offset_of!(Position, owners),
+        levels: offset_of!(Position, levels),
+    }
+};
+
 impl Position {
     /// S1
     pub(crate) fn new(ruleset: &Ruleset) -> Self {
@@ -180,11 +212,20 @@ impl Position {
     }
 
     pub fn owner(&self, object: &Object) -> Option<Seat> {
-        self.owners[object.square.index()].and_then(Party::seat)
+        self.owner_at(object.square)
+    }
+
+    /// The player who owns the object on `square`.
+    pub(crate) fn owner_at(&self, square: Square) -> Option<Seat> {
+        self.owners[square.index()].and_then(Party::seat)
     }
 
     pub fn level(&self, object: &Object) -> u8 {
-        self.levels[object.square.index()]
+        self.level_at(object.square)
+    }
+
+    pub(crate) fn level_at(&self, square: Square) -> u8 {
+        self.levels[square.index()]
     }
 
     /// The entry fee at the object's level, before any house rule.

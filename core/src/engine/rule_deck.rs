@@ -99,7 +99,12 @@ impl RuleDeck {
 
     /// How many cards `place` has, which everybody knows.
     pub(crate) fn size_of(&self, vars: &[i64], place: CardPlace) -> usize {
-        vars[self.slot + SIZES + place.index()] as usize
+        vars[self.size_slot(place)] as usize
+    }
+
+    /// Where that number lies among the variables.
+    pub(crate) fn size_slot(&self, place: CardPlace) -> usize {
+        self.slot + SIZES + place.index()
     }
 
     /// The cards that `viewer` knows to be in `place`.

@@ -73,22 +73,6 @@ impl Text {
         }
     }
 
-    /// About how much of the heap it takes.
-    pub(crate) fn bytes(&self) -> usize {
-        let words = |piece: &Piece| {
-            if let Piece::Words(words) = piece {
-                words.capacity()
-            } else {
-                0
-            }
-        };
-        self.en
-            .iter()
-            .chain(self.bg.as_deref().unwrap_or_default())
-            .map(|piece| 96 + words(piece))
-            .sum()
-    }
-
     /// A text that was given only in English is in English either way.
     pub(crate) fn pieces(&self, in_bulgarian: bool) -> &[Piece] {
         match &self.bg {

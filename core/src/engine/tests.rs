@@ -130,6 +130,7 @@ impl HouseRules for Scripted {
         _: Modifier,
         toll: i64,
         _: StateView,
+        _is_heard: bool,
         _: impl Accept,
     ) -> crate::Result<i64> {
         Ok(2 * toll)
@@ -141,6 +142,7 @@ impl HouseRules for Scripted {
         reaction: Reaction,
         _: &Position,
         _: &mut [i64],
+        _is_heard: bool,
     ) -> crate::Result<Reacted> {
         assert_eq!(reaction.hook(), self.1);
         Ok(Reacted {

@@ -6,7 +6,7 @@ use serde_json::{Map, Value as Json, json};
 use super::Ruleset;
 use crate::internal::nouns::{Id, ObjectId, RuleId, Seat};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Scope {
     Game,
     Player,

@@ -45,6 +45,10 @@ impl HistoryEntry {
 pub(super) struct PrivateSpeech(Vec<(Seat, Text)>);
 
 impl Listener for PrivateSpeech {
+    fn hears_speech(&self) -> bool {
+        true
+    }
+
     fn on_event(&mut self, _: Event) {}
 
     fn on_speech(&mut self, _: Option<RuleId>, to: Option<Seat>, text: &Text) {

@@ -155,7 +155,7 @@ impl Setup {
     }
 
     /// The same rules with other players, as many as before.
-    pub(crate) fn with_players(&self, players: Vec<Agent>) -> Result<Self> {
+    pub fn with_players(&self, players: Vec<Agent>) -> Result<Self> {
         if players.len() != self.players.len() {
             let why = phrase!(
                 "this game has {} players, not {}",

@@ -36,8 +36,9 @@ impl Game {
         let mut state = self.run.state.as_seen_by(self.ruleset(), viewer, |_| None);
         if state.position != *self.position()
             && let Ok(vm) = self.rulebook.vm()
+            && let Ok(hooks) = vm.hooks()
         {
-            self.show_public_options(&mut state, &vm.hooks);
+            self.show_public_options(&mut state, hooks);
         }
         GameView {
             game: self,
@@ -170,7 +171,7 @@ impl GameView<'_> {
             price: quotes.price(seat, object)?,
             fee: quotes.fee_shown_to(seat, object, payers)?,
             labels: vm
-                .hooks
+                .hooks()?
                 .captions(Caption::Label(object), self.state.view())?,
         })
     }
@@ -194,13 +195,13 @@ impl GameView<'_> {
         self.game
             .rulebook
             .vm()?
-            .hooks
+            .hooks()?
             .captions(Caption::Status(seat), self.state.view())
     }
 
     /// The words in which a house rule puts the pending question, if it has any.
     pub fn prompt(&self) -> Result<Option<Text>> {
-        self.game.rulebook.vm()?.hooks.prompt(self.state.view())
+        self.game.rulebook.vm()?.hooks()?.prompt(self.state.view())
     }
 
     /// The name of each secret, with the number that `holder` has if the viewer may know it.

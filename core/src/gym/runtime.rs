@@ -62,7 +62,6 @@ impl<H: FromLuaRules> Runtimes<H> {
     #[inline(always)]
     pub fn get(&self, setup: usize) -> Result<&SetupRuntime<H>> {
         get_or_try_init(&self.by_setup[setup], || {
-            H::expect_rule_sets(self.by_setup.len());
             SetupRuntime::new(&self.catalogue.setups[setup])
         })
     }

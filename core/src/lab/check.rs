@@ -144,7 +144,7 @@ impl Observer<Vm> for CheckObserver {
         // Texts are shown to the whole table, so they are asked for with the secrets taken out.
         let public = run.state.as_seen_by(ruleset, None, |_| None);
         if step.is_from_house_rule() {
-            vm.hooks.prompt(public.view())?;
+            vm.hooks()?.prompt(public.view())?;
             advised_move(vm, run.state.view())?;
         }
         // Nothing changes while an action's arguments are chosen.
@@ -156,9 +156,10 @@ impl Observer<Vm> for CheckObserver {
         for rule in ruleset.defining(Hook::Worth).iter() {
             self.counts.on_hook(rule, Hook::Worth);
         }
-        vm.hooks.captions(Caption::Status(seat), public.view())?;
+        vm.hooks()?.captions(Caption::Status(seat), public.view())?;
         for (object, _) in ruleset.edition.objects() {
-            vm.hooks.captions(Caption::Label(object), public.view())?;
+            vm.hooks()?
+                .captions(Caption::Label(object), public.view())?;
         }
         Ok(ControlFlow::Continue(()))
     }

@@ -27,11 +27,7 @@ pub(crate) struct LuaBot {
 impl LuaBot {
     pub fn new(script: &Arc<Script>, lua_rules: &LuaRules) -> Result<Self> {
         let sandbox = Sandbox::new(lua_rules.scripts.iter().chain([script]))?;
-        let rules = Vm::new(
-            Some(sandbox.clone()),
-            &lua_rules.ruleset,
-            &lua_rules.scripts,
-        )?;
+        let rules = lua_rules.open_beside_bot(sandbox.clone())?;
         let table = sandbox.run(script)?;
         let root = Entry::root(script, &table, &["decide"])?;
         root.about()?;
@@ -136,7 +132,8 @@ impl LuaBot {
         if let Some(draft) = position.draft() {
             let arguments = self
                 .rules
-                .hooks
+                .hooks()
+                .map_err(mlua::Error::runtime)?
                 .arguments_table(lua, &self.handles, draft)?;
             step.raw_set(StepField::Args.word(), arguments)?;
         }

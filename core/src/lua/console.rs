@@ -10,7 +10,7 @@ use super::load::analysis::analyse;
 use super::load::compile::{SyntaxError, bytecode, check_room_to_parse, on_a_deep_stack};
 use super::runtime::sandbox::Sandbox;
 use super::values::broken;
-use super::{LuaRules, Vm};
+use super::{Hooks, LuaRules};
 use crate::internal::chance::Stream;
 use crate::internal::engine::{Effect, StateView};
 use crate::{Fault, Place, Result};
@@ -37,7 +37,7 @@ impl Console {
         let sandbox = Sandbox::new(&lua_rules.scripts)?;
         let ruleset = &lua_rules.ruleset;
         // Loaded for `game:can_buy`.
-        Vm::new(Some(sandbox.clone()), ruleset, &lua_rules.scripts)?;
+        Hooks::new(Some(sandbox.clone()), ruleset, &lua_rules.scripts)?;
         let handles = Handles::new(&sandbox, ruleset, None).map_err(broken)?;
         let globals = sandbox.globals().map_err(broken)?;
         for seat in ruleset.seats() {
@@ -133,7 +133,7 @@ fn compile(code: &str) -> Result<Vec<u8>, SyntaxError> {
     let guarded = |code: &str| {
         let plain = bytecode(code)?;
         match analyse(code) {
-            Ok((rewritten, _)) => bytecode(&rewritten.guarded),
+            Ok((rewritten, _)) => bytecode(&rewritten),
             Err(_) => Ok(plain),
         }
     };

@@ -11,6 +11,7 @@ use super::Script;
 use super::api::handles::Handles;
 use super::api::in_force::{ASKABLE, bounds};
 use super::call::{Call, NONE};
+use super::compiler::{Role, Routine};
 use super::runtime::{code::Code, host::Inquiry, sandbox::Sandbox};
 use super::speaker::Speaker;
 use super::values::{self, broken, must_be};
@@ -19,7 +20,7 @@ use crate::internal::engine::{
     Argument, ArgumentPlan, Arguments, Ask, Cause, Completion, Draft, Ending, Form, Hook, Modifier,
     Move,
 };
-use crate::internal::engine::{Question, Reaction, Ruleset, StateView, Step, Verdict};
+use crate::internal::engine::{OptionSpan, Question, Range, Ruleset, StateView, Step, Verdict};
 use crate::internal::nouns::{ChoiceId, Euro, Id, OptionId, RuleId, Seat, Set, numbered};
 use crate::internal::parallel::lock;
 use crate::internal::words::Word;
@@ -56,11 +57,8 @@ pub(super) struct ChoiceCode {
     arguments_meta: Option<Table>,
     pub prompt: Speaker,
     pub log: Speaker,
-    advice: Option<Code>,
-    when: Option<Code>,
-    on_answer: Option<Code>,
-    on_answers: Option<Code>,
-    on_use: Option<Code>,
+    /// By [`Role`].
+    functions: Vec<Option<Code>>,
 }
 
 impl ChoiceCode {
@@ -102,11 +100,7 @@ impl ChoiceCode {
                 .transpose()?,
             prompt: Speaker::find(sandbox, script, &entry, &prefix, "prompt")?,
             log: Speaker::find(sandbox, script, &entry, &prefix, "log")?,
-            advice: code("advice"),
-            when: code("when"),
-            on_answer: code(Hook::OnAnswer.word()),
-            on_answers: code(Hook::OnAnswers.word()),
-            on_use: code(Hook::OnUse.word()),
+            functions: Role::words().map(code).collect(),
         })
     }
 }
@@ -205,18 +199,6 @@ impl Hooks {
 
     pub(super) fn hook(&self, rule: RuleId, hook: Hook) -> Option<&Code> {
         self.rules[rule.index()].hooks[hook as usize].as_ref()
-    }
-
-    fn reaction(&self, rule: RuleId, reaction: Reaction) -> Option<&Code> {
-        match reaction {
-            Reaction::OnAnswer(_, (choice, _), _) => {
-                self.choices[choice.index()].on_answer.as_ref()
-            }
-            Reaction::OnAnswers((choice, _), _) => self.choices[choice.index()].on_answers.as_ref(),
-            Reaction::OnUse(_, how) => self.choices[how.action().index()].on_use.as_ref(),
-            Reaction::OnResult(_, (die, _)) => self.dice[die.index()].on_result.as_ref(),
-            _ => self.hook(rule, reaction.hook()),
-        }
     }
 
     pub(super) fn look(
@@ -377,66 +359,22 @@ fn lets(answer: &Value) -> bool {
 
 impl Hooks {
     /// The function that answers `call`, with its rule.
-    #[inline]
     pub fn code(&self, call: &Call) -> Option<(&Code, RuleId)> {
-        let advice = |choice: ChoiceId| {
-            (
-                self.choices[choice.index()].advice.as_ref(),
-                self.ruleset[choice].rule,
-            )
+        let routine = call.routine();
+        let code = match routine {
+            Routine::Hook(rule, hook) => self.hook(rule, hook),
+            Routine::Choice(choice, role) => {
+                self.choices[choice.index()].functions[role as usize].as_ref()
+            }
+            Routine::OnResult(die) => self.dice[die.index()].on_result.as_ref(),
         };
-        let when = |choice: ChoiceId| {
-            (
-                self.choices[choice.index()].when.as_ref(),
-                self.ruleset[choice].rule,
-            )
-        };
-        let (code, rule) = match *call {
-            Call::Permit(rule, permission) => (self.hook(rule, permission.hook()), rule),
-            Call::Adjust(rule, modifier, _) => (self.hook(rule, modifier.hook()), rule),
-            Call::React(rule, reaction) => (self.reaction(rule, reaction), rule),
-            Call::Judge(rule, verdict) => (self.hook(rule, verdict.hook()), rule),
-            Call::When(action, ..) | Call::WhenArguments(_, Draft { action, .. }) => when(action),
-            Call::WhenAnswer(ask, _) => when(ask.question.choice),
-            Call::Advise(ask) => advice(ask.question.choice),
-            Call::AdviseAction(action, _) => advice(action),
-        };
-        Some((code?, rule))
+        Some((code?, routine.rule(&self.ruleset)))
     }
 
-    /// Clears the terms of a call's question if its function takes no `step`, so that more calls
-    /// share a key in the memo. It works in place, since a call is large and this is a hot path.
-    #[inline(always)]
-    pub fn clear_unread_terms(&self, call: &mut Call) {
-        let parameters_before_step = match call {
-            Call::Advise(_) => 2,
-            Call::React(_, Reaction::OnAnswer(..)) => 3,
-            _ => return,
-        };
-        let takes_step = self
-            .code(call)
-            .is_some_and(|(code, _)| code.takes > parameters_before_step);
-        if !takes_step
-            && let Call::Advise(ask) | Call::React(_, Reaction::OnAnswer(_, _, ask)) = call
-        {
-            ask.question.options = Set::EMPTY;
-            ask.question.object = None;
-            ask.question.amount = None;
-        }
-    }
-
-    /// Runs the function, and returns its answer as [`Call`] says. The host has what else it read
-    /// and did.
-    pub fn run(
-        &self,
-        call: &Call,
-        (code, rule): (&Code, RuleId),
-        view: StateView,
-        records_reads: bool,
-    ) -> Result<i64> {
+    /// Runs the function, and returns its answer as [`Call`] says. The host has what else it did.
+    pub fn run(&self, call: &Call, (code, rule): (&Code, RuleId), view: StateView) -> Result<i64> {
         code.sandbox.show(view, self.ruleset.slots(), |context| {
             context.writable = matches!(call, Call::React(..));
-            context.records_reads = records_reads;
             // It cannot ask for the number that it is working out.
             if let Call::Adjust(
                 _,
@@ -447,7 +385,7 @@ impl Hooks {
                 context.asking.push(Inquiry::Number(modifier.hook()));
             }
         })?;
-        let arguments = self.arguments(call);
+        let arguments = call.arguments(&self.ruleset);
         let first_value = || self.call::<Value>(code, rule, &arguments);
         let index = |option: OptionId| option.index() as i64;
         let answer = match *call {
@@ -466,6 +404,7 @@ impl Hooks {
                 Value::Nil => Ok(NONE),
                 advice => self.advised_answer(ask, &advice).map(index),
             },
+            Call::AdviseArguments(..) => unreachable!("a plan is no number"),
             Call::AdviseAction(action, _) => match first_value()? {
                 advice if declines(&advice) => Ok(NONE),
                 advice => self.handles(rule).option(action, &advice).map(index),
@@ -481,15 +420,11 @@ impl Hooks {
         draft: Draft,
         view: StateView,
     ) -> Result<Option<ArgumentPlan>> {
-        let Some((code, rule)) = self.code(&Call::AdviseAction(draft.action, seat)) else {
+        let call = Call::AdviseArguments(seat, draft);
+        let Some((code, rule)) = self.code(&call) else {
             return Ok(None);
         };
-        let advice = self.look(
-            code,
-            rule,
-            [seat.into(), draft.into()].into_iter().collect(),
-            view,
-        )?;
+        let advice = self.look(code, rule, call.arguments(&self.ruleset), view)?;
         if declines(&advice) {
             return Ok(None);
         }
@@ -532,40 +467,9 @@ impl Hooks {
         let Some((code, rule)) = self.code(&call) else {
             return Some(true);
         };
-        let answer = self.run(&call, (code, rule), view, false).ok()?;
+        let answer = self.run(&call, (code, rule), view).ok()?;
         let met_unknown_secret = code.sandbox.host.context().met_unknown_secret;
         (!met_unknown_secret).then_some(answer != 0)
-    }
-
-    fn arguments(&self, call: &Call) -> Arguments {
-        match *call {
-            Call::Permit(_, permission) => permission.arguments(),
-            Call::Adjust(_, modifier, value) => modifier
-                .arguments()
-                .into_iter()
-                .chain([value.into()])
-                .collect(),
-            Call::React(_, reaction) => reaction.arguments(),
-            Call::Judge(_, verdict) => verdict.arguments(),
-            Call::When(action, seat, option) => {
-                [seat.into(), (action, option).into()].into_iter().collect()
-            }
-            Call::WhenArguments(seat, draft) => {
-                let is_complete = draft.next_argument(&self.ruleset).is_none();
-                [seat.into(), draft.into(), is_complete.into()]
-                    .into_iter()
-                    .collect()
-            }
-            Call::WhenAnswer(ask, option) => [
-                ask.question.seat.into(),
-                (ask.question.choice, option).into(),
-                ask.into(),
-            ]
-            .into_iter()
-            .collect(),
-            Call::Advise(ask) => [ask.question.seat.into(), ask.into()].into_iter().collect(),
-            Call::AdviseAction(_, seat) => [seat.into()].into_iter().collect(),
-        }
     }
 
     /// All the winners that `on_end` has returned, if it names any. After the first value, only
@@ -614,7 +518,7 @@ impl Hooks {
         }
     }
 
-    /// The option that the advice on a question names. A number is rounded down to one on offer.
+    /// The option that the advice on a question names.
     fn advised_answer(&self, ask: Ask, returned: &Value) -> mlua::Result<OptionId> {
         let choice = ask.question.choice;
         let (Form::Range(range), Some(offered)) = (self.ruleset.form(choice), ask.span) else {
@@ -624,9 +528,14 @@ impl Hooks {
         };
         let number =
             values::number(returned).ok_or_else(|| must_be("the advice", "a number", returned))?;
-        Ok(match range.span(range.min, number.floor() as i64) {
-            Some(up_to_number) => up_to_number.last.clamp(offered.first, offered.last),
-            None => offered.first,
-        })
+        Ok(advised_number(range, offered, number.floor() as i64))
+    }
+}
+
+/// The option that an advised number stands for. It is rounded down to one that is on offer.
+pub fn advised_number(range: Range, offered: OptionSpan, number: i64) -> OptionId {
+    match range.span(range.min, number) {
+        Some(up_to_number) => up_to_number.last.clamp(offered.first, offered.last),
+        None => offered.first,
     }
 }

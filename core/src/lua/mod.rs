@@ -3,16 +3,18 @@
 mod api;
 mod bot;
 mod call;
+mod compiler;
 mod console;
 #[cfg(test)]
 mod declaration_tests;
+#[cfg(any(test, feature = "fuzz"))]
+mod differential;
 mod fingerprint;
 mod hooks;
 mod load;
+mod loaded;
 mod locale;
-mod memo;
-#[cfg(test)]
-mod random_rules;
+mod profile;
 mod rules;
 mod runtime;
 mod script;
@@ -26,11 +28,15 @@ mod values;
 mod vm;
 
 pub(crate) use bot::LuaBot;
+pub use compiler::Stage;
 pub use console::Console;
 pub(crate) use console::Intervention;
+#[cfg(any(test, feature = "fuzz"))]
+pub use differential::fuzz_compiler;
 pub(crate) use fingerprint::Fingerprint;
 pub(crate) use hooks::Hooks;
 pub use load::declare::Outline;
+pub use profile::FunctionProfile;
 pub use rules::LuaRules;
 pub(crate) use rules::{FromLuaRules, with_house_rules};
 pub(crate) use script::ScriptText;

@@ -5,10 +5,11 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use serde_json::Value as Json;
 
+use super::compiler::{CompilerMode, Image, Programs};
 use super::load::actions::add_act;
 use super::load::declare::declare_rule;
-use super::memo::MEMO;
 use super::runtime::sandbox::Sandbox;
+use super::script::library_for;
 use super::shipped::ON_AMONG_PEOPLE;
 use super::{Fingerprint, Script, Vm};
 use crate::internal::edition::{Edition, RULES, Setting, WILDCARD};
@@ -24,8 +25,12 @@ pub struct LuaRules {
     /// The settings of rules' parameters, with no `*` in them.
     pub(crate) settings: Vec<Setting>,
     fingerprint: OnceLock<Fingerprint>,
+    /// By rule.
+    images: Vec<Arc<Image>>,
+    pub(super) programs: Arc<Programs>,
+    mode: CompilerMode,
     /// A pool of VMs for games that are played move by move. A batch's threads make their own.
-    idle_vms: Mutex<Vec<Vm>>,
+    pub(super) idle_vms: Mutex<Vec<Vm>>,
 }
 
 impl LuaRules {
@@ -43,6 +48,8 @@ impl LuaRules {
                 phrase!("a game may have {} house rules", RuleId::LIMIT),
             ));
         }
+        let library = library_for(&scripts);
+        let mut images = Vec::new();
         for script in &scripts {
             if ruleset.rules.iter().any(|rule| rule.name == script.name()) {
                 return Err(Error::of(
@@ -50,8 +57,9 @@ impl LuaRules {
                     phrase!("the rule {} is given twice", script.name()),
                 ));
             }
-            let sandbox = Sandbox::new(&scripts)?;
-            declare_rule(&mut ruleset, script, &sandbox.run(script)?)?;
+            images.push(
+                script.read_loaded(library, |table| declare_rule(&mut ruleset, script, table))?,
+            );
         }
         add_act(&mut ruleset).map_err(Error::usage)?;
 
@@ -68,13 +76,15 @@ impl LuaRules {
         }
 
         let ruleset = Arc::new(ruleset);
-        let vm = Vm::new(None, &ruleset, &scripts)?;
         Ok(Self {
+            programs: Arc::new(Programs::new(ruleset.clone(), images.clone(), library)),
+            images,
+            mode: CompilerMode::of_environment()?,
             ruleset,
             scripts,
             settings,
             fingerprint: OnceLock::new(),
-            idle_vms: Mutex::new(vec![vm]),
+            idle_vms: Mutex::default(),
         })
     }
 
@@ -116,13 +126,38 @@ impl LuaRules {
                 has_changed |= set_param(&mut ruleset, &setting).is_ok();
             }
         }
+        let ruleset = Arc::new(ruleset);
         has_changed.then(|| Self {
-            ruleset: Arc::new(ruleset),
+            programs: self.programs_for(&ruleset, library_for(&self.scripts)),
+            images: self.images.clone(),
+            mode: self.mode,
+            ruleset,
             scripts: self.scripts.clone(),
             settings: self.settings.clone(),
             fingerprint: self.fingerprint().clone().into(),
             idle_vms: Mutex::default(),
         })
+    }
+
+    fn programs_for(&self, ruleset: &Arc<Ruleset>, library: usize) -> Arc<Programs> {
+        Arc::new(Programs::new(ruleset.clone(), self.images.clone(), library))
+    }
+
+    /// A VM that compiles as far as `mode` says, whatever the environment does.
+    pub(super) fn open_in(&self, mode: CompilerMode) -> Vm {
+        Vm::new(&self.ruleset, &self.scripts, &self.programs, mode)
+    }
+
+    /// A VM in the sandbox of a bot. Rules that run there under an older library than their own are
+    /// not compiled.
+    pub(super) fn open_beside_bot(&self, sandbox: Arc<Sandbox>) -> Result<Vm> {
+        let has_own_library = sandbox.host.library == library_for(&self.scripts);
+        let mode = if has_own_library {
+            self.mode
+        } else {
+            CompilerMode::Off
+        };
+        self.open_in(mode).at_a_table().sharing(sandbox)
     }
 
     /// The canonical keys of the parameters that `key` names, if it is a key of rules' parameters
@@ -150,7 +185,7 @@ impl LuaRules {
             .and_then(|mut pool| pool.pop());
         let vm = match idle {
             Some(vm) => vm,
-            None => Vm::open(self)?,
+            None => Vm::open(self)?.at_a_table(),
         };
         Ok(scopeguard::guard(vm, |vm| {
             if !std::thread::panicking()
@@ -235,9 +270,6 @@ fn set_param(ruleset: &mut Ruleset, setting: &Setting) -> Result<(), ErrorKind> 
 /// House rules that a thread can make for itself. [`with_house_rules!`] picks the type.
 pub(crate) trait FromLuaRules: HouseRules + Sized {
     fn open(rules: &LuaRules) -> Result<Self>;
-
-    /// Readies this thread to play this many rule sets by turns.
-    fn expect_rule_sets(_count: usize) {}
 }
 
 impl FromLuaRules for Plain {
@@ -248,11 +280,7 @@ impl FromLuaRules for Plain {
 
 impl FromLuaRules for Vm {
     fn open(rules: &LuaRules) -> Result<Self> {
-        Self::new(None, &rules.ruleset, &rules.scripts)
-    }
-
-    fn expect_rule_sets(count: usize) {
-        MEMO.with_borrow_mut(|memo| memo.make_room_for(count));
+        Ok(rules.open_in(rules.mode))
     }
 }
 

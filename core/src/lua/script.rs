@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, Weak};
 
 use serde::{Deserialize, Serialize};
 
-use super::load::analysis::{Analysis, Rewritten, analyse};
-use super::load::bytecode::Assignments;
+use super::load::analysis::{Analysis, analyse};
+use super::load::assignments::Assignments;
 use super::load::compile::{SyntaxError, bytecode, check_room_to_parse, on_a_deep_stack};
 use super::load::modules::{self, MAX_MODULES, Sources};
+use super::loaded::LoadCache;
 use super::{SHIPPED_BOTS, all_shipped_rules};
 
 use crate::internal::suggest::Unknown;
@@ -39,6 +40,12 @@ pub(crate) struct ScriptText {
 /// The version that a script gets when it is read from its file.
 pub(super) const LIBRARY: usize = 2;
 
+/// A VM has one library, so it is that of the oldest of the scripts that will run in it.
+pub(super) fn library_for<'a>(scripts: impl IntoIterator<Item = &'a Arc<Script>>) -> usize {
+    let versions = scripts.into_iter().map(|script| script.text.library);
+    versions.min().unwrap_or(LIBRARY)
+}
+
 fn first_library() -> usize {
     1
 }
@@ -54,6 +61,7 @@ pub struct Script {
     pub(super) is_fresh: bool,
     /// What it requires, by the name that it gives.
     pub(super) requires: Vec<(String, Arc<Script>)>,
+    pub(super) loaded: LoadCache,
 }
 
 impl Script {
@@ -64,8 +72,8 @@ impl Script {
             ScriptKind::Bot => (SHIPPED_BOTS.to_vec(), phrase!("bot")),
         };
         let path = Path::new(name_or_file);
-        let (origin, source) = match text::shipped(&all, name_or_file, path) {
-            Some((name, source)) => (name, source.replace("\r\n", "\n")),
+        let source = match text::shipped(&all, name_or_file, path) {
+            Some((name, source)) => return Self::shipped(name, source),
             None if text::is_word(name_or_file) && !path.exists() => {
                 let file = format!("{name_or_file}.lua");
                 let mut known: Vec<&str> = all.iter().map(|(name, _)| *name).collect();
@@ -85,19 +93,31 @@ impl Script {
                 );
                 return Err(Error::of(Fault::Usage, why));
             }
-            None => (name_or_file, text::read(path, text::MIB)?),
+            None => text::read(path, text::MIB)?,
         };
-        let text = |source: &str| ScriptText {
-            origin: origin.into(),
-            name: Self::name_of(origin),
-            source: source.into(),
-            library: LIBRARY,
-            modules: Sources::new(),
-        };
+        let text = |source: &str| ScriptText::fresh(name_or_file, source);
         if source.trim().is_empty() {
             return Err(text("").error(None, phrase!("the file is empty")));
         }
         text::as_meant(&source, |source| Self::new(text(source), true))
+    }
+
+    /// All who use a shipped script at one time share it, so hundreds of setups compile it once. It
+    /// never waits for the lock, which a forked process might never get.
+    fn shipped(name: &'static str, source: &str) -> Result<Arc<Self>> {
+        static IN_USE: Mutex<BTreeMap<&str, Weak<Script>>> = Mutex::new(BTreeMap::new());
+        let known = IN_USE
+            .try_lock()
+            .ok()
+            .and_then(|scripts| scripts.get(name)?.upgrade());
+        if let Some(script) = known {
+            return Ok(script);
+        }
+        let script = Self::new(ScriptText::fresh(name, &source.replace("\r\n", "\n")), true)?;
+        if let Ok(mut scripts) = IN_USE.try_lock() {
+            scripts.insert(name, Arc::downgrade(&script));
+        }
+        Ok(script)
     }
 
     /// The same script under another name.
@@ -159,9 +179,8 @@ impl Script {
             .map_or_else(|| text.source.clone(), |rest| format!("--#{rest}"));
         let work = || {
             bytecode(&source)?;
-            let (Rewritten { guarded, marked }, analysis) = analyse(&source)?;
-            // Marks may take a function over one of the compiler's limits.
-            Ok((bytecode(&marked).or_else(|_| bytecode(&guarded))?, analysis))
+            let (guarded, analysis) = analyse(&source)?;
+            Ok((bytecode(&guarded)?, analysis))
         };
         check_room_to_parse()?;
         let (bytecode, analysis) = on_a_deep_stack(work).map_err(fail)?;
@@ -174,6 +193,7 @@ impl Script {
             analysis,
             is_fresh,
             requires: Vec::new(),
+            loaded: LoadCache::default(),
         })
     }
 
@@ -294,6 +314,16 @@ impl Linker {
 }
 
 impl ScriptText {
+    pub(super) fn fresh(origin: &str, source: &str) -> Self {
+        Self {
+            origin: origin.into(),
+            name: Script::name_of(origin),
+            source: source.into(),
+            library: LIBRARY,
+            modules: Sources::new(),
+        }
+    }
+
     pub(super) fn place(&self, line: Option<usize>) -> Place {
         let is_shipped = text::is_word(&self.origin);
         let extension = if is_shipped { ".lua" } else { "" };

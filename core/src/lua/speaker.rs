@@ -12,7 +12,8 @@ use super::runtime::{code::Code, sandbox::Sandbox};
 use super::values::broken;
 use crate::Result;
 use crate::internal::engine::{
-    Argument, Ask, Caption, Draft, Event, Form, LogLine, Piece, Question, StateView, Text,
+    Argument, Arguments, Ask, Caption, Draft, Event, Form, LogLine, Piece, Question, StateView,
+    Text,
 };
 use crate::internal::nouns::{ChoiceId, DieId, Id, ObjectId, OptionId, RuleId, Seat};
 
@@ -89,7 +90,9 @@ impl Hooks {
             let Some(code) = self.hook(rule, caption.hook()) else {
                 continue;
             };
-            let returned = self.look(code, rule, caption.arguments(), view)?;
+            let mut arguments = Arguments::new();
+            caption.visit_arguments(|argument| arguments.push(argument));
+            let returned = self.look(code, rule, arguments, view)?;
             if is_truthy(&returned) {
                 let caption = text(&returned, "what it returns", Some(self.handles(rule)));
                 texts.push(caption.map_err(|error| code.blame(error))?);
@@ -152,7 +155,7 @@ impl Hooks {
 
     fn blanks(&self, occasion: Occasion) -> Blanks<'_> {
         Blanks {
-            handles: Some(self.handles(occasion.rule)),
+            things: Some(self.handles(occasion.rule)),
             given: occasion.blanks,
         }
     }

@@ -1,5 +1,9 @@
 //! A script can remember nothing from one call to the next, and cannot harm its host.
 
+use super::compiler::CompilerMode;
+use crate::internal::engine::{Event, Hook, Listener, Text};
+use crate::internal::nouns::RuleId;
+use crate::internal::playout::Observer;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::tests::load;
@@ -82,6 +86,30 @@ fn the_line_of_an_assignment_is_right_in_a_long_function() {
     assert_eq!(load(&source).err().unwrap().at().unwrap().line, Some(902));
 }
 
+impl Listener for Vec<String> {
+    fn on_event(&mut self, event: Event) {
+        self.push(format!("{event:?}"));
+    }
+
+    fn hears_speech(&self) -> bool {
+        true
+    }
+
+    fn on_speech(&mut self, rule: Option<RuleId>, to: Option<Seat>, text: &Text) {
+        self.push(format!("{rule:?} {to:?} {text:?}"));
+    }
+
+    fn on_hook(&mut self, rule: RuleId, hook: Hook) {
+        self.push(format!("{rule:?} {hook:?}"));
+    }
+}
+
+impl Observer<Vm> for Vec<String> {
+    fn listener(&mut self) -> impl Listener {
+        self
+    }
+}
+
 /// Plays one game between `buyer`s. Returns what the rule said, and the last position.
 fn play(vm: &Vm) -> Result<(Vec<String>, Position)> {
     let mut told: Vec<String> = Vec::new();
@@ -158,8 +186,7 @@ fn what_is_read_beside_a_comparison_is_not_replayed() {
             end }}"
         ))
         .unwrap();
-        let mut plain = Vm::open(&rules).unwrap();
-        plain.number = None;
+        let plain = rules.open_in(CompilerMode::Off);
         let (said, _) = play(&Vm::open(&rules).unwrap()).unwrap();
         assert!(said[7].contains("\"8\""), "{}", said[7]);
         assert_eq!(said, play(&plain).unwrap().0);
@@ -230,14 +257,14 @@ fn no_recursion_overflows_a_small_stack() {
 #[test]
 fn a_vm_that_met_a_panic_is_not_used_again() {
     let rules: LuaRules = load("return { on_turn = function() end }").unwrap();
-    let first = rules.vm().unwrap().number;
-    assert_eq!(rules.vm().unwrap().number, first);
+    drop(rules.vm().unwrap());
+    assert_eq!(rules.idle_vms.lock().unwrap().len(), 1);
     let panics = AssertUnwindSafe(|| {
         let _vm = rules.vm().unwrap();
         panic!("in a callback");
     });
     assert!(catch_unwind(panics).is_err());
-    assert_ne!(rules.vm().unwrap().number, first);
+    assert!(rules.idle_vms.lock().unwrap().is_empty());
 
     let sandbox = super::runtime::sandbox::Sandbox::new(&rules.scripts).unwrap();
     assert!(

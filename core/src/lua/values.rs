@@ -62,10 +62,14 @@ pub(super) fn rounded(value: &Value, what: &str, range: RangeInclusive<i64>) -> 
     }
 }
 
-/// A whole number. It allows for a floating-point rounding error, as in `100 * 1.1`.
+/// How far from whole a number may be, as `100 * 1.1` is, and still count as whole.
+pub(super) const ROUNDING_ERROR: f64 = 1e-6;
+
 pub(super) fn whole(value: &Value, what: &str, range: RangeInclusive<i64>) -> Result<i64> {
     match number(value) {
-        Some(number) if (number - number.round()).abs() < 1e-6 => rounded(value, what, range),
+        Some(number) if (number - number.round()).abs() < ROUNDING_ERROR => {
+            rounded(value, what, range)
+        }
         _ => Err(must_be(what, "a whole number", value)),
     }
 }

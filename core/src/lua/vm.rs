@@ -1,121 +1,279 @@
-//! Lua rules as the engine's house rules. A call is answered from the memo if it can be, and
-//! otherwise by running its function.
+//! Lua rules as the engine's house rules. Compiled code answers a call if it can, and Luau if not.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
 
 use super::Script;
+use super::api::arguments::planned_number;
 use super::call::{Call, NONE};
-use super::hooks::Hooks;
-use super::memo::{Key, MEMO, Recalled, SideEffect};
+use super::compiler::{
+    ABSENT, CompilerMode, Completed, Program, Programs, Request, Stage, VariableAccess,
+};
+use super::hooks::{Hooks, advised_number};
+use super::profile::{FunctionProfile, Profiler};
 use super::runtime::sandbox::Sandbox;
 use crate::internal::engine::{
-    Accept, ArgumentPlan, Ask, Draft, Event, HouseRules, LogLine, Modifier, Outbox, Permission,
-    Position, Reacted, Reaction, RuleStorage,
+    Accept, ArgumentPlan, Ask, Draft, Event, Form, HouseRules, LogLine, Modifier, Outbox,
+    Permission, Position, Reacted, Reaction, RuleStorage,
 };
 use crate::internal::engine::{Ruleset, StateView, Verdict};
 use crate::internal::interrupt;
-use crate::internal::nouns::{ChoiceId, Id, OptionId, RuleId, Seat, Set, ones};
+use crate::internal::nouns::{ChoiceId, Id, OptionId, RuleId, Seat, Set};
 use crate::{Error, Fault, Result};
 
 /// The calls between two looks for Ctrl-C.
-const BETWEEN_POLLS: u32 = 1 << 14;
-
-static NUMBERS: AtomicU64 = AtomicU64::new(0);
+const BETWEEN_POLLS: u32 = 1 << 12;
+/// At a table, Luau runs this many calls for each function that is compiled. So a short game
+/// compiles little, and one move seldom waits for more than one function.
+const CALLS_PER_COMPILATION: u32 = 500;
 
 pub(crate) struct Vm {
-    pub hooks: Hooks,
-    /// Its key in the memo. A test sets it to `None`, to turn the memo off.
-    pub(super) number: Option<u64>,
-    calls: Cell<u32>,
-    /// What the last call wrote, and what it asked for.
-    left: RefCell<(Vec<(u8, i64)>, Outbox)>,
+    ruleset: Arc<Ruleset>,
+    scripts: Vec<Arc<Script>>,
+    programs: Arc<Programs>,
+    mode: CompilerMode,
+    /// The rules in Luau. Many batches never need them.
+    hooks: OnceCell<Box<Hooks>>,
+    /// At a table: the calls that Luau is still to run before another function is compiled.
+    calls_to_wait: Option<Cell<u32>>,
+    profiler: Option<RefCell<Profiler>>,
+    /// The calls until the next one that takes the slow path, where Ctrl-C is looked for. While the
+    /// compiler is off or profiled, every call does.
+    fast_calls: Cell<u32>,
+    /// What the last call with output asked for.
+    outbox: RefCell<Outbox>,
+    /// Set when a call may have read what the player to move cannot know.
+    has_peeked: Cell<bool>,
 }
 
 impl Vm {
-    /// A bot or the prompt gives its own `sandbox`. Without one, the rules get a new sandbox.
     pub(super) fn new(
-        sandbox: Option<Arc<Sandbox>>,
         ruleset: &Arc<Ruleset>,
         scripts: &[Arc<Script>],
-    ) -> Result<Self> {
-        let hooks = Hooks::new(sandbox, ruleset, scripts)?;
-        let number = Some(NUMBERS.fetch_add(1, Relaxed));
+        programs: &Arc<Programs>,
+        mode: CompilerMode,
+    ) -> Self {
+        Self {
+            ruleset: ruleset.clone(),
+            scripts: scripts.to_vec(),
+            programs: programs.clone(),
+            mode,
+            hooks: OnceCell::new(),
+            calls_to_wait: None,
+            profiler: None,
+            fast_calls: Cell::new(0),
+            outbox: RefCell::default(),
+            has_peeked: Cell::new(false),
+        }
+    }
+
+    /// For a game that is played move by move, where somebody may be waiting. It compiles little
+    /// at a time, and makes no machine code.
+    pub(super) fn at_a_table(mut self) -> Self {
+        self.calls_to_wait = Some(Cell::new(CALLS_PER_COMPILATION));
+        if self.mode == CompilerMode::Native {
+            self.mode = CompilerMode::RegisterMachine;
+        }
+        self
+    }
+
+    /// Loads the rules into the sandbox of a bot, which can then ask them.
+    pub(super) fn sharing(self, sandbox: Arc<Sandbox>) -> Result<Self> {
+        let hooks = Hooks::new(Some(sandbox), &self.ruleset, &self.scripts)?;
         Ok(Self {
-            hooks,
-            number,
-            calls: Cell::new(0),
-            left: RefCell::default(),
+            hooks: Box::new(hooks).into(),
+            ..self
         })
     }
 
-    /// The call's answer, and whether it had side effects. Those are then in `left`.
-    #[inline(always)]
-    fn answer(&self, call: Call, view: StateView) -> Result<(i64, bool)> {
-        let mut key = (self.number.unwrap_or_default(), call);
-        if self.number.is_none() {
-            return self.run(&key.1, view, None);
-        }
-        self.calls.set(self.calls.get().wrapping_add(1));
-        if self.calls.get().is_multiple_of(BETWEEN_POLLS) {
-            interrupt::poll()?;
-        }
-        self.hooks.clear_unread_terms(&mut key.1);
-        // The error is the key under which to remember the call, if it is worth remembering.
-        let recalled = MEMO.with_borrow_mut(|memo| {
-            match memo.recall(&key, |fact| fact.value(self.ruleset(), view)) {
-                Recalled::Answer(answer, []) => Ok((answer, false)),
-                Recalled::Answer(answer, side_effects) => {
-                    self.redo(side_effects);
-                    Ok((answer, true))
-                }
-                Recalled::Unknown => Err(Some(&key)),
-                Recalled::GivenUp => Err(None),
-            }
-        });
-        recalled.or_else(|to_learn| self.run(&key.1, view, to_learn))
-    }
-
-    #[inline(never)]
-    fn redo(&self, side_effects: &[SideEffect]) {
-        let (writes, outbox) = &mut *self.left.borrow_mut();
-        writes.clear();
-        outbox.effects.clear();
-        outbox.said.clear();
-        for side_effect in side_effects {
-            match side_effect {
-                &SideEffect::Write(slot, value) => writes.push((slot, value)),
-                &SideEffect::Effect(effect) => outbox.effects.push(effect),
-                SideEffect::Say(to, text) => outbox.said.push((*to, text.clone())),
-            }
+    pub fn profiled(self) -> Self {
+        Self {
+            profiler: Some(RefCell::default()),
+            ..self
         }
     }
 
-    #[inline(never)]
-    fn run(&self, call: &Call, view: StateView, to_learn: Option<&Key>) -> Result<(i64, bool)> {
-        let Some((code, rule)) = self.hooks.code(call) else {
-            return Ok((call.default_answer(), false));
+    /// The functions that have run since [`Vm::profiled`], each with its dump at `stage`.
+    pub fn profile(&self, stage: Option<Stage>) -> Vec<FunctionProfile> {
+        let report = |profiler: &RefCell<Profiler>| {
+            profiler
+                .borrow()
+                .report(&self.ruleset, &self.programs, stage)
         };
-        let answer = self
-            .hooks
-            .run(call, (code, rule), view, to_learn.is_some())?;
-        let mut done = code.sandbox.host.context();
-        let (writes, outbox) = &mut *self.left.borrow_mut();
-        if let Some(key) = to_learn {
-            MEMO.with_borrow_mut(|memo| memo.remember(key, &done, answer));
-        }
-        std::mem::swap(writes, &mut done.writes);
-        std::mem::swap(outbox, &mut done.outbox);
-        Ok((answer, !writes.is_empty() || !outbox.is_empty()))
+        self.profiler.as_ref().map(report).unwrap_or_default()
     }
 
-    /// The answer of a call that only reads. Even such a call may print.
+    pub fn hooks(&self) -> Result<&Hooks> {
+        if let Some(hooks) = self.hooks.get() {
+            return Ok(hooks);
+        }
+        let hooks = Hooks::new(None, &self.ruleset, &self.scripts)?;
+        Ok(self.hooks.get_or_init(|| Box::new(hooks)))
+    }
+
+    /// Has compiled code answer the call. Returns `None` if Luau must.
     #[inline(always)]
-    fn consult(&self, call: Call, view: StateView, accept: impl Accept) -> Result<i64> {
-        let (answer, has_left) = self.answer(call, view)?;
-        let accepted = if has_left {
-            accept(&mut self.left.borrow_mut().1)
+    fn run_compiled(
+        &self,
+        call: &Call,
+        position: &Position,
+        vars: VariableAccess,
+        is_heard: bool,
+    ) -> Result<Option<Completed>> {
+        let ruleset = &*self.ruleset;
+        let mut request = Request {
+            ruleset,
+            position,
+            vars,
+            outbox: &self.outbox,
+            has_peeked: &self.has_peeked,
+            is_heard,
+            mode: self.mode,
+        };
+        if let Some(fast_calls) = self.fast_calls.get().checked_sub(1)
+            && let Some(Ok(program)) = self.programs.get(call.routine().index(ruleset))
+        {
+            self.fast_calls.set(fast_calls);
+            return Ok(program.run(call, &mut request).ok());
+        }
+        self.run_compiled_slowly(*call, &mut request)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn run_compiled_slowly(&self, call: Call, request: &mut Request) -> Result<Option<Completed>> {
+        if self.mode == CompilerMode::Off {
+            return Ok(None);
+        }
+        if self.fast_calls.get() == 0 {
+            interrupt::poll()?;
+            self.fast_calls.set(if self.profiler.is_some() {
+                0
+            } else {
+                BETWEEN_POLLS
+            });
+        }
+        let routine = call.routine();
+        let program = match self.programs.get(routine.index(&self.ruleset)) {
+            Some(program) => program,
+            None if self.must_wait_to_compile() => return Ok(None),
+            None => self
+                .programs
+                .compile(routine, &call.arguments(&self.ruleset)),
+        };
+        let started = self.profiler.as_ref().map(|_| Instant::now());
+        let outcome = program
+            .as_ref()
+            .and_then(|program| program.run(&call, request));
+        if let (Some(profiler), Some(started)) = (&self.profiler, started) {
+            let time = started
+                .elapsed()
+                .saturating_sub(Program::take_time_spent_on_machine_code());
+            profiler
+                .borrow_mut()
+                .note_attempt(&self.ruleset, &call, time, outcome.map(drop));
+        }
+        Ok(outcome.ok())
+    }
+
+    fn must_wait_to_compile(&self) -> bool {
+        let Some(calls) = &self.calls_to_wait else {
+            return false;
+        };
+        let left = calls.get().checked_sub(1);
+        calls.set(left.unwrap_or(CALLS_PER_COMPILATION));
+        left.is_some()
+    }
+
+    /// Does `work`, which has Luau answer `call`.
+    #[inline(never)]
+    fn in_luau<T>(&self, call: Call, work: impl FnOnce(&Hooks) -> Result<T>) -> Result<T> {
+        // Luau does not tell what it reads.
+        self.has_peeked.set(true);
+        let hooks = self.hooks()?;
+        let Some(profiler) = &self.profiler else {
+            return work(hooks);
+        };
+        let started = Instant::now();
+        let result = work(hooks);
+        profiler
+            .borrow_mut()
+            .note_time_in_luau(&self.ruleset, &call, started.elapsed());
+        result
+    }
+
+    #[inline(never)]
+    fn run_luau(
+        &self,
+        call: Call,
+        position: &Position,
+        mut vars: VariableAccess,
+    ) -> Result<Completed> {
+        self.in_luau(call, |hooks| {
+            let Some((code, rule)) = hooks.code(&call) else {
+                return Ok(Completed {
+                    answer: call.default_answer(),
+                    has_output: false,
+                });
+            };
+            let answer = hooks.run(
+                &call,
+                (code, rule),
+                StateView {
+                    position,
+                    vars: vars.values(),
+                },
+            )?;
+            let mut done = code.sandbox.host.context();
+            if let VariableAccess::Write(vars) = &mut vars {
+                for &(slot, value) in &done.writes {
+                    vars[usize::from(slot)] = value;
+                }
+            }
+            let mut outbox = self.outbox.borrow_mut();
+            std::mem::swap(&mut *outbox, &mut done.outbox);
+            Ok(Completed {
+                answer,
+                has_output: !outbox.is_empty(),
+            })
+        })
+    }
+
+    /// Answers a call that only reads.
+    #[inline(always)]
+    fn answer(&self, call: Call, view: StateView, is_heard: bool) -> Result<Completed> {
+        match self.run_compiled(
+            &call,
+            view.position,
+            VariableAccess::Read(view.vars),
+            is_heard,
+        )? {
+            Some(completed) => Ok(completed),
+            None => self.run_luau(call, view.position, VariableAccess::Read(view.vars)),
+        }
+    }
+
+    /// The same for a call whose answer compiled code gives in a form of its own.
+    #[inline(always)]
+    fn compiled_answer(&self, call: Call, view: StateView) -> Result<Option<i64>> {
+        let completed =
+            self.run_compiled(&call, view.position, VariableAccess::Read(view.vars), false)?;
+        Ok(completed.map(|completed| completed.answer))
+    }
+
+    /// Even a call that only reads may print.
+    #[inline(always)]
+    fn consult(
+        &self,
+        call: Call,
+        view: StateView,
+        is_heard: bool,
+        accept: impl Accept,
+    ) -> Result<i64> {
+        let Completed { answer, has_output } = self.answer(call, view, is_heard)?;
+        let accepted = if has_output {
+            accept(&mut self.outbox.borrow_mut())
         } else {
             accept(&mut Outbox::default())
         };
@@ -123,18 +281,17 @@ impl Vm {
         Ok(answer)
     }
 
-    fn advised_option(&self, call: Call, view: StateView) -> Result<Option<OptionId>> {
-        let (index, _) = self.answer(call, view)?;
-        Ok((index != NONE).then(|| OptionId::at(index as usize)))
-    }
-
     #[cold]
     fn blame(&self, call: Call, limit: String) -> Result<()> {
-        match self.hooks.code(&call) {
+        match self.hooks()?.code(&call) {
             Some((code, _)) => Err(code.blame(mlua::Error::runtime(limit))),
             None => Ok(()),
         }
     }
+}
+
+fn advised_option(index: i64) -> Option<OptionId> {
+    (index != NONE).then(|| OptionId::at(index as usize))
 }
 
 impl HouseRules for Vm {
@@ -143,7 +300,22 @@ impl HouseRules for Vm {
 
     #[inline(always)]
     fn ruleset(&self) -> &Ruleset {
-        &self.hooks.ruleset
+        &self.ruleset
+    }
+
+    #[inline]
+    fn without_peeking<T>(&self, work: impl FnOnce() -> Result<T>) -> Option<Result<T>> {
+        // A profile would count the calls twice, and Luau would run them twice.
+        if self.mode == CompilerMode::Off || self.profiler.is_some() || self.calls_to_wait.is_some()
+        {
+            return None;
+        }
+        self.has_peeked.set(false);
+        let result = work();
+        let is_interrupted = result
+            .as_ref()
+            .is_err_and(|error| error.fault() == Fault::Interrupted);
+        (is_interrupted || !self.has_peeked.get()).then_some(result)
     }
 
     #[inline]
@@ -152,9 +324,10 @@ impl HouseRules for Vm {
         rule: RuleId,
         permission: Permission,
         view: StateView,
+        is_heard: bool,
         accept: impl Accept,
     ) -> Result<bool> {
-        Ok(self.consult(Call::Permit(rule, permission), view, accept)? != 0)
+        Ok(self.consult(Call::Permit(rule, permission), view, is_heard, accept)? != 0)
     }
 
     #[inline]
@@ -164,9 +337,10 @@ impl HouseRules for Vm {
         modifier: Modifier,
         value: i64,
         view: StateView,
+        is_heard: bool,
         accept: impl Accept,
     ) -> Result<i64> {
-        self.consult(Call::Adjust(rule, modifier, value), view, accept)
+        self.consult(Call::Adjust(rule, modifier, value), view, is_heard, accept)
     }
 
     #[inline(always)]
@@ -176,17 +350,14 @@ impl HouseRules for Vm {
         reaction: Reaction,
         position: &Position,
         vars: &mut [i64],
+        is_heard: bool,
     ) -> Result<Reacted> {
-        let (answer, has_left) =
-            self.answer(Call::React(rule, reaction), StateView { position, vars })?;
-        let mut has_output = false;
-        if has_left {
-            let (writes, outbox) = &*self.left.borrow();
-            for &(slot, value) in writes {
-                vars[usize::from(slot)] = value;
-            }
-            has_output = !outbox.is_empty();
-        }
+        let call = Call::React(rule, reaction);
+        let Completed { answer, has_output } =
+            match self.run_compiled(&call, position, VariableAccess::Write(vars), is_heard)? {
+                Some(completed) => completed,
+                None => self.run_luau(call, position, VariableAccess::Write(vars))?,
+            };
         Ok(Reacted {
             vetoes: answer == 0,
             has_output,
@@ -194,7 +365,7 @@ impl HouseRules for Vm {
     }
 
     fn hand_over(&self, rule: RuleId, reaction: Reaction, accept: impl Accept) -> Result<()> {
-        accept(&mut self.left.borrow_mut().1)
+        accept(&mut self.outbox.borrow_mut())
             .or_else(|limit| self.blame(Call::React(rule, reaction), limit))
     }
 
@@ -203,39 +374,50 @@ impl HouseRules for Vm {
         rule: RuleId,
         verdict: Verdict,
         view: StateView,
+        is_heard: bool,
         accept: impl Accept,
     ) -> Result<Option<Set<Seat>>> {
-        let winners = self.consult(Call::Judge(rule, verdict), view, accept)?;
-        Ok((winners != NONE).then(|| ones(winners as u64).map(Seat::at).collect()))
+        let winners = self.consult(Call::Judge(rule, verdict), view, is_heard, accept)?;
+        Ok((winners != NONE).then(|| Set::of_bits(winners as u64)))
     }
 
     fn open_options(&self, action: ChoiceId, seat: Seat, view: StateView) -> Result<Set<OptionId>> {
-        let mut open = Set::first(self.ruleset()[action].options.len());
+        if let Some(open) = self.compiled_answer(Call::When(action, seat, OptionId::at(0)), view)? {
+            return Ok(Set::of_bits(open as u64));
+        }
+        let mut open = Set::first(self.ruleset[action].options.len());
         for option in open.iter() {
-            if self.answer(Call::When(action, seat, option), view)?.0 == 0 {
+            let call = Call::When(action, seat, option);
+            if self
+                .run_luau(call, view.position, VariableAccess::Read(view.vars))?
+                .answer
+                == 0
+            {
                 open.remove(option);
             }
         }
         Ok(open)
     }
 
-    /// The memo is left out, since arguments are too many to recur.
     fn allows(&self, seat: Seat, draft: Draft, view: StateView) -> Result<bool> {
-        let explain = |error: Error| match draft.next_argument(self.ruleset()) {
+        let explain = |error: Error| match draft.next_argument(&self.ruleset) {
             Some(spec) if error.fault() == Fault::Script => error.noting(format!(
                 "it is asked with the arguments chosen so far, and `{}` is still to come",
                 spec.key
             )),
             _ => error,
         };
-        let (answer, _) = self
-            .run(&Call::WhenArguments(seat, draft), view, None)
+        let completed = self
+            .answer(Call::WhenArguments(seat, draft), view, false)
             .map_err(explain)?;
-        Ok(answer != 0)
+        Ok(completed.answer != 0)
     }
 
     fn allows_answer(&self, ask: Ask, option: OptionId, view: StateView) -> Result<bool> {
-        Ok(self.answer(Call::WhenAnswer(ask, option), view)?.0 != 0)
+        Ok(self
+            .answer(Call::WhenAnswer(ask, option), view, false)?
+            .answer
+            != 0)
     }
 
     fn argument_advice(
@@ -244,15 +426,46 @@ impl HouseRules for Vm {
         draft: Draft,
         view: StateView,
     ) -> Result<Option<ArgumentPlan>> {
-        self.hooks.argument_advice(seat, draft, view)
+        let call = Call::AdviseArguments(seat, draft);
+        match self.compiled_answer(call, view)? {
+            None => return self.in_luau(call, |hooks| hooks.argument_advice(seat, draft, view)),
+            Some(NONE) => return Ok(None),
+            Some(_) => {}
+        }
+        let mut plan = ArgumentPlan::default();
+        let specs = self.ruleset.arguments(draft.action);
+        for ((planned, output), spec) in plan.0.iter_mut().zip(Program::last_outputs()).zip(specs) {
+            *planned = (output != ABSENT).then(|| match self.ruleset.form(spec.choice) {
+                Form::Range(range) => planned_number(range, output),
+                _ => output as u32,
+            });
+        }
+        Ok(Some(plan))
     }
 
     fn log_line(&self, event: Event, view: StateView) -> Result<LogLine> {
-        self.hooks.log_line(event, view)
+        self.hooks()?.log_line(event, view)
     }
 
     fn advice(&self, ask: Ask, view: StateView) -> Result<Option<OptionId>> {
-        self.advised_option(Call::Advise(ask), view)
+        let call = Call::Advise(ask);
+        Ok(
+            match (
+                self.compiled_answer(call, view)?,
+                self.ruleset.form(ask.question.choice),
+                ask.span,
+            ) {
+                (Some(ABSENT), ..) => None,
+                (Some(number), Form::Range(range), Some(offered)) => {
+                    Some(advised_number(range, offered, number))
+                }
+                (Some(index), Form::Listed, _) => advised_option(index),
+                _ => advised_option(
+                    self.run_luau(call, view.position, VariableAccess::Read(view.vars))?
+                        .answer,
+                ),
+            },
+        )
     }
 
     fn action_advice(
@@ -261,6 +474,9 @@ impl HouseRules for Vm {
         seat: Seat,
         view: StateView,
     ) -> Result<Option<OptionId>> {
-        self.advised_option(Call::AdviseAction(action, seat), view)
+        Ok(advised_option(
+            self.answer(Call::AdviseAction(action, seat), view, false)?
+                .answer,
+        ))
     }
 }

@@ -57,11 +57,12 @@ impl StateView<'_> {
     ) -> Result<i64> {
         for rule in house.defining(modifier.hook()).iter() {
             listener.on_hook(rule, modifier.hook());
+            let is_heard = listener.hears_speech();
             let accept = |outbox: &mut Outbox| {
                 pass_on_speech(Some(rule), outbox, listener)?;
                 check_accounts(self.position)
             };
-            value = house.adjust(rule, modifier, value, self, accept)?;
+            value = house.adjust(rule, modifier, value, self, is_heard, accept)?;
         }
         Ok(value)
     }
@@ -77,8 +78,9 @@ impl StateView<'_> {
         for rule in house.defining(Hook::OnEnd).iter() {
             let verdict = Verdict::OnEnd(ending, winners);
             listener.on_hook(rule, verdict.hook());
+            let is_heard = listener.hears_speech();
             let accept = |outbox: &mut Outbox| pass_on_speech(Some(rule), outbox, listener);
-            if let Some(named) = house.judge(rule, verdict, self, accept)? {
+            if let Some(named) = house.judge(rule, verdict, self, is_heard, accept)? {
                 winners = named;
             }
         }
@@ -138,8 +140,11 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         let mut permitted = true;
         for rule in self.house.defining(permission.hook()).iter() {
             self.listener.on_hook(rule, permission.hook());
+            let is_heard = self.listener.hears_speech();
             let accept = |outbox: &mut Outbox| pass_on_speech(Some(rule), outbox, self.listener);
-            permitted &= self.house.permits(rule, permission, view, accept)?;
+            permitted &= self
+                .house
+                .permits(rule, permission, view, is_heard, accept)?;
         }
         Ok(permitted)
     }
@@ -235,9 +240,13 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         for rule in rules.iter() {
             later_rules.remove(rule);
             self.listener.on_hook(rule, reaction.hook());
-            let reacted =
-                self.house
-                    .react(rule, reaction, self.position, self.storage.vars_mut())?;
+            let reacted = self.house.react(
+                rule,
+                reaction,
+                self.position,
+                self.storage.vars_mut(),
+                self.listener.hears_speech(),
+            )?;
             if reacted.has_output || (may_veto && reacted.vetoes) {
                 return Ok(Some(Interruption {
                     rule,

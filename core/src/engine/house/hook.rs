@@ -27,11 +27,12 @@ macro_rules! hooks {
                 }
 
                 #[inline(always)]
-                pub fn arguments(self) -> Arguments {
-                    let mut all = Arguments::new();
-                    match self { $(Self::$hook($($name),*) => { $(all.push($name.into());)* })* }
-                    all
+                pub fn visit_arguments(self, mut visit: impl FnMut(Argument)) {
+                    match self { $(Self::$hook($($name),*) => { $(visit($name.into());)* })* }
                 }
+
+                #[allow(dead_code, reason = "not every kind of hook is asked about")]
+                pub const HOOKS: &[Hook] = &[$(Hook::$hook),*];
             }
         )*
     };
@@ -148,6 +149,14 @@ impl From<OwnFace> for Argument {
 }
 
 impl Hook {
+    pub fn is_modifier(self) -> bool {
+        Modifier::HOOKS.contains(&self)
+    }
+
+    pub fn is_reaction(self) -> bool {
+        Reaction::HOOKS.contains(&self)
+    }
+
     /// Whether it belongs to one of a rule's choices, actions or dice, rather than to the rule.
     pub fn is_own(self) -> bool {
         matches!(

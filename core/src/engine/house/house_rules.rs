@@ -29,6 +29,8 @@ pub(crate) struct Reacted {
 }
 
 /// A set of house rules. The defaults do nothing.
+///
+/// Where a hook is not heard, what it says may be left out of its output.
 pub(crate) trait HouseRules: Send + 'static {
     type Storage: Storage;
 
@@ -53,7 +55,20 @@ pub(crate) trait HouseRules: Send + 'static {
         }
     }
 
-    fn permits(&self, _: RuleId, _: Permission, _: StateView, _: impl Accept) -> Result<bool> {
+    /// Does `work`, and returns its result if no rule has read a secret or a hand of anyone but the
+    /// player to move. The result is then the same whatever those are.
+    fn without_peeking<T>(&self, _work: impl FnOnce() -> Result<T>) -> Option<Result<T>> {
+        None
+    }
+
+    fn permits(
+        &self,
+        _: RuleId,
+        _: Permission,
+        _: StateView,
+        _is_heard: bool,
+        _: impl Accept,
+    ) -> Result<bool> {
         Ok(true)
     }
 
@@ -63,13 +78,21 @@ pub(crate) trait HouseRules: Send + 'static {
         _: Modifier,
         value: i64,
         _: StateView,
+        _is_heard: bool,
         _: impl Accept,
     ) -> Result<i64> {
         Ok(value)
     }
 
     /// Runs a reacting hook, which may write the variables.
-    fn react(&self, _: RuleId, _: Reaction, _: &Position, _vars: &mut [i64]) -> Result<Reacted> {
+    fn react(
+        &self,
+        _: RuleId,
+        _: Reaction,
+        _: &Position,
+        _vars: &mut [i64],
+        _is_heard: bool,
+    ) -> Result<Reacted> {
         Ok(Reacted {
             vetoes: false,
             has_output: false,
@@ -87,6 +110,7 @@ pub(crate) trait HouseRules: Send + 'static {
         _: RuleId,
         _: Verdict,
         _: StateView,
+        _is_heard: bool,
         _: impl Accept,
     ) -> Result<Option<Set<Seat>>> {
         Ok(None)

@@ -4,10 +4,17 @@ use mlua::{Error, IntoLua, Lua, Result, Table, Value};
 
 use super::handles::{Handles, Ignored};
 use crate::internal::engine::{
-    ArgumentKind, ArgumentPlan, ArgumentSpec, ArgumentValue, Draft, Form, closing_option,
+    ArgumentKind, ArgumentPlan, ArgumentSpec, ArgumentValue, Draft, Form, Range, closing_option,
 };
 use crate::internal::lua::values::{self, must_be, no_such};
 use crate::internal::nouns::{ChoiceId, Id, OptionId};
+
+/// The option that an advised number stands for. It is rounded down to one of the range.
+pub fn planned_number(range: Range, number: i64) -> u32 {
+    range
+        .span(range.min, number)
+        .map_or(0, |span| span.last.index() as u32)
+}
 
 impl Handles {
     /// The arguments that `draft` has so far. `listed` gives an option as its rule wrote it.
@@ -81,13 +88,11 @@ impl Handles {
         Ok(plan)
     }
 
-    /// A number is rounded down to one of its range.
     fn planned_value(&self, spec: &ArgumentSpec, value: &Value) -> Result<u32> {
         let what = format!("`{}`", spec.key);
         if let Form::Range(range) = self.ruleset.form(spec.choice) {
             let number = values::number(value).ok_or_else(|| must_be(&what, "a number", value))?;
-            let up_to_number = range.span(range.min, number.floor() as i64);
-            return Ok(up_to_number.map_or(0, |span| span.last.index() as u32));
+            return Ok(planned_number(range, number.floor() as i64));
         }
         let ArgumentKind::Objects { .. } = spec.kind else {
             return Ok(self.option(spec.choice, value)?.index() as u32);

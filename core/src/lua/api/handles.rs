@@ -7,6 +7,7 @@ use derive_more::Deref;
 use mlua::{Function, Lua, LuaString, Result, Table, Value};
 use rustc_hash::FxHashMap;
 
+use super::own_names::OwnNames;
 use crate::internal::engine::Ruleset;
 use crate::internal::lua::runtime::raw::{self, Fields};
 use crate::internal::lua::runtime::{fact::Fact, host::Host};
@@ -76,6 +77,13 @@ impl Handles {
     pub fn read(&self, fact: Fact) -> Result<i64> {
         let value = self.host.context().read(&self.ruleset, fact);
         value.ok_or_else(|| mlua::Error::runtime("there is no game yet"))
+    }
+
+    pub fn own_names(&self) -> OwnNames<'_> {
+        OwnNames {
+            ruleset: &self.ruleset,
+            rule: self.rule,
+        }
     }
 
     pub fn game(&self) -> &Table {

@@ -13,6 +13,9 @@ use crate::internal::lua::values::{self, position, rounded, string, sum};
 use crate::internal::nouns::{Id, ObjectId, Party, Seat, Square};
 use crate::internal::words::Word;
 
+/// The most turns that one call of `skip` names.
+pub const MAX_SKIPS: i64 = 1_000_000;
+
 impl Handles {
     pub(super) fn add_methods(self: &Arc<Self>, lua: &Lua) -> Result<()> {
         self.add(lua, Shape::Game, |handles| &handles.game, Self::game_method)?;
@@ -192,7 +195,7 @@ impl Handles {
                 Edition::destination(&edition.board, &string(first, "the id")?)
                     .map_err(Error::runtime)?,
             ),
-            PlayerMethod::Draw => self.draw(seat, first)?,
+            PlayerMethod::Draw => self.own_names().draw(seat, &string(first, "the deck")?)?,
             PlayerMethod::Discard => Effect::Discard(seat, self.card_of(seat, first)?),
             PlayerMethod::Give => Effect::Give(
                 seat,
@@ -201,7 +204,7 @@ impl Handles {
             ),
             PlayerMethod::Skip => Effect::Skip(
                 seat,
-                rounded(first, "the number of turns", 0..=1_000_000)? as u32,
+                rounded(first, "the number of turns", 0..=MAX_SKIPS)? as u32,
             ),
             PlayerMethod::ExtraTurn => Effect::ExtraTurn(seat),
             PlayerMethod::Take => Effect::Take(seat, self.object_of(first, "what is taken")?),

@@ -3,41 +3,16 @@
 use mlua::{Error, Result, Value};
 
 use super::handles::Handles;
-use crate::internal::engine::{Ask, Effect, Form, MAX_NUMBER, Question};
+use super::own_names::die_word;
+use crate::internal::engine::{Ask, Effect, Form, MAX_NUMBER, Question, Ruleset};
 use crate::internal::lua::values::{must_be, number, string, sum};
-use crate::internal::nouns::{ChoiceId, DieId, Id, RuleId, Seat, Set, numbered};
+use crate::internal::nouns::{DieId, Seat, Set};
 use crate::internal::suggest::Unknown;
 
 impl Handles {
-    /// The one of `all` that has this name, among the rule's own.
-    fn own<'a, I: Id>(
-        &self,
-        name: &Value,
-        what: &str,
-        all: impl Iterator<Item = (I, &'a String, RuleId)> + Clone,
-    ) -> Result<I> {
-        let name = name
-            .as_string()
-            .ok_or_else(|| must_be(&format!("the {what}"), "a string", name))?
-            .to_string_lossy();
-        let own = all.filter(|&(.., rule)| self.rule.is_none_or(|own| own == rule));
-        let found = own
-            .clone()
-            .find(|&(_, known, _)| *known == name)
-            .map(|(id, ..)| id);
-        found.ok_or_else(|| {
-            Error::runtime(Unknown::new(what, &name, own.map(|(_, known, _)| known)))
-        })
-    }
-
     pub(super) fn die(&self, name: &Value, is_secret: bool) -> Result<DieId> {
-        let dice = numbered(&self.ruleset.dice)
-            .filter(|&(id, _)| self.ruleset.secret(id).is_some() == is_secret);
-        self.own(
-            name,
-            if is_secret { "secret" } else { "die" },
-            dice.map(|(id, die)| (id, &die.name, die.rule)),
-        )
+        let name = string(name, &format!("the {}", die_word(is_secret)))?;
+        self.own_names().die(&name, is_secret)
     }
 
     /// `player:ask`, which names a choice, or else an action whose arguments are to be asked.
@@ -46,13 +21,7 @@ impl Handles {
             Ok(ask) => return Ok(Effect::Ask(ask)),
             Err(error) => error,
         };
-        let ruleset = &self.ruleset;
-        let actions = numbered(&ruleset.choices).filter(|&(id, _)| ruleset.takes_arguments(id));
-        match self.own(
-            name,
-            "action",
-            actions.map(|(id, action)| (id, &action.name, action.rule)),
-        ) {
+        match string(name, "").and_then(|name| self.own_names().action(&name)) {
             Ok(action) if details.is_nil() => Ok(Effect::AskToUse(seat, action)),
             Ok(_) => Err(Error::runtime(
                 "an action is asked by its name alone; its `when` narrows the arguments",
@@ -64,25 +33,9 @@ impl Handles {
     /// A question to one player, or with none to all.
     pub(super) fn ask(&self, seat: Option<Seat>, name: &Value, details: &Value) -> Result<Ask> {
         let ruleset = &self.ruleset;
-        let choices = numbered(&ruleset.choices)
-            .filter(|&(id, _)| matches!(ruleset.form(id), Form::Listed | Form::Range(_)))
-            .filter(|&(id, _)| ruleset.argument(id).is_none());
-        let choice: ChoiceId = self.own(
-            name,
-            "choice",
-            choices.map(|(id, choice)| (id, &choice.name, choice.rule)),
-        )?;
-        let (hook, takes) = if seat.is_some() {
-            ("on_answer", ruleset.askable)
-        } else {
-            ("on_answers", ruleset.sealable)
-        };
-        if !takes.contains(choice) {
-            return Err(Error::runtime(format!(
-                "the choice `{}` needs an `{hook}` for this",
-                ruleset[choice].name
-            )));
-        }
+        let choice = self
+            .own_names()
+            .choice(&string(name, "the choice")?, seat.is_none())?;
         let seat = seat.unwrap_or_default();
         let options = Set::first(ruleset[choice].options.len());
         let mut question = Question {
@@ -141,26 +94,30 @@ impl Handles {
                 .ok_or_else(|| must_be("what follows the choice", "a table", details))?
                 .for_each(read)?;
         }
-        let Some(range) = range else {
-            if question.options.is_empty() {
-                return Err(Error::runtime("`ask` must offer at least one option"));
-            }
-            return Ok(Ask {
-                question,
-                span: None,
-            });
-        };
-        let [min, max] = ends;
-        let Some(span) = range.span(min, max) else {
-            let name = &ruleset[choice].name;
-            return Err(Error::runtime(format!(
-                "no number of `{name}` lies from {min} to {max}"
-            )));
-        };
-        question.options = span.rungs();
-        Ok(Ask {
-            question,
-            span: Some(span),
-        })
+        complete_ask(ruleset, question, ends[0], ends[1])
     }
+}
+
+/// The question in full. Of a range, it offers the numbers from `min` to `max`.
+pub fn complete_ask(ruleset: &Ruleset, mut question: Question, min: i64, max: i64) -> Result<Ask> {
+    let Form::Range(range) = ruleset.form(question.choice) else {
+        if question.options.is_empty() {
+            return Err(Error::runtime("`ask` must offer at least one option"));
+        }
+        return Ok(Ask {
+            question,
+            span: None,
+        });
+    };
+    let Some(span) = range.span(min, max) else {
+        let name = &ruleset[question.choice].name;
+        return Err(Error::runtime(format!(
+            "no number of `{name}` lies from {min} to {max}"
+        )));
+    };
+    question.options = span.rungs();
+    Ok(Ask {
+        question,
+        span: Some(span),
+    })
 }

@@ -25,20 +25,20 @@ const MAX_DEPTH: usize = 2;
 /// What can fill a text's blanks, beside the values in its own table.
 pub struct Blanks<'a> {
     /// With none, as when a script loads, a blank cannot be a player, an object or a square.
-    pub handles: Option<&'a Handles>,
+    pub things: Option<&'a dyn ThingNames>,
     /// The blanks that the text need not give a value for.
     pub given: Vec<(String, Text)>,
 }
 
 /// A string stands as it is, braces and all.
-pub fn text(value: &Value, what: &str, handles: Option<&Handles>) -> Result<Text> {
+pub fn text(value: &Value, what: &str, things: Option<&dyn ThingNames>) -> Result<Text> {
     match words(value) {
         Some(words) => Ok(words.into()),
         None => template(
             value,
             what,
             &Blanks {
-                handles,
+                things,
                 given: Vec::new(),
             },
         ),
@@ -80,17 +80,24 @@ fn words(value: &Value) -> Option<String> {
     Some(shortened(&text, MAX_LINE))
 }
 
-/// A player, an object or a square by its name.
-fn thing(value: &Value, handles: &Handles) -> Option<Text> {
-    if let Some(seat) = handles.players.find(value) {
-        return Some(Piece::Player(seat).into());
+/// Knows the values that stand for the game's things.
+pub trait ThingNames {
+    /// A player, an object or a square by its name.
+    fn name_of(&self, value: &Value) -> Option<Text>;
+}
+
+impl ThingNames for Handles {
+    fn name_of(&self, value: &Value) -> Option<Text> {
+        if let Some(seat) = self.players.find(value) {
+            return Some(Piece::Player(seat).into());
+        }
+        let edition = &self.ruleset.edition;
+        let square = match self.objects.find::<ObjectId>(value) {
+            Some(object) => edition[object].square,
+            None => self.squares.find::<Square>(value)?,
+        };
+        Some(Text::from(&edition[square].name))
     }
-    let edition = &handles.ruleset.edition;
-    let square = match handles.objects.find::<ObjectId>(value) {
-        Some(object) => edition[object].square,
-        None => handles.squares.find::<Square>(value)?,
-    };
-    Some(Text::from(&edition[square].name))
 }
 
 impl Blanks<'_> {
@@ -163,7 +170,7 @@ impl Blanks<'_> {
         if let Some(words) = words(value) {
             return Ok(shortened(&words, MAX_BLANK).into());
         }
-        if let Some(text) = self.handles.and_then(|handles| thing(value, handles)) {
+        if let Some(text) = self.things.and_then(|things| things.name_of(value)) {
             return Ok(text);
         }
         if depth < MAX_DEPTH

@@ -8,10 +8,8 @@ use full_moon::node::Node;
 use full_moon::tokenizer::{TokenReference, TokenType};
 use full_moon::visitors::Visitor;
 
-use super::comparisons::marks;
 use super::compile::SyntaxError;
 use super::tokens::without_unparsed_syntax;
-use crate::internal::lua::runtime::raw::names_a_mark;
 
 #[derive(Debug, Default)]
 pub struct Analysis {
@@ -51,14 +49,6 @@ impl Analysis {
     }
 }
 
-pub struct Rewritten {
-    /// With each `for … in X` turned into `for … in __each(X)`: Luau can loop over a bare table, in
-    /// an order that depends on addresses, and no library function sees it.
-    pub guarded: String,
-    /// With [`marks`] as well.
-    pub marked: String,
-}
-
 /// The library's function that every `for … in` goes through.
 pub const LOOP_GUARD: &str = "__each";
 
@@ -78,7 +68,10 @@ pub fn loop_guard_name(source: &str) -> String {
 }
 
 /// Luau must have compiled `source` already.
-pub fn analyse(source: &str) -> Result<(Rewritten, Analysis), SyntaxError> {
+///
+/// It also returns the source with each `for … in X` turned into `for … in __each(X)`: Luau can loop
+/// over a bare table, in an order that depends on addresses, and no library function sees it.
+pub fn analyse(source: &str) -> Result<(String, Analysis), SyntaxError> {
     let (tree, pads) = parse(source)?;
     let mut reader = Analyser {
         loop_guard: loop_guard_name(source),
@@ -90,22 +83,15 @@ pub fn analyse(source: &str) -> Result<(Rewritten, Analysis), SyntaxError> {
     tokens.sort_by_key(|token| token.token().start_position().bytes());
     let words: Vec<String> = tokens.into_iter().map(word).collect();
     reader.analysis.checksum = crc32fast::hash(words.join(" ").as_bytes());
-    reader.insertions.sort_by_key(|&(at, ..)| at);
-    let [guarded, marked] = [false, !names_a_mark(source)].map(|with_marks| {
-        let mut guarded = String::new();
-        let mut copied = 0;
-        for (at, insertion, _) in reader
-            .insertions
-            .iter()
-            .filter(|(.., is_mark)| with_marks || !is_mark)
-        {
-            let at = at - SKIP.len() * pads.partition_point(|pad| pad < at);
-            guarded.extend([&source[copied..at], insertion]);
-            copied = at;
-        }
-        guarded + &source[copied..]
-    });
-    Ok((Rewritten { guarded, marked }, reader.analysis))
+    reader.insertions.sort_by_key(|&(at, _)| at);
+    let mut guarded = String::new();
+    let mut copied = 0;
+    for (at, insertion) in &reader.insertions {
+        let at = at - SKIP.len() * pads.partition_point(|pad| pad < at);
+        guarded.extend([&source[copied..at], insertion]);
+        copied = at;
+    }
+    Ok((guarded + &source[copied..], reader.analysis))
 }
 
 /// The tree, and the places at which [`pad_skips`] had to pad the text.
@@ -147,8 +133,8 @@ struct Analyser {
     analysis: Analysis,
     scopes: Vec<Vec<String>>,
     loop_guard: String,
-    /// What goes where in the source, and whether it is one of the [`marks`].
-    insertions: Vec<(usize, String, bool)>,
+    /// What goes where in the source.
+    insertions: Vec<(usize, String)>,
 }
 
 fn line_of(node: &impl Node) -> usize {
@@ -221,7 +207,6 @@ impl Visitor for Analyser {
         self.insertions.push((
             repeat.in_token().token().end_position().bytes(),
             format!(" {}(", self.loop_guard),
-            false,
         ));
     }
 
@@ -229,7 +214,6 @@ impl Visitor for Analyser {
         self.insertions.push((
             repeat.do_token().token().start_position().bytes(),
             ") ".into(),
-            false,
         ));
         self.scopes.pop();
     }
@@ -242,15 +226,6 @@ impl Visitor for Analyser {
 
     fn visit_local_function(&mut self, local: &ast::LocalFunction) {
         self.declare([local.name()]);
-    }
-
-    fn visit_expression(&mut self, expression: &ast::Expression) {
-        self.insertions.extend(
-            marks(expression)
-                .into_iter()
-                .flatten()
-                .map(|(at, mark)| (at, mark, true)),
-        );
     }
 
     fn visit_function_declaration(&mut self, declaration: &ast::FunctionDeclaration) {

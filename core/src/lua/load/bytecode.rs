@@ -1,139 +1,129 @@
-//! Reading Luau's bytecode, to learn which outer variables each function assigns.
-//!
-//! The text cannot tell that. A directive such as `--!native` makes Luau inline functions, and a
-//! function then assigns variables that its own text never names.
+//! Reading Luau's bytecode, for the check against state and for the compiler.
 //!
 //! The format is that of `Bytecode.h` and `lvmload.cpp` in Luau's source. No library reads it.
-
-use std::collections::BTreeMap;
 
 /// The versions that the pinned Luau writes. Any other is refused, so an upgrade cannot go unseen.
 const BYTECODE_VERSION: u8 = 9;
 const TYPES_VERSION: u8 = 3;
 
-const SETUPVAL: u8 = 10;
-const NEWCLOSURE: u8 = 19;
-const DUPCLOSURE: u8 = 64;
-const CAPTURE: u8 = 70;
-/// The kind of `CAPTURE` that hands one of a function's own upvalues to a closure that it makes.
-const CAPTURE_UPVALUE: u8 = 2;
-/// The opcodes that are followed by a word of data.
-const TWO_WORD_OPCODES: [u8; 26] = [
-    7, 8, 12, 15, 16, 20, 27, 28, 29, 30, 31, 32, 53, 55, 58, 60, 66, 74, 75, 77, 78, 79, 80, 83,
-    84, 85,
-];
-
-/// For each function of a chunk, by its index there: the upvalues that it may assign.
-#[derive(Debug)]
-pub struct Assignments(Vec<AssignedUpvalues>);
-
-/// By an upvalue's index: a line that assigns it. That line may be in a closure which the function
-/// makes.
-type AssignedUpvalues = BTreeMap<u8, usize>;
-
-impl Assignments {
-    /// Returns `None` if the bytecode is not in the format that this module knows.
-    pub fn read(bytecode: &[u8]) -> Option<Self> {
-        let mut bytes = ByteReader(bytecode);
-        if bytes.take(2)? != [BYTECODE_VERSION, TYPES_VERSION] {
-            return None;
-        }
-        let strings = bytes.varint()?;
-        for _ in 0..strings {
-            bytes.counted_bytes()?;
-        }
-        // The names of userdata types end at a zero.
-        while bytes.byte()? != 0 {
-            bytes.varint()?;
-        }
-
-        // A function comes after all the functions within it.
-        let mut functions = Vec::new();
-        for _ in 0..bytes.varint()? {
-            let prototype = Prototype::read(&mut bytes)?;
-            functions.push(prototype.assigned_upvalues(&functions)?);
-        }
-        let _main_function = bytes.varint()?;
-        bytes.0.is_empty().then_some(Self(functions))
+/// Luau's opcodes, by its own names. Those that it never writes for a script are left out.
+pub mod opcode {
+    macro_rules! opcodes {
+        ($($name:ident $number:literal)*) => { $(pub const $name: u8 = $number;)* };
     }
 
-    /// A line on which `function` assigns `upvalue`, if it does. Both count from 0.
-    pub fn line(&self, function: usize, upvalue: u8) -> Option<usize> {
-        self.0[function].get(&upvalue).copied()
+    opcodes! {
+        NOP 0 LOADNIL 2 LOADB 3 LOADN 4 LOADK 5 MOVE 6 GETGLOBAL 7 SETGLOBAL 8 GETUPVAL 9
+        SETUPVAL 10 CLOSEUPVALS 11 GETIMPORT 12 GETTABLE 13 SETTABLE 14 GETTABLEKS 15 SETTABLEKS 16
+        GETTABLEN 17 SETTABLEN 18 NEWCLOSURE 19 NAMECALL 20 CALL 21 RETURN 22 JUMP 23 JUMPBACK 24
+        JUMPIF 25 JUMPIFNOT 26 JUMPIFEQ 27 JUMPIFLE 28 JUMPIFLT 29 JUMPIFNOTEQ 30 JUMPIFNOTLE 31
+        JUMPIFNOTLT 32 ADD 33 POW 38 ADDK 39 POWK 44 AND 45 OR 46 ANDK 47 ORK 48 CONCAT 49 NOT 50
+        MINUS 51 LENGTH 52 NEWTABLE 53 DUPTABLE 54 SETLIST 55 FORNPREP 56 FORNLOOP 57 FORGLOOP 58
+        FORGPREP_INEXT 59 FASTCALL3 60 FORGPREP_NEXT 61 GETVARARGS 63 DUPCLOSURE 64 PREPVARARGS 65
+        LOADKX 66 FASTCALL 68 CAPTURE 70 SUBRK 71 DIVRK 72 FASTCALL1 73 FASTCALL2 74 FASTCALL2K 75
+        FORGPREP 76 JUMPXEQKNIL 77 JUMPXEQKB 78 JUMPXEQKN 79 JUMPXEQKS 80 IDIV 81 IDIVK 82
+    }
+
+    /// The kinds of `CAPTURE`: a local's value, the local itself, or an upvalue of the maker.
+    pub const CAPTURE_VALUE: u8 = 0;
+    pub const CAPTURE_LOCAL: u8 = 1;
+    pub const CAPTURE_UPVALUE: u8 = 2;
+
+    /// How many words an instruction takes. Some are followed by a word of data.
+    pub fn width(opcode: u8) -> usize {
+        const TWO_WORDS: [u8; 26] = [
+            7, 8, 12, 15, 16, 20, 27, 28, 29, 30, 31, 32, 53, 55, 58, 60, 66, 74, 75, 77, 78, 79,
+            80, 83, 84, 85,
+        ];
+        if TWO_WORDS.contains(&opcode) { 2 } else { 1 }
     }
 }
 
 /// A compiled function, of which closures are made.
-struct Prototype<'a> {
+pub struct Prototype<'a> {
+    pub name: &'a [u8],
+    pub registers: u8,
+    pub parameters: u8,
+    pub is_variadic: bool,
     /// In each word, the first byte is the opcode and the others are its operands.
-    code: &'a [[u8; 4]],
+    pub code: &'a [[u8; 4]],
     /// The line of each word.
-    lines: Vec<usize>,
+    pub lines: Vec<usize>,
+    pub line_defined: usize,
     /// The functions that `NEWCLOSURE` can name.
     children: Vec<usize>,
-    /// For each constant: the function, if it is one. `DUPCLOSURE` names these.
-    constants: Vec<Option<usize>>,
+    pub constants: Vec<PooledConstant<'a>>,
+}
+
+pub enum PooledConstant<'a> {
+    Nil,
+    Boolean(bool),
+    Number(f64),
+    Text(&'a [u8]),
+    /// A table's keys, each with its value if that is a constant too. Both are indices of constants.
+    Template(Vec<(usize, Option<usize>)>),
+    Function(usize),
+    Other,
+}
+
+/// The functions of a chunk, each after all the functions within it. Returns `None` if the bytecode
+/// is not in the format that this module knows.
+pub fn prototypes(bytecode: &[u8]) -> Option<Vec<Prototype<'_>>> {
+    let mut bytes = ByteReader(bytecode);
+    if bytes.take(2)? != [BYTECODE_VERSION, TYPES_VERSION] {
+        return None;
+    }
+    // Strings are numbered from 1, and 0 stands for none.
+    let mut strings = bytes.list(ByteReader::counted_bytes)?;
+    strings.insert(0, b"");
+    // The names of userdata types end at a zero.
+    while bytes.byte()? != 0 {
+        bytes.varint()?;
+    }
+    let functions = bytes.list(|bytes| Prototype::read(bytes, &strings))?;
+    let _main_function = bytes.varint()?;
+    bytes.0.is_empty().then_some(functions)
 }
 
 impl<'a> Prototype<'a> {
-    fn read(bytes: &mut ByteReader<'a>) -> Option<Self> {
-        let _sizes_and_flags = bytes.take(5)?;
+    fn read(bytes: &mut ByteReader<'a>, strings: &[&'a [u8]]) -> Option<Self> {
+        let &[registers, parameters, _upvalues, is_variadic, _flags] = bytes.take(5)? else {
+            return None;
+        };
         let _types = bytes.counted_bytes()?;
         let words = bytes.varint()?;
         let (code, _) = bytes.take(4 * words)?.as_chunks();
-        let constants = bytes.list(read_constant)?;
+        let constants = bytes.list(|bytes| read_constant(bytes, strings))?;
         let children = bytes.list(ByteReader::varint)?;
-        let _line_defined = bytes.varint()?;
-        let _name = bytes.varint()?;
+        let line_defined = bytes.varint()?;
+        let name = strings.get(bytes.varint()?)?;
         let lines = read_lines(bytes, words)?;
         skip_variable_names(bytes)?;
         Some(Self {
+            name,
+            registers,
+            parameters,
+            is_variadic: is_variadic != 0,
             code,
             lines,
+            line_defined,
             children,
             constants,
         })
     }
 
-    /// `earlier` holds the results for the functions before this one.
-    fn assigned_upvalues(&self, earlier: &[AssignedUpvalues]) -> Option<AssignedUpvalues> {
-        let mut assigned = AssignedUpvalues::new();
-        let mut at = 0;
-        while let Some(&[opcode, _, b, c]) = self.code.get(at) {
-            if opcode == SETUPVAL {
-                assigned.entry(b).or_insert(self.lines[at]);
-            }
-            let index = usize::from(u16::from_le_bytes([b, c]));
-            let closure = match opcode {
-                NEWCLOSURE => Some(*self.children.get(index)?),
-                DUPCLOSURE => Some((*self.constants.get(index)?)?),
-                _ => None,
-            };
-            if let Some(closure) = closure {
-                // One `CAPTURE` follows for each of the closure's upvalues, in order.
-                for (&upvalue, &line) in earlier.get(closure)? {
-                    match *self.code.get(at + 1 + usize::from(upvalue))? {
-                        [CAPTURE, CAPTURE_UPVALUE, own, _] => {
-                            _ = assigned.entry(own).or_insert(line)
-                        }
-                        // A local variable of this function is new in each call.
-                        [CAPTURE, ..] => {}
-                        _ => return None,
-                    }
-                }
-            }
-            at += if TWO_WORD_OPCODES.contains(&opcode) {
-                2
-            } else {
-                1
-            };
+    /// The function of which this instruction makes a closure, if it makes one.
+    pub fn closure_made_by(&self, [opcode, _, b, c]: [u8; 4]) -> Option<usize> {
+        let index = usize::from(u16::from_le_bytes([b, c]));
+        match (opcode, self.constants.get(index)) {
+            (opcode::NEWCLOSURE, _) => self.children.get(index).copied(),
+            (opcode::DUPCLOSURE, Some(&PooledConstant::Function(function))) => Some(function),
+            _ => None,
         }
-        Some(assigned)
     }
 }
 
-/// The inner option holds the function, if the constant is one.
-fn read_constant(bytes: &mut ByteReader) -> Option<Option<usize>> {
+fn read_constant<'a>(bytes: &mut ByteReader, strings: &[&'a [u8]]) -> Option<PooledConstant<'a>> {
     const NIL: u8 = 0;
     const BOOLEAN: u8 = 1;
     const NUMBER: u8 = 2;
@@ -144,20 +134,27 @@ fn read_constant(bytes: &mut ByteReader) -> Option<Option<usize>> {
     const VECTOR: u8 = 7;
     const FILLED_TABLE: u8 = 8;
     const INTEGER: u8 = 9;
-    match bytes.byte()? {
-        CLOSURE => return bytes.varint().map(Some),
-        NIL => {}
-        BOOLEAN => _ = bytes.take(1)?,
-        NUMBER => _ = bytes.take(8)?,
-        STRING => _ = bytes.varint()?,
-        IMPORT => _ = bytes.take(4)?,
-        TABLE => _ = bytes.list(ByteReader::varint)?,
-        VECTOR => _ = bytes.take(16)?,
-        FILLED_TABLE => _ = bytes.list(|entry| entry.varint().and(entry.take(4)))?,
-        INTEGER => _ = bytes.take(1).and(bytes.varint())?,
+    let filled_entry = |bytes: &mut ByteReader| {
+        let key = bytes.varint()?;
+        let value = i32::from_le_bytes(bytes.take(4)?.try_into().ok()?);
+        Some((key, usize::try_from(value).ok()))
+    };
+    Some(match bytes.byte()? {
+        NIL => PooledConstant::Nil,
+        BOOLEAN => PooledConstant::Boolean(bytes.byte()? != 0),
+        NUMBER => PooledConstant::Number(f64::from_le_bytes(bytes.take(8)?.try_into().ok()?)),
+        STRING => PooledConstant::Text(strings.get(bytes.varint()?)?),
+        TABLE => PooledConstant::Template(bytes.list(|key| Some((key.varint()?, None)))?),
+        FILLED_TABLE => PooledConstant::Template(bytes.list(filled_entry)?),
+        CLOSURE => PooledConstant::Function(bytes.varint()?),
+        IMPORT => bytes.take(4).map(|_| PooledConstant::Other)?,
+        VECTOR => bytes.take(16).map(|_| PooledConstant::Other)?,
+        INTEGER => bytes
+            .take(1)
+            .and(bytes.varint())
+            .map(|_| PooledConstant::Other)?,
         _ => return None,
-    }
-    Some(None)
+    })
 }
 
 /// The code is cut into spans of equal length. A word's line is its span's base plus its own

@@ -107,7 +107,7 @@ fn entries(table: &Table) -> mlua::Result<Vec<(Value, Value)>> {
 ///
 /// mlua's `FunctionInfo` leaves it out, and a line number cannot tell two functions apart.
 #[allow(unsafe_code)]
-fn index_in_chunk(lua: &Lua, function: &Function) -> mlua::Result<usize> {
+pub fn index_in_chunk(lua: &Lua, function: &Function) -> mlua::Result<usize> {
     let mut index = -1;
     // SAFETY: the stack holds just `function`, which level -1 names. `lua_Debug` is plain data, so
     // zeros are a valid value of it.
@@ -127,7 +127,7 @@ fn index_in_chunk(lua: &Lua, function: &Function) -> mlua::Result<usize> {
 /// Neither mlua nor Luau's `debug` library can read them. The safe way to keep state out of them is
 /// to load the script again for every call, which takes some 40 times as long as the call itself.
 #[allow(unsafe_code)]
-fn upvalues(lua: &Lua, function: &Function) -> mlua::Result<Vec<(String, Value)>> {
+pub fn upvalues(lua: &Lua, function: &Function) -> mlua::Result<Vec<(String, Value)>> {
     let mut found = Vec::new();
     for index in 1..=c_int::from(u8::MAX) {
         let mut name = None;

@@ -2,8 +2,8 @@
 
 pub mod actions;
 pub mod analysis;
+pub mod assignments;
 pub mod bytecode;
-mod comparisons;
 pub mod compile;
 mod decks;
 pub mod declare;

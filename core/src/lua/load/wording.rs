@@ -99,7 +99,7 @@ fn with_blanks(entry: &Entry, blanks: &[&str]) -> Result<Text> {
         .iter()
         .map(|&name| (name.to_owned(), format!("{{{name}}}").into()));
     let blanks = Blanks {
-        handles: None,
+        things: None,
         given: given.collect(),
     };
     entry.read(|value, what| template(value, what, &blanks))

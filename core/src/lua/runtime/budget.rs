@@ -12,6 +12,7 @@ use crate::internal::parallel::lock;
 /// Calls, returns and turns of a loop. This limit is the same on every machine.
 const MAX_STEPS: u32 = 1_000_000;
 const STEPS_PER_CHECK: u32 = 4;
+const STEPS_PER_POLL: u32 = 256;
 /// The backstop for few but heavy steps, such as joining huge strings.
 const MAX_TIME_MS: u64 = 1000;
 /// A pause between two readings of the clock counts as at most this, so that a script does not time
@@ -41,6 +42,7 @@ impl Abort {
 #[derive(Default)]
 pub struct CallBudget {
     steps: AtomicU32,
+    limit: AtomicU32,
     calls: AtomicU32,
     /// When the clock was last looked at, and the time that counts so far, both in its ticks.
     looked: AtomicU64,
@@ -57,12 +59,22 @@ fn count(counter: &AtomicU32) -> u32 {
 impl CallBudget {
     /// Begins a call.
     pub fn renew(&self) -> crate::Result<()> {
+        self.limit.store(MAX_STEPS, Relaxed);
         self.steps.store(0, Relaxed);
         if count(&self.calls).is_multiple_of(256) {
             interrupt::poll()
         } else {
             Ok(())
         }
+    }
+
+    /// Begins a call that may take only a few steps, and is never interrupted.
+    pub fn renew_briefly(&self, steps: u32) {
+        // No step that is left is one at which `check` looks for Ctrl-C.
+        debug_assert!(steps < STEPS_PER_POLL);
+        self.limit.store(steps, Relaxed);
+        self.steps.store(0, Relaxed);
+        self.take_abort();
     }
 
     /// Whether the call may go on.
@@ -91,13 +103,13 @@ impl CallBudget {
         };
         self.looked.store(now, Relaxed);
         self.spent.store(spent, Relaxed);
-        if steps > MAX_STEPS {
+        if steps > self.limit.load(Relaxed) {
             return Err(Abort::Steps);
         }
         if spent >= Duration::from_millis(MAX_TIME_MS).as_ticks() {
             return Err(Abort::Time);
         }
-        if steps.is_multiple_of(256) && interrupt::poll().is_err() {
+        if steps.is_multiple_of(STEPS_PER_POLL) && interrupt::poll().is_err() {
             return Err(Abort::Interrupted);
         }
         Ok(())

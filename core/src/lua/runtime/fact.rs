@@ -2,9 +2,8 @@
 
 use crate::internal::engine::{CardPlace, Ruleset, StateView};
 use crate::internal::nouns::{CardId, DieId, Id, ObjectId, RuleDeckId, Seat};
-use crate::internal::words::words;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Fact {
     Round,
     Current,
@@ -33,15 +32,6 @@ pub enum Fact {
     HandSize(RuleDeckId, Seat),
     /// How many copies of an edition's card a player keeps.
     Keeps(CardId, Seat),
-    /// Below, at or above a number: -1, 0 or 1.
-    RoundAgainst(i32),
-    CashAgainst(Seat, i32),
-    WorthAgainst(Seat, i32),
-}
-
-words! {
-    /// The fields whose comparisons are facts of their own.
-    pub enum SumField { Cash "cash", Worth "worth", Round "round" }
 }
 
 /// What a fact's number is to a script.
@@ -98,11 +88,6 @@ impl Fact {
             }
             Self::HandSize(deck, seat) => ruleset[deck].size_of(vars, CardPlace::Hand(seat)) as i64,
             Self::Keeps(card, seat) => position.copies_kept(edition, seat, card) as i64,
-            Self::RoundAgainst(number) => i64::from(position.round()).cmp(&number.into()) as i64,
-            Self::CashAgainst(seat, number) => position.cash(seat).0.cmp(&number.into()) as i64,
-            Self::WorthAgainst(seat, number) => {
-                position.plain_worth(edition, seat).0.cmp(&number.into()) as i64
-            }
         }
     }
 
@@ -111,25 +96,6 @@ impl Fact {
             self,
             Self::Secret(..) | Self::KnownSecret(..) | Self::Holds(..) | Self::KnownToHold(..)
         ) && value == NIL
-    }
-
-    pub fn sum_field(self) -> Option<SumField> {
-        match self {
-            Self::Round => Some(SumField::Round),
-            Self::Cash(_) => Some(SumField::Cash),
-            Self::Worth(_) => Some(SumField::Worth),
-            _ => None,
-        }
-    }
-
-    /// The fact of how this one compares with `number`, if there is such a fact.
-    pub fn against(self, number: i32) -> Option<Self> {
-        match self {
-            Self::Round => Some(Self::RoundAgainst(number)),
-            Self::Cash(seat) => Some(Self::CashAgainst(seat, number)),
-            Self::Worth(seat) => Some(Self::WorthAgainst(seat, number)),
-            _ => None,
-        }
     }
 
     pub fn meaning(self, value: i64) -> Meaning {

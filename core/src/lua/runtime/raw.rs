@@ -1,5 +1,4 @@
-//! The callbacks that nearly every line of a script sets off: counting a step, reading a field, and
-//! comparing one.
+//! The callbacks that nearly every line of a script sets off: counting a step, and reading a field.
 //!
 //! They use Luau's own interface, because mlua's takes several locks and makes a reference for each
 //! argument, which leads the profile of a rule that reads many fields. Whatever can fail is left to
@@ -13,12 +12,11 @@ use mlua::ffi::{self, lua_State, lua_upvalueindex};
 use mlua::{Error, Function, LightUserData, Lua, Result, Table, Value};
 
 use super::blame::running_at;
-use super::fact::{Fact, Meaning, SumField};
+use super::fact::{Fact, Meaning};
 use super::host::Host;
 use crate::internal::engine::Ruleset;
 use crate::internal::lua::values::Names;
 use crate::internal::nouns::ones;
-use crate::internal::words::Word;
 
 /// mlua's interrupt, which is the same function in every VM.
 static RAISE: OnceLock<Option<unsafe extern "C-unwind" fn(*mut lua_State, c_int)>> =
@@ -59,60 +57,6 @@ pub fn count_steps(lua: &Lua, host: &Arc<Host>) -> Result<()> {
             RAISE.get_or_init(|| theirs);
         })
     }
-}
-
-/// How the name of each global that marks a comparison begins. The left side's mark ends in the
-/// name of its field.
-pub const MARK: &str = "__compared_";
-/// The right side's mark.
-pub const AGAINST: &str = "__compared_against";
-
-/// A script that names a mark itself gets none.
-pub fn names_a_mark(source: &str) -> bool {
-    source.contains(MARK)
-}
-
-/// Adds the marks to `globals`, in a VM whose steps are counted.
-pub fn add_marks(lua: &Lua, globals: &Table) -> Result<()> {
-    let add = |name: &str, index: ffi::lua_CFunction| {
-        // SAFETY: neither kind of mark raises an error.
-        let index = unsafe { lua.create_c_function(index) }?;
-        let table = lua.create_table()?;
-        table.set_metatable(Some(lua.create_table_from([("__index", index)])?))?;
-        globals.raw_set(name, table)
-    };
-    let left_marks: [ffi::lua_CFunction; SumField::ALL.len()] =
-        [mark_left::<0>, mark_left::<1>, mark_left::<2>];
-    for (field, mark) in SumField::words().zip(left_marks) {
-        add(&format!("{MARK}{field}"), mark)?;
-    }
-    add(AGAINST, mark_right)
-}
-
-/// Begins a comparison of the field at index `FIELD` of [`SumField`].
-unsafe extern "C-unwind" fn mark_left<const FIELD: usize>(state: *mut lua_State) -> c_int {
-    // SAFETY: the thread's data is as `count_steps` left it, and the stack has two values.
-    unsafe {
-        ffi::lua_settop(state, 2);
-        if let Some(host) = ffi::lua_getthreaddata(state).cast::<Host>().as_ref() {
-            let thing = ffi::lua_topointer(state, 2).addr();
-            host.context().begin_comparison(thing, SumField::ALL[FIELD]);
-        }
-    }
-    1
-}
-
-unsafe extern "C-unwind" fn mark_right(state: *mut lua_State) -> c_int {
-    // SAFETY: as in `mark_left`.
-    unsafe {
-        ffi::lua_settop(state, 2);
-        if let Some(host) = ffi::lua_getthreaddata(state).cast::<Host>().as_ref() {
-            let is_number = ffi::lua_type(state, 2) == ffi::LUA_TNUMBER;
-            host.context()
-                .compare(is_number.then(|| ffi::lua_tonumber(state, 2)));
-        }
-    }
-    1
 }
 
 /// The fields of one thing that change.
@@ -165,9 +109,7 @@ unsafe extern "C-unwind" fn read(state: *mut lua_State) -> c_int {
             ffi::lua_call(state, 1, 1);
             return 1;
         };
-        let value = host
-            .context()
-            .read_of(ffi::lua_topointer(state, 1).addr(), ruleset, fact);
+        let value = host.context().read(ruleset, fact);
         let (meaning, value) =
             value.map_or((Meaning::Nil, 0), |value| (fact.meaning(value), value));
         match meaning {

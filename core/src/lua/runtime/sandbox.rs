@@ -9,14 +9,14 @@ use mlua::{Lua, LuaOptions, LuaString, StdLib, Table, Value};
 use super::blame::{CHUNK, Diagnosis, MAX_MEMORY, diagnose, lacking};
 use super::budget::Abort;
 use super::host::{CallContext, Host};
-use super::raw::{add_marks, count_steps, names_a_mark};
+use super::raw::count_steps;
 use crate::internal::chance::Stream;
 use crate::internal::engine::StateView;
 use crate::internal::interrupt;
 use crate::internal::lua::load::analysis::{LOOP_GUARD, loop_guard_name};
 use crate::internal::lua::load::{compile::bytecode, freeze::freeze};
 use crate::internal::lua::locale::in_c_locale;
-use crate::internal::lua::script::{LIBRARY, Script};
+use crate::internal::lua::script::{LIBRARY, Script, library_for};
 use crate::internal::lua::values::{self, broken};
 use crate::internal::parallel::lock;
 use crate::internal::suggest::nearest;
@@ -45,7 +45,7 @@ static LIBRARIES: LazyLock<[Vec<u8>; LIBRARY]> = LazyLock::new(|| {
 pub struct Sandbox {
     pub lua: Lua,
     pub host: Arc<Host>,
-    library: Table,
+    pub library: Table,
     /// The lists that the host has made, as keys.
     lists: Table,
     /// Where the library's `next` remembers the keys of the tables that it is going through.
@@ -110,8 +110,7 @@ fn unknown_global(globals: &Table, name: &str) -> String {
         .pairs::<String, Value>()
         .flatten()
         .map(|(known, _)| known);
-    let known: std::collections::BTreeSet<String> =
-        names.filter(|known| !names_a_mark(known)).collect();
+    let known: std::collections::BTreeSet<String> = names.collect();
     match nearest(name, known) {
         Some(meant) => format!("unknown name `{name}`; did you mean `{meant}`?"),
         None => format!("unknown name `{name}`; what a rule remembers belongs in `vars`"),
@@ -126,11 +125,13 @@ impl Drop for Sandbox {
 }
 
 impl Sandbox {
-    /// A VM has one library, so it is that of the oldest of the scripts that will run in it.
+    /// A sandbox in which these scripts can run.
     pub fn new<'a>(scripts: impl IntoIterator<Item = &'a Arc<Script>>) -> Result<Arc<Self>> {
-        let versions = scripts.into_iter().map(|script| script.text.library);
-        let sandbox = Self::build(versions.min().unwrap_or(LIBRARY)).map_err(broken)?;
-        Ok(Arc::new(sandbox))
+        Self::with_library(library_for(scripts))
+    }
+
+    pub fn with_library(version: usize) -> Result<Arc<Self>> {
+        Self::build(version).map(Arc::new).map_err(broken)
     }
 
     fn build(version: usize) -> mlua::Result<Self> {
@@ -244,9 +245,6 @@ impl Sandbox {
         let globals = self.globals().map_err(broken)?;
         self.add_loop_guard(&globals, &script.text.source)?;
         let mut modules = Vec::new();
-        if !names_a_mark(&script.text.source) {
-            add_marks(&self.lua, &globals).map_err(broken)?;
-        }
         for (name, module) in &script.requires {
             modules.push((name.clone(), self.run_file(module, done)?));
         }
@@ -277,11 +275,7 @@ impl Sandbox {
         if !script.requires.is_empty() {
             globals.raw_set("require", Value::Nil).map_err(broken)?;
         }
-        let source_of = |chunk: &str| {
-            lock(&self.scripts)
-                .get(chunk.split_once(CHUNK)?.1.parse::<usize>().ok()?)
-                .cloned()
-        };
+        let source_of = |chunk: &str| self.script_of(chunk);
         freeze(
             &self.lua,
             script,
@@ -291,6 +285,17 @@ impl Sandbox {
         )?;
         done.push((script.clone(), returned.clone()));
         Ok(returned)
+    }
+
+    /// The script whose chunk has this name.
+    pub fn script_of(&self, chunk: &str) -> Option<Arc<Script>> {
+        let number: usize = chunk.split_once(CHUNK)?.1.parse().ok()?;
+        lock(&self.scripts).get(number).cloned()
+    }
+
+    /// For a sandbox that will run no more code.
+    pub fn forget_scripts(&self) {
+        lock(&self.scripts).clear();
     }
 
     /// Shows the game to the next call.
@@ -304,7 +309,6 @@ impl Sandbox {
         let mut context = self.host.context();
         context.begin(view, slots);
         context.writable = false;
-        context.records_reads = false;
         context.bot_seed = None;
         prepare(&mut context);
         drop(context);

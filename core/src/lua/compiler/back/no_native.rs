@@ -1,0 +1,20 @@
+//! What stands in for `native.rs` on a processor for which no machine code is made.
+
+use super::frame::CallFrame;
+use crate::internal::lua::compiler::ir::Graph;
+
+pub enum NativeCode {}
+
+impl NativeCode {
+    pub fn new(_: &Graph, _data_words: usize) -> Option<Self> {
+        None
+    }
+
+    pub fn run(&self, _: &mut CallFrame) -> Result<i64, u32> {
+        match *self {}
+    }
+}
+
+pub fn assembly(_: &Graph, _data_words: usize) -> Option<String> {
+    None
+}
