@@ -334,11 +334,13 @@ impl CheckTarget {
         seed: u64,
         games: u64,
     ) -> Result<Vec<String>> {
-        let edition = |setup: &Setup| setup.rulebook.ruleset.edition.name.id.clone();
-        let mut tables = setups
-            .iter()
-            .filter(|setup| edition(setup) == edition(&setups[0]));
-        let setup = tables.next_back().unwrap_or(&setups[0]);
+        // The tables of an edition come from the smallest.
+        let seats = |setup: &Setup| setup.players().len();
+        let last = setups
+            .windows(2)
+            .take_while(|pair| seats(&pair[0]) < seats(&pair[1]))
+            .count();
+        let setup = &setups[last];
         let mut players = setup.players().to_vec();
         if args.setup.players.is_none() {
             players
@@ -360,7 +362,7 @@ impl CheckTarget {
         if args.profile {
             lines.push(printable(&format!(
                 "profile of {played} games of {names} in {}:",
-                edition(setup)
+                self.editions[0]
             )));
             lines.extend(profile::table(&functions));
         }

@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", JAX_PLATFORMS="cpu", PYGAME_HIDE_SUPPORT_PROMPT="1")
 
@@ -51,6 +52,11 @@ def simulate(games: int, threads: int = 1, *more: str) -> float:
         started = time.perf_counter()
         turns = json.loads(subprocess.check_output(command(games, threads, *more)))["turns"]
         return float(turns / (time.perf_counter() - started))
+
+
+def tycoon(compiler: str, games: int) -> float:
+    with patch.dict(os.environ, EUROPOLY_COMPILER=compiler):
+        return simulate(games, 1, "--edition", "tycoon")
 
 
 @cache
@@ -108,8 +114,8 @@ def vector(lanes: int, version: int = 0, **setup: Any) -> peers.Play:
         yield steps, finished
 
 
-def lean_vector(lanes: int, **setup: Any) -> peers.Play:
-    env = gymnasium.make_vec("europoly:Europoly-v0", num_envs=lanes, copy=False, **setup)
+def lean_vector(lanes: int, version: int = 0, copy: bool = False, **setup: Any) -> peers.Play:
+    env = gymnasium.make_vec(f"europoly:Europoly-v{version}", num_envs=lanes, copy=copy, **setup)
     env.reset(seed=0)
     finished = 0
     while True:
@@ -117,6 +123,11 @@ def lean_vector(lanes: int, **setup: Any) -> peers.Play:
         _, _, terminated, truncated, _ = env.step(env.sample_actions())
         finished = int(np.count_nonzero(terminated | truncated))
         yield steps, finished
+
+
+def wide_vector(version: int = 0, **setup: Any) -> peers.Play:
+    """The default lanes, where the actions are too many for a table of masks."""
+    return lean_vector(peers.LANES, version, copy=True, **setup)
 
 
 def bare_open_spiel() -> peers.Play:
@@ -189,7 +200,9 @@ def loading(rounds: int) -> float:
 RICH = {"start_cash": 1_000_000, "start_bonus": 300}
 TWELVE = "auction doubles gamble inflation insurance jackpot loan mortgage neighbours salary spoils trade"
 RULES = sorted([*TWELVE.split(), "race"])
-RULE_GAMES = 10_000
+# With their games. The last two are written as authors outside the project write them.
+LARGER_RULES = {"market": 3_000, "tricks": 10_000, "deal": 10_000, "houses": 20_000}
+LARGER_RULES |= {str(Path(__file__).with_name("rules") / name): 5_000 for name in ("hand.lua", "stocks.lua")}
 
 
 @cache
@@ -239,6 +252,24 @@ def lane_bytes() -> float:
     return 1024 * (peaks[1] - peaks[0]) / (many - few)
 
 
+SUITE_START = """
+import resource, time, europoly
+started = time.perf_counter()
+envs = europoly.VectorEnv(1024, setups=europoly.suite("rules").train)
+envs.reset(seed=1)
+envs.step(envs.sample_actions())
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000)
+"""
+
+
+def suite_start(repeats: int) -> None:
+    """The time up to the first step, and the whole process's peak memory."""
+    with cores(1):
+        runs = [subprocess.check_output([sys.executable, "-c", SUITE_START]).split() for _ in range(repeats)]
+    seconds, megabytes = (statistics.median(map(float, column)) for column in zip(*runs, strict=True))
+    print(f"\nThe start of 1024 lanes of the rules suite: {seconds:.2f} s and {megabytes:.0f} MB")
+
+
 def autosaving(number: int) -> float:
     """`next`s a second at the prompt, each with its autosave, over the 200 from that round on."""
     with tempfile.TemporaryDirectory() as home:
@@ -261,6 +292,8 @@ LEAN = stepping(partial(lean_vector, peers.LANES), peers.LANES)
 AUCTION = stepping(partial(vector, peers.LANES, rules=["auction"]), peers.LANES)
 TRADE = stepping(partial(lean_vector, peers.LANES, rules=["trade"]), peers.LANES)
 BOARDS = europoly.suite("boards").train
+RULE_SETS = europoly.suite("rules").train
+WIDE = stepping(wide_vector, peers.LANES)
 MANY_BOARDS = stepping(partial(vector, peers.LANES, 1, setups=BOARDS), peers.LANES)
 ONE_BOARD = stepping(partial(vector, peers.LANES, 1, setups=[{}]), peers.LANES)
 BIDS = [{"settings": {"start_cash": 872 + more}} for more in range(256)]
@@ -269,13 +302,18 @@ ONE_AUCTION = stepping(partial(vector, peers.LANES, 1, rules=["auction"]), peers
 TIC_TAC_TOE = peer("pgx-tic_tac_toe")
 PAIRS: dict[str, tuple[Rate, Rate]] = {
     "simulate / floor": (partial(simulate, 150_000), floor),
-    "simulate tycoon / floor": (partial(simulate, 300, 1, "--edition", "tycoon"), floor),
+    "simulate tycoon / floor": (partial(simulate, 20_000, 1, "--edition", "tycoon"), floor),
+    "simulate classic / floor": (partial(simulate, 5_000, 1, "--edition", "classic"), floor),
+    "tycoon: machine code / register machine": (partial(tycoon, "on", 20_000), partial(tycoon, "machine", 3_000)),
+    "tycoon: machine code / Luau": (partial(tycoon, "on", 20_000), partial(tycoon, "off", 200)),
     "games of experts / shrewd": (partial(batch_of, expert, 20_000), partial(batch_of, lambda: "shrewd", 200_000)),
     "one environment / CartPole": (ONE, peer("gymnasium-cartpole")),
     "one environment / bare OpenSpiel Pig": (ONE, stepping(bare_open_spiel)),
     "one environment / PettingZoo tic-tac-toe": (ONE, peer("pettingzoo-tictactoe")),
     "one environment / Catanatron": (ONE, peer("catanatron-4p")),
     "1024 lanes under auction / plain": (AUCTION, MANY),
+    "1024 lanes in tycoon / plain": (stepping(partial(wide_vector, edition="tycoon"), peers.LANES), WIDE),
+    "1024 lanes of the rules suite / plain": (stepping(partial(wide_vector, 1, setups=RULE_SETS), peers.LANES), WIDE),
     "1024 lanes over 256 setups / one": (MANY_BOARDS, ONE_BOARD),
     "1024 lanes over 256 setups / v0": (MANY_BOARDS, MANY),
     "1024 lanes over 256 setups under auction / one": (MANY_AUCTIONS, ONE_AUCTION),
@@ -298,17 +336,17 @@ PAIRS: dict[str, tuple[Rate, Rate]] = {
 }
 
 
-def rules(repeats: int) -> None:
+def rules(title: str, games: dict[str, int], repeats: int) -> None:
     """Each repeat measures the floor and then every rule, so that it has a mean and a slowest of its own."""
     runs = []
     for _ in range(repeats):
         yardstick = floor()
-        runs.append({rule: yardstick / simulate(RULE_GAMES, 1, "--rule", rule) for rule in RULES})
+        runs.append({Path(rule).stem: yardstick / simulate(count, 1, "--rule", rule) for rule, count in games.items()})
         runs[-1] |= {"the mean": statistics.geometric_mean(runs[-1].values()), "the slowest": max(runs[-1].values())}
     for name in runs[0]:
         times = sorted(run[name] for run in runs)
         ratios = f"1/{statistics.median(times):.3g} | 1/{times[-1]:.3g} to 1/{times[0]:.3g}"
-        print(f"| rules: {name} / floor | | | {ratios} |", flush=True)
+        print(f"| {title}: {name} / floor | | | {ratios} |", flush=True)
 
 
 def main() -> None:
@@ -328,7 +366,9 @@ def main() -> None:
                 flush=True,
             )
     if not args.words or "rules" in args.words:
-        rules(args.repeats)
+        rules("rules", dict.fromkeys(RULES, 10_000), args.repeats)
+        rules("larger rules", LARGER_RULES, args.repeats)
+        suite_start(args.repeats)
     if not args.words or "memory" in args.words:
         print(f"\nA lane under auction: {lane_bytes():,.0f} bytes")
     if not args.words:

@@ -5,7 +5,7 @@
 //! away. The bounds are never wrong. They can be looser than a perfect memory would make them, after
 //! a card has passed unseen between two other players.
 
-use super::rule_deck::{CardCounts, CardPlace, PLACES, RuleDeck};
+use super::rule_deck::{CardCounts, CardPlace, MAX_KINDS, PLACES, RuleDeck};
 
 /// By the index of a [`CardPlace`].
 type Deal = [CardCounts; PLACES];
@@ -22,6 +22,46 @@ fn add(counts: &mut CardCounts, kind: usize) {
 
 fn remove(counts: &mut CardCounts, kind: usize) {
     counts.set(kind, counts.of(kind).saturating_sub(1));
+}
+
+/// A number for each kind of card. No sum of them overflows, since a deck has at most 240 cards.
+type ByKind = [u8; MAX_KINDS];
+
+fn over_places(bound: &[ByKind; PLACES]) -> ByKind {
+    std::array::from_fn(|kind| {
+        bound
+            .iter()
+            .fold(0, |sum, counts| counts[kind].wrapping_add(sum))
+    })
+}
+
+/// The sum, once for each kind.
+fn over_kinds(counts: ByKind) -> ByKind {
+    [counts.into_iter().fold(0, u8::wrapping_add); MAX_KINDS]
+}
+
+/// How far the bounds of some counts are from the total that those counts must have.
+struct Slack {
+    unplaced: ByKind,
+    spare_room: ByKind,
+}
+
+impl Slack {
+    fn between(least: ByKind, total: ByKind, most: ByKind) -> Self {
+        Self {
+            unplaced: std::array::from_fn(|kind| total[kind].saturating_sub(least[kind])),
+            spare_room: std::array::from_fn(|kind| most[kind].saturating_sub(total[kind])),
+        }
+    }
+
+    /// No count can be further from a bound than all the counts together are.
+    fn narrow(&self, least: &mut ByKind, most: &mut ByKind) {
+        for kind in 0..MAX_KINDS {
+            let raised = least[kind].max(most[kind].saturating_sub(self.spare_room[kind]));
+            most[kind] = most[kind].min(least[kind].saturating_add(self.unplaced[kind]));
+            least[kind] = raised;
+        }
+    }
 }
 
 impl CardBelief {
@@ -58,40 +98,26 @@ impl CardBelief {
     /// Bounds propagation: narrows the bounds by the copies of each kind and the size of each
     /// place, until they change no more.
     pub fn tighten(&mut self, deck: &RuleDeck, sizes: [usize; PLACES]) {
-        let kinds = 0..deck.cards.len();
+        let copies = deck.copies.unpacked();
+        let mut least = self.least.map(CardCounts::unpacked);
+        let mut most = self.most.map(CardCounts::unpacked);
         loop {
-            let before = *self;
-            for kind in kinds.clone() {
-                self.tighten_to(
-                    (0..PLACES).map(|place| (place, kind)),
-                    deck.copies.of(kind).into(),
-                );
+            let before = (least, most);
+            let slack = Slack::between(over_places(&least), copies, over_places(&most));
+            for place in 0..PLACES {
+                slack.narrow(&mut least[place], &mut most[place]);
             }
-            for (place, size) in sizes.into_iter().enumerate() {
-                self.tighten_to(kinds.clone().map(|kind| (place, kind)), size);
+            for place in 0..PLACES {
+                let size = [sizes[place] as u8; MAX_KINDS];
+                let slack = Slack::between(over_kinds(least[place]), size, over_kinds(most[place]));
+                slack.narrow(&mut least[place], &mut most[place]);
             }
-            if *self == before {
-                return;
+            if (least, most) == before {
+                break;
             }
         }
-    }
-
-    /// Narrows the bounds of `cells`, each a place and a kind, whose counts add up to `total`.
-    fn tighten_to(&mut self, cells: impl Iterator<Item = (usize, usize)> + Clone, total: usize) {
-        let sum = |bound: &Deal| -> usize {
-            cells
-                .clone()
-                .map(|(place, kind)| usize::from(bound[place].of(kind)))
-                .sum()
-        };
-        let unplaced = total.saturating_sub(sum(&self.least)).min(u8::MAX.into()) as u8;
-        let spare_room = sum(&self.most).saturating_sub(total).min(u8::MAX.into()) as u8;
-        for (place, kind) in cells {
-            let least = self.least[place].of(kind);
-            let most = self.most[place].of(kind);
-            self.least[place].set(kind, least.max(most.saturating_sub(spare_room)));
-            self.most[place].set(kind, most.min(least.saturating_add(unplaced)));
-        }
+        self.least = least.map(CardCounts::packed);
+        self.most = most.map(CardCounts::packed);
     }
 
     /// A random deal within the bounds. `draw` picks a number below the one that it is given.

@@ -3,9 +3,11 @@
 //! An option is open if the rule's `when` allows it, and if a depth-first search can then complete
 //! the action. So a player is not led into an action that cannot be finished.
 
+use arrayvec::ArrayVec;
+
 use super::draft::{ArgumentKind, ArgumentSpec, Draft, closing_option};
 use super::question::OptionSpan;
-use super::{Ask, Form, Position, Question, Range, Ruleset};
+use super::{Ask, Form, MAX_RUNGS, Position, Question, Range, Ruleset};
 use crate::Result;
 use crate::internal::nouns::{Id, OptionId, Seat, Set};
 
@@ -61,7 +63,29 @@ impl<'a, F: FnMut(Draft) -> Result<bool>> Completion<'a, F> {
         let Some(spec) = draft.next_argument(self.ruleset) else {
             return Ok(true);
         };
-        for option in self.candidates(draft, spec, first_object) {
+        if let Form::Range(range) = self.ruleset.form(spec.choice) {
+            // A range that runs both ways is likeliest to be open at 0.
+            let zero = range.span(0, 0).map(|span| span.first);
+            let numbers = zero
+                .into_iter()
+                .chain(coarse_to_fine(range.count()).map(OptionId::at));
+            return self.search_among(draft, spec, numbers);
+        }
+        let is_in_order =
+            |option: &OptionId| *option == closing_option() || option.index() > first_object;
+        let options = draft.permitted(self.ruleset, spec, self.seat, self.position);
+        self.search_among(draft, spec, options.iter().filter(is_in_order))
+    }
+
+    /// Whether any of `options` for the argument `spec` leads to a complete action.
+    #[inline(always)]
+    fn search_among(
+        &mut self,
+        draft: Draft,
+        spec: &ArgumentSpec,
+        options: impl Iterator<Item = OptionId>,
+    ) -> Result<bool> {
+        for option in options {
             let next = draft.after(spec.kind, option);
             // The option that adds an object is that object's index plus 1.
             let first_object = if next.chosen == draft.chosen {
@@ -74,32 +98,6 @@ impl<'a, F: FnMut(Draft) -> Result<bool>> Completion<'a, F> {
             }
         }
         Ok(false)
-    }
-
-    /// The options that the declaration of `spec` permits.
-    fn candidates(
-        &self,
-        draft: Draft,
-        spec: &ArgumentSpec,
-        first_object: usize,
-    ) -> Box<dyn Iterator<Item = OptionId>> {
-        if let Form::Range(range) = self.ruleset.form(spec.choice) {
-            // A range that runs both ways is likeliest to be open at 0.
-            let zero = range.span(0, 0).map(|span| span.first);
-            return Box::new(
-                zero.into_iter()
-                    .chain(coarse_to_fine(range.count()).map(OptionId::at)),
-            );
-        }
-        let is_set = matches!(spec.kind, ArgumentKind::Objects { .. });
-        let is_in_order = |option: OptionId| {
-            !is_set || option == closing_option() || option.index() > first_object
-        };
-        let all = Set::first(self.ruleset[spec.choice].options.len()).iter();
-        let options = all.filter(|&option| {
-            is_in_order(option) && draft.permits(spec, option, self.seat, self.position)
-        });
-        Box::new(Set::from_iter(options).iter())
     }
 
     /// The question for the next argument of `draft`, unless it has no open option.
@@ -118,7 +116,10 @@ impl<'a, F: FnMut(Draft) -> Result<bool>> Completion<'a, F> {
                 }
             }
         } else {
-            for option in self.candidates(draft, spec, 0) {
+            for option in draft
+                .permitted(self.ruleset, spec, self.seat, self.position)
+                .iter()
+            {
                 if self.is_viable(draft.after(spec.kind, option))? {
                     options.insert(option);
                 }
@@ -142,12 +143,12 @@ impl<'a, F: FnMut(Draft) -> Result<bool>> Completion<'a, F> {
     /// range, and then by bisection between two rungs.
     fn open_span(&mut self, draft: Draft, range: Range) -> Result<Option<OptionSpan>> {
         let whole = range.whole();
-        let rungs: Vec<usize> = whole
+        let rungs: ArrayVec<usize, MAX_RUNGS> = whole
             .rungs()
             .iter()
             .map(|rung| whole.on(rung).index())
             .collect();
-        let mut open = Vec::new();
+        let mut open = ArrayVec::<usize, MAX_RUNGS>::new();
         for &index in &rungs {
             if self.is_open_number(draft, index)? {
                 open.push(index);

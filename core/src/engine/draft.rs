@@ -89,7 +89,7 @@ fn adding_option(object: ObjectId) -> OptionId {
 }
 
 fn objects_in(bits: u32) -> Set<ObjectId> {
-    ones(bits.into()).map(ObjectId::at).collect()
+    Set::of_bits(bits.into())
 }
 
 impl Draft {
@@ -135,31 +135,50 @@ impl Draft {
             .any(|(_, value)| matches!(value, ArgumentValue::UnseenCard))
     }
 
-    /// Whether the declaration of the next argument, `spec`, permits `option` to `user`: whether a
-    /// set stays within its sizes, and an object has the right owner.
+    /// The options that the declaration of the next argument, `spec`, permits to `user`: a set must
+    /// stay within its sizes, and an object must have the right owner. A number has no such list.
+    #[inline]
+    pub(crate) fn permitted(
+        &self,
+        ruleset: &Ruleset,
+        spec: &ArgumentSpec,
+        user: Seat,
+        position: &Position,
+    ) -> Set<OptionId> {
+        let all = Set::<OptionId>::first(ruleset[spec.choice].options.len()).bits();
+        let objects = match spec.owner {
+            None => u64::MAX,
+            Some(ObjectOwner::User) => position.holdings(user).bits(),
+            Some(ObjectOwner::Argument(argument)) => position
+                .holdings(Seat::at(self.values[argument] as usize))
+                .bits(),
+        };
+        let ArgumentKind::Objects { least, most } = spec.kind else {
+            return Set::of_bits(all & objects);
+        };
+        let chosen = self.open_set();
+        let addable = if chosen.len() == most {
+            0
+        } else {
+            objects & !chosen.bits()
+        };
+        // The first option closes the set, and the objects follow it.
+        Set::of_bits(all & (addable << 1 | u64::from(chosen.len() >= least)))
+    }
+
+    /// Whether the declaration of the next argument permits `option`.
     pub(crate) fn permits(
-        self,
+        &self,
+        ruleset: &Ruleset,
         spec: &ArgumentSpec,
         option: OptionId,
         user: Seat,
         position: &Position,
     ) -> bool {
-        let index = match spec.kind {
-            ArgumentKind::Objects { least, .. } if option == closing_option() => {
-                return self.open_set().len() >= least;
-            }
-            ArgumentKind::Objects { most, .. } if self.open_set().len() == most => return false,
-            ArgumentKind::Objects { .. } => option.index() - 1,
-            ArgumentKind::Object => option.index(),
-            _ => return true,
-        };
-        let owner = spec.owner.map(|owner| match owner {
-            ObjectOwner::User => user,
-            ObjectOwner::Argument(argument) => Seat::at(self.values[argument] as usize),
-        });
-        let object = ObjectId::at(index);
-        !self.open_set().contains(object)
-            && owner.is_none_or(|owner| position.holdings(owner).contains(object))
+        spec.kind == ArgumentKind::Number
+            || self
+                .permitted(ruleset, spec, user, position)
+                .contains(option)
     }
 
     /// The draft after `option` is chosen for its next argument, which is of this `kind`.
@@ -249,14 +268,9 @@ impl ArgumentPlan {
 
 impl Ruleset {
     /// The arguments of an action, in order. An action with `options` has none.
+    #[inline]
     pub(crate) fn arguments(&self, action: ChoiceId) -> &[ArgumentSpec] {
-        let start = self
-            .argument_specs
-            .partition_point(|spec| spec.action < action);
-        let end = self
-            .argument_specs
-            .partition_point(|spec| spec.action <= action);
-        &self.argument_specs[start..end]
+        &self.argument_specs[self.argument_ranges[action.index()].clone()]
     }
 
     #[doc(hidden)]

@@ -5,7 +5,7 @@
 
 use super::{Ask, CardCounts, Draft, MAX_ACTIONS, Move, Position, Range, Ruleset, Step};
 use crate::Result;
-use crate::internal::nouns::{ChoiceId, Id, ObjectId, OptionId, numbered, ones};
+use crate::internal::nouns::{ChoiceId, Id, ObjectId, OptionId, Set, numbered, ones};
 
 impl Ruleset {
     /// Every move that chance can make at this table.
@@ -85,8 +85,16 @@ impl Position {
 
     /// Whether any option of `action` may be used now.
     pub(crate) fn is_open(&self, action: ChoiceId) -> bool {
-        let mut actions = self.terms.actions.iter().zip(self.terms.open);
-        actions.any(|(&choice, options)| choice == action && !options.is_empty())
+        !self.open_options(action).is_empty()
+    }
+
+    fn open_options(&self, action: ChoiceId) -> Set<OptionId> {
+        let index = self
+            .terms
+            .actions
+            .iter()
+            .position(|&choice| choice == action);
+        index.map_or(Set::EMPTY, |index| self.terms.open[index])
     }
 
     /// The listed moves of the pending decision, in their fixed order. A chance step has none.
@@ -200,7 +208,10 @@ impl Position {
             (Step::Buy(_), Move::Pass | Move::Buy)
             | (Step::Invest(_), Move::Pass | Move::Invest) => true,
             (Step::Sell(debt), Move::Sell(object)) => self.holdings(debt.debtor).contains(object),
-            (Step::Act(_), _) => self.listed().any(|listed| listed == play),
+            (Step::Act(_), Move::Pass) => true,
+            (Step::Act(_), Move::Answer(action, option)) => {
+                self.open_options(action).contains(option)
+            }
             (Step::Argument(_), _) if ruleset.cancel_move() == Some(play) => true,
             (Step::Choice(_) | Step::Argument(_), Move::Answer(choice, option)) => self
                 .ask()

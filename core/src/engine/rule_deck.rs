@@ -37,13 +37,33 @@ impl CardCounts {
 
     /// The kind of each card, each copy apart.
     pub fn cards(self) -> impl Iterator<Item = usize> + Clone {
-        (0..MAX_KINDS).flat_map(move |kind| std::iter::repeat_n(kind, self.of(kind).into()))
+        let mut left = self.0;
+        std::iter::from_fn(move || {
+            let kind = (left != 0).then(|| left.trailing_zeros() as usize / 4)?;
+            left -= 1 << (4 * kind);
+            Some(kind)
+        })
     }
 
     pub fn total(self) -> usize {
-        (0..MAX_KINDS).map(|kind| usize::from(self.of(kind))).sum()
+        self.unpacked().into_iter().fold(0, u8::wrapping_add).into()
+    }
+
+    /// A byte for each kind, so that the processor can work on all at once. The even kinds come first.
+    pub(super) fn unpacked(self) -> [u8; MAX_KINDS] {
+        let even = u128::from(self.0 & LOW_HALVES);
+        let odd = u128::from(self.0 >> 4 & LOW_HALVES);
+        (even | odd << 64).to_le_bytes()
+    }
+
+    pub(super) fn packed(counts: [u8; MAX_KINDS]) -> Self {
+        let both = u128::from_le_bytes(counts);
+        Self(both as u64 | ((both >> 64) as u64) << 4)
     }
 }
+
+/// The lower four bits of each byte.
+const LOW_HALVES: u64 = 0x0f0f_0f0f_0f0f_0f0f;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum CardPlace {

@@ -8,7 +8,7 @@ use super::wording::Wording;
 use super::{ArgumentSpec, CardCounts, Form, Hook, RuleDeck, Scope, Text, Variable};
 use crate::internal::edition::{Edition, MAX_ROUNDS};
 use crate::internal::nouns::{
-    ChoiceId, DieId, Id, OptionId, RuleDeckId, RuleId, Seat, Set, Square, lookups, numbered,
+    ChoiceId, DieId, Id, OptionId, RuleDeckId, RuleId, Seat, Set, Square, lookups,
 };
 use crate::internal::prefetch::prefetch;
 use crate::internal::words::Word;
@@ -31,6 +31,10 @@ pub struct Ruleset {
     pub(crate) abouts: Vec<Text>,
     /// By choice.
     forms: Vec<Form>,
+    /// Each action, with how often it may be used in a turn.
+    actions: Vec<(ChoiceId, u8)>,
+    /// By choice: where an action's arguments lie among `argument_specs`.
+    pub(super) argument_ranges: Vec<std::ops::Range<usize>>,
     /// The choices that can be put to one player, and to everyone at once.
     pub(crate) askable: Set<ChoiceId>,
     pub(crate) sealable: Set<ChoiceId>,
@@ -108,6 +112,8 @@ impl Ruleset {
             dice: Vec::new(),
             abouts: Vec::new(),
             forms: Vec::new(),
+            actions: Vec::new(),
+            argument_ranges: Vec::new(),
             askable: Set::EMPTY,
             sealable: Set::EMPTY,
             conditional: Set::EMPTY,
@@ -207,7 +213,20 @@ impl Ruleset {
     pub(crate) fn add_choice(&mut self, choice: Choice, form: Form) -> ChoiceId {
         self.choices.push(choice);
         self.forms.push(form);
-        ChoiceId::at(self.forms.len() - 1)
+        self.argument_ranges.push(0..0);
+        let id = ChoiceId::at(self.forms.len() - 1);
+        if let Form::Action(most) = form {
+            self.actions.push((id, most));
+        }
+        id
+    }
+
+    /// An action's arguments must be added one after another.
+    pub(crate) fn add_argument(&mut self, spec: ArgumentSpec) {
+        let range = &mut self.argument_ranges[spec.action.index()];
+        let end = self.argument_specs.len() + 1;
+        *range = end - range.len() - 1..end;
+        self.argument_specs.push(spec);
     }
 
     pub fn form(&self, choice: ChoiceId) -> Form {
@@ -228,13 +247,7 @@ impl Ruleset {
 
     /// Each action, with how often it may be used in a turn.
     pub(crate) fn actions(&self) -> impl Iterator<Item = (ChoiceId, u8)> {
-        numbered(&self.forms).filter_map(|(id, form)| {
-            if let Form::Action(most) = *form {
-                Some((id, most))
-            } else {
-                None
-            }
-        })
+        self.actions.iter().copied()
     }
 
     /// The entry in `choices` that reserves the name `act`, if any rule has actions. It is the

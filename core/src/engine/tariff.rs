@@ -133,7 +133,9 @@ impl Tariff {
             (owner, _) => (owner.unwrap_or(Party::Bank), &self.charges[square.index()]),
         };
         let own = creditor == Party::from(seat);
-        if level < charge.levels * u8::from(own)
+        // In most editions there are no levels, so this order makes the branch predictable.
+        if level < charge.levels
+            && own
             && let Cause::Fee(object) = charge.cause
         {
             return Site::OwnObject(object);

@@ -89,7 +89,7 @@ pub(crate) fn advised_use(
     while let Some(spec) = draft.next_argument(house.ruleset())
         && let Some(option) = plan.next_option(draft, spec.kind)
     {
-        if !draft.permits(spec, option, seat, view.position) {
+        if !draft.permits(house.ruleset(), spec, option, seat, view.position) {
             return Ok(None);
         }
         draft = draft.after(spec.kind, option);

@@ -242,15 +242,15 @@ impl Vm {
 
     /// Answers a call that only reads.
     #[inline(always)]
-    fn answer(&self, call: Call, view: StateView, is_heard: bool) -> Result<Completed> {
+    fn answer(&self, call: &Call, view: StateView, is_heard: bool) -> Result<Completed> {
         match self.run_compiled(
-            &call,
+            call,
             view.position,
             VariableAccess::Read(view.vars),
             is_heard,
         )? {
             Some(completed) => Ok(completed),
-            None => self.run_luau(call, view.position, VariableAccess::Read(view.vars)),
+            None => self.run_luau(*call, view.position, VariableAccess::Read(view.vars)),
         }
     }
 
@@ -262,23 +262,27 @@ impl Vm {
         Ok(completed.map(|completed| completed.answer))
     }
 
-    /// Even a call that only reads may print.
+    /// Hands over what a call that only reads has printed.
     #[inline(always)]
-    fn consult(
+    fn hand_over_after(
         &self,
         call: Call,
-        view: StateView,
-        is_heard: bool,
+        completed: Completed,
         accept: impl Accept,
     ) -> Result<i64> {
-        let Completed { answer, has_output } = self.answer(call, view, is_heard)?;
-        let accepted = if has_output {
+        let accepted = if completed.has_output {
             accept(&mut self.outbox.borrow_mut())
         } else {
             accept(&mut Outbox::default())
         };
         accepted.or_else(|limit| self.blame(call, limit))?;
-        Ok(answer)
+        Ok(completed.answer)
+    }
+
+    /// [`Vm::answer`], compiled once for all the places where the engine asks.
+    #[inline(never)]
+    fn consult(&self, call: &Call, view: StateView, is_heard: bool) -> Result<Completed> {
+        self.answer(call, view, is_heard)
     }
 
     #[cold]
@@ -327,7 +331,8 @@ impl HouseRules for Vm {
         is_heard: bool,
         accept: impl Accept,
     ) -> Result<bool> {
-        Ok(self.consult(Call::Permit(rule, permission), view, is_heard, accept)? != 0)
+        let call = Call::Permit(rule, permission);
+        Ok(self.hand_over_after(call, self.consult(&call, view, is_heard)?, accept)? != 0)
     }
 
     #[inline]
@@ -340,10 +345,11 @@ impl HouseRules for Vm {
         is_heard: bool,
         accept: impl Accept,
     ) -> Result<i64> {
-        self.consult(Call::Adjust(rule, modifier, value), view, is_heard, accept)
+        let call = Call::Adjust(rule, modifier, value);
+        self.hand_over_after(call, self.consult(&call, view, is_heard)?, accept)
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn react(
         &self,
         rule: RuleId,
@@ -377,10 +383,12 @@ impl HouseRules for Vm {
         is_heard: bool,
         accept: impl Accept,
     ) -> Result<Option<Set<Seat>>> {
-        let winners = self.consult(Call::Judge(rule, verdict), view, is_heard, accept)?;
+        let call = Call::Judge(rule, verdict);
+        let winners = self.hand_over_after(call, self.consult(&call, view, is_heard)?, accept)?;
         Ok((winners != NONE).then(|| Set::of_bits(winners as u64)))
     }
 
+    #[inline(never)]
     fn open_options(&self, action: ChoiceId, seat: Seat, view: StateView) -> Result<Set<OptionId>> {
         if let Some(open) = self.compiled_answer(Call::When(action, seat, OptionId::at(0)), view)? {
             return Ok(Set::of_bits(open as u64));
@@ -399,6 +407,7 @@ impl HouseRules for Vm {
         Ok(open)
     }
 
+    #[inline(never)]
     fn allows(&self, seat: Seat, draft: Draft, view: StateView) -> Result<bool> {
         let explain = |error: Error| match draft.next_argument(&self.ruleset) {
             Some(spec) if error.fault() == Fault::Script => error.noting(format!(
@@ -408,18 +417,20 @@ impl HouseRules for Vm {
             _ => error,
         };
         let completed = self
-            .answer(Call::WhenArguments(seat, draft), view, false)
+            .answer(&Call::WhenArguments(seat, draft), view, false)
             .map_err(explain)?;
         Ok(completed.answer != 0)
     }
 
+    #[inline(never)]
     fn allows_answer(&self, ask: Ask, option: OptionId, view: StateView) -> Result<bool> {
         Ok(self
-            .answer(Call::WhenAnswer(ask, option), view, false)?
+            .answer(&Call::WhenAnswer(ask, option), view, false)?
             .answer
             != 0)
     }
 
+    #[inline(never)]
     fn argument_advice(
         &self,
         seat: Seat,
@@ -447,6 +458,7 @@ impl HouseRules for Vm {
         self.hooks()?.log_line(event, view)
     }
 
+    #[inline(never)]
     fn advice(&self, ask: Ask, view: StateView) -> Result<Option<OptionId>> {
         let call = Call::Advise(ask);
         Ok(
@@ -468,6 +480,7 @@ impl HouseRules for Vm {
         )
     }
 
+    #[inline(never)]
     fn action_advice(
         &self,
         action: ChoiceId,
@@ -475,7 +488,7 @@ impl HouseRules for Vm {
         view: StateView,
     ) -> Result<Option<OptionId>> {
         Ok(advised_option(
-            self.answer(Call::AdviseAction(action, seat), view, false)?
+            self.answer(&Call::AdviseAction(action, seat), view, false)?
                 .answer,
         ))
     }

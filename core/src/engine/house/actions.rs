@@ -3,8 +3,8 @@
 use crate::internal::engine::agenda::Task;
 use crate::internal::engine::machine::{Engine, Next};
 use crate::internal::engine::{
-    ActionUse, ArgumentKind, Completion, Draft, Event, Form, HouseRules, Listener, MAX_USES, Move,
-    Question, Reaction, StateView, Step, Storage,
+    ActionUse, ArgumentKind, Completion, Draft, Event, Form, HouseRules, Listener, MAX_ACTIONS,
+    MAX_USES, Move, Question, Reaction, StateView, Step, Storage,
 };
 use crate::internal::nouns::{ChoiceId, OptionId, Seat, Set};
 use crate::{Error, Fault, Result, phrase};
@@ -15,18 +15,19 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         if !self.storage.offers_actions() {
             return Ok(false);
         }
-        let mut terms = self.position.terms;
-        terms.open = [Set::EMPTY; _];
-        if terms.used.iter().sum::<u8>() < MAX_USES {
+        let mut open = [Set::EMPTY; MAX_ACTIONS];
+        let mut is_any_open = false;
+        if self.position.terms.used.iter().sum::<u8>() < MAX_USES {
             for (index, (action, max_uses)) in self.ruleset.actions().enumerate() {
-                terms.actions[index] = action;
-                if terms.used[index] < max_uses {
-                    terms.open[index] = self.open_options(seat, action)?;
+                self.position.terms.actions[index] = action;
+                if self.position.terms.used[index] < max_uses {
+                    open[index] = self.open_options(seat, action)?;
+                    is_any_open |= !open[index].is_empty();
                 }
             }
         }
-        self.position.terms = terms;
-        Ok(terms.open.iter().any(|options| !options.is_empty()))
+        self.position.terms.open = open;
+        Ok(is_any_open)
     }
 
     /// An action with arguments has one option, which begins it.

@@ -53,7 +53,9 @@ impl Handles {
     pub(super) fn card_of(&self, seat: Seat, id: &Value) -> Result<CardId> {
         let namesakes = self.own_names().namesakes(&string(id, "the card's id")?)?;
         let queued = self.host.context().outbox.effects.clone();
-        card_meant(&self.ruleset, &namesakes, seat, &queued, |fact| self.read(fact))
+        card_meant(&self.ruleset, &namesakes, seat, &queued, |fact| {
+            self.read(fact)
+        })
     }
 }
 
@@ -69,10 +71,16 @@ pub fn card_meant(
     let last = namesakes.len() - 1;
     for &card in &namesakes[..last] {
         let is_leaving = |effect: &&Effect| match **effect {
-            Effect::Discard(from, leaving) | Effect::Give(from, leaving, _) => from == seat && leaving == card,
+            Effect::Discard(from, leaving) | Effect::Give(from, leaving, _) => {
+                from == seat && leaving == card
+            }
             _ => false,
         };
-        let fact = if ruleset.rule_card(card).is_some() { Fact::Holds } else { Fact::Keeps };
+        let fact = if ruleset.rule_card(card).is_some() {
+            Fact::Holds
+        } else {
+            Fact::Keeps
+        };
         if read(fact(card, seat))? > queued.iter().filter(is_leaving).count() as i64 {
             return Ok(card);
         }

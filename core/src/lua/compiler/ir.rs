@@ -134,6 +134,9 @@ pub enum Service {
     Join,
     /// Whether two words are the same value, with strings compared by their contents.
     SameText,
+    /// The index of a string among some words, or their number if it is none of them. The operands
+    /// are the string, a table of the words, and their number.
+    FindText,
     /// Calls a function of the library, given the word of its name and then its arguments.
     Library {
         gives_text: bool,

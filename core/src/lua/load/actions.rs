@@ -112,7 +112,7 @@ fn argument(ruleset: &mut Ruleset, action: ChoiceId, entry: &Entry) -> Result<()
         },
         form,
     );
-    ruleset.argument_specs.push(ArgumentSpec {
+    ruleset.add_argument(ArgumentSpec {
         action,
         choice,
         key,

@@ -68,24 +68,24 @@ pub struct Buffers {
 }
 
 pub struct Workspace {
-    pub memory: Box<WorkingMemory>,
+    pub memory: WorkingMemory,
     pub buffers: Buffers,
 }
 
 impl Workspace {
     #[cold]
-    pub fn new() -> Self {
+    pub fn new() -> Box<Self> {
         // The memory passes through the stack, which on a small thread has no room for it.
-        let make = || Box::new(WorkingMemory([const { Cell::new(0) }; MEMORY_WORDS]));
-        let memory = stacker::maybe_grow(
-            4 * size_of::<WorkingMemory>(),
-            4 * size_of::<WorkingMemory>(),
-            make,
-        );
-        Self {
-            memory,
+        let room = 4 * size_of::<Self>();
+        stacker::maybe_grow(room, room, Self::on_the_heap)
+    }
+
+    #[inline(never)]
+    fn on_the_heap() -> Box<Self> {
+        Box::new(Self {
+            memory: WorkingMemory([const { Cell::new(0) }; MEMORY_WORDS]),
             buffers: Buffers::default(),
-        }
+        })
     }
 }
 

@@ -35,6 +35,8 @@ pub fn with_bare_vm<T>(
 
 /// Calls a function by a name such as `string.rep`. Returns `None` if it fails, or if it takes or
 /// gives anything but nil, booleans, numbers and short strings.
+///
+/// The results of `string.split` are the parts, and those of `string.gmatch` are the matches.
 pub fn call_library(library: usize, name: &str, arguments: &[Literal]) -> Option<Vec<Literal>> {
     let is_simple = |argument: &Literal| match argument {
         Literal::Nil | Literal::Boolean(_) => true,
@@ -57,7 +59,13 @@ pub fn call_library(library: usize, name: &str, arguments: &[Literal]) -> Option
         let arguments = arguments
             .iter()
             .map(|argument| argument.into_lua(&sandbox.lua));
-        function.call(arguments.collect::<mlua::Result<MultiValue>>()?)
+        let results: MultiValue =
+            function.call(arguments.collect::<mlua::Result<MultiValue>>()?)?;
+        match (name, results.front()) {
+            ("string.split", Some(Value::Table(parts))) => parts.sequence_values().collect(),
+            ("string.gmatch", Some(Value::Function(next))) => all_matches(next),
+            _ => Ok(results),
+        }
     })?;
     let simple = |value: &Value| match value {
         Value::Nil => Some(Literal::Nil),
@@ -74,6 +82,20 @@ pub fn call_library(library: usize, name: &str, arguments: &[Literal]) -> Option
         _ => None,
     };
     results.iter().map(simple).collect()
+}
+
+fn all_matches(next: &Function) -> mlua::Result<MultiValue> {
+    let mut matches = MultiValue::new();
+    loop {
+        let mut captures: MultiValue = next.call(())?;
+        if captures.len() > 1 || matches.len() > MAX_LIBRARY_STEPS as usize {
+            return Err(mlua::Error::runtime("there are too many captures"));
+        }
+        match captures.pop_front() {
+            None | Some(Value::Nil) => return Ok(matches),
+            Some(capture) => matches.push_back(capture),
+        }
+    }
 }
 
 /// In Lua, a literal that is none of Lua's own is a light userdata with one of these numbers.

@@ -1,6 +1,6 @@
 //! A compiled function: its code, which other setups may share, and its own numbers.
 
-use std::cell::RefCell;
+use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 use std::time::Duration;
@@ -20,7 +20,8 @@ use crate::internal::lua::compiler::specialise::Residual;
 use crate::internal::lua::runtime::fact::Fact;
 
 thread_local! {
-    static WORKSPACE: RefCell<Option<Workspace>> = const { RefCell::new(None) };
+    /// A call takes it, and puts it back.
+    static WORKSPACE: Cell<Option<Box<Workspace>>> = const { Cell::new(None) };
 }
 
 static NEXT_ID: AtomicI64 = AtomicI64::new(0);
@@ -64,51 +65,58 @@ impl Program {
     /// If it gives up, it has changed nothing.
     #[inline(always)]
     pub fn run(&self, call: &Call, request: &mut Request) -> Result<Completed, &Reason> {
-        WORKSPACE.with_borrow_mut(|workspace| {
-            let Workspace { memory, buffers } = workspace.get_or_insert_with(Workspace::new);
-            let mut place = 0;
-            call.visit_arguments(
-                request.ruleset,
-                #[inline(always)]
-                |argument| {
-                    write_argument(memory, place, argument);
-                    place += 1;
-                },
-            );
-            memory.set(FREE, FIRST_TABLE);
-            memory.set(FUEL, MAX_COMPILED_STEPS);
-            memory.set(LOGGED, 0);
-            let mut frame = CallFrame {
-                request,
-                program: self,
-                memory,
-                buffers,
-                texts: 0,
-                effects: 0,
-                lines: 0,
-            };
-            match self.code.run(&mut frame) {
-                Ok(answer) => Ok(Completed {
-                    answer,
-                    has_output: frame.has_output(),
-                }),
-                Err(reason) => {
-                    undo_writes(memory, &mut request.vars);
-                    Err(&self.reasons[reason as usize])
-                }
+        let mut workspace = WORKSPACE.take().unwrap_or_else(Workspace::new);
+        let Workspace { memory, buffers } = &mut *workspace;
+        let mut place = 0;
+        call.visit_arguments(
+            request.ruleset,
+            #[inline(always)]
+            |argument| {
+                write_argument(memory, place, argument);
+                place += 1;
+            },
+        );
+        memory.set(FREE, FIRST_TABLE);
+        memory.set(FUEL, MAX_COMPILED_STEPS);
+        memory.set(LOGGED, 0);
+        let mut frame = CallFrame {
+            request,
+            program: self,
+            memory,
+            buffers,
+            texts: 0,
+            effects: 0,
+            lines: 0,
+        };
+        let outcome = match self.code.run(&mut frame) {
+            Ok(answer) => Ok(Completed {
+                answer,
+                has_output: frame.has_output(),
+            }),
+            Err(reason) => Err(self.take_back(reason, memory, &mut request.vars)),
+        };
+        WORKSPACE.set(Some(workspace));
+        outcome
+    }
+
+    /// Undoes the writes of a call that has given up, and returns its reason.
+    #[cold]
+    fn take_back(&self, reason: u32, memory: &WorkingMemory, vars: &mut VariableAccess) -> &Reason {
+        if let VariableAccess::Write(vars) = vars {
+            for entry in (0..memory.get(LOGGED) / 2).rev() {
+                let address = UNDO_LOG + 2 * entry;
+                vars[memory.get(address) as usize] = memory.get(address + 1);
             }
-        })
+        }
+        &self.reasons[reason as usize]
     }
 
     /// The outputs of the last program that this thread has run.
     pub fn last_outputs() -> [i64; MAX_ARGUMENTS] {
-        WORKSPACE.with_borrow(|workspace| {
-            std::array::from_fn(|index| {
-                workspace
-                    .as_ref()
-                    .map_or(0, |workspace| workspace.memory.get(OUTPUTS + index as i64))
-            })
-        })
+        let workspace = WORKSPACE.take().unwrap_or_else(Workspace::new);
+        let outputs = std::array::from_fn(|index| workspace.memory.get(OUTPUTS + index as i64));
+        WORKSPACE.set(Some(workspace));
+        outputs
     }
 
     /// The time that this thread has spent on making machine code since this was last asked.
@@ -119,15 +127,5 @@ impl Program {
     #[cfg(test)]
     pub fn shares_code_with(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.code, &other.code)
-    }
-}
-
-#[cold]
-fn undo_writes(memory: &WorkingMemory, vars: &mut VariableAccess) {
-    if let VariableAccess::Write(vars) = vars {
-        for entry in (0..memory.get(LOGGED) / 2).rev() {
-            let address = UNDO_LOG + 2 * entry;
-            vars[memory.get(address) as usize] = memory.get(address + 1);
-        }
     }
 }

@@ -2,6 +2,8 @@
 
 use std::iter::repeat_n;
 
+use arrayvec::ArrayVec;
+
 use super::frame::CallFrame;
 use crate::internal::edition::Destination;
 use crate::internal::engine::{Effect, MAX_WAITING, Question};
@@ -25,12 +27,23 @@ fn optional_id<I: Id>(index: i64) -> Option<I> {
 }
 
 impl CallFrame<'_, '_> {
-    #[inline]
+    /// The two services that nearly every rule asks for are kept apart from the rest, which would
+    /// burden them with a large stack frame.
+    #[inline(always)]
     pub fn serve(&mut self, service: Service, operands: &[i64]) -> i64 {
+        match (service, operands) {
+            (Service::Fact, &[index]) => self.fact(self.program.facts[index as usize]),
+            (Service::ListOfBits, &[.., bits]) => {
+                self.new_list(operands, ones(bits as u64)).unwrap_or(FAILED)
+            }
+            _ => self.serve_seldom(service, operands),
+        }
+    }
+
+    #[inline(never)]
+    fn serve_seldom(&mut self, service: Service, operands: &[i64]) -> i64 {
         let result = match (service, operands) {
-            (Service::Fact, &[index]) => return self.fact(self.program.facts[index as usize]),
             (Service::Power, _) => Op::Serve(service).evaluate(|index| operands[index]),
-            (Service::ListOfBits, &[.., bits]) => self.new_list(operands, ones(bits as u64)),
             (Service::ListOfHand(rule), &[.., seat]) => self.list_of_hand(operands, rule, id(seat)),
             (Service::ListOfKept, &[.., seat]) => self.list_of_kept(operands, id(seat)),
             (Service::CardMeant(rule), &[seat, card]) => self.card_meant(rule, id(seat), id(card)),
@@ -38,6 +51,12 @@ impl CallFrame<'_, '_> {
             (Service::CopyItems, &[from, to]) => self.copy_items(from, to),
             (Service::ItemKeys, &[table, list]) => self.item_keys(table, list),
             (Service::Join, _) => self.join(operands),
+            (Service::FindText, &[text, words, count]) => {
+                let is_it = |&index: &i64| {
+                    self.is_same_text(text, self.program.data[(words + index) as usize])
+                };
+                Some((0..count).find(is_it).unwrap_or(count))
+            }
             (Service::SameText, &[a, b]) => Some(self.is_same_text(a, b).into()),
             (Service::Library { gives_text }, &[name, ref words @ ..]) => {
                 self.call_library(gives_text, name, words)
@@ -49,7 +68,7 @@ impl CallFrame<'_, '_> {
         result.unwrap_or(FAILED)
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn fact(&self, fact: Fact) -> i64 {
         if let Fact::Secret(_, holder) | Fact::Holds(_, holder) = fact {
             self.note_look_at(holder);
@@ -105,16 +124,16 @@ impl CallFrame<'_, '_> {
         }
         .decks()
         .map(|deck| &ruleset[deck]);
-        let hands = decks.map(|deck| (deck, self.view().hand(deck, seat, Some(seat))));
-        if hands.clone().any(|(_, hand)| hand.is_none()) {
-            return Some(NIL_WORD);
+        let mut cards = ArrayVec::<u8, { CAPACITY as usize }>::new();
+        for deck in decks {
+            let Some(hand) = self.view().hand(deck, seat, Some(seat)) else {
+                return Some(NIL_WORD);
+            };
+            for kind in hand.cards() {
+                cards.try_push(deck.card(kind).index() as u8).ok()?;
+            }
         }
-        let cards = hands.flat_map(|(deck, hand)| {
-            hand.unwrap_or_default()
-                .cards()
-                .map(|kind| deck.card(kind).index())
-        });
-        self.new_list(operands, cards)
+        self.new_list(operands, cards.iter().map(|&card| card.into()))
     }
 
     fn list_of_kept(&self, operands: &[i64], seat: Seat) -> Option<i64> {
@@ -127,9 +146,14 @@ impl CallFrame<'_, '_> {
 
     fn card_meant(&self, rule: RuleId, seat: Seat, card: CardId) -> Option<i64> {
         let ruleset = self.request.ruleset;
-        let names = OwnNames { ruleset, rule: Some(rule) };
+        let names = OwnNames {
+            ruleset,
+            rule: Some(rule),
+        };
         let namesakes = names.namesakes(ruleset.card_id(card)).ok()?;
-        let meant = card_meant(ruleset, &namesakes, seat, &self.outbox().effects, |fact| Ok(self.fact(fact)));
+        let meant = card_meant(ruleset, &namesakes, seat, &self.outbox().effects, |fact| {
+            Ok(self.fact(fact))
+        });
         Some(meant.ok()?.index() as i64)
     }
 

@@ -189,7 +189,7 @@ impl CallFrame<'_, '_> {
                 let field_keys = self
                     .field_keys(word)
                     .iter()
-                    .map(|&key| constants[key as usize].clone());
+                    .map(|&key| self.literal(key, MAX_DEPTH, &mut 0));
                 let keys = field_keys.chain((1..).map(|place| Literal::Number(place.into())));
                 let mut entries = Vec::new();
                 for (key, offset) in keys.zip(self.offsets_in(word)) {

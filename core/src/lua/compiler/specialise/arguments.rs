@@ -5,11 +5,11 @@ use super::value::{Constant, GameList, Partial};
 use super::{Attempt, Specialiser};
 use crate::internal::engine::{Argument, ArgumentKind, Cause, Ending, Form, Refusal, UNSEEN};
 use crate::internal::lua::api::members::StepField;
-use crate::internal::lua::compiler::declaration;
 use crate::internal::lua::compiler::front::Datum;
 use crate::internal::lua::compiler::ir::Op;
 use crate::internal::lua::compiler::ir::Operand::{self, Immediate};
 use crate::internal::lua::compiler::memory::{INPUT_WORDS, INPUTS};
+use crate::internal::lua::compiler::{Routine, declaration};
 use crate::internal::nouns::{ChoiceId, Id};
 use crate::internal::words::Word;
 
@@ -46,7 +46,8 @@ impl<'a> Specialiser<'a> {
             Argument::Object(_) => self.item_of(GameList::Objects, first),
             Argument::Square(_) => self.square_at(first),
             Argument::Card(_) => self.one_of(first, (0..).zip(self.all_cards())),
-            Argument::Number(_) | Argument::Sum(_) | Argument::Face(_) => Partial::Whole(first),
+            Argument::Number(_) | Argument::Sum(_) => Partial::Whole(first),
+            Argument::Face(_) => self.face(first),
             Argument::Flag(_) => self.boolean(first),
             Argument::Option(choice, _) => self.option_value(choice, first),
             Argument::Players(_) => {
@@ -56,6 +57,17 @@ impl<'a> Specialiser<'a> {
             Argument::Ask(ask) => self.step(index, ask.question.choice)?,
             Argument::Draft(draft) => self.action_arguments(index, draft.action)?,
         })
+    }
+
+    /// The face of a rule's own die often picks a name, as in `"card" .. face`, so each is a case.
+    fn face(&mut self, face: Operand) -> Partial<'a> {
+        match self.subject.routine {
+            Routine::OnResult(die) => {
+                let faces = 1..=i64::from(self.ruleset[die].sides);
+                self.one_of(face, faces.map(|face| (face, Constant::whole(face))))
+            }
+            _ => Partial::Whole(face),
+        }
     }
 
     /// The options of a list as the rule wrote them, so that a number comes back a number.

@@ -238,6 +238,8 @@ impl<'a> Specialiser<'a> {
         match (&with_outcome(true)[..], &with_outcome(false)[..]) {
             (_, []) => TRUE,
             ([], _) => FALSE,
+            // A selector that can only be 0 or 1 is a test already.
+            (&[1], &[0]) => selector,
             (&[only], _) => self.emit(Op::Equal, &[selector, Immediate(only)]),
             (_, &[only]) => self.emit(Op::NotEqual, &[selector, Immediate(only)]),
             _ => self.look_up(selector, &outcomes, i64::from),

@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 
 use super::Specialiser;
 use super::value::{Constant, GameList, Partial, VariableGroup, VariableOwner};
-use crate::internal::engine::{Scope, ValueKind, VariableKey, entries_at};
+use crate::internal::engine::{Scope, ValueKind, Variable, VariableKey, entries_at};
 use crate::internal::lua::api::fields::{self, Field, Holding};
 use crate::internal::lua::compiler::front::FrozenTable;
 use crate::internal::lua::runtime::fact::Fact;
@@ -210,9 +210,8 @@ impl<'a> Specialiser<'a> {
 
     fn variables_of(&self, owner: VariableOwner) -> Constant<'a> {
         let all = &self.ruleset.variables;
-        let is_owned = |variable: &crate::internal::engine::Variable| {
-            variable.rule == owner.rule && variable.scope == owner.scope
-        };
+        let is_owned =
+            |variable: &Variable| variable.rule == owner.rule && variable.scope == owner.scope;
         // A rule's variables of one scope are declared together.
         let start = all.iter().position(is_owned).unwrap_or(0);
         let end = start
@@ -335,7 +334,7 @@ impl<'a> Specialiser<'a> {
         }
     }
 
-    /// The keys of a plain table or of variables, in no order.
+    /// The keys of a plain table, of variables or of parameters, in no order.
     pub(super) fn keys_of(&mut self, table: Constant<'a>) -> Vec<Constant<'a>> {
         let keys: Vec<_> = match table {
             Constant::Frozen(rule, index) => self
@@ -351,6 +350,11 @@ impl<'a> Specialiser<'a> {
                 .members_of(group)
                 .into_iter()
                 .map(|(key, _)| key)
+                .collect(),
+            Constant::Params(owner) => self.ruleset[owner.rule]
+                .params
+                .keys()
+                .map(|name| Constant::Text(name))
                 .collect(),
             _ => Vec::new(),
         };

@@ -76,7 +76,11 @@ impl<'a> Specialiser<'a> {
         if cases.iter().all(|&(_, (_, count))| count == 1) {
             return Ok(card);
         }
-        self.serve(Service::CardMeant(self.at.rule), &[seat, card], NO_SUCH_NAME)
+        self.serve(
+            Service::CardMeant(self.at.rule),
+            &[seat, card],
+            NO_SUCH_NAME,
+        )
     }
 
     pub(super) fn game_effect(
@@ -326,6 +330,7 @@ impl<'a> Specialiser<'a> {
         let edition = &self.ruleset.edition;
         let options = &self.ruleset[choice].options;
         let position = |word: &str| Some(options.iter().position(|option| option == word)? as i64);
+        let value = self.among(value, options.iter().map(String::as_str))?;
         let index = self.for_each_kind(value, |this, value| {
             if !matches!(value, Partial::Whole(_) | Partial::Float(_)) {
                 this.work += options.len() * options.len() / 16;

@@ -1,5 +1,7 @@
 //! Reading and assigning `table[key]`, whatever the table is.
 
+use std::collections::BTreeSet;
+
 use super::cases::Selection;
 use super::contents::Content;
 use super::value::{Case, Constant, Partial};
@@ -39,6 +41,7 @@ impl<'a> Specialiser<'a> {
 
     /// What is under `key` in each case of a constant `table`.
     fn locate(&mut self, table: Partial<'a>, key: Partial<'a>) -> Attempt<Selection<Content<'a>>> {
+        let key = self.key_among_names(table, key)?;
         let is_number = matches!(key, Partial::Whole(_) | Partial::Float(_));
         let pairs = if is_number {
             None
@@ -58,6 +61,22 @@ impl<'a> Specialiser<'a> {
         };
         let is_there = |content| (!matches!(content, Content::Missing)).then_some(content);
         self.convert_selection((selector, contents), NO_SUCH_FIELD, is_there)
+    }
+
+    /// A key such as `"slot" .. game.vars.count` is looked for among the table's own.
+    fn key_among_names(&mut self, table: Partial<'a>, key: Partial<'a>) -> Attempt<Partial<'a>> {
+        let (Partial::Text(_), Some((_, tables))) = (key, self.enumerate(table)) else {
+            return Ok(key);
+        };
+        let mut names = BTreeSet::new();
+        for (_, table) in tables {
+            names.extend(
+                self.keys_of(table)
+                    .into_iter()
+                    .filter_map(Constant::as_text),
+            );
+        }
+        self.among(key, names)
     }
 
     /// Lays the items of all the cases end to end. The selector 0 stands for a key that none has.

@@ -1,12 +1,14 @@
 //! `for … in`: over a list's items, over a table's keys in the library's order, or by a function.
 
+use std::cmp::Ordering;
+
 use super::builder::FALSE;
 use super::control::Activation;
 use super::value::{Constant, Deferral, GameList, Partial};
 use super::{Attempt, Specialiser};
 use crate::internal::lua::compiler::front::Operator;
-use crate::internal::lua::compiler::ir::{Operand, Service};
-use crate::internal::lua::compiler::memory::CAPACITY;
+use crate::internal::lua::compiler::ir::{Op, Operand, Service};
+use crate::internal::lua::compiler::memory::{CAPACITY, EXTENT};
 use crate::internal::lua::load::analysis::LOOP_GUARD;
 
 /// More steps than the library takes to put a key in order: a number or a string, and any other.
@@ -23,6 +25,13 @@ fn is_ordered(key: Constant) -> bool {
         key,
         Number(_) | Text(_) | Boolean(_) | Player(_) | Object(_) | Square(_)
     )
+}
+
+fn in_order(a: &Constant, b: &Constant) -> Ordering {
+    match (a.as_number(), b.as_number()) {
+        (Some(a), Some(b)) => a.total_cmp(&b),
+        _ => a.cmp(b),
+    }
 }
 
 fn steps_of_key(key: Constant) -> i64 {
@@ -56,6 +65,13 @@ impl<'a> Specialiser<'a> {
         let table = match first {
             Partial::Deferred(Deferral::Ipairs, list) => {
                 return Ok(vec![Partial::Deferred(Deferral::Items, list), *list, start]);
+            }
+            Partial::Deferred(Deferral::Gmatch, list) => {
+                return Ok(vec![
+                    Partial::Deferred(Deferral::Matches, list),
+                    *list,
+                    start,
+                ]);
             }
             Partial::Deferred(Deferral::Pairs, table) => *table,
             Partial::Closure(_) | Partial::Known(Constant::Function(..)) => {
@@ -118,11 +134,7 @@ impl<'a> Specialiser<'a> {
         let mut steps = 0;
         for (at, table) in tables {
             let mut keys = self.keys_of(table);
-            let by_value = |a: &Constant, b: &Constant| a.as_number().partial_cmp(&b.as_number());
-            keys.sort_unstable_by(|a, b| match (a, b) {
-                (Constant::Number(_), Constant::Number(_)) => by_value(a, b).unwrap_or(a.cmp(b)),
-                _ => a.cmp(b),
-            });
+            keys.sort_unstable_by(in_order);
             steps = steps.max(keys.iter().copied().map(steps_of_key).sum());
             let list = Constant::List(GameList::Hidden(self.arena.alloc_slice_copy(&keys)));
             lists.push((at, keys.into_iter().all(is_ordered).then_some(list)));
@@ -135,6 +147,11 @@ impl<'a> Specialiser<'a> {
     fn keys_of_new_table(&mut self, table: Partial<'a>) -> Attempt<Partial<'a>> {
         let (address, shape) = self.expect_new_table(table)?;
         let list = self.new_table("keys")?;
+        let mut keys = self.field_keys(shape);
+        keys.sort_unstable_by(in_order);
+        let before_items =
+            keys.partition_point(|key| key.as_number().is_some_and(|number| number < 1.0));
+        self.append_keys_present(list, table, &keys[..before_items])?;
         if self.assumptions.shape(shape).has_items() {
             self.steps += CAPACITY * STEPS_OF_A_PLAIN_KEY;
             let (list_address, list_shape) = self.expect_new_table(list)?;
@@ -142,9 +159,17 @@ impl<'a> Specialiser<'a> {
             self.assumptions.widen_items(list_shape, number);
             self.serve(Service::ItemKeys, &[address, list_address], NO_ORDER)?;
         }
-        let mut keys = self.field_keys(shape);
-        keys.sort_unstable();
-        for key in keys {
+        self.append_keys_present(list, table, &keys[before_items..])?;
+        Ok(list)
+    }
+
+    fn append_keys_present(
+        &mut self,
+        list: Partial<'a>,
+        table: Partial<'a>,
+        keys: &[Constant<'a>],
+    ) -> Attempt<()> {
+        for &key in keys {
             self.steps += steps_of_key(key);
             let value = self.index(table, Partial::Known(key))?;
             let is_nil = self.is_nil(value)?;
@@ -156,7 +181,7 @@ impl<'a> Specialiser<'a> {
                 Ok(Partial::NIL)
             })?;
         }
-        Ok(list)
+        Ok(())
     }
 
     /// Takes the iterator's next step. Returns whether the loop is over, and else what it found.
@@ -173,6 +198,20 @@ impl<'a> Specialiser<'a> {
             return Ok((self.is_nil(values[0])?, values));
         };
         let place = self.arithmetic(Operator::Add, last, Partial::Known(Constant::whole(1)))?;
+        // Most loops are over a list with no nil in it, whose extent alone says where it ends.
+        if let Partial::Table(address, shape) = *list
+            && let items = self.assumptions.shape(shape).items
+            && items.kinds() > 0
+            && !items.may_be_nil()
+        {
+            let index = self.integer(place)?;
+            let extent = self.load(address, EXTENT);
+            let item = self.emit(Op::Load, &[address, index]);
+            return Ok((
+                self.emit(Op::Less, &[extent, index]),
+                vec![place, Partial::Word(item, items)],
+            ));
+        }
         let item = self.index(*list, place)?;
         Ok((self.is_nil(item)?, vec![place, item]))
     }
@@ -189,7 +228,9 @@ impl<'a> Specialiser<'a> {
         self.set_register(frame, base + 2, found[0]);
         if let Partial::Deferred(deferral, _) = self.register(frame, base) {
             found[1] = self.without_nil(found[1]);
-            if deferral == Deferral::Keys {
+            if deferral == Deferral::Matches {
+                found.remove(0);
+            } else if deferral == Deferral::Keys {
                 let value = self.index(self.register(frame, base + 1), found[1])?;
                 found = vec![
                     found[1],

@@ -3,10 +3,11 @@
 
 use super::builder::FALSE;
 use super::calls::{Returned, model_global};
+use super::cases::Selection;
 use super::contents::Content;
 use super::effects::NOT_GIVEN;
-use super::value::{Constant, Deferral, Partial};
-use super::{Attempt, Specialiser};
+use super::value::{Constant, Deferral, GameList, Partial};
+use super::{Attempt, PathEnded, Specialiser};
 use crate::internal::lua::compiler::back::{Literal, MAX_LIBRARY_STEPS, call_library};
 use crate::internal::lua::compiler::ir::Operand::Immediate;
 use crate::internal::lua::compiler::ir::{Op, Service};
@@ -105,6 +106,14 @@ impl<'a> Specialiser<'a> {
             ("math.floor", &[number]) => self.compute_unary(Op::Floor, number)?,
             ("math.round", &[number]) => self.compute_unary(Op::Round, number)?,
             ("math.sqrt", &[number]) => self.compute_unary(Op::SquareRoot, number)?,
+            ("string.split", _) => {
+                let parts = self.fold_to_list(name, &arguments)?;
+                self.clone_table(parts)?
+            }
+            ("string.gmatch", _) => {
+                let matches = self.fold_to_list(name, &arguments)?;
+                Partial::Deferred(Deferral::Gmatch, self.arena.alloc(matches))
+            }
             ("setmetatable", &[table, metatable]) => {
                 self.set_metatable(table, metatable).map(|()| table)?
             }
@@ -280,12 +289,11 @@ impl<'a> Specialiser<'a> {
     }
 
     /// Calls the function now, for each case of its arguments, if at most one of them has several.
-    fn fold_call(
+    fn call_now(
         &mut self,
         name: &str,
         arguments: &[Partial<'a>],
-        wanted: Option<usize>,
-    ) -> Option<Vec<Partial<'a>>> {
+    ) -> Option<Selection<Vec<Constant<'a>>>> {
         let varying = arguments
             .iter()
             .position(|argument| argument.constant().is_none());
@@ -309,21 +317,60 @@ impl<'a> Specialiser<'a> {
                 .enumerate()
                 .map(literal)
                 .collect::<Option<_>>()?;
-            let mut returned = call_library(self.subject.library, name, &given)?;
-            returned.resize(wanted.unwrap_or(returned.len()), Literal::Nil);
-            results.push((at, returned));
+            let returned = call_library(self.subject.library, name, &given)?;
+            self.work += returned.len();
+            results.push((
+                at,
+                returned
+                    .iter()
+                    .map(|result| self.primitive_constant(result))
+                    .collect(),
+            ));
         }
-        let count = results.first()?.1.len();
-        if results.iter().any(|(_, returned)| returned.len() != count) {
+        Some((selector, results))
+    }
+
+    fn fold_call(
+        &mut self,
+        name: &str,
+        arguments: &[Partial<'a>],
+        wanted: Option<usize>,
+    ) -> Option<Vec<Partial<'a>>> {
+        let (selector, results) = self.call_now(name, arguments)?;
+        let count = wanted.unwrap_or(results[0].1.len());
+        if wanted.is_none() && results.iter().any(|(_, returned)| returned.len() != count) {
             return None;
         }
-        let result_at = |index| {
-            let cases = Vec::from_iter(results.iter().map(|(at, returned): &(i64, Vec<_>)| {
-                (*at, self.primitive_constant(&returned[index]))
-            }));
+        let result_at = |index: usize| {
+            let cases = results
+                .iter()
+                .map(|(at, returned)| (*at, returned.get(index).copied().unwrap_or(Constant::Nil)));
             self.one_of(selector, cases)
         };
         Some((0..count).map(result_at).collect())
+    }
+
+    /// All the results as one list.
+    fn fold_to_list(&mut self, name: &str, arguments: &[Partial<'a>]) -> Attempt<Partial<'a>> {
+        self.steps += i64::from(MAX_LIBRARY_STEPS);
+        let (selector, results) = self
+            .call_now(name, arguments)
+            .ok_or_else(|| self.refuse_arguments(name))?;
+        let as_list = |(at, items): (_, Vec<_>)| {
+            (
+                at,
+                Constant::List(GameList::Hidden(self.arena.alloc_slice_copy(&items))),
+            )
+        };
+        let lists = Vec::from_iter(results.into_iter().map(as_list));
+        Ok(self.one_of(selector, lists))
+    }
+
+    fn refuse_arguments(&mut self, name: &str) -> PathEnded {
+        let why = self
+            .arena
+            .alloc_str(&format!("`{name}` is not compiled with these arguments"));
+        self.give_up(why)
     }
 
     fn primitive_constant(&self, literal: &Literal) -> Constant<'a> {
@@ -343,10 +390,7 @@ impl<'a> Specialiser<'a> {
     ) -> Attempt<Partial<'a>> {
         let gives_text = is_among(GIVING_TEXT, name);
         if !gives_text && !is_among(GIVING_A_NUMBER, name) {
-            let why = self
-                .arena
-                .alloc_str(&format!("`{name}` is not compiled with these arguments"));
-            return Err(self.give_up(why));
+            return Err(self.refuse_arguments(name));
         }
         let mut words = vec![Immediate(self.word_of_constant(Constant::Text(name)))];
         for &argument in arguments {

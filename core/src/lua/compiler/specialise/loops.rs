@@ -202,7 +202,8 @@ impl<'a> Specialiser<'a> {
     }
 
     fn turns_of_iteration(&mut self, frame: &Activation<'a>, base: u8) -> Option<usize> {
-        let Partial::Deferred(Deferral::Items | Deferral::Keys, list) = self.register(frame, base)
+        let Partial::Deferred(Deferral::Items | Deferral::Matches | Deferral::Keys, list) =
+            self.register(frame, base)
         else {
             return None;
         };

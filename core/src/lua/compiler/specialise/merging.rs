@@ -11,6 +11,8 @@ use crate::internal::lua::compiler::memory::{NUMBER_WORDS, TABLE_WORDS, word_of_
 enum Representation {
     /// It needs none, since it is known or lost.
     Nothing,
+    /// 0 for false and 1 for true, which a branch can test as it is.
+    Flag,
     Whole,
     Float,
     Word,
@@ -22,6 +24,9 @@ fn representation(types: TypeSet) -> Representation {
         (1, Some(NumberKind::Whole)) => Representation::Whole,
         (1, Some(NumberKind::Any)) => Representation::Float,
         (1, None) if types.constants.len() == 1 => Representation::Nothing,
+        (1, None) if types.constants == [false, true].map(Constant::Boolean) => {
+            Representation::Flag
+        }
         _ => Representation::Word,
     }
 }
@@ -170,6 +175,10 @@ impl<'a> Specialiser<'a> {
         match representation(types) {
             Representation::Nothing if types.is_lost => Partial::Lost,
             Representation::Nothing => Partial::Known(types.constants[0]),
+            Representation::Flag => {
+                let flag = parameter(RegisterClass::Integer);
+                self.boolean(flag)
+            }
             Representation::Whole => Partial::Whole(parameter(RegisterClass::Integer)),
             Representation::Float => Partial::Float(parameter(RegisterClass::Float)),
             Representation::Word => Partial::Word(parameter(RegisterClass::Integer), types),
@@ -184,6 +193,7 @@ impl<'a> Specialiser<'a> {
             let value = self.path.stack[slot];
             arguments.push(match representation(types) {
                 Representation::Nothing => continue,
+                Representation::Flag => self.is_truthy(value)?,
                 Representation::Whole => self.integer(value)?,
                 Representation::Float => self.float(value)?,
                 Representation::Word => self.word(value)?,

@@ -231,7 +231,11 @@ impl<'a> Specialiser<'a> {
             matches!(
                 op,
                 Op::Serve(
-                    Service::Join | Service::SameText | Service::Library { .. } | Service::Say
+                    Service::Join
+                        | Service::SameText
+                        | Service::FindText
+                        | Service::Library { .. }
+                        | Service::Say
                 )
             )
         };

@@ -3,7 +3,8 @@
 use super::value::{Constant, Partial};
 use super::{Attempt, Specialiser};
 use crate::internal::lua::compiler::back::{Literal, Literals, MAX_TEXT_BYTES, whole_number_text};
-use crate::internal::lua::compiler::ir::Service;
+use crate::internal::lua::compiler::ir::Operand::Immediate;
+use crate::internal::lua::compiler::ir::{Op, Service};
 
 /// The most strings that one `..` is worked out for.
 const MAX_STRINGS: usize = 256;
@@ -100,6 +101,38 @@ impl<'a> Specialiser<'a> {
             texts.push((at, Constant::Text(self.arena.alloc_str(&text))));
         }
         Some(self.one_of(selector, texts))
+    }
+
+    /// A string that the call has made, as the one of `names` that it is. It gives up in the calls
+    /// in which it is none of them. Any other value stays as it is.
+    pub(super) fn among(
+        &mut self,
+        value: Partial<'a>,
+        names: impl IntoIterator<Item = &'a str>,
+    ) -> Attempt<Partial<'a>> {
+        const WHY: &str =
+            "a string that the call has made is none of the names that are known here";
+        if !self.type_of(value).has_text {
+            return Ok(value);
+        }
+        let names = Vec::from_iter((0..).zip(names.into_iter().map(Constant::Text)));
+        self.for_each_kind(value, |this, value| {
+            let Partial::Text(text) = value else {
+                return Ok(value);
+            };
+            this.require(!names.is_empty(), WHY)?;
+            let words = Vec::from_iter(
+                names
+                    .iter()
+                    .map(|&(at, name)| (at, this.word_of_constant(name))),
+            );
+            let words = this.table_of(&words);
+            let count = Immediate(names.len() as i64);
+            let index = this.emit(Op::Serve(Service::FindText), &[text, words, count]);
+            let is_known = this.emit(Op::Below, &[index, count]);
+            this.guard(is_known, WHY)?;
+            Ok(this.one_of(index, names.iter().copied()))
+        })
     }
 
     /// `string.format`, if its pattern is known and only inserts values as they are. Every

@@ -1,5 +1,6 @@
 //! Tables that a call makes. Each lies in working memory, as `memory.rs` lays it out.
 
+use super::assumptions::TableShape;
 use super::builder::FALSE;
 use super::value::{Constant, Deferral, Partial, TypeSet};
 use super::{Attempt, Specialiser};
@@ -12,12 +13,19 @@ use crate::internal::lua::compiler::memory::{
 
 pub const NO_ROOM: &str = "the call makes too many tables";
 const TOO_LONG: &str =
-    "a list has more than 128 items, or a number for a key that is not from 1 to 128";
+    "a list has more than 128 items, or a changing number for a key that is not from 0 to 128";
+const HAS_GAPS: &str = "the length is taken of a list with a nil in it";
 const NOT_PLAIN: &str = "a plain table is needed, and this is something else";
 const ODD_KEY: &str = "the key is nil, or a string or a table that the call has made";
 
 fn is_number(key: Constant) -> bool {
     key.as_number().is_some()
+}
+
+/// Any other key is a field. So may be 0, and a number that is known to be far from the items.
+fn is_key_of_item(key: Constant) -> bool {
+    let is_far = |number: f64| number < 1.0 || number > (CAPACITY + 1) as f64;
+    key.as_number().is_some_and(|number| !is_far(number))
 }
 
 impl<'a> Specialiser<'a> {
@@ -178,8 +186,8 @@ impl<'a> Specialiser<'a> {
         key: Partial<'a>,
     ) -> Attempt<Partial<'a>> {
         let (address, shape) = self.expect_new_table(table)?;
-        let own = self.for_each_class(key, is_number, |this, key| {
-            if this.type_of(key).numbers.is_some() {
+        let own = self.for_each_class(key, is_key_of_item, |this, key| {
+            if this.may_be_key_of_item(key) {
                 this.read_item(address, shape, key)
             } else {
                 this.read_fields(address, shape, key)
@@ -205,22 +213,45 @@ impl<'a> Specialiser<'a> {
         })
     }
 
+    /// `key` is of one class of [`is_key_of_item`].
+    fn may_be_key_of_item(&mut self, key: Partial<'a>) -> bool {
+        match self.enumerate(key) {
+            Some((_, cases)) => is_key_of_item(cases[0].1),
+            None => matches!(key, Partial::Whole(_) | Partial::Float(_)),
+        }
+    }
+
     fn read_item(
         &mut self,
         address: Operand,
         shape: usize,
         key: Partial<'a>,
     ) -> Attempt<Partial<'a>> {
-        let items = self.assumptions.shape(shape).items;
-        if items.kinds() == 0 {
-            return Ok(Partial::NIL);
+        let TableShape { fields, items } = self.assumptions.shape(shape).clone();
+        let mut word = Immediate(NIL_WORD);
+        let mut types = self.assumptions.union(items, TypeSet::NIL);
+        if items.kinds() > 0 {
+            let place = self.integer(key)?;
+            let offset = self.emit(Op::Subtract, &[place, Immediate(1)]);
+            let extent = self.load(address, EXTENT);
+            let is_within = self.emit(Op::Below, &[offset, extent]);
+            let item = self.emit(Op::Load, &[address, place]);
+            word = self.select(is_within, item, word);
         }
-        let place = self.integer(key)?;
-        let offset = self.emit(Op::Subtract, &[place, Immediate(1)]);
-        let extent = self.load(address, EXTENT);
-        let is_within = self.emit(Op::Below, &[offset, extent]);
-        let word = self.emit(Op::Load, &[address, place]);
-        self.or_nil(is_within, Partial::Word(word, items))
+        // A number that is not known may be the key of a field too.
+        for (index, (other, found)) in (0..).zip(fields).filter(|(_, field)| is_number(field.0)) {
+            let is_it = self.equals(key, Partial::Known(other))?;
+            if is_it != FALSE {
+                let field = self.load(address, FIRST_FIELD - index);
+                word = self.select(is_it, field, word);
+                types = self.assumptions.union(types, found);
+            }
+        }
+        Ok(if types == TypeSet::NIL {
+            Partial::NIL
+        } else {
+            Partial::Word(word, types)
+        })
     }
 
     fn read_fields(
@@ -229,8 +260,9 @@ impl<'a> Specialiser<'a> {
         shape: usize,
         key: Partial<'a>,
     ) -> Attempt<Partial<'a>> {
-        let (selector, keys) =
-            self.convert_cases(key, ODD_KEY, |key| (key != Constant::Opaque).then_some(key))?;
+        let (selector, keys) = self.convert_cases(key, ODD_KEY, |key| {
+            (key != Constant::Opaque).then_some(key.as_key())
+        })?;
         let layout = self.assumptions.shape(shape);
         let fields = Vec::from_iter(keys.into_iter().map(|(at, key)| (at, layout.field(key))));
         self.work += fields.len() * layout.fields.len() / 8;
@@ -259,11 +291,20 @@ impl<'a> Specialiser<'a> {
         if items.kinds() == 0 {
             return Ok(Partial::Known(Constant::whole(0)));
         }
+        // Where Luau finds the end of a list with gaps depends on how the table grew.
+        for key in self
+            .field_keys(shape)
+            .into_iter()
+            .filter(|key| key.as_number() > Some(1.0))
+        {
+            let beyond = self.read_fields(address, shape, Partial::Known(key))?;
+            let is_absent = self.is_nil(beyond)?;
+            self.guard(is_absent, HAS_GAPS)?;
+        }
         if items.may_be_nil() {
-            // Where Luau finds the end of such a list depends on how the table grew.
             let holes = self.load(address, HOLES);
             let has_none = self.not(holes);
-            self.guard(has_none, "the length is taken of a list with a nil in it")?;
+            self.guard(has_none, HAS_GAPS)?;
         }
         Ok(Partial::Whole(self.load(address, EXTENT)))
     }
@@ -277,26 +318,45 @@ impl<'a> Specialiser<'a> {
         let (address, shape) = self.expect_new_table(table)?;
         let word = self.word(value)?;
         let types = self.type_of(value);
-        self.for_each_class(key, is_number, |this, key| {
-            if this.type_of(key).numbers.is_some() {
+        self.for_each_class(key, is_key_of_item, |this, key| {
+            if !this.may_be_key_of_item(key) {
+                return this.write_field(address, shape, key, word, types);
+            }
+            let place = this.integer(key)?;
+            let zero = Partial::Known(Constant::whole(0));
+            let is_zero = this.equals(key, zero)?;
+            this.either(is_zero, |this, is_zero| {
+                if is_zero {
+                    return this.write_field(address, shape, zero, word, types);
+                }
                 let with_holes = this.assumptions.union(types, TypeSet::NIL);
                 this.assumptions.widen_items(shape, with_holes);
-                let place = this.integer(key)?;
                 this.serve(Service::SetItem, &[address, place, word], TOO_LONG)?;
-                return Ok(Partial::NIL);
-            }
-            let usable = |key| (!matches!(key, Constant::Nil | Constant::Opaque)).then_some(key);
-            let (selector, keys) = this.convert_cases(key, ODD_KEY, usable)?;
-            this.work += keys.len() * (1 + (keys.len() + types.constants.len()) / 8);
-            let fields = Vec::from_iter(
-                keys.into_iter()
-                    .map(|(at, key)| (at, this.assumptions.widen_field(shape, key, types))),
-            );
-            let offset = this.look_up(selector, &fields, |index| FIRST_FIELD - index as i64);
-            this.emit(Op::Store, &[address, offset, word]);
-            Ok(Partial::NIL)
+                Ok(Partial::NIL)
+            })
         })?;
         Ok(())
+    }
+
+    /// It gives nil, as a case of an assignment must give something.
+    fn write_field(
+        &mut self,
+        address: Operand,
+        shape: usize,
+        key: Partial<'a>,
+        word: Operand,
+        types: TypeSet<'a>,
+    ) -> Attempt<Partial<'a>> {
+        let usable = |key: Constant<'a>| {
+            (!matches!(key, Constant::Nil | Constant::Opaque) && key.as_key() == key).then_some(key)
+        };
+        let (selector, keys) = self.convert_cases(key, ODD_KEY, usable)?;
+        self.work += keys.len() * (1 + (keys.len() + types.constants.len()) / 8);
+        let with_index = |(at, key)| (at, self.assumptions.widen_field(shape, key, types));
+        let fields = Vec::from_iter(keys.into_iter().map(with_index));
+        let offset = self.look_up(selector, &fields, |index| FIRST_FIELD - index as i64);
+        self.emit(Op::Store, &[address, offset, word]);
+        Ok(Partial::NIL)
     }
 
     /// `table.insert` at the end.

@@ -202,8 +202,11 @@ pub enum Deferral {
     Unpack,
     Ipairs,
     Pairs,
-    // Each of these is the iterator of a loop: over a list's items, or over a list of keys.
+    Gmatch,
+    // Each of these is the iterator of a loop: over a list's places and items, over its items alone,
+    // or over a list of keys.
     Items,
+    Matches,
     Keys,
 }
 
