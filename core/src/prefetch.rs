@@ -10,15 +10,22 @@ const LINE: usize = 64;
 pub(crate) fn prefetch_some<T>(items: &[T], most: usize) {
     let start = items.as_ptr().cast::<i8>();
     let reach = start.addr() % LINE + size_of_val(items).min(most);
-    for line in (0..reach).step_by(LINE).map(|at| start.wrapping_add(at)) {
-        #[cfg(target_arch = "x86_64")]
-        #[allow(unsafe_code)]
-        // SAFETY: a prefetch is a hint that touches no memory, and every x86-64 has SSE.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(line)
-        };
-        let _ = line;
+    for offset in (0..reach).step_by(LINE) {
+        prefetch_address(start.addr() + offset);
     }
+}
+
+/// The cache line at an address, which need not be valid.
+#[inline(always)]
+pub(crate) fn prefetch_address(address: usize) {
+    let line = std::ptr::without_provenance::<i8>(address);
+    #[cfg(target_arch = "x86_64")]
+    #[allow(unsafe_code)]
+    // SAFETY: a prefetch is a hint that touches no memory, and every x86-64 has SSE.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(line)
+    };
+    let _ = line;
 }
 
 #[inline(always)]

@@ -44,7 +44,7 @@ fn count(rounds: u32, rules: &[&str]) -> (usize, u64) {
 fn a_turn_allocates_nothing() {
     let _turn = TURN.lock();
     for rules in [&[][..], &["jackpot"]] {
-        // Luau's heap and the memo's tables grow to their working size within the shorter game.
+        // Even the shorter game is long enough for its rule to become machine code.
         let (few, short) = count(10_000, rules);
         let (many, long) = count(30_000, rules);
         assert!(long > short + 25_000);
@@ -96,7 +96,7 @@ fn step_at_random(env: &mut dyn VecEnv, steps: usize) {
 #[test]
 fn a_lane_under_a_small_rule_takes_under_4_kb() {
     let _turn = TURN.lock();
-    // What is freed with the lanes leaves out the thread's memo, which all lanes share.
+    // What is freed with the lanes leaves out the thread's working memory, which all lanes share.
     let bytes_freed = |lanes| {
         let mut env = open(lanes, "auction", &[]);
         step_at_random(&mut *env, 200);

@@ -253,9 +253,9 @@ def lane_bytes() -> float:
 
 
 SUITE_START = """
-import resource, time, europoly
+import resource, time, europoly, gymnasium
 started = time.perf_counter()
-envs = europoly.VectorEnv(1024, setups=europoly.suite("rules").train)
+envs = gymnasium.make_vec("europoly:Europoly-v1", num_envs=1024, setups=europoly.suite("rules").train)
 envs.reset(seed=1)
 envs.step(envs.sample_actions())
 print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000)

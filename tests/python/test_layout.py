@@ -45,7 +45,7 @@ SHARED = {"internal", "Error", "ErrorKind", "Fault", "Place", "Result", "phrase"
 def sources(folder):
     """Each file's code, without its comments and its tests."""
     for file in sorted(folder.rglob("*.rs")):
-        if not file.stem.endswith("tests") and file.stem not in ("random_rules", "compat"):
+        if not file.stem.endswith("tests") and file.stem != "compat" and file.parent.name != "differential":
             code = file.read_text(encoding="utf-8").split("#[cfg(test)]\nmod tests {")[0]
             yield file, re.sub(r"//.*", "", code)
 

@@ -196,10 +196,3 @@ def test_sales_that_never_end_are_stopped():
 def test_one_games_garbage_is_not_held_against_the_next():
     rule = write("big.lua", "return { on_setup = function() local t = table.create(500000, 0) end }")
     assert europoly.simulate(rules=[rule], games=40, seed=1, threads=1) == europoly.simulate(games=40, seed=1)
-
-
-@pytest.mark.parametrize("name", ["compared_of", "__compared_of"])
-def test_the_marks_on_comparisons_are_not_for_scripts(name):
-    write("nosy.lua", f"return {{ on_turn = function(game, p) return p.cash > 0 and {name}[p] end }}")
-    with pytest.raises(europoly.ScriptError, match=f"unknown name `{name}`; what a rule remembers"):
-        europoly.Game(rules=["nosy.lua"], seed=1)

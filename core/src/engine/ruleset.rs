@@ -139,6 +139,12 @@ impl Ruleset {
         prefetch(&edition.objects);
         prefetch(&edition.decks);
         prefetch(&edition.cards);
+        if !self.rules.is_empty() {
+            prefetch(&self.defining);
+            prefetch(&self.variables);
+            prefetch(&self.forms);
+            prefetch(&self.argument_ranges);
+        }
         self.tariff
             .prefetch(edition.board.len(), edition.eurobank.len());
         for deck in &edition.decks {

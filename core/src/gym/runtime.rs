@@ -72,6 +72,7 @@ impl<H: FromLuaRules> Runtimes<H> {
         prefetch(slice::from_ref(prepared));
         if let Some(runtime) = self.by_setup[setup].get() {
             prefetch(&runtime.bots);
+            runtime.house.prefetch();
         }
         prepared.spaces.prefetch();
     }

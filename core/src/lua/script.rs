@@ -73,7 +73,9 @@ impl Script {
         };
         let path = Path::new(name_or_file);
         let source = match text::shipped(&all, name_or_file, path) {
-            Some((name, source)) => return Self::shipped(name, source),
+            Some((name, source)) => {
+                return Self::new(ScriptText::fresh(name, &source.replace("\r\n", "\n")), true);
+            }
             None if text::is_word(name_or_file) && !path.exists() => {
                 let file = format!("{name_or_file}.lua");
                 let mut known: Vec<&str> = all.iter().map(|(name, _)| *name).collect();
@@ -102,24 +104,6 @@ impl Script {
         text::as_meant(&source, |source| Self::new(text(source), true))
     }
 
-    /// All who use a shipped script at one time share it, so hundreds of setups compile it once. It
-    /// never waits for the lock, which a forked process might never get.
-    fn shipped(name: &'static str, source: &str) -> Result<Arc<Self>> {
-        static IN_USE: Mutex<BTreeMap<&str, Weak<Script>>> = Mutex::new(BTreeMap::new());
-        let known = IN_USE
-            .try_lock()
-            .ok()
-            .and_then(|scripts| scripts.get(name)?.upgrade());
-        if let Some(script) = known {
-            return Ok(script);
-        }
-        let script = Self::new(ScriptText::fresh(name, &source.replace("\r\n", "\n")), true)?;
-        if let Ok(mut scripts) = IN_USE.try_lock() {
-            scripts.insert(name, Arc::downgrade(&script));
-        }
-        Ok(script)
-    }
-
     /// The same script under another name.
     pub(crate) fn renamed(&self, name: &str) -> Result<Arc<Self>> {
         Self::compile(ScriptText {
@@ -143,7 +127,29 @@ impl Script {
         Self::new(text, false)
     }
 
+    /// All who use one text at one time share its script, so hundreds of setups load it once. It
+    /// never waits for the lock, which a forked process might never get.
     pub(super) fn new(text: ScriptText, is_fresh: bool) -> Result<Arc<Self>> {
+        static IN_USE: Mutex<Vec<Weak<Script>>> = Mutex::new(Vec::new());
+        let is_it = |script: &Arc<Self>| script.is_fresh == is_fresh && script.text == text;
+        let known = IN_USE
+            .try_lock()
+            .ok()
+            .and_then(|scripts| scripts.iter().filter_map(Weak::upgrade).find(is_it));
+        if let Some(script) = known {
+            return Ok(script);
+        }
+        let script = Self::linked(text, is_fresh)?;
+        if let Ok(mut scripts) = IN_USE.try_lock() {
+            scripts.retain(|script| script.strong_count() > 0);
+            scripts.push(Arc::downgrade(&script));
+        }
+        Ok(script)
+    }
+
+    /// A fresh script reads the files that it requires, and its text then has them. So it never
+    /// equals a text that is still to be linked, and those files are always read again.
+    fn linked(text: ScriptText, is_fresh: bool) -> Result<Arc<Self>> {
         let sources = text.modules.clone();
         let root = text.origin.clone();
         let mut linker = Linker {

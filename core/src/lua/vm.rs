@@ -2,13 +2,13 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::Script;
 use super::api::arguments::planned_number;
 use super::call::{Call, NONE};
 use super::compiler::{
-    ABSENT, CompilerMode, Completed, Program, Programs, Request, Stage, VariableAccess,
+    ABSENT, CompilerMode, Completed, Program, Programs, Reason, Request, Stage, VariableAccess,
 };
 use super::hooks::{Hooks, advised_number};
 use super::profile::{FunctionProfile, Profiler};
@@ -144,6 +144,17 @@ impl Vm {
     #[inline(never)]
     fn run_compiled_slowly(&self, call: Call, request: &mut Request) -> Result<Option<Completed>> {
         if self.mode == CompilerMode::Off {
+            if let Some(profiler) = &self.profiler
+                && let Some((source, line)) = self.programs.definition(call.routine())
+            {
+                let reason = Reason::new(source, line, "the compiler is off");
+                profiler.borrow_mut().note_attempt(
+                    &self.ruleset,
+                    &call,
+                    Duration::ZERO,
+                    Err(&reason),
+                );
+            }
             return Ok(None);
         }
         if self.fast_calls.get() == 0 {
@@ -163,9 +174,7 @@ impl Vm {
                 .compile(routine, &call.arguments(&self.ruleset)),
         };
         let started = self.profiler.as_ref().map(|_| Instant::now());
-        let outcome = program
-            .as_ref()
-            .and_then(|program| program.run(&call, request));
+        let outcome = program.and_then(|program| program.run(&call, request));
         if let (Some(profiler), Some(started)) = (&self.profiler, started) {
             let time = started
                 .elapsed()
@@ -305,6 +314,10 @@ impl HouseRules for Vm {
     #[inline(always)]
     fn ruleset(&self) -> &Ruleset {
         &self.ruleset
+    }
+
+    fn prefetch(&self) {
+        self.programs.prefetch();
     }
 
     #[inline]

@@ -66,8 +66,9 @@ impl ObservationEncoder {
             return Ok(());
         }
 
-        let without_secrets = house
-            .hides()
+        // Sealed answers lie on the agenda, which no rule sees.
+        let without_secrets = ruleset
+            .has_private_knowledge()
             .then(|| state.as_seen_by(ruleset, Some(me), |_| None));
         let view = without_secrets.as_ref().unwrap_or(state).view();
         let quotes = Quotes::new(house, view);

@@ -55,6 +55,9 @@ pub(crate) trait HouseRules: Send + 'static {
         }
     }
 
+    /// Asks the processor for what the rules' calls read.
+    fn prefetch(&self) {}
+
     /// Does `work`, and returns its result if no rule has read a secret or a hand of anyone but the
     /// player to move. The result is then the same whatever those are.
     fn without_peeking<T>(&self, _work: impl FnOnce() -> Result<T>) -> Option<Result<T>> {

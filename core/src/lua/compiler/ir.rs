@@ -436,7 +436,11 @@ impl fmt::Display for Graph {
                 if !matches!(op, Op::Store | Op::WriteVariable | Op::Guard(_)) {
                     write!(out, "{} = ", self.show(&[Operand::Register(*result)]))?;
                 }
-                writeln!(out, "{op:?} {}", self.show(operands))?;
+                writeln!(
+                    out,
+                    "{}",
+                    format!("{op:?} {}", self.show(operands)).trim_end()
+                )?;
             }
             match &block.terminator {
                 Terminator::Jump(to) => writeln!(out, "  Jump {}", edge(to)),

@@ -48,8 +48,11 @@ pub const FIRST_FIELD: i64 = -3;
 /// The most items of a table.
 pub const CAPACITY: i64 = 128;
 
+/// The longest string that compiled code makes or reads.
+pub const MAX_TEXT_BYTES: usize = 2_048;
+
 /// Luau stops a call after a million steps, and compiled code must give up before that. It counts
-/// more steps than Luau would. It may take this many outside loops, and as many within them.
+/// more steps than Luau would, by `specialise/steps.rs`. It may take this many outside loops, and as many within them.
 pub const MAX_COMPILED_STEPS: i64 = 450_000;
 
 pub fn word_of_number(number: f64) -> i64 {

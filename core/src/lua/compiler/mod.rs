@@ -44,7 +44,7 @@ pub struct Reason {
 }
 
 impl Reason {
-    fn new(source: &str, line: usize, why: &str) -> Self {
+    pub fn new(source: &str, line: usize, why: &str) -> Self {
         Self {
             source: source.into(),
             line,

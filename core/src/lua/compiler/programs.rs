@@ -1,6 +1,7 @@
 //! The compiled functions of one rule set. Each is compiled when it is first wanted, and all threads
 //! share it.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use super::back::Program;
@@ -8,7 +9,9 @@ use super::front::Image;
 use super::specialise::{Subject, specialise};
 use super::{Reason, Routine, passes};
 use crate::internal::engine::{Argument, Ruleset};
+use crate::internal::prefetch::prefetch_address;
 
+const HOT_ADDRESSES: usize = 30;
 const SWITCH: &str = "EUROPOLY_COMPILER";
 
 /// How far rules are compiled.
@@ -42,7 +45,12 @@ impl CompilerMode {
     }
 }
 
-type Compilation = Box<Result<Program, Reason>>;
+type Compilation = Result<Box<Program>, Box<Reason>>;
+
+#[inline(always)]
+fn borrowed(compilation: &Compilation) -> Result<&Program, &Reason> {
+    compilation.as_deref().map_err(|reason| &**reason)
+}
 
 pub struct Programs {
     pub(super) ruleset: Arc<Ruleset>,
@@ -51,6 +59,9 @@ pub struct Programs {
     library: usize,
     /// By [`Routine::index`].
     compiled: Box<[OnceLock<Compilation>]>,
+    /// The addresses that calls of the first few compiled functions read, and how many of them there are.
+    hot_addresses: [AtomicUsize; HOT_ADDRESSES],
+    hot_count: AtomicUsize,
 }
 
 impl Programs {
@@ -63,25 +74,47 @@ impl Programs {
             images,
             library,
             compiled,
+            hot_addresses: Default::default(),
+            hot_count: AtomicUsize::new(0),
         }
     }
 
     /// The function at [`Routine::index`], if it has been compiled or refused.
     #[inline(always)]
-    pub fn get(&self, index: usize) -> Option<&Result<Program, Reason>> {
-        self.compiled[index].get().map(|compilation| &**compilation)
+    pub fn get(&self, index: usize) -> Option<Result<&Program, &Reason>> {
+        self.compiled[index].get().map(borrowed)
     }
 
     /// `arguments` are those of any call of it.
     ///
     /// Two threads may compile a function at once. Neither waits, so a process that is forked
     /// meanwhile cannot wait for ever.
-    pub fn compile(&self, routine: Routine, arguments: &[Argument]) -> &Result<Program, Reason> {
+    pub fn compile(&self, routine: Routine, arguments: &[Argument]) -> Result<&Program, &Reason> {
         let program = specialise(self.subject(routine, arguments)).map(|mut residual| {
             passes::optimise(&mut residual.graph);
-            Program::new(residual, self.library)
+            Box::new(Program::new(residual, self.library))
         });
-        self.compiled[routine.index(&self.ruleset)].get_or_init(|| Box::new(program))
+        let slot = &self.compiled[routine.index(&self.ruleset)];
+        let compilation = borrowed(slot.get_or_init(|| program.map_err(Box::new)));
+        if let Ok(program) = compilation {
+            for address in [std::ptr::from_ref(slot).addr()]
+                .into_iter()
+                .chain(program.hot_addresses())
+            {
+                if let Some(entry) = self.hot_addresses.get(self.hot_count.fetch_add(1, Relaxed)) {
+                    entry.store(address, Relaxed);
+                }
+            }
+        }
+        compilation
+    }
+
+    /// Asks the processor for what calls read. Among hundreds of setups, finding a program
+    /// otherwise takes longer than running it.
+    pub fn prefetch(&self) {
+        for address in self.hot_addresses.iter().take(self.hot_count.load(Relaxed)) {
+            prefetch_address(address.load(Relaxed));
+        }
     }
 
     pub(super) fn subject<'a>(

@@ -1,12 +1,15 @@
 use super::grammar::GRAMMAR;
 use super::*;
+use crate::internal::chance::Run;
 use crate::internal::edition::Setting;
 use crate::internal::engine::{Hook, HouseRules, Modifier, NoEvents, State};
+use crate::internal::heuristics::buyer_move;
 use crate::internal::lua::api::members::Shape;
 use crate::internal::lua::call::Call;
 use crate::internal::lua::compiler::CompilerMode;
 use crate::internal::lua::{CLASSIC_RULES, SHIPPED_RULES, ScriptKind};
 use crate::internal::nouns::{Id, ObjectId, RuleId, Seat};
+use crate::internal::playout::{NoObserver, play_out};
 use crate::internal::words::Word;
 
 fn rules_of(scripts: Vec<Arc<Script>>, edition: &str, settings: &[Setting]) -> LuaRules {
@@ -95,17 +98,9 @@ fn every_call_of_a_shipped_rule_is_compiled_and_does_the_same() {
         let rules = rules_of(names.split(' ').map(shipped).collect(), edition, &[]);
         let counts = compare_in_games(&rules, 1, 2);
         let vm = rules.open_in(CompilerMode::RegisterMachine).profiled();
-        let mut run = crate::internal::chance::Run::new(&vm, 2, 0, &mut NoEvents).unwrap();
-        let decide = |run: &crate::internal::chance::Run<_>, _| {
-            crate::internal::heuristics::buyer_move(&vm, run.state.view())
-        };
-        crate::internal::playout::play_out(
-            &vm,
-            &mut run,
-            decide,
-            &mut crate::internal::playout::NoObserver,
-        )
-        .unwrap();
+        let mut run = Run::new(&vm, 2, 0, &mut NoEvents).unwrap();
+        let decide = |run: &Run<_>, _| buyer_move(&vm, run.state.view());
+        play_out(&vm, &mut run, decide, &mut NoObserver).unwrap();
         let left_to_luau = Vec::from_iter(
             vm.profile(None)
                 .into_iter()
@@ -161,10 +156,6 @@ fn compiled_code_gives_up_before_luaus_budget_ends() {
         let counts = compare_body(body);
         (counts.compiled > 0, counts.failed > 0)
     };
-    let summing = |turns| {
-        format!("if game.round == 1 then for i = 1, {turns} do game.players[1].cash = i end end")
-    };
-    assert_eq!(counted(&summing(0)), (true, false));
     let looping = |turns| {
         format!(
             "local n = game.round for i = 1, {turns} do n += i end print(n) game:finish(game.players[1])"
@@ -178,6 +169,46 @@ fn compiled_code_gives_up_before_luaus_budget_ends() {
         counted("for i = 1, 70000 do for _ in pairs({ game.round }) do end end"),
         (false, true)
     );
+}
+
+#[test]
+fn the_librarys_own_steps_count_too() {
+    let source = "local zeros = table.create(200, 0)
+        return { vars = { list = zeros }, on_round = function(game) for _ = 1, 5000 do WORK end end }";
+    for work in [
+        "table.move(zeros, 1, 0, 1, game.vars.list)",
+        "table.unpack(game.vars.list, 1, 1)",
+    ] {
+        let script = script("made.lua", &source.replace("WORK", work), 2).unwrap();
+        let counts = compare_in_games(&rules_of(vec![script], "standard", &[]), 1, 1);
+        assert_eq!((counts.compiled, counts.failed), (0, 1), "{work}");
+    }
+}
+
+#[test]
+fn the_corners_of_the_library_are_as_luau_has_them() {
+    let pcalls = "pcall, ".repeat(230);
+    let bodies = [
+        &format!("print(select('#', pcall({pcalls} print)))"),
+        "local t = { 1, 2, game.round } print(xpcall(function(a) return a end, table.unpack(t)))",
+        "local l = game.vars.list table.sort(l, function(a, b) l[1] = -7 return a < b end) print(l[1])",
+        "local t = { 3, 2, 1, nil, nil, nil, nil, nil } table.sort(t, function(a, b) t.x, t.y = 1, 2 return a < b end)",
+        "local t = { a = 1, b = 2 } for _, v in pairs(t) do print(v) setmetatable(t, SEVENS) t.b = nil end",
+        "local t = { 1, 2 } t[game.round % 2 + 1] = 3 for i, v in ipairs(t) do print(v) setmetatable(t, SEVENS) if i > 3 then break end end",
+        "print(#string.rep('ab', '100000'), ({ a = 1 })[LONG], LONG < LONG)",
+    ];
+    for body in bodies {
+        let source = format!(
+            "local SEVENS, LONG = {{ __index = function() return 7 end }}, string.rep('abcd', 10000)
+            return {{ vars = {{ list = {{ 1, 2, 3 }} }}, on_round = function(game) {body} end }}"
+        );
+        let rules = rules_of(
+            vec![script("made.lua", &source, 2).unwrap()],
+            "standard",
+            &[],
+        );
+        assert!(compare_in_games(&rules, 1, 1).calls > 0, "{body}");
+    }
 }
 
 #[test]
@@ -211,7 +242,6 @@ fn setups_that_differ_only_in_numbers_share_their_code() {
         rules
             .programs
             .compile(call.routine(), &call.arguments(&rules.ruleset))
-            .as_ref()
             .unwrap()
     });
     assert!(

@@ -91,11 +91,22 @@ impl Fact {
         }
     }
 
+    /// Whose secret or hidden card it tells of, if it does.
+    #[inline]
+    pub fn hidden_holder(self) -> Option<Seat> {
+        match self {
+            Self::Secret(_, holder) | Self::KnownSecret(_, holder) => Some(holder),
+            Self::Holds(_, holder) | Self::KnownToHold(_, holder) => Some(holder),
+            Self::Round | Self::Current | Self::Number(_) | Self::Flag(_) => None,
+            Self::Cash(_) | Self::Worth(_) | Self::Square(_) | Self::Eurobank(_) => None,
+            Self::Skips(_) | Self::Bankrupt(_) | Self::Holdings(_) | Self::Next(_) => None,
+            Self::Fee(_) | Self::Level(_) | Self::Owner(_) => None,
+            Self::HandSize(..) | Self::Keeps(..) => None,
+        }
+    }
+
     pub fn is_unknown_secret(self, value: i64) -> bool {
-        matches!(
-            self,
-            Self::Secret(..) | Self::KnownSecret(..) | Self::Holds(..) | Self::KnownToHold(..)
-        ) && value == NIL
+        self.hidden_holder().is_some() && value == NIL
     }
 
     pub fn meaning(self, value: i64) -> Meaning {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use mlua::{Function, IntoLua, LightUserData, Lua, MultiValue, Table, Value};
 
-use super::literals::{Literal, MAX_TEXT_BYTES};
+use super::literals::Literal;
+use crate::internal::lua::compiler::memory::MAX_TEXT_BYTES;
 use crate::internal::lua::runtime::sandbox::Sandbox;
 use crate::internal::lua::script::LIBRARY;
 use crate::internal::nouns::{Id, Seat, Square};
@@ -41,14 +42,13 @@ pub fn call_library(library: usize, name: &str, arguments: &[Literal]) -> Option
     let is_simple = |argument: &Literal| match argument {
         Literal::Nil | Literal::Boolean(_) => true,
         // The sign of a NaN can be formatted, and compiled code does not keep it.
-        Literal::Number(number) => {
-            (!number.is_nan() || name == "tostring")
-                && (name != "string.rep" || *number <= MAX_REPEATS)
-        }
+        Literal::Number(number) => !number.is_nan() || name == "tostring",
         Literal::Text(text) => text.len() <= MAX_TEXT_BYTES && !name.contains("pack"),
         _ => false,
     };
-    if !arguments.iter().all(is_simple) {
+    let is_modest =
+        |count: Option<&Literal>| matches!(count, Some(Literal::Number(..=MAX_REPEATS)));
+    if !arguments.iter().all(is_simple) || (name == "string.rep" && !is_modest(arguments.get(1))) {
         return None;
     }
     let results: MultiValue = with_bare_vm(library, |sandbox| {

@@ -2,9 +2,6 @@
 
 use crate::internal::nouns::{Seat, Square};
 
-/// The longest string that compiled code makes or reads.
-pub const MAX_TEXT_BYTES: usize = 4_096;
-
 #[derive(Clone, Debug, PartialEq)]
 pub enum Literal {
     Nil,

@@ -14,6 +14,6 @@ mod speech;
 
 pub use frame::{Request, VariableAccess};
 pub use library::{MAX_LIBRARY_STEPS, call_library};
-pub use literals::{Literal, Literals, MAX_TEXT_BYTES, whole_number_text};
+pub use literals::{Literal, Literals, whole_number_text};
 pub use native::assembly;
 pub use program::{Completed, Program};

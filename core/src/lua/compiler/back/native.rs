@@ -1,7 +1,7 @@
 //! Machine code, by Cranelift.
 //!
 //! Running code that was made at run time cannot be done in safe Rust. It is several times as quick
-//! as the register machine; `docs/compiler.md` has the figures. Every index in it is masked or
+//! as the register machine; `docs/speed.md` has the figures. Every index in it is masked or
 //! clamped, so even a fault of the compiler could not make it touch memory that is not its own.
 #![allow(unsafe_code)]
 

@@ -26,6 +26,8 @@ thread_local! {
 
 static NEXT_ID: AtomicI64 = AtomicI64::new(0);
 
+/// What every call reads comes first, within one cache line.
+#[repr(C, align(64))]
 pub struct Program {
     code: Arc<SharedCode>,
     pub(super) data: Box<[i64]>,
@@ -60,6 +62,11 @@ impl Program {
             library,
             id: NEXT_ID.fetch_add(1, Relaxed),
         }
+    }
+
+    /// Where it lies, and where its data begins.
+    pub fn hot_addresses(&self) -> [usize; 2] {
+        [std::ptr::from_ref(self).addr(), self.data.as_ptr().addr()]
     }
 
     /// If it gives up, it has changed nothing.

@@ -70,7 +70,7 @@ impl CallFrame<'_, '_> {
 
     #[inline(never)]
     fn fact(&self, fact: Fact) -> i64 {
-        if let Fact::Secret(_, holder) | Fact::Holds(_, holder) = fact {
+        if let Some(holder) = fact.hidden_holder() {
             self.note_look_at(holder);
         }
         fact.value(self.request.ruleset, self.view())

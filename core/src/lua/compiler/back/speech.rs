@@ -8,13 +8,13 @@ use mlua::{IntoLua, Value};
 
 use super::frame::CallFrame;
 use super::library::{call_library, stood_for, with_bare_vm};
-use super::literals::{Literal, MAX_TEXT_BYTES, whole_number_text};
+use super::literals::{Literal, whole_number_text};
 use crate::internal::edition::Edition;
 use crate::internal::engine::{Piece, Text};
 use crate::internal::lua::api::texts::{ThingNames, text};
 use crate::internal::lua::compiler::memory::{
-    EXTENT, FIRST_FIELD, NIL_WORD, NUMBER_WORDS, SHAPE, TABLE_WORDS, TEXT_WORDS, number_of_word,
-    word_of_number,
+    EXTENT, FIRST_FIELD, MAX_TEXT_BYTES, NIL_WORD, NUMBER_WORDS, SHAPE, TABLE_WORDS, TEXT_WORDS,
+    number_of_word, word_of_number,
 };
 use crate::internal::lua::runtime::host::MAX_LINES;
 use crate::internal::nouns::{Id, Seat};

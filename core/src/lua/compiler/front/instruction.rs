@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::flow::ControlFlow;
+use crate::internal::lua::compiler::memory::MAX_TEXT_BYTES;
 
 /// A value that a script had when it finished loading.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,8 +23,12 @@ pub enum Datum {
 }
 
 impl Datum {
+    /// A long string is opaque, since every look at a constant is taken to be quick.
     pub fn text(bytes: &[u8]) -> Self {
-        str::from_utf8(bytes).map_or(Self::Opaque, |text| Self::Text(text.into()))
+        match str::from_utf8(bytes) {
+            Ok(text) if text.len() <= MAX_TEXT_BYTES => Self::Text(text.into()),
+            _ => Self::Opaque,
+        }
     }
 }
 

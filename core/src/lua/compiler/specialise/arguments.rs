@@ -34,13 +34,10 @@ impl<'a> Specialiser<'a> {
 
     fn argument(&mut self, index: usize, sample: Argument) -> Attempt<Partial<'a>> {
         let first = self.input(index, 0);
-        let mut one_word = |words: &mut dyn Iterator<Item = &'static str>| {
-            self.one_of(first, (0..).zip(words.map(|word| Constant::Text(word))))
-        };
         Ok(match sample {
-            Argument::Cause(_) => one_word(&mut Cause::NAMES.into_iter()),
-            Argument::Refusal(_) => one_word(&mut Refusal::words()),
-            Argument::Ending(_) => one_word(&mut Ending::words()),
+            Argument::Cause(_) => self.one_word(first, Cause::NAMES.into_iter()),
+            Argument::Refusal(_) => self.one_word(first, Refusal::words()),
+            Argument::Ending(_) => self.one_word(first, Ending::words()),
             Argument::Player(_) => self.item_of(GameList::Players, first),
             Argument::PlayerOrNobody(_) => self.player_or_nil(first),
             Argument::Object(_) => self.item_of(GameList::Objects, first),
@@ -57,6 +54,18 @@ impl<'a> Specialiser<'a> {
             Argument::Ask(ask) => self.step(index, ask.question.choice)?,
             Argument::Draft(draft) => self.action_arguments(index, draft.action)?,
         })
+    }
+
+    fn one_word(
+        &mut self,
+        index: Operand,
+        words: impl Iterator<Item = &'static str>,
+    ) -> Partial<'a> {
+        let mut cases = Vec::new();
+        for (at, word) in (0..).zip(words) {
+            cases.push((at, Constant::Text(word)));
+        }
+        self.one_of(index, cases)
     }
 
     /// The face of a rule's own die often picks a name, as in `"card" .. face`, so each is a case.

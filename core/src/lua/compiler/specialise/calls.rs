@@ -6,14 +6,12 @@ use std::sync::LazyLock;
 
 use super::control::Activation;
 use super::value::{Closure, Constant, Deferral, Partial, Upvalue};
-use super::{Attempt, CodePath, Specialiser};
+use super::{Attempt, CodePath, Specialiser, steps};
 use crate::internal::lua::compiler::front::{Datum, DecodedChunk, decode_chunk};
 use crate::internal::lua::load::compile::bytecode;
 use crate::internal::nouns::{Id, RuleId};
 
-const MAX_DEPTH: usize = 24;
-/// More steps than Luau counts for a call of the library or the game, with the library's checks.
-const STEPS_OF_A_BUILT_IN: i64 = 32;
+pub const MAX_DEPTH: usize = 24;
 
 static MODELS: LazyLock<DecodedChunk> = LazyLock::new(|| DecodedChunk {
     source: "models.lua".into(),
@@ -109,14 +107,14 @@ impl<'a> Specialiser<'a> {
                 return self.inline(self.arena.alloc(closure), arguments);
             }
             Constant::Library(name) => {
-                self.steps += STEPS_OF_A_BUILT_IN;
+                self.steps += steps::OF_A_BUILT_IN;
                 return self.call_library(name, arguments, wanted);
             }
             Constant::Intrinsic(name) => self
                 .call_intrinsic(name, &arguments)
                 .map(|value| vec![value]),
             Constant::GameMethod(_) | Constant::PlayerMethod(_) | Constant::ObjectMethod(_) => {
-                self.steps += STEPS_OF_A_BUILT_IN;
+                self.steps += steps::OF_A_BUILT_IN;
                 self.call_method(function, arguments)
             }
             _ => Err(self.give_up("what is called is not a function")),

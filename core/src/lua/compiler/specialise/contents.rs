@@ -6,11 +6,13 @@ use std::mem::discriminant;
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
-use super::Specialiser;
+use super::builder::FALSE;
 use super::value::{Constant, GameList, Partial, VariableGroup, VariableOwner};
+use super::{Specialiser, steps};
 use crate::internal::engine::{Scope, ValueKind, Variable, VariableKey, entries_at};
 use crate::internal::lua::api::fields::{self, Field, Holding};
 use crate::internal::lua::compiler::front::FrozenTable;
+use crate::internal::lua::compiler::memory::MAX_TEXT_BYTES;
 use crate::internal::lua::runtime::fact::Fact;
 use crate::internal::nouns::{Id, RuleId, Seat, numbered};
 use crate::internal::words::Word;
@@ -150,6 +152,7 @@ impl<'a> Specialiser<'a> {
         Some(Content::Value(
             match self.ruleset[rule].params.get(name)? {
                 &Json::Bool(flag) => Constant::Boolean(flag),
+                Json::String(text) if text.len() > MAX_TEXT_BYTES => Constant::Opaque,
                 Json::String(text) => Constant::Text(text),
                 number => Constant::number(number.as_f64()?),
             },
@@ -298,6 +301,22 @@ impl<'a> Specialiser<'a> {
         })
     }
 
+    /// The library copies a table of variables before it does anything with it.
+    pub(super) fn count_steps_of_copying(&mut self, table: Partial<'a>) {
+        let size = |&constant: &Constant| match constant {
+            Constant::Variables(group) => group.range().len(),
+            _ => 0,
+        };
+        let largest = self
+            .type_of(table)
+            .constants
+            .iter()
+            .map(size)
+            .max()
+            .unwrap_or(0);
+        self.steps += steps::OF_A_VARIABLE * largest as i64;
+    }
+
     /// Whether `table` may be variables of which one can be nil.
     pub(super) fn may_hold_nil(&mut self, table: Partial<'a>) -> bool {
         let may_be_nil = |(_, content)| {
@@ -309,9 +328,7 @@ impl<'a> Specialiser<'a> {
                 }
             )
         };
-        let (_, cases) = self
-            .enumerate(table)
-            .unwrap_or((super::builder::FALSE, Vec::new()));
+        let (_, cases) = self.enumerate(table).unwrap_or((FALSE, Vec::new()));
         cases.iter().any(|case| matches!(case.1, Constant::Variables(group) if self.members_of(group).into_iter().any(may_be_nil)))
     }
 
@@ -332,6 +349,31 @@ impl<'a> Specialiser<'a> {
             Constant::Variables(group) => self.subject.library > 1 && self.is_variable_list(group),
             _ => self.is_plain(table),
         }
+    }
+
+    /// The entries of all the script's tables that `table` may be, which is the work of going through them.
+    pub(super) fn size_of_constants(&mut self, table: Partial<'a>) -> usize {
+        let constants = self.type_of(table).constants;
+        let size = |&constant: &Constant| match constant {
+            Constant::Frozen(rule, index) => self.frozen(rule, index).entries.len(),
+            _ => 0,
+        };
+        constants.iter().map(size).sum()
+    }
+
+    /// Whether the whole numbers from 1 among its keys are other than 1 to its length.
+    pub(super) fn has_gaps(&self, table: Constant<'a>) -> bool {
+        let Constant::Frozen(rule, index) = table else {
+            return false;
+        };
+        let FrozenTable {
+            entries, length, ..
+        } = self.frozen(rule, index);
+        let places = entries
+            .iter()
+            .filter_map(|(key, _)| Constant::of(rule, key).as_small())
+            .filter(|&place| place >= 1);
+        places.clone().count() != *length || places.max().unwrap_or(0) != *length as i64
     }
 
     /// The keys of a plain table, of variables or of parameters, in no order.

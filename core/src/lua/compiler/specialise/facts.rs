@@ -322,10 +322,7 @@ impl<'a> Specialiser<'a> {
         };
         let logged = self.load(Immediate(LOGGED), 0);
         let has_room = self.emit(Op::Below, &[logged, Immediate(UNDO_WORDS)]);
-        self.guard(
-            has_room,
-            "the call writes variables more than a thousand times",
-        )?;
+        self.guard(has_room, "the call writes variables more than 1024 times")?;
         let old = self.emit(Op::Read(Reading::Variable), &[slot]);
         self.store(logged, UNDO_LOG, slot);
         self.store(logged, UNDO_LOG + 1, old);

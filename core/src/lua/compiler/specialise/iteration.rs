@@ -5,16 +5,11 @@ use std::cmp::Ordering;
 use super::builder::FALSE;
 use super::control::Activation;
 use super::value::{Constant, Deferral, GameList, Partial};
-use super::{Attempt, Specialiser};
+use super::{Attempt, Specialiser, steps};
 use crate::internal::lua::compiler::front::Operator;
 use crate::internal::lua::compiler::ir::{Op, Operand, Service};
 use crate::internal::lua::compiler::memory::{CAPACITY, EXTENT};
 use crate::internal::lua::load::analysis::LOOP_GUARD;
-
-/// More steps than the library takes to put a key in order: a number or a string, and any other.
-const STEPS_OF_A_PLAIN_KEY: i64 = 8;
-const STEPS_OF_ANOTHER_KEY: i64 = 500;
-const STEPS_OF_A_TURN: i64 = 8;
 
 const NO_ORDER: &str = "the loop is over a table whose keys the compiler cannot put in order";
 
@@ -34,13 +29,6 @@ fn in_order(a: &Constant, b: &Constant) -> Ordering {
     }
 }
 
-fn steps_of_key(key: Constant) -> i64 {
-    match key {
-        Constant::Number(_) | Constant::Text(_) => STEPS_OF_A_PLAIN_KEY,
-        _ => STEPS_OF_ANOTHER_KEY,
-    }
-}
-
 impl<'a> Specialiser<'a> {
     /// The iterator, its state and its first key, from the call before a loop's head.
     pub(super) fn begin_iteration(
@@ -48,7 +36,7 @@ impl<'a> Specialiser<'a> {
         function: Partial<'a>,
         arguments: Vec<Partial<'a>>,
     ) -> Attempt<Vec<Partial<'a>>> {
-        self.steps += 4 * STEPS_OF_A_TURN;
+        self.steps += steps::OF_THE_LOOP_GUARD;
         let given = match function {
             Partial::Known(Constant::Library(LOOP_GUARD)) => arguments,
             // The models have no loop guard.
@@ -103,6 +91,29 @@ impl<'a> Specialiser<'a> {
         Ok(Partial::Deferred(deferral, self.arena.alloc(table)))
     }
 
+    fn steps_of_key(&self, key: Constant) -> i64 {
+        match key {
+            Constant::Number(_) | Constant::Text(_) if self.subject.library > 1 => {
+                steps::OF_A_PLAIN_KEY
+            }
+            _ => steps::OF_A_RANKED_KEY,
+        }
+    }
+
+    /// A loop reads its table raw, and the loop's body may have given that table a metatable.
+    fn index_raw(&mut self, table: Partial<'a>, key: Partial<'a>) -> Attempt<Partial<'a>> {
+        if let Some(shape) = self.type_of(table).shape
+            && self
+                .assumptions
+                .shape(shape)
+                .field(Constant::MetatableKey)
+                .is_some()
+        {
+            self.expect_table(table, |_, _| true)?;
+        }
+        self.index(table, key)
+    }
+
     /// Where the loop is to read its values, and the list of its keys.
     fn keys_in_order(&mut self, table: Partial<'a>) -> Attempt<(Partial<'a>, Partial<'a>)> {
         let table = self.expect_table(table, |this, table| {
@@ -135,7 +146,7 @@ impl<'a> Specialiser<'a> {
         for (at, table) in tables {
             let mut keys = self.keys_of(table);
             keys.sort_unstable_by(in_order);
-            steps = steps.max(keys.iter().copied().map(steps_of_key).sum());
+            steps = steps.max(keys.iter().copied().map(|key| self.steps_of_key(key)).sum());
             let list = Constant::List(GameList::Hidden(self.arena.alloc_slice_copy(&keys)));
             lists.push((at, keys.into_iter().all(is_ordered).then_some(list)));
         }
@@ -153,7 +164,7 @@ impl<'a> Specialiser<'a> {
             keys.partition_point(|key| key.as_number().is_some_and(|number| number < 1.0));
         self.append_keys_present(list, table, &keys[..before_items])?;
         if self.assumptions.shape(shape).has_items() {
-            self.steps += CAPACITY * STEPS_OF_A_PLAIN_KEY;
+            self.steps += CAPACITY * self.steps_of_key(Constant::whole(1));
             let (list_address, list_shape) = self.expect_new_table(list)?;
             let number = self.type_of(Partial::Whole(FALSE));
             self.assumptions.widen_items(list_shape, number);
@@ -170,7 +181,7 @@ impl<'a> Specialiser<'a> {
         keys: &[Constant<'a>],
     ) -> Attempt<()> {
         for &key in keys {
-            self.steps += steps_of_key(key);
+            self.steps += self.steps_of_key(key);
             let value = self.index(table, Partial::Known(key))?;
             let is_nil = self.is_nil(value)?;
             self.either(is_nil, |this, is_nil| {
@@ -191,7 +202,7 @@ impl<'a> Specialiser<'a> {
         base: u8,
         variables: u8,
     ) -> Attempt<(Operand, Vec<Partial<'a>>)> {
-        self.steps += STEPS_OF_A_TURN;
+        self.steps += steps::OF_A_TURN;
         let [iterator, state, last] = [0, 1, 2].map(|offset| self.register(frame, base + offset));
         let Partial::Deferred(_, list) = iterator else {
             let values = self.call_for(variables.into(), iterator, vec![state, last])?;
@@ -212,7 +223,7 @@ impl<'a> Specialiser<'a> {
                 vec![place, Partial::Word(item, items)],
             ));
         }
-        let item = self.index(*list, place)?;
+        let item = self.index_raw(*list, place)?;
         Ok((self.is_nil(item)?, vec![place, item]))
     }
 
@@ -231,7 +242,7 @@ impl<'a> Specialiser<'a> {
             if deferral == Deferral::Matches {
                 found.remove(0);
             } else if deferral == Deferral::Keys {
-                let value = self.index(self.register(frame, base + 1), found[1])?;
+                let value = self.index_raw(self.register(frame, base + 1), found[1])?;
                 found = vec![
                     found[1],
                     self.expect_present(value, "a key is cleared before the loop comes to it")?,

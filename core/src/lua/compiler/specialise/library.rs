@@ -1,52 +1,25 @@
-//! The functions of the library. Each is lowered here, inlined from `models.lua`, or left to Luau's
-//! own: now if its arguments are constants, and else in the call.
+//! The functions of the library. Each is lowered here, inlined from `models.lua`, or left to
+//! `luau_calls.rs`.
 
-use super::builder::FALSE;
-use super::calls::{Returned, model_global};
-use super::cases::Selection;
-use super::contents::Content;
+use super::calls::{MAX_DEPTH, Returned, model_global};
 use super::effects::NOT_GIVEN;
-use super::value::{Constant, Deferral, GameList, Partial};
-use super::{Attempt, PathEnded, Specialiser};
-use crate::internal::lua::compiler::back::{Literal, MAX_LIBRARY_STEPS, call_library};
-use crate::internal::lua::compiler::ir::Operand::Immediate;
-use crate::internal::lua::compiler::ir::{Op, Service};
-use crate::internal::nouns::{ChoiceId, Id};
+use super::value::{Constant, Deferral, Partial};
+use super::{Attempt, Specialiser, steps};
+use crate::internal::lua::compiler::ir::Op;
+use crate::internal::nouns::Id;
 
-/// The most cases for which a function is called while compiling, and the work of each call.
-const MAX_FOLDED_CALLS: usize = 64;
-const WORK_OF_A_CALL: usize = 100;
 const MAX_UNPACKED: i64 = 64;
-
-/// The functions that give one string or one number, whatever they are given.
-const GIVING_TEXT: &str =
-    "string.char string.format string.lower string.rep string.reverse string.sub string.upper";
-const GIVING_A_NUMBER: &str = "string.len math.acos math.asin math.atan math.atan2 math.cos math.cosh math.deg math.exp \
-    math.fmod math.ldexp math.lerp math.log math.log10 math.map math.noise math.pow math.rad math.sin math.sinh math.tan \
-    math.tanh bit32.arshift bit32.band bit32.bnot bit32.bor bit32.bxor bit32.countlz bit32.countrz bit32.extract \
-    bit32.lrotate bit32.lshift bit32.replace bit32.rrotate bit32.rshift";
-
-fn is_among(names: &str, name: &str) -> bool {
-    names.split(' ').any(|known| known == name)
-}
 
 impl<'a> Specialiser<'a> {
     pub(super) fn call_library(
         &mut self,
         name: &'a str,
-        mut arguments: Vec<Partial<'a>>,
+        arguments: Vec<Partial<'a>>,
         wanted: Option<usize>,
     ) -> Vec<Returned<'a>> {
         let model = match (name, arguments.len()) {
-            // An error makes compiled code give up, so a protected call that returns has succeeded.
-            ("pcall", 1..) | ("xpcall", 2..) => {
-                let rest = arguments.split_off(if name == "pcall" { 1 } else { 2 });
-                let mut returned = self.call(arguments[0], rest, wanted);
-                for Returned { values, .. } in &mut returned {
-                    values.insert(0, Partial::Known(Constant::Boolean(true)));
-                }
-                return returned;
-            }
+            ("pcall", 1..) => return self.protected_call(1, arguments, wanted),
+            ("xpcall", 2..) => return self.protected_call(2, arguments, wanted),
             ("next", _) => "first_entry",
             ("math.clamp", 3) => "clamp",
             ("math.sign", 1) => "sign",
@@ -67,6 +40,31 @@ impl<'a> Specialiser<'a> {
             return Vec::new();
         }
         self.call(Partial::Known(model_global(model)), arguments, wanted)
+    }
+
+    /// The first `own` of the arguments are the function and any handler. An error makes compiled
+    /// code give up, so a call that returns has succeeded.
+    fn protected_call(
+        &mut self,
+        own: usize,
+        mut arguments: Vec<Partial<'a>>,
+        wanted: Option<usize>,
+    ) -> Vec<Returned<'a>> {
+        let passed = arguments.split_off(own);
+        let may_nest = self.require(self.at.depth < MAX_DEPTH, "calls nest too deeply");
+        if may_nest
+            .and_then(|()| self.require_counted(&arguments))
+            .is_err()
+        {
+            return Vec::new();
+        }
+        self.at.depth += 1;
+        let mut returned = self.call(arguments[0], passed, wanted);
+        self.at.depth -= 1;
+        for Returned { values, .. } in &mut returned {
+            values.insert(0, Partial::Known(Constant::Boolean(true)));
+        }
+        returned
     }
 
     fn call_built_in(
@@ -167,7 +165,7 @@ impl<'a> Specialiser<'a> {
     }
 
     fn print(&mut self, values: &[Partial<'a>]) -> Attempt<()> {
-        self.steps += 32 * values.len() as i64;
+        self.steps += steps::OF_A_PRINTED_VALUE * values.len() as i64;
         let mut parts = Vec::new();
         for &value in values {
             parts.extend([
@@ -221,34 +219,17 @@ impl<'a> Specialiser<'a> {
             .zip(known(last))
             .ok_or_else(|| self.give_up(WHY))?;
         self.require(last - first < MAX_UNPACKED, WHY)?;
-        self.steps += 8 * MAX_UNPACKED;
         (first..=last)
             .map(|place| self.index(list, Partial::Known(Constant::whole(place))))
             .collect()
     }
 
     /// A table whose items the library's functions see, with no nil among them unless it is in `vars`.
-    fn expect_list(&mut self, list: Partial<'a>) -> Attempt<Partial<'a>> {
-        let list = self.expect_table(list, |this, list| match list {
-            Constant::Frozen(rule, index) => {
-                let table = this.frozen(rule, index);
-                let is_item = |key| {
-                    Constant::of(rule, key)
-                        .as_small()
-                        .is_some_and(|place| place >= 1)
-                };
-                this.is_plain(list)
-                    && table.entries.iter().filter(|(key, _)| is_item(key)).count() == table.length
-                    && {
-                        let within = |key| {
-                            Constant::of(rule, key)
-                                .as_small()
-                                .is_none_or(|place| place <= table.length as i64)
-                        };
-                        table.entries.iter().all(|(key, _)| within(key))
-                    }
-            }
-            _ => this.is_indexed_like_a_list(list),
+    pub(super) fn expect_list(&mut self, list: Partial<'a>) -> Attempt<Partial<'a>> {
+        self.count_steps_of_copying(list);
+        self.work += self.size_of_constants(list);
+        let list = self.expect_table(list, |this, list| {
+            this.is_indexed_like_a_list(list) && !this.has_gaps(list)
         })?;
         self.length(list)?;
         Ok(list)
@@ -270,211 +251,5 @@ impl<'a> Specialiser<'a> {
                 }
             })))
         })
-    }
-
-    /// Leaves a function of numbers and strings to Luau.
-    fn call_luau(
-        &mut self,
-        name: &'a str,
-        arguments: &[Partial<'a>],
-        wanted: Option<usize>,
-    ) -> Attempt<Vec<Partial<'a>>> {
-        self.steps += i64::from(MAX_LIBRARY_STEPS);
-        let is_pure = name == "tonumber"
-            || (name.contains('.') && !name.starts_with("table.") && name != "math.random");
-        if is_pure && let Some(results) = self.fold_call(name, arguments, wanted) {
-            return Ok(results);
-        }
-        Ok(vec![self.call_at_run_time(name, arguments)?])
-    }
-
-    /// Calls the function now, for each case of its arguments, if at most one of them has several.
-    fn call_now(
-        &mut self,
-        name: &str,
-        arguments: &[Partial<'a>],
-    ) -> Option<Selection<Vec<Constant<'a>>>> {
-        let varying = arguments
-            .iter()
-            .position(|argument| argument.constant().is_none());
-        let (selector, cases) =
-            self.enumerate(varying.map_or(Partial::NIL, |index| arguments[index]))?;
-        if cases.len() > MAX_FOLDED_CALLS {
-            return None;
-        }
-        let mut results = Vec::new();
-        for (at, case) in cases {
-            self.work += WORK_OF_A_CALL;
-            let literal = |(index, argument): (usize, &Partial<'a>)| {
-                primitive_literal(if Some(index) == varying {
-                    case
-                } else {
-                    argument.constant()?
-                })
-            };
-            let given: Vec<_> = arguments
-                .iter()
-                .enumerate()
-                .map(literal)
-                .collect::<Option<_>>()?;
-            let returned = call_library(self.subject.library, name, &given)?;
-            self.work += returned.len();
-            results.push((
-                at,
-                returned
-                    .iter()
-                    .map(|result| self.primitive_constant(result))
-                    .collect(),
-            ));
-        }
-        Some((selector, results))
-    }
-
-    fn fold_call(
-        &mut self,
-        name: &str,
-        arguments: &[Partial<'a>],
-        wanted: Option<usize>,
-    ) -> Option<Vec<Partial<'a>>> {
-        let (selector, results) = self.call_now(name, arguments)?;
-        let count = wanted.unwrap_or(results[0].1.len());
-        if wanted.is_none() && results.iter().any(|(_, returned)| returned.len() != count) {
-            return None;
-        }
-        let result_at = |index: usize| {
-            let cases = results
-                .iter()
-                .map(|(at, returned)| (*at, returned.get(index).copied().unwrap_or(Constant::Nil)));
-            self.one_of(selector, cases)
-        };
-        Some((0..count).map(result_at).collect())
-    }
-
-    /// All the results as one list.
-    fn fold_to_list(&mut self, name: &str, arguments: &[Partial<'a>]) -> Attempt<Partial<'a>> {
-        self.steps += i64::from(MAX_LIBRARY_STEPS);
-        let (selector, results) = self
-            .call_now(name, arguments)
-            .ok_or_else(|| self.refuse_arguments(name))?;
-        let as_list = |(at, items): (_, Vec<_>)| {
-            (
-                at,
-                Constant::List(GameList::Hidden(self.arena.alloc_slice_copy(&items))),
-            )
-        };
-        let lists = Vec::from_iter(results.into_iter().map(as_list));
-        Ok(self.one_of(selector, lists))
-    }
-
-    fn refuse_arguments(&mut self, name: &str) -> PathEnded {
-        let why = self
-            .arena
-            .alloc_str(&format!("`{name}` is not compiled with these arguments"));
-        self.give_up(why)
-    }
-
-    fn primitive_constant(&self, literal: &Literal) -> Constant<'a> {
-        match literal {
-            Literal::Nil => Constant::Nil,
-            &Literal::Boolean(flag) => Constant::Boolean(flag),
-            &Literal::Number(number) => Constant::number(number),
-            Literal::Text(text) => Constant::Text(self.arena.alloc_str(text)),
-            _ => Constant::Opaque,
-        }
-    }
-
-    pub(super) fn call_at_run_time(
-        &mut self,
-        name: &'a str,
-        arguments: &[Partial<'a>],
-    ) -> Attempt<Partial<'a>> {
-        let gives_text = is_among(GIVING_TEXT, name);
-        if !gives_text && !is_among(GIVING_A_NUMBER, name) {
-            return Err(self.refuse_arguments(name));
-        }
-        let mut words = vec![Immediate(self.word_of_constant(Constant::Text(name)))];
-        for &argument in arguments {
-            words.push(self.word(argument)?);
-        }
-        let word = self.serve(
-            Service::Library { gives_text },
-            &words,
-            "a function of the library fails, or gives a long string",
-        )?;
-        Ok(if gives_text {
-            Partial::Text(word)
-        } else {
-            Partial::Float(self.unbox(word))
-        })
-    }
-
-    /// The functions that `models.lua` is built on. It describes them.
-    pub(super) fn call_intrinsic(
-        &mut self,
-        name: &str,
-        arguments: &[Partial<'a>],
-    ) -> Attempt<Partial<'a>> {
-        match (name, arguments) {
-            ("with_bit", &[bits, index]) => {
-                let index = self.integer(index)?;
-                let bit = self.emit(Op::ShiftLeft, &[Immediate(1), index]);
-                let bits = self.integer(bits)?;
-                Ok(Partial::Whole(self.emit(Op::Or, &[bits, bit])))
-            }
-            ("seat_of", &[player]) => self.seat_of(player).map(Partial::Whole),
-            ("option_of", &[Partial::Known(choice), value]) => {
-                let choice = ChoiceId::at(choice.as_small().unwrap_or_default() as usize);
-                self.option_of(choice, value).map(Partial::Whole)
-            }
-            ("extreme", &[is_max, kept, other]) => self.extreme(
-                is_max == Partial::Known(Constant::Boolean(true)),
-                kept,
-                other,
-            ),
-            ("number", &[value]) => self.float(value).map(|_| value),
-            ("small_integer", &[value]) => {
-                let integer = self.integer(value)?;
-                self.rounded(Partial::Whole(integer), -1000..=1000)
-                    .map(|_| {
-                        value
-                            .constant()
-                            .map_or(Partial::Whole(integer), Partial::Known)
-                    })
-            }
-            ("list", &[list]) => self.expect_list(list),
-            ("own_table", &[table]) => self.expect_table(table, |_, _| false),
-            ("plain_table", &[table]) => self.expect_table(table, Self::is_plain),
-            ("is_variable", &[table]) => Ok(Partial::Known(Constant::Boolean(
-                self.is_list_of_numbers_in_vars(table),
-            ))),
-            ("copy_of", &[table]) => self.clone_table(table),
-            ("append", &[list, item]) => self.append(list, item).map(|()| Partial::Whole(FALSE)),
-            _ => Err(self.give_up("a model calls for an intrinsic that does not exist")),
-        }
-    }
-
-    fn is_list_of_numbers_in_vars(&mut self, table: Partial<'a>) -> bool {
-        let Some((_, cases)) = self.enumerate(table) else {
-            return false;
-        };
-        let is_value = |(_, content)| matches!(content, Content::Variable { .. });
-        !self.may_hold_nil(table)
-            && cases.iter().all(|&(_, table)| match table {
-                Constant::Variables(group) => {
-                    self.is_indexed_like_a_list(table)
-                        && self.members_of(group).into_iter().all(is_value)
-                }
-                _ => false,
-            })
-    }
-}
-
-fn primitive_literal(constant: Constant) -> Option<Literal> {
-    match constant {
-        Constant::Nil => Some(Literal::Nil),
-        Constant::Boolean(flag) => Some(Literal::Boolean(flag)),
-        Constant::Number(bits) => Some(Literal::Number(f64::from_bits(bits))),
-        Constant::Text(text) => Some(Literal::Text(text.into())),
-        _ => None,
     }
 }

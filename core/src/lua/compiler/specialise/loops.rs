@@ -1,5 +1,10 @@
 //! Loops. One whose length is known is unrolled, unless that makes too much code. Any other is
 //! rolled: it stays a loop, with a parameter for each value that changes in it.
+//!
+//! Take `local sum = 0 for _, o in player.objects do sum += o.price / 2 end`. The first pass gives the
+//! head a parameter for `sum`, and assumes it whole, as 0 is. The path that comes round brings a
+//! float. So the assumption widens, that pass is thrown away, and the second one fits. A variable that
+//! only a closure could assign is assumed not to change, until a path comes round with another value.
 
 use std::mem::take;
 
@@ -89,12 +94,13 @@ impl<'a> Specialiser<'a> {
                 return true;
             }
             let now = self.milestone();
-            let allowed = match () {
-                () if !is_for => 0,
-                () if self.assumptions.is_frugal || now.rolled_loops > start.rolled_loops => {
-                    MAX_UNROLLED_FRUGALLY
-                }
-                () => MAX_UNROLLED,
+            let has_rolled_loop = now.rolled_loops > start.rolled_loops;
+            let allowed = if !is_for {
+                0
+            } else if self.assumptions.is_frugal || has_rolled_loop {
+                MAX_UNROLLED_FRUGALLY
+            } else {
+                MAX_UNROLLED
             };
             let projected = |so_far: usize| so_far * turns / done;
             let is_too_long = projected(now.statements - start.statements) > allowed
@@ -151,16 +157,16 @@ impl<'a> Specialiser<'a> {
         for path in come_back {
             self.path = path;
             self.arrive_at(frame, head);
-            if self.keeps_assumptions(site, &parameters, &invariants)
-                && self.burn_fuel(steps).is_ok()
+            if self.check_or_widen(site, &parameters, &invariants) && self.burn_fuel(steps).is_ok()
             {
                 let _ = self.jump(block, &parameters);
             }
         }
     }
 
-    /// Whether the current path comes round with values that the loop's code was made for.
-    fn keeps_assumptions(
+    /// Whether the current path comes round with values that the loop's code was made for. If not, it
+    /// widens the assumptions for the next pass.
+    fn check_or_widen(
         &mut self,
         site: u64,
         parameters: &[(usize, TypeSet<'a>)],

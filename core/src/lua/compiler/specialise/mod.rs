@@ -20,12 +20,16 @@ mod control;
 mod effects;
 mod facts;
 mod indexing;
+mod instructions;
+mod intrinsics;
 mod iteration;
 mod library;
 mod loops;
+mod luau_calls;
 mod merging;
 mod methods;
 mod numbers;
+mod steps;
 mod strings;
 mod tables;
 mod value;
@@ -102,6 +106,8 @@ struct Whereabouts<'a> {
     rule: RuleId,
     is_writable: bool,
     supposition: Option<Supposition>,
+    /// Within the comparison of a sort: the shape of the list, which must not change.
+    sorted_shape: Option<usize>,
 }
 
 struct Specialiser<'a> {
@@ -192,6 +198,7 @@ impl<'a> Specialiser<'a> {
                 rule: subject.routine.rule(ruleset),
                 is_writable: subject.routine.may_write(),
                 supposition: None,
+                sorted_shape: None,
             },
             steps: 0,
             rolled_loops: 0,

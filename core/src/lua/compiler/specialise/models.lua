@@ -9,6 +9,7 @@
 --   number(x)           x, if it is a number
 --   small_integer(x)    x, if it is a whole number near 0
 --   with_bit(bits, i)   a set of up to 64 bits with one more, which is no Lua number
+--   compare(f, a, b, t) f(a, b), if that leaves t as it is
 --   append, copy_of, extreme, option_of, seat_of
 
 -- The host's loops ---------------------------------------------------------------------------------------------------
@@ -216,13 +217,25 @@ function quicksort(items, before)
   end
 end
 
+function sort_own(items, before)
+  quicksort(items, function(a, b)
+    return compare(before or is_less, a, b, items)
+  end)
+end
+
 function sort(items, before)
   assert(before == nil or type(before) == "function")
-  local sorted = if is_variable(items) then copy_of(items) else own_table(items)
-  local count = #sorted
-  quicksort(sorted, before or is_less)
-  assert(#sorted == count)
-  if is_variable(items) then
-    move(sorted, 1, count, 1, items)
+  if not is_variable(items) then
+    sort_own(own_table(items), before)
+    return
+  end
+  -- The library sorts a copy of a list in `vars`, and puts it back only if its order has changed.
+  local unsorted, sorted = copy_of(items), copy_of(items)
+  sort_own(sorted, before)
+  for place = 1, #items do
+    if sorted[place] ~= unsorted[place] then
+      move(sorted, 1, #items, 1, items)
+      return
+    end
   end
 end

@@ -1,10 +1,11 @@
 //! Strings. Those made from constants are constants too; the others are joined in the call.
 
 use super::value::{Constant, Partial};
-use super::{Attempt, Specialiser};
-use crate::internal::lua::compiler::back::{Literal, Literals, MAX_TEXT_BYTES, whole_number_text};
+use super::{Attempt, Specialiser, steps};
+use crate::internal::lua::compiler::back::{Literal, Literals, whole_number_text};
 use crate::internal::lua::compiler::ir::Operand::Immediate;
 use crate::internal::lua::compiler::ir::{Op, Service};
+use crate::internal::lua::compiler::memory::MAX_TEXT_BYTES;
 
 /// The most strings that one `..` is worked out for.
 const MAX_STRINGS: usize = 256;
@@ -149,7 +150,8 @@ impl<'a> Specialiser<'a> {
         if pieces.len() != values.len() + 1 || !pieces[1..].iter().all(|after| is_plain(after)) {
             return None;
         }
-        self.steps += 16 * values.len() as i64 + 4 * pattern.len() as i64;
+        self.steps += steps::OF_A_PRINTED_VALUE * values.len() as i64
+            + steps::OF_A_PATTERN_BYTE * pattern.len() as i64;
         let mut parts = vec![Partial::Known(Constant::Text(pieces[0]))];
         for (&value, after) in values.iter().zip(&pieces[1..]) {
             match self.joinable(value, true) {
@@ -180,13 +182,13 @@ impl<'a> Specialiser<'a> {
         let constants = self.words.items.clone().into_iter();
         Literals {
             constants: constants
-                .map(|constant| self.to_literal(constant, 0, &mut room))
+                .map(|constant| self.literal_of(constant, 0, &mut room))
                 .collect(),
             shapes,
         }
     }
 
-    fn to_literal(&mut self, constant: Constant<'a>, depth: usize, room: &mut usize) -> Literal {
+    fn literal_of(&mut self, constant: Constant<'a>, depth: usize, room: &mut usize) -> Literal {
         match constant {
             Constant::Nil => Literal::Nil,
             Constant::Boolean(flag) => Literal::Boolean(flag),
@@ -206,7 +208,7 @@ impl<'a> Specialiser<'a> {
                         .ok()
                         .and_then(Partial::constant);
                     [key, value.unwrap_or(Constant::Opaque)]
-                        .map(|part| self.to_literal(part, depth + 1, room))
+                        .map(|part| self.literal_of(part, depth + 1, room))
                 };
                 if fits && !keys.contains(&Constant::Opaque) {
                     Literal::Table(keys.into_iter().map(entry).collect())

@@ -3,7 +3,7 @@
 use super::assumptions::TableShape;
 use super::builder::FALSE;
 use super::value::{Constant, Deferral, Partial, TypeSet};
-use super::{Attempt, Specialiser};
+use super::{Attempt, Specialiser, steps};
 use crate::internal::lua::compiler::front::SPECIAL_METAMETHODS;
 use crate::internal::lua::compiler::ir::Operand::{self, Immediate};
 use crate::internal::lua::compiler::ir::{Op, Service};
@@ -103,6 +103,15 @@ impl<'a> Specialiser<'a> {
             Partial::Table(address, shape) => Ok((address, shape)),
             _ => Err(self.give_up(WHY)),
         }
+    }
+
+    /// Luau's sort notices some changes to its list and not others, so compiled code allows none.
+    fn expect_changeable(&mut self, table: Partial<'a>) -> Attempt<(Operand, usize)> {
+        let (address, shape) = self.expect_new_table(table)?;
+        let root = |shape| self.assumptions.root(shape);
+        let is_being_sorted = self.at.sorted_shape.map(root) == Some(root(shape));
+        self.require(!is_being_sorted, "a list is changed while it is sorted")?;
+        Ok((address, shape))
     }
 
     /// Gives up unless `value` is a constant table that `accepts` takes, or a table of the call's
@@ -315,7 +324,7 @@ impl<'a> Specialiser<'a> {
         key: Partial<'a>,
         value: Partial<'a>,
     ) -> Attempt<()> {
-        let (address, shape) = self.expect_new_table(table)?;
+        let (address, shape) = self.expect_changeable(table)?;
         let word = self.word(value)?;
         let types = self.type_of(value);
         self.for_each_class(key, is_key_of_item, |this, key| {
@@ -361,7 +370,7 @@ impl<'a> Specialiser<'a> {
 
     /// `table.insert` at the end.
     pub(super) fn append(&mut self, table: Partial<'a>, item: Partial<'a>) -> Attempt<()> {
-        let (address, shape) = self.expect_new_table(table)?;
+        let (address, shape) = self.expect_changeable(table)?;
         let item = self.expect_present(item, "nil is inserted into a list")?;
         let word = self.word(item)?;
         let types = self.type_of(item);
@@ -441,7 +450,7 @@ impl<'a> Specialiser<'a> {
             let original = this.one_of(selector, group.iter().map(|&(at, (table, _))| (at, table)));
             let copy = this.new_table("clone")?;
             for &key in group[0].1.1 {
-                this.steps += 8;
+                this.steps += steps::OF_A_VARIABLE;
                 let value = this.index(original, Partial::Known(key))?;
                 this.assign(copy, Partial::Known(key), value)?;
             }

@@ -190,7 +190,9 @@ pub enum Partial<'a> {
     Word(Operand, TypeSet<'a>),
     /// A function that the call has made.
     Closure(&'a Closure<'a>),
-    /// Something that is done with a table, and that takes no form until it is used.
+    /// Something that is done with a table, and that takes no form until it is used. As the last of
+    /// some values it stands for any number of them. So whoever takes a list of values must first
+    /// pass it through `exactly` or `require_counted`.
     Deferred(Deferral, &'a Partial<'a>),
     /// A closure or a deferral that differs between two paths, or has outlived its variables.
     Lost,
