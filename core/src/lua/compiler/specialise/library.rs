@@ -6,7 +6,6 @@ use super::effects::NOT_GIVEN;
 use super::value::{Constant, Deferral, Partial};
 use super::{Attempt, Specialiser, steps};
 use crate::internal::lua::compiler::ir::Op;
-use crate::internal::nouns::Id;
 
 const MAX_UNPACKED: i64 = 64;
 
