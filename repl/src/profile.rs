@@ -11,7 +11,7 @@ const MAX_REASONS: usize = 3;
 /// A table with a row for each function, and under it why Luau had to run it.
 pub fn table(functions: &[FunctionProfile]) -> Vec<String> {
     if functions.is_empty() {
-        return vec!["no function of a rule was called".into()];
+        return vec!["no function of a rule was called; a bot is not profiled".into()];
     }
     let names = Vec::from_iter(
         functions

@@ -235,13 +235,15 @@ def describing(number: int) -> float:
     return 200 / (time.perf_counter() - started)
 
 
-LANES_IN_USE = """
-import resource, sys, europoly
+# In kilobytes. The peak that `getrusage` gives would include that of the parent process.
+PEAK = "next(line.split()[1] for line in open('/proc/self/status') if line.startswith('VmHWM'))"
+LANES_IN_USE = f"""
+import sys, europoly
 envs = europoly.VectorEnv(int(sys.argv[1]), rules=["auction"], copy=False)
 envs.reset(seed=1)
 for _ in range(300):
     envs.step(envs.sample_actions())
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+print({PEAK})
 """
 
 
@@ -252,13 +254,13 @@ def lane_bytes() -> float:
     return 1024 * (peaks[1] - peaks[0]) / (many - few)
 
 
-SUITE_START = """
-import resource, time, europoly, gymnasium
+SUITE_START = f"""
+import time, europoly, gymnasium
 started = time.perf_counter()
 envs = gymnasium.make_vec("europoly:Europoly-v1", num_envs=1024, setups=europoly.suite("rules").train)
 envs.reset(seed=1)
 envs.step(envs.sample_actions())
-print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000)
+print(time.perf_counter() - started, int({PEAK}) / 1000)
 """
 
 
@@ -304,7 +306,7 @@ PAIRS: dict[str, tuple[Rate, Rate]] = {
     "simulate / floor": (partial(simulate, 150_000), floor),
     "simulate tycoon / floor": (partial(simulate, 20_000, 1, "--edition", "tycoon"), floor),
     "simulate classic / floor": (partial(simulate, 5_000, 1, "--edition", "classic"), floor),
-    "tycoon: machine code / register machine": (partial(tycoon, "on", 20_000), partial(tycoon, "machine", 3_000)),
+    "tycoon: machine code / register machine": (partial(tycoon, "on", 20_000), partial(tycoon, "no-native", 3_000)),
     "tycoon: machine code / Luau": (partial(tycoon, "on", 20_000), partial(tycoon, "off", 200)),
     "games of experts / shrewd": (partial(batch_of, expert, 20_000), partial(batch_of, lambda: "shrewd", 200_000)),
     "one environment / CartPole": (ONE, peer("gymnasium-cartpole")),

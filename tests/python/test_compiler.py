@@ -41,7 +41,7 @@ def test_a_detailed_report_is_the_same_in_every_mode(setup, monkeypatch):
     for rule in AUTHORS_RULES:
         write(rule.name, rule.read_text(encoding="utf-8"))
     reports = set()
-    for mode in "on", "machine", "off":
+    for mode in "on", "no-native", "off":
         monkeypatch.setenv("EUROPOLY_COMPILER", mode)
         reports.add(run(f"simulate --players shrewd,buyer,random,buyer --seed 3 --detail --json {setup}").stdout)
     assert len(reports) == 1
@@ -61,7 +61,7 @@ def test_a_function_past_the_bounds_is_named_with_its_line():
     rule = """local function paths(game, n) return n < game.round and 1 or paths(game, n - 1) + paths(game, n - 2) end
     return { on_round = function(game) game.players[1]:collect(paths(game, game.round + 3)) end }"""
     output = run(["check", write("deep.lua", rule), "--profile", "--games", 1, "--rounds", 3]).stdout
-    assert re.search(r"Luau ran 3 of them: deep.lua:2: it (is too large|takes too long) to compile", output)
+    assert re.search(r"Luau ran 3 of them: deep.lua:1: this recursion is too deep to compile", output)
 
 
 def test_the_authors_rules_are_compiled_whole():
@@ -80,7 +80,7 @@ def test_with_the_compiler_off_a_profile_says_so(monkeypatch):
 
 def test_a_misspelt_mode_is_refused(monkeypatch):
     monkeypatch.setenv("EUROPOLY_COMPILER", "of")
-    assert "EUROPOLY_COMPILER must be on, off or machine" in run("simulate --rule jackpot", status=2).stderr
+    assert "EUROPOLY_COMPILER must be on, off or no-native" in run("simulate --rule jackpot", status=2).stderr
 
 
 @pytest.mark.parametrize(

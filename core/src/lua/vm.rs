@@ -8,7 +8,8 @@ use super::Script;
 use super::api::arguments::planned_number;
 use super::call::{Call, NONE};
 use super::compiler::{
-    ABSENT, CompilerMode, Completed, Program, Programs, Reason, Request, Stage, VariableAccess,
+    ABSENT, CompileRation, CompilerMode, Completed, Program, Programs, Reason, Request, Stage,
+    VariableAccess,
 };
 use super::hooks::{Hooks, advised_number};
 use super::profile::{FunctionProfile, Profiler};
@@ -24,9 +25,6 @@ use crate::{Error, Fault, Result};
 
 /// The calls between two looks for Ctrl-C.
 const BETWEEN_POLLS: u32 = 1 << 12;
-/// At a table, Luau runs this many calls for each function that is compiled. So a short game
-/// compiles little, and one move seldom waits for more than one function.
-const CALLS_PER_COMPILATION: u32 = 500;
 
 pub(crate) struct Vm {
     ruleset: Arc<Ruleset>,
@@ -35,8 +33,8 @@ pub(crate) struct Vm {
     mode: CompilerMode,
     /// The rules in Luau. Many batches never need them.
     hooks: OnceCell<Box<Hooks>>,
-    /// At a table: the calls that Luau is still to run before another function is compiled.
-    calls_to_wait: Option<Cell<u32>>,
+    /// It has one at a table.
+    ration: Option<CompileRation>,
     profiler: Option<RefCell<Profiler>>,
     /// The calls until the next one that takes the slow path, where Ctrl-C is looked for. While the
     /// compiler is off or profiled, every call does.
@@ -60,7 +58,7 @@ impl Vm {
             programs: programs.clone(),
             mode,
             hooks: OnceCell::new(),
-            calls_to_wait: None,
+            ration: None,
             profiler: None,
             fast_calls: Cell::new(0),
             outbox: RefCell::default(),
@@ -71,7 +69,7 @@ impl Vm {
     /// For a game that is played move by move, where somebody may be waiting. It compiles little
     /// at a time, and makes no machine code.
     pub(super) fn at_a_table(mut self) -> Self {
-        self.calls_to_wait = Some(Cell::new(CALLS_PER_COMPILATION));
+        self.ration = Some(CompileRation::default());
         if self.mode == CompilerMode::Native {
             self.mode = CompilerMode::RegisterMachine;
         }
@@ -166,12 +164,19 @@ impl Vm {
             });
         }
         let routine = call.routine();
-        let program = match self.programs.get(routine.index(&self.ruleset)) {
-            Some(program) => program,
-            None if self.must_wait_to_compile() => return Ok(None),
-            None => self
-                .programs
-                .compile(routine, &call.arguments(&self.ruleset)),
+        let compile = || {
+            self.programs
+                .compile(routine, &call.arguments(&self.ruleset))
+        };
+        let program =
+            self.programs
+                .get(routine.index(&self.ruleset))
+                .or_else(|| match &self.ration {
+                    Some(ration) => ration.spend(compile),
+                    None => Some(compile()),
+                });
+        let Some(program) = program else {
+            return Ok(None);
         };
         let started = self.profiler.as_ref().map(|_| Instant::now());
         let outcome = program.and_then(|program| program.run(&call, request));
@@ -184,15 +189,6 @@ impl Vm {
                 .note_attempt(&self.ruleset, &call, time, outcome.map(drop));
         }
         Ok(outcome.ok())
-    }
-
-    fn must_wait_to_compile(&self) -> bool {
-        let Some(calls) = &self.calls_to_wait else {
-            return false;
-        };
-        let left = calls.get().checked_sub(1);
-        calls.set(left.unwrap_or(CALLS_PER_COMPILATION));
-        left.is_some()
     }
 
     /// Does `work`, which has Luau answer `call`.
@@ -323,8 +319,7 @@ impl HouseRules for Vm {
     #[inline]
     fn without_peeking<T>(&self, work: impl FnOnce() -> Result<T>) -> Option<Result<T>> {
         // A profile would count the calls twice, and Luau would run them twice.
-        if self.mode == CompilerMode::Off || self.profiler.is_some() || self.calls_to_wait.is_some()
-        {
+        if self.mode == CompilerMode::Off || self.profiler.is_some() || self.ration.is_some() {
             return None;
         }
         self.has_peeked.set(false);

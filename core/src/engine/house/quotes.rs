@@ -55,9 +55,15 @@ impl<'a, H: HouseRules> Quotes<'a, H> {
     /// are asked. If none of them would pay, it is the printed fee.
     pub fn fee_shown_to(&self, seat: Seat, object: ObjectId, payers: Set<Seat>) -> Result<Euro> {
         let edition = &self.house.ruleset().edition;
-        let position = self.view.position.supposing(edition, object, seat);
+        // A position is large, so it is copied only for a free object.
+        let supposed;
+        let mut position = self.view.position;
+        if position.owner(&edition[object]).is_none() {
+            supposed = position.supposing(edition, object, seat);
+            position = &supposed;
+        }
         let view = StateView {
-            position: &position,
+            position,
             ..self.view
         };
         let quotes = Quotes { view, ..*self };

@@ -33,10 +33,9 @@ impl Programs {
         }
         let mut text = residual.graph.to_string();
         for (index, reason) in residual.reasons.iter().enumerate() {
-            if text.contains(&format!("Guard({index})"))
-                || text.contains(&format!("GiveUp({index})"))
-            {
-                text += &format!("reason{index}: {reason}\n");
+            text = text.replace(&format!("GiveUp({index})"), &format!("GiveUp at {reason}"));
+            if text.contains(&format!("Guard({index})")) {
+                text += &format!("Guard({index}) gives up at {reason}\n");
             }
         }
         text

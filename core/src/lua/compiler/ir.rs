@@ -134,6 +134,8 @@ pub enum Service {
     Join,
     /// Whether two words are the same value, with strings compared by their contents.
     SameText,
+    /// 0, 1 or 2 if the first of two strings comes before the second, equals it, or comes after it.
+    OrderOfTexts,
     /// The index of a string among some words, or their number if it is none of them. The operands
     /// are the string, a table of the words, and their number.
     FindText,

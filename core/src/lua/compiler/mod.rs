@@ -20,6 +20,7 @@ mod ir;
 mod memory;
 mod passes;
 mod programs;
+mod ration;
 mod routine;
 mod specialise;
 
@@ -29,6 +30,7 @@ pub use back::{Completed, Program, Request, VariableAccess};
 pub use dump::Stage;
 pub use front::Image;
 pub use programs::{CompilerMode, Programs};
+pub use ration::CompileRation;
 pub use routine::{AnswerKind, Role, Routine, declaration};
 
 /// A number that the advice on a range, or a plan, does not give.

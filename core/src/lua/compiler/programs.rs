@@ -37,9 +37,9 @@ impl CompilerMode {
         match WORD.as_str() {
             "" | "on" => Ok(Self::Native),
             "off" => Ok(Self::Off),
-            "machine" => Ok(Self::RegisterMachine),
+            "no-native" => Ok(Self::RegisterMachine),
             other => Err(crate::Error::usage(format!(
-                "{SWITCH} must be on, off or machine, not {other:?}"
+                "{SWITCH} must be on, off or no-native, not {other:?}"
             ))),
         }
     }

@@ -44,6 +44,7 @@ pub fn call_library(library: usize, name: &str, arguments: &[Literal]) -> Option
         // The sign of a NaN can be formatted, and compiled code does not keep it.
         Literal::Number(number) => !number.is_nan() || name == "tostring",
         Literal::Text(text) => text.len() <= MAX_TEXT_BYTES && !name.contains("pack"),
+        Literal::Table(_) | Literal::ChangeOfCase(_) => name == "string.gsub",
         _ => false,
     };
     let is_modest =
@@ -52,13 +53,11 @@ pub fn call_library(library: usize, name: &str, arguments: &[Literal]) -> Option
         return None;
     }
     let results: MultiValue = with_bare_vm(library, |sandbox| {
-        let function: Function = match name.split_once('.') {
-            Some((table, name)) => sandbox.library.raw_get::<Table>(table)?.raw_get(name)?,
-            None => sandbox.library.raw_get(name)?,
-        };
-        let arguments = arguments
-            .iter()
-            .map(|argument| argument.into_lua(&sandbox.lua));
+        let function = library_function(sandbox, name)?;
+        let arguments = arguments.iter().map(|argument| match argument {
+            Literal::ChangeOfCase(name) => library_function(sandbox, name).map(Value::Function),
+            _ => argument.into_lua(&sandbox.lua),
+        });
         let results: MultiValue =
             function.call(arguments.collect::<mlua::Result<MultiValue>>()?)?;
         match (name, results.front()) {
@@ -82,6 +81,13 @@ pub fn call_library(library: usize, name: &str, arguments: &[Literal]) -> Option
         _ => None,
     };
     results.iter().map(simple).collect()
+}
+
+fn library_function(sandbox: &Sandbox, name: &str) -> mlua::Result<Function> {
+    match name.split_once('.') {
+        Some((table, name)) => sandbox.library.raw_get::<Table>(table)?.raw_get(name),
+        None => sandbox.library.raw_get(name),
+    }
 }
 
 fn all_matches(next: &Function) -> mlua::Result<MultiValue> {
@@ -133,7 +139,7 @@ impl IntoLua for &Literal {
             ),
             Literal::Player(seat) => stand_in(FIRST_PLAYER + seat.index()),
             Literal::Square(square) => stand_in(FIRST_SQUARE + square.index()),
-            Literal::MetatableKey | Literal::Other => stand_in(OTHER),
+            Literal::MetatableKey | Literal::ChangeOfCase(_) | Literal::Other => stand_in(OTHER),
         })
     }
 }

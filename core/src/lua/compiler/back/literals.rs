@@ -14,6 +14,8 @@ pub enum Literal {
     /// Each entry is a key and its value.
     Table(Vec<[Literal; 2]>),
     MetatableKey,
+    /// `string.upper` or `string.lower`, as a replacement for `gsub`.
+    ChangeOfCase(&'static str),
     /// Anything that no text can hold.
     Other,
 }

@@ -57,6 +57,7 @@ impl CallFrame<'_, '_> {
                 };
                 Some((0..count).find(is_it).unwrap_or(count))
             }
+            (Service::OrderOfTexts, &[a, b]) => self.order_of_texts(a, b),
             (Service::SameText, &[a, b]) => Some(self.is_same_text(a, b).into()),
             (Service::Library { gives_text }, &[name, ref words @ ..]) => {
                 self.call_library(gives_text, name, words)

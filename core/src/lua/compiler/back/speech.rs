@@ -66,6 +66,10 @@ impl CallFrame<'_, '_> {
                 .is_some_and(|text| self.text_of(b) == Some(text))
     }
 
+    pub(super) fn order_of_texts(&self, a: i64, b: i64) -> Option<i64> {
+        Some(self.text_of(a)?.cmp(self.text_of(b)?) as i64 + 1)
+    }
+
     pub(super) fn join(&mut self, words: &[i64]) -> Option<i64> {
         let mut joined = String::new();
         for &word in words {

@@ -5,7 +5,7 @@ use std::mem::take;
 use std::sync::LazyLock;
 
 use super::control::Activation;
-use super::value::{Closure, Constant, Deferral, Partial, Upvalue};
+use super::value::{Closure, Constant, Deferral, LOST, Partial, Upvalue};
 use super::{Attempt, CodePath, Specialiser, steps};
 use crate::internal::lua::compiler::front::{Datum, DecodedChunk, decode_chunk};
 use crate::internal::lua::load::compile::bytecode;
@@ -67,9 +67,7 @@ impl<'a> Specialiser<'a> {
             return self.inline(closure, arguments);
         }
         let why = match function {
-            Partial::Lost => {
-                "a function that the call made is picked by a test, or outlives its variables"
-            }
+            Partial::Lost => LOST,
             _ => "what is called is not a function",
         };
         let Ok(selection) = self.convert_cases(function, why, Some) else {
@@ -230,7 +228,10 @@ impl<'a> Specialiser<'a> {
         closure: &'a Closure<'a>,
         arguments: Vec<Partial<'a>>,
     ) -> Attempt<Activation<'a>> {
-        self.require(self.at.depth < MAX_DEPTH, "calls nest too deeply")?;
+        if self.at.depth >= MAX_DEPTH {
+            self.recursion = Some((self.at.source, self.at.line));
+            return Err(self.give_up("calls nest too deeply"));
+        }
         let function = closure.function;
         let mut varargs = Vec::new();
         if function.is_variadic {

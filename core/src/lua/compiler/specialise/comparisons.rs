@@ -1,13 +1,13 @@
 //! Truth, equality and order.
 
 use super::builder::{FALSE, TRUE};
-use super::value::{Constant, Partial, TypeSet};
+use super::value::{Constant, LOST, Partial, TypeSet};
 use super::{Attempt, Specialiser};
 use crate::internal::lua::compiler::ir::Operand::{self, Immediate};
 use crate::internal::lua::compiler::ir::{Op, Service};
 use crate::internal::lua::compiler::memory::{FALSE_WORD, NUMBER_WORDS};
 
-const UNKNOWN: &str = "a value that the compiler has lost track of is tested";
+const UNKNOWN: &str = "a very long string, or a table with special metamethods, is compared";
 
 impl<'a> Specialiser<'a> {
     pub(super) fn is_truthy(&mut self, value: Partial<'a>) -> Attempt<Operand> {
@@ -21,7 +21,7 @@ impl<'a> Specialiser<'a> {
             {
                 self.emit(Op::Below, &[Immediate(FALSE_WORD), word])
             }
-            Partial::Lost => return Err(self.give_up(UNKNOWN)),
+            Partial::Lost => return Err(self.give_up(LOST)),
             _ => TRUE,
         })
     }
@@ -86,8 +86,9 @@ impl<'a> Specialiser<'a> {
             return Ok(FALSE);
         }
         let [a_types, b_types] = [a, b].map(|value| self.type_of(value));
+        self.require(!a_types.is_lost && !b_types.is_lost, LOST)?;
         let is_unknown = |types: TypeSet, other: Partial| {
-            types.is_lost || (types.constants.contains(&Constant::Opaque) && other != Partial::NIL)
+            types.constants.contains(&Constant::Opaque) && other != Partial::NIL
         };
         self.require(!is_unknown(a_types, b) && !is_unknown(b_types, a), UNKNOWN)?;
 
@@ -104,15 +105,8 @@ impl<'a> Specialiser<'a> {
                 .iter()
                 .any(|constant| b_types.constants.binary_search(constant).is_ok())
             || (a_types.shape.is_some() && b_types.shape.is_some());
-        let may_be_text = |types: TypeSet| {
-            types.has_text
-                || types
-                    .constants
-                    .iter()
-                    .any(|constant| constant.as_text().is_some())
-        };
-        let needs_contents = (a_types.has_text && may_be_text(b_types))
-            || (b_types.has_text && may_be_text(a_types));
+        let needs_contents = (a_types.has_text && self.may_be_string(b))
+            || (b_types.has_text && self.may_be_string(a));
         if !may_be_same && !needs_contents {
             return Ok(FALSE);
         }
@@ -169,6 +163,42 @@ impl<'a> Specialiser<'a> {
         Ok(self.emit(on_floats, &floats))
     }
 
+    fn may_be_string(&mut self, value: Partial<'a>) -> bool {
+        let types = self.type_of(value);
+        types.has_text
+            || types
+                .constants
+                .iter()
+                .any(|constant| constant.as_text().is_some())
+    }
+
+    /// [`Self::is_less`] for what may be two strings, or two numbers.
+    fn is_less_by_kind(
+        &mut self,
+        a: Partial<'a>,
+        b: Partial<'a>,
+        allows_equal: bool,
+    ) -> Attempt<Operand> {
+        let is_number = |constant: Constant| constant.as_number().is_some();
+        let is_less = self.for_each_class(a, is_number, |this, a| {
+            if this.type_of(a).numbers.is_some() {
+                let number = Partial::Float(this.float(a)?);
+                return this.is_less(number, b, allows_equal).map(Partial::Whole);
+            }
+            let words = [this.word(a)?, this.word(b)?];
+            let order = this.serve(
+                Service::OrderOfTexts,
+                &words,
+                "what is compared has no order",
+            )?;
+            Ok(Partial::Whole(this.emit(
+                Op::Less,
+                &[order, Immediate(1 + i64::from(allows_equal))],
+            )))
+        })?;
+        self.integer(is_less)
+    }
+
     /// `<`, or with `allows_equal`, `<=`.
     pub(super) fn is_less(
         &mut self,
@@ -193,6 +223,9 @@ impl<'a> Specialiser<'a> {
             let (selector, cases) =
                 self.convert_selection(pairs, "what is compared has no order", is_less)?;
             return Ok(self.test_cases(selector, &cases, |is_less| is_less));
+        }
+        if self.may_be_string(a) && self.may_be_string(b) {
+            return self.is_less_by_kind(a, b, allows_equal);
         }
         if !allows_equal {
             return self.compare_numbers(a, b, Op::Less, Op::FloatLess);

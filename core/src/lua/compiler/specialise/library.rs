@@ -3,7 +3,7 @@
 
 use super::calls::{MAX_DEPTH, Returned, model_global};
 use super::effects::NOT_GIVEN;
-use super::value::{Constant, Deferral, Partial};
+use super::value::{Constant, Deferral, LOST, Partial};
 use super::{Attempt, Specialiser, steps};
 use crate::internal::lua::compiler::ir::Op;
 
@@ -241,6 +241,7 @@ impl<'a> Specialiser<'a> {
                 Partial::Table(..) => "table",
                 Partial::Text(_) => "string",
                 Partial::Closure(_) => "function",
+                Partial::Lost => return Err(this.give_up(LOST)),
                 _ => {
                     return this.convert_constants(
                         value,

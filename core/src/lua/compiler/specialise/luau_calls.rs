@@ -11,6 +11,8 @@ use crate::internal::lua::compiler::ir::Service;
 /// The most cases for which a function is called while compiling, and the work of each call.
 const MAX_FOLDED_CALLS: usize = 64;
 const WORK_OF_A_CALL: usize = 100;
+/// The most entries of a table that is given to `gsub`.
+const MAX_REPLACEMENTS: usize = 100;
 
 /// The functions that give one string or one number, whatever they are given.
 const GIVING_TEXT: &str =
@@ -55,7 +57,7 @@ impl<'a> Specialiser<'a> {
         for (at, case) in cases {
             self.work += WORK_OF_A_CALL;
             let literal = |(index, argument): (usize, &Partial<'a>)| {
-                primitive_literal(if Some(index) == varying {
+                self.as_argument(if Some(index) == varying {
                     case
                 } else {
                     argument.constant()?
@@ -126,6 +128,26 @@ impl<'a> Specialiser<'a> {
         self.give_up(why)
     }
 
+    fn as_argument(&mut self, constant: Constant<'a>) -> Option<Literal> {
+        match constant {
+            Constant::Library("string.upper") => Some(Literal::ChangeOfCase("string.upper")),
+            Constant::Library("string.lower") => Some(Literal::ChangeOfCase("string.lower")),
+            _ => {
+                let literal = self.literal_of(constant, 0, &mut { MAX_REPLACEMENTS });
+                // A table of replacements may hold only what `gsub` takes as it is.
+                let is_plain = |entry: &[Literal; 2]| {
+                    entry
+                        .iter()
+                        .all(|part| matches!(part, Literal::Text(_) | Literal::Number(_)))
+                };
+                match &literal {
+                    Literal::Table(entries) if !entries.iter().all(is_plain) => None,
+                    _ => Some(literal),
+                }
+            }
+        }
+    }
+
     fn primitive_constant(&self, literal: &Literal) -> Constant<'a> {
         match literal {
             Literal::Nil => Constant::Nil,
@@ -164,14 +186,4 @@ impl<'a> Specialiser<'a> {
 
 fn is_among(names: &str, name: &str) -> bool {
     names.split(' ').any(|known| known == name)
-}
-
-fn primitive_literal(constant: Constant) -> Option<Literal> {
-    match constant {
-        Constant::Nil => Some(Literal::Nil),
-        Constant::Boolean(flag) => Some(Literal::Boolean(flag)),
-        Constant::Number(bits) => Some(Literal::Number(f64::from_bits(bits))),
-        Constant::Text(text) => Some(Literal::Text(text.into())),
-        _ => None,
-    }
 }

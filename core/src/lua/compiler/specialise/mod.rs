@@ -123,6 +123,8 @@ struct Specialiser<'a> {
     facts: Numbering<Fact>,
     reasons: Numbering<(&'a str, usize, &'a str)>,
     work: usize,
+    /// The file and the line of a call that was nested too deeply to inline.
+    recursion: Option<(&'a str, usize)>,
 
     // These begin afresh in each.
     graph: Graph,
@@ -188,6 +190,7 @@ impl<'a> Specialiser<'a> {
             facts: Numbering::default(),
             reasons: Numbering::default(),
             work: 0,
+            recursion: None,
             graph: Graph::default(),
             path: CodePath::default(),
             at: Whereabouts {
@@ -230,7 +233,12 @@ impl<'a> Specialiser<'a> {
     }
 
     fn refusal(&self, why: &str) -> Reason {
-        Reason::new(self.at.source, self.at.line, why)
+        match self.recursion {
+            Some((source, line)) => {
+                Reason::new(source, line, "this recursion is too deep to compile")
+            }
+            None => Reason::new(self.at.source, self.at.line, why),
+        }
     }
 
     fn finish(mut self) -> Residual {
@@ -240,6 +248,7 @@ impl<'a> Specialiser<'a> {
                 Op::Serve(
                     Service::Join
                         | Service::SameText
+                        | Service::OrderOfTexts
                         | Service::FindText
                         | Service::Library { .. }
                         | Service::Say

@@ -188,7 +188,12 @@ impl<'a> Specialiser<'a> {
         }
     }
 
-    fn literal_of(&mut self, constant: Constant<'a>, depth: usize, room: &mut usize) -> Literal {
+    pub(super) fn literal_of(
+        &mut self,
+        constant: Constant<'a>,
+        depth: usize,
+        room: &mut usize,
+    ) -> Literal {
         match constant {
             Constant::Nil => Literal::Nil,
             Constant::Boolean(flag) => Literal::Boolean(flag),

@@ -169,6 +169,10 @@ impl<'a> Constant<'a> {
     }
 }
 
+/// Why a [`Partial::Lost`] cannot be used.
+pub const LOST: &str =
+    "a function that the call made is picked by a test, or outlives its variables";
+
 /// A value of a selector, and what it then stands for.
 pub type Case<T> = (i64, T);
 
