@@ -1,9 +1,11 @@
 """The compiler as an author meets it. The core's own tests compare its calls with Luau's."""
 
 import re
+import subprocess
+import sys
 
 import pytest
-from conftest import ROOT, run, write
+from conftest import COMMAND, ROOT, run, write
 
 AUTHORS_RULES = sorted((ROOT / "tests/bench/rules").glob("*.lua"))
 MIXED = """return {
@@ -45,6 +47,25 @@ def test_a_detailed_report_is_the_same_in_every_mode(setup, monkeypatch):
         monkeypatch.setenv("EUROPOLY_COMPILER", mode)
         reports.add(run(f"simulate --players shrewd,buyer,random,buyer --seed 3 --detail --json {setup}").stdout)
     assert len(reports) == 1
+
+
+REFUSING_EXECUTABLE_MEMORY = """
+import ctypes, os, sys
+PR_SET_MDWE, REFUSE_EXEC_GAIN = 65, 1
+if ctypes.CDLL(None).prctl(PR_SET_MDWE, REFUSE_EXEC_GAIN, 0, 0, 0):
+    sys.exit(77)
+os.execv(sys.argv[1], sys.argv[1:])
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs prctl")
+def test_the_register_machine_goes_on_where_executable_memory_is_refused():
+    batch = "simulate --rule jackpot --games 500 --seed 1 --json"
+    command = [sys.executable, "-c", REFUSING_EXECUTABLE_MEMORY, COMMAND, *batch.split()]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    if done.returncode == 77:
+        pytest.skip("this kernel cannot refuse it")
+    assert done.stdout == run(batch).stdout
 
 
 def test_a_profile_gives_the_line_and_the_reason_of_what_is_left_to_luau():
