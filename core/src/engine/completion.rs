@@ -37,7 +37,7 @@ fn coarse_to_fine(count: usize) -> impl Iterator<Item = usize> {
     [0, last].into_iter().take(count).chain(between)
 }
 
-impl<'a, F: FnMut(Draft) -> Result<bool>> Completion<'a, F> {
+impl<'a, F: FnMut(&Draft) -> Result<bool>> Completion<'a, F> {
     pub fn new(ruleset: &'a Ruleset, position: &'a Position, seat: Seat, allows: F) -> Self {
         Self {
             ruleset,
@@ -50,12 +50,12 @@ impl<'a, F: FnMut(Draft) -> Result<bool>> Completion<'a, F> {
 
     /// Whether `draft` is allowed, and can be completed.
     pub fn is_viable(&mut self, draft: Draft) -> Result<bool> {
-        self.search(draft, 0)
+        self.search(&draft, 0)
     }
 
     /// An open set is tried only with the objects from the index `first_object` on, so that each
     /// set comes up once.
-    fn search(&mut self, draft: Draft, first_object: usize) -> Result<bool> {
+    fn search(&mut self, draft: &Draft, first_object: usize) -> Result<bool> {
         self.calls += 1;
         if !(self.allows)(draft)? {
             return Ok(false);
@@ -81,19 +81,20 @@ impl<'a, F: FnMut(Draft) -> Result<bool>> Completion<'a, F> {
     #[inline(always)]
     fn search_among(
         &mut self,
-        draft: Draft,
+        draft: &Draft,
         spec: &ArgumentSpec,
         options: impl Iterator<Item = OptionId>,
     ) -> Result<bool> {
         for option in options {
-            let next = draft.after(spec.kind, option);
+            let mut next = *draft;
+            next.choose(spec.kind, option);
             // The option that adds an object is that object's index plus 1.
             let first_object = if next.chosen == draft.chosen {
                 option.index()
             } else {
                 0
             };
-            if self.calls >= MAX_CALLS || self.search(next, first_object)? {
+            if self.calls >= MAX_CALLS || self.search(&next, first_object)? {
                 return Ok(true);
             }
         }

@@ -102,12 +102,12 @@ impl Draft {
     }
 
     /// The argument that is to be chosen next. There is none once the draft is complete.
-    pub(crate) fn next_argument(self, ruleset: &Ruleset) -> Option<&ArgumentSpec> {
+    pub(crate) fn next_argument<'a>(&self, ruleset: &'a Ruleset) -> Option<&'a ArgumentSpec> {
         ruleset.arguments(self.action).get(usize::from(self.chosen))
     }
 
     /// The objects that are so far in the set that is being chosen.
-    pub(crate) fn open_set(self) -> Set<ObjectId> {
+    pub(crate) fn open_set(&self) -> Set<ObjectId> {
         objects_in(
             self.values
                 .get(usize::from(self.chosen))
@@ -183,6 +183,12 @@ impl Draft {
 
     /// The draft after `option` is chosen for its next argument, which is of this `kind`.
     pub(crate) fn after(mut self, kind: ArgumentKind, option: OptionId) -> Self {
+        self.choose(kind, option);
+        self
+    }
+
+    /// [`Draft::after`], in place.
+    pub(crate) fn choose(&mut self, kind: ArgumentKind, option: OptionId) {
         let value = &mut self.values[usize::from(self.chosen)];
         match kind {
             ArgumentKind::Objects { .. } if option == closing_option() => self.chosen += 1,
@@ -192,7 +198,6 @@ impl Draft {
                 self.chosen += 1;
             }
         }
-        self
     }
 
     /// The arguments so far. A set that is being chosen counts once it has an object.

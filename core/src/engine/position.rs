@@ -44,6 +44,8 @@ pub(super) struct PlayerState {
 #[cfg(target_arch = "x86_64")]
 pub(crate) struct PositionOffsets {
     pub round: usize,
+    /// A byte, which is a seat's index during a turn, and else greater.
+    pub current: usize,
     pub still_in: usize,
     pub accounts: usize,
     /// The first player's. Each next player's lie `player_size` further on.
@@ -62,6 +64,7 @@ pub(crate) const POSITION_OFFSETS: PositionOffsets = {
     assert!(size_of::<Euro>() == 8 && size_of::<Set<Seat>>() == 8);
     PositionOffsets {
         round: offset_of!(Position, turn_order.round),
+        current: offset_of!(Position, turn_order.current),
         still_in: offset_of!(Position, still_in),
         accounts: offset_of!(Position, accounts),
         squares: offset_of!(Position, players) + offset_of!(PlayerState, square),
@@ -171,7 +174,7 @@ impl Position {
 
     /// Whose turn it is.
     pub(crate) fn current(&self) -> Option<Seat> {
-        self.turn_order.current
+        self.turn_order.current?.seat()
     }
 
     pub fn still_in(&self) -> Set<Seat> {

@@ -2,7 +2,6 @@
 //! actions.
 
 use super::{CardCounts, Draft, Question};
-use crate::Result;
 use crate::internal::nouns::{ChoiceId, Id, OptionId, Seat, Set};
 
 /// The most numbers of a range that are listed as moves. Those numbers are its rungs.
@@ -133,20 +132,13 @@ impl Ask {
         }
     }
 
-    /// Those of its options that `allows` leaves open. If it leaves none, the first is open.
-    pub fn open_options(self, allows: impl Fn(OptionId) -> Result<bool>) -> Result<Set<OptionId>> {
-        let offered = self.question.options;
-        let mut open = Set::EMPTY;
-        for option in offered.iter() {
-            if allows(option)? {
-                open.insert(option);
-            }
-        }
-        Ok(if open.is_empty() {
-            offered.iter().take(1).collect()
+    /// The options that are open if its choice's `when` allows these. If it allows none, the first is.
+    pub fn open_options(self, allowed: Set<OptionId>) -> Set<OptionId> {
+        if allowed.is_empty() {
+            self.question.options.iter().take(1).collect()
         } else {
-            open
-        })
+            allowed
+        }
     }
 
     /// The same question, put to `seat`.

@@ -69,22 +69,20 @@ impl<S: Storage> State<S> {
             // The action begins anew, with the cards that its player is now taken to hold.
             return self.intervene(house, &[], &[], &mut NoEvents);
         }
-        self.narrow_answers(ruleset, |ask, option, view| {
-            house.allows_answer(ask, option, view)
-        })?;
+        self.narrow_answers(ruleset, |ask, view| house.allowed_answers(ask, view))?;
         self.narrow_argument(ruleset, |seat, draft, view| house.allows(seat, draft, view))
     }
 
-    /// Narrows the pending choice to the options that `allows` leaves open.
+    /// Narrows the pending choice to the options that `allowed` gives.
     pub fn narrow_answers(
         &mut self,
         ruleset: &Ruleset,
-        allows: impl Fn(Ask, OptionId, StateView) -> Result<bool>,
+        allowed: impl Fn(Ask, StateView) -> Result<Set<OptionId>>,
     ) -> Result<()> {
         if let Some(ask) = self.position.ask()
             && ruleset.conditional.contains(ask.question.choice)
         {
-            let open = ask.open_options(|option| allows(ask, option, self.view()))?;
+            let open = ask.open_options(allowed(ask, self.view())?);
             self.position.terms.private_options = Some(open);
         }
         Ok(())
@@ -94,7 +92,7 @@ impl<S: Storage> State<S> {
     pub fn narrow_argument(
         &mut self,
         ruleset: &Ruleset,
-        allows: impl Fn(Seat, Draft, StateView) -> Result<bool>,
+        allows: impl Fn(Seat, &Draft, StateView) -> Result<bool>,
     ) -> Result<()> {
         let Some(draft) = self.position.draft() else {
             return Ok(());

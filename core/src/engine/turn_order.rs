@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::internal::nouns::{Id, Seat};
+use crate::internal::nouns::{Id, Party, Seat};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct TurnOrder {
@@ -10,8 +10,8 @@ pub(super) struct TurnOrder {
     pub seats: u8,
     /// How many places of the order have had their turn this round.
     pub played: u8,
-    /// Whose turn it is.
-    pub current: Option<Seat>,
+    /// Whose turn it is. As a party it is one byte, which machine code can read.
+    pub current: Option<Party>,
     pub round: u32,
     pub last_round: u32,
     /// Whether the last round is agreed (S13) rather than the cap (R16).

@@ -56,11 +56,9 @@ impl Game {
             });
         }
         // These cannot fail, since their functions do not.
-        seen.narrow_answers(ruleset, |ask, option, view| {
-            Ok(hooks.may_allow_answer(ask, option, view))
-        })
-        .ok();
-        seen.narrow_argument(ruleset, |seat, draft, view| {
+        seen.narrow_answers(ruleset, |ask, view| Ok(hooks.possible_answers(ask, view)))
+            .ok();
+        seen.narrow_argument(ruleset, |seat, &draft, view| {
             Ok(hooks.may_allow(seat, draft, view))
         })
         .ok();

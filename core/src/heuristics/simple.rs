@@ -93,7 +93,7 @@ pub(crate) fn advised_use(
             return Ok(None);
         }
         draft = draft.after(spec.kind, option);
-        if !house.allows(seat, draft, view)? {
+        if !house.allows(seat, &draft, view)? {
             return Ok(None);
         }
     }

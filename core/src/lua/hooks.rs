@@ -444,7 +444,7 @@ impl Hooks {
             return self.allows_without_secrets(Call::When(action, seat, option), view)
                 == Some(true);
         }
-        let allows = |draft| {
+        let allows = |&draft: &Draft| {
             Ok(self.allows_without_secrets(Call::WhenArguments(seat, draft), view) == Some(true))
         };
         Completion::new(&self.ruleset, view.position, seat, allows)
@@ -457,9 +457,12 @@ impl Hooks {
         self.allows_without_secrets(Call::WhenArguments(seat, draft), view) != Some(false)
     }
 
-    /// The same for an answer to a question.
-    pub fn may_allow_answer(&self, ask: Ask, option: OptionId, view: StateView) -> bool {
-        self.allows_without_secrets(Call::WhenAnswer(ask, option), view) != Some(false)
+    /// The answers to a question that may be allowed, for all that can be told from `view`.
+    pub fn possible_answers(&self, ask: Ask, view: StateView) -> Set<OptionId> {
+        let may_be_allowed = |&option: &OptionId| {
+            self.allows_without_secrets(Call::WhenAnswer(ask, option), view) != Some(false)
+        };
+        ask.question.options.iter().filter(may_be_allowed).collect()
     }
 
     /// What a `when` says, unless it fails or needs a secret that `view` lacks.

@@ -16,7 +16,7 @@ pub struct FunctionProfile {
     pub name: String,
     /// The file and the line where it is defined.
     pub place: String,
-    /// An action's `when` counts once for all its options.
+    /// A `when` counts once for all the options of its action or choice.
     pub calls: u64,
     pub compiled_calls: u64,
     pub time: Duration,

@@ -26,6 +26,12 @@ use crate::{Error, Fault, Result};
 /// The calls between two looks for Ctrl-C.
 const BETWEEN_POLLS: u32 = 1 << 12;
 
+/// Makes a call's description wherever it is needed. So the usual path keeps the call in registers,
+/// and is compiled for that kind of call alone.
+trait MakeCall: Fn() -> Call + Copy {}
+
+impl<F: Fn() -> Call + Copy> MakeCall for F {}
+
 pub(crate) struct Vm {
     ruleset: Arc<Ruleset>,
     scripts: Vec<Arc<Script>>,
@@ -114,7 +120,7 @@ impl Vm {
     #[inline(always)]
     fn run_compiled(
         &self,
-        call: &Call,
+        call: impl MakeCall,
         position: &Position,
         vars: VariableAccess,
         is_heard: bool,
@@ -130,12 +136,12 @@ impl Vm {
             mode: self.mode,
         };
         if let Some(fast_calls) = self.fast_calls.get().checked_sub(1)
-            && let Some(Ok(program)) = self.programs.get(call.routine().index(ruleset))
+            && let Some(Ok(program)) = self.programs.get(call().routine().index(ruleset))
         {
             self.fast_calls.set(fast_calls);
-            return Ok(program.run(call, &mut request).ok());
+            return Ok(program.run(&call(), &mut request).ok());
         }
-        self.run_compiled_slowly(*call, &mut request)
+        self.run_compiled_slowly(call(), &mut request)
     }
 
     #[cold]
@@ -247,7 +253,7 @@ impl Vm {
 
     /// Answers a call that only reads.
     #[inline(always)]
-    fn answer(&self, call: &Call, view: StateView, is_heard: bool) -> Result<Completed> {
+    fn answer(&self, call: impl MakeCall, view: StateView, is_heard: bool) -> Result<Completed> {
         match self.run_compiled(
             call,
             view.position,
@@ -255,15 +261,19 @@ impl Vm {
             is_heard,
         )? {
             Some(completed) => Ok(completed),
-            None => self.run_luau(*call, view.position, VariableAccess::Read(view.vars)),
+            None => self.run_luau(call(), view.position, VariableAccess::Read(view.vars)),
         }
     }
 
     /// The same for a call whose answer compiled code gives in a form of its own.
     #[inline(always)]
     fn compiled_answer(&self, call: Call, view: StateView) -> Result<Option<i64>> {
-        let completed =
-            self.run_compiled(&call, view.position, VariableAccess::Read(view.vars), false)?;
+        let completed = self.run_compiled(
+            || call,
+            view.position,
+            VariableAccess::Read(view.vars),
+            false,
+        )?;
         Ok(completed.map(|completed| completed.answer))
     }
 
@@ -287,7 +297,49 @@ impl Vm {
     /// [`Vm::answer`], compiled once for all the places where the engine asks.
     #[inline(never)]
     fn consult(&self, call: &Call, view: StateView, is_heard: bool) -> Result<Completed> {
-        self.answer(call, view, is_heard)
+        self.answer(|| *call, view, is_heard)
+    }
+
+    #[inline(never)]
+    fn react_to(
+        &self,
+        rule: RuleId,
+        reaction: impl Fn() -> Reaction + Copy,
+        position: &Position,
+        vars: &mut [i64],
+        is_heard: bool,
+    ) -> Result<Reacted> {
+        let call = || Call::React(rule, reaction());
+        let Completed { answer, has_output } =
+            match self.run_compiled(call, position, VariableAccess::Write(vars), is_heard)? {
+                Some(completed) => completed,
+                None => self.run_luau(call(), position, VariableAccess::Write(vars))?,
+            };
+        Ok(Reacted {
+            vetoes: answer == 0,
+            has_output,
+        })
+    }
+
+    /// Those of `options` that a `when` allows. Compiled code answers for all of them at once.
+    #[inline(always)]
+    fn allowed_among(
+        &self,
+        options: Set<OptionId>,
+        call: impl Fn(OptionId) -> Call,
+        view: StateView,
+    ) -> Result<Set<OptionId>> {
+        if let Some(allowed) = self.compiled_answer(call(OptionId::at(0)), view)? {
+            return Ok(Set::of_bits(allowed as u64));
+        }
+        let mut allowed = Set::EMPTY;
+        for option in options.iter() {
+            let vars = VariableAccess::Read(view.vars);
+            if self.run_luau(call(option), view.position, vars)?.answer != 0 {
+                allowed.insert(option);
+            }
+        }
+        Ok(allowed)
     }
 
     #[cold]
@@ -357,7 +409,8 @@ impl HouseRules for Vm {
         self.hand_over_after(call, self.consult(&call, view, is_heard)?, accept)
     }
 
-    #[inline(never)]
+    /// The hooks of every turn each get a copy of [`Vm::react_to`].
+    #[inline(always)]
     fn react(
         &self,
         rule: RuleId,
@@ -366,16 +419,20 @@ impl HouseRules for Vm {
         vars: &mut [i64],
         is_heard: bool,
     ) -> Result<Reacted> {
-        let call = Call::React(rule, reaction);
-        let Completed { answer, has_output } =
-            match self.run_compiled(&call, position, VariableAccess::Write(vars), is_heard)? {
-                Some(completed) => completed,
-                None => self.run_luau(call, position, VariableAccess::Write(vars))?,
+        use Reaction::*;
+        macro_rules! react_to {
+            ($reaction:expr) => {
+                self.react_to(rule, move || $reaction, position, vars, is_heard)
             };
-        Ok(Reacted {
-            vetoes: answer == 0,
-            has_output,
-        })
+        }
+        match reaction {
+            OnTurn(seat) => react_to!(OnTurn(seat)),
+            OnRoll(seat, big, small) => react_to!(OnRoll(seat, big, small)),
+            OnPass(seat, square) => react_to!(OnPass(seat, square)),
+            OnLand(seat, square) => react_to!(OnLand(seat, square)),
+            OnTurnEnd(seat) => react_to!(OnTurnEnd(seat)),
+            _ => react_to!(reaction),
+        }
     }
 
     fn hand_over(&self, rule: RuleId, reaction: Reaction, accept: impl Accept) -> Result<()> {
@@ -398,25 +455,12 @@ impl HouseRules for Vm {
 
     #[inline(never)]
     fn open_options(&self, action: ChoiceId, seat: Seat, view: StateView) -> Result<Set<OptionId>> {
-        if let Some(open) = self.compiled_answer(Call::When(action, seat, OptionId::at(0)), view)? {
-            return Ok(Set::of_bits(open as u64));
-        }
-        let mut open = Set::first(self.ruleset[action].options.len());
-        for option in open.iter() {
-            let call = Call::When(action, seat, option);
-            if self
-                .run_luau(call, view.position, VariableAccess::Read(view.vars))?
-                .answer
-                == 0
-            {
-                open.remove(option);
-            }
-        }
-        Ok(open)
+        let options = Set::first(self.ruleset[action].options.len());
+        self.allowed_among(options, |option| Call::When(action, seat, option), view)
     }
 
     #[inline(never)]
-    fn allows(&self, seat: Seat, draft: Draft, view: StateView) -> Result<bool> {
+    fn allows(&self, seat: Seat, draft: &Draft, view: StateView) -> Result<bool> {
         let explain = |error: Error| match draft.next_argument(&self.ruleset) {
             Some(spec) if error.fault() == Fault::Script => error.noting(format!(
                 "it is asked with the arguments chosen so far, and `{}` is still to come",
@@ -425,17 +469,18 @@ impl HouseRules for Vm {
             _ => error,
         };
         let completed = self
-            .answer(&Call::WhenArguments(seat, draft), view, false)
+            .answer(|| Call::WhenArguments(seat, *draft), view, false)
             .map_err(explain)?;
         Ok(completed.answer != 0)
     }
 
     #[inline(never)]
-    fn allows_answer(&self, ask: Ask, option: OptionId, view: StateView) -> Result<bool> {
-        Ok(self
-            .answer(&Call::WhenAnswer(ask, option), view, false)?
-            .answer
-            != 0)
+    fn allowed_answers(&self, ask: Ask, view: StateView) -> Result<Set<OptionId>> {
+        self.allowed_among(
+            ask.question.options,
+            |option| Call::WhenAnswer(ask, option),
+            view,
+        )
     }
 
     #[inline(never)]
@@ -496,7 +541,7 @@ impl HouseRules for Vm {
         view: StateView,
     ) -> Result<Option<OptionId>> {
         Ok(advised_option(
-            self.answer(&Call::AdviseAction(action, seat), view, false)?
+            self.answer(|| Call::AdviseAction(action, seat), view, false)?
                 .answer,
         ))
     }

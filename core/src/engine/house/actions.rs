@@ -39,7 +39,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         Ok(Set::first(is_open.into()))
     }
 
-    fn completion(&self, seat: Seat) -> Completion<'_, impl FnMut(Draft) -> Result<bool>> {
+    fn completion(&self, seat: Seat) -> Completion<'_, impl FnMut(&Draft) -> Result<bool>> {
         let house = self.house;
         let view = self.view();
         Completion::new(self.ruleset, view.position, seat, move |draft| {

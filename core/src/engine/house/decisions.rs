@@ -26,7 +26,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
         if !self.ruleset.conditional.contains(ask.question.choice) {
             return Ok(ask.question.options);
         }
-        ask.open_options(|option| self.house.allows_answer(ask, option, self.view()))
+        Ok(ask.open_options(self.house.allowed_answers(ask, self.view())?))
     }
 
     /// Where a choice's `when` may read what others cannot know, the step keeps all the options,

@@ -125,13 +125,13 @@ pub(crate) trait HouseRules: Send + 'static {
     }
 
     /// Whether an action's `when` allows the arguments that `draft` has so far.
-    fn allows(&self, _: Seat, _: Draft, _: StateView) -> Result<bool> {
+    fn allows(&self, _: Seat, _: &Draft, _: StateView) -> Result<bool> {
         Ok(false)
     }
 
-    /// Whether a choice's `when` allows this answer.
-    fn allows_answer(&self, _: Ask, _: OptionId, _: StateView) -> Result<bool> {
-        Ok(true)
+    /// Those of a question's options that its choice's `when` allows.
+    fn allowed_answers(&self, ask: Ask, _: StateView) -> Result<Set<OptionId>> {
+        Ok(ask.question.options)
     }
 
     /// The arguments that the author of an action advises, given those that `draft` has.

@@ -116,7 +116,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     }
 
     fn hand_dice_to(&mut self, seat: Option<Seat>) {
-        self.position.turn_order.current = seat;
+        self.position.turn_order.current = seat.map(Into::into);
         for player in &mut self.position.players {
             player.landings = 0;
         }

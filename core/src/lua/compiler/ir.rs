@@ -98,6 +98,8 @@ pub enum Op {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reading {
     Round,
+    /// The seat whose turn it is, or -1.
+    Current,
     /// A bit for each seat.
     StillIn,
     // By seat.

@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 use super::back::Program;
 use super::front::Image;
-use super::specialise::{Subject, specialise};
+use super::specialise::{Specialisation, specialise};
 use super::{Reason, Routine, passes};
 use crate::internal::engine::{Argument, Ruleset};
 use crate::internal::prefetch::prefetch_address;
@@ -121,8 +121,8 @@ impl Programs {
         &'a self,
         routine: Routine,
         arguments: &'a [Argument],
-    ) -> Subject<'a> {
-        Subject {
+    ) -> Specialisation<'a> {
+        Specialisation {
             ruleset: &self.ruleset,
             images: &self.images,
             library: self.library,

@@ -31,7 +31,9 @@ pub enum AnswerKind {
     /// A bit for each winner, or `NONE`.
     Winners,
     /// A bit for each option of this action that `when` leaves open.
-    OpenOptions(ChoiceId),
+    AllowedOptions(ChoiceId),
+    /// The same for a question, among the options that it offers.
+    AllowedAnswers(ChoiceId),
     /// The index of the option that is advised, or `NONE`.
     Option(ChoiceId),
     OptionOfAction(ChoiceId),
@@ -106,9 +108,10 @@ impl Routine {
             Self::Choice(choice, role @ (Role::When | Role::Advice)) => {
                 match (role, ruleset.form(choice)) {
                     (Role::When, Form::Action(_)) if !ruleset.takes_arguments(choice) => {
-                        AnswerKind::OpenOptions(choice)
+                        AnswerKind::AllowedOptions(choice)
                     }
-                    (Role::When, _) => AnswerKind::Truth,
+                    (Role::When, Form::Action(_)) => AnswerKind::Truth,
+                    (Role::When, _) => AnswerKind::AllowedAnswers(choice),
                     (_, Form::Action(_)) if ruleset.takes_arguments(choice) => {
                         AnswerKind::Plan(choice)
                     }

@@ -226,16 +226,16 @@ impl HouseRules for TwinRules {
             .unwrap_or_default())
     }
 
-    fn allows(&self, seat: Seat, draft: Draft, view: StateView) -> Result<bool> {
+    fn allows(&self, seat: Seat, draft: &Draft, view: StateView) -> Result<bool> {
         Ok(self
-            .compare(&draft, |vm, _, _| vm.allows(seat, draft, view))?
+            .compare(draft, |vm, _, _| vm.allows(seat, draft, view))?
             .unwrap_or(true))
     }
 
-    fn allows_answer(&self, ask: Ask, option: OptionId, view: StateView) -> Result<bool> {
+    fn allowed_answers(&self, ask: Ask, view: StateView) -> Result<Set<OptionId>> {
         Ok(self
-            .compare(&ask, |vm, _, _| vm.allows_answer(ask, option, view))?
-            .unwrap_or(true))
+            .compare(&ask, |vm, _, _| vm.allowed_answers(ask, view))?
+            .unwrap_or(ask.question.options))
     }
 
     fn argument_advice(

@@ -39,7 +39,8 @@ pub fn write_argument(memory: &WorkingMemory, place: i64, argument: Argument) {
         }
         Argument::Ask(Ask { question, span }) => {
             let [first, last] = span.map_or([-1; 2], |span| [span.first, span.last].map(index));
-            write_after_first(&[question.amount.map_or(-1, i64::from), first, last]);
+            let amount = question.amount.map_or(-1, i64::from);
+            write_after_first(&[amount, first, last, question.options.bits() as i64]);
             question.object.map_or(-1, index)
         }
         Argument::Draft(draft) => {

@@ -406,6 +406,7 @@ impl Lowering<'_> {
         // Where the first is, how many there are, how far apart they are, and their type.
         let (start, count, stride, kind) = match reading {
             Reading::Round => (offsets.round, 1, 0, I32),
+            Reading::Current => (offsets.current, 1, 0, I8),
             Reading::StillIn => (offsets.still_in, 1, 0, I64),
             Reading::Cash => (offsets.accounts, Seat::LIMIT, 8, I64),
             Reading::Square => (offsets.squares, Seat::LIMIT, offsets.player_size, I8),
@@ -435,7 +436,7 @@ impl Lowering<'_> {
         } else {
             self.cursor.ins().uextend(I64, loaded)
         };
-        if reading != Reading::Owner {
+        if !matches!(reading, Reading::Current | Reading::Owner) {
             return value;
         }
         let is_seat =

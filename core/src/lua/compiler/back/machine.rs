@@ -114,15 +114,15 @@ fn read(reading: Reading, index: i64, frame: &CallFrame) -> i64 {
     let position = frame.request.position;
     let seat = || Seat::at(index as usize % Seat::LIMIT);
     let square = || Square::at(index as usize % Square::LIMIT);
+    let seat_or_nobody = |seat: Option<Seat>| seat.map_or(-1, |seat| seat.index() as i64);
     match reading {
         Reading::Round => position.round().into(),
+        Reading::Current => seat_or_nobody(position.current()),
         Reading::StillIn => position.still_in().bits() as i64,
         Reading::Cash => position.cash(seat()).0,
         Reading::Square => position.square(seat()).index() as i64,
         Reading::Holdings => position.holdings(seat()).bits() as i64,
-        Reading::Owner => position
-            .owner_at(square())
-            .map_or(-1, |seat| seat.index() as i64),
+        Reading::Owner => seat_or_nobody(position.owner_at(square())),
         Reading::Level => position.level_at(square()).into(),
         Reading::Variable => frame
             .request

@@ -9,7 +9,8 @@
 mod lowering;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock};
 
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
@@ -40,15 +41,27 @@ static PROCESSOR: LazyLock<Option<OwnedTargetIsa>> = LazyLock::new(|| {
         .ok()
 });
 
+/// The processor's caches pick a line's set by its offset within a page.
+const PAGE_BYTES: usize = 4096;
+const LINE_BYTES: usize = 64;
+
+/// It is small, so that each program can keep a copy at hand.
+#[derive(Clone)]
 pub struct NativeCode {
     entry: EntryPoint,
-    data_words: usize,
+    data_words: u32,
     /// How many variables it needs to be given, and whether it writes them.
-    slots: usize,
+    slots: u32,
     writes: bool,
-    // The code lives in the first, and points into the second.
-    _mapping: Mmap,
-    _services: Box<[Service]>,
+    /// The code lives in the first, and points into the second.
+    _home: Arc<(Mmap, Box<[Service]>)>,
+}
+
+/// Where in its mapping a function of this size is to begin. Cache colouring: if all began at the
+/// start of a page, they would compete for the same few sets.
+fn next_offset(bytes: usize) -> usize {
+    static USED: AtomicUsize = AtomicUsize::new(0);
+    USED.fetch_add(bytes.next_multiple_of(LINE_BYTES), Relaxed) % PAGE_BYTES
 }
 
 fn compile(
@@ -93,18 +106,20 @@ impl NativeCode {
         if !code.buffer.relocs().is_empty() {
             return None;
         }
-        let mut mapping = MmapMut::map_anon(code.code_buffer().len()).ok()?;
-        mapping.copy_from_slice(code.code_buffer());
+        let bytes = code.code_buffer();
+        let offset = next_offset(bytes.len());
+        let mut mapping = MmapMut::map_anon(offset + bytes.len()).ok()?;
+        mapping[offset..].copy_from_slice(bytes);
         let mapping = mapping.make_exec().ok()?;
-        // SAFETY: the mapping begins with a function of this signature, in the platform's convention.
-        let entry = unsafe { std::mem::transmute::<*const u8, EntryPoint>(mapping.as_ptr()) };
+        let start = mapping[offset..].as_ptr();
+        // SAFETY: a function of this signature begins there, in the platform's convention.
+        let entry = unsafe { std::mem::transmute::<*const u8, EntryPoint>(start) };
         Some(Self {
             entry,
-            data_words,
-            slots,
+            data_words: data_words.try_into().ok()?,
+            slots: slots.try_into().ok()?,
             writes,
-            _mapping: mapping,
-            _services: services,
+            _home: Arc::new((mapping, services)),
         })
     }
 
@@ -116,7 +131,9 @@ impl NativeCode {
         };
         let data = &frame.program.data;
         assert!(
-            slots >= self.slots && (may_write || !self.writes) && data.len() == self.data_words
+            slots >= self.slots as usize
+                && (may_write || !self.writes)
+                && data.len() == self.data_words as usize
         );
         let memory = frame.memory;
         let position = frame.request.position;

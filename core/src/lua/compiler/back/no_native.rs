@@ -3,9 +3,12 @@
 use super::frame::CallFrame;
 use crate::internal::lua::compiler::ir::Graph;
 
-pub enum NativeCode {}
+#[derive(Clone)]
+pub enum NoCode {}
 
-impl NativeCode {
+pub use NoCode as NativeCode;
+
+impl NoCode {
     pub fn new(_: &Graph, _data_words: usize) -> Option<Self> {
         None
     }

@@ -1,22 +1,23 @@
 //! A compiled function: its code, which other setups may share, and its own numbers.
 
 use std::cell::Cell;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::frame::{CallFrame, Request, VariableAccess, WorkingMemory, Workspace};
 use super::inputs::write_argument;
 use super::literals::Literals;
+use super::native::NativeCode;
 use super::shared_code::{SharedCode, TIME_SPENT};
 use crate::internal::engine::MAX_ARGUMENTS;
 use crate::internal::lua::call::Call;
-use crate::internal::lua::compiler::Reason;
 use crate::internal::lua::compiler::memory::{
     FIRST_TABLE, FREE, FUEL, LOGGED, MAX_COMPILED_STEPS, OUTPUTS, UNDO_LOG,
 };
 use crate::internal::lua::compiler::passes::pool_numbers;
 use crate::internal::lua::compiler::specialise::Residual;
+use crate::internal::lua::compiler::{CompilerMode, Reason};
 use crate::internal::lua::runtime::fact::Fact;
 
 thread_local! {
@@ -24,13 +25,24 @@ thread_local! {
     static WORKSPACE: Cell<Option<Box<Workspace>>> = const { Cell::new(None) };
 }
 
+#[inline(always)]
+fn in_workspace<T>(work: impl FnOnce(&mut Workspace) -> T) -> T {
+    let mut workspace = WORKSPACE.take().unwrap_or_else(Workspace::new);
+    let result = work(&mut workspace);
+    // No program runs within another, so the place is still empty. Dropping that would cost a call.
+    std::mem::forget(WORKSPACE.replace(Some(workspace)));
+    result
+}
+
 static NEXT_ID: AtomicI64 = AtomicI64::new(0);
 
 /// What every call reads comes first, within one cache line.
 #[repr(C, align(64))]
 pub struct Program {
-    code: Arc<SharedCode>,
+    /// A copy of that of `code`.
+    native: OnceLock<NativeCode>,
     pub(super) data: Box<[i64]>,
+    code: Arc<SharedCode>,
     pub(super) facts: Vec<Fact>,
     pub(super) literals: Literals,
     reasons: Vec<Reason>,
@@ -51,6 +63,7 @@ impl Program {
     pub fn new(mut residual: Residual, library: usize) -> Self {
         let (data, reasons) = pool_numbers(&mut residual.graph);
         Self {
+            native: OnceLock::new(),
             code: SharedCode::find_or_add(residual.graph, data.len()),
             data: data.into(),
             facts: residual.facts,
@@ -72,8 +85,19 @@ impl Program {
     /// If it gives up, it has changed nothing.
     #[inline(always)]
     pub fn run(&self, call: &Call, request: &mut Request) -> Result<Completed, &Reason> {
-        let mut workspace = WORKSPACE.take().unwrap_or_else(Workspace::new);
-        let Workspace { memory, buffers } = &mut *workspace;
+        in_workspace(
+            #[inline(always)]
+            |workspace| self.run_in(workspace, call, request),
+        )
+    }
+
+    #[inline(always)]
+    fn run_in(
+        &self,
+        Workspace { memory, buffers }: &mut Workspace,
+        call: &Call,
+        request: &mut Request,
+    ) -> Result<Completed, &Reason> {
         let mut place = 0;
         call.visit_arguments(
             request.ruleset,
@@ -95,15 +119,27 @@ impl Program {
             effects: 0,
             lines: 0,
         };
-        let outcome = match self.code.run(&mut frame) {
+        let outcome = match self.native.get() {
+            Some(native) if frame.request.mode != CompilerMode::RegisterMachine => {
+                native.run(&mut frame)
+            }
+            _ => self.run_while_cold(&mut frame),
+        };
+        match outcome {
             Ok(answer) => Ok(Completed {
                 answer,
                 has_output: frame.has_output(),
             }),
             Err(reason) => Err(self.take_back(reason, memory, &mut request.vars)),
-        };
-        WORKSPACE.set(Some(workspace));
-        outcome
+        }
+    }
+
+    #[inline(never)]
+    fn run_while_cold(&self, frame: &mut CallFrame) -> Result<i64, u32> {
+        match self.code.native(frame.request.mode) {
+            Some(native) => self.native.get_or_init(|| native.clone()).run(frame),
+            None => self.code.interpret(frame),
+        }
     }
 
     /// Undoes the writes of a call that has given up, and returns its reason.
@@ -120,10 +156,9 @@ impl Program {
 
     /// The outputs of the last program that this thread has run.
     pub fn last_outputs() -> [i64; MAX_ARGUMENTS] {
-        let workspace = WORKSPACE.take().unwrap_or_else(Workspace::new);
-        let outputs = std::array::from_fn(|index| workspace.memory.get(OUTPUTS + index as i64));
-        WORKSPACE.set(Some(workspace));
-        outputs
+        in_workspace(|workspace| {
+            std::array::from_fn(|index| workspace.memory.get(OUTPUTS + index as i64))
+        })
     }
 
     /// The time that this thread has spent on making machine code since this was last asked.

@@ -75,32 +75,27 @@ impl SharedCode {
         })
     }
 
-    /// The answer, or the index of the reason for giving up.
-    #[inline(always)]
-    pub fn run(&self, frame: &mut CallFrame) -> Result<i64, u32> {
-        match self.native.get() {
-            Some(native) if frame.request.mode != CompilerMode::RegisterMachine => {
-                native.run(frame)
-            }
-            _ => self.run_while_cold(frame),
+    /// Its machine code, if that has been made or is now due.
+    pub fn native(&self, mode: CompilerMode) -> Option<&NativeCode> {
+        if mode == CompilerMode::RegisterMachine {
+            return None;
         }
-    }
-
-    #[inline(never)]
-    fn run_while_cold(&self, frame: &mut CallFrame) -> Result<i64, u32> {
-        let mode = frame.request.mode;
-        let is_due = mode == CompilerMode::EagerlyNative
-            || (mode == CompilerMode::Native && self.credit.load(Relaxed) == 0);
+        let is_due = mode == CompilerMode::EagerlyNative || self.credit.load(Relaxed) == 0;
         if is_due
             && !self.has_tried_native.load(Relaxed)
             && !self.has_tried_native.swap(true, Relaxed)
             && let Some(native) = self.make_native()
         {
-            return self.native.get_or_init(|| native).run(frame);
+            return Some(self.native.get_or_init(|| native));
         }
+        self.native.get()
+    }
+
+    /// Runs it on the register machine. Returns the answer, or the index of the reason for giving up.
+    pub fn interpret(&self, frame: &mut CallFrame) -> Result<i64, u32> {
         let (result, statements) = machine::run(&self.graph, frame);
         let credit = self.credit.load(Relaxed);
-        if mode == CompilerMode::Native && credit > 0 {
+        if frame.request.mode == CompilerMode::Native && credit > 0 {
             self.credit
                 .store(credit.saturating_sub(statements), Relaxed);
         }

@@ -33,13 +33,8 @@ impl<'a> Specialiser<'a> {
             self.asking.push((hook, None));
         }
         let arguments = self.arguments()?;
-        if let AnswerKind::OpenOptions(action) = kind {
-            let options = self.hidden_list(&self.options_of(action));
-            let open = self.call_model(
-                "open_options",
-                &[function, arguments[0], arguments[1], options],
-            )?;
-            let open = self.integer(open)?;
+        if let AnswerKind::AllowedOptions(choice) | AnswerKind::AllowedAnswers(choice) = kind {
+            let open = self.ask_about_each_option(choice, function, &arguments)?;
             self.terminate(Terminator::Return(open));
             return Ok(());
         }
@@ -53,10 +48,32 @@ impl<'a> Specialiser<'a> {
         Ok(())
     }
 
+    /// A bit for each option that `when` allows. Only a question's `when` is given a step.
+    fn ask_about_each_option(
+        &mut self,
+        choice: ChoiceId,
+        when: Partial<'a>,
+        arguments: &[Partial<'a>],
+    ) -> Attempt<Operand> {
+        let options = self.hidden_list(&self.options_of(choice));
+        let (game, player) = (arguments[0], arguments[1]);
+        let open = match arguments.get(3) {
+            None => self.call_model("open_options", &[when, game, player, options])?,
+            Some(&step) => {
+                let offered = Partial::Whole(self.offered_options());
+                self.call_model(
+                    "allowed_answers",
+                    &[when, game, player, options, step, offered],
+                )?
+            }
+        };
+        self.integer(open)
+    }
+
     /// If the rule has no such function. The engine asks only for hooks that a rule has.
     fn default_answer(&self, kind: AnswerKind) -> i64 {
         match kind {
-            AnswerKind::OpenOptions(action) => {
+            AnswerKind::AllowedOptions(action) => {
                 Set::<OptionId>::first(self.ruleset[action].options.len()).bits() as i64
             }
             AnswerKind::Option(_) | AnswerKind::OptionOfAction(_) | AnswerKind::Plan(_) => NONE,
@@ -69,7 +86,9 @@ impl<'a> Specialiser<'a> {
         let first = self.exactly(1, values.clone())?[0];
         match kind {
             AnswerKind::Permission => self.lets(first),
-            AnswerKind::Truth | AnswerKind::OpenOptions(_) => self.is_truthy(first),
+            AnswerKind::Truth | AnswerKind::AllowedOptions(_) | AnswerKind::AllowedAnswers(_) => {
+                self.is_truthy(first)
+            }
             AnswerKind::Number(hook) => self.adjusted(hook, first),
             AnswerKind::Winners => self.winners(first, &values),
             AnswerKind::Option(choice) => {

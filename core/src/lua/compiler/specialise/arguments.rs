@@ -156,6 +156,11 @@ impl<'a> Specialiser<'a> {
         Ok(Partial::Known(Constant::Step))
     }
 
+    /// For a question's `when`, whose last argument is the step: a bit for each option that is offered.
+    pub(super) fn offered_options(&mut self) -> Operand {
+        self.input(self.subject.arguments.len() - 1, 4)
+    }
+
     fn action_arguments(&mut self, index: usize, action: ChoiceId) -> Attempt<Partial<'a>> {
         let chosen = self.input(index, 0);
         for (place, spec) in self.ruleset.arguments(action).iter().enumerate() {

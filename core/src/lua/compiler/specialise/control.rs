@@ -50,7 +50,7 @@ impl Activation<'_> {
 }
 
 /// Whether the current path goes on to the next instruction.
-enum Progress {
+enum Sequel {
     Onward,
     /// It has been left to wait elsewhere, or has returned.
     Parked,
@@ -100,11 +100,9 @@ impl<'a> Specialiser<'a> {
         loop {
             let next = frame.function.code[at].next;
             match self.execute(frame, at) {
-                Ok(Progress::Onward) if next > at && !frame.function.flow.is_join(next) => {
-                    at = next
-                }
-                Ok(Progress::Onward) => return self.go_to(frame, next),
-                Ok(Progress::Parked) | Err(_) => return,
+                Ok(Sequel::Onward) if next > at && !frame.function.flow.is_join(next) => at = next,
+                Ok(Sequel::Onward) => return self.go_to(frame, next),
+                Ok(Sequel::Parked) | Err(_) => return,
             }
         }
     }
@@ -215,7 +213,7 @@ impl<'a> Specialiser<'a> {
         Ok(())
     }
 
-    fn execute(&mut self, frame: &mut Activation<'a>, at: usize) -> Attempt<Progress> {
+    fn execute(&mut self, frame: &mut Activation<'a>, at: usize) -> Attempt<Sequel> {
         self.arrive_at(frame, at);
         self.work += 1;
         self.steps += 1;
@@ -233,7 +231,7 @@ impl<'a> Specialiser<'a> {
                     // Every loop's iterator comes from a call: of the loop guard, or in a model.
                     let iterator = self.begin_iteration(function, arguments)?;
                     self.put_values(frame, base, results, iterator)?;
-                    return Ok(Progress::Onward);
+                    return Ok(Sequel::Onward);
                 }
                 for Returned { path, values } in
                     self.call(function, arguments, results.map(usize::from))
@@ -288,10 +286,10 @@ impl<'a> Specialiser<'a> {
             }
             other => {
                 self.execute_plain(frame, other)?;
-                return Ok(Progress::Onward);
+                return Ok(Sequel::Onward);
             }
         }
-        Ok(Progress::Parked)
+        Ok(Sequel::Parked)
     }
 
     /// `learn` is told on each path whether `test` holds there.

@@ -100,7 +100,7 @@ impl<'a> Specialiser<'a> {
             Fact::Level(_) => self.level_of(selector, &objects()),
             Fact::Fee(_) => self.fee_of(selector, &objects())?,
             Fact::Current => {
-                let seat = self.ask_for_fact(selector, facts);
+                let seat = self.emit(Op::Read(Reading::Current), &[]);
                 self.player_or_nil(seat)
             }
             Fact::Next(_) => {

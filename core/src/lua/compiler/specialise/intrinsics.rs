@@ -21,6 +21,13 @@ impl<'a> Specialiser<'a> {
                 let bits = self.integer(bits)?;
                 Ok(Partial::Whole(self.emit(Op::Or, &[bits, bit])))
             }
+            ("has_bit", &[bits, index]) => {
+                let index = self.integer(index)?;
+                let bits = self.integer(bits)?;
+                let shifted = self.emit(Op::ShiftRight, &[bits, index]);
+                let bit = self.emit(Op::And, &[shifted, Immediate(1)]);
+                Ok(self.boolean(bit))
+            }
             ("seat_of", &[player]) => self.seat_of(player).map(Partial::Whole),
             ("option_of", &[Partial::Known(choice), value]) => {
                 let choice = ChoiceId::at(choice.as_small().unwrap_or_default() as usize);

@@ -60,7 +60,7 @@ const MAX_STATEMENTS: usize = 20_000;
 
 /// All that a function is specialised for.
 #[derive(Clone, Copy)]
-pub struct Subject<'a> {
+pub struct Specialisation<'a> {
     pub ruleset: &'a Ruleset,
     /// By rule.
     pub images: &'a [Arc<Image>],
@@ -112,7 +112,7 @@ struct Whereabouts<'a> {
 
 struct Specialiser<'a> {
     arena: &'a Bump,
-    subject: Subject<'a>,
+    subject: Specialisation<'a>,
     ruleset: &'a Ruleset,
 
     // These last over all the passes.
@@ -140,7 +140,7 @@ struct Specialiser<'a> {
 }
 
 /// Fails if the function is beyond the bounds.
-pub fn specialise(subject: Subject) -> Result<Residual, Reason> {
+pub fn specialise(subject: Specialisation) -> Result<Residual, Reason> {
     let arena = Bump::new();
     let mut specialiser = Specialiser::new(&arena, subject);
     loop {
@@ -159,7 +159,7 @@ pub fn specialise(subject: Subject) -> Result<Residual, Reason> {
 }
 
 impl<'a> Specialiser<'a> {
-    fn new(arena: &'a Bump, subject: Subject<'a>) -> Self {
+    fn new(arena: &'a Bump, subject: Specialisation<'a>) -> Self {
         let ruleset = subject.ruleset;
         // The players and the objects are in order, so that a word is an index plus a constant.
         let mut words = Numbering::default();

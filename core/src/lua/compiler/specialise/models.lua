@@ -9,6 +9,7 @@
 --   number(x)           x, if it is a number
 --   small_integer(x)    x, if it is a whole number near 0
 --   with_bit(bits, i)   a set of up to 64 bits with one more, which is no Lua number
+--   has_bit(bits, i)    whether such a set has this bit
 --   compare(f, a, b, t) f(a, b), if that leaves t as it is
 --   append, copy_of, extreme, option_of, seat_of
 
@@ -22,6 +23,16 @@ function open_options(when, game, player, options)
     end
   end
   return open
+end
+
+function allowed_answers(when, game, player, options, step, offered)
+  local allowed = 0
+  for place, option in ipairs(options) do
+    if has_bit(offered, place - 1) and when(game, player, option, step) then
+      allowed = with_bit(allowed, place - 1)
+    end
+  end
+  return allowed
 end
 
 function options_in(choice, items)
