@@ -20,6 +20,8 @@ pub const NUMBER_WORDS: i64 = 1 << 49;
 pub const MEMORY_WORDS: usize = 1 << 16;
 
 // The fixed addresses.
+/// Where machine code leaves its answer.
+#[cfg(target_arch = "x86_64")]
 pub const ANSWER: i64 = 0;
 /// The first address that no table has.
 pub const FREE: i64 = 1;

@@ -51,6 +51,7 @@ impl WorkingMemory {
         self.0[address as usize % MEMORY_WORDS].set(word);
     }
 
+    #[cfg(target_arch = "x86_64")]
     pub fn start(&self) -> *mut i64 {
         self.0.as_ptr().cast::<i64>().cast_mut()
     }
