@@ -187,7 +187,7 @@ impl Draft {
         self
     }
 
-    /// [`Draft::after`], in place.
+    /// [`Draft::after`], in place. That saves a copy of the draft, which counts in a search.
     pub(crate) fn choose(&mut self, kind: ArgumentKind, option: OptionId) {
         let value = &mut self.values[usize::from(self.chosen)];
         match kind {

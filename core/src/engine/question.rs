@@ -132,7 +132,8 @@ impl Ask {
         }
     }
 
-    /// The options that are open if its choice's `when` allows these. If it allows none, the first is.
+    /// The open options, given those that the choice's `when` has `allowed`. If it has allowed none,
+    /// the first option is open.
     pub fn open_options(self, allowed: Set<OptionId>) -> Set<OptionId> {
         if allowed.is_empty() {
             self.question.options.iter().take(1).collect()

@@ -25,7 +25,8 @@ pub enum Call {
     When(ChoiceId, Seat, OptionId),
     /// 0 if these arguments of an action are not allowed.
     WhenArguments(Seat, Draft),
-    /// 0 if this answer to a question is closed. Compiled code again answers for all the options.
+    /// 0 if this answer to a question is closed. Compiled code answers for all the options at
+    /// once, as for [`Call::When`].
     WhenAnswer(Ask, OptionId),
     /// The index of the option that is advised for a question.
     Advise(Ask),

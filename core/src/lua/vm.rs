@@ -26,8 +26,8 @@ use crate::{Error, Fault, Result};
 /// The calls between two looks for Ctrl-C.
 const BETWEEN_POLLS: u32 = 1 << 12;
 
-/// Makes a call's description wherever it is needed. So the usual path keeps the call in registers,
-/// and is compiled for that kind of call alone.
+/// A closure that makes a [`Call`]. The slow paths make a `Call` of their own, so the fast path can
+/// keep its `Call` in registers, and is monomorphised for that one kind of call.
 trait MakeCall: Fn() -> Call + Copy {}
 
 impl<F: Fn() -> Call + Copy> MakeCall for F {}
@@ -300,6 +300,7 @@ impl Vm {
         self.answer(|| *call, view, is_heard)
     }
 
+    /// Runs a reacting hook. It is monomorphised for each closure that makes a reaction.
     #[inline(never)]
     fn react_to(
         &self,
@@ -409,7 +410,8 @@ impl HouseRules for Vm {
         self.hand_over_after(call, self.consult(&call, view, is_heard)?, accept)
     }
 
-    /// The hooks of every turn each get a copy of [`Vm::react_to`].
+    /// Each hook that runs in every turn has a closure of its own here, and so a copy of
+    /// [`Vm::react_to`] that need not test the kind of reaction.
     #[inline(always)]
     fn react(
         &self,

@@ -53,7 +53,7 @@ pub struct NativeCode {
     /// How many variables it needs to be given, and whether it writes them.
     slots: u32,
     writes: bool,
-    /// The code lives in the first, and points into the second.
+    /// The code lives in the mapping, and holds the addresses of the services.
     _home: Arc<(Mmap, Box<[Service]>)>,
 }
 

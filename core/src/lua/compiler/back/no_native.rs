@@ -3,6 +3,7 @@
 use super::frame::CallFrame;
 use crate::internal::lua::compiler::ir::Graph;
 
+/// It has no value, so there is never machine code to run.
 #[derive(Clone)]
 pub enum NoCode {}
 

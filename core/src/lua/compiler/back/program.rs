@@ -29,7 +29,7 @@ thread_local! {
 fn in_workspace<T>(work: impl FnOnce(&mut Workspace) -> T) -> T {
     let mut workspace = WORKSPACE.take().unwrap_or_else(Workspace::new);
     let result = work(&mut workspace);
-    // No program runs within another, so the place is still empty. Dropping that would cost a call.
+    // No program runs within another, so what is replaced is `None`. Dropping it would cost a call.
     std::mem::forget(WORKSPACE.replace(Some(workspace)));
     result
 }
@@ -39,7 +39,7 @@ static NEXT_ID: AtomicI64 = AtomicI64::new(0);
 /// What every call reads comes first, within one cache line.
 #[repr(C, align(64))]
 pub struct Program {
-    /// A copy of that of `code`.
+    /// A copy of the machine code of `code`, which saves each call from following that pointer.
     native: OnceLock<NativeCode>,
     pub(super) data: Box<[i64]>,
     code: Arc<SharedCode>,

@@ -56,8 +56,11 @@ impl<'a> Specialiser<'a> {
         arguments: &[Partial<'a>],
     ) -> Attempt<Operand> {
         let options = self.hidden_list(&self.options_of(choice));
-        let (game, player) = (arguments[0], arguments[1]);
-        let open = match arguments.get(3) {
+        // The arguments are those of `when(game, player, option, step)`.
+        let game = arguments[0];
+        let player = arguments[1];
+        let step = arguments.get(3);
+        let open = match step {
             None => self.call_model("open_options", &[when, game, player, options])?,
             Some(&step) => {
                 let offered = Partial::Whole(self.offered_options());

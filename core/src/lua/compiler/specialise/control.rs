@@ -50,7 +50,7 @@ impl Activation<'_> {
 }
 
 /// Whether the current path goes on to the next instruction.
-enum Sequel {
+enum InstructionOutcome {
     Onward,
     /// It has been left to wait elsewhere, or has returned.
     Parked,
@@ -100,9 +100,13 @@ impl<'a> Specialiser<'a> {
         loop {
             let next = frame.function.code[at].next;
             match self.execute(frame, at) {
-                Ok(Sequel::Onward) if next > at && !frame.function.flow.is_join(next) => at = next,
-                Ok(Sequel::Onward) => return self.go_to(frame, next),
-                Ok(Sequel::Parked) | Err(_) => return,
+                Ok(InstructionOutcome::Onward)
+                    if next > at && !frame.function.flow.is_join(next) =>
+                {
+                    at = next
+                }
+                Ok(InstructionOutcome::Onward) => return self.go_to(frame, next),
+                Ok(InstructionOutcome::Parked) | Err(_) => return,
             }
         }
     }
@@ -213,7 +217,7 @@ impl<'a> Specialiser<'a> {
         Ok(())
     }
 
-    fn execute(&mut self, frame: &mut Activation<'a>, at: usize) -> Attempt<Sequel> {
+    fn execute(&mut self, frame: &mut Activation<'a>, at: usize) -> Attempt<InstructionOutcome> {
         self.arrive_at(frame, at);
         self.work += 1;
         self.steps += 1;
@@ -231,7 +235,7 @@ impl<'a> Specialiser<'a> {
                     // Every loop's iterator comes from a call: of the loop guard, or in a model.
                     let iterator = self.begin_iteration(function, arguments)?;
                     self.put_values(frame, base, results, iterator)?;
-                    return Ok(Sequel::Onward);
+                    return Ok(InstructionOutcome::Onward);
                 }
                 for Returned { path, values } in
                     self.call(function, arguments, results.map(usize::from))
@@ -286,10 +290,10 @@ impl<'a> Specialiser<'a> {
             }
             other => {
                 self.execute_plain(frame, other)?;
-                return Ok(Sequel::Onward);
+                return Ok(InstructionOutcome::Onward);
             }
         }
-        Ok(Sequel::Parked)
+        Ok(InstructionOutcome::Parked)
     }
 
     /// `learn` is told on each path whether `test` holds there.
