@@ -209,6 +209,15 @@ impl FixedPointMean {
         self.0.value() / Self::SCALE
     }
 
+    /// The interval of a mean over deals, which had `games` in all. By the rule of three, an event
+    /// that never came in n games may still have a probability of 3/n. So the interval reaches at
+    /// least that far, even if every deal went alike.
+    pub fn interval_over_games(&self, games: u64) -> [f64; 2] {
+        let value = self.value();
+        let half_width = (self.interval()[1] - value).max(3.0 / games as f64);
+        [value - half_width, value + half_width]
+    }
+
     pub fn interval(&self) -> [f64; 2] {
         self.0.interval().map(|end| end / Self::SCALE)
     }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from typing import Any, Protocol
 
@@ -33,6 +34,16 @@ class Expert:
     def games(self) -> int:
         """How many it has learnt from."""
         return self._native.games()
+
+    @property
+    def verdict(self) -> dict[str, Any] | None:
+        """How it did at the end of its training, and whether to train on. A file of format 1 has none."""
+        text = self._native.verdict()
+        return None if text is None else dict(json.loads(text))
+
+    def with_playouts(self, playouts: int) -> Expert:
+        """The same expert as `FILE.expert:N`, which plays out each move of a close decision up to this often."""
+        return Expert(self._native.with_playouts(playouts), self.report)
 
     def value(self, game: Judged, seat: int | None = None) -> list[float]:
         """Each seat's chance of winning, as far as the whole table can tell, or as `seat` can."""

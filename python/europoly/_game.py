@@ -173,6 +173,16 @@ class Game:
         hint: dict[str, dict[str, Any]] = json.loads(self._game.hint(games))
         return hint
 
+    def explain(self, *, expert: Bot | None = None, lang: str = "en") -> str:
+        """What the prompt's `hint` says: the few best moves, and why the best is so.
+
+        It needs an expert, which is given or sits at the table.
+        """
+        text = self._game.explain(None if expert is None else name_of(expert), lang)
+        if text is None:
+            raise ValueError("no expert sits at this table; give one as expert=")
+        return text
+
     def review(
         self, *, expert: Bot | None = None, html: Path | None = None, lang: str = "en", threads: int | None = None
     ) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from typing_extensions import Unpack
 
 from . import _native
 from ._expert import Expert
-from ._layout import Layouts
+from ._layout import Layouts, layout_of, native_of
 from ._seating import Entrant, Opponents, PolicyRegistry, Seat, batch_layout, entrants, one_learner
 from ._setup import (
     Bot,
@@ -19,6 +19,7 @@ from ._setup import (
     Path,
     Player,
     Players,
+    Policies,
     Seated,
     Setup,
     check_keywords,
@@ -223,19 +224,27 @@ def train(
     *,
     seconds: float | None = None,
     games: int | None = None,
-    against: Bot | None = None,
+    against: Player | None = None,
+    start: Bot | None = None,
     threads: int | None = None,
     seed: int | None = None,
     out: Path | None = None,
     **setup: Unpack[Setup],
 ) -> Expert:
-    """Teach an expert these rules. After Ctrl-C or an error, what it has learnt is the exception's `expert`."""
+    """Teach an expert these rules, or go on from the expert `start`.
+
+    `against` is a bot, an expert or a policy for the other seats. After Ctrl-C or an error, what it has learnt is the
+    exception's `expert`.
+    """
     check_keywords(train, setup)
-    if callable(against):
-        raise TypeError("an expert trains against a bot or another expert, and not against a policy")
     table = _counted(players, setup)
-    opponent = None if against is None else name_of(against)
-    native, report = _native.train(table, (seconds, games, seed, threads), opponent, out)
+    opponent: str | _native.Expert | _native.Player | None
+    if callable(against):
+        opponent = _native.Player.policy(Policies([against]), native_of(layout_of(against)))
+    else:
+        opponent = None if against is None else name_of(against)
+    length = (seconds, games, seed, threads)
+    native, report = _native.train(table, length, opponent, None if start is None else name_of(start), out)
     if isinstance(report, BaseException):
         vars(report)["expert"] = Expert(native)
         raise report

@@ -3,20 +3,27 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use europoly_core::Result;
 use europoly_core::internal::agent::Agent;
 use europoly_core::internal::expert::Expert;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyType};
 
-use crate::bridge::{attend, release};
+use crate::bridge::{Integer, attend, natural, release};
 
-type PickledExpert<'py> = (Bound<'py, PyType>, (Bound<'py, PyBytes>, Option<String>));
+type PickledExpert<'py> = (
+    Bound<'py, PyType>,
+    (Bound<'py, PyBytes>, Option<String>, Option<u64>),
+);
 
 #[pyclass(frozen, name = "Expert", module = "europoly._native")]
+#[derive(Clone)]
 pub struct PyExpert {
     pub expert: Arc<Expert>,
     /// The file that it was loaded from or trained into. Reports name the expert after it.
     file: Option<String>,
+    playouts: Option<u64>,
+    unused_action: Option<String>,
 }
 
 impl PyExpert {
@@ -24,27 +31,41 @@ impl PyExpert {
         Self {
             expert: Arc::new(expert),
             file: file.map(|file| file.display().to_string()),
+            playouts: None,
+            unused_action: None,
         }
     }
 
-    pub fn address(&self) -> *const Expert {
-        Arc::as_ptr(&self.expert)
+    /// It is the same only for experts that play alike, for as long as both are alive.
+    pub fn key(&self) -> String {
+        format!(
+            "{:p} {:?} {:?}",
+            self.expert, self.playouts, self.unused_action
+        )
     }
 
-    pub fn agent(&self) -> Agent {
-        Agent::expert(self.expert.clone(), self.file.as_deref())
+    pub fn agent(&self) -> Result<Agent> {
+        let mut agent = Agent::expert(self.expert.clone(), self.file.as_deref());
+        if let Some(playouts) = self.playouts {
+            agent = agent.with_playouts(playouts)?;
+        }
+        match &self.unused_action {
+            Some(action) => agent.without_action(action),
+            None => Ok(agent),
+        }
     }
 }
 
 #[pymethods]
 impl PyExpert {
     #[new]
-    #[pyo3(signature = (bytes, file))]
-    fn new(bytes: &[u8], file: Option<String>) -> PyResult<Self> {
+    #[pyo3(signature = (bytes, file, playouts=None))]
+    fn new(bytes: &[u8], file: Option<String>, playouts: Option<u64>) -> PyResult<Self> {
         let expert = attend(|| Expert::from_bytes(bytes, "pickle"))?;
         Ok(Self {
-            expert: Arc::new(expert),
             file,
+            playouts,
+            ..Self::of(expert, None)
         })
     }
 
@@ -52,7 +73,7 @@ impl PyExpert {
         let bytes = attend(|| self.expert.to_bytes())?;
         Ok((
             py.get_type::<Self>(),
-            (PyBytes::new(py, &bytes), self.file.clone()),
+            (PyBytes::new(py, &bytes), self.file.clone(), self.playouts),
         ))
     }
 
@@ -68,5 +89,28 @@ impl PyExpert {
 
     fn games(&self) -> u64 {
         self.expert.games()
+    }
+
+    /// As JSON.
+    fn verdict(&self) -> Option<String> {
+        let verdict = self.expert.assessment()?;
+        Some(verdict.to_json().to_string())
+    }
+
+    fn with_playouts(&self, playouts: Integer) -> PyResult<Self> {
+        let expert = Self {
+            playouts: Some(natural("playouts", playouts)?),
+            ..self.clone()
+        };
+        attend(|| expert.agent())?;
+        Ok(expert)
+    }
+
+    /// For the benchmarks, which measure what an action is worth. A pickle does not keep it.
+    fn without_action(&self, action: String) -> Self {
+        Self {
+            unused_action: Some(action),
+            ..self.clone()
+        }
     }
 }

@@ -10,7 +10,7 @@ use std::time::Duration;
 use europoly_core::internal::engine::Move;
 use europoly_core::internal::game::{Adviser, Analyst, Game, GameView, Prospect};
 use europoly_core::internal::gym::final_returns;
-use europoly_core::internal::narration::{Language, Message};
+use europoly_core::internal::narration::{Language, Message, counsel};
 use europoly_core::internal::nouns::{Id, Seat};
 use europoly_core::internal::session::{
     Actor, Command, HostCommand, PlayerCommand, Reply, Session,
@@ -411,6 +411,25 @@ impl PyGame {
         self.with_analyst(py, expert.as_ref(), |game, analyst| {
             let spelt = |(play, chance): (Move, f64)| (game.ruleset().spell(play), chance);
             Ok(analyst.moves(game)?.into_iter().map(spelt).collect())
+        })
+    }
+
+    /// What the prompt's `hint` says, if an expert is given or seated.
+    #[pyo3(signature = (expert, language))]
+    fn explain(
+        &self,
+        py: Python,
+        expert: Option<AgentArgument>,
+        language: &str,
+    ) -> PyResult<Option<String>> {
+        self.with_analyst(py, expert.as_ref(), |game, analyst| {
+            if game.position().step().decider().is_none() {
+                return Err(Error::usage(
+                    "no decision is pending, so there is nothing to explain",
+                ));
+            }
+            let messages = counsel::hint(game, analyst, language.parse()?)?;
+            Ok(Vec::from_iter(messages.iter().map(Message::plain)).join("\n"))
         })
     }
 

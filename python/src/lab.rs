@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use europoly_core::Result;
+use europoly_core::internal::agent::Agent;
 use europoly_core::internal::expert::Training;
 use europoly_core::internal::gym;
 use europoly_core::internal::lab::{
@@ -333,12 +334,13 @@ pub fn audit(
 /// Returns the expert and its report. After Ctrl-C or a failure, the exception stands in place of
 /// the report, so that what was learnt is not lost.
 #[pyfunction]
-#[pyo3(signature = (options, length, against, out))]
+#[pyo3(signature = (options, length, against, start, out))]
 pub fn train(
     py: Python,
     options: &PyOptions,
     length: TrainingArguments,
     against: Option<AgentArgument>,
+    start: Option<AgentArgument>,
     out: Option<PathBuf>,
 ) -> PyResult<(PyExpert, Py<PyAny>)> {
     let (seconds, games, seed, threads) = length;
@@ -348,8 +350,15 @@ pub fn train(
     let training = Training::new(seconds, games, seed_or_fresh(seed)?, threads).map_err(raise)?;
     let opponent = agent_or_none(against)?;
     let output = release(py, || out.as_deref().map(Output::for_expert).transpose())?;
-    let mut trainer = release(py, || Trainer::new(&options.0, training, opponent))?;
-    warn(py, trainer.setup().warnings())?;
+    let mut trainer = release(py, || {
+        let trainer = Trainer::new(&options.0, training, opponent)?;
+        match start {
+            Some(AgentArgument::Named(name)) => trainer.starting_from(&Agent::parse_expert(&name)?),
+            Some(expert) => trainer.starting_from(&expert.agent()?),
+            None => Ok(trainer),
+        }
+    })?;
+    warn(py, &trainer.warnings())?;
 
     let home = output.map_or(ExpertHome::Nowhere, ExpertHome::File);
     let mut kept = Kept::default();

@@ -46,7 +46,7 @@ impl AgentArgument {
     pub fn key(&self) -> String {
         match self {
             Self::Named(name) => name.clone(),
-            Self::Expert(expert) => format!("\0{:p}", expert.get().address()),
+            Self::Expert(expert) => format!("\0{}", expert.get().key()),
             Self::Player(_) => String::new(),
         }
     }
@@ -54,7 +54,7 @@ impl AgentArgument {
     pub fn agent(&self) -> Result<Agent> {
         match self {
             Self::Named(name) => name.parse(),
-            Self::Expert(expert) => Ok(expert.get().agent()),
+            Self::Expert(expert) => expert.get().agent(),
             Self::Player(player) => Ok(player.get().0.clone()),
         }
     }

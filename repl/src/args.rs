@@ -88,8 +88,8 @@ impl CliCommand {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Setup")]
 pub struct SetupArgs {
-    /// A count, or who sits in each seat: human, random, buyer, shrewd, search[:N], expert,
-    /// cautious, greedy, a .lua or .expert file, or a policy as FILE.py:NAME
+    /// A count, or who sits in each seat: human, random, buyer, shrewd, search[:N], expert[:N],
+    /// cautious, greedy, a .lua file, FILE.expert[:N], or a policy as FILE.py:NAME
     #[arg(long, value_name = "WHO,WHO|N")]
     pub players: Option<String>,
     /// What the players are called, from the first seat
@@ -359,7 +359,7 @@ pub struct ReviewArgs {
 
 #[derive(clap::Args)]
 pub struct TrainArgs {
-    /// How long to train, on the clock [default: 60 on one thread, 30 on two, 15 on four or more]
+    /// How long to train, on the clock [default: until it has had a minute of processor time]
     #[arg(
         long,
         value_name = "S",
@@ -370,7 +370,10 @@ pub struct TrainArgs {
     /// How many games to train on; with a seed, the file is then the same for any threads
     #[arg(long, value_name = "N", value_parser = at_least_one)]
     pub games: Option<u64>,
-    /// A bot or an expert for the other seats, in place of itself
+    /// An expert's file to go on from, or `expert` for the one of this setup
+    #[arg(long, value_name = "FILE")]
+    pub from: Option<String>,
+    /// A bot, an expert or a policy for the other seats, in place of itself
     #[arg(long, value_name = "BOT")]
     pub against: Option<String>,
     /// How many threads [default: one for each core]

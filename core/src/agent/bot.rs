@@ -51,7 +51,10 @@ impl Bot {
             AgentKind::RulesExpert | AgentKind::Expert { .. } => {
                 agent.check_fit(rulebook)?;
                 let expert = find_expert(slice::from_ref(agent), rulebook, Lookup::Trained)?;
-                Self::Expert(Box::new(ExpertBot::new(expert, ruleset)))
+                let bot = ExpertBot::new(expert, ruleset)
+                    .with_playouts(agent.style.playouts)
+                    .without(agent.style.unused_actions(ruleset)?);
+                Self::Expert(Box::new(bot))
             }
             AgentKind::Policy { policy, .. } => {
                 let name_it =
@@ -109,10 +112,10 @@ impl Bot {
             Self::Buyer => buyer_move(house, state.view()),
             Self::Shrewd(bot) => bot.decide(house, state.view()),
             Self::Search(bot) => bot.decide(house, state, seed),
-            Self::Expert(bot) => bot.decide(house, state, seed),
+            Self::Expert(bot) => bot.decide(house, run, state),
             Self::Lua(bot) => bot.decide(state.view(), run.seed_of_action(house.ruleset())),
             Self::Policy(bot) => bot.decide(house, state),
-            Self::Restricted(bot) => bot.decide(house, state, seed),
+            Self::Restricted(bot) => bot.decide(house, run, state),
         }
     }
 

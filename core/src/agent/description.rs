@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use super::policy::load_policy;
-use super::{Policy, Restriction};
+use super::{ExpertStyle, Policy, Restriction};
 use crate::internal::expert::Expert;
 use crate::internal::lua::{SHIPPED_BOTS, Script, ScriptKind};
 use crate::internal::output::holds_an_expert;
@@ -15,7 +15,8 @@ use crate::{Error, Fault, Result, phrase};
 
 pub(super) const EXPERT: &str = "expert";
 pub(super) const POLICY: &str = "policy";
-const MAX_ROLLOUTS: u32 = 1_000_000;
+/// The greatest `N` of `search:N` and `expert:N`.
+const MAX_EFFORT: u32 = 1_000_000;
 
 /// A player: a person, a bot, an expert or a policy. It is cheap to clone, and fits any rule set.
 #[derive(Clone, Debug)]
@@ -23,6 +24,8 @@ pub struct Agent {
     pub(crate) kind: AgentKind,
     /// The name that reports show, if it was given one.
     pub(crate) alias: Option<String>,
+    /// How it plays, if it is an expert.
+    pub(crate) style: ExpertStyle,
 }
 
 /// A new kind of player is one variant here. The compiler then asks for its name and its bot.
@@ -64,7 +67,11 @@ impl Agent {
     pub const ABSENT_POLICY: Self = Self::new(AgentKind::AbsentPolicy);
 
     pub(crate) const fn new(kind: AgentKind) -> Self {
-        Self { kind, alias: None }
+        Self {
+            kind,
+            alias: None,
+            style: ExpertStyle::USUAL,
+        }
     }
 
     pub fn lua(script: Arc<Script>) -> Self {
@@ -81,8 +88,8 @@ impl Agent {
             ),
         };
         Self {
-            kind: AgentKind::Expert { expert, origin },
             alias: file.map(Script::name_of),
+            ..Self::new(AgentKind::Expert { expert, origin })
         }
     }
 
@@ -95,6 +102,9 @@ impl Agent {
 
     /// Reads a name where only an expert will do, so any file is taken for an expert's.
     pub fn parse_expert(text: &str) -> Result<Self> {
+        if let Some((expert, effort)) = split_effort(text) {
+            return Self::parse_expert(expert)?.with_playouts(read_effort(effort, text)?);
+        }
         if !is_word(text) {
             return Self::load_expert(text);
         }
@@ -108,6 +118,26 @@ impl Agent {
         Ok(Self::expert(Arc::new(expert), Some(file)))
     }
 
+    /// The same expert, which checks each close decision by this many playouts for each move.
+    pub fn with_playouts(mut self, playouts: u64) -> Result<Self> {
+        self.require_expert()?;
+        if !(1..=MAX_EFFORT.into()).contains(&playouts) {
+            return Err(effort_error(&format!("{}:{playouts}", self.name())));
+        }
+        self.style.playouts = Some(playouts as u32);
+        self.alias = self.alias.map(|alias| format!("{alias}:{playouts}"));
+        Ok(self)
+    }
+
+    /// The same expert, which never begins the action of this name. It is for measuring what an
+    /// action is worth, and is not kept in a saved game.
+    pub fn without_action(mut self, action: &str) -> Result<Self> {
+        self.require_expert()?;
+        self.alias = Some(format!("{} without {action}", self.name()));
+        self.style.unused_action = Some(action.into());
+        Ok(self)
+    }
+
     /// The same player, whom reports then call `name`.
     pub fn named(&self, name: &str) -> Result<Self> {
         let name = printable(name);
@@ -118,9 +148,9 @@ impl Agent {
             AgentKind::Human | AgentKind::AbsentPolicy => self.clone(),
             // A saved game keeps the name with the script.
             AgentKind::Lua(script) => Self::lua(script.renamed(&name)?),
-            kind => Self {
-                kind: kind.clone(),
+            _ => Self {
                 alias: Some(name),
+                ..self.clone()
             },
         })
     }
@@ -130,7 +160,7 @@ impl Agent {
         match (&self.alias, &self.kind) {
             (Some(alias), _) => alias.clone(),
             (None, AgentKind::Lua(script)) => script.name().into(),
-            (None, AgentKind::Expert { .. }) => EXPERT.into(),
+            (None, AgentKind::Expert { .. }) => self.style.spell(EXPERT),
             (None, _) => self.spelling(),
         }
     }
@@ -145,9 +175,9 @@ impl Agent {
             AgentKind::Search(None) => "search".into(),
             AgentKind::Search(Some(rollouts)) => format!("search:{rollouts}"),
             AgentKind::Lua(script) => script.origin().into(),
-            AgentKind::RulesExpert => EXPERT.into(),
-            AgentKind::Expert { origin, .. }
-            | AgentKind::Policy {
+            AgentKind::RulesExpert => self.style.spell(EXPERT),
+            AgentKind::Expert { origin, .. } => self.style.spell(origin),
+            AgentKind::Policy {
                 origin: Some(origin),
                 ..
             } => origin.clone(),
@@ -223,8 +253,8 @@ impl FromStr for Agent {
                 origin: Some(text.into()),
             };
             return Ok(Self {
-                kind,
                 alias: Some(printable(name)),
+                ..Self::new(kind)
             });
         }
 
@@ -241,15 +271,15 @@ impl FromStr for Agent {
             return Ok(agent.clone());
         }
         if let Some(digits) = word.strip_prefix("search:") {
-            let Ok(rollouts @ 1..=MAX_ROLLOUTS) = digits.parse() else {
-                let why = phrase!(
-                    "the effort in `{}` must be a whole number from 1 to {}",
-                    text,
-                    MAX_ROLLOUTS
-                );
-                return Err(Error::of(Fault::Usage, why));
-            };
-            return Ok(Self::new(AgentKind::Search(Some(rollouts))));
+            let rollouts = read_effort(digits, text)?;
+            return Ok(Self::new(AgentKind::Search(Some(rollouts as u32))));
+        }
+        if let Some((expert, _)) = split_effort(text)
+            && (expert.eq_ignore_ascii_case(EXPERT)
+                || holds_an_expert(Path::new(expert))
+                || expert.ends_with(".expert"))
+        {
+            return Self::parse_expert(text);
         }
         if SHIPPED_BOTS.iter().any(|&(name, _)| name == word) {
             return Script::find(ScriptKind::Bot, &word).map(Self::lua);
@@ -273,6 +303,31 @@ impl FromStr for Agent {
         }
         Script::find(ScriptKind::Bot, text).map(Self::lua)
     }
+}
+
+/// Splits `NAME:N`, unless the whole of `text` is a file, or the colon is within a path.
+fn split_effort(text: &str) -> Option<(&str, &str)> {
+    let (name, effort) = text.rsplit_once(':')?;
+    let is_path =
+        effort.contains(['/', '\\']) || effort.ends_with(".expert") || Path::new(text).exists();
+    (!is_path).then_some((name, effort))
+}
+
+/// Reads the `N` of the player `text`.
+fn read_effort(digits: &str, text: &str) -> Result<u64> {
+    match digits.parse() {
+        Ok(effort @ 1..=MAX_EFFORT) => Ok(effort.into()),
+        _ => Err(effort_error(text)),
+    }
+}
+
+fn effort_error(player: &str) -> Error {
+    let why = phrase!(
+        "the effort in `{}` must be a whole number from 1 to {}",
+        player,
+        MAX_EFFORT
+    );
+    Error::of(Fault::Usage, why)
 }
 
 /// Whether `text` looks like `module:name`, which is how other tools name a Python function.

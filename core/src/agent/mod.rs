@@ -6,6 +6,7 @@
 mod bot;
 mod decision_kind;
 mod description;
+mod expert_style;
 mod find_expert;
 mod names;
 mod policy;
@@ -17,6 +18,7 @@ pub(crate) use bot::Bot;
 pub(crate) use decision_kind::DecisionKind;
 pub use description::Agent;
 pub(crate) use description::AgentKind;
+pub(crate) use expert_style::ExpertStyle;
 pub(crate) use find_expert::{Lookup, find_expert};
 pub(crate) use names::{Entrant, entrants};
 pub use policy::{Policy, PolicyLoader, load_policies_with};

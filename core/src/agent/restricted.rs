@@ -6,11 +6,11 @@ use std::sync::Arc;
 use super::DecisionKind;
 use super::decision_kind::Source;
 use crate::Result;
+use crate::internal::chance::Run;
 use crate::internal::engine::{HouseRules, Move, Ruleset, State};
-use crate::internal::eval::{Evaluator, Query};
 use crate::internal::expert::{Expert, ExpertBot};
 use crate::internal::heuristics::{action_advice, advised_move, buyer_move};
-use crate::internal::nouns::{ChoiceId, Id};
+use crate::internal::nouns::{ChoiceId, Set};
 
 #[derive(Debug)]
 pub(crate) struct Restriction {
@@ -68,8 +68,8 @@ impl RestrictedBot {
     pub fn decide<H: HouseRules>(
         &self,
         house: &H,
+        run: &Run<H::Storage>,
         state: &State<H::Storage>,
-        seed: u64,
     ) -> Result<Move> {
         let ruleset = house.ruleset();
         let position = &state.position;
@@ -87,10 +87,10 @@ impl RestrictedBot {
             Limit::AlwaysTake(kind, option) if kind.is_pending(position) => {
                 match (kind.legal_move(ruleset, position, *option), kind.source) {
                     (Some(Move::Pass), Source::Action(action)) => {
-                        self.decide_without(action, house, state, seed)
+                        self.decide_without(action, house, run, state)
                     }
                     (Some(play), _) => Ok(play),
-                    (None, _) => self.expert.decide(house, state, seed),
+                    (None, _) => self.expert.decide(house, run, state),
                 }
             }
             Limit::FollowAdvice(kind) if kind.is_pending(position) => {
@@ -99,12 +99,10 @@ impl RestrictedBot {
                 };
                 match action_advice(house, action, state.view())? {
                     Some(play) => Ok(play),
-                    None => self.decide_without(action, house, state, seed),
+                    None => self.decide_without(action, house, run, state),
                 }
             }
-            Limit::AlwaysTake(..) | Limit::FollowAdvice(_) => {
-                self.expert.decide(house, state, seed)
-            }
+            Limit::AlwaysTake(..) | Limit::FollowAdvice(_) => self.expert.decide(house, run, state),
         }
     }
 
@@ -113,30 +111,11 @@ impl RestrictedBot {
         &self,
         action: ChoiceId,
         house: &H,
+        run: &Run<H::Storage>,
         state: &State<H::Storage>,
-        seed: u64,
     ) -> Result<Move> {
-        let uses_action = |play| matches!(play, Move::Answer(choice, _) if choice == action);
-        let preferred = self.expert.decide(house, state, seed)?;
-        if !uses_action(preferred) {
-            return Ok(preferred);
-        }
-        let position = &state.position;
-        let mover = position.step().decider().unwrap_or_default();
-        let mut evaluator = self.expert.evaluator(house);
-        let mut best_move = Move::Pass;
-        let mut best_chance = f64::MIN;
-        for play in position
-            .legal_decisions()
-            .filter(|&play| !uses_action(play))
-        {
-            let query = Query::for_decision(position, play, seed);
-            let chance = evaluator.evaluate(state, query)?.chances[mover.index()];
-            if chance > best_chance {
-                best_move = play;
-                best_chance = chance;
-            }
-        }
-        Ok(best_move)
+        let mut search = self.expert.evaluator(house);
+        search.forbid(Set::only(action));
+        self.expert.decide_by(&mut search, house, run, state)
     }
 }

@@ -21,16 +21,23 @@ pub(crate) enum StoredAgent {
         origin: String,
         name: String,
         expert: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        playouts: Option<u64>,
     },
 }
 
 impl StoredAgent {
     pub fn new(agent: &Agent, rulebook: &Rulebook) -> Self {
         if let Some(expert) = agent.loaded_expert(rulebook) {
+            let origin = match &agent.kind {
+                AgentKind::Expert { origin, .. } => origin,
+                _ => EXPERT,
+            };
             return Self::Expert {
-                origin: agent.spelling(),
+                origin: origin.into(),
                 name: agent.name(),
                 expert: expert.to_base64(),
+                playouts: agent.style.playouts.map(u64::from),
             };
         }
         match &agent.kind {
@@ -44,20 +51,25 @@ impl StoredAgent {
     pub fn restore(self, rulebook: &Rulebook, file: &str) -> Result<Agent> {
         match self {
             Self::Script(text) => Script::compile(text).map(Agent::lua),
-            Self::Expert { origin, expert, .. } if origin == EXPERT => {
-                rulebook.restore_expert(&expert, file)?;
-                Ok(Agent::RULES_EXPERT)
-            }
             Self::Expert {
                 origin,
                 name,
                 expert,
+                playouts,
             } => {
-                let expert = Arc::new(Expert::from_base64(&expert, file)?);
-                Ok(Agent {
-                    kind: AgentKind::Expert { expert, origin },
-                    alias: Some(printable(&name)),
-                })
+                let is_of_rules = origin == EXPERT;
+                let mut agent = if is_of_rules {
+                    rulebook.restore_expert(&expert, file)?;
+                    Agent::RULES_EXPERT
+                } else {
+                    let expert = Arc::new(Expert::from_base64(&expert, file)?);
+                    Agent::new(AgentKind::Expert { expert, origin })
+                };
+                if let Some(playouts) = playouts {
+                    agent = agent.with_playouts(playouts)?;
+                }
+                agent.alias = (!is_of_rules).then(|| printable(&name));
+                Ok(agent)
             }
             Self::Name(name) if name == POLICY => Ok(Agent::ABSENT_POLICY),
             Self::Name(name) if names_no_file(&name) => name.parse(),
@@ -68,8 +80,8 @@ impl StoredAgent {
 
 /// Opening a saved game must never read another file.
 fn names_no_file(name: &str) -> bool {
-    let is_search = name
-        .strip_prefix("search:")
-        .is_some_and(|digits| digits.parse::<u64>().is_ok());
-    is_word(name) || is_search
+    let has_effort = name.split_once(':').is_some_and(|(bot, digits)| {
+        ["search", EXPERT].contains(&bot) && digits.parse::<u64>().is_ok()
+    });
+    is_word(name) || has_effort
 }

@@ -3,7 +3,7 @@
 use super::{Streams, determinize};
 use crate::Result;
 use crate::internal::engine::{
-    HouseRules, Listener, Move, Position, Ruleset, State, Step, Storage,
+    HouseRules, Listener, Move, Position, Ruleset, State, Step, Storage, TurnHistory,
 };
 use crate::internal::nouns::Seat;
 
@@ -15,6 +15,7 @@ pub(crate) struct Run<S> {
     pub turns: u64,
     /// How often a player was asked for a move.
     pub decisions: u64,
+    pub turn_history: TurnHistory,
     reseeds: u32,
 }
 
@@ -29,6 +30,7 @@ impl<S> Run<S> {
             streams: self.streams.clone(),
             turns: self.turns,
             decisions: self.decisions,
+            turn_history: self.turn_history.clone(),
             reseeds: self.reseeds,
         }
     }
@@ -78,6 +80,7 @@ impl<S: Storage> Run<S> {
             streams,
             turns: 0,
             decisions: 0,
+            turn_history: TurnHistory::default(),
             reseeds: 0,
         }
     }
@@ -142,20 +145,24 @@ impl<S: Storage> Run<S> {
         match self.streams.draw(house.ruleset(), &self.state.position) {
             Some(Move::Throw(..)) => self.turns += 1,
             Some(_) => {}
-            None => self.decisions += 1,
+            None => return self.decide(house, play, listener),
         }
         self.state.play(house, play, listener)
     }
 
     /// Plays a legal move of the pending decision.
     #[inline]
-    pub fn decide(
+    pub fn decide<H: HouseRules<Storage = S>>(
         &mut self,
-        house: &impl HouseRules<Storage = S>,
+        house: &H,
         play: Move,
         listener: &mut impl Listener,
     ) -> Result<()> {
         self.decisions += 1;
+        if H::ANY {
+            self.turn_history
+                .note(house.ruleset(), self.state.view(), play);
+        }
         self.state.play(house, play, listener)
     }
 }

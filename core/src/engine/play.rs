@@ -3,7 +3,7 @@
 
 use super::agenda::Task;
 use super::machine::{Engine, Next};
-use super::{HouseRules, Listener, Move, Refusal, State, Step, Storage};
+use super::{Draft, HouseRules, Listener, Move, Refusal, State, Step, Storage};
 use crate::Result;
 use crate::internal::nouns::Seat;
 
@@ -64,6 +64,21 @@ impl<S: Storage> State<S> {
             }
         };
         engine.settle(next?)
+    }
+
+    /// Gives all the arguments that the pending action still lacks. `draft` must be complete and
+    /// allowed. For a search, this saves finding the open options of each argument.
+    pub fn complete_action(
+        &mut self,
+        house: &impl HouseRules<Storage = S>,
+        draft: Draft,
+        listener: &mut impl Listener,
+    ) -> Result<()> {
+        let seat = self.position.step.seat().unwrap_or_default();
+        self.storage.spent().effects = 0;
+        let mut engine = Engine::new(house, self, listener);
+        let next = engine.ask_argument(seat, draft)?;
+        engine.settle(next)
     }
 
     /// [`State::play`] for the pending throw of `seat`, inlined into the caller's loop.

@@ -2,8 +2,8 @@
 
 use super::agenda::Task;
 use super::{
-    Ask, Completion, Draft, Form, HouseRules, NoEvents, Position, RuleStorage, Ruleset, Secret,
-    State, StateView, Step, Storage,
+    Answers, Ask, Completion, Draft, Form, HouseRules, NoEvents, Position, RuleStorage, Ruleset,
+    Secret, State, StateView, Step, Storage,
 };
 use crate::Result;
 use crate::internal::nouns::{ChoiceId, Id, OptionId, Seat, Set, numbered};
@@ -158,6 +158,27 @@ impl<S: Storage> State<S> {
             if matches!(self.position.step, Step::HandCard(_, drawn_from) if drawn_from == id) {
                 self.position.terms.pile = pile;
             }
+        }
+    }
+
+    /// The sealed question that is being put to everyone, with the answers so far.
+    pub fn sealed_question(&self) -> Option<(Ask, Answers)> {
+        match self.storage.tasks().last() {
+            Some(&Task::AskNext(ask, answers)) if self.position.terms.sealed => {
+                Some((ask, answers))
+            }
+            _ => None,
+        }
+    }
+
+    /// Takes it that these are the sealed answers of all the players. The pending player's move
+    /// then opens them.
+    pub fn presume_answers(&mut self, by_seat: [OptionId; Seat::LIMIT]) {
+        if let Some(Task::AskNext(_, answers)) = self.storage.agenda().last_mut() {
+            *answers = Answers {
+                given: self.position.still_in(),
+                by_seat,
+            };
         }
     }
 

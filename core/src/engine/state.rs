@@ -67,6 +67,7 @@ pub(crate) trait Storage: Clone + Default + Send + Sync + 'static {
     fn push(&mut self, task: Task);
     fn pop(&mut self) -> Option<Task>;
     /// From the last to be done to the next.
+    fn tasks(&self) -> &[Task];
     fn agenda(&mut self) -> &mut [Task];
     fn vars(&self) -> &[i64];
     fn vars_mut(&mut self) -> &mut [i64];
@@ -109,6 +110,10 @@ impl Storage for PlainStorage {
 
     fn pop(&mut self) -> Option<Task> {
         self.agenda.pop()
+    }
+
+    fn tasks(&self) -> &[Task] {
+        &self.agenda
     }
 
     fn agenda(&mut self) -> &mut [Task] {
@@ -163,12 +168,6 @@ pub(crate) struct RuleStorage {
     forgoes_actions: bool,
 }
 
-impl RuleStorage {
-    pub fn tasks(&self) -> &[Task] {
-        &self.agenda
-    }
-}
-
 impl Storage for RuleStorage {
     fn push(&mut self, task: Task) {
         self.agenda.push(task);
@@ -176,6 +175,10 @@ impl Storage for RuleStorage {
 
     fn pop(&mut self) -> Option<Task> {
         self.agenda.pop()
+    }
+
+    fn tasks(&self) -> &[Task] {
+        &self.agenda
     }
 
     fn agenda(&mut self) -> &mut [Task] {

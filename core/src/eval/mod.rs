@@ -5,12 +5,15 @@
 
 mod evaluator;
 mod lookahead;
+mod luck;
 mod opponent_model;
+mod regret_matching;
 mod rollout;
 
 pub(crate) use evaluator::{
     Budget, Chances, Estimate, Evaluator, Prediction, Query, final_chances, sample,
 };
-pub(crate) use lookahead::{Lookahead, SearchLimits, Variation};
+pub(crate) use lookahead::{BestMove, Lookahead, Planning, SealedPlay, SearchLimits, Variation};
+pub(crate) use luck::LuckObserver;
 pub(crate) use opponent_model::{OpponentModel, SealedAnswer};
 pub(crate) use rollout::Rollout;

@@ -1,5 +1,7 @@
 //! The Adam optimiser. It scales each weight's step, so one learning rate suits every rule set.
 
+use std::ops::Range;
+
 use multiversion::multiversion;
 
 use super::weights::{Row, Weights, layer};
@@ -20,29 +22,45 @@ pub(super) struct Adam {
     /// Each β to the power of the steps taken, for the bias correction.
     beta_1_power: f32,
     beta_2_power: f32,
+    /// The features whose weights may learn at a lower rate.
+    slow_features: Range<usize>,
 }
 
 impl Adam {
-    pub fn new(weights: &Weights) -> Self {
+    pub fn new(weights: &Weights, slow_features: Range<usize>) -> Self {
         Self {
             first_moments: Weights::zeros_like(weights),
             second_moments: Weights::zeros_like(weights),
             beta_1_power: 1.0,
             beta_2_power: 1.0,
+            slow_features,
         }
     }
 
-    pub fn step(&mut self, weights: &mut Weights, gradient: &Weights, learning_rate: f32) {
+    /// The slow features learn at `slow_share` of the learning rate.
+    pub fn step(
+        &mut self,
+        weights: &mut Weights,
+        gradient: &Weights,
+        learning_rate: f32,
+        slow_share: f32,
+    ) {
         self.beta_1_power = (self.beta_1_power * BETA_1).max(POWER_FLOOR);
         self.beta_2_power = (self.beta_2_power * BETA_2).max(POWER_FLOOR);
         let corrected_rate =
             learning_rate * (1.0 - self.beta_2_power).sqrt() / (1.0 - self.beta_1_power);
+        let features = weights.features;
+        let rate_of = |row: usize| {
+            let is_slow = self.slow_features.contains(&(row % features));
+            corrected_rate * if is_slow { slow_share } else { 1.0 }
+        };
+        let rates: Vec<f32> = (0..weights.rows.len()).map(rate_of).collect();
         update(
             &mut weights.rows,
             &gradient.rows,
             &mut self.first_moments.rows,
             &mut self.second_moments.rows,
-            corrected_rate,
+            &rates,
         );
     }
 }
@@ -53,9 +71,10 @@ fn update(
     gradient: &[Row],
     first_moments: &mut [Row],
     second_moments: &mut [Row],
-    rate: f32,
+    rates: &[f32],
 ) {
     for row in 0..weights.len() {
+        let rate = rates[row];
         for half in 0..2 {
             let weights = &mut weights[row].0[half];
             let first = &mut first_moments[row].0[half];

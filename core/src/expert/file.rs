@@ -1,4 +1,6 @@
 //! An expert's file: safetensors with two tensors, and one entry of metadata that holds JSON.
+//!
+//! Format 2 has more features than format 1, a hidden layer of any width, and a verdict.
 
 use std::fs::File;
 use std::io::Read;
@@ -11,9 +13,9 @@ use safetensors::{Dtype, SafeTensorError, SafeTensors};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::Expert;
-use super::model::Model;
-use super::weights::{Row, WIDTH, Weights};
+use super::model::{ExpertFormat, Model};
+use super::weights::{MAX_BANKS, WIDTH, Weights};
+use super::{Assessment, Expert};
 use crate::internal::eval::OpponentModel;
 use crate::internal::lua::Fingerprint;
 use crate::internal::nouns::{Euro, Id, OptionId};
@@ -22,7 +24,7 @@ use crate::internal::phrase::Phrase;
 use crate::internal::text::MIB;
 use crate::{Error, Fault, Place, Result, phrase};
 
-const FORMAT: u64 = 1;
+const FORMAT: u64 = ExpertFormat::Second as u64;
 const MAX_SIZE: u64 = 16 * MIB;
 const WEIGHTS_TENSOR: &str = "weights";
 const OPPONENT_MODEL_TENSOR: &str = "habits";
@@ -38,6 +40,8 @@ struct Metadata {
     progress: f64,
     /// CRC-32 of the two tensors' bytes.
     checksum: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    verdict: Option<Assessment>,
     /// See [`Metadata::own_checksum`]. The earliest files of format 1 lack it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     header_checksum: Option<u32>,
@@ -54,8 +58,11 @@ impl Metadata {
     }
 
     fn is_sound(&self) -> bool {
-        self.header_checksum
-            .is_none_or(|stated| stated == self.own_checksum())
+        let has_right_checksum = match self.header_checksum {
+            Some(stated) => stated == self.own_checksum(),
+            None => self.format <= ExpertFormat::First as u64 && self.verdict.is_none(),
+        };
+        has_right_checksum
             && self.fingerprint.has_unit(self.unit)
             && (0.0..=1.0).contains(&self.progress)
     }
@@ -106,25 +113,27 @@ impl Expert {
 
 fn serialize(expert: &Expert) -> Result<Vec<u8>, SafeTensorError> {
     let model = &expert.model;
-    let rows = &model.weights.rows;
+    let weights = &model.weights;
     let counts = &model.opponent_model.counts;
-    let weight_bytes = to_le_bytes(rows.iter().flat_map(|row| row.0.as_flattened()));
+    let weight_bytes =
+        to_le_bytes(file_order(weights).flat_map(|(row, half)| &weights.rows[row].0[half]));
     let count_bytes = to_le_bytes(counts.iter());
     let mut metadata = Metadata {
-        format: FORMAT,
+        format: model.format as u64,
         fingerprint: expert.fingerprint.clone(),
         unit: model.unit.0,
         games: model.games,
         had_opponents: model.had_opponents,
         progress: expert.progress,
         checksum: checksum(&weight_bytes, &count_bytes),
+        verdict: expert.assessment.clone(),
         header_checksum: None,
     };
     if expert.has_header_checksum {
         metadata.header_checksum = Some(metadata.own_checksum());
     }
 
-    let weights_shape = vec![rows.len(), 2, WIDTH];
+    let weights_shape = vec![weights.features, 2, weights.banks() * WIDTH];
     let counts_shape = vec![counts.len() / OptionId::LIMIT, OptionId::LIMIT];
     let tensors = [
         (
@@ -194,12 +203,18 @@ fn deserialize(bytes: &[u8], metadata: Metadata) -> Option<Expert> {
         return None;
     }
 
-    let (layers, _) = weights.as_chunks::<WIDTH>();
-    let (rows, _) = layers.as_chunks::<2>();
+    let format = if metadata.format == FORMAT {
+        ExpertFormat::Second
+    } else {
+        ExpertFormat::First
+    };
     let model = Model {
-        weights: Weights {
-            rows: rows.iter().copied().map(Row).collect(),
-        },
+        format,
+        weights: weights_from(
+            &weights,
+            tensors.tensor(WEIGHTS_TENSOR).ok()?.shape(),
+            format,
+        )?,
         opponent_model: OpponentModel { counts },
         unit: Euro(metadata.unit),
         games: metadata.games,
@@ -210,7 +225,36 @@ fn deserialize(bytes: &[u8], metadata: Metadata) -> Option<Expert> {
         fingerprint: metadata.fingerprint,
         progress: metadata.progress,
         has_header_checksum: metadata.header_checksum.is_some(),
+        assessment: metadata.verdict,
     })
+}
+
+/// The index of each row and the half of it, as the file has them: by feature, by half, by bank.
+fn file_order(weights: &Weights) -> impl Iterator<Item = (usize, usize)> + use<> {
+    let features = weights.features;
+    let banks = weights.banks();
+    let halves = (0..features).flat_map(|feature| [(feature, 0), (feature, 1)]);
+    halves.flat_map(move |(feature, half)| {
+        (0..banks).map(move |bank| (bank * features + feature, half))
+    })
+}
+
+/// Returns `None` unless a network of this format can have this shape.
+fn weights_from(numbers: &[f32], shape: &[usize], format: ExpertFormat) -> Option<Weights> {
+    let banks = match (format, shape) {
+        (ExpertFormat::First, _) => 1,
+        (ExpertFormat::Second, &[_, 2, width]) if width.is_multiple_of(WIDTH) => width / WIDTH,
+        _ => return None,
+    };
+    let (layers, _) = numbers.as_chunks::<WIDTH>();
+    if !(1..=MAX_BANKS).contains(&banks) || layers.len() < 2 * banks {
+        return None;
+    }
+    let mut weights = Weights::zeros(layers.len() / (2 * banks), banks);
+    for ((row, half), layer) in file_order(&weights).zip(layers) {
+        weights.rows[row].0[half] = *layer;
+    }
+    Some(weights)
 }
 
 fn damaged() -> Phrase {

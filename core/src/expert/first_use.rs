@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::sync::{Arc, Mutex};
 
-use super::{Expert, ExpertStore, Training, train};
+use super::{Expert, ExpertStore, Training, assess, train};
 use crate::internal::lua::{Fingerprint, LuaRules, with_house_rules};
 use crate::internal::parallel::{check_threads, lock};
 use crate::{Error, Fault, Result, phrase};
@@ -73,7 +73,10 @@ pub(crate) fn cached_or_trained_expert(rules: &LuaRules) -> Result<Expert> {
     }
     let mut expert = match begun {
         Some(expert) if expert.is_finished() => return Ok(expert),
-        Some(expert) => expert,
+        Some(expert) => Expert {
+            progress: expert.progress,
+            ..expert.restarted(rules, SEED, false)
+        },
         None => Expert::untrained(rules, SEED, false),
     };
 
@@ -86,6 +89,7 @@ pub(crate) fn cached_or_trained_expert(rules: &LuaRules) -> Result<Expert> {
     };
     let trained = with_house_rules!(rules.has_scripts(), H => {
         train::<H>(&mut expert, rules, &training, &|| Ok(None), &mut on_progress)
+            .and_then(|record| assess::<H>(&mut expert, record, rules, &training, &mut on_progress))
     });
     drop(show_progress);
     let has_failed = trained

@@ -31,7 +31,14 @@ impl<'a, H: HouseRules> Network<'a, H> {
         limits: SearchLimits,
     ) -> Lookahead<'a, H, Self> {
         let Self { house, model, .. } = self;
-        Lookahead::new(house, self, default_policy, &model.opponent_model, limits)
+        Lookahead::new(
+            house,
+            self,
+            default_policy,
+            &model.opponent_model,
+            limits,
+            model.margin(),
+        )
     }
 
     /// Not inlined, so that the usual query pays nothing for the copy of the state.
@@ -57,8 +64,18 @@ impl<H: HouseRules> Evaluator<H::Storage> for Network<'_, H> {
         } else {
             None
         };
-        let features = self.encoder.encode_one(self.house, state.view(), learner)?;
-        let output = self.model.weights.forward(features.get(0));
+        let evaluate = || {
+            let features = self.encoder.encode_one(self.house, state.view(), learner)?;
+            Ok(self.model.weights.forward(features.get(0)))
+        };
+        let output = if H::ANY {
+            // One encoder may serve two models, and training changes a model after some games.
+            let model = (std::ptr::from_ref(self.model), self.model.games);
+            let key = (model, learner, &state.position, state.view().vars);
+            self.encoder.cache.get_or(key, evaluate)?
+        } else {
+            evaluate()?
+        };
         Ok(Estimate {
             chances: output.map(f64::from),
             is_sampled: false,

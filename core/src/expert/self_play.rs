@@ -2,32 +2,27 @@
 
 use std::cell::Cell;
 use std::ops::{ControlFlow, Range};
-use std::time::Instant;
 
+use cpu_time::ThreadTime;
+
+use super::budget::Cutoff;
 use super::features::{FeatureBuffer, FeatureEncoder};
 use super::model::Model;
+use super::move_picker::MovePicker;
 use super::network::Network;
+use super::replay::{Trajectory, add_td_gradient};
 use super::weights::Weights;
 use crate::Result;
-use crate::internal::chance::{Run, Stream};
+use crate::internal::chance::Run;
 use crate::internal::engine::{HouseRules, Move, NoEvents, Step};
 use crate::internal::eval::{
-    Evaluator, Lookahead, Prediction, Query, SealedAnswer, SearchLimits, Variation, final_chances,
+    Evaluator, Lookahead, Prediction, Query, SealedAnswer, SearchLimits, final_chances,
 };
-use crate::internal::heuristics::{Shrewd, random_move};
+use crate::internal::heuristics::Shrewd;
 use crate::internal::interrupt;
-use crate::internal::nouns::{ChoiceId, Id, Seat};
+use crate::internal::nouns::{Id, Seat};
 use crate::internal::playout::{Observer, play_out};
 
-const LIMITS: SearchLimits = SearchLimits::with_depth(0);
-/// The share of searched decisions that are played at random instead (ε-greedy exploration).
-const EPSILON: f64 = 0.03;
-/// The search nodes that one kind of decision may use for each turn of a game. Past that allowance
-/// `shrewd` decides, so that a costly kind, such as a trade before each throw, leaves time to
-/// learn.
-const NODES_PER_TURN: u64 = 5;
-/// At the start of a game, each kind of decision has the allowance of this many turns.
-const HEAD_START_TURNS: u64 = 100;
 /// A longer trajectory is cut here, and its end is valued by a search.
 const MAX_TRAJECTORY: usize = 2048;
 /// The turns between two looks at the clock and at Ctrl-C.
@@ -40,9 +35,14 @@ pub(crate) type Opponent<H> =
 /// What some games add to one step of training: first those of a shard, then the whole minibatch.
 pub(super) struct GradientBatch {
     pub gradient: Weights,
+    /// What is kept for replay, in place of a gradient.
+    pub trajectories: Vec<Trajectory>,
     pub sealed_answers: Vec<SealedAnswer>,
     /// How many of the games were played to their end.
     pub games: u64,
+    pub turns: u64,
+    /// The nodes of all the searches.
+    pub nodes: u64,
 }
 
 impl GradientBatch {
@@ -50,14 +50,20 @@ impl GradientBatch {
         Self {
             gradient: Weights::zeros_like(&model.weights),
             sealed_answers: Vec::new(),
+            trajectories: Vec::new(),
             games: 0,
+            turns: 0,
+            nodes: 0,
         }
     }
 
     pub fn add(&mut self, mut other: Self) {
         self.gradient.add(&other.gradient);
         self.sealed_answers.append(&mut other.sealed_answers);
+        self.trajectories.append(&mut other.trajectories);
         self.games += other.games;
+        self.turns += other.turns;
+        self.nodes += other.nodes;
     }
 }
 
@@ -68,14 +74,9 @@ pub(super) struct TrainingStep<'a> {
     pub seed: u64,
     /// The λ of TD(λ), for one throw.
     pub lambda: f32,
-    pub deadline: Option<Instant>,
-}
-
-impl TrainingStep<'_> {
-    fn is_late(&self) -> bool {
-        self.deadline
-            .is_some_and(|deadline| Instant::now() >= deadline)
-    }
+    /// Whether the games are kept for replay.
+    pub keeps_games: bool,
+    pub cutoff: Cutoff,
 }
 
 /// One thread's house rules and buffers.
@@ -103,8 +104,9 @@ impl<H: HouseRules> SelfPlayWorker<H> {
     /// Plays the games with these numbers.
     pub fn play(&mut self, step: TrainingStep, numbers: Range<u64>) -> Result<GradientBatch> {
         let mut batch = GradientBatch::new(step.model);
+        let began = ThreadTime::now();
         for number in numbers {
-            self.play_game(step, number, &mut batch)?;
+            self.play_game(step, number, began, &mut batch)?;
         }
         Ok(batch)
     }
@@ -113,14 +115,13 @@ impl<H: HouseRules> SelfPlayWorker<H> {
         &mut self,
         step: TrainingStep,
         number: u64,
+        began: ThreadTime,
         batch: &mut GradientBatch,
     ) -> Result<()> {
         let house = &self.house;
         let ruleset = house.ruleset();
         let default_policy = Shrewd::new(&ruleset.edition);
-        let lookahead = || {
-            Network::new(house, step.model, &self.encoder).into_lookahead(default_policy, LIMITS)
-        };
+        let network = Network::new(house, step.model, &self.encoder);
         // Against an opponent, the learner takes each seat in turn.
         let learner = self
             .opponent
@@ -128,17 +129,11 @@ impl<H: HouseRules> SelfPlayWorker<H> {
             .then(|| Seat::at(number as usize % ruleset.players));
         let value_before_exploring = Cell::new(None);
 
-        let mut picker = MovePicker {
-            lookahead: lookahead(),
-            default_policy,
-            margin: step.model.margin(),
-            planned: Variation::default(),
-            nodes_by_kind: [0; _],
-            value_before_exploring: &value_before_exploring,
-        };
+        let mut picker =
+            MovePicker::new(house, step.model, &self.encoder).exploring(&value_before_exploring);
         let decide = |run: &Run<H::Storage>, seat| match &self.opponent {
             Some(opponent) if learner != Some(seat) => {
-                picker.planned = Variation::default();
+                picker.drop_plan();
                 opponent(house, run)
             }
             _ => picker.decide(house, run),
@@ -148,74 +143,26 @@ impl<H: HouseRules> SelfPlayWorker<H> {
             step,
             learner,
             encoder: &self.encoder,
-            lookahead: lookahead(),
+            began,
+            lookahead: network.into_lookahead(default_policy, SearchLimits::NARROW),
             trajectory: &mut self.trajectory,
             value_before_exploring: &value_before_exploring,
             batch,
         };
         self.run.restart(house, step.seed, number, &mut NoEvents)?;
-        play_out(house, &mut self.run, decide, &mut observer)
+        play_out(house, &mut self.run, decide, &mut observer)?;
+        batch.turns += self.run.turns;
+        batch.nodes += picker.nodes();
+        Ok(())
     }
 }
 
-/// Chooses the model's moves in one game.
-struct MovePicker<'a, H: HouseRules> {
-    lookahead: Lookahead<'a, H, Network<'a, H>>,
-    default_policy: Shrewd,
-    margin: f32,
-    /// The next moves, as the last search found them. Following them saves searching again.
-    planned: Variation,
-    /// The search nodes used so far, by [`kind_index`].
-    nodes_by_kind: [u64; KINDS],
-    /// Set along with a random move: what the best move would have been worth.
-    value_before_exploring: &'a Cell<Option<Prediction>>,
-}
-
-// The kinds of decision are numbered: first each house rule's choice, and then these.
-const ACTION_KIND: usize = ChoiceId::LIMIT;
-const SALE_KIND: usize = ACTION_KIND + 1;
-const PURCHASE_KIND: usize = SALE_KIND + 1;
-const KINDS: usize = PURCHASE_KIND + 1;
-
-fn kind_index(step: &Step) -> usize {
-    match step {
-        Step::Choice(question) | Step::Argument(question) => question.choice.index(),
-        Step::Act(_) => ACTION_KIND,
-        Step::Sell(_) => SALE_KIND,
-        _ => PURCHASE_KIND,
-    }
-}
-
-impl<H: HouseRules> MovePicker<'_, H> {
-    fn decide(&mut self, house: &H, run: &Run<H::Storage>) -> Result<Move> {
-        if let Some((play, rest)) = self.lookahead.next_in(self.planned) {
-            self.planned = rest;
-            return Ok(play);
-        }
-        let nodes_used = &mut self.nodes_by_kind[kind_index(run.position().step())];
-        if *nodes_used > NODES_PER_TURN * (run.turns + HEAD_START_TURNS) {
-            return self.default_policy.decide(house, run.state.view());
-        }
-
-        let seed = run.bot_seed();
-        let nodes_before = self.lookahead.nodes();
-        let best = self.lookahead.best_move(&run.state, seed, self.margin)?;
-        *nodes_used += self.lookahead.nodes() - nodes_before;
-        // The seed is inverted, so that whether to explore is independent of the random move.
-        let explores = Stream::new(!seed).fraction() < EPSILON;
-        if explores {
-            self.value_before_exploring.set(Some(best.values));
-            return Ok(random_move(run.position().legal_decisions(), seed));
-        }
-        self.planned = best.continuation;
-        Ok(best.play)
-    }
-}
-
-/// Records the position before each throw, and adds the TD(λ) gradient of those positions to the
-/// batch. It also collects the sealed answers for the opponent model.
+/// Records the position before each throw, and adds the TD(λ) gradient of those positions or the
+/// positions themselves to the batch. It also collects the sealed answers for the opponent model.
 struct TdObserver<'a, H: HouseRules> {
     step: TrainingStep<'a>,
+    /// When its job began.
+    began: ThreadTime,
     learner: Option<Seat>,
     encoder: &'a FeatureEncoder,
     /// It values the end of a trajectory that is cut short.
@@ -227,19 +174,25 @@ struct TdObserver<'a, H: HouseRules> {
 }
 
 impl<H: HouseRules> TdObserver<'_, H> {
-    /// Ends the trajectory at a position that is worth `final_value`. Going backwards, each
-    /// position's target is the λ-return: a blend of the next position's target and prediction.
+    /// Ends the trajectory at a position that is worth `final_value`.
     fn end_trajectory(&mut self, final_value: Prediction) {
         let TrainingStep { model, lambda, .. } = self.step;
-        let mut target = final_value;
-        for index in (0..self.trajectory.len()).rev() {
-            let features = self.trajectory.get(index);
-            let prediction = model
-                .weights
-                .backward(features, target, &mut self.batch.gradient);
-            target = std::array::from_fn(|seat| {
-                lambda * target[seat] + (1.0 - lambda) * prediction[seat]
+        let batch = &mut *self.batch;
+        if self.step.keeps_games {
+            batch.trajectories.push(Trajectory {
+                positions: self.trajectory.trimmed(),
+                final_value,
             });
+        } else {
+            let all = 0..self.trajectory.len();
+            add_td_gradient(
+                &model.weights,
+                self.trajectory,
+                all,
+                final_value,
+                lambda,
+                &mut batch.gradient,
+            );
         }
         self.trajectory.clear();
     }
@@ -264,7 +217,7 @@ impl<H: HouseRules> Observer<H> for TdObserver<'_, H> {
             Step::Dice(_) => {
                 if run.turns.is_multiple_of(TURNS_PER_POLL) {
                     interrupt::poll()?;
-                    if self.step.is_late() {
+                    if self.step.cutoff.has_passed(|| self.began.elapsed()) {
                         return Ok(ControlFlow::Break(()));
                     }
                 }

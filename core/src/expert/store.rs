@@ -25,17 +25,20 @@ pub(crate) struct ExpertStore<'a> {
     rules: &'a LuaRules,
     folder: PathBuf,
     file: PathBuf,
+    /// Where a release that wrote format 1 kept the expert. That one serves until another is trained.
+    earlier_file: PathBuf,
 }
 
 impl<'a> ExpertStore<'a> {
     pub fn open(rules: &'a LuaRules) -> Result<Self> {
         let folder = home::folder()?.join("experts");
         fs::create_dir_all(&folder).map_err(|error| Error::io(&folder, &error))?;
-        let file = folder.join(format!("{}.expert", rules.fingerprint().checksum()));
+        let checksum = rules.fingerprint().checksum();
         Ok(Self {
             rules,
+            file: folder.join(format!("{checksum}-2.expert")),
+            earlier_file: folder.join(format!("{checksum}.expert")),
             folder,
-            file,
         })
     }
 
@@ -45,13 +48,24 @@ impl<'a> ExpertStore<'a> {
 
     /// The stored expert, even if its training was cut short. A damaged file counts as none.
     pub(super) fn load(&self) -> Option<Expert> {
-        let expert = Expert::load(&self.file).ok()?;
+        let latest = self.load_from(&self.file);
+        if latest.as_ref().is_some_and(Expert::is_finished) {
+            return latest;
+        }
+        match self.load_from(&self.earlier_file) {
+            Some(earlier) if earlier.is_finished() => Some(earlier),
+            earlier => latest.or(earlier),
+        }
+    }
+
+    fn load_from(&self, file: &Path) -> Option<Expert> {
+        let expert = Expert::load(file).ok()?;
         let fits_exactly = matches!(expert.check_fit(self.rules, ""), Ok(None));
         if !fits_exactly {
             return None;
         }
         // The file's time of change marks when it was last used.
-        touch(&self.file).ok();
+        touch(file).ok();
         Some(expert)
     }
 
@@ -68,7 +82,7 @@ impl<'a> ExpertStore<'a> {
         let is_better = |stored: &Expert| {
             stored.games() > expert.games() || (stored.is_finished() && !expert.is_finished())
         };
-        if let Some(stored) = self.load().filter(is_better) {
+        if let Some(stored) = self.load_from(&self.file).filter(is_better) {
             return Ok(Some(stored));
         }
         expert.save(&self.file)?;

@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::weights::{Features, Weights};
 use super::{Expert, ExpertBot, Training, train};
 use crate::internal::edition::Edition;
 use crate::internal::engine::{HouseRules, Move, NoEvents, Plain, Position, State};
 use crate::internal::eval::{Evaluator, Query, SearchLimits, final_chances};
 use crate::internal::heuristics::{Shrewd, buyer_move};
 use crate::internal::lua::LuaRules;
-use crate::internal::nouns::{Id, Seat};
+use crate::internal::nouns::{Id, Seat, Set};
 
 const TINY: &str = "
 start_cash = 600
@@ -103,7 +104,7 @@ fn it_loses_under_a_point_to_perfect_play() {
     let shrewd = Shrewd::new(&house.ruleset().edition);
 
     let strategies: [Strategy; 3] = [
-        &|state| expert.decide(house, state, 0).unwrap(),
+        &|state| expert.evaluator(house).best_move(state, 0).unwrap().play,
         &|state| shrewd.decide(house, state.view()).unwrap(),
         &|state| buyer_move(house, state.view()).unwrap(),
     ];
@@ -122,18 +123,38 @@ fn a_search_to_the_end_of_the_game_needs_no_training() {
     let (rules, house) = &tiny_game(2);
     let untrained = Arc::new(Expert::untrained(rules, 1, false));
     let start = State::new(house, &mut NoEvents).unwrap();
+    let bot = ExpertBot::new(untrained, house.ruleset());
     let error_at = |depth| {
-        let bot = ExpertBot::with_limits(
-            untrained.clone(),
-            house.ruleset(),
-            SearchLimits::with_depth(depth),
-        );
+        let limits = SearchLimits {
+            depth,
+            ..SearchLimits::THOROUGH
+        };
         let estimate = bot
-            .evaluator(house)
+            .search(house, limits)
             .evaluate(&start, Query::default())
             .unwrap();
         (estimate.chances[0] - solve(house, Seat::at(0), None)).abs()
     };
     assert!(error_at(0) > 0.01);
     assert!(error_at(4) < 1e-5);
+}
+
+#[test]
+fn a_model_that_is_made_wider_values_positions_as_it_did() {
+    let features = Features {
+        by_seat: [
+            &[(1, 1.0), (2, 0.4), (5, 1.0)],
+            &[(1, 1.0), (2, 0.9), (6, 2.0)],
+            &[],
+            &[],
+        ],
+        contenders: Set::first(2),
+        may_be_capped: true,
+    };
+    let small = Weights::initial(6, 1, 0..0, 1);
+    let mut wide = Weights::initial(7, 2, 0..0, 2);
+    wide.take_over(&small);
+    let mut known = features;
+    known.by_seat[1] = &features.by_seat[1][..2];
+    assert_eq!(wide.forward(features), small.forward(known));
 }

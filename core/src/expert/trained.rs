@@ -1,5 +1,6 @@
 //! An expert, and whether it fits a rule set.
 
+use super::Assessment;
 use super::model::Model;
 use crate::internal::lua::{Fingerprint, LuaRules};
 use crate::{Error, Fault, Place, Result, phrase};
@@ -14,6 +15,8 @@ pub struct Expert {
     pub(super) progress: f64,
     /// False if it was read from a file without one, which is then saved again unchanged.
     pub(super) has_header_checksum: bool,
+    /// How it did at the end of its training. A file of format 1 has none.
+    pub(super) assessment: Option<Assessment>,
 }
 
 impl Expert {
@@ -24,7 +27,21 @@ impl Expert {
             fingerprint: rules.fingerprint().clone(),
             progress: 0.0,
             has_header_checksum: true,
+            assessment: None,
         }
+    }
+
+    /// An expert that knows what this one does, and is to be trained on. It must fit `rules`.
+    pub(crate) fn restarted(&self, rules: &LuaRules, seed: u64, has_opponents: bool) -> Self {
+        Self {
+            model: self.model.continued(&rules.ruleset, seed, has_opponents),
+            ..Self::untrained(rules, seed, has_opponents)
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn assessment(&self) -> Option<&Assessment> {
+        self.assessment.as_ref()
     }
 
     /// How many games it has learnt from.

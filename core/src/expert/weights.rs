@@ -3,21 +3,26 @@
 //! The network has one hidden layer, and all players share its weights. A player's hidden layer is
 //! a weighted sum of their own features plus a weighted sum of the other players' features, through
 //! a leaky ReLU. Two outputs read that layer: the player's logit for winning, and their part of the
-//! logit that nobody wins. A softmax over all the logits gives the chances.
+//! logit that nobody wins. A softmax over all the logits gives the chances. The layer is made of
+//! banks of 32 units, so that its loops have a fixed length however wide it is.
 //!
 //! Sums are taken in a fixed order and are never fused, so every processor gets the same bits,
 //! whichever vector instructions it has. The loops are plain `for` loops, because an iterator
 //! method that is not inlined would be compiled without those instructions.
 
+use std::ops::Range;
+
+use arrayvec::ArrayVec;
 use multiversion::multiversion;
 
 use crate::internal::chance::Stream;
 use crate::internal::eval::Prediction;
 use crate::internal::nouns::{Id, Seat, Set};
 
-/// The number of hidden units.
+/// The number of hidden units in a bank.
 pub(super) const WIDTH: usize = 32;
-/// The first hidden units are linear. They carry the initial guess; see [`Weights::initial`].
+pub(super) const MAX_BANKS: usize = 4;
+/// A bank's first units are linear. They carry the initial guess; see [`Weights::initial`].
 const LINEAR_UNITS: usize = 2;
 const STRENGTH_UNIT: usize = 0;
 const NOBODY_UNIT: usize = 1;
@@ -46,8 +51,10 @@ const NOBODY: usize = 1;
 /// In the softmax, no logit counts as further than this below the highest. That keeps the chances
 /// clear of subnormal numbers, which are slow.
 const MAX_LOGIT_GAP: f32 = 30.0;
-/// One number for each hidden unit.
+/// One number for each hidden unit of a bank.
 type Layer = [f32; WIDTH];
+/// One bank of the hidden layer, for each seat.
+type SeatLayers = [Layer; Seat::LIMIT];
 
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(align(64))]
@@ -67,27 +74,39 @@ pub(super) struct Features<'a> {
 /// The weights. A gradient and Adam's moments have the same shape, and use this type too.
 #[derive(Clone, Debug)]
 pub(super) struct Weights {
+    /// One bank after another, each with a row for each feature.
     pub rows: Vec<Row>,
+    pub features: usize,
 }
 
 impl Weights {
-    pub fn zeros(rows: usize) -> Self {
+    pub fn zeros(features: usize, banks: usize) -> Self {
         Self {
-            rows: vec![Row::default(); rows],
+            rows: vec![Row::default(); features * banks],
+            features,
         }
     }
 
     pub fn zeros_like(other: &Self) -> Self {
-        Self::zeros(other.rows.len())
+        Self::zeros(other.features, other.banks())
+    }
+
+    pub fn banks(&self) -> usize {
+        self.rows.len() / self.features
     }
 
     /// Small random weights, with a first guess in the linear units: the stronger player tends to
-    /// win, and somebody usually does.
-    pub fn initial(rows: usize, seed: u64) -> Self {
-        let mut weights = Self::zeros(rows);
+    /// win, and somebody usually does. The rows of `rare_features` begin at 0, so that a feature
+    /// which training has not met changes nothing.
+    pub fn initial(features: usize, banks: usize, rare_features: Range<usize>, seed: u64) -> Self {
+        let mut weights = Self::zeros(features, banks);
         let mut stream = Stream::new(seed);
         for (index, row) in weights.rows.iter_mut().enumerate() {
-            let scale = if index == OUTPUT_ROW { 0.05 } else { 0.1 };
+            let scale = match index % features {
+                OUTPUT_ROW => 0.05,
+                feature if rare_features.contains(&feature) => 0.0,
+                _ => 0.1,
+            };
             for weight in row
                 .0
                 .iter_mut()
@@ -96,11 +115,39 @@ impl Weights {
                 *weight = scale * (2.0 * stream.fraction() as f32 - 1.0);
             }
         }
-        weights.rows[STRENGTH_ROW].0[OWN][STRENGTH_UNIT] = 1.5;
+        weights.guess_strength(STRENGTH_ROW, 1.0);
         weights.rows[OUTPUT_ROW].0[WIN][STRENGTH_UNIT] = 1.5;
         weights.rows[BIAS_ROW].0[OWN][NOBODY_UNIT] = 1.0;
         weights.rows[OUTPUT_ROW].0[NOBODY][NOBODY_UNIT] = -1.0;
         weights
+    }
+
+    /// Makes the first guess count this feature `share` times as much as the strength.
+    pub fn guess_strength(&mut self, feature: usize, share: f32) {
+        self.rows[feature].0[OWN][STRENGTH_UNIT] = 1.5 * share;
+    }
+
+    /// Makes it predict just what `smaller` does, whose features and banks are the first of its own.
+    pub fn take_over(&mut self, smaller: &Self) {
+        let mut old_banks = smaller.rows.chunks(smaller.features);
+        for bank in self.rows.chunks_mut(self.features) {
+            match old_banks.next() {
+                Some(old) => {
+                    bank.fill(Row::default());
+                    bank[..old.len()].copy_from_slice(old);
+                }
+                None => bank[OUTPUT_ROW] = Row::default(),
+            }
+        }
+    }
+
+    /// Moves each weight this share of the way to its value in `other`.
+    pub fn blend(&mut self, other: &Self, share: f32) {
+        for (row, other) in self.rows.iter_mut().zip(&other.rows) {
+            let own = *row;
+            add_scaled(row, &own, -share);
+            add_scaled(row, other, share);
+        }
     }
 
     pub fn add(&mut self, other: &Self) {
@@ -110,7 +157,7 @@ impl Weights {
     }
 
     pub fn forward(&self, features: Features) -> Prediction {
-        predict(&self.rows, features)
+        predict(self, features)
     }
 
     /// Adds to `gradient` the gradient of the cross-entropy between `target` and the prediction.
@@ -121,7 +168,7 @@ impl Weights {
         target: Prediction,
         gradient: &mut Self,
     ) -> Prediction {
-        backpropagate(&self.rows, features, target, &mut gradient.rows)
+        backpropagate(self, features, target, &mut gradient.rows)
     }
 }
 
@@ -159,9 +206,16 @@ fn dot(a: &Layer, b: &Layer) -> f32 {
     products[..WIDTH / 8].iter().sum()
 }
 
-/// The prediction, and each contender's hidden layer.
+/// The outputs before the softmax.
+#[derive(Default)]
+struct Logits {
+    by_seat: [f32; Seat::LIMIT],
+    nobody: f32,
+}
+
+/// Adds one bank's part to `logits`. Returns that bank of each contender's hidden layer.
 #[inline(always)]
-fn forward_pass(rows: &[Row], features: Features) -> (Prediction, [Layer; Seat::LIMIT]) {
+fn forward_bank(rows: &[Row], features: Features, logits: &mut Logits) -> SeatLayers {
     // Each player needs the sum over the others. That is the sum over everyone, which is taken
     // once, less the player's own part.
     let mut hidden = [[0.0; WIDTH]; Seat::LIMIT];
@@ -179,9 +233,6 @@ fn forward_pass(rows: &[Row], features: Features) -> (Prediction, [Layer; Seat::
     }
 
     let outputs = &rows[OUTPUT_ROW].0;
-    let mut logits = [0.0; Seat::LIMIT];
-    let mut nobody_logit = 0.0;
-    let mut highest = f32::MIN;
     for seat in features.contenders.iter().map(Seat::index) {
         let sum = layer(|i| hidden[seat][i] + from_everyone[i]);
         hidden[seat] = layer(|i| {
@@ -191,41 +242,74 @@ fn forward_pass(rows: &[Row], features: Features) -> (Prediction, [Layer; Seat::
                 NEGATIVE_SLOPES[i] * sum[i]
             }
         });
-        logits[seat] = dot(&hidden[seat], &outputs[WIN]);
-        nobody_logit += dot(&hidden[seat], &outputs[NOBODY]);
-        highest = highest.max(logits[seat]);
+        logits.by_seat[seat] += dot(&hidden[seat], &outputs[WIN]);
+        logits.nobody += dot(&hidden[seat], &outputs[NOBODY]);
     }
-    if !features.may_be_capped {
-        nobody_logit = f32::MIN;
-    }
+    hidden
+}
 
-    // The softmax. The highest logit is subtracted, so that nothing overflows.
-    let highest = highest.max(nobody_logit);
+#[inline(always)]
+fn softmax(logits: &Logits, features: Features) -> Prediction {
+    let nobody_logit = if features.may_be_capped {
+        logits.nobody
+    } else {
+        f32::MIN
+    };
+    // The highest logit is subtracted, so that nothing overflows.
+    let mut highest = nobody_logit;
+    for seat in features.contenders.iter().map(Seat::index) {
+        highest = highest.max(logits.by_seat[seat]);
+    }
     let exp = |logit: f32| libm::expf((logit - highest).max(-MAX_LOGIT_GAP));
     let mut prediction = [0.0; Seat::LIMIT];
     for seat in features.contenders.iter().map(Seat::index) {
-        prediction[seat] = exp(logits[seat]);
+        prediction[seat] = exp(logits.by_seat[seat]);
     }
     let total = prediction.iter().sum::<f32>() + exp(nobody_logit);
     for chance in &mut prediction {
         *chance /= total;
     }
-    (prediction, hidden)
+    prediction
 }
 
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-fn predict(rows: &[Row], features: Features<'_>) -> Prediction {
-    forward_pass(rows, features).0
+fn predict(weights: &Weights, features: Features<'_>) -> Prediction {
+    let mut logits = Logits::default();
+    for bank in weights.rows.chunks(weights.features) {
+        forward_bank(bank, features, &mut logits);
+    }
+    softmax(&logits, features)
 }
 
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn backpropagate(
-    rows: &[Row],
+    weights: &Weights,
     features: Features<'_>,
     target: Prediction,
     gradient: &mut [Row],
 ) -> Prediction {
-    let (prediction, hidden) = forward_pass(rows, features);
+    let mut logits = Logits::default();
+    let mut hidden = ArrayVec::<SeatLayers, MAX_BANKS>::new();
+    for bank in weights.rows.chunks(weights.features) {
+        hidden.push(forward_bank(bank, features, &mut logits));
+    }
+    let prediction = softmax(&logits, features);
+    let banks = weights.rows.chunks(weights.features).zip(&hidden);
+    for ((bank, hidden), gradient) in banks.zip(gradient.chunks_mut(weights.features)) {
+        backward_bank(bank, features, hidden, prediction, target, gradient);
+    }
+    prediction
+}
+
+#[inline(always)]
+fn backward_bank(
+    rows: &[Row],
+    features: Features,
+    hidden: &SeatLayers,
+    prediction: Prediction,
+    target: Prediction,
+    gradient: &mut [Row],
+) {
     let outputs = &rows[OUTPUT_ROW].0;
     let contenders = features.contenders.iter().map(Seat::index);
 
@@ -265,7 +349,6 @@ fn backpropagate(
             add_scaled(&mut gradient[row as usize], &delta, value);
         }
     }
-    prediction
 }
 
 #[cfg(test)]
@@ -284,11 +367,11 @@ mod tests {
             contenders: Set::first(2),
             may_be_capped: true,
         };
-        let weights = Weights::initial(5, 1);
-        let mut gradient = Weights::zeros(5);
+        let weights = Weights::initial(5, 2, 0..0, 1);
+        let mut gradient = Weights::zeros(5, 2);
         weights.backward(features, [0.2, 0.5, 0.0, 0.0], &mut gradient);
         for (row, half, unit) in
-            (0..5).flat_map(|row| [(row, 0, 0), (row, 1, 1), (row, 0, 7), (row, 1, 20)])
+            (0..10).flat_map(|row| [(row, 0, 0), (row, 1, 1), (row, 0, 7), (row, 1, 20)])
         {
             let loss = |change: f32| {
                 let mut changed = weights.clone();

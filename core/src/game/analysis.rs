@@ -8,7 +8,8 @@ use super::Game;
 use crate::internal::agent::{Agent, Lookup, find_expert};
 use crate::internal::engine::Move;
 use crate::internal::eval::{Budget, Query, Rollout, sample};
-use crate::internal::expert::{Expert, ExpertBot};
+use crate::internal::expert::{Assessment, Expert, ExpertBot};
+use crate::internal::lua::Vm;
 use crate::internal::nouns::{Id, Seat};
 use crate::{Error, Result};
 
@@ -119,9 +120,17 @@ impl Analyst {
         }
     }
 
-    /// How many games the expert has learnt from.
-    pub(super) fn expert_games(&self) -> u64 {
-        self.bot.expert().games()
+    pub(super) fn bot(&self) -> &ExpertBot {
+        &self.bot
+    }
+
+    pub(super) fn into_bot(self) -> ExpertBot {
+        self.bot
+    }
+
+    /// How the expert did at the end of its training.
+    pub fn verdict(&self) -> Option<&Assessment> {
+        self.bot.expert().assessment()
     }
 
     /// Each seat's chance of winning, as far as `viewer` can tell. `None` is the whole table.
@@ -136,20 +145,26 @@ impl Analyst {
     }
 
     /// The chance that `play` gives the player who must decide, as far as they can tell.
-    pub(super) fn chance_after(&self, game: &Game, play: Move) -> Result<f64> {
+    fn chance_after(&self, game: &Game, play: Move) -> Result<f64> {
         let mover = game.position().step().decider().unwrap_or_default();
         let chances = self.evaluate(game, Query::for_decision(game.position(), play, 0))?;
         Ok(chances[mover.index()])
     }
 
-    pub(super) fn evaluate(&self, game: &Game, query: Query) -> Result<Vec<f64>> {
-        let vm = game.rulebook.vm()?;
-        let totals = sample(
-            &mut self.bot.evaluator(&*vm),
-            &game.run.state,
-            &[query],
-            EXPERT_BUDGET,
-        )?;
-        Ok(totals.mean(0)[..game.ruleset().players].to_vec())
+    fn evaluate(&self, game: &Game, query: Query) -> Result<Vec<f64>> {
+        chances_by(&self.bot, &*game.rulebook.vm()?, game, query)
     }
+}
+
+/// Each seat's chance as `bot` answers `query`.
+pub(super) fn chances_by(
+    bot: &ExpertBot,
+    house: &Vm,
+    game: &Game,
+    query: Query,
+) -> Result<Vec<f64>> {
+    let mut search = bot.evaluator(house);
+    search.recall(&game.run.turn_history, game.position());
+    let totals = sample(&mut search, &game.run.state, &[query], EXPERT_BUDGET)?;
+    Ok(totals.mean(0)[..game.ruleset().players].to_vec())
 }

@@ -3,6 +3,7 @@
 mod adviser;
 mod analysis;
 mod changes;
+mod counsel;
 mod history;
 mod journal;
 mod json;
@@ -18,10 +19,11 @@ mod view;
 
 pub use adviser::Adviser;
 pub use analysis::{Analyst, Prospect};
+pub(crate) use counsel::{CounselledMove, PlayedOut, Yardstick};
 pub use journal::Journal;
 pub use observe::common_layout;
 pub use options::{Options, Variant};
 pub use play::{Game, fresh_seed};
-pub use review::{MoveReview, PlayerReview, Review};
+pub use review::{MoveReview, PlayerReview, Review, TurnReview};
 pub use setup::Setup;
 pub use view::{Deed, GameView};

@@ -7,7 +7,7 @@ use serde_json::{Map, Value as Json};
 use super::Game;
 use crate::Result;
 use crate::internal::engine::{
-    Caption, CardPlace, Move, Position, Quotes, RuleStorage, Scope, State, Step, Text,
+    Caption, CardPlace, Move, Position, Quotes, RuleStorage, Scope, State, Step, Storage, Text,
 };
 use crate::internal::lua::Hooks;
 use crate::internal::nouns::{CardId, Euro, Id, ObjectId, Seat, Set, Square};

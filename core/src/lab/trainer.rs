@@ -1,6 +1,7 @@
 //! `train`: training an expert, and then testing it on fresh games.
 
 use std::path::{Path, PathBuf};
+use std::slice;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -8,8 +9,10 @@ use serde::Serialize;
 
 use super::outcome::rate_from_twelfths;
 use super::{Batch, Experiment, Tally, tally};
-use crate::internal::agent::{Agent, AgentKind, Bot};
-use crate::internal::expert::{Expert, Opponent, Training, train};
+use crate::internal::agent::{Agent, AgentKind, Bot, Lookup, find_expert};
+use crate::internal::expert::{
+    Assessment, Expert, Opponent, Training, assess, serialize_verdict, train,
+};
 use crate::internal::game::{Options, Setup};
 use crate::internal::lua::{FromLuaRules, with_house_rules};
 use crate::internal::playout::Seating;
@@ -36,6 +39,10 @@ pub struct Trainer {
     opponent: Option<Agent>,
     training: Training,
     expert: Expert,
+    /// The games that the expert had learnt from before this training.
+    earlier_games: u64,
+    /// What differs from the settings of the expert that it goes on from.
+    start_warning: Option<Error>,
     training_time: Duration,
 }
 
@@ -49,6 +56,10 @@ pub struct TrainingReport {
     pub players: usize,
     pub file: Option<PathBuf>,
     pub results: Vec<TestResult>,
+    /// How many of the games the expert had learnt from before this training.
+    pub earlier_games: u64,
+    #[serde(serialize_with = "serialize_verdict")]
+    pub verdict: Option<Assessment>,
 }
 
 /// The expert's win rate with one bot in all the other seats.
@@ -63,14 +74,13 @@ pub struct TestResult {
 
 impl Trainer {
     /// The options' players give only the number of seats.
-    pub fn new(options: &Options, training: Training, opponent: Option<Agent>) -> Result<Self> {
+    pub fn new(options: &Options, mut training: Training, opponent: Option<Agent>) -> Result<Self> {
+        // A policy is the user's own code, which need not be safe on another thread.
         if opponent
             .as_ref()
             .is_some_and(|agent| agent.as_policy().is_some())
         {
-            return Err(Error::usage(
-                "an expert trains against a bot or another expert, and not against a policy",
-            ));
+            training.threads = Some(1);
         }
         let seated = opponent.clone().unwrap_or(Agent::BUYER);
         let setup = Setup::new(&options.with_players(vec![seated.clone(); options.players.len()]))?;
@@ -82,8 +92,26 @@ impl Trainer {
             opponent,
             training,
             expert,
+            earlier_games: 0,
+            start_warning: None,
             training_time: Duration::ZERO,
         })
+    }
+
+    /// Goes on from what the expert `start` has learnt. `expert` must have been trained already.
+    pub fn starting_from(mut self, start: &Agent) -> Result<Self> {
+        let rulebook = &self.setup.rulebook;
+        start.require_expert()?;
+        self.start_warning = start.check_fit(rulebook)?;
+        let start = find_expert(slice::from_ref(start), rulebook, Lookup::Cached)?;
+        self.expert = start.restarted(rulebook, self.training.seed, self.opponent.is_some());
+        self.earlier_games = start.games();
+        Ok(self)
+    }
+
+    pub fn warnings(&self) -> Vec<Error> {
+        let of_setup = self.setup.warnings().iter();
+        of_setup.chain(&self.start_warning).cloned().collect()
     }
 
     pub fn setup(&self) -> &Setup {
@@ -96,15 +124,7 @@ impl Trainer {
 
     /// `on_progress` is told the share that is done, from 0 to 1.
     pub fn train(&mut self, on_progress: &mut dyn FnMut(f64)) -> Result<()> {
-        let began = Instant::now();
-        let trained = with_house_rules!(self.setup.rulebook.has_scripts(), H => self.train_under::<H>(on_progress));
-        self.training_time = began.elapsed();
-        if trained.is_ok() && self.expert.games() == 0 {
-            return Err(Error::usage(
-                "no game ended in that time, so nothing was learnt; give it more seconds",
-            ));
-        }
-        trained
+        with_house_rules!(self.setup.rulebook.has_scripts(), H => self.train_under::<H>(on_progress))
     }
 
     fn train_under<H: FromLuaRules>(&mut self, on_progress: &mut dyn FnMut(f64)) -> Result<()> {
@@ -117,21 +137,40 @@ impl Trainer {
             let opponent: Opponent<H> = Box::new(move |house, run| bot.decide(house, run));
             Ok(Some(opponent))
         };
-        train(
+        let began = Instant::now();
+        let trained = train(
             &mut self.expert,
             rulebook,
             &self.training,
             &new_opponent,
             on_progress,
+        );
+        self.training_time = began.elapsed();
+        let record = trained?;
+        if self.new_games() == 0 {
+            return Err(Error::usage(
+                "no game ended in that time, so nothing was learnt; give it more seconds",
+            ));
+        }
+        assess::<H>(
+            &mut self.expert,
+            record,
+            rulebook,
+            &self.training,
+            on_progress,
         )
+    }
+
+    fn new_games(&self) -> u64 {
+        self.expert.games() - self.earlier_games
     }
 
     /// Whether a training that ended with `trained` has left anything worth keeping.
     pub fn has_learnt(&self, trained: &Result<()>) -> bool {
         match trained {
             Ok(()) => true,
-            Err(error) if error.fault() == Fault::Interrupted => self.expert.games() > 0,
-            Err(_) => self.expert.games() >= MIN_GAMES_AFTER_AN_ERROR,
+            Err(error) if error.fault() == Fault::Interrupted => self.new_games() > 0,
+            Err(_) => self.new_games() >= MIN_GAMES_AFTER_AN_ERROR,
         }
     }
 
@@ -154,10 +193,19 @@ impl Trainer {
                 .iter()
                 .map(|rival| self.test_against(rival))
                 .collect::<Result<_>>()?,
+            earlier_games: self.earlier_games,
+            verdict: self.expert.assessment().cloned(),
         })
     }
 
     fn test_against(&self, rival: &Agent) -> Result<TestResult> {
+        if let (AgentKind::Shrewd, Some(verdict)) = (&rival.kind, self.expert.assessment()) {
+            return Ok(TestResult {
+                against: rival.name(),
+                games: verdict.shrewd.games,
+                rate: verdict.shrewd.rate(),
+            });
+        }
         let mut players = vec![rival.clone(); self.setup.players().len()];
         players[0] = Agent::expert(Arc::new(self.expert.clone()), None);
         let setup = self.setup.with_players(players)?;

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::observers::{DecisionSample, DetailObserver, EventCounts, LuckObserver, SurveyObserver};
+use super::observers::{DecisionSample, DetailObserver, EventCounts, SurveyObserver};
 use super::{Experiment, Outcome};
 use crate::internal::agent::{AgentKind, Bot, DecisionKind};
 use crate::internal::chance::Run;
 use crate::internal::engine::{HouseRules, Move};
+use crate::internal::eval::{LuckObserver, SearchLimits};
 use crate::internal::expert::{Expert, ExpertBot};
 use crate::internal::game::Setup;
 use crate::internal::gym::PlayedGame;
@@ -168,11 +169,13 @@ impl<H: FromLuaRules> SetupWorker<H> {
         let mut survey = None;
         if let Some(expert) = &self.expert {
             if self.experiment.variance.luck {
-                luck = Some(LuckObserver::new(expert.evaluator(house)));
+                luck = Some(LuckObserver::new(
+                    expert.search(house, SearchLimits::NARROW),
+                ));
             }
             if self.experiment.survey {
                 survey = Some(SurveyObserver::new(
-                    expert.evaluator(house),
+                    expert.search(house, SearchLimits::ONE_ACTION),
                     &self.decision_kinds,
                     &mut block.decisions,
                 ));

@@ -3,6 +3,7 @@
 //! Text here is data: spans with a style, in messages with a shape. A terminal or a page decides
 //! what a style looks like, and where a line is folded.
 
+pub mod counsel;
 mod language;
 pub mod moves;
 pub mod names;

@@ -141,6 +141,36 @@ pub fn label(ruleset: &Ruleset, play: Move, language: Language) -> String {
     }
 }
 
+/// One player's moves in words, with each action and its arguments as one item. A move that is
+/// repeated at once is told once, with a count.
+pub fn sequence(ruleset: &Ruleset, moves: &[Move], language: Language) -> String {
+    let mut items: Vec<String> = Vec::new();
+    let mut open: Option<Draft> = None;
+    for &play in moves {
+        let mut draft = None;
+        if let Move::Answer(choice, option) = play {
+            if ruleset.takes_arguments(choice) {
+                draft = Some(Draft::new(choice));
+            } else if let Some(spec) = ruleset.argument(choice) {
+                // A rule may ask for an action's arguments, and then no move begins it.
+                items.truncate(items.len() - usize::from(open.is_some()));
+                let before = open.unwrap_or(Draft::new(spec.action));
+                draft = Some(before.after(spec.kind, option));
+            }
+        }
+        items.push(match draft {
+            Some(draft) => draft_in_words(ruleset, draft, language),
+            None => label(ruleset, play, language),
+        });
+        open = draft.filter(|draft| draft.next_argument(ruleset).is_some());
+    }
+    let counted = |same: &[String]| match same {
+        [only] => only.clone(),
+        _ => format!("{} × {}", same[0], same.len()),
+    };
+    Vec::from_iter(items.chunk_by(String::eq).map(counted)).join(", ")
+}
+
 /// An action with the arguments that it has so far: "lend (to: Blue; sum: 300)".
 pub(crate) fn draft_in_words(ruleset: &Ruleset, draft: Draft, language: Language) -> String {
     let argument = |(spec, value): (&ArgumentSpec, _)| {

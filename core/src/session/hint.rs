@@ -1,12 +1,12 @@
-//! `hint`: each legal move's chance of winning, or between decisions each player's.
+//! `hint`: the chances of winning after the moves of a decision, or between decisions each player's.
 
 use std::time::Duration;
 
 use super::SeatView;
 use crate::internal::agent::{Agent, Lookup};
 use crate::internal::engine::Move;
-use crate::internal::game::{Adviser, Analyst};
-use crate::internal::narration::{Align, Message, StyledText, moves};
+use crate::internal::game::{Adviser, Analyst, Prospect};
+use crate::internal::narration::{Align, Message, StyledText, counsel, moves};
 use crate::internal::statistics::Rate;
 use crate::{Result, tr_styled};
 
@@ -64,37 +64,32 @@ impl SeatView<'_> {
             Some(decider) if game.ruleset().hides() && self.viewer != Some(decider) => {
                 self.players_chances(analyst)
             }
-            Some(_) => self.moves_chances(analyst),
+            Some(_) => match analyst {
+                Some(analyst) => counsel::hint(game, &analyst, self.language),
+                None => self.moves_chances(),
+            },
         }
     }
 
-    fn moves_chances(&self, analyst: Option<Analyst>) -> Result<Vec<Message>> {
+    /// By rollouts, for want of an expert.
+    fn moves_chances(&self) -> Result<Vec<Message>> {
         let language = self.language;
         let game = self.game();
-        let mut chances: Vec<(Move, HintedChance)> = Vec::new();
-        let heading;
-        let mut is_telling = true;
-        if let Some(analyst) = analyst {
-            for (play, chance) in analyst.moves(game)? {
-                chances.push((play, HintedChance::by_expert(chance)));
-            }
-            heading = tr_styled!(language, "hint_expert");
-        } else {
-            let prospects = game.prospects(MAX_GAMES, PATIENCE)?;
-            for prospect in &prospects {
-                chances.push((
-                    prospect.play,
-                    HintedChance::by_rollouts(prospect.wins, prospect.games),
-                ));
-            }
-            let games = prospects[0].games;
-            is_telling = games >= MIN_GAMES;
-            heading = tr_styled!(
-                language,
-                if is_telling { "hint" } else { "hint_few" },
-                games
-            );
-        }
+        let prospects = game.prospects(MAX_GAMES, PATIENCE)?;
+        let with_chance = |prospect: &Prospect| {
+            (
+                prospect.play,
+                HintedChance::by_rollouts(prospect.wins, prospect.games),
+            )
+        };
+        let chances: Vec<(Move, HintedChance)> = prospects.iter().map(with_chance).collect();
+        let games = prospects[0].games;
+        let is_telling = games >= MIN_GAMES;
+        let heading = tr_styled!(
+            language,
+            if is_telling { "hint" } else { "hint_few" },
+            games
+        );
 
         let best = chances
             .iter()
@@ -148,7 +143,9 @@ impl SeatView<'_> {
         let game = self.game();
         let chances: Vec<HintedChance>;
         let heading;
+        let mut caution = None;
         if let Some(analyst) = analyst {
+            caution = counsel::caution(analyst.verdict(), language);
             chances = analyst
                 .chances(game, self.viewer)?
                 .into_iter()
@@ -171,12 +168,14 @@ impl SeatView<'_> {
             ]
         };
         let rows = game.ruleset().seats().zip(chances).map(row).collect();
-        Ok(vec![
+        let mut messages = vec![
             Message::Line(heading),
             Message::Table {
                 columns: &[Align::Left, Align::Right],
                 rows,
             },
-        ])
+        ];
+        messages.extend(caution.map(|text| Message::Paragraph(text.into())));
+        Ok(messages)
     }
 }

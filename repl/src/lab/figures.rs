@@ -10,6 +10,9 @@ use europoly_core::internal::text::{MAX_LINE, printable, shortened};
 use serde::Serialize;
 use serde_json::Value as Json;
 
+use europoly_core::internal::narration::Language;
+use europoly_core::internal::narration::counsel::caution;
+
 use super::verdict::{self, PLACES, change, label, level, percent};
 
 /// The first row holds the heads.
@@ -367,17 +370,21 @@ pub fn audit_headline(audit: &Audit) -> String {
         expert_games,
         ..
     } = *audit;
-    format!(
+    let headline = format!(
         "{} games of seed {seed} between experts that have learnt from {}",
         count(games),
         count(expert_games)
-    )
+    );
+    match caution(audit.expert_verdict.as_ref(), Language::En) {
+        Some(caution) => format!("{headline}. {caution}"),
+        None => headline,
+    }
 }
 
 pub const COSTS: &str = "A cost is the points of win rate that a player among experts loses by always taking that \
     option when it is on offer, or by following the rule's advice, and otherwise playing as the expert. \
-    Only the four options that are most often best are tried. Where an interval is wide, give more --games \
-    before trusting the verdict.";
+    Only the four options that are most often best are tried. A decision is unclear if the games are too few to \
+    tell; give more --games.";
 
 /// A kind of decision: its heading, a sentence, and its options if it ever came.
 pub fn finding((name, finding): &(String, Finding)) -> (String, String, Option<Figures>) {

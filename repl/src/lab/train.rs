@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
+use europoly_core::internal::agent::Agent;
 use europoly_core::internal::expert::{Announcer, Training, announce_with};
 use europoly_core::internal::lab::{ExpertHome, Kept, TestResult, Trainer, TrainingReport};
 use europoly_core::internal::output::Output;
@@ -46,7 +47,10 @@ pub fn command(args: &TrainArgs) -> Result<()> {
     let against = args.against.as_deref().map(str::parse).transpose()?;
     let output = args.out.as_deref().map(Output::for_expert).transpose()?;
     let mut trainer = Trainer::new(&options, training, against)?;
-    print_warnings(trainer.setup().warnings(), Language::En);
+    if let Some(start) = &args.from {
+        trainer = trainer.starting_from(&Agent::parse_expert(start)?)?;
+    }
+    print_warnings(&trainer.warnings(), Language::En);
     let home = match output {
         Some(output) => ExpertHome::File(output),
         None if args.against.is_none() => ExpertHome::Store,
@@ -104,21 +108,38 @@ fn text(report: &TrainingReport, kept: &str) -> String {
             count(result.games),
         ]
     };
+    let mut rows: Vec<_> = report.results.iter().map(row).collect();
+    let mut verdict = String::new();
+    if let Some(assessment) = &report.verdict {
+        let half = &assessment.half;
+        rows.push([
+            format!("itself at {} games", count(assessment.half_games)),
+            percent(half.win_rate),
+            interval(&half.rate()),
+            count(half.games),
+        ]);
+        verdict = format!("\n\n{}", wrap(&assessment.in_words(), 0));
+    }
     let table = table(&Figures::new(
         "lrrr",
         ["Against", "Wins", "95% interval", "Games"],
-        report.results.iter().map(row),
+        rows,
     ));
     let TrainingReport {
         games,
+        earlier_games,
         seconds,
         seed,
         players,
         ..
     } = report;
+    let in_all = match earlier_games {
+        0 => String::new(),
+        _ => format!(", which makes {}", count(*games)),
+    };
     format!(
-        "Trained on {} games of seed {seed} in {seconds:.1} seconds.\n{kept}\n\n{table}\nFresh games for {players}, from every seat; an equal share is {}.",
-        count(*games),
+        "Trained on {} games of seed {seed} in {seconds:.1} seconds{in_all}.\n{kept}\n\n{table}\nFresh games for {players}, from every seat; an equal share is {}.{verdict}",
+        count(games - earlier_games),
         percent(1.0 / *players as f64)
     )
 }

@@ -8,7 +8,8 @@ use europoly_core::internal::session::Session;
 use crate::render::player_name;
 use crate::terminal::{columns, wrap};
 use europoly_core::internal::narration::Language;
-use europoly_core::internal::narration::moves::{action_under_way, label};
+use europoly_core::internal::narration::counsel::caution;
+use europoly_core::internal::narration::moves::{action_under_way, label, sequence};
 use europoly_core::internal::narration::names::stake;
 use europoly_core::tr;
 
@@ -31,13 +32,13 @@ fn change(chance: f64) -> String {
 pub fn preface(review: &Review, language: Language) -> String {
     let moves = review.moves.len();
     let games = review.expert_games;
-    tr!(
-        language,
-        "review_preface",
-        moves,
-        games,
-        error = points(review.error)
-    )
+    let error = points(review.error);
+    let mut sentences = vec![tr!(language, "review_preface", moves, games, error)];
+    if review.unchecked > 0 {
+        sentences.push(tr!(language, "review_unchecked", count = review.unchecked));
+    }
+    sentences.extend(caution(review.expert_verdict.as_ref(), language));
+    sentences.join(" ")
 }
 
 /// Who won and why, if the game is over.
@@ -94,13 +95,20 @@ pub fn accounts(game: &Game, review: &Review, language: Language) -> Vec<Vec<Str
 
 /// `then` is the game just before it.
 pub fn mistake(then: &Game, verdict: &MoveReview, language: Language) -> String {
-    let stake = stake(&then.ruleset().edition, then.position().step(), language)
-        .or_else(|| action_under_way(then.ruleset(), then.position(), language))
+    let ruleset = then.ruleset();
+    let stake = stake(&ruleset.edition, then.position().step(), language)
+        .or_else(|| action_under_way(ruleset, then.position(), language))
+        .filter(|_| verdict.turn.is_none())
         .map(|stake| tr!(language, "review_stake", stake))
         .unwrap_or_default();
-    let [played, best] = verdict
-        .plays
-        .map(|play| label(then.ruleset(), play, language));
+    let [played, best] = match &verdict.turn {
+        Some(turn) => turn
+            .plays
+            .each_ref()
+            .map(|moves| sequence(ruleset, moves, language)),
+        None => verdict.plays.map(|play| label(ruleset, play, language)),
+    };
+    let [low, high] = verdict.interval.unwrap_or_default().map(points);
     tr!(
         language,
         "review_mistake",
@@ -108,7 +116,9 @@ pub fn mistake(then: &Game, verdict: &MoveReview, language: Language) -> String 
         stake,
         played,
         best,
-        loss = points(verdict.loss)
+        loss = points(verdict.loss),
+        low,
+        high
     )
 }
 

@@ -100,7 +100,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     }
 
     /// Asks for the next argument of `draft`. With none left to choose, the action is used.
-    fn ask_argument(&mut self, seat: Seat, draft: Draft) -> Result<Next> {
+    pub fn ask_argument(&mut self, seat: Seat, draft: Draft) -> Result<Next> {
         let ask = self.completion(seat).question(draft)?;
         if let Some(ask) = ask {
             self.position.terms.draft = Some(draft);

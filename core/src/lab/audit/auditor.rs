@@ -77,7 +77,7 @@ impl Auditor {
             if let Some(option) = finding.best_constant_option() {
                 constant_options.push((kind.clone(), option));
             }
-            finding.verdict = finding.judge(self.setup.players().len());
+            finding.verdict = finding.judge(self.setup.players().len(), games);
             choices.push((kind.name, finding));
         }
 
@@ -99,6 +99,7 @@ impl Auditor {
             seed: self.seed,
             games,
             expert_games: expert.games(),
+            expert_verdict: expert.assessment().cloned(),
             choices,
             ladder,
             constant,

@@ -3,6 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use crate::internal::agent::DecisionKind;
+use crate::internal::expert::{Assessment, serialize_verdict};
 use crate::internal::lab::observers::DecisionSample;
 use crate::internal::statistics::Rate;
 
@@ -10,6 +11,8 @@ use crate::internal::statistics::Rate;
 const NEGLIGIBLE_COST: f64 = 0.01;
 /// A share of the decisions that counts as all of them.
 const NEARLY_ALL: f64 = 0.95;
+/// What the survey saw counts only from this many games, or this many decisions of the kind.
+const MIN_SAMPLE: f64 = 30.0;
 
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -19,6 +22,9 @@ pub struct Audit {
     pub games: u64,
     /// The games that the expert had learnt from.
     pub expert_games: u64,
+    /// How the expert did at the end of its training.
+    #[serde(serialize_with = "serialize_verdict")]
+    pub expert_verdict: Option<Assessment>,
     /// A finding for each kind of decision, by its name.
     #[serde(serialize_with = "by_name")]
     pub choices: Vec<(String, Finding)>,
@@ -34,7 +40,7 @@ pub struct Audit {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Finding {
-    /// `idle`, `dominated` or `real`
+    /// `idle`, `dominated`, `real` or `unclear`
     pub verdict: &'static str,
     /// How often it comes up in a game, for all players together.
     pub per_game: f64,
@@ -145,6 +151,10 @@ impl OptionLine {
                 .is_some_and(|cost| cost.interval[1] < NEGLIGIBLE_COST)
     }
 
+    fn is_shown_to_cost(&self) -> bool {
+        self.cost.is_some_and(|cost| cost.interval[0] > 0.0)
+    }
+
     /// Whether the expert nearly always takes it, and doing so always is not shown to cost
     /// anything.
     fn is_experts_habit(&self) -> bool {
@@ -171,8 +181,12 @@ impl Finding {
         Some(index)
     }
 
-    /// A decision is idle if it makes no difference, and dominated if one option will always do.
-    pub(super) fn judge(&self, players: usize) -> &'static str {
+    /// A decision is idle if it makes no difference, and dominated if one option will always do. It
+    /// is real only if every way that was tried of never choosing is shown to cost something.
+    pub(super) fn judge(&self, players: usize, games: u64) -> &'static str {
+        if games as f64 * self.per_game.max(1.0) < MIN_SAMPLE {
+            return "unclear";
+        }
         let stake_per_player = self.per_game * self.stake / players as f64;
         let every_offered_option_suffices = self
             .lines()
@@ -180,12 +194,19 @@ impl Finding {
         let one_option_will_do = self
             .lines()
             .any(|line| line.is_experts_habit() || line.suffices());
+        let mut constant_options = self
+            .lines()
+            .filter(|line| line.is_always_offered() && line.cost.is_some());
+        let choosing_pays = constant_options.all(OptionLine::is_shown_to_cost)
+            && self.lines().any(OptionLine::is_shown_to_cost);
         if stake_per_player < NEGLIGIBLE_COST || every_offered_option_suffices {
             "idle"
         } else if one_option_will_do {
             "dominated"
-        } else {
+        } else if choosing_pays {
             "real"
+        } else {
+            "unclear"
         }
     }
 }

@@ -122,14 +122,10 @@ impl AuditRun<'_> {
             }
         })?;
 
-        // By the rule of three, an event that never came in n games may still have a probability of
-        // 3/n. So the interval reaches at least that far, even if every deal went alike.
         let games = deals * seats as u64;
-        let value = mean.value();
-        let half_width = (mean.interval()[1] - value).max(3.0 / games as f64);
         Ok(ContestMean {
-            value,
-            interval: [value - half_width, value + half_width],
+            value: mean.value(),
+            interval: mean.interval_over_games(games),
             games,
         })
     }

@@ -3,10 +3,8 @@
 mod detail;
 mod event_counts;
 mod lead;
-mod luck;
 mod survey;
 
 pub(super) use detail::DetailObserver;
 pub(super) use event_counts::{EventCounts, SAMPLED_ROUNDS};
-pub(super) use luck::LuckObserver;
 pub(super) use survey::{DecisionSample, SurveyObserver};

@@ -3,47 +3,41 @@
 //! At a decision, the player takes the move that is best for them. At a die or a card, each
 //! outcome counts by its probability. The tree is bounded by [`SearchLimits`]: past them, `shrewd`
 //! makes the decisions and chance is sampled. Hidden information is determinized at the root.
+//!
+//! This file walks the tree. The others search the nodes that are too wide for that: a turn's
+//! actions (`turn`), an action's arguments (`arguments`), a number (`number`), the reply to a
+//! proposal (`proposal`), and a sealed question (`sealed`). `root` chooses the move.
 
+mod arguments;
+mod limits;
+mod number;
+mod proposal;
+mod root;
+mod sealed;
+#[cfg(test)]
+mod tests;
+mod turn;
+
+use arrayvec::ArrayVec;
+
+pub(crate) use self::limits::{Planning, SealedPlay, SearchLimits};
+use self::proposal::Proposals;
+use self::turn::ActionLedger;
 use super::{Estimate, Evaluator, OpponentModel, Prediction, Query, final_chances};
 use crate::Result;
 use crate::internal::chance::Stream;
 use crate::internal::engine::{Ask, HouseRules, Move, NoEvents, State, Step, Storage};
 use crate::internal::heuristics::Shrewd;
-use crate::internal::nouns::{Id, Seat};
+use crate::internal::nouns::{ChoiceId, Id, Seat};
 
 /// Keeps a quantile in the last stratum from being rounded up to 1.
 const BELOW_ONE: f32 = 0.999;
 
-/// How far a search goes. A node is one move that is played in the engine.
-#[derive(Clone, Copy)]
-pub(crate) struct SearchLimits {
-    /// How many throws it searches through. At 0, the leaves lie before the next throw.
-    pub depth: u32,
-    /// A decision with more moves than this is left to `shrewd`.
-    pub max_moves: usize,
-    /// A die or a deck with more outcomes than this is sampled.
-    pub max_outcomes: usize,
-    /// After this many nodes for one move or throw, the tree no longer branches.
-    pub branching_nodes: u64,
-    /// After this many nodes for one move or throw, any position is a leaf.
-    pub max_nodes: u64,
-    /// If anything is sampled, the search is repeated this often and the results are averaged. It
-    /// should be a power of two.
-    pub determinizations: usize,
-}
-
-impl SearchLimits {
-    pub const fn with_depth(depth: u32) -> Self {
-        Self {
-            depth,
-            max_moves: 3,
-            max_outcomes: 8,
-            branching_nodes: 80,
-            max_nodes: 400,
-            determinizations: 8,
-        }
-    }
-}
+/// The most wide decisions that are searched on one path from the root.
+const MAX_WIDE_DECISIONS: usize = 3;
+/// A proposal that will be refused changes nothing. It is counted as losing this much, so that
+/// noise in the values does not choose it over doing nothing.
+const COST_OF_A_REFUSAL: f32 = 0.01;
 
 /// A principal variation: the best moves, one after another, until chance comes in.
 /// [`Lookahead::next_in`] reads it. The default is empty.
@@ -55,14 +49,26 @@ pub(crate) struct Variation(Option<usize>);
 struct Subtree {
     values: Prediction,
     variation: Variation,
+    /// Whether it ends in a proposal that is refused.
+    is_refused: bool,
 }
 
 impl Subtree {
     fn without_variation(values: Prediction) -> Self {
         Self {
             values,
-            variation: Variation::default(),
+            ..Self::default()
         }
+    }
+
+    /// What `seat` ranks it by.
+    fn score(&self, seat: Seat) -> f32 {
+        let cost = if self.is_refused {
+            COST_OF_A_REFUSAL
+        } else {
+            0.0
+        };
+        self.values[seat.index()] - cost
     }
 }
 
@@ -71,18 +77,8 @@ pub(crate) struct BestMove {
     pub play: Move,
     /// Each seat's chance after the move.
     pub values: Prediction,
-    /// The best moves that follow it.
+    /// The best moves that follow it. It is empty if they depend on a guess.
     pub continuation: Variation,
-}
-
-impl BestMove {
-    fn new(play: Move, subtree: Subtree) -> Self {
-        Self {
-            play,
-            values: subtree.values,
-            continuation: subtree.variation,
-        }
-    }
 }
 
 pub(crate) struct Lookahead<'a, H: HouseRules, E> {
@@ -97,6 +93,11 @@ pub(crate) struct Lookahead<'a, H: HouseRules, E> {
     variations: Vec<(Move, Variation)>,
     /// The nodes of all searches so far.
     nodes: u64,
+    /// By how much a move must beat the default policy's.
+    margin: f32,
+    actions: ActionLedger,
+    /// The moves that the last [`Lookahead::best_move`] compared, if they were fit for playouts.
+    alternatives: Vec<BestMove>,
     current: Determinization,
 }
 
@@ -114,6 +115,31 @@ struct Determinization {
     throws_left: u32,
     /// Whether anything has been drawn at random, so that another determinization may differ.
     is_sampled: bool,
+    /// The node count at the root.
+    root_nodes: u64,
+    /// Who made the last move, unless chance did.
+    last_decider: Option<Seat>,
+    /// The wide decisions that are being searched on the path to this node. `None` is a sale.
+    wide_path: ArrayVec<Option<ChoiceId>, MAX_WIDE_DECISIONS>,
+    proposals: Proposals,
+}
+
+impl Determinization {
+    fn new(index: usize, seed: u64, root_nodes: u64, depth: u32) -> Self {
+        Self {
+            index,
+            seed,
+            stream: Stream::new(seed ^ ((index as u64) << 48)),
+            leaf_viewer: None,
+            budget_start: root_nodes,
+            throws_left: depth,
+            is_sampled: false,
+            root_nodes,
+            last_decider: None,
+            wide_path: ArrayVec::new(),
+            proposals: Proposals::default(),
+        }
+    }
 }
 
 fn add_weighted(sum: &mut Prediction, values: Prediction, weight: f32) {
@@ -125,9 +151,14 @@ fn add_weighted(sum: &mut Prediction, values: Prediction, weight: f32) {
 impl<H: HouseRules, E: Evaluator<H::Storage>> Evaluator<H::Storage> for Lookahead<'_, H, E> {
     fn evaluate(&mut self, state: &State<H::Storage>, query: Query) -> Result<Estimate> {
         self.variations.clear();
-        let subtree = self.search(state, query)?;
+        let values = match (state.position.step(), query.first_move) {
+            (Step::Act(_), Some(Move::Answer(..))) if self.limits.plans_sequences() => {
+                self.value_with_plan(state, query)?
+            }
+            _ => self.search(state, query)?.values,
+        };
         Ok(Estimate {
-            chances: subtree.values.map(f64::from),
+            chances: values.map(f64::from),
             is_sampled: self.current.is_sampled,
         })
     }
@@ -140,6 +171,7 @@ impl<'a, H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'a, H, E> {
         default_policy: Shrewd,
         opponent_model: &'a OpponentModel,
         limits: SearchLimits,
+        margin: f32,
     ) -> Self {
         Self {
             house,
@@ -150,15 +182,10 @@ impl<'a, H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'a, H, E> {
             spare_states: Vec::new(),
             variations: Vec::new(),
             nodes: 0,
-            current: Determinization {
-                index: 0,
-                seed: 0,
-                stream: Stream::new(0),
-                leaf_viewer: None,
-                budget_start: 0,
-                throws_left: 0,
-                is_sampled: false,
-            },
+            margin,
+            actions: ActionLedger::default(),
+            alternatives: Vec::new(),
+            current: Determinization::new(0, 0, 0, 0),
         }
     }
 
@@ -167,32 +194,8 @@ impl<'a, H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'a, H, E> {
         self.nodes
     }
 
-    /// The best move of the pending decision. A move must beat the default policy's by `margin`.
-    pub fn best_move(
-        &mut self,
-        state: &State<H::Storage>,
-        seed: u64,
-        margin: f32,
-    ) -> Result<BestMove> {
-        let position = &state.position;
-        let mover = position.step().decider().unwrap_or_default().index();
-        self.variations.clear();
-
-        let default_move = self.default_policy.decide(self.house, state.view())?;
-        let subtree = self.search(state, Query::for_decision(position, default_move, seed))?;
-        let mut best = BestMove::new(default_move, subtree);
-        let mut to_beat = subtree.values[mover] + margin;
-        for play in position
-            .legal_decisions()
-            .filter(|&play| play != default_move)
-        {
-            let subtree = self.search(state, Query::for_decision(position, play, seed))?;
-            if subtree.values[mover] > to_beat {
-                best = BestMove::new(play, subtree);
-                to_beat = subtree.values[mover];
-            }
-        }
-        Ok(best)
+    pub fn searches_arguments(&self) -> bool {
+        self.limits.planning.is_some()
     }
 
     /// The first move of a variation from the last [`Lookahead::best_move`], and the rest of it.
@@ -200,10 +203,32 @@ impl<'a, H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'a, H, E> {
         variation.0.map(|link| self.variations[link])
     }
 
-    /// Searches one determinization, and if that sampled anything, the others too.
+    /// The moves of such a variation.
+    pub fn moves_of(&self, variation: Variation) -> impl Iterator<Item = Move> {
+        let links = std::iter::successors(self.next_in(variation), |&(_, rest)| self.next_in(rest));
+        links.map(|(play, _)| play)
+    }
+
+    /// `subtree`, as it is seen from before `play`.
+    fn preceded_by(&mut self, play: Move, subtree: Subtree) -> Subtree {
+        let variation = Variation(Some(self.variations.len()));
+        self.variations.push((play, subtree.variation));
+        Subtree {
+            variation,
+            ..subtree
+        }
+    }
+
+    fn preceded_by_all(&mut self, moves: &[Move], subtree: Subtree) -> Subtree {
+        let backwards = moves.iter().rev();
+        backwards.fold(subtree, |rest, &play| self.preceded_by(play, rest))
+    }
+
+    /// Searches one determinization, and if that sampled anything, the others too. The variation
+    /// is that of the first.
     fn search(&mut self, state: &State<H::Storage>, query: Query) -> Result<Subtree> {
         let first = self.search_determinization(state, query, 0)?;
-        if !self.current.is_sampled {
+        if !self.current.is_sampled || first.is_refused {
             return Ok(first);
         }
         let weight = 1.0 / self.limits.determinizations as f32;
@@ -214,7 +239,10 @@ impl<'a, H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'a, H, E> {
             add_weighted(&mut mean, subtree.values, weight);
         }
         self.current.is_sampled = true;
-        Ok(Subtree::without_variation(mean))
+        Ok(Subtree {
+            values: mean,
+            ..first
+        })
     }
 
     fn search_determinization(
@@ -223,16 +251,32 @@ impl<'a, H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'a, H, E> {
         query: Query,
         index: usize,
     ) -> Result<Subtree> {
-        let seed = query.seed.wrapping_add(query.sample);
-        self.current = Determinization {
-            index,
-            seed,
-            stream: Stream::new(seed ^ ((index as u64) << 48)),
-            leaf_viewer: query.viewer.or(state.position.step().seat()),
-            budget_start: self.nodes,
-            throws_left: self.limits.depth,
-            is_sampled: false,
+        let mut root = self.begin_determinization(state, query, index)?;
+        let subtree = if self.limits.solves_sealed() && root.sealed_question().is_some() {
+            self.sealed_root(&root, query)
+        } else {
+            if let Some(play) = query.first_move {
+                self.current
+                    .wide_path
+                    .extend(wide_kind(root.position.step()));
+                self.play(&mut root, play)?;
+            }
+            self.expectimax(&mut root)
         };
+        self.spare_states.push(root);
+        subtree
+    }
+
+    /// Returns a copy of `state`, with a guess at all that the query's viewer cannot know.
+    fn begin_determinization(
+        &mut self,
+        state: &State<H::Storage>,
+        query: Query,
+        index: usize,
+    ) -> Result<Box<State<H::Storage>>> {
+        let seed = query.seed.wrapping_add(query.sample);
+        self.current = Determinization::new(index, seed, self.nodes, self.limits.depth);
+        self.current.leaf_viewer = query.viewer.or(state.position.step().seat());
         let mut root = self.copy(state);
         // The tree tries no optional action but the first move, so the engine need not list them.
         root.storage.forgo_actions();
@@ -245,12 +289,7 @@ impl<'a, H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'a, H, E> {
                 root.reopen_question(self.house)?;
             }
         }
-        if let Some(play) = query.first_move {
-            self.play(&mut root, play)?;
-        }
-        let subtree = self.expectimax(&mut root);
-        self.spare_states.push(root);
-        subtree
+        Ok(root)
     }
 
     /// Redraws all that `viewer` cannot know: secrets and cards evenly, and answers by the opponent
@@ -262,6 +301,10 @@ impl<'a, H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'a, H, E> {
             self.current.is_sampled = true;
             Some(self.current.stream.below(count))
         });
+        // The solver of a sealed question tries its own answers in place of those that were given.
+        if self.limits.solves_sealed() {
+            return;
+        }
         state.redraw_answers(viewer, |ask| {
             self.current.is_sampled = true;
             self.opponent_model
@@ -283,7 +326,7 @@ impl<'a, H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'a, H, E> {
         })
     }
 
-    /// Prediction `state`. Where the tree does not branch, the moves are played on `state` itself.
+    /// Values `state`. Where the tree does not branch, the moves are played on `state` itself.
     fn expectimax(&mut self, state: &mut State<H::Storage>) -> Result<Subtree> {
         let ruleset = self.house.ruleset();
         let nodes_at_entry = self.nodes;
@@ -308,22 +351,25 @@ impl<'a, H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'a, H, E> {
             let is_sealed = position.is_sealed(ruleset);
             let may_branch = spent < self.limits.branching_nodes && !is_sealed;
             let play = if let Some(seat) = step.decider() {
-                let is_narrow = position
-                    .legal_decisions()
-                    .nth(self.limits.max_moves)
-                    .is_none();
-                if may_branch && is_narrow {
-                    // A variation must begin at the position that this call was given.
-                    let has_moved_on = self.nodes != nodes_at_entry;
-                    let subtree = self.decision_node(state, seat)?;
-                    return Ok(if has_moved_on {
-                        Subtree::without_variation(subtree.values)
-                    } else {
-                        subtree
-                    });
+                // A variation must begin at the position that this call was given.
+                let has_moved_on = self.nodes != nodes_at_entry;
+                let searched = if is_sealed {
+                    self.sealed_node(state)?
+                } else if may_branch {
+                    self.open_decision(state, seat)?
+                } else {
+                    None
+                };
+                if let Some(mut subtree) = searched {
+                    if has_moved_on {
+                        subtree.variation = Variation::default();
+                    }
+                    return Ok(subtree);
                 }
                 match position.ask() {
-                    Some(ask) if is_sealed => self.sample_answer(ask),
+                    Some(ask) if is_sealed && !self.limits.solves_sealed() => {
+                        self.sample_answer(ask)
+                    }
                     _ => self.default_policy.decide(self.house, state.view())?,
                 }
             } else {
@@ -339,24 +385,91 @@ impl<'a, H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'a, H, E> {
         }
     }
 
-    /// The subtree of the move that is best for `seat`.
-    fn decision_node(&mut self, state: &State<H::Storage>, seat: Seat) -> Result<Subtree> {
-        let mut best: Option<BestMove> = None;
+    /// Searches a decision that is not sealed. Returns `None` to leave it to the default policy.
+    fn open_decision(&mut self, state: &State<H::Storage>, seat: Seat) -> Result<Option<Subtree>> {
+        let position = &state.position;
+        let mut moves = position.legal_decisions();
+        let is_narrow = moves.nth(self.limits.max_moves).is_none();
+        if self.limits.planning.is_none() {
+            return is_narrow
+                .then(|| self.decision_node(state, seat, false))
+                .transpose();
+        }
+        if let Some(proposal) = self.proposal_by_last_decider(state)? {
+            return self.reply_node(state, proposal).map(Some);
+        }
+        if let Some(draft) = position.draft() {
+            return self.widened(state, |search| search.arguments_node(state, draft));
+        }
+        match position.ask() {
+            Some(ask) if ask.span.is_some() => {
+                self.widened(state, |search| search.number_node(state, ask))
+            }
+            _ if is_narrow => self.decision_node(state, seat, false).map(Some),
+            _ => self.widened(state, |search| {
+                search.decision_node(state, seat, true).map(Some)
+            }),
+        }
+    }
+
+    /// Searches a wide decision with `search_node`, unless one of its kind is already being searched
+    /// further up. Else a question that repeats until a debt is paid would cost exponential time.
+    fn widened(
+        &mut self,
+        state: &State<H::Storage>,
+        search_node: impl FnOnce(&mut Self) -> Result<Option<Subtree>>,
+    ) -> Result<Option<Subtree>> {
+        let kind = state
+            .position
+            .step()
+            .question()
+            .map(|question| question.choice);
+        let path = &self.current.wide_path;
+        if path.contains(&kind) || path.is_full() || self.is_exhausted() {
+            return Ok(None);
+        }
+        let spent = self.nodes - self.current.budget_start;
+        self.current.wide_path.push(kind);
+        let subtree = search_node(self)?;
+        self.current.wide_path.pop();
+        self.current.budget_start = self.nodes - spent;
+        Ok(subtree)
+    }
+
+    /// Whether the wide decisions under this root have had all their nodes.
+    fn is_exhausted(&self) -> bool {
+        self.nodes - self.current.root_nodes >= self.limits.max_wide_nodes
+    }
+
+    /// Whether no move has been played since the root, so that the pending decision is a real one.
+    fn is_at_root(&self) -> bool {
+        self.nodes == self.current.root_nodes
+    }
+
+    /// The subtree of the move that is best for `seat`. Each move of a wide decision has its own
+    /// allowance of nodes.
+    fn decision_node(
+        &mut self,
+        state: &State<H::Storage>,
+        seat: Seat,
+        is_wide: bool,
+    ) -> Result<Subtree> {
+        let mut best: Option<(Move, Subtree)> = None;
         for play in state.position.legal_decisions() {
+            if is_wide {
+                self.current.budget_start = self.nodes;
+            }
             let subtree = self.child(state, play)?;
-            if best.is_none_or(|best| subtree.values[seat.index()] > best.values[seat.index()]) {
-                best = Some(BestMove::new(play, subtree));
+            if best.is_none_or(|(_, best)| subtree.score(seat) > best.score(seat)) {
+                best = Some((play, subtree));
+            }
+            if is_wide && self.is_futile_proposal(&subtree) {
+                break;
             }
         }
-        let Some(best) = best else {
-            return Ok(Subtree::default());
-        };
-        let variation = Variation(Some(self.variations.len()));
-        self.variations.push((best.play, best.continuation));
-        Ok(Subtree {
-            values: best.values,
-            variation,
-        })
+        Ok(best.map_or_else(Subtree::default, |(play, subtree)| {
+            self.preceded_by(play, subtree)
+        }))
     }
 
     /// The expected value over the outcomes of a die or a deck.
@@ -392,8 +505,15 @@ impl<'a, H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'a, H, E> {
     }
 
     fn child(&mut self, state: &State<H::Storage>, play: Move) -> Result<Subtree> {
-        let mut child = self.copy(state);
-        self.play(&mut child, play)?;
+        let mut child = self.after(state, play)?;
+        let subtree = self.expectimax(&mut child);
+        self.spare_states.push(child);
+        subtree
+    }
+
+    /// Searches a child of a wide decision with its own allowance of nodes.
+    fn wide_child(&mut self, mut child: Box<State<H::Storage>>) -> Result<Subtree> {
+        self.current.budget_start = self.nodes;
         let subtree = self.expectimax(&mut child);
         self.spare_states.push(child);
         subtree
@@ -445,6 +565,22 @@ impl<'a, H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'a, H, E> {
 
     fn play(&mut self, state: &mut State<H::Storage>, play: Move) -> Result<()> {
         self.nodes += 1;
+        self.current.last_decider = state.position.step().decider();
         state.play(self.house, play, &mut NoEvents)
+    }
+
+    fn after(&mut self, state: &State<H::Storage>, play: Move) -> Result<Box<State<H::Storage>>> {
+        let mut child = self.copy(state);
+        self.play(&mut child, play)?;
+        Ok(child)
+    }
+}
+
+/// The entry of [`Determinization::wide_path`] for a decision that may be asked again at once.
+fn wide_kind(step: &Step) -> Option<Option<ChoiceId>> {
+    match step {
+        Step::Choice(question) => Some(Some(question.choice)),
+        Step::Sell(_) => Some(None),
+        _ => None,
     }
 }

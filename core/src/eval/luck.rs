@@ -1,13 +1,13 @@
-//! The observer behind `--luck`. It adds up what the dice and the cards gave each player.
+//! The observer behind `--luck` and an expert's playouts. It adds up what the dice and the cards gave each player.
 //!
 //! The luck of a throw is a player's chance after it, less the mean of that chance over all throws.
 //! Its expected value is zero however poor the evaluator is. So subtracting it from a game's result
 //! lowers the variance, and adds no bias (a control variate).
 
+use super::{Evaluator, Query};
 use crate::Result;
 use crate::internal::chance::Run;
 use crate::internal::engine::{HouseRules, Move, Step};
-use crate::internal::eval::{Evaluator, Query};
 use crate::internal::interrupt;
 use crate::internal::nouns::{Id, Seat};
 use crate::internal::playout::Observer;
@@ -24,6 +24,10 @@ impl<E> LuckObserver<E> {
             evaluator,
             total: [0.0; _],
         }
+    }
+
+    pub fn evaluator(&self) -> &E {
+        &self.evaluator
     }
 
     /// By seat: what the dice and the cards have added to its chance of winning.

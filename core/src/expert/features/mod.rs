@@ -3,15 +3,26 @@
 //! Every player has the same features, and none of them names a house rule. The order and the
 //! meaning of the features are part of the format of expert files. A constant that has no name only
 //! centres or scales a feature to about the range from -2 to 2.
+//!
+//! Format 2 has the features of format 1, and then those of `prospects`.
+
+mod buffer;
+mod prospects;
+mod squash;
+mod variables;
 
 use std::cell::{RefCell, RefMut};
+use std::ops::Range;
 
-use super::weights::{BIAS_ROW, Features, STRENGTH_ROW};
+pub(super) use self::buffer::FeatureBuffer;
+use self::buffer::{EncodedPosition, SparseWriter};
+use self::prospects::ProspectFeatures;
+use self::squash::{fast_max, signed_log, signed_logs, softsign};
+use super::model::ExpertFormat;
+use super::value_cache::ValueCache;
+use super::weights::{BIAS_ROW, STRENGTH_ROW};
 use crate::Result;
-use crate::internal::engine::{
-    CardPlace, Hook, HouseRules, Position, Quotes, Ruleset, Scope, StateView, ValueKind, Variable,
-    named_by_value,
-};
+use crate::internal::engine::{Hook, HouseRules, Position, Quotes, Ruleset, StateView};
 use crate::internal::nouns::{Euro, Id, ObjectId, Seat, Set, Square};
 
 /// In a player's strength, their entry fees count up to this many times beside their worth.
@@ -20,126 +31,6 @@ const FEE_WEIGHT: f32 = 2.0;
 const HALF_WEIGHT_ROUNDS: f32 = 8.0;
 /// About how far one round moves the lead, in the model's units.
 const SWING_PER_ROUND: f32 = 0.15;
-
-/// The features of any number of positions.
-#[derive(Default)]
-pub(super) struct FeatureBuffer {
-    /// Pairs of a row and a value. What lies past the last position's entries is scratch space.
-    entries: Vec<(u32, f32)>,
-    positions: Vec<EncodedPosition>,
-}
-
-#[derive(Clone, Copy)]
-struct EncodedPosition {
-    /// Seat `i` has the entries from `bounds[i]` up to `bounds[i + 1]`.
-    bounds: [usize; Seat::LIMIT + 1],
-    contenders: Set<Seat>,
-    may_be_capped: bool,
-}
-
-impl FeatureBuffer {
-    pub fn clear(&mut self) {
-        self.positions.clear();
-    }
-
-    /// The number of positions.
-    pub fn len(&self) -> usize {
-        self.positions.len()
-    }
-
-    pub fn get(&self, index: usize) -> Features<'_> {
-        let EncodedPosition {
-            bounds,
-            contenders,
-            may_be_capped,
-        } = self.positions[index];
-        Features {
-            by_seat: std::array::from_fn(|seat| &self.entries[bounds[seat]..bounds[seat + 1]]),
-            contenders,
-            may_be_capped,
-        }
-    }
-
-    fn entries_in_use(&self) -> usize {
-        self.positions
-            .last()
-            .map_or(0, |last| last.bounds[Seat::LIMIT])
-    }
-}
-
-/// Writes one feature after another, as sparse entries.
-struct SparseWriter<'a> {
-    entries: &'a mut [(u32, f32)],
-    /// Where the next entry goes.
-    end: usize,
-    /// The row of the next feature.
-    row: usize,
-}
-
-impl SparseWriter<'_> {
-    /// Writes the next `N` features, zeros included.
-    #[inline(always)]
-    fn dense<const N: usize>(&mut self, values: [f32; N]) {
-        for (offset, entry) in self.entries[self.end..][..N].iter_mut().enumerate() {
-            *entry = ((self.row + offset) as u32, values[offset]);
-        }
-        self.row += N;
-        self.end += N;
-    }
-
-    /// Writes the next `count` features. They are zero, except at the given offsets.
-    #[inline(always)]
-    fn sparse(&mut self, count: usize, values: impl IntoIterator<Item = (usize, f32)>) {
-        for (offset, value) in values {
-            // The next entry overwrites a zero, which is quicker than a branch.
-            self.entries[self.end] = ((self.row + offset) as u32, value);
-            self.end += usize::from(value != 0.0);
-        }
-        self.row += count;
-    }
-
-    /// Writes the next feature, unless it is zero.
-    #[inline(always)]
-    fn single(&mut self, value: f32) {
-        self.sparse(1, [(0, value)]);
-    }
-
-    #[inline(always)]
-    fn one_hot(&mut self, count: usize, hot: usize) {
-        self.sparse(count, [(hot, 1.0)]);
-    }
-}
-
-/// Nearly `sign(x) · log2(1 + |x|)`. It takes the float's exponent and fits a parabola to its
-/// mantissa, which is quick and gives the same bits on every platform.
-#[inline(always)]
-fn signed_log(x: f32) -> f32 {
-    let bits = (x.abs() + 1.0).to_bits();
-    let exponent = (bits >> 23) as i32 - 127;
-    let mantissa = (bits & 0x7f_ffff) as i32 as f32 / (1 << 23) as f32;
-    (exponent as f32 + mantissa * (4.0 / 3.0 - mantissa * (1.0 / 3.0))).copysign(x)
-}
-
-/// [`signed_log`] of several values at once, so that it is vectorised.
-#[inline(always)]
-fn signed_logs<const N: usize>(mut values: [f32; N]) -> [f32; N] {
-    for value in &mut values {
-        *value = signed_log(*value);
-    }
-    values
-}
-
-/// The softsign function: 0 at 0, a half at `half`, and towards 1 beyond it.
-#[inline(always)]
-fn softsign(x: f32, half: f32) -> f32 {
-    x / (x.abs() + half)
-}
-
-/// Quicker than `f32::max`, which must handle NaN.
-#[inline(always)]
-fn fast_max(a: f32, b: f32) -> f32 {
-    if a > b { a } else { b }
-}
 
 /// The entry fee on one square.
 #[derive(Clone, Copy, Default)]
@@ -162,6 +53,8 @@ struct TableSummary {
     worth: [f32; Seat::LIMIT],
     /// The sum of the entry fees of each player's objects.
     fees: [f32; Seat::LIMIT],
+    /// The highest of those fees.
+    highest_fees: [f32; Seat::LIMIT],
     squares: [SquareFee; Square::LIMIT],
     free_objects: Set<ObjectId>,
     /// For each seat: the seats that would share its win, itself included.
@@ -181,6 +74,7 @@ impl TableSummary {
         Self {
             worth: [0.0; _],
             fees: [0.0; _],
+            highest_fees: [0.0; _],
             squares: [SquareFee::default(); _],
             free_objects: Set::first(objects),
             teams: std::array::from_fn(|seat| Set::only(Seat::at(seat))),
@@ -231,13 +125,18 @@ pub(super) struct FeatureEncoder {
     reaches: Vec<(i64, f32)>,
     has_levels: bool,
     has_kept_cards: bool,
+    prospects: ProspectFeatures,
     feature_count: usize,
+    /// The features of single objects, squares and variables. The others describe any player.
+    particular_rows: Range<usize>,
     scratch: RefCell<FeatureBuffer>,
+    /// The values of positions that need not be encoded again.
+    pub cache: ValueCache,
 }
 
 impl FeatureEncoder {
     /// `unit` is the sum of money that counts as 1.
-    pub fn new(ruleset: &Ruleset, unit: Euro) -> Self {
+    pub fn new(ruleset: &Ruleset, unit: Euro, format: ExpertFormat) -> Self {
         let objects = &ruleset.edition.objects;
         let mut encoder = Self {
             units_per_euro: 1.0 / unit.0 as f32,
@@ -245,15 +144,18 @@ impl FeatureEncoder {
             reaches: reaches(ruleset),
             has_levels: objects.iter().any(|object| !object.levels.is_empty()),
             has_kept_cards: ruleset.edition.keepable_cards().next().is_some(),
+            prospects: ProspectFeatures::new(ruleset, unit, format),
             feature_count: 0,
+            particular_rows: 0..0,
             scratch: RefCell::default(),
+            cache: ValueCache::default(),
         };
-        encoder.feature_count = encoder.count_features(ruleset);
+        encoder.count_features(ruleset);
         encoder
     }
 
     /// Counts by encoding one player of a new game.
-    fn count_features(&self, ruleset: &Ruleset) -> usize {
+    fn count_features(&mut self, ruleset: &Ruleset) {
         let position = Position::new(ruleset);
         let vars = vec![0; ruleset.slots()];
         let subject = Subject {
@@ -275,7 +177,24 @@ impl FeatureEncoder {
             row: 0,
         };
         self.write_player(subject, true, &mut writer);
-        writer.row
+        self.feature_count = writer.row;
+
+        writer.row = 0;
+        writer.end = 0;
+        self.write_board(subject, &mut writer);
+        self.write_variables(subject, &mut writer);
+        let end = self.feature_count - self.prospects.count();
+        self.particular_rows = end - writer.row..end;
+    }
+
+    pub fn particular_rows(&self) -> Range<usize> {
+        self.particular_rows.clone()
+    }
+
+    /// Beside the strength, the features that a new network takes for signs of it: each row, and
+    /// how much it counts.
+    pub fn signs_of_strength(&self) -> impl Iterator<Item = (usize, f32)> {
+        (self.particular_rows.end..).zip(self.prospects.first_guess().iter().copied())
     }
 
     /// The number of features of one player, which is the number of rows in the weights.
@@ -388,6 +307,8 @@ impl FeatureEncoder {
                     payers,
                 };
                 summary.fees[owner.index()] += fee;
+                let highest = &mut summary.highest_fees[owner.index()];
+                *highest = fast_max(*highest, fee);
                 summary.free_objects.remove(id);
             }
             summary.worth[owner.index()] = self.units(quotes.worth(owner)?).max(0.0);
@@ -404,7 +325,8 @@ impl FeatureEncoder {
         let fees = summary.team_total(seat, &summary.fees);
         let time_to_collect = softsign(subject.rounds_left(), HALF_WEIGHT_ROUNDS);
         let fees_to_come = FEE_WEIGHT * fees * time_to_collect;
-        let strength = signed_log(4.0 * (worth + fees_to_come));
+        let wealth = worth + fees_to_come;
+        let strength = signed_log(4.0 * wealth);
         // Of the rows before the strength, only the bias is a feature, and it is always 1.
         writer.sparse(STRENGTH_ROW, [(BIAS_ROW, 1.0)]);
         writer.dense([strength - 2.5]);
@@ -425,6 +347,8 @@ impl FeatureEncoder {
         if has_house_rules {
             self.write_variables(subject, writer);
         }
+        self.prospects
+            .write(subject, wealth, time_to_collect, writer);
     }
 
     /// The player's money, by itself and beside the others', and the time that is left.
@@ -582,93 +506,6 @@ impl FeatureEncoder {
             writer.single(position.kept_cards(edition, seat).count() as f32);
         }
     }
-
-    /// The house rules' variables, and the player's secrets and hand.
-    #[inline(always)]
-    fn write_variables(&self, subject: Subject, writer: &mut SparseWriter) {
-        let Subject {
-            ruleset,
-            view,
-            summary,
-            seat,
-            ..
-        } = subject;
-        let objects = ruleset.edition.objects.len();
-        // A variable may be a flag or a count, or a sum of money, so it is written on two scales.
-        let on_both_scales = |value: f32| {
-            let as_count = softsign(value, 1.0) * 2.0;
-            let as_money = signed_log(4.0 * value * self.units_per_euro);
-            [(0, as_count), (1, as_money)]
-        };
-        for variable in &ruleset.variables {
-            let value = |holder: usize| view.vars[variable.slot + holder] as f32;
-            match variable.scope {
-                _ if matches!(variable.kind, ValueKind::Player | ValueKind::Object) => {
-                    write_reference(subject, variable, writer)
-                }
-                Scope::Game => {
-                    let value = if subject.is_mover() { value(0) } else { 0.0 };
-                    writer.sparse(2, on_both_scales(value));
-                }
-                Scope::Player => writer.sparse(2, on_both_scales(value(seat.index()))),
-                Scope::Object => {
-                    let held = view.position.holdings(seat).iter().map(Id::index);
-                    let free = if subject.is_mover() {
-                        summary.free_objects
-                    } else {
-                        Set::EMPTY
-                    };
-                    let entry = |object: usize| (object, softsign(value(object), 1.0));
-                    writer.sparse(2, on_both_scales(held.clone().map(value).sum()));
-                    writer.sparse(objects, held.map(entry));
-                    writer.sparse(objects, free.iter().map(Id::index).map(entry));
-                }
-            }
-        }
-        for secret in &ruleset.secrets {
-            let number = view.vars[secret.slot + seat.index()].unsigned_abs() as usize;
-            writer.one_hot(usize::from(ruleset[secret.die].sides) + 1, number);
-        }
-        for deck in &ruleset.decks {
-            let hand = deck.cards_in(view.vars, CardPlace::Hand(seat));
-            let count = |kind| (kind, softsign(hand.of(kind).into(), 1.0) * 2.0);
-            writer.sparse(deck.cards.len(), (0..deck.cards.len()).map(count));
-        }
-    }
-}
-
-/// A variable that names a player or an object.
-fn write_reference(subject: Subject, variable: &Variable, writer: &mut SparseWriter) {
-    let Subject {
-        ruleset,
-        view,
-        seat,
-        ..
-    } = subject;
-    let values = &view.vars[variable.slot..][..ruleset.holders(variable.scope)];
-    let own_value = match variable.scope {
-        Scope::Game if subject.is_mover() => values[0],
-        Scope::Player => values[seat.index()],
-        _ => 0,
-    };
-    // A value concerns the player if it names them, or an object of theirs.
-    let concerns_player = |&&value: &&i64| match variable.kind {
-        ValueKind::Player => named_by_value(value) == Some(seat),
-        _ => named_by_value(value)
-            .is_some_and(|object| view.position.holdings(seat).contains(object)),
-    };
-    writer.single(signed_log(
-        values.iter().filter(concerns_player).count() as f32
-    ));
-    let things = if variable.kind == ValueKind::Player {
-        ruleset.players
-    } else {
-        ruleset.edition.objects.len()
-    };
-    writer.sparse(
-        things,
-        (own_value > 0).then(|| (own_value as usize - 1, 1.0)),
-    );
 }
 
 /// How far a throw can move the main pawn, each distance with its weight. The weights add up to the

@@ -1,0 +1,216 @@
+//! An expert's advice on a decision: its few best moves, and what playouts say of the best two.
+
+use std::time::{Duration, Instant};
+
+use super::{Analyst, Game};
+use crate::Result;
+use crate::internal::engine::{Move, RuleStorage};
+use crate::internal::eval::{Evaluator, Query};
+use crate::internal::expert::{Branch, ExpertSearch, PlayoutEnd, Playouts};
+use crate::internal::lua::{FromLuaRules, Vm};
+use crate::internal::nouns::{Id, Seat};
+use crate::internal::statistics::FixedPointMean;
+
+const MAX_MOVES_SHOWN: usize = 5;
+/// Each of the two moves is played out this often, or as often as fits in the time.
+const MAX_PLAYOUTS: u32 = 64;
+const MIN_PLAYOUTS: u32 = 4;
+const PATIENCE: Duration = Duration::from_secs(1);
+
+pub(crate) struct Counsel {
+    /// The expert's own move comes first, and then the others from the best.
+    pub moves: Vec<CounselledMove>,
+    /// The player's own moves in the best plan. It has more than one only among actions.
+    pub plan: Vec<Move>,
+    /// There is none if only one move is worth a thought.
+    pub comparison: Option<PlayedOut>,
+}
+
+pub(crate) struct CounselledMove {
+    pub play: Move,
+    pub chance: f64,
+    /// How often the expert's mixed strategy gives this answer to a sealed question.
+    pub frequency: Option<f64>,
+    branch: Branch<RuleStorage>,
+}
+
+/// How the best move did in playouts beside another.
+pub(crate) struct PlayedOut {
+    pub other: Move,
+    pub playouts: u32,
+    /// In the chance of winning, with its 95% interval.
+    pub lead: f64,
+    pub interval: [f64; 2],
+    /// The clearest difference in favour of the best move, and the clearest against it.
+    pub gain: Option<(Yardstick, f64)>,
+    pub cost: Option<(Yardstick, f64)>,
+}
+
+/// What is measured at the end of a playout.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Yardstick {
+    Ruin,
+    Fees,
+    Worth,
+    Cash,
+    RivalsFees,
+    RivalsWorth,
+}
+
+impl Yardstick {
+    const ALL: [Self; 6] = [
+        Self::Ruin,
+        Self::Fees,
+        Self::Worth,
+        Self::Cash,
+        Self::RivalsFees,
+        Self::RivalsWorth,
+    ];
+
+    fn of(self, end: &PlayoutEnd) -> f64 {
+        match self {
+            Self::Ruin => end.is_out.into(),
+            Self::Fees => end.fees.0 as f64,
+            Self::Worth => end.worth.0 as f64,
+            Self::Cash => end.cash.0 as f64,
+            Self::RivalsFees => end.rivals_fees.0 as f64,
+            Self::RivalsWorth => end.rivals_worth.0 as f64,
+        }
+    }
+
+    /// Roughly how good one more of it is for the player, in Euro. It only picks what to tell.
+    fn weight(self, unit: f64) -> f64 {
+        match self {
+            Self::Ruin => -3.0 * unit,
+            Self::Fees => 2.0,
+            Self::Worth => 1.0,
+            Self::Cash => 0.5,
+            Self::RivalsFees => -1.0,
+            Self::RivalsWorth => -0.5,
+        }
+    }
+}
+
+impl Analyst {
+    /// A decision must be pending in `game`.
+    pub(crate) fn counsel(&self, game: &Game) -> Result<Counsel> {
+        // Playouts are worth machine code, which the table's own rules do without.
+        let house = Vm::open(&game.rulebook)?;
+        let mut moves = candidates(game, &mut self.bot().evaluator(&house))?;
+        let is_mixed = |candidate: &CounselledMove| candidate.frequency.is_some();
+        let mixed = moves.iter().filter(|candidate| is_mixed(candidate)).count();
+        moves[mixed.max(1)..].sort_by(|a, b| b.chance.total_cmp(&a.chance));
+        // Within a mixture no answer is better than another.
+        let comparison = match moves[1..].iter().find(|candidate| !is_mixed(candidate)) {
+            Some(other) => Some(self.play_out(game, &house, &moves[0], other)?),
+            None => None,
+        };
+        moves.truncate(MAX_MOVES_SHOWN);
+        Ok(Counsel {
+            plan: moves[0].branch.own_moves(&house)?,
+            moves,
+            comparison,
+        })
+    }
+
+    fn play_out(
+        &self,
+        game: &Game,
+        house: &Vm,
+        best: &CounselledMove,
+        other: &CounselledMove,
+    ) -> Result<PlayedOut> {
+        let seat = decider(game);
+        let unit = game.ruleset().edition.unit().0 as f64;
+        let mut playouts = Playouts::new(self.bot(), house, game.run.bot_seed());
+        let mut lead = FixedPointMean::default();
+        let mut differences = [FixedPointMean::default(); Yardstick::ALL.len()];
+        let began = Instant::now();
+        let mut count = 0;
+        while count < MIN_PLAYOUTS || (count < MAX_PLAYOUTS && began.elapsed() < PATIENCE) {
+            let with_best = playouts.play(&best.branch, seat, count)?;
+            let with_other = playouts.play(&other.branch, seat, count)?;
+            lead.add(with_best.chance - with_other.chance);
+            for (yardstick, difference) in Yardstick::ALL.iter().zip(&mut differences) {
+                let change = yardstick.of(&with_best) - yardstick.of(&with_other);
+                // In units of the game, so that a mean of large sums cannot overflow.
+                difference.add((change * yardstick.weight(unit) / unit).clamp(-1e3, 1e3));
+            }
+            count += 1;
+        }
+
+        // `sign` is 1 for what favours the best move, and -1 for what does not.
+        let clearest = |sign: f64| {
+            let measured = Yardstick::ALL.into_iter().zip(&differences);
+            let sure =
+                measured.filter(|(_, mean)| mean.interval().iter().all(|end| end * sign > 0.0));
+            let (yardstick, mean) =
+                sure.max_by(|a, b| a.1.value().abs().total_cmp(&b.1.value().abs()))?;
+            Some((yardstick, mean.value() * unit / yardstick.weight(unit)))
+        };
+        Ok(PlayedOut {
+            other: other.play,
+            playouts: count,
+            lead: lead.value(),
+            interval: lead.interval(),
+            gain: clearest(1.0),
+            cost: clearest(-1.0),
+        })
+    }
+}
+
+fn decider(game: &Game) -> Seat {
+    game.position().step().decider().unwrap_or_default()
+}
+
+/// The expert's own move or its mixed strategy, and then the other moves that are worth a thought.
+fn candidates(game: &Game, search: &mut ExpertSearch<Vm>) -> Result<Vec<CounselledMove>> {
+    let state = &game.run.state;
+    let seat = decider(game).index();
+    let seed = game.run.bot_seed();
+    search.recall(&game.run.turn_history, game.position());
+    search.list_single_uses();
+    let mixture = search.mixed_strategy(state, seed)?;
+    let mut moves: Vec<CounselledMove> = Vec::new();
+    if mixture.is_empty() {
+        let best = search.best_move(state, seed)?;
+        let others = search
+            .alternatives()
+            .iter()
+            .filter(|other| other.play != best.play);
+        moves.extend(
+            std::iter::once(&best)
+                .chain(others)
+                .map(|&found| CounselledMove {
+                    play: found.play,
+                    chance: found.values[seat].into(),
+                    frequency: None,
+                    branch: Branch::of_move(state, search, found),
+                }),
+        );
+        if !search.alternatives().is_empty() {
+            return Ok(moves);
+        }
+    }
+
+    let mixed = mixture
+        .iter()
+        .map(|&(play, frequency)| (play, Some(frequency.into())));
+    let listed = game.position().legal_decisions().map(|play| (play, None));
+    for (play, frequency) in mixed.chain(listed) {
+        if moves.iter().all(|known| known.play != play) {
+            let estimate =
+                search.evaluate(state, Query::for_decision(game.position(), play, seed))?;
+            moves.push(CounselledMove {
+                play,
+                chance: estimate.chances[seat],
+                frequency,
+                branch: Branch {
+                    state: state.clone(),
+                    moves: vec![play],
+                },
+            });
+        }
+    }
+    Ok(moves)
+}
