@@ -194,7 +194,7 @@ def test_the_file_is_safetensors_and_a_cut_or_foreign_one_is_refused(plain):
     plain.save("a.expert")
     whole = Path("a.expert").read_bytes()
     with safetensors.safe_open("a.expert", "np") as file:
-        assert json.loads(file.metadata()["europoly"])["format"] == 1
+        assert json.loads(file.metadata()["europoly"])["format"] == 2
         assert file.get_tensor("weights").shape[1:] == (2, 32)
     for contents, why in [
         (b"", "the file is empty"),
@@ -202,7 +202,7 @@ def test_the_file_is_safetensors_and_a_cut_or_foreign_one_is_refused(plain):
         (whole[:100], "cut short"),
         (whole[:-1], "cut short"),
         (whole[:-1] + bytes([whole[-1] ^ 1]), "is damaged"),
-        (whole.replace(b'format\\":1', b'format\\":2'), "format 2, which is newer than 1"),
+        (whole.replace(b'format\\":2', b'format\\":3'), "format 3, which is newer than 2"),
         (safetensors.numpy.save({"weights": np.zeros(3, np.float32)}), "this is not an expert"),
         (b"return {}", "this is not an expert"),
     ]:
@@ -241,6 +241,32 @@ def test_an_expert_and_a_game_of_format_1_play_as_they_did():
     assert "`houses` has been edited" not in str(warned[0].message)
 
 
+def test_experts_of_format_1_play_whole_batches_as_they_did():
+    expected = json.loads((FIXTURES / "expert1/batch.json").read_text())
+    players = [FIXTURES / "expert1/tycoon.expert"] * 2
+    played = europoly.simulate(players, edition="tycoon", games=expected["games"], seed=expected["seed"])
+    assert {key: played[key] for key in expected} == expected
+
+
+def test_an_expert_and_a_game_of_format_2_play_as_they_did():
+    folder = FIXTURES / "expert2"
+    expert, expected = europoly.Expert.load(folder / "all.expert"), json.loads((folder / "expected.json").read_text())
+    assert expert.value(europoly.Game.load(folder / "game.save.json")) == pytest.approx(expected["value"], abs=1e-4)
+    assert states(["--load", folder / "game.save.json"], "auto\nstate") == [expected["end"]]
+    assert (expert.games, expert.verdict["shrewd"]) == (expected["games"], expected["shrewd"])
+
+
+def test_the_cache_of_an_earlier_release_serves_until_another_expert_is_trained():
+    newer = Path(report("train --edition tycoon --games 3")["file"])
+    earlier = shutil.copy(FIXTURES / "expert1/tycoon.expert", str(newer).replace("-2.expert", ".expert"))
+    batch = "simulate --edition tycoon --games 4 --seed 1 --players shrewd,"
+    newer.unlink()
+    assert report(batch + "expert")["turns"] == report(batch + earlier)["turns"]
+    run("train --edition tycoon --games 3 --seed 1")
+    assert report(batch + "expert")["turns"] == report(f"{batch}{newer}")["turns"] != report(batch + earlier)["turns"]
+    assert europoly.Expert.load(earlier).games == 4000
+
+
 def test_hint_uses_an_expert_that_is_at_hand():
     arguments, typed = "--rounds 10 --seed 4", "hint\nroll\nhint"
     assert run(arguments, typed).stdout.count("games played out") == 2
@@ -249,10 +275,9 @@ def test_hint_uses_an_expert_that_is_at_hand():
     at = lines.index("Each player's chance of winning, as the expert sees it:")
     assert [line.split()[0] for line in lines[at + 1 : at + 3]] == ["Red", "Blue"]
     assert sum(float(line.split()[1].rstrip("%")) for line in lines[at + 1 : at + 3]) == pytest.approx(100, abs=0.11)
-    assert (lines[-3], lines[-1].split()[::2]) == (
-        "The chance of winning after each move, as the expert sees it:",
-        ["buy", "best"],
-    )
+    at = lines.index("The chance of winning after each move, as the expert sees it:")
+    assert lines[at + 1].split()[::2] == ["buy", "best"]
+    assert lines[at + 3].startswith("In 64 playouts of 8 throws, “buy” beats “pass” by ")
 
 
 def interrupted(arguments, once):

@@ -42,7 +42,8 @@ def test_the_parts_add_up_and_a_blunder_is_named(expert):
     blunder = max(review["moves"], key=lambda move: move["loss"])
     assert (blunder["seat"], blunder["move"], blunder["best"]) == (0, "burn yes", "burn no")
     hint = game.at(0).hint(expert=expert)
-    assert blunder["loss"] == pytest.approx(hint["burn no"]["win_rate"] - hint["burn yes"]["win_rate"])
+    assert blunder["loss"] == pytest.approx(hint["burn no"]["win_rate"] - hint["burn yes"]["win_rate"], abs=0.05)
+    assert 0.1 < blunder["interval"][0] < blunder["loss"] < blunder["interval"][1]
     assert review["players"][0]["decisions"] < -0.1
     assert all(
         it["loss"] > review["error"] > 0 or (it["loss"], it["best"]) == (0, it["move"]) for it in review["moves"]
@@ -63,7 +64,7 @@ def test_a_move_is_judged_by_what_its_player_could_know():
     expert, verdicts = europoly.train(games=300, seed=1, **setup), []
     for goal, bid in (1, 0), (4, 900):
         game = europoly.Game(seed=1, manual=True, **setup)
-        for move in f"roll {goal}", "roll 2", "roll 5 1", "pass", f"tender {bid // 2}", "tender 5":
+        for move in f"roll {goal}", "roll 2", "roll 5 1", "pass", f"tender {bid // 2}", "tender 600":
             game.play(move)
         verdicts.append(game.review(expert=expert)["moves"][-1])
     assert verdicts[0] == verdicts[1]

@@ -6,7 +6,7 @@ use super::policy::PolicyBot;
 use super::restricted::RestrictedBot;
 use super::search::SearchBot;
 use super::{Agent, AgentKind, Lookup, find_expert};
-use crate::internal::chance::{Run, determinize_for_mover};
+use crate::internal::chance::Run;
 use crate::internal::engine::{HouseRules, Move, State};
 use crate::internal::expert::ExpertBot;
 use crate::internal::heuristics::{Shrewd, buyer_move, random_move};
@@ -94,8 +94,7 @@ impl Bot {
                 return play;
             }
         }
-        let seed = run.seed_of_action(house.ruleset());
-        self.decide_in(house, run, &determinize_for_mover(house, &run.state, seed))
+        self.decide_in(house, run, &run.state_for_mover(house))
     }
 
     /// `state` is the state of `run` as the bot may know it.

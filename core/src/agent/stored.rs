@@ -73,15 +73,21 @@ impl StoredAgent {
             }
             Self::Name(name) if name == POLICY => Ok(Agent::ABSENT_POLICY),
             Self::Name(name) if names_no_file(&name) => name.parse(),
-            Self::Name(name) => Err(Error::usage(format!("{file}: `{name}` is not a player"))),
+            Self::Name(name) => match name
+                .split_once(':')
+                .map(|(bot, digits)| (bot, digits.parse()))
+            {
+                Some((EXPERT, Ok(playouts))) => Agent::RULES_EXPERT.with_playouts(playouts),
+                _ => Err(Error::usage(format!("{file}: `{name}` is not a player"))),
+            },
         }
     }
 }
 
 /// Opening a saved game must never read another file.
 fn names_no_file(name: &str) -> bool {
-    let has_effort = name.split_once(':').is_some_and(|(bot, digits)| {
-        ["search", EXPERT].contains(&bot) && digits.parse::<u64>().is_ok()
-    });
-    is_word(name) || has_effort
+    let is_search = name
+        .strip_prefix("search:")
+        .is_some_and(|digits| digits.parse::<u64>().is_ok());
+    is_word(name) || is_search
 }

@@ -1,6 +1,6 @@
 //! A state with its random streams: what batches, searches, lanes and games all drive.
 
-use super::{Streams, determinize};
+use super::{Streams, determinize, determinize_for_mover};
 use crate::Result;
 use crate::internal::engine::{
     HouseRules, Listener, Move, Position, Ruleset, State, Step, Storage, TurnHistory,
@@ -133,6 +133,11 @@ impl<S: Storage> Run<S> {
             .map_or(0, |draft| draft.moves(ruleset).len());
         self.streams
             .bot_seed(self.decisions.saturating_sub(moves as u64))
+    }
+
+    /// The state with a guess at all that the player to move cannot know. A bot is shown this.
+    pub fn state_for_mover(&self, house: &impl HouseRules<Storage = S>) -> State<S> {
+        determinize_for_mover(house, &self.state, self.seed_of_action(house.ruleset()))
     }
 
     /// Plays a legal move of any kind. A chance step uses up its draw even if `play` differs.

@@ -68,7 +68,7 @@ pub(crate) use speech::Piece;
 pub use speech::Text;
 pub(crate) use state::{RuleStorage, State, StateView, Storage};
 pub use step::{Cause, Debt, Ending, Move, Offer, Question, Refusal, Step};
-pub(crate) use turn_history::{Outline, TurnHistory};
+pub(crate) use turn_history::{PositionDigest, TurnHistory};
 pub use variable::{Scope, Variable};
 pub(crate) use variable::{ValueKind, VariableKey, entries_at, named_by_value, value_naming};
 pub(crate) use whole_use::{NoSynonyms, Synonyms};

@@ -9,7 +9,7 @@ use crate::internal::nouns::{ChoiceId, Euro, Id, Seat};
 
 /// A digest of a position as one player knows it, with that player's cash kept apart.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Outline {
+pub(crate) struct PositionDigest {
     /// A hash of the board, and of the other players' cash.
     board: u64,
     /// A hash of the house rules' variables, secrets and cards.
@@ -17,7 +17,7 @@ pub(crate) struct Outline {
     cash: Euro,
 }
 
-impl Outline {
+impl PositionDigest {
     pub fn new(ruleset: &Ruleset, view: StateView, seat: Seat) -> Self {
         Self {
             board: hash_board(view.position, seat),
@@ -77,7 +77,7 @@ fn hash_variables(ruleset: &Ruleset, view: StateView, seat: Seat) -> u64 {
 
 /// Each action that was used in this turn, with the position that it was used in.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct TurnHistory(Vec<(ChoiceId, Outline)>);
+pub(crate) struct TurnHistory(Vec<(ChoiceId, PositionDigest)>);
 
 impl TurnHistory {
     /// Takes note of a move that is about to be played.
@@ -90,12 +90,13 @@ impl TurnHistory {
             self.0.clear();
         }
         if let Move::Answer(action, _) = play {
-            self.0.push((action, Outline::new(ruleset, view, seat)));
+            self.0
+                .push((action, PositionDigest::new(ruleset, view, seat)));
         }
     }
 
     /// The uses that led to `position`, in which a player may act.
-    pub fn uses(&self, position: &Position) -> &[(ChoiceId, Outline)] {
+    pub fn uses(&self, position: &Position) -> &[(ChoiceId, PositionDigest)] {
         // If the last turn ended with no action open, its uses are still here.
         if position.has_used_an_action() {
             &self.0

@@ -1,7 +1,5 @@
 //! The Adam optimiser. It scales each weight's step, so one learning rate suits every rule set.
 
-use std::ops::Range;
-
 use multiversion::multiversion;
 
 use super::weights::{Row, Weights, layer};
@@ -22,18 +20,18 @@ pub(super) struct Adam {
     /// Each β to the power of the steps taken, for the bias correction.
     beta_1_power: f32,
     beta_2_power: f32,
-    /// The features whose weights may learn at a lower rate.
-    slow_features: Range<usize>,
+    /// For each feature, whether its weights may learn at a lower rate.
+    is_slow: Vec<bool>,
 }
 
 impl Adam {
-    pub fn new(weights: &Weights, slow_features: Range<usize>) -> Self {
+    pub fn new(weights: &Weights, is_slow: Vec<bool>) -> Self {
         Self {
             first_moments: Weights::zeros_like(weights),
             second_moments: Weights::zeros_like(weights),
             beta_1_power: 1.0,
             beta_2_power: 1.0,
-            slow_features,
+            is_slow,
         }
     }
 
@@ -49,12 +47,9 @@ impl Adam {
         self.beta_2_power = (self.beta_2_power * BETA_2).max(POWER_FLOOR);
         let corrected_rate =
             learning_rate * (1.0 - self.beta_2_power).sqrt() / (1.0 - self.beta_1_power);
-        let features = weights.features;
-        let rate_of = |row: usize| {
-            let is_slow = self.slow_features.contains(&(row % features));
-            corrected_rate * if is_slow { slow_share } else { 1.0 }
-        };
-        let rates: Vec<f32> = (0..weights.rows.len()).map(rate_of).collect();
+        let rate_of = |&is_slow: &bool| corrected_rate * if is_slow { slow_share } else { 1.0 };
+        let rows_of_all_banks = self.is_slow.iter().cycle().take(weights.rows.len());
+        let rates: Vec<f32> = rows_of_all_banks.map(rate_of).collect();
         update(
             &mut weights.rows,
             &gradient.rows,

@@ -13,7 +13,7 @@ use super::move_picker::MovePicker;
 use super::training::{TRAINING_SHARE, TrainingRecord, note_training};
 use super::{Expert, ExpertBot, Training};
 use crate::Result;
-use crate::internal::chance::{Run, determinize_for_mover};
+use crate::internal::chance::Run;
 use crate::internal::engine::{HouseRules, NoEvents};
 use crate::internal::eval::final_chances;
 use crate::internal::heuristics::Shrewd;
@@ -35,6 +35,9 @@ const BATCH_GROWTH: u64 = 4;
 const MAX_BLOCK_DEALS: u64 = 16;
 /// A gain of less than this from the second half of the games is not worth as much time again.
 const WORTHWHILE_GAIN: f64 = 0.015;
+/// After a short training on top of a long one, the earliest self at hand has had most of the games.
+/// One with more than this share of them cannot show that there is no more to gain.
+const MAX_EARLIER_SHARE: f64 = 0.6;
 
 /// An expert's result with one kind of player in all the other seats.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -72,6 +75,8 @@ pub struct Assessment {
     pub half: MatchResult,
     /// The games that this earlier self had learnt from.
     pub half_games: u64,
+    /// The games that the expert has learnt from.
+    pub games: u64,
 }
 
 impl Assessment {
@@ -82,7 +87,8 @@ impl Assessment {
 
     /// Whether its last games are shown to have gained it next to nothing.
     fn has_levelled_off(&self) -> bool {
-        self.half.interval[1] < self.half.par + WORTHWHILE_GAIN
+        self.half_games as f64 <= MAX_EARLIER_SHARE * self.games as f64
+            && self.half.interval[1] < self.half.par + WORTHWHILE_GAIN
     }
 
     pub fn should_train_on(&self) -> bool {
@@ -105,10 +111,10 @@ impl Assessment {
                 "The second half of its games gained it little, so there is no need to train on."
             }
             (false, true) => {
-                "It was still gaining in the second half of its games, so train on, with `--from`."
+                "It beats its earlier self, so it was still gaining. Train on, with `--from`."
             }
             (false, false) => {
-                "The test is too short to tell whether it was still gaining. Train on, with `--from`, to find out."
+                "The test cannot tell whether it was still gaining. Train on, with `--from`, to find out."
             }
         };
         format!("{trust} {outlook}")
@@ -168,14 +174,13 @@ impl<H: HouseRules> MatchWorker<H> {
         let mut search = self.bot.evaluator(house);
         let decide = |run: &Run<H::Storage>, decider| {
             interrupt::poll()?;
+            let guess = house.hides().then(|| run.state_for_mover(house));
+            let state = guess.as_ref().unwrap_or(&run.state);
             if decider == seat {
-                return self.bot.decide_by(&mut search, house, run, &run.state);
+                self.bot.decide_by(&mut search, house, run, state)
+            } else {
+                shrewd.decide(house, state.view())
             }
-            if !house.ruleset().has_private_knowledge() {
-                return shrewd.decide(house, run.state.view());
-            }
-            let seed = run.seed_of_action(house.ruleset());
-            shrewd.decide(house, determinize_for_mover(house, &run.state, seed).view())
         };
         play_out(house, &mut run, decide, &mut NoObserver)?;
         Ok(MatchGame::new(&run, seat, search.nodes()))
@@ -335,6 +340,7 @@ pub(crate) fn assess<H: FromLuaRules>(
         shrewd,
         half: half.map_err(note_training)?,
         half_games: earlier_self.games,
+        games: expert.games(),
     });
     Ok(())
 }

@@ -58,11 +58,8 @@ impl Metadata {
     }
 
     fn is_sound(&self) -> bool {
-        let has_right_checksum = match self.header_checksum {
-            Some(stated) => stated == self.own_checksum(),
-            None => self.format <= ExpertFormat::First as u64 && self.verdict.is_none(),
-        };
-        has_right_checksum
+        self.header_checksum
+            .is_none_or(|stated| stated == self.own_checksum())
             && self.fingerprint.has_unit(self.unit)
             && (0.0..=1.0).contains(&self.progress)
     }

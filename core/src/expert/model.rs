@@ -50,7 +50,7 @@ impl Model {
             .div_ceil(FEATURES_PER_BANK)
             .min(USUAL_MAX_BANKS)
             .max(min_banks);
-        let mut weights = Weights::initial(features, banks, encoder.particular_rows(), seed);
+        let mut weights = Weights::initial(features, banks, encoder.rare_rows(), seed);
         for (feature, share) in encoder.signs_of_strength() {
             weights.guess_strength(feature, share);
         }
@@ -99,6 +99,7 @@ impl Model {
             // It knows how its opponent answers, and an equilibrium would waste that.
             ExpertFormat::Second if self.had_opponents => SearchLimits {
                 sealed: SealedPlay::Habits,
+                determinizations: SearchLimits::NARROW.determinizations,
                 ..wanted
             },
             ExpertFormat::Second => wanted,

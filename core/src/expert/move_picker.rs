@@ -23,9 +23,9 @@ const ADVICE_EPSILON: f32 = 0.05;
 const NODES_PER_TURN: u64 = 4;
 /// At the start of a game, each kind of decision has the allowance of this many turns.
 const HEAD_START_TURNS: u64 = 100;
-/// The same two for each action, of which several may be open in every turn. Past its allowance,
-/// only the use that its rule advises is weighed.
-const ACTION_NODES_PER_TURN: u64 = 1;
+/// The same two for the actions, which share these nodes equally. Past an action's allowance, only
+/// the use that its rule advises is weighed.
+const ACTION_NODES_PER_TURN: u64 = 6;
 const ACTION_HEAD_START_TURNS: u64 = 10;
 
 // The kinds of decision are numbered: first each house rule's choice, and then these.
@@ -140,7 +140,8 @@ impl<'a, H: HouseRules> MovePicker<'a, H> {
     fn rationed_actions(&mut self, house: &H, run: &Run<H::Storage>) -> Result<Option<Move>> {
         self.advised_turn = None;
         self.search.recall(&run.turn_history, run.position());
-        let allowance = ACTION_NODES_PER_TURN * (run.turns + ACTION_HEAD_START_TURNS);
+        let actions = house.ruleset().actions().count() as u64;
+        let allowance = ACTION_NODES_PER_TURN * (run.turns + ACTION_HEAD_START_TURNS) / actions;
         let left_to_advice = self.search.ration_actions(allowance);
         let is_searched =
             |(action, _)| run.position().is_open(action) && !left_to_advice.contains(action);

@@ -24,14 +24,15 @@ pub(crate) const PLAYOUT_THROWS: u64 = 8;
 const CLOSE: f32 = 0.02;
 /// The most moves that are played out beside the best.
 const MAX_CHALLENGERS: usize = 2;
+/// In a close decision, the search's own values count as much as this many playouts.
+const SEARCH_WEIGHT: f64 = 4.0;
 /// The playouts between two tests of whether a close decision is settled.
 const PLAYOUTS_PER_TEST: u32 = 8;
 
-/// The players in a playout make no deals, and guess once at what is hidden.
+/// The players in a playout try few arguments, and guess once at what is hidden.
 const PLAYERS_LIMITS: SearchLimits = SearchLimits {
     determinizations: 1,
     planning: Some(Planning {
-        bargains: false,
         max_drafts: 8,
         ..Planning::GREEDY
     }),
@@ -128,14 +129,18 @@ impl<H: HouseRules> Observer<H> for Truncation {
 struct Challenger<S> {
     branch: Branch<S>,
     lead: FixedPointMean,
+    /// What the search took that lead to be.
+    expected_lead: f64,
 }
 
 impl<'a, H: HouseRules> Playouts<'a, H> {
     pub fn new(bot: &'a ExpertBot, house: &'a H, seed: u64) -> Self {
+        let mut players = bot.search(house, bot.expert().model.limits(PLAYERS_LIMITS));
+        players.expect_refusals();
         Self {
             bot,
             house,
-            players: bot.search(house, bot.expert().model.limits(PLAYERS_LIMITS)),
+            players,
             seed,
             luck_nodes: 0,
         }
@@ -221,7 +226,7 @@ impl<'a, H: HouseRules> Playouts<'a, H> {
     }
 
     /// The move of `expert:N`, where `search` has just found `best` in `state`. A close move takes
-    /// its place if it leads in the playouts by more than about a standard error.
+    /// its place if it leads, by the playouts and the search together.
     pub fn choose(
         mut self,
         state: &State<H::Storage>,
@@ -238,6 +243,7 @@ impl<'a, H: HouseRules> Playouts<'a, H> {
         let challenger = |found| Challenger {
             branch: Branch::of_move(state, search, found),
             lead: FixedPointMean::default(),
+            expected_lead: (value(&found) - value(&best)).min(0.0).into(),
         };
         let mut challengers: Vec<_> = close.into_iter().map(challenger).collect();
         let favourite = Branch::of_move(state, search, best);
@@ -255,14 +261,14 @@ impl<'a, H: HouseRules> Playouts<'a, H> {
                 challenger.lead.add(chance - to_beat);
             }
         }
-        // Half of a 95% margin is about a standard error.
-        let sure_lead = |challenger: &Challenger<_>| {
-            f64::midpoint(challenger.lead.value(), challenger.lead.interval()[0])
+        let total_lead = |challenger: &Challenger<_>| {
+            f64::from(max_playouts) * challenger.lead.value()
+                + SEARCH_WEIGHT * challenger.expected_lead
         };
         let leaders = challengers
             .iter()
-            .filter(|challenger| sure_lead(challenger) > 0.0);
-        let leader = leaders.max_by(|a, b| sure_lead(a).total_cmp(&sure_lead(b)));
+            .filter(|challenger| total_lead(challenger) > 0.0);
+        let leader = leaders.max_by(|a, b| total_lead(a).total_cmp(&total_lead(b)));
         Ok(leader.map_or(best.play, |leader| leader.branch.moves[0]))
     }
 }

@@ -22,11 +22,11 @@ const INITIAL_LEARNING_RATE: f32 = 0.008;
 /// The λ of TD(λ) falls linearly from the first of these to the second.
 const INITIAL_LAMBDA: f32 = 0.9;
 const FINAL_LAMBDA: f32 = 0.7;
-/// The weights of single objects, squares and variables are many, and a few games would fill them
+/// The weights of single objects and squares are many, and a few games would fill them
 /// with noise. Their share of the learning rate begins at the first of these, and has risen halfway
 /// to 1 after the second's number of games.
 const LEAST_PARTICULAR_SHARE: f32 = 0.05;
-const PARTICULAR_HALF_GAMES: f32 = 40_000.0;
+const PARTICULAR_HALF_GAMES: f32 = 12_000.0;
 
 /// Games are replayed if their searches take more nodes than this for each turn.
 const NODES_PER_TURN_TO_REPLAY: u64 = 2;
@@ -53,7 +53,7 @@ pub(crate) struct TrainingRecord {
 #[derive(Clone, Copy)]
 struct LearningSchedule {
     rate: f32,
-    /// The share of that rate for the weights of single objects, squares and variables.
+    /// The share of that rate for the weights of single objects and squares.
     particular_share: f32,
     lambda: f32,
 }
@@ -161,7 +161,7 @@ pub(crate) fn train<H: FromLuaRules>(
         },
         adam: Adam::new(
             &model.weights,
-            model.encoder(&rules.ruleset).particular_rows(),
+            model.encoder(&rules.ruleset).which_are_particular(),
         ),
         buffer: ReplayBuffer::default(),
         seed: training.seed ^ SEED_SALT,

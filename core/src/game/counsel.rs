@@ -4,14 +4,18 @@ use std::time::{Duration, Instant};
 
 use super::{Analyst, Game};
 use crate::Result;
-use crate::internal::engine::{Move, RuleStorage};
+use crate::internal::engine::{Move, RuleStorage, Step};
 use crate::internal::eval::{Evaluator, Query};
-use crate::internal::expert::{Branch, ExpertSearch, PlayoutEnd, Playouts};
+use crate::internal::expert::{Branch, ExpertBot, PlayoutEnd, Playouts};
 use crate::internal::lua::{FromLuaRules, Vm};
 use crate::internal::nouns::{Id, Seat};
 use crate::internal::statistics::FixedPointMean;
 
 const MAX_MOVES_SHOWN: usize = 5;
+/// A move that seems better than the expert's own by more than this is not shown.
+const GREED: f64 = 0.01;
+/// Two plans whose chances differ by less than this are taken for the same actions.
+const SAME_PLAN: f64 = 0.003;
 /// Each of the two moves is played out this often, or as often as fits in the time.
 const MAX_PLAYOUTS: u32 = 64;
 const MIN_PLAYOUTS: u32 = 4;
@@ -96,15 +100,30 @@ impl Analyst {
     pub(crate) fn counsel(&self, game: &Game) -> Result<Counsel> {
         // Playouts are worth machine code, which the table's own rules do without.
         let house = Vm::open(&game.rulebook)?;
-        let mut moves = candidates(game, &mut self.bot().evaluator(&house))?;
+        let mut moves = candidates(game, &house, self.bot())?;
         let is_mixed = |candidate: &CounselledMove| candidate.frequency.is_some();
         let mixed = moves.iter().filter(|candidate| is_mixed(candidate)).count();
         moves[mixed.max(1)..].sort_by(|a, b| b.chance.total_cmp(&a.chance));
-        // Within a mixture no answer is better than another.
-        let comparison = match moves[1..].iter().find(|candidate| !is_mixed(candidate)) {
+        // A greedier price than the expert's may look better, but only as no counter-offer is foreseen.
+        let highest = moves[0].chance + GREED;
+        moves.retain(|candidate| is_mixed(candidate) || candidate.chance <= highest);
+        // Within a mixture no answer is better than another, nor is one order of the same actions.
+        let others = moves[1..].iter().filter(|candidate| !is_mixed(candidate));
+        let has_actions = matches!(game.position().step(), Step::Act(_));
+        let differs = |other: &&CounselledMove| {
+            !has_actions || other.play == Move::Pass || other.chance < moves[0].chance - SAME_PLAN
+        };
+        let comparison = match others.clone().find(differs).or(others.clone().next()) {
             Some(other) => Some(self.play_out(game, &house, &moves[0], other)?),
             None => None,
         };
+        // The move that it was compared with is shown in any case.
+        let compared = comparison.as_ref().map(|comparison| comparison.other);
+        if let Some(index) = moves.iter().position(|shown| Some(shown.play) == compared)
+            && index >= MAX_MOVES_SHOWN
+        {
+            moves.swap(index, MAX_MOVES_SHOWN - 1);
+        }
         moves.truncate(MAX_MOVES_SHOWN);
         Ok(Counsel {
             plan: moves[0].branch.own_moves(&house)?,
@@ -164,31 +183,36 @@ fn decider(game: &Game) -> Seat {
 }
 
 /// The expert's own move or its mixed strategy, and then the other moves that are worth a thought.
-fn candidates(game: &Game, search: &mut ExpertSearch<Vm>) -> Result<Vec<CounselledMove>> {
-    let state = &game.run.state;
+fn candidates(game: &Game, house: &Vm, bot: &ExpertBot) -> Result<Vec<CounselledMove>> {
+    let state = &game.run.state_for_mover(house);
+    let search = &mut bot.evaluator(house);
     let seat = decider(game).index();
     let seed = game.run.bot_seed();
     search.recall(&game.run.turn_history, game.position());
-    search.list_single_uses();
     let mixture = search.mixed_strategy(state, seed)?;
     let mut moves: Vec<CounselledMove> = Vec::new();
     if mixture.is_empty() {
-        let best = search.best_move(state, seed)?;
-        let others = search
-            .alternatives()
-            .iter()
-            .filter(|other| other.play != best.play);
-        moves.extend(
-            std::iter::once(&best)
-                .chain(others)
-                .map(|&found| CounselledMove {
+        let mut found = vec![search.best_move(state, seed)?];
+        let is_complete = !search.alternatives().is_empty();
+        found.extend(search.alternatives());
+        if matches!(game.position().step(), Step::Act(_)) && search.searches_arguments() {
+            for play in game.position().legal_decisions() {
+                if found.iter().all(|known| known.play != play) {
+                    found.extend(search.plan_beginning_with(state, play, seed)?);
+                }
+            }
+        }
+        for found in found {
+            if moves.iter().all(|known| known.play != found.play) {
+                moves.push(CounselledMove {
                     play: found.play,
                     chance: found.values[seat].into(),
                     frequency: None,
                     branch: Branch::of_move(state, search, found),
-                }),
-        );
-        if !search.alternatives().is_empty() {
+                });
+            }
+        }
+        if is_complete {
             return Ok(moves);
         }
     }

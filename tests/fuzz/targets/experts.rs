@@ -33,10 +33,6 @@ fn with_right_checksums(bytes: &[u8]) -> Option<Vec<u8>> {
     fields.remove("header_checksum");
     let checksum = crc32fast::hash(&[weights.data(), habits.data()].concat());
     fields.insert("checksum".into(), checksum.into());
-    if fields.get("format") != Some(&1.into()) {
-        let header_checksum = crc32fast::hash(serde_json::to_string(fields).ok()?.as_bytes());
-        fields.insert("header_checksum".into(), header_checksum.into());
-    }
 
     let entries = [("europoly".into(), metadata.to_string())];
     safetensors::serialize(tensors.tensors(), Some(entries.into())).ok()

@@ -33,8 +33,9 @@ pub(crate) struct Planning {
     pub patience: u32,
     /// How many choices of an action's arguments are tried, before the best are combined.
     pub max_drafts: usize,
-    /// Whether it looks for terms that suit both sides. If not, it expects a refusal.
-    pub bargains: bool,
+    /// Whether it makes a proposal that the rule advises and that would be good for it, although the
+    /// other player should refuse. They may go by the rule's idea of a fair price.
+    pub tries_its_luck: bool,
 }
 
 /// What the search expects of the answers to a sealed question.
@@ -89,6 +90,7 @@ impl SearchLimits {
     /// For the many moves of training and of playouts.
     pub const QUICK: Self = Self {
         max_wide_nodes: 2_000,
+        determinizations: 2,
         planning: Some(Planning::GREEDY),
         sealed: SealedPlay::Equilibrium(Resolution {
             grid: 4,
@@ -106,6 +108,7 @@ impl SearchLimits {
             ..Planning::GREEDY
         }),
         sealed: SealedPlay::Habits,
+        determinizations: Self::NARROW.determinizations,
         ..Self::QUICK
     };
 
@@ -124,12 +127,13 @@ impl Planning {
         max_actions: 20,
         patience: 2,
         max_drafts: 48,
-        bargains: true,
+        tries_its_luck: true,
     };
 
     pub const GREEDY: Self = Self {
         patience: 0,
         max_drafts: 36,
+        tries_its_luck: false,
         ..Self::THOROUGH
     };
 }

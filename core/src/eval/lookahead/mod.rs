@@ -225,23 +225,25 @@ impl<'a, H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'a, H, E> {
     }
 
     /// Searches one determinization, and if that sampled anything, the others too. The variation
-    /// is that of the first.
+    /// is that of the first in which no proposal is refused.
     fn search(&mut self, state: &State<H::Storage>, query: Query) -> Result<Subtree> {
         let first = self.search_determinization(state, query, 0)?;
-        if !self.current.is_sampled || first.is_refused {
+        if !self.current.is_sampled || self.is_futile_proposal(&first) {
             return Ok(first);
         }
         let weight = 1.0 / self.limits.determinizations as f32;
         let mut mean = Prediction::default();
         add_weighted(&mut mean, first.values, weight);
+        let mut accepted = Some(first).filter(|first| !first.is_refused);
         for index in 1..self.limits.determinizations {
             let subtree = self.search_determinization(state, query, index)?;
             add_weighted(&mut mean, subtree.values, weight);
+            accepted = accepted.or(Some(subtree).filter(|subtree| !subtree.is_refused));
         }
         self.current.is_sampled = true;
         Ok(Subtree {
             values: mean,
-            ..first
+            ..accepted.unwrap_or(first)
         })
     }
 
@@ -255,6 +257,7 @@ impl<'a, H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'a, H, E> {
         let subtree = if self.limits.solves_sealed() && root.sealed_question().is_some() {
             self.sealed_root(&root, query)
         } else {
+            self.current.proposals.may_try_luck = self.may_try_luck(&root, query.first_move)?;
             if let Some(play) = query.first_move {
                 self.current
                     .wide_path

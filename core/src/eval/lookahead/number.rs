@@ -4,7 +4,7 @@
 //! (the egalitarian solution of bargaining), which the secant method finds in a few tries. Any other
 //! number is the best rung, refined by a pattern search.
 
-use super::proposal::{GAIN_TO_ACCEPT, GAIN_TO_PROPOSE, Proposal, leaves_room};
+use super::proposal::{Proposal, leaves_room};
 use super::root::decider;
 use super::{Lookahead, Subtree};
 use crate::Result;
@@ -50,6 +50,7 @@ struct PriceTrial {
     accepted: Subtree,
     own_gain: f32,
     their_gain: f32,
+    proposal: Proposal,
 }
 
 impl PriceTrial {
@@ -59,6 +60,7 @@ impl PriceTrial {
             accepted,
             own_gain: proposal.gain(&accepted, proposal.proposer),
             their_gain: proposal.gain(&accepted, proposal.replier),
+            proposal,
         }
     }
 
@@ -73,12 +75,12 @@ impl PriceTrial {
 
     /// It is 0 at the price to name. There the proposer gains as much as the replier, and enough.
     fn imbalance(&self) -> f32 {
-        self.own_gain - self.their_gain.max(GAIN_TO_PROPOSE)
+        self.own_gain - self.their_gain.max(self.proposal.gain_to_propose())
     }
 
     /// Any price that is safe for the proposer ranks above all that are not.
     fn rank(&self) -> f32 {
-        if self.own_gain > GAIN_TO_ACCEPT {
+        if self.own_gain > self.proposal.gain_to_accept {
             self.lesser_gain()
         } else {
             self.own_gain - 2.0
@@ -158,7 +160,8 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
         let has_room = leaves_room(proposal.status_quo, proposal.proposer, proposal.replier);
         let found = if must_name || (has_room && !self.current.proposals.are_futile) {
             let first = PriceTrial::new(opening, proposal, self.accepted(&after, proposal)?);
-            self.bargain(state, slot, proposal, first, must_name)?
+            let off_chance = self.off_chance(&after, proposal, &first.accepted)?;
+            self.bargain(state, slot, first, off_chance, must_name)?
         } else {
             TermsFound {
                 subtree: proposal.refused(),
@@ -258,16 +261,22 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
     }
 
     /// Looks for the price at which both sides gain equally. It gives up as soon as the mean gain
-    /// shows that no price can beat the best terms so far (branch and bound).
+    /// shows that no price can beat the best terms so far (branch and bound). `off_chance` is what the
+    /// first price is worth if none suits both.
     fn bargain(
         &mut self,
         state: &State<H::Storage>,
         slot: NumberSlot,
-        proposal: Proposal,
         first: PriceTrial,
+        off_chance: Option<Subtree>,
         must_name: bool,
     ) -> Result<TermsFound> {
-        let bound = self.current.proposals.best_gain.max(GAIN_TO_PROPOSE);
+        let proposal = first.proposal;
+        let bound = self
+            .current
+            .proposals
+            .best_gain
+            .max(proposal.gain_to_propose());
         let mut trials = vec![first];
         let mut span = None;
         let mut latest = first;
@@ -292,23 +301,30 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
             trials.push(latest);
         }
 
-        let best = trials.iter().fold(first, |best, &trial| {
+        let mut best = trials.iter().fold(first, |best, &trial| {
             if trial.rank() > best.rank() {
                 trial
             } else {
                 best
             }
         });
-        let suits_both = best.lesser_gain() > GAIN_TO_PROPOSE;
+        let suits_both = best.lesser_gain() > proposal.gain_to_propose();
         if suits_both {
             let best_gain = &mut self.current.proposals.best_gain;
             *best_gain = best_gain.max(best.lesser_gain());
         }
-        let subtree = if suits_both || must_name {
-            let reply = self.reply_to(proposal, best.accepted);
-            self.preceded_by(Move::Answer(slot.choice(), best.number), reply)
-        } else {
-            proposal.refused()
+        // The first price is the rule's advice. If it suits both too, there is no need to give more.
+        if first.lesser_gain() > proposal.gain_to_propose() && first.own_gain > best.own_gain {
+            best = first;
+        }
+        let naming = |trial: PriceTrial| Move::Answer(slot.choice(), trial.number);
+        let subtree = match off_chance {
+            Some(subtree) if !suits_both => self.preceded_by(naming(first), subtree),
+            _ if suits_both || must_name => {
+                let reply = self.reply_to(proposal, best.accepted);
+                self.preceded_by(naming(best), reply)
+            }
+            _ => proposal.refused(),
         };
         Ok(TermsFound {
             subtree,

@@ -1,20 +1,26 @@
 //! Proposals: one player names terms, and another may accept or refuse them.
 //!
 //! No rule declares a proposal. The search knows one by what the answers to a question do: one
-//! answer moves cash or objects between the two players, and another leaves everything as it was.
+//! answer moves cash, objects or cards between the two players, and another leaves everything as it was.
 
 use super::root::decider;
 use super::{BestMove, Lookahead, Subtree};
 use crate::Result;
-use crate::internal::engine::{HouseRules, Move, Position, State, Step};
+use crate::internal::engine::{
+    CardPlace, HouseRules, Move, Position, RuleDeck, Ruleset, State, StateView, Step,
+};
 use crate::internal::eval::{Evaluator, Prediction};
+use crate::internal::heuristics::action_advice;
 use crate::internal::nouns::{ChoiceId, Euro, Id, ObjectId, Seat, Set};
 
-/// A player accepts what raises their chance by more than this. It must be above the network's
-/// noise, since the other player has picked the terms.
-pub(super) const GAIN_TO_ACCEPT: f32 = 0.005;
-/// A player proposes what raises both sides' chances by more than this.
-pub(super) const GAIN_TO_PROPOSE: f32 = 0.008;
+/// A player accepts what raises their chance by this many of the search's margins. It must be above
+/// the network's noise, since the other player has picked the terms.
+const MARGINS_TO_ACCEPT: f32 = 2.5;
+/// No more than this is asked for. Between two players it is always this, since there the proposer
+/// means the replier to lose.
+const MOST_TO_ACCEPT: f32 = 0.005;
+/// A player proposes what gains both sides this many times what the replier needs.
+const PROPOSING_FACTOR: f32 = 1.6;
 
 /// The question that asks a player to accept or refuse.
 #[derive(Clone, Copy)]
@@ -26,6 +32,8 @@ pub(super) struct Proposal {
     acceptance: Move,
     /// Each seat's chance after a refusal.
     pub status_quo: Prediction,
+    /// The least gain for which the replier accepts.
+    pub gain_to_accept: f32,
     assets: Assets,
 }
 
@@ -33,6 +41,11 @@ impl Proposal {
     /// What `seat` gains if the proposal is accepted.
     pub fn gain(&self, accepted: &Subtree, seat: Seat) -> f32 {
         accepted.values[seat.index()] - self.status_quo[seat.index()]
+    }
+
+    /// The least gain of both sides for which it is proposed.
+    pub fn gain_to_propose(&self) -> f32 {
+        PROPOSING_FACTOR * self.gain_to_accept
     }
 
     /// The result of a refusal, without the moves that lead to it.
@@ -53,6 +66,8 @@ pub(super) struct Proposals {
     pub best_gain: f32,
     /// Set once a proposal has shown that no terms can suit both sides.
     pub are_futile: bool,
+    /// Whether the terms that are being searched may be proposed on the off chance.
+    pub may_try_luck: bool,
 }
 
 impl Proposals {
@@ -61,13 +76,19 @@ impl Proposals {
     }
 }
 
-/// Each player's cash and objects.
-type Assets = [(Euro, Set<ObjectId>); Seat::LIMIT];
+/// Each player's cash, objects, and number of cards.
+type Assets = [(Euro, Set<ObjectId>, usize); Seat::LIMIT];
 
-fn assets(position: &Position) -> Assets {
+fn assets(ruleset: &Ruleset, view: StateView) -> Assets {
     std::array::from_fn(|index| {
         let seat = Seat::at(index);
-        (position.cash(seat), position.holdings(seat))
+        let hand_size = |deck: &RuleDeck| deck.size_of(view.vars, CardPlace::Hand(seat));
+        let cards = ruleset.decks.iter().map(hand_size).sum();
+        (
+            view.position.cash(seat),
+            view.position.holdings(seat),
+            cards,
+        )
     })
 }
 
@@ -75,21 +96,26 @@ fn assets(position: &Position) -> Assets {
 enum AnswerEffect {
     /// Nothing changes, and the matter is closed.
     Refuses,
-    /// Cash or objects move between the player who answers and this one.
+    /// Something moves between the player who answers and this one.
     TradesWith(Seat),
     /// Nothing changes yet, and the same player goes on to name other terms.
     Counters,
     Other,
 }
 
-fn effect_of_answer(before: &Assets, after: &Position, replier: Seat) -> AnswerEffect {
-    let now = assets(after);
+fn effect_of_answer(
+    ruleset: &Ruleset,
+    before: &Assets,
+    after: StateView,
+    replier: Seat,
+) -> AnswerEffect {
+    let now = assets(ruleset, after);
     let seats = (0..Seat::LIMIT).map(Seat::at);
     let mut changed: Set<Seat> = seats
         .filter(|seat| now[seat.index()] != before[seat.index()])
         .collect();
     if changed.is_empty() {
-        return match after.step().question() {
+        return match after.position.step().question() {
             None => AnswerEffect::Refuses,
             Some(question) if question.seat == replier => AnswerEffect::Counters,
             Some(_) => AnswerEffect::Other,
@@ -105,7 +131,7 @@ fn effect_of_answer(before: &Assets, after: &Position, replier: Seat) -> AnswerE
 
 /// Whether two players can both gain enough. They can gain only what the others would win.
 pub(super) fn leaves_room(values: Prediction, first: Seat, second: Seat) -> bool {
-    1.0 - values[first.index()] - values[second.index()] > 2.0 * GAIN_TO_PROPOSE
+    1.0 - values[first.index()] - values[second.index()] > 2.0 * PROPOSING_FACTOR * MOST_TO_ACCEPT
 }
 
 impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
@@ -135,7 +161,7 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
         {
             return Ok(None);
         }
-        let assets = assets(position);
+        let assets = assets(self.house.ruleset(), state.view());
         let is_this = |known: &&Proposal| {
             known.choice == question.choice
                 && known.replier == question.seat
@@ -160,12 +186,12 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
         choice: ChoiceId,
     ) -> Result<Option<Proposal>> {
         let replier = decider(state);
-        let assets = assets(&state.position);
+        let assets = assets(self.house.ruleset(), state.view());
         let mut refusal = None;
         let mut trade = None;
         for play in state.position.legal_decisions() {
             let after = self.after(state, play)?;
-            let effect = effect_of_answer(&assets, &after.position, replier);
+            let effect = effect_of_answer(self.house.ruleset(), &assets, after.view(), replier);
             self.spare_states.push(after);
             match effect {
                 AnswerEffect::Refuses if refusal.is_none() => refusal = Some(play),
@@ -184,19 +210,18 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
             refusal,
             acceptance,
             status_quo: self.child(state, refusal)?.values,
+            gain_to_accept: match state.position.still_in().len() {
+                2 => MOST_TO_ACCEPT,
+                _ => MOST_TO_ACCEPT.min(MARGINS_TO_ACCEPT * self.margin),
+            },
             assets,
         }))
     }
 
     fn note_proposal(&mut self, proposal: Proposal, position: &Position) {
-        let bargains = self
-            .limits
-            .planning
-            .is_some_and(|planning| planning.bargains);
         let is_zero_sum = position.still_in().len() == 2
             && !leaves_room(proposal.status_quo, proposal.proposer, proposal.replier);
-        self.current.proposals.are_futile =
-            is_zero_sum || !bargains || self.actions.postpones_bargains;
+        self.current.proposals.are_futile = is_zero_sum || self.actions.expects_refusals;
         self.current.proposals.known.push(proposal);
     }
 
@@ -218,7 +243,8 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
 
     /// The reply by the replier's own value. A counter-proposal is not foreseen.
     pub(super) fn reply_to(&mut self, proposal: Proposal, accepted: Subtree) -> Subtree {
-        if proposal.gain(&accepted, proposal.replier) > GAIN_TO_ACCEPT {
+        let gain = proposal.gain(&accepted, proposal.replier);
+        if gain > proposal.gain_to_accept && !self.actions.expects_refusals {
             return accepted;
         }
         self.preceded_by(proposal.refusal, proposal.refused())
@@ -230,7 +256,70 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
         proposal: Proposal,
     ) -> Result<Subtree> {
         let accepted = self.accepted(state, proposal)?;
-        Ok(self.reply_to(proposal, accepted))
+        self.reply_or_off_chance(state, proposal, accepted)
+    }
+
+    pub(super) fn reply_or_off_chance(
+        &mut self,
+        state: &State<H::Storage>,
+        proposal: Proposal,
+        accepted: Subtree,
+    ) -> Result<Subtree> {
+        let reply = self.reply_to(proposal, accepted);
+        if !reply.is_refused {
+            return Ok(reply);
+        }
+        Ok(self
+            .off_chance(state, proposal, &accepted)?
+            .unwrap_or(reply))
+    }
+
+    /// The value of the pending proposal if its replier should refuse, but the rule advises them to
+    /// accept. It counts a small part of the gain, which is less than that of any terms that suit both.
+    pub(super) fn off_chance(
+        &self,
+        state: &State<H::Storage>,
+        proposal: Proposal,
+        accepted: &Subtree,
+    ) -> Result<Option<Subtree>> {
+        let gain = proposal.gain(accepted, proposal.proposer);
+        let least_gain = proposal.gain_to_propose();
+        if !self.current.proposals.may_try_luck
+            || gain <= least_gain
+            || self.default_policy.decide(self.house, state.view())? != proposal.acceptance
+        {
+            return Ok(None);
+        }
+        let share = least_gain / (gain + 2.0 * least_gain);
+        let value =
+            |seat| proposal.status_quo[seat] + share * proposal.gain(accepted, Seat::at(seat));
+        Ok(Some(Subtree::without_variation(std::array::from_fn(value))))
+    }
+
+    /// Whether a proposal that begins with `first_move` may be made on the off chance. The rule must
+    /// advise that move. With no move, the player is in the middle of a proposal already.
+    pub(super) fn may_try_luck(
+        &self,
+        root: &State<H::Storage>,
+        first_move: Option<Move>,
+    ) -> Result<bool> {
+        let step = root.position.step();
+        let is_allowed = self
+            .limits
+            .planning
+            .is_some_and(|planning| planning.tries_its_luck)
+            && !self.actions.expects_refusals
+            && root.position.still_in().len() > 2
+            && step.is_from_house_rule();
+        Ok(match (step, first_move) {
+            _ if !is_allowed => false,
+            (Step::Argument(_), _) | (_, None) => true,
+            (Step::Act(_), Some(Move::Answer(action, _))) => {
+                action_advice(self.house, action, root.view())? == first_move
+            }
+            (Step::Act(_), _) => false,
+            (_, Some(play)) => self.default_policy.decide(self.house, root.view())? == play,
+        })
     }
 
     /// The move of a real decision, if that is the reply to a proposal. Accepting must clearly beat
@@ -250,6 +339,7 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
         let Some(Proposal {
             refusal,
             acceptance,
+            gain_to_accept,
             ..
         }) = proposal
         else {
@@ -261,7 +351,7 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
         let (mut best, _) = self.try_move(state, refusal, seed)?;
         for play in std::iter::once(acceptance).chain(counters) {
             let (tried, subtree) = self.try_move(state, play, seed)?;
-            if subtree.score(replier) > best.values[replier.index()] + GAIN_TO_ACCEPT {
+            if subtree.score(replier) > best.values[replier.index()] + gain_to_accept {
                 best = tried;
             }
         }

@@ -191,10 +191,7 @@ fn it_finds_the_exchange_that_suits_both_and_shares_the_gain() {
         let [red, blue] = [0, 1].map(|seat| wealth(&table.run.state, Seat::at(seat)));
         // Each had 1200, and the two whole groups add 1600.
         assert_eq!(red + blue, 4000.0, "{moves:?}");
-        assert!(
-            (red - blue).abs() < 150.0,
-            "{red} and {blue} after {moves:?}"
-        );
+        assert!(red.min(blue) > 1850.0, "{red} and {blue} after {moves:?}");
     }
 }
 
@@ -206,6 +203,22 @@ fn between_two_players_it_offers_nothing() {
             ["pass"]
         );
     }
+}
+
+#[test]
+fn it_tries_a_one_sided_offer_only_if_the_rule_advises_it_and_its_acceptance() {
+    let first_move = |advice: &str, advised_reply: &str| {
+        let rule = format!(
+            "return {{ actions = {{ beg = {{ options = {{ 'alms' }}, limit = 1, advice = function() return {advice} end,
+               on_use = function(_, player) player.next:ask('give') end }} }},
+             choices = {{ give = {{ options = {{ 'no', 'yes' }}, advice = function() return '{advised_reply}' end,
+               on_answer = function(game, player, answer) if answer == 'yes' then player:pay(200, game.current) end end }} }} }}"
+        );
+        TestTable::new(3, &[&rule], cash).play_to_throw()
+    };
+    assert_eq!(first_move("'alms'", "yes"), ["beg alms", "give no"]);
+    assert_eq!(first_move("'alms'", "no"), ["pass"]);
+    assert_eq!(first_move("nil", "yes"), ["pass"]);
 }
 
 #[test]

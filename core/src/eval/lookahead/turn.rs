@@ -9,7 +9,9 @@ use super::root::decider;
 use super::{BestMove, Lookahead, Planning, Subtree};
 use crate::Result;
 use crate::internal::chance::Stream;
-use crate::internal::engine::{HouseRules, Move, Outline, Position, State, Step, TurnHistory};
+use crate::internal::engine::{
+    HouseRules, Move, Position, PositionDigest, State, Step, TurnHistory,
+};
 use crate::internal::eval::{Evaluator, Prediction, Query};
 use crate::internal::heuristics::action_advice;
 use crate::internal::interrupt;
@@ -18,18 +20,14 @@ use crate::internal::nouns::{ChoiceId, Id, Seat, Set};
 /// What a search has been told about the house rules' actions, and what it has found out.
 pub(super) struct ActionLedger {
     /// The actions that were used in this turn before the search, each with its position.
-    history: Vec<(ChoiceId, Outline)>,
+    history: Vec<(ChoiceId, PositionDigest)>,
     pub forbidden: Set<ChoiceId>,
     /// Of these, only the use that the rule advises is tried.
     left_to_advice: Set<ChoiceId>,
-    /// The actions that have led to a proposal.
+    /// The actions that have led to a proposal, in the search of the pending decision.
     proposing: Set<ChoiceId>,
-    /// Whether the search for terms that suit both sides is put off for now.
-    pub postpones_bargains: bool,
-    /// The uses that the last plan could have begun with, the best first.
-    first_uses: Vec<TriedUse>,
-    /// Whether each of those is listed among the alternatives, as a plan of its own.
-    lists_single_uses: bool,
+    /// Whether every proposal is taken to be refused, so that no terms are looked for.
+    pub expects_refusals: bool,
     /// By action: the nodes that it has taken while it was not left to advice.
     nodes: [u64; ChoiceId::LIMIT],
 }
@@ -41,9 +39,7 @@ impl Default for ActionLedger {
             forbidden: Set::EMPTY,
             left_to_advice: Set::EMPTY,
             proposing: Set::EMPTY,
-            postpones_bargains: false,
-            first_uses: Vec::new(),
-            lists_single_uses: false,
+            expects_refusals: false,
             nodes: [0; _],
         }
     }
@@ -74,7 +70,7 @@ struct Sequence<S> {
     /// The state after the moves, if the player may act again there.
     end: Option<State<S>>,
     /// The positions that have been at hand in this turn, up to the end.
-    at_hand: Vec<Outline>,
+    at_hand: Vec<PositionDigest>,
 }
 
 /// What stays the same while one turn is planned.
@@ -102,13 +98,14 @@ fn action_of(play: Move) -> Option<ChoiceId> {
 impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
     /// Tells it what the player to move has done in this turn, up to `position`.
     pub fn recall(&mut self, history: &TurnHistory, position: &Position) {
+        self.actions.proposing = Set::EMPTY;
         self.actions.history.clear();
         self.actions.history.extend(history.uses(position));
     }
 
-    /// Among the alternatives to a plan, it will list each single use of an action.
-    pub fn list_single_uses(&mut self) {
-        self.actions.lists_single_uses = true;
+    /// It will count on no other player's consent.
+    pub fn expect_refusals(&mut self) {
+        self.actions.expects_refusals = true;
     }
 
     /// No plan will use these actions.
@@ -130,10 +127,10 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
     /// Bargains cost the most. So they are looked for only as the turn begins, and again when nothing
     /// else is left to do.
     pub(super) fn plan_turn(&mut self, state: &State<H::Storage>, seed: u64) -> Result<BestMove> {
-        if !self.actions.history.is_empty() {
-            self.actions.postpones_bargains = true;
+        if !self.actions.history.is_empty() && !self.actions.expects_refusals {
+            self.actions.expects_refusals = true;
             let best = self.best_plan(state, seed);
-            self.actions.postpones_bargains = false;
+            self.actions.expects_refusals = false;
             let best = best?;
             if best.play != Move::Pass || self.actions.proposing.is_empty() {
                 return Ok(best);
@@ -158,13 +155,7 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
         self.alternatives.clear();
         let query = Query::for_decision(&state.position, Move::Pass, seed);
         let (request, start) = self.begin_plan(state, query)?;
-        self.actions.first_uses.clear();
-        let mut plans = self.plans_from(request, start.clone())?;
-        if self.actions.lists_single_uses {
-            for tried in std::mem::take(&mut self.actions.first_uses) {
-                plans.extend(self.first_fresh(&start, &[tried])?);
-            }
-        }
+        let plans = self.plans_from(request, start)?;
         for plan in &plans {
             let first = self.first_move_of(plan);
             if self
@@ -178,6 +169,24 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
         Ok(self.alternatives[0])
     }
 
+    /// The best plan that begins with `play`, which uses an action. There is none if that use would
+    /// be refused, or would only lead back to a position that has been at hand.
+    pub fn plan_beginning_with(
+        &mut self,
+        state: &State<H::Storage>,
+        play: Move,
+        seed: u64,
+    ) -> Result<Option<BestMove>> {
+        let (request, start) =
+            self.begin_plan(state, Query::for_decision(&state.position, play, seed))?;
+        let uses = self.try_uses(request, state, &[play])?;
+        let Some(begun) = self.first_fresh(&start, &uses)? else {
+            return Ok(None);
+        };
+        let plan = self.plan_on(request, start, begun)?;
+        Ok(Some(self.first_move_of(&plan)))
+    }
+
     /// The value of the query's first move, which uses an action, if the best plan follows it.
     pub(super) fn value_with_plan(
         &mut self,
@@ -186,14 +195,47 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
     ) -> Result<Prediction> {
         let (request, start) = self.begin_plan(state, query)?;
         let tried = self.try_use(request, state, query.first_move.unwrap_or(Move::Pass))?;
-        let rest = if tried.subtree.is_refused {
-            start
+        let begun = if tried.subtree.is_refused {
+            start.clone()
         } else {
             self.extended(&start, tried)?
         };
-        let values = self.plans_from(request, rest)?[0].values;
+        let plan = self.plan_on(request, start, begun)?;
         self.current.is_sampled = !tried.is_certain;
-        Ok(values)
+        Ok(plan.values)
+    }
+
+    /// The best plan that goes on from `begun`, which is `start` with at most one use. If chance comes
+    /// into that use, the other actions are taken to gain after it what they would gain before it.
+    fn plan_on(
+        &mut self,
+        request: PlanRequest,
+        start: Sequence<H::Storage>,
+        mut begun: Sequence<H::Storage>,
+    ) -> Result<Sequence<H::Storage>> {
+        let meets_chance = begun.end.is_none() && begun.at_hand.len() == start.at_hand.len();
+        let Some(action) = begun
+            .moves
+            .first()
+            .copied()
+            .and_then(action_of)
+            .filter(|_| meets_chance)
+        else {
+            return Ok(self.plans_from(request, begun)?.swap_remove(0));
+        };
+        let forbidden = self.actions.forbidden;
+        self.actions.forbidden.insert(action);
+        let others = self.plans_from(request, start.clone());
+        self.actions.forbidden = forbidden;
+        let gains = others?[0]
+            .values
+            .into_iter()
+            .zip(start.values)
+            .map(|(after, before)| after - before);
+        for (value, gain) in begun.values.iter_mut().zip(gains) {
+            *value = (*value + gain).clamp(0.0, 1.0);
+        }
+        Ok(begun)
     }
 
     /// The empty sequence. Its state holds a guess at what the viewer cannot know, so that nothing
@@ -212,13 +254,13 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
         let mut guess = state.clone();
         let mut stream = Stream::new(!query.seed);
         guess.redraw_secrets(ruleset, query.viewer, |count| Some(stream.below(count)));
-        let mut at_hand: Vec<Outline> = self
+        let mut at_hand: Vec<PositionDigest> = self
             .actions
             .history
             .iter()
-            .map(|&(_, outline)| outline)
+            .map(|&(_, digest)| digest)
             .collect();
-        at_hand.push(Outline::new(ruleset, guess.view(), request.seat));
+        at_hand.push(PositionDigest::new(ruleset, guess.view(), request.seat));
         let start = Sequence {
             moves: Vec::new(),
             values: self.search(state, query.after(Some(Move::Pass)))?.values,
@@ -281,9 +323,6 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
             };
             let moves = self.uses_to_try(request, &latest, state, depth == 0)?;
             let uses = self.try_uses(request, state, &moves)?;
-            if depth == 0 {
-                self.actions.first_uses.clone_from(&uses);
-            }
             let gain_needed = latest.value(request);
             let gains = |sequence: &Sequence<_>| sequence.value(request) > gain_needed;
             let mut next = self.first_fresh(&latest, &uses)?;
@@ -521,9 +560,11 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
         }
         let step = *state.position.step();
         if step.begins_a_turn() && step.seat() == Some(seat) {
-            longer
-                .at_hand
-                .push(Outline::new(self.house.ruleset(), state.view(), seat));
+            longer.at_hand.push(PositionDigest::new(
+                self.house.ruleset(),
+                state.view(),
+                seat,
+            ));
             if let Step::Act(_) = step {
                 longer.end = Some(state);
             }

@@ -18,6 +18,7 @@ pub(super) use self::buffer::FeatureBuffer;
 use self::buffer::{EncodedPosition, SparseWriter};
 use self::prospects::ProspectFeatures;
 use self::squash::{fast_max, signed_log, signed_logs, softsign};
+use self::variables::features_of_objects;
 use super::model::ExpertFormat;
 use super::value_cache::ValueCache;
 use super::weights::{BIAS_ROW, STRENGTH_ROW};
@@ -127,8 +128,10 @@ pub(super) struct FeatureEncoder {
     has_kept_cards: bool,
     prospects: ProspectFeatures,
     feature_count: usize,
-    /// The features of single objects, squares and variables. The others describe any player.
-    particular_rows: Range<usize>,
+    /// The features of the board and of the house rules, many of which are seldom met.
+    rare_rows: Range<usize>,
+    /// Those of them that are of single objects and squares.
+    particular_rows: Vec<Range<usize>>,
     scratch: RefCell<FeatureBuffer>,
     /// The values of positions that need not be encoded again.
     pub cache: ValueCache,
@@ -146,7 +149,8 @@ impl FeatureEncoder {
             has_kept_cards: ruleset.edition.keepable_cards().next().is_some(),
             prospects: ProspectFeatures::new(ruleset, unit, format),
             feature_count: 0,
-            particular_rows: 0..0,
+            rare_rows: 0..0,
+            particular_rows: Vec::new(),
             scratch: RefCell::default(),
             cache: ValueCache::default(),
         };
@@ -184,17 +188,33 @@ impl FeatureEncoder {
         self.write_board(subject, &mut writer);
         self.write_variables(subject, &mut writer);
         let end = self.feature_count - self.prospects.count();
-        self.particular_rows = end - writer.row..end;
+        self.rare_rows = end - writer.row..end;
+
+        writer.row = self.rare_rows.start;
+        writer.end = 0;
+        self.write_board(subject, &mut writer);
+        self.particular_rows.push(self.rare_rows.start..writer.row);
+        for variable in &ruleset.variables {
+            self.write_variable(subject, variable, &mut writer);
+            let count = features_of_objects(variable, ruleset.edition.objects.len());
+            self.particular_rows.push(writer.row - count..writer.row);
+        }
     }
 
-    pub fn particular_rows(&self) -> Range<usize> {
-        self.particular_rows.clone()
+    pub fn rare_rows(&self) -> Range<usize> {
+        self.rare_rows.clone()
+    }
+
+    /// For each feature, whether it is of a single object or square.
+    pub fn which_are_particular(&self) -> Vec<bool> {
+        let is_particular = |row| self.particular_rows.iter().any(|rows| rows.contains(&row));
+        (0..self.feature_count).map(is_particular).collect()
     }
 
     /// Beside the strength, the features that a new network takes for signs of it: each row, and
     /// how much it counts.
     pub fn signs_of_strength(&self) -> impl Iterator<Item = (usize, f32)> {
-        (self.particular_rows.end..).zip(self.prospects.first_guess().iter().copied())
+        (self.rare_rows.end..).zip(self.prospects.first_guess().iter().copied())
     }
 
     /// The number of features of one player, which is the number of rows in the weights.

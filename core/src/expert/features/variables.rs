@@ -7,9 +7,13 @@ use crate::internal::engine::{CardPlace, Scope, ValueKind, Variable, named_by_va
 use crate::internal::nouns::{Id, Set};
 
 impl FeatureEncoder {
-    /// The house rules' variables, and the player's secrets and hand.
     #[inline(always)]
-    pub(super) fn write_variables(&self, subject: Subject, writer: &mut SparseWriter) {
+    pub(super) fn write_variable(
+        &self,
+        subject: Subject,
+        variable: &Variable,
+        writer: &mut SparseWriter,
+    ) {
         let Subject {
             ruleset,
             view,
@@ -24,34 +28,44 @@ impl FeatureEncoder {
             let as_money = signed_log(4.0 * value * self.units_per_euro);
             [(0, as_count), (1, as_money)]
         };
-        for variable in &ruleset.variables {
-            let value = |holder: usize| view.vars[variable.slot + holder] as f32;
-            let values = &view.vars[variable.slot..][..ruleset.holders(variable.scope)];
-            match variable.scope {
-                _ if matches!(variable.kind, ValueKind::Player | ValueKind::Object) => {
-                    write_reference(subject, variable, writer)
-                }
-                // Most variables are 0 most of the time, and then so are all their features.
-                Scope::Game if values[0] == 0 || !subject.is_mover() => writer.skip(2),
-                Scope::Player if values[seat.index()] == 0 => writer.skip(2),
-                Scope::Object if values.iter().all(|&value| value == 0) => {
-                    writer.skip(2 + 2 * objects)
-                }
-                Scope::Game => writer.sparse(2, on_both_scales(value(0))),
-                Scope::Player => writer.sparse(2, on_both_scales(value(seat.index()))),
-                Scope::Object => {
-                    let held = view.position.holdings(seat).iter().map(Id::index);
-                    let free = if subject.is_mover() {
-                        summary.free_objects
-                    } else {
-                        Set::EMPTY
-                    };
-                    let entry = |object: usize| (object, softsign(value(object), 1.0));
-                    writer.sparse(2, on_both_scales(held.clone().map(value).sum()));
-                    writer.sparse(objects, held.map(entry));
-                    writer.sparse(objects, free.iter().map(Id::index).map(entry));
-                }
+        let value = |holder: usize| view.vars[variable.slot + holder] as f32;
+        let values = &view.vars[variable.slot..][..ruleset.holders(variable.scope)];
+        match variable.scope {
+            _ if matches!(variable.kind, ValueKind::Player | ValueKind::Object) => {
+                write_reference(subject, variable, writer)
             }
+            // Most variables are 0 most of the time, and then so are all their features.
+            Scope::Game if values[0] == 0 || !subject.is_mover() => writer.skip(2),
+            Scope::Player if values[seat.index()] == 0 => writer.skip(2),
+            Scope::Object if values.iter().all(|&value| value == 0) => writer.skip(2 + 2 * objects),
+            Scope::Game => writer.sparse(2, on_both_scales(value(0))),
+            Scope::Player => writer.sparse(2, on_both_scales(value(seat.index()))),
+            Scope::Object => {
+                let held = view.position.holdings(seat).iter().map(Id::index);
+                let free = if subject.is_mover() {
+                    summary.free_objects
+                } else {
+                    Set::EMPTY
+                };
+                let entry = |object: usize| (object, softsign(value(object), 1.0));
+                writer.sparse(2, on_both_scales(held.clone().map(value).sum()));
+                writer.sparse(objects, held.map(entry));
+                writer.sparse(objects, free.iter().map(Id::index).map(entry));
+            }
+        }
+    }
+
+    /// The house rules' variables, and the player's secrets and hand.
+    #[inline(always)]
+    pub(super) fn write_variables(&self, subject: Subject, writer: &mut SparseWriter) {
+        let Subject {
+            ruleset,
+            view,
+            seat,
+            ..
+        } = subject;
+        for variable in &ruleset.variables {
+            self.write_variable(subject, variable, writer);
         }
         for secret in &ruleset.secrets {
             let number = view.vars[secret.slot + seat.index()].unsigned_abs() as usize;
@@ -62,6 +76,16 @@ impl FeatureEncoder {
             let count = |kind| (kind, softsign(hand.of(kind).into(), 1.0) * 2.0);
             writer.sparse(deck.cards.len(), (0..deck.cards.len()).map(count));
         }
+    }
+}
+
+/// How many of a variable's features are of single objects. They are its last.
+pub(super) fn features_of_objects(variable: &Variable, objects: usize) -> usize {
+    match (variable.kind, variable.scope) {
+        (ValueKind::Player, _) => 0,
+        (ValueKind::Object, _) => objects,
+        (_, Scope::Object) => 2 * objects,
+        _ => 0,
     }
 }
 

@@ -1,11 +1,12 @@
 //! Finding the moves that the expert's search takes for mistakes.
 //!
 //! The actions of one turn are judged together: where they ended is compared with where the expert's
-//! plan would have. So their order does not matter, nor does an offer that changed nothing.
+//! plan would have. So their order does not matter, nor does an offer that changed nothing. The
+//! expert's side of a comparison never counts on another player's consent to a proposal.
 
 use crate::Result;
 use crate::internal::chance::Run;
-use crate::internal::engine::{HouseRules, Move, RuleStorage, Step};
+use crate::internal::engine::{HouseRules, Move, Position, RuleStorage, Step};
 use crate::internal::eval::{BestMove, Evaluator, Query};
 use crate::internal::expert::{Branch, ExpertBot, ExpertSearch};
 use crate::internal::lua::Vm;
@@ -30,12 +31,19 @@ pub(super) struct Suspect {
     pub turn: Option<[Vec<Move>; 2]>,
 }
 
+/// A move of the player whose turn it is.
+struct OwnMove {
+    /// Among the review's moves.
+    index: usize,
+    position: Position,
+    play: Move,
+}
+
 /// The actions of a turn, while they are being played.
 struct OpenTurn {
     seat: Seat,
     start: GameRun,
-    /// The player's own moves, each with its index among the review's moves.
-    moves: Vec<(usize, Move)>,
+    moves: Vec<OwnMove>,
     /// The action that is in progress.
     action: Option<ChoiceId>,
     /// The actions in whose course another player has decided.
@@ -43,6 +51,8 @@ struct OpenTurn {
     luck: f64,
     /// The player's chance before the last move, if chance made that move.
     before_chance: Option<f64>,
+    /// The same, if another player made it who may have had a secret.
+    before_surprise: Option<f64>,
 }
 
 /// Watches the positions of one stretch of a game, in which the rules stay the same.
@@ -77,9 +87,12 @@ impl SuspectFinder {
             if let Some(before) = turn.before_chance.take() {
                 turn.luck += self.chance_of(turn.seat, run)? - before;
             }
+            if let Some(before) = turn.before_surprise.take() {
+                turn.luck += f64::min(self.chance_of(turn.seat, run)? - before, 0.0);
+            }
             let is_over = match step {
                 Step::Act(seat) => seat != turn.seat,
-                _ => step.begins_a_turn() || next_move.is_none(),
+                _ => step.begins_a_turn(),
             };
             if is_over || next_move.is_none() {
                 self.judge_turn(turn, run)?;
@@ -100,13 +113,17 @@ impl SuspectFinder {
             match step.decider() {
                 None => turn.before_chance = Some(self.chance_of(turn.seat, run)?),
                 Some(seat) if seat == turn.seat => {
-                    turn.add(step, index, play);
+                    turn.add(run.position(), index, play);
                     stands_alone = false;
                 }
-                Some(_) => turn
-                    .action
-                    .into_iter()
-                    .for_each(|action| turn.answered.insert(action)),
+                Some(_) => {
+                    if let Some(action) = turn.action {
+                        turn.answered.insert(action);
+                    }
+                    if self.house.ruleset().has_private_knowledge() {
+                        turn.before_surprise = Some(self.chance_of(turn.seat, run)?);
+                    }
+                }
             }
         }
         self.turn = turn;
@@ -131,7 +148,7 @@ impl SuspectFinder {
     }
 
     fn judge_decision(&mut self, run: &GameRun, play: Move, index: usize) -> Result<Option<Move>> {
-        let state = &run.state;
+        let state = &run.state_for_mover(&self.house);
         let seat = run.position().step().decider().unwrap_or_default();
         let seed = run.bot_seed();
         let mut search = self.search(run);
@@ -146,10 +163,15 @@ impl SuspectFinder {
             return Ok(open_move);
         }
 
+        let after = search.evaluate(state, Query::for_decision(run.position(), play, seed))?;
+        search.expect_refusals();
+        let best = search.best_move(state, seed)?;
         let better_move = mixture
             .first()
             .map_or(best.play, |&(likeliest, _)| likeliest);
-        let after = search.evaluate(state, Query::for_decision(run.position(), play, seed))?;
+        if better_move == play {
+            return Ok(open_move);
+        }
         let branch = |play| Branch {
             state: state.clone(),
             moves: vec![play],
@@ -175,15 +197,17 @@ impl SuspectFinder {
     ) -> Result<(BestMove, Branch<RuleStorage>)> {
         let mut search = self.search(run);
         search.forbid(forbidden);
-        let best = search.best_move(&run.state, run.bot_seed())?;
-        Ok((best, Branch::of_move(&run.state, &search, best)))
+        search.expect_refusals();
+        let state = run.state_for_mover(&self.house);
+        let best = search.best_move(&state, run.bot_seed())?;
+        Ok((best, Branch::of_move(&state, &search, best)))
     }
 
     /// `end` is where the turn's actions have led.
     fn judge_turn(&mut self, turn: OpenTurn, end: &GameRun) -> Result<()> {
         let seat = turn.seat;
-        // Nobody is to blame for another's reply. So a turn with a proposal is compared with the best
-        // turn that has none.
+        // Nobody is to blame for another's reply. So the turn is compared with the best one that
+        // does without the actions which were answered.
         let (best, planned) = self.plan(&turn.start, turn.answered)?;
         let (reached, played) = if *end.position().step() == Step::Act(seat) {
             let (rest, branch) = self.plan(end, turn.answered)?;
@@ -197,25 +221,29 @@ impl SuspectFinder {
         };
 
         let planned_moves = planned.own_moves(&self.house)?;
-        let played_moves: Vec<Move> = turn.moves.iter().map(|&(_, play)| play).collect();
+        let played_moves: Vec<Move> = turn.moves.iter().map(|own| own.play).collect();
         let strays = turn
             .moves
             .iter()
-            .find(|(_, play)| !planned_moves.contains(play));
-        let Some(&(index, blamed)) = strays.or(turn.moves.last()) else {
+            .find(|own| !planned_moves.contains(&own.play));
+        let Some(blamed) = strays.or(turn.moves.last()) else {
             return Ok(());
         };
+        // The better move must be one that could have been played in place of the blamed one.
         let left_out = planned_moves
             .iter()
-            .find(|play| !played_moves.contains(play));
-        let better_move = left_out.copied().unwrap_or(if blamed == best.play {
-            Move::Pass
-        } else {
-            best.play
-        });
+            .filter(|play| !played_moves.contains(play));
+        let mut preferred = left_out
+            .chain(&planned_moves)
+            .copied()
+            .chain(blamed.position.legal_decisions());
+        let can_replace = |&play: &Move| {
+            play != blamed.play && blamed.position.is_legal(self.house.ruleset(), play)
+        };
+        let better_move = preferred.find(can_replace).unwrap_or(blamed.play);
         if played_moves != planned_moves {
             self.add(Suspect {
-                index,
+                index: blamed.index,
                 seat,
                 estimate: f64::from(best.values[seat.index()]) - (reached - turn.luck),
                 played,
@@ -245,13 +273,18 @@ impl OpenTurn {
             answered: Set::EMPTY,
             luck: 0.0,
             before_chance: None,
+            before_surprise: None,
         }
     }
 
-    fn add(&mut self, step: Step, index: usize, play: Move) {
-        if let (Step::Act(_), Move::Answer(action, _)) = (step, play) {
+    fn add(&mut self, position: &Position, index: usize, play: Move) {
+        if let (Step::Act(_), Move::Answer(action, _)) = (position.step(), play) {
             self.action = Some(action);
         }
-        self.moves.push((index, play));
+        self.moves.push(OwnMove {
+            index,
+            position: *position,
+            play,
+        });
     }
 }

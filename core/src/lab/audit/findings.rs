@@ -12,7 +12,8 @@ const NEGLIGIBLE_COST: f64 = 0.01;
 /// A share of the decisions that counts as all of them.
 const NEARLY_ALL: f64 = 0.95;
 /// What the survey saw counts only from this many games, or this many decisions of the kind.
-const MIN_SAMPLE: f64 = 30.0;
+const MIN_GAMES: u64 = 10;
+const MIN_DECISIONS: f64 = 30.0;
 
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -184,7 +185,7 @@ impl Finding {
     /// A decision is idle if it makes no difference, and dominated if one option will always do. It
     /// is real only if every way that was tried of never choosing is shown to cost something.
     pub(super) fn judge(&self, players: usize, games: u64) -> &'static str {
-        if games as f64 * self.per_game.max(1.0) < MIN_SAMPLE {
+        if games < MIN_GAMES && games as f64 * self.per_game < MIN_DECISIONS {
             return "unclear";
         }
         let stake_per_player = self.per_game * self.stake / players as f64;
