@@ -57,8 +57,9 @@ def test_a_bid_is_a_real_decision():
 def test_a_few_games_leave_every_decision_unclear():
     setup = {"rules": ["auction", "insurance"], "rounds": 20, "seed": 1}
     choices = europoly.audit(expert=europoly.train(games=800, **setup), games=4, **setup)["choices"]
-    assert "real" not in {finding["verdict"] for finding in choices.values()}
-    assert (choices["bid"]["verdict"], choices["sell"]["verdict"]) == ("unclear", "unclear")
+    assert {finding["verdict"] for finding in choices.values()} == {"unclear"}
+    choices = europoly.audit(expert=europoly.train(games=800, **setup), games=12, **setup)["choices"]
+    assert choices["bid"]["verdict"] == "unclear"
 
 
 def test_an_audit_takes_numbers_by_their_rungs():

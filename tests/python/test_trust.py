@@ -100,6 +100,7 @@ def test_a_turns_actions_are_judged_together(yard):
     assert ("build shed" in idle["turn"]["best"], idle["turn"]["played"][-1]) == (True, "pass")
     (blunder,) = mistakes(game := after(["build shed", "burn notes", "pass"]), yard)
     assert (blunder["move"], blunder["turn"]["played"]) == ("burn notes", ["build shed", "burn notes", "pass"])
+    game.at(1).play(blunder["best"])
     assert 0.05 < blunder["interval"][0] <= blunder["loss"] <= blunder["interval"][1]
     game.save("a.json")
     text = " ".join(run("review a.json --expert yard.expert").stdout.split())
@@ -109,6 +110,11 @@ def test_a_turns_actions_are_judged_together(yard):
 def test_a_gift_is_found_even_in_a_turn_that_is_not_over(yard):
     (gift,) = mistakes(after(["offer blue - - 500", "respond yes"]), yard)
     assert (gift["seat"], gift["move"], gift["loss"] > 0.2) == (0, "offer", True)
+
+
+def test_a_good_trade_hides_no_blunder_after_it(yard):
+    found = mistakes(after(["build shed", "offer blue - - -700", "respond yes", "burn notes", "pass"]), yard)
+    assert [(move["seat"], move["move"]) for move in found] == [(1, "respond yes"), (0, "burn notes")]
 
 
 def test_an_answer_of_the_mixed_strategy_is_no_mistake():
@@ -166,7 +172,7 @@ def test_it_keeps_its_cards_and_steals_though_a_shield_may_stop_it():
 def test_a_range_gets_at_most_five_rows():
     setup = {"rules": ["sealed"]}
     text = after(["roll 3 1", "pass"], **setup).explain(expert=europoly.train(games=50, seed=1, **SETUP | setup))
-    assert len(re.findall(r"^bid .*%", text, re.MULTILINE)) == 5
+    assert 2 <= len(re.findall(r"^bid .*%", text, re.MULTILINE)) <= 5
 
 
 def test_a_good_verdict_is_kept_in_the_file_and_not_repeated(yard):

@@ -38,6 +38,8 @@ const WORTHWHILE_GAIN: f64 = 0.015;
 /// After a short training on top of a long one, the earliest self at hand has had most of the games.
 /// One with more than this share of them cannot show that there is no more to gain.
 const MAX_EARLIER_SHARE: f64 = 0.6;
+/// Nor can fewer games than this show it, since learning has hardly begun by then.
+const MIN_GAMES_TO_LEVEL_OFF: u64 = 5_000;
 
 /// An expert's result with one kind of player in all the other seats.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -87,7 +89,8 @@ impl Assessment {
 
     /// Whether its last games are shown to have gained it next to nothing.
     fn has_levelled_off(&self) -> bool {
-        self.half_games as f64 <= MAX_EARLIER_SHARE * self.games as f64
+        self.games >= MIN_GAMES_TO_LEVEL_OFF
+            && self.half_games as f64 <= MAX_EARLIER_SHARE * self.games as f64
             && self.half.interval[1] < self.half.par + WORTHWHILE_GAIN
     }
 

@@ -12,8 +12,8 @@ use crate::internal::nouns::{Id, Seat};
 use crate::internal::statistics::FixedPointMean;
 
 const MAX_MOVES_SHOWN: usize = 5;
-/// A move that seems better than the expert's own by more than this is not shown.
-const GREED: f64 = 0.01;
+/// A number is shown only if its chance is this much below that of the one before it.
+const SAME_NUMBER: f64 = 0.001;
 /// Two plans whose chances differ by less than this are taken for the same actions.
 const SAME_PLAN: f64 = 0.003;
 /// Each of the two moves is played out this often, or as often as fits in the time.
@@ -22,7 +22,7 @@ const MIN_PLAYOUTS: u32 = 4;
 const PATIENCE: Duration = Duration::from_secs(1);
 
 pub(crate) struct Counsel {
-    /// The expert's own move comes first, and then the others from the best.
+    /// The expert's own move or its mixed strategy comes first, and then the others from the best.
     pub moves: Vec<CounselledMove>,
     /// The player's own moves in the best plan. It has more than one only among actions.
     pub plan: Vec<Move>,
@@ -101,14 +101,9 @@ impl Analyst {
         // Playouts are worth machine code, which the table's own rules do without.
         let house = Vm::open(&game.rulebook)?;
         let mut moves = candidates(game, &house, self.bot())?;
-        let is_mixed = |candidate: &CounselledMove| candidate.frequency.is_some();
-        let mixed = moves.iter().filter(|candidate| is_mixed(candidate)).count();
-        moves[mixed.max(1)..].sort_by(|a, b| b.chance.total_cmp(&a.chance));
-        // A greedier price than the expert's may look better, but only as no counter-offer is foreseen.
-        let highest = moves[0].chance + GREED;
-        moves.retain(|candidate| is_mixed(candidate) || candidate.chance <= highest);
+        rank(&mut moves, game);
         // Within a mixture no answer is better than another, nor is one order of the same actions.
-        let others = moves[1..].iter().filter(|candidate| !is_mixed(candidate));
+        let others = moves[1..].iter().filter(|other| other.frequency.is_none());
         let has_actions = matches!(game.position().step(), Step::Act(_));
         let differs = |other: &&CounselledMove| {
             !has_actions || other.play == Move::Pass || other.chance < moves[0].chance - SAME_PLAN
@@ -178,6 +173,33 @@ impl Analyst {
     }
 }
 
+/// Sorts `moves`, which begin with the expert's own, and drops those that would only mislead.
+fn rank(moves: &mut Vec<CounselledMove>, game: &Game) {
+    let position = game.position();
+    let takes_number = position.range(game.ruleset()).is_some();
+    let mixed = moves
+        .iter()
+        .filter(|candidate| candidate.frequency.is_some())
+        .count();
+    // Each option of an argument has had a search of its own, which may find more than the expert's one.
+    let is_searched_further = position.draft().is_some() && !takes_number;
+    let own = if is_searched_further { 0 } else { mixed.max(1) };
+    moves[own..].sort_by(|a, b| b.chance.total_cmp(&a.chance));
+    if !takes_number {
+        return;
+    }
+    // Many numbers come to the same, such as all bids that lose. And a greedier price may look better
+    // than the expert's, but only because no counter-offer is foreseen.
+    let mut last_shown = moves[0].chance;
+    let others = moves.split_off(own);
+    for other in others {
+        if other.chance < last_shown - SAME_NUMBER {
+            last_shown = other.chance;
+            moves.push(other);
+        }
+    }
+}
+
 fn decider(game: &Game) -> Seat {
     game.position().step().decider().unwrap_or_default()
 }
@@ -189,6 +211,7 @@ fn candidates(game: &Game, house: &Vm, bot: &ExpertBot) -> Result<Vec<Counselled
     let seat = decider(game).index();
     let seed = game.run.bot_seed();
     search.recall(&game.run.turn_history, game.position());
+    search.allow_undoing();
     let mixture = search.mixed_strategy(state, seed)?;
     let mut moves: Vec<CounselledMove> = Vec::new();
     if mixture.is_empty() {

@@ -109,11 +109,16 @@ fn why(
         lead = points(comparison.lead.abs()),
         margin = points((high - low) / 2.0)
     );
-    let told = |measured: Option<(Yardstick, f64)>| {
-        measured.and_then(|(yardstick, change)| difference(yardstick, change, language))
+    // The differences are told from the side of the move that did better.
+    let (winner, sign, gain, cost) = match key {
+        "hint_trails" => (comparison.other, -1.0, comparison.cost, comparison.gain),
+        _ => (best.play, 1.0, comparison.gain, comparison.cost),
     };
-    let best = label(ruleset, best.play, language);
-    match (told(comparison.gain), told(comparison.cost)) {
+    let told = |measured: Option<(Yardstick, f64)>| {
+        measured.and_then(|(yardstick, change)| difference(yardstick, sign * change, language))
+    };
+    let best = label(ruleset, winner, language);
+    match (told(gain), told(cost)) {
         (Some(gain), Some(cost)) => tr!(language, "hint_gain_and_cost", result, best, gain, cost),
         (Some(gain), None) | (None, Some(gain)) => tr!(language, "hint_gain", result, best, gain),
         (None, None) => result,

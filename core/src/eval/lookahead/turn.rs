@@ -21,6 +21,8 @@ use crate::internal::nouns::{ChoiceId, Id, Seat, Set};
 pub(super) struct ActionLedger {
     /// The actions that were used in this turn before the search, each with its position.
     history: Vec<(ChoiceId, PositionDigest)>,
+    /// Whether a plan may lead back to one of those positions.
+    may_undo: bool,
     pub forbidden: Set<ChoiceId>,
     /// Of these, only the use that the rule advises is tried.
     left_to_advice: Set<ChoiceId>,
@@ -36,6 +38,7 @@ impl Default for ActionLedger {
     fn default() -> Self {
         Self {
             history: Vec::new(),
+            may_undo: false,
             forbidden: Set::EMPTY,
             left_to_advice: Set::EMPTY,
             proposing: Set::EMPTY,
@@ -101,6 +104,11 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
         self.actions.proposing = Set::EMPTY;
         self.actions.history.clear();
         self.actions.history.extend(history.uses(position));
+    }
+
+    /// A plan may undo what was done before the search, which a person may have done by mistake.
+    pub fn allow_undoing(&mut self) {
+        self.actions.may_undo = true;
     }
 
     /// It will count on no other player's consent.
@@ -447,12 +455,17 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
         sequence: &Sequence<H::Storage>,
         uses: &[TriedUse],
     ) -> Result<Option<Sequence<H::Storage>>> {
+        let forgiven = if self.actions.may_undo {
+            self.actions.history.len()
+        } else {
+            0
+        };
         for &tried in uses {
             if action_of(tried.play).is_some_and(|action| self.was_in_vain(action, sequence)) {
                 continue;
             }
             let longer = self.extended(sequence, tried)?;
-            let is_circle = match &longer.at_hand[..] {
+            let is_circle = match &longer.at_hand[forgiven..] {
                 [earlier @ .., now] if longer.at_hand.len() > sequence.at_hand.len() => {
                     earlier.iter().any(|then| now.repeats(then))
                 }

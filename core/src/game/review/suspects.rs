@@ -91,7 +91,8 @@ impl SuspectFinder {
                 turn.luck += f64::min(self.chance_of(turn.seat, run)? - before, 0.0);
             }
             let is_over = match step {
-                Step::Act(seat) => seat != turn.seat,
+                // What follows a reply is judged by itself, so that a good trade hides no blunder.
+                Step::Act(seat) => seat != turn.seat || !turn.answered.is_empty(),
                 _ => step.begins_a_turn(),
             };
             if is_over || next_move.is_none() {

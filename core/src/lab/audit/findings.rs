@@ -11,9 +11,8 @@ use crate::internal::statistics::Rate;
 const NEGLIGIBLE_COST: f64 = 0.01;
 /// A share of the decisions that counts as all of them.
 const NEARLY_ALL: f64 = 0.95;
-/// What the survey saw counts only from this many games, or this many decisions of the kind.
+/// From fewer games than this, every verdict is unclear.
 const MIN_GAMES: u64 = 10;
-const MIN_DECISIONS: f64 = 30.0;
 
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -185,7 +184,7 @@ impl Finding {
     /// A decision is idle if it makes no difference, and dominated if one option will always do. It
     /// is real only if every way that was tried of never choosing is shown to cost something.
     pub(super) fn judge(&self, players: usize, games: u64) -> &'static str {
-        if games < MIN_GAMES && games as f64 * self.per_game < MIN_DECISIONS {
+        if games < MIN_GAMES {
             return "unclear";
         }
         let stake_per_player = self.per_game * self.stake / players as f64;
