@@ -1,82 +1,167 @@
-"""How well experts play after a minute on one thread, on games that they never met; see docs/experts.md."""
+"""How well experts play, on games that they never met; see docs/experts.md. It prints that page's tables."""
 
 import argparse
 import os
 import statistics
+import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from typing import Any
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import europoly
+import numpy as np
 
-MAIN = ["plain", "insurance", "auction"]
-RULES = "auction deal doubles gamble goals houses inflation insurance jackpot jail loan mortgage neighbours race salary"
-SETUPS = ["plain", *RULES.split(), "sealed", "spoils", "teams", "trade", "tycoon"]
-SEED = 1000
+EDITIONS = ["tycoon", "classic"]
+RULES = ["auction", "deal", "houses", "market", "mortgage", "sealed", "trade", "tricks"]
+FORMAT_1 = Path(__file__).parents[1] / "fixtures/expert1/tycoon.expert"
+TRAINING_SEEDS = (1, 2, 3)
+TEST_SEED = 1000
+SURVEY_SECONDS = 10
+
+
+class Figure(NamedTuple):
+    value: float
+    margin: float
+    """Half of its 95% interval."""
+
+    def __str__(self) -> str:
+        return f"{self.value:.1f} ± {self.margin:.1f}"
 
 
 def setup(name: str) -> dict[str, Any]:
-    return {"plain": {}, "tycoon": {"edition": "tycoon"}}.get(name, {"rules": [name]})
+    return {} if name == "plain" else {"edition": name} if name in EDITIONS else {"rules": [name]}
 
 
-def play(name: str, players: list[Any], games: int) -> tuple[float, float]:
-    """The first player's percent of wins, and its 95% margin."""
-    report = europoly.simulate(players, games=games, seed=SEED, rotate=True, threads=1, **setup(name))
-    if len(report["bots"]) == 1:  # All alike, so each has an equal share of the games that were won.
-        return 100 * report["bots"][0]["win_rate"] / len(players), 0
+@cache
+def expert_file(folder: Path, name: str, players: int, seed: int) -> Path:
+    """It is trained with the defaults, unless the folder has it."""
+    file = folder / f"{name}-{players}-{seed}.expert"
+    if not file.exists():
+        europoly.train(players, seed=seed, threads=1, out=file, **setup(name))
+    return file
+
+
+def simulate(name: str, players: list[Any], games: int) -> dict[str, Any]:
+    """Each deal is played from every seat."""
+    return europoly.simulate(players, games=games, seed=TEST_SEED, duplicate=True, threads=1, **setup(name))
+
+
+def first_players_wins(report: dict[str, Any]) -> Figure:
+    """In percent of all the games."""
     low, high = report["bots"][0]["interval"]
-    return 100 * report["bots"][0]["win_rate"], 50 * (high - low)
+    return Figure(100 * report["bots"][0]["win_rate"], 50 * (high - low))
 
 
-def trained(name: str, seconds: float, seed: int, players: int = 2, **more: Any) -> europoly.Expert:
-    return europoly.train(players, seconds=seconds, seed=seed, threads=1, **setup(name), **more)
+def against(rival: Any, games: int) -> Callable[[str, int, europoly.Expert], list[Figure]]:
+    return lambda name, players, expert: [first_players_wins(simulate(name, [expert, *[rival] * (players - 1)], games))]
 
 
-def affordable(expert: europoly.Expert) -> int:
-    """Fewer games where they are slow."""
-    return min(50_000, max(1200, expert.games // 3))
+def of_games_that_end(name: str, players: int, expert: europoly.Expert) -> list[Figure]:
+    report = simulate(name, [expert, "shrewd"], 200)
+    ended = 1 - report["endings"]["cap"] / report["games"]
+    return [Figure(*(number / ended for number in first_players_wins(report)))]
 
 
-def against_buyer(name: str, seconds: float, seed: int) -> tuple[float, float, europoly.Expert]:
-    expert = trained(name, seconds, seed)
-    return *play(name, [expert, "buyer"], 50_000), expert
+def among_non_traders(name: str, players: int, expert: europoly.Expert) -> list[Figure]:
+    """The others answer an offer, which may be with a counter-offer, but never begin one."""
+    non_trader = europoly.Expert(expert._native.without_action("offer"))
+    return against(non_trader, 240)(name, players, expert)
 
 
-def exploited(name: str, seconds: float, expert: europoly.Expert) -> str:
-    hunter = trained(name, seconds, 4, against=expert)
-    games = 20_000 if name in MAIN else affordable(expert)
-    return "{:.1f} ± {:.1f}".format(*play(name, [hunter, expert], games))
+def among_itself(name: str, players: int, expert: europoly.Expert) -> list[Figure]:
+    """The percent of games that end, and the trades that are accepted in a game."""
+    games = 80
+    record = europoly.record([expert] * players, games=games, seed=TEST_SEED, threads=1, **setup(name))
+    ended = games - len(np.unique(record["games"][record["truncated"]]))
+    is_accepted = record["actions"] == list(record["action_names"]).index("respond yes")
+    trades = np.bincount(record["games"][is_accepted], minlength=games)
+    share = ended / games
+    # If every game ends, the rule of three gives the margin.
+    margin = max(1.96 * (share * (1 - share) / games) ** 0.5, 3 / games)
+    return [Figure(100 * share, 100 * margin), Figure(trades.mean(), 1.96 * trades.std(ddof=1) / games**0.5)]
 
 
-def against_shrewd(name: str, seconds: float, players: int, expert: Any = None) -> tuple[str, europoly.Expert]:
-    expert = expert or trained(name, seconds, 1, players)
-    games, others = affordable(expert), ["shrewd"] * (players - 1)
-    (rate, margin), (par, _) = (play(name, [first, *others], games) for first in (expert, "shrewd"))
-    return f"{rate:.1f} ± {margin:.1f} | {par:.1f} | {expert.games:,}", expert
+TARGETS = {
+    "`tycoon`, against an expert of format 1 with 4000 games": ("tycoon", 2, against(FORMAT_1, 4000)),
+    "`classic`, one among three `shrewd`s": ("classic", 4, against("shrewd", 600)),
+    "`classic`, one that trades among two that make no offers": ("classic", 3, among_non_traders),
+    "`classic`, against `shrewd`, of the games that end": ("classic", 2, of_games_that_end),
+    "plain, against `buyer`": ("plain", 2, against("buyer", 200_000)),
+    "`insurance`, against `buyer`": ("insurance", 2, against("buyer", 100_000)),
+    "`auction`, against `buyer`": ("auction", 2, against("buyer", 60_000)),
+    # This comes last, by when its experts have been trained.
+    "`classic`, four experts: games that end; trades accepted in a game": ("classic", 4, among_itself),
+}
+PLAYOUTS = [("plain", 16, 16_000), ("tycoon", 8, 800)]
+
+
+def measure_target(folder: Path, target: str, seed: int) -> list[Figure]:
+    name, players, measure = TARGETS[target]
+    return measure(name, players, europoly.Expert.load(expert_file(folder, name, players, seed)))
+
+
+def targets(pool: ProcessPoolExecutor, folder: Path) -> None:
+    runs = {
+        target: [pool.submit(measure_target, folder, target, seed) for seed in TRAINING_SEEDS] for target in TARGETS
+    }
+    print("| | The median of three seeds | The worst | Games learnt |\n|---|--:|--:|--:|")
+    for target, (name, players, _) in TARGETS.items():
+        by_figure = [sorted(figures) for figures in zip(*(run.result() for run in runs[target]), strict=True)]
+        medians, worst = ("; ".join(str(figures[place]) for figures in by_figure) for place in (1, 0))
+        games = [europoly.Expert.load(expert_file(folder, name, players, seed)).games for seed in TRAINING_SEEDS]
+        print(f"| {target} | {medians} | {worst} | {statistics.median(games):,} |", flush=True)
+    # These are for attack.py.
+    for training in [pool.submit(expert_file, folder, "sealed", 2, seed) for seed in TRAINING_SEEDS]:
+        training.result()
+
+
+def measure_playouts(folder: Path, name: str, playouts: int, games: int) -> str:
+    expert = europoly.Expert.load(expert_file(folder, name, 2, 1))
+    seconds = []
+    for first in expert, expert.with_playouts(playouts):
+        began = time.process_time()
+        report = simulate(name, [first, expert], games)
+        seconds.append((time.process_time() - began) / games)
+    # Each of two equal experts has half of the first run's time.
+    usual, with_playouts = seconds[0] / 2, seconds[1] - seconds[0] / 2
+    time_taken = f"{1000 * with_playouts:.1f} ms | {with_playouts / usual:.0f}"
+    return f"| {name} | {playouts} | {first_players_wins(report)} | {time_taken} |"
+
+
+def playouts(pool: ProcessPoolExecutor, folder: Path) -> None:
+    print("| | N | `expert:N` wins | Its time for a game | Times the expert's |\n|---|--:|--:|--:|--:|")
+    for row in [pool.submit(measure_playouts, folder, *it) for it in PLAYOUTS]:
+        print(row.result(), flush=True)
+
+
+def measure_rule(name: str, players: int) -> str:
+    """A short training's own verdict."""
+    verdict = europoly.train(players, seconds=SURVEY_SECONDS, seed=1, threads=1, **setup(name)).verdict
+    assert verdict is not None
+    return f"{first_players_wins({'bots': [verdict['shrewd']]})} | {100 * verdict['shrewd']['par']:.1f}"
+
+
+def rules(pool: ProcessPoolExecutor, folder: Path) -> None:
+    rows = {name: [pool.submit(measure_rule, name, players) for players in (2, 4)] for name in RULES}
+    print("| Rule | Two players | Par | Four players | Par |\n|---|--:|--:|--:|--:|")
+    for name, cells in rows.items():
+        print(f"| `{name}` | {' | '.join(cell.result() for cell in cells)} |", flush=True)
 
 
 def main() -> None:
+    tables = {table.__name__: table for table in (targets, playouts, rules)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=60)
-    seconds = parser.parse_args().seconds
+    parser.add_argument("folder", type=Path, help="where the experts are kept, for a second run and for attack.py")
+    parser.add_argument("--only", choices=tables, help="one of the tables")
+    args = parser.parse_args()
+    args.folder.mkdir(parents=True, exist_ok=True)
     with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        runs = {name: [pool.submit(against_buyer, name, seconds, seed) for seed in (1, 2, 3)] for name in MAIN}
-        print("| Two players | Against `buyer` | The worst of three |\n|---|--:|--:|")
-        for name, own in runs.items():
-            rates, margins, _ = zip(*(run.result() for run in own), strict=True)
-            print(f"| {name} | {statistics.median(rates):.1f} ± {max(margins):.1f} | {min(rates):.1f} |", flush=True)
-
-        experts = {(name, 2): own[0].result()[2] for name, own in runs.items()}
-        tables = [(name, count) for name in SETUPS for count in (2, 4) if (name, count) != ("teams", 2)]
-        rows = {it: pool.submit(against_shrewd, it[0], seconds, it[1], experts.get(it)) for it in tables}
-        print(f"\n| Rules |{' Among `shrewd`s | `shrewd` | Games learnt |' * 2}\n|---|{'--:|' * 6}")
-        for name in SETUPS:
-            cells = [rows[name, count].result()[0] if (name, count) in rows else " | | " for count in (2, 4)]
-            print(f"| {name} | {' | '.join(cells)} |", flush=True)
-
-        hunts = {name: pool.submit(exploited, name, seconds, rows[name, 2].result()[1]) for name in [*MAIN, "tycoon"]}
-        print("\n| Two players | An expert trained against it |\n|---|--:|")
-        for name, hunt in hunts.items():
-            print(f"| {name} | {hunt.result()} |", flush=True)
+        for name, table in tables.items():
+            if args.only in (None, name):
+                table(pool, args.folder)
+                print()
 
 
 if __name__ == "__main__":
