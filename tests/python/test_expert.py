@@ -46,6 +46,15 @@ def cached():
     return sorted(Path("home/experts").glob("*.expert"))
 
 
+def saved_again(file, target, more=None, **changes):
+    """As Python's `safetensors` would save it, with `changes` to our metadata. None removes a key."""
+    with safetensors.safe_open(file, "numpy") as opened:
+        fields = json.loads(opened.metadata()["europoly"]) | changes
+    ours = json.dumps({key: value for key, value in fields.items() if value is not None}, sort_keys=True)
+    safetensors.numpy.save_file(safetensors.numpy.load_file(file), target, {**(more or {}), "europoly": ours})
+    return target
+
+
 def test_it_learns_the_plain_game_and_says_how_well(plain):
     buyer, shrewd = plain.report["results"]
     assert (plain.games, plain.report["games"], buyer["against"], shrewd["against"]) == (8000, 8000, "buyer", "shrewd")
@@ -303,6 +312,7 @@ def test_the_first_use_trains_once_for_two_processes_and_goes_on_after_ctrl_c():
     interrupted(f"simulate {arguments} expert,buyer", lambda process: process.stderr.readline())
     (file,) = cached()
     begun = europoly.Expert.load(file).games
+    saved_again(file, file, done=0.85, header_checksum=None)  # Else the rest would take a minute.
     batch = [COMMAND, *f"simulate {arguments} expert,buyer --games 500 --json".split()]
     with subprocess.Popen(batch, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as other:
         assert "Training an expert" in other.stderr.readline()

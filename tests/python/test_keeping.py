@@ -1,6 +1,5 @@
 """No training is lost, and no process waits for ever on another's."""
 
-import json
 import os
 import signal
 import subprocess
@@ -10,9 +9,8 @@ from pathlib import Path
 
 import europoly
 import pytest
-import safetensors.numpy
 from conftest import COMMAND, FIXTURES, run, write
-from test_expert import cached, interrupted
+from test_expert import cached, interrupted, saved_again
 
 SHORT = "--rounds 5 --seed 1"
 RARELY_FAILS = """return {
@@ -23,15 +21,6 @@ RARELY_FAILS = """return {
   vars = { hits = 0 },
   on_turn = function(game, player) player:roll("luck") end,
 }"""
-
-
-def saved_again(file, target, more=None, **changes):
-    """As Python's `safetensors` would save it, with `changes` to our metadata. None removes a key."""
-    with safetensors.safe_open(file, "numpy") as opened:
-        fields = json.loads(opened.metadata()["europoly"]) | changes
-    ours = json.dumps({key: value for key, value in fields.items() if value is not None}, sort_keys=True)
-    safetensors.numpy.save_file(safetensors.numpy.load_file(file), target, {**(more or {}), "europoly": ours})
-    return target
 
 
 def nearly_trained():

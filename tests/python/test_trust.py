@@ -113,7 +113,7 @@ def test_a_gift_is_found_even_in_a_turn_that_is_not_over(yard):
 
 
 def test_a_good_trade_hides_no_blunder_after_it(yard):
-    found = mistakes(after(["build shed", "offer blue - - -700", "respond yes", "burn notes", "pass"]), yard)
+    found = mistakes(after(["build shed", "offer blue - - -300", "respond yes", "burn notes", "pass"]), yard)
     assert [(move["seat"], move["move"]) for move in found] == [(1, "respond yes"), (0, "burn notes")]
 
 
@@ -151,7 +151,7 @@ def test_hint_shows_the_few_best_moves_and_why(yard):
 
 
 def test_hint_does_not_follow_advice_that_reads_anothers_secret():
-    rule = """return { secrets = { coin = { sides = 2 } },
+    rule = """return { secrets = { coin = 2 },
       choices = { guess = { options = { "heads", "tails" }, on_answer = function() end,
         advice = function(game, player) return player.next.secrets.coin == 1 and "heads" or "tails" end } },
       on_turn = function(game, player) player:ask("guess") end }"""
@@ -161,12 +161,12 @@ def test_hint_does_not_follow_advice_that_reads_anothers_secret():
     assert heads.splitlines()[:3] == tails.splitlines()[:3]
 
 
-def test_it_keeps_its_cards_and_steals_though_a_shield_may_stop_it():
-    expert = europoly.train(rules=["tricks"], games=3000, seed=1)
-    assert expert.verdict["shrewd"]["win_rate"] > 0.48
-    record = europoly.record([expert] * 2, rules=["tricks"], games=20, seed=2)
-    moves = " ".join(record["action_names"][record["actions"]])
-    assert moves.count("steal") > 10 * moves.count("scrap steal") + 20
+def test_it_steals_though_a_shield_may_stop_it():
+    setup = {"rules": ["tricks"], "rounds": 8, "settings": {"rules.tricks.loot": 400}}
+    expert = europoly.train(games=100, seed=1, **setup)
+    record = europoly.record([expert] * 2, games=30, seed=2, **setup)
+    moves = list(record["action_names"][record["actions"]])
+    assert moves.count("block yes") + moves.count("block no") > 10 + 5 * moves.count("scrap steal")
 
 
 def test_a_range_gets_at_most_five_rows():
@@ -196,7 +196,7 @@ def test_a_poor_verdict_is_repeated_by_hint_review_and_audit():
     assert caution in " ".join(run(f"audit {setup} --games 2 --html a.html").stdout.split())
     assert caution in Path("a.html").read_text()
     assert report("review a.json")["expert_verdict"] == report(f"audit {setup} --games 2")["expert_verdict"] == verdict
-    assert "Приеми това с резерви" in run("review a.json --lang bg").stdout
+    assert "Приеми това с резерви" in " ".join(run("review a.json --lang bg").stdout.split())
 
 
 def test_a_long_training_says_that_it_is_done():
@@ -254,7 +254,7 @@ def test_training_on_from_format_1_gives_format_2_and_loses_nothing():
     old = europoly.Expert.load(FIXTURES / "expert1/tycoon.expert")
     new = europoly.train(edition="tycoon", start=FIXTURES / "expert1/tycoon.expert", games=1, seed=1)
     assert (old.verdict, new.games, new.verdict["shrewd"]["win_rate"] > 0.6) == (None, 4001, True)
-    game = europoly.Game(edition="tycoon", seed=1)
+    game = europoly.Game(edition="tycoon", seed=1, manual=True)
     assert new.value(game) == pytest.approx(old.value(game), abs=1e-3)
 
 

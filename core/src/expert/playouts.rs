@@ -20,6 +20,8 @@ use crate::internal::statistics::FixedPointMean;
 
 /// A playout ends after this many throws.
 pub(crate) const PLAYOUT_THROWS: u64 = 8;
+/// The playouts of one throw from which the network's error is measured.
+const BELLMAN_PLAYOUTS: u32 = 8;
 /// A decision is close if the search puts another move within this of the best.
 const CLOSE: f32 = 0.02;
 /// The most moves that are played out beside the best.
@@ -106,17 +108,17 @@ pub(crate) struct Playouts<'a, H: HouseRules> {
     house: &'a H,
     players: ExpertSearch<'a, H>,
     seed: u64,
+    throws: u64,
     /// The nodes that valuing the luck has taken.
     luck_nodes: u64,
 }
 
-/// Stops a playout before the throw that would be one too many.
-struct Truncation;
+/// Stops a playout at the next throw after this many.
+struct Truncation(u64);
 
 impl<H: HouseRules> Observer<H> for Truncation {
     fn on_position(&mut self, _: &H, run: &Run<H::Storage>) -> Result<ControlFlow<()>> {
-        let is_at_end =
-            run.turns >= PLAYOUT_THROWS && matches!(run.position().step(), Step::Dice(_));
+        let is_at_end = run.turns >= self.0 && matches!(run.position().step(), Step::Dice(_));
         Ok(if is_at_end {
             ControlFlow::Break(())
         } else {
@@ -142,8 +144,26 @@ impl<'a, H: HouseRules> Playouts<'a, H> {
             house,
             players,
             seed,
+            throws: PLAYOUT_THROWS,
             luck_nodes: 0,
         }
+    }
+
+    /// The network's Bellman error for `seat` before the throw that is pending in `state`: what it
+    /// says on average before the next throw, less what it says now.
+    pub fn bellman_error(mut self, state: &State<H::Storage>, seat: Seat) -> Result<f64> {
+        let branch = Branch {
+            state: state.clone(),
+            moves: Vec::new(),
+        };
+        let mut error = FixedPointMean::default();
+        for number in 0..BELLMAN_PLAYOUTS {
+            self.throws = 0;
+            let now = self.play(&branch, seat, number)?.chance;
+            self.throws = 1;
+            error.add(self.play(&branch, seat, number)?.chance - now);
+        }
+        Ok(error.value())
     }
 
     /// The search nodes of all its playouts so far.
@@ -188,7 +208,12 @@ impl<'a, H: HouseRules> Playouts<'a, H> {
             self.players.recall(&run.turn_history, run.position());
             Ok(self.players.best_move(&run.state, seed)?.play)
         };
-        play_out(house, &mut run, decide, &mut (&mut Truncation, &mut luck))?;
+        play_out(
+            house,
+            &mut run,
+            decide,
+            &mut (&mut Truncation(self.throws), &mut luck),
+        )?;
         self.luck_nodes += luck.evaluator().nodes();
         self.measure(&run.state, seat, luck.total()[seat.index()].into())
     }

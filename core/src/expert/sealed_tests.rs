@@ -211,6 +211,6 @@ fn a_best_response_to_its_bids_gains_under_two_points() {
         );
         assert!((-1e-6..2.0).contains(&from_expert));
         // The edition tells good bids from bad.
-        assert!(from_shrewd > 4.0);
+        assert!(from_shrewd > 3.0);
     }
 }

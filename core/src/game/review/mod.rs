@@ -43,7 +43,7 @@ pub struct Review {
     pub players: Vec<PlayerReview>,
     pub moves: Vec<MoveReview>,
     /// The expert's Bellman error, as a root mean square: how far its chance before a throw lies
-    /// from the mean of its chances after the throw.
+    /// from the mean of its chances before the next.
     pub error: f64,
     /// How many games the expert learnt from. If the rules changed, it is the fewest of any expert.
     pub expert_games: u64,
@@ -178,11 +178,8 @@ impl Reviewer<'_> {
 
         let step = *game.position().step();
         let best_move = finder.visit(&game.run, next_move, self.review.moves.len())?;
-        let chances_after = |play| {
-            let query = Query::for_viewer(None).after(play);
-            chances_by(&finder.bot, &finder.house, game, query)
-        };
-        let chances = chances_after(best_move)?;
+        let query = Query::for_viewer(None).after(best_move);
+        let chances = chances_by(&finder.bot, &finder.house, game, query)?;
         if let Some(play) = next_move
             && step.decider().is_some()
         {
@@ -191,12 +188,9 @@ impl Reviewer<'_> {
         if let Step::Dice(seat) = step
             && game.turns().is_multiple_of(self.turns_per_probe)
         {
-            let mut after_throw = 0.0;
-            for (throw, probability) in game.position().odds(game.ruleset()) {
-                after_throw += probability * chances_after(Some(throw))?[seat.index()];
-            }
-            self.squared_errors
-                .push((after_throw - chances[seat.index()]).powi(2));
+            let playouts = Playouts::new(&finder.bot, &finder.house, game.turns());
+            let error = playouts.bellman_error(&game.run.state, seat)?;
+            self.squared_errors.push(error.powi(2));
         }
         self.review.chances.push(chances);
         Ok(())
