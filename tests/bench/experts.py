@@ -14,11 +14,9 @@ import europoly
 import numpy as np
 
 EDITIONS = ["tycoon", "classic"]
-RULES = ["auction", "deal", "houses", "market", "mortgage", "sealed", "trade", "tricks"]
 FORMAT_1 = Path(__file__).parents[1] / "fixtures/expert1/tycoon.expert"
 TRAINING_SEEDS = (1, 2, 3)
 TEST_SEED = 1000
-SURVEY_SECONDS = 10
 
 
 class Figure(NamedTuple):
@@ -94,7 +92,7 @@ TARGETS = {
     # This comes last, by when its experts have been trained.
     "`classic`, four experts: games that end; trades accepted in a game": ("classic", 4, among_itself),
 }
-PLAYOUTS = [("plain", 16, 16_000), ("tycoon", 8, 800)]
+PLAYOUTS = [("plain", 16, 2000), ("tycoon", 8, 400)]
 
 
 def measure_target(folder: Path, target: str, seed: int) -> list[Figure]:
@@ -136,22 +134,8 @@ def playouts(pool: ProcessPoolExecutor, folder: Path) -> None:
         print(row.result(), flush=True)
 
 
-def measure_rule(name: str, players: int) -> str:
-    """A short training's own verdict."""
-    verdict = europoly.train(players, seconds=SURVEY_SECONDS, seed=1, threads=1, **setup(name)).verdict
-    assert verdict is not None
-    return f"{first_players_wins({'bots': [verdict['shrewd']]})} | {100 * verdict['shrewd']['par']:.1f}"
-
-
-def rules(pool: ProcessPoolExecutor, folder: Path) -> None:
-    rows = {name: [pool.submit(measure_rule, name, players) for players in (2, 4)] for name in RULES}
-    print("| Rule | Two players | Par | Four players | Par |\n|---|--:|--:|--:|--:|")
-    for name, cells in rows.items():
-        print(f"| `{name}` | {' | '.join(cell.result() for cell in cells)} |", flush=True)
-
-
 def main() -> None:
-    tables = {table.__name__: table for table in (targets, playouts, rules)}
+    tables = {table.__name__: table for table in (targets, playouts)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="where the experts are kept, for a second run and for attack.py")
     parser.add_argument("--only", choices=tables, help="one of the tables")
