@@ -131,8 +131,10 @@ impl ExpertBot {
         state: &State<H::Storage>,
     ) -> Result<Option<Move>> {
         let ruleset = house.ruleset();
-        let (Some(draft), Some(position)) = (state.position.draft(), state.position.before_draft())
-        else {
+        let Some(draft) = state.position.draft() else {
+            return Ok(None);
+        };
+        let Some(position) = state.position.before_draft() else {
             return Ok(None);
         };
         // With secrets, each argument is weighed over several guesses at them.
@@ -152,11 +154,9 @@ impl ExpertBot {
                     position,
                     storage: state.storage.clone(),
                 };
-                [
-                    vec![start.begin],
-                    search.course_of_action(&before, start.begin, start.seed)?,
-                ]
-                .concat()
+                let mut moves = vec![start.begin];
+                moves.extend(search.moves_of_action(&before, start.begin, start.seed)?);
+                moves
             }
         };
         let next = draft.next_among(ruleset, &moves);

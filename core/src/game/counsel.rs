@@ -1,4 +1,4 @@
-//! An expert's advice on a decision: its few best moves, and what playouts say of the best two.
+//! An expert's advice on a decision: its few best moves, and how the best does in playouts.
 
 use std::time::{Duration, Instant};
 
@@ -158,8 +158,8 @@ impl Analyst {
             let measured = Yardstick::ALL.into_iter().zip(&differences);
             let sure =
                 measured.filter(|(_, mean)| mean.interval().iter().all(|end| end * sign > 0.0));
-            let (yardstick, mean) =
-                sure.max_by(|a, b| a.1.value().abs().total_cmp(&b.1.value().abs()))?;
+            let size = |mean: &FixedPointMean| mean.value().abs();
+            let (yardstick, mean) = sure.max_by(|(_, a), (_, b)| size(a).total_cmp(&size(b)))?;
             Some((yardstick, mean.value() * unit / yardstick.weight(unit)))
         };
         Ok(PlayedOut {

@@ -10,7 +10,8 @@ use crate::{Result, tr, tr_styled};
 /// A lead of less than this is told as none, however sure it is.
 const LEAST_LEAD: f64 = 0.0005;
 
-fn points(chance: f64) -> String {
+/// A chance from 0 to 1, in percentage points.
+pub fn points(chance: f64) -> String {
     format!("{:.1}", 100.0 * chance)
 }
 

@@ -8,17 +8,13 @@ use europoly_core::internal::session::Session;
 use crate::render::player_name;
 use crate::terminal::{columns, wrap};
 use europoly_core::internal::narration::Language;
-use europoly_core::internal::narration::counsel::caution;
+use europoly_core::internal::narration::counsel::{caution, points};
 use europoly_core::internal::narration::moves::{action_under_way, label, sequence};
 use europoly_core::internal::narration::names::stake;
 use europoly_core::tr;
 
 /// How many of each player's mistakes are told.
 pub const WORST: usize = 3;
-
-fn points(chance: f64) -> String {
-    format!("{:.1}", 100.0 * chance)
-}
 
 /// What is nothing once it is rounded has no sign.
 fn change(chance: f64) -> String {

@@ -186,9 +186,9 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
         let advised = self.advised_draft(state, start)?;
         self.try_drafts(state, advised.as_slice(), &mut trials)?;
         if !self.actions.is_left_to_advice(start.action) && !self.has_met_futility(&trials) {
-            let may_try_luck = std::mem::take(&mut self.current.proposals.may_try_luck);
+            let may_speculate = std::mem::take(&mut self.current.proposals.may_speculate);
             self.try_own_drafts(state, start, &mut trials)?;
-            self.current.proposals.may_try_luck = may_try_luck;
+            self.current.proposals.may_speculate = may_speculate;
         }
 
         let score = |trial: &DraftTrial| trial.found.subtree.score(seat);
@@ -376,7 +376,7 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
             return Ok(Some(TermsFound { subtree, promise }));
         };
         let accepted = self.accepted(&after, proposal)?;
-        let subtree = self.reply_or_off_chance(&after, proposal, accepted)?;
+        let subtree = self.reply_or_speculation(&after, proposal, accepted)?;
         self.spare_states.push(after);
         let gains =
             [proposal.proposer, proposal.replier].map(|seat| proposal.gain(&accepted, seat));

@@ -35,7 +35,7 @@ pub(crate) struct Planning {
     pub max_drafts: usize,
     /// Whether it makes a proposal that the rule advises and that would be good for it, although the
     /// other player should refuse. They may go by the rule's idea of a fair price.
-    pub tries_its_luck: bool,
+    pub speculates: bool,
 }
 
 /// What the search expects of the answers to a sealed question.
@@ -127,13 +127,13 @@ impl Planning {
         max_actions: 20,
         patience: 2,
         max_drafts: 48,
-        tries_its_luck: true,
+        speculates: true,
     };
 
     pub const GREEDY: Self = Self {
         patience: 0,
         max_drafts: 36,
-        tries_its_luck: false,
+        speculates: false,
         ..Self::THOROUGH
     };
 }

@@ -257,7 +257,7 @@ impl<'a, H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'a, H, E> {
         let subtree = if self.limits.solves_sealed() && root.sealed_question().is_some() {
             self.sealed_root(&root, query)
         } else {
-            self.current.proposals.may_try_luck = self.may_try_luck(&root, query.first_move)?;
+            self.current.proposals.may_speculate = self.may_speculate(&root, query.first_move)?;
             if let Some(play) = query.first_move {
                 self.current
                     .wide_path

@@ -160,8 +160,8 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
         let has_room = leaves_room(proposal.status_quo, proposal.proposer, proposal.replier);
         let found = if must_name || (has_room && !self.current.proposals.are_futile) {
             let first = PriceTrial::new(opening, proposal, self.accepted(&after, proposal)?);
-            let off_chance = self.off_chance(&after, proposal, &first.accepted)?;
-            self.bargain(state, slot, first, off_chance, must_name)?
+            let speculation = self.speculation(&after, proposal, &first.accepted)?;
+            self.bargain(state, slot, first, speculation, must_name)?
         } else {
             TermsFound {
                 subtree: proposal.refused(),
@@ -261,14 +261,14 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
     }
 
     /// Looks for the price at which both sides gain equally. It gives up as soon as the mean gain
-    /// shows that no price can beat the best terms so far (branch and bound). `off_chance` is what the
+    /// shows that no price can beat the best terms so far (branch and bound). `speculation` is what the
     /// first price is worth if none suits both.
     fn bargain(
         &mut self,
         state: &State<H::Storage>,
         slot: NumberSlot,
         first: PriceTrial,
-        off_chance: Option<Subtree>,
+        speculation: Option<Subtree>,
         must_name: bool,
     ) -> Result<TermsFound> {
         let proposal = first.proposal;
@@ -318,7 +318,7 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
             best = first;
         }
         let naming = |trial: PriceTrial| Move::Answer(slot.choice(), trial.number);
-        let subtree = match off_chance {
+        let subtree = match speculation {
             Some(subtree) if !suits_both => self.preceded_by(naming(first), subtree),
             _ if suits_both || must_name => {
                 let reply = self.reply_to(proposal, best.accepted);

@@ -16,8 +16,8 @@ use crate::internal::nouns::{ChoiceId, Euro, Id, ObjectId, Seat, Set};
 /// A player accepts what raises their chance by this many of the search's margins. It must be above
 /// the network's noise, since the other player has picked the terms.
 const MARGINS_TO_ACCEPT: f32 = 2.5;
-/// No more than this is asked for. Between two players it is always this, since there the proposer
-/// means the replier to lose.
+/// The replier never asks for a greater gain than this. Between two players they always ask for this
+/// much, since there the proposer gains only what the replier loses.
 const MOST_TO_ACCEPT: f32 = 0.005;
 /// A player proposes what gains both sides this many times what the replier needs.
 const PROPOSING_FACTOR: f32 = 1.6;
@@ -66,8 +66,8 @@ pub(super) struct Proposals {
     pub best_gain: f32,
     /// Set once a proposal has shown that no terms can suit both sides.
     pub are_futile: bool,
-    /// Whether the terms that are being searched may be proposed on the off chance.
-    pub may_try_luck: bool,
+    /// Whether the terms that are being searched may be proposed as a speculation.
+    pub may_speculate: bool,
 }
 
 impl Proposals {
@@ -200,7 +200,10 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
                 _ => return Ok(None),
             }
         }
-        let (Some(refusal), Some((acceptance, proposer))) = (refusal, trade) else {
+        let Some(refusal) = refusal else {
+            return Ok(None);
+        };
+        let Some((acceptance, proposer)) = trade else {
             return Ok(None);
         };
         Ok(Some(Proposal {
@@ -256,10 +259,10 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
         proposal: Proposal,
     ) -> Result<Subtree> {
         let accepted = self.accepted(state, proposal)?;
-        self.reply_or_off_chance(state, proposal, accepted)
+        self.reply_or_speculation(state, proposal, accepted)
     }
 
-    pub(super) fn reply_or_off_chance(
+    pub(super) fn reply_or_speculation(
         &mut self,
         state: &State<H::Storage>,
         proposal: Proposal,
@@ -270,13 +273,14 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
             return Ok(reply);
         }
         Ok(self
-            .off_chance(state, proposal, &accepted)?
+            .speculation(state, proposal, &accepted)?
             .unwrap_or(reply))
     }
 
-    /// The value of the pending proposal if its replier should refuse, but the rule advises them to
-    /// accept. It counts a small part of the gain, which is less than that of any terms that suit both.
-    pub(super) fn off_chance(
+    /// The value of the pending proposal as a speculation: its replier should refuse, but the rule
+    /// advises them to accept. The value counts a small part of the gain, so that terms which suit
+    /// both sides always rank higher.
+    pub(super) fn speculation(
         &self,
         state: &State<H::Storage>,
         proposal: Proposal,
@@ -284,7 +288,7 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
     ) -> Result<Option<Subtree>> {
         let gain = proposal.gain(accepted, proposal.proposer);
         let least_gain = proposal.gain_to_propose();
-        if !self.current.proposals.may_try_luck
+        if !self.current.proposals.may_speculate
             || gain <= least_gain
             || self.default_policy.decide(self.house, state.view())? != proposal.acceptance
         {
@@ -296,9 +300,9 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
         Ok(Some(Subtree::without_variation(std::array::from_fn(value))))
     }
 
-    /// Whether a proposal that begins with `first_move` may be made on the off chance. The rule must
+    /// Whether a proposal that begins with `first_move` may be a speculation. The rule must
     /// advise that move. With no move, the player is in the middle of a proposal already.
-    pub(super) fn may_try_luck(
+    pub(super) fn may_speculate(
         &self,
         root: &State<H::Storage>,
         first_move: Option<Move>,
@@ -307,7 +311,7 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
         let is_allowed = self
             .limits
             .planning
-            .is_some_and(|planning| planning.tries_its_luck)
+            .is_some_and(|planning| planning.speculates)
             && !self.actions.expects_refusals
             && root.position.still_in().len() > 2
             && step.is_from_house_rule();

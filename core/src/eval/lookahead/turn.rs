@@ -21,10 +21,11 @@ use crate::internal::nouns::{ChoiceId, Id, Seat, Set};
 pub(super) struct ActionLedger {
     /// The actions that were used in this turn before the search, each with its position.
     history: Vec<(ChoiceId, PositionDigest)>,
-    /// Whether a plan may lead back to one of those positions.
+    /// Whether a plan may lead back to a position of the history.
     may_undo: bool,
+    /// The actions that no plan uses.
     pub forbidden: Set<ChoiceId>,
-    /// Of these, only the use that the rule advises is tried.
+    /// The actions of which only the use that the rule advises is tried.
     left_to_advice: Set<ChoiceId>,
     /// The actions that have led to a proposal, in the search of the pending decision.
     proposing: Set<ChoiceId>,
@@ -148,7 +149,7 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
     }
 
     /// The moves that follow the move `begin`, which begins an action, up to the first guess.
-    pub fn course_of_action(
+    pub fn moves_of_action(
         &mut self,
         state: &State<H::Storage>,
         begin: Move,
@@ -185,8 +186,8 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
         play: Move,
         seed: u64,
     ) -> Result<Option<BestMove>> {
-        let (request, start) =
-            self.begin_plan(state, Query::for_decision(&state.position, play, seed))?;
+        let query = Query::for_decision(&state.position, play, seed);
+        let (request, start) = self.begin_plan(state, query)?;
         let uses = self.try_uses(request, state, &[play])?;
         let Some(begun) = self.first_fresh(&start, &uses)? else {
             return Ok(None);
@@ -331,8 +332,8 @@ impl<H: HouseRules, E: Evaluator<H::Storage>> Lookahead<'_, H, E> {
             };
             let moves = self.uses_to_try(request, &latest, state, depth == 0)?;
             let uses = self.try_uses(request, state, &moves)?;
-            let gain_needed = latest.value(request);
-            let gains = |sequence: &Sequence<_>| sequence.value(request) > gain_needed;
+            let value_so_far = latest.value(request);
+            let gains = |sequence: &Sequence<_>| sequence.value(request) > value_so_far;
             let mut next = self.first_fresh(&latest, &uses)?;
             if depth == 0 && request.planning.patience > 0 && !next.as_ref().is_some_and(gains) {
                 next = self.best_pair(request, &latest, &uses)?.or(next);
