@@ -52,7 +52,7 @@ pub mod internal {
     pub mod narration;
     pub mod nouns;
     pub mod output;
-    pub(crate) mod parallel;
+    pub mod parallel;
     pub mod phrase;
     pub mod playout;
     pub(crate) mod prefetch;

@@ -210,6 +210,18 @@ impl Appender {
     }
 }
 
+/// Replaces one of the program's own files, whole or not at all, by one that only the user can read.
+pub fn write_private(path: &Path, text: &str) -> Result<()> {
+    let write = || -> io::Result<()> {
+        let folder = path.parent().unwrap_or(path);
+        let mut draft = tempfile::Builder::new().prefix(DRAFT).tempfile_in(folder)?;
+        draft.write_all(text.as_bytes())?;
+        draft.as_file().sync_data()?;
+        Ok(draft.into_temp_path().persist(path)?)
+    };
+    write().map_err(|error| Error::io(path, &error))
+}
+
 /// Sets a file's time of change to now, by a finer clock than the file system's own.
 pub fn touch(path: &Path) -> Result<()> {
     let opened = File::options().write(true).open(path);

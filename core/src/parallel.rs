@@ -39,7 +39,7 @@ pub(crate) fn blocks(range: Range<u64>, size: u64) -> impl Iterator<Item = Range
 }
 
 /// No lock of ours guards anything that a panic could leave half done.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

@@ -51,6 +51,9 @@ words! {
         Secret "secret", Save "save", Load "load", Rule "rule", Lua "lua", Help "help", Quit "quit",
     }
 
+    /// The further commands of a served table's host. They leave their names to any choice.
+    pub enum LinkWord { Links "links", Invite "invite" }
+
     /// What `help` explains beside the commands.
     pub enum Topic { Rules "rules", House "house" }
 

@@ -5,13 +5,14 @@ import gymnasium
 from ._benchmark import Suite, benchmark, suite
 from ._env import Env, EnvV1
 from ._expert import Expert
-from ._game import Game, Step, play
+from ._game import Game, Step
 from ._lab import audit, compare, evaluate, rows, simulate, sweep, tournament, train, tune
 from ._layout import Layout
 from ._native import VERSION, ScriptError
 from ._record import record
 from ._selfplay import SelfPlay, Turn
 from ._setup import Policy
+from ._table import play, serve
 from ._text import TextEnv
 from ._vector import VectorEnv, VectorEnvV1
 
@@ -38,6 +39,7 @@ __all__ = [
     "play",
     "record",
     "rows",
+    "serve",
     "simulate",
     "suite",
     "sweep",

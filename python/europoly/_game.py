@@ -6,7 +6,6 @@ import builtins
 import json
 import operator
 import os
-import sys
 from dataclasses import dataclass, field
 from typing import Any, SupportsIndex
 
@@ -15,19 +14,16 @@ from numpy.typing import NDArray
 from typing_extensions import Unpack
 
 from . import _native
-from ._layout import Layout, Layouts, fitted, layout_of, native_of
-from ._seating import PolicyRegistry
+from ._layout import Layout, Layouts, fitted, native_of
 from ._setup import (
     Bot,
     Masks,
     Observations,
     Path,
     Players,
-    Policies,
     Setup,
     check_keywords,
     name_of,
-    names,
     options,
     seated,
     training_on,
@@ -255,34 +251,3 @@ class Game:
 def _events(text: str) -> Events:
     events: Events = json.loads(text)
     return events
-
-
-def play(
-    players: Players | None = None,
-    *,
-    seed: int | None = None,
-    game: int = 0,
-    manual: bool = False,
-    minutes: float | None = None,
-    lang: str | None = None,
-    load: Path | None = None,
-    threads: int | None = None,
-    **setup: Unpack[Setup],
-) -> Game:
-    """Play at the prompt, where a player may be a policy, and return the game as it was left."""
-    check_keywords(play, setup)
-    given = seated(2 if players is None else players, "human", "shrewd")
-    table = [PolicyRegistry().policy(player) if callable(player) and layout_of(player) else player for player in given]
-    with training_on(threads):
-        if load is None:
-            native = _native.Game.deal(options(table, setup).load(), seed, game, manual)
-        elif setup or seed is not None or game or manual:
-            raise ValueError(
-                "a saved game has its own setup; with `load`, give only players, minutes, lang and threads"
-            )
-        else:
-            native = _native.Game.load(load)
-        sys.stdout.flush()
-        return Game._of(
-            native.at_prompt(None if players is None else names(table), lang, minutes, Policies(table) or None)
-        )

@@ -42,6 +42,11 @@ pub fn raise(error: Error) -> PyErr {
     }
 }
 
+/// For work that has dealt with an exception itself, such as a table that Ctrl-C has closed.
+pub fn forget_raised() {
+    RAISED.take();
+}
+
 /// Calls Python from within the core. An exception is kept, and [`raise`] raises it again.
 pub fn call_back<T>(work: impl FnOnce(Python) -> PyResult<T>) -> Result<T, Error> {
     Python::attach(|py| {

@@ -19,7 +19,7 @@ use europoly_core::internal::spaces::{Layout, Spaces};
 use europoly_core::internal::statistics::Rate;
 use europoly_core::internal::words::{RuleChange, Word};
 use europoly_core::{Error, Result};
-use europoly_repl::{Picture, language_of_locale};
+use europoly_repl::Picture;
 use numpy::{PyArray1, PyArray2, PyArray3, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyType;
@@ -27,8 +27,9 @@ use serde_json::{Value as Json, json};
 
 use crate::bridge::{Integer, Real, attend, natural, natural_or_none, release, warn};
 use crate::gil_aware_mutex::GilAwareMutex;
-use crate::policy::{PyLayout, policies_by_seat, shared};
-use crate::setup::{AgentArgument, PySetup, agent_or_none, agents, seed_or_fresh};
+use crate::policy::{PyLayout, shared};
+use crate::setup::{AgentArgument, PySetup, agent_or_none, seed_or_fresh};
+use crate::table::TableArguments;
 
 const BOARD_WIDTHS: RangeInclusive<usize> = 20..=1000;
 
@@ -567,23 +568,14 @@ impl PyGame {
         minutes: Option<Real>,
         ask: Option<Py<PyAny>>,
     ) -> PyResult<Self> {
-        let players = players.map(agents).transpose()?;
-        let minutes = minutes.map(|minutes| minutes.0);
-        let stand_ins = ask
-            .map(|ask| policies_by_seat(ask, Seat::LIMIT))
-            .unwrap_or_default();
+        let table = TableArguments::new(players, language, minutes, ask)?;
         let left = self.on_copy(py, |mut game| {
-            if let Some(players) = players {
-                game.reseat(players)?;
-            }
-            if let Some(minutes) = minutes {
-                game.clock = Some(europoly_repl::duration(minutes)?);
-            }
-            let language = match language {
-                Some(code) => code.parse()?,
-                None => language_of_locale(),
-            };
-            europoly_repl::play(Session::with_stand_ins(game, language, stand_ins)?)
+            table.seat(&mut game)?;
+            europoly_repl::play(Session::with_stand_ins(
+                game,
+                table.language,
+                table.stand_ins,
+            )?)
         })?;
         Ok(Self::of(left))
     }

@@ -10,6 +10,7 @@ mod output;
 mod policy;
 mod setup;
 mod shards;
+mod table;
 
 #[pyo3::pymodule]
 mod _native {
@@ -32,6 +33,7 @@ mod _native {
         policy::PyLayout,
         setup::{PyOptions, PyPlayer, PySetup, lay_out},
         shards::{merge, tally},
+        table::serve,
     };
 
     #[pymodule_export]

@@ -38,6 +38,10 @@ pub struct Args {
 pub enum CliCommand {
     /// Play at the prompt
     Play(PlayArgs),
+    /// Play in the browser: one screen for the board, and a phone for each player
+    ///
+    /// The terminal stays the host's prompt. With no terminal, it serves until Ctrl-C.
+    Serve(ServeArgs),
     /// Play many games between bots, and report on them
     Simulate(WithVariance<LabArgs>),
     /// Play a base and a variant on the same dice, and say what changed
@@ -72,6 +76,7 @@ impl CliCommand {
     pub fn threads(&self) -> Option<usize> {
         match self {
             Self::Play(args) => args.threads,
+            Self::Serve(args) => args.play.threads,
             Self::Simulate(args) => args.rest.games.threads,
             Self::Compare(args) => args.rest.lab.games.threads,
             Self::Sweep(args) => args.lab.games.threads,
@@ -157,7 +162,7 @@ pub struct PlayArgs {
     /// Go on with a saved game
     #[arg(long, value_name = "FILE", conflicts_with_all = SETTLED)]
     pub load: Option<PathBuf>,
-    /// Go on with the last game left unfinished at a terminal
+    /// Go on with your last unfinished game; `serve` goes on with its last table
     #[arg(long, conflicts_with_all = SETTLED, conflicts_with = "load")]
     pub resume: bool,
     /// Which game of the seed to play, as a batch numbers them
@@ -168,6 +173,30 @@ pub struct PlayArgs {
     pub threads: Option<usize>,
     #[command(flatten)]
     pub setup: SetupArgs,
+}
+
+#[derive(clap::Args)]
+pub struct ServeArgs {
+    /// Let phones on your network in; it is plain HTTP, for a network that you trust
+    #[arg(long)]
+    pub lan: bool,
+    /// The IP address of this machine to listen on [default: 127.0.0.1]
+    #[arg(long, value_name = "ADDRESS", conflicts_with = "lan")]
+    pub host: Option<String>,
+    /// The port; 0 takes any that is free [default: 8642 if it is free]
+    #[arg(long, value_name = "N")]
+    pub port: Option<u16>,
+    /// Let the players ask for hints
+    #[arg(long)]
+    pub hints: bool,
+    /// Print the links as one line of JSON, and open no browser
+    #[arg(long)]
+    pub json: bool,
+    /// Do not open the table in a browser
+    #[arg(long)]
+    pub no_browser: bool,
+    #[command(flatten)]
+    pub play: PlayArgs,
 }
 
 #[derive(clap::Args)]

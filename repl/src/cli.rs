@@ -9,7 +9,7 @@ use europoly_core::{Error, Fault, Result};
 
 use crate::args::{Args, CliCommand};
 use crate::language::print_error;
-use crate::{author, lab, play, review, terminal, usage};
+use crate::{author, lab, play, review, serve, terminal, usage};
 use europoly_core::internal::narration::Language;
 
 /// Runs the command, taking over Ctrl-C, and returns its exit status.
@@ -17,10 +17,10 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
     let words = Vec::from_iter(args);
     let language = usage::language(&words);
     lab::train::announce(language);
-    let done = match Args::try_parse_from(words) {
+    let done = match Args::try_parse_from(&words) {
         Ok(args) => terminal::catching_ctrl_c(|| dispatch(args)),
         Err(stop) if language != Language::En || usage::is_misplaced_command(&stop) => {
-            usage::answer(&stop, language).and_then(terminal::say)
+            usage::answer(&stop, &words, language).and_then(terminal::say)
         }
         Err(stop) => match stop.print() {
             Err(error) if !stop.use_stderr() => Err(Error::io("standard output", &error)),
@@ -43,6 +43,7 @@ fn dispatch(args: Args) -> Result<()> {
     set_first_use_threads(command.threads())?;
     match command {
         CliCommand::Play(args) => play::command(&args),
+        CliCommand::Serve(args) => serve::command(&args),
         CliCommand::Simulate(args) => lab::commands::simulate(&args),
         CliCommand::Compare(args) => lab::commands::compare(&args),
         CliCommand::Sweep(args) => lab::commands::sweep(&args),

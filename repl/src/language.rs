@@ -8,7 +8,7 @@ use europoly_core::internal::narration::Language;
 use europoly_core::{Error, tr};
 use serde::Deserialize;
 
-use crate::terminal::complain;
+use crate::terminal::{complain, complaint};
 
 /// English needs no catalogue here, since errors and flags are written in it.
 #[derive(Deserialize)]
@@ -61,6 +61,10 @@ pub fn explain(error: &Error, language: Language) -> String {
             .get(template)
             .map(String::as_str)
     })
+}
+
+pub fn error_line(error: &Error, language: Language) -> String {
+    complaint(&tr!(language, "error"), explain(error, language))
 }
 
 pub fn print_error(error: &Error, language: Language) {

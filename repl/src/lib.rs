@@ -12,8 +12,10 @@ mod play;
 mod profile;
 mod render;
 mod review;
+mod serve;
 mod terminal;
 mod usage;
+mod web;
 
 pub use cli::run;
 pub use lab::train::Announcement;
@@ -21,6 +23,7 @@ pub use lab::{Files, csv_rows};
 pub use language::language_of_locale;
 #[cfg(feature = "fuzz")]
 pub use play::rehearse;
-pub use play::{duration, play};
+pub use play::{Autosave, duration, play};
 pub use render::{Picture, draw_board};
 pub use review::review;
+pub use serve::{ServeOptions, serve};

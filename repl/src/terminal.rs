@@ -64,15 +64,15 @@ pub fn conclude(
     say(text()?)
 }
 
-/// A message may quote anything that a user wrote, so it is cleaned here.
-pub fn complain(label: &str, message: impl Display) {
+/// A warning or an error as a line. A message may quote anything that a user wrote, so it is cleaned
+/// here.
+pub fn complaint(label: &str, message: impl Display) -> String {
     let label = styled(AnsiColor::Red.on_default().bold(), format!("{label}:"));
-    writeln!(
-        anstream::stderr(),
-        "{label} {}",
-        printable(&message.to_string())
-    )
-    .ok();
+    format!("{label} {}", printable(&message.to_string()))
+}
+
+pub fn complain(label: &str, message: impl Display) {
+    writeln!(anstream::stderr(), "{}", complaint(label, message)).ok();
 }
 
 /// The columns that text may take: those of the terminal, up to [`WIDTH`].

@@ -24,7 +24,7 @@ pub fn language(args: &[OsString]) -> Language {
     let command = words
         .iter()
         .find(|&&word| word != "help")
-        .filter(|&&word| word != "play");
+        .filter(|&&word| word != "play" && word != "serve");
     let asked = words
         .windows(2)
         .rfind(|pair| pair[0] == "--lang")
@@ -41,7 +41,7 @@ pub fn is_misplaced_command(stop: &clap::Error) -> bool {
 }
 
 /// The help that was asked for, or else why the command line was refused.
-pub fn answer(stop: &clap::Error, language: Language) -> Result<String> {
+pub fn answer(stop: &clap::Error, args: &[OsString], language: Language) -> Result<String> {
     let about = |kind| stop.get(kind).map(ToString::to_string).unwrap_or_default();
     let flag = about(ContextKind::InvalidArg);
     let value = about(ContextKind::InvalidValue);
@@ -52,7 +52,9 @@ pub fn answer(stop: &clap::Error, language: Language) -> Result<String> {
         stop.source()
             .and_then(|cause| cause.downcast_ref::<Error>()),
     ) {
-        (ErrorKind::DisplayHelp, _) => return Ok(help(language)),
+        (ErrorKind::DisplayHelp, _) => {
+            return Ok(help(args.iter().any(|arg| arg == "serve"), language));
+        }
         (ErrorKind::DisplayVersion, _) => return Ok(stop.to_string().trim_end().into()),
         (_, Some(cause)) => explain(cause, language),
         (ErrorKind::InvalidValue, _) if value.is_empty() => tr!(language, "flag_needs_value", flag),
@@ -77,8 +79,9 @@ pub fn answer(stop: &clap::Error, language: Language) -> Result<String> {
     Err(Error::usage(format!("{why}; {help}")))
 }
 
-fn help(language: Language) -> String {
+fn help(is_for_serve: bool, language: Language) -> String {
     let command = Args::command();
+    let serve = command.find_subcommand("serve").filter(|_| is_for_serve);
     let entry = |typed: &str, id: &str| {
         let about = flag_help(id, language).unwrap_or_default();
         format!(
@@ -87,7 +90,7 @@ fn help(language: Language) -> String {
             wrap(&format!("      {about}"), 6)
         )
     };
-    let flags = command.get_arguments().map(|flag| {
+    let flags = serve.unwrap_or(&command).get_arguments().map(|flag| {
         let mut typed = format!("--{}", flag.get_long().unwrap_or_default());
         if flag.get_action().takes_values()
             && let Some(names) = flag.get_value_names()
@@ -111,7 +114,8 @@ mod tests {
     #[test]
     fn every_option_of_the_table_and_every_command_has_bulgarian_help() {
         let command = Args::command();
-        let flags = command.get_arguments().map(|flag| flag.get_id().as_str());
+        let serve = command.find_subcommand("serve").unwrap();
+        let flags = serve.get_arguments().map(|flag| flag.get_id().as_str());
         for id in flags.chain(command.get_subcommands().map(|it| it.get_name())) {
             assert!(flag_help(id, Language::Bg).is_some(), "{id}");
         }

@@ -45,8 +45,8 @@ pub(crate) use agenda::MAX_WAITING;
 pub(crate) use completion::Completion;
 pub use draft::Draft;
 pub(crate) use draft::{
-    ArgumentKind, ArgumentPlan, ArgumentSpec, ArgumentValue, MAX_ARGUMENTS, ObjectOwner, UNSEEN,
-    closing_option,
+    ArgumentKind, ArgumentPlan, ArgumentSpec, ArgumentValue, EMPTY_SET, MAX_ARGUMENTS, ObjectOwner,
+    UNSEEN, closing_option,
 };
 pub use event::{Event, TextId};
 pub use event_log::EventLog;

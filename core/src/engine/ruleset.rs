@@ -239,6 +239,10 @@ impl Ruleset {
         self.forms[choice.index()]
     }
 
+    pub(crate) fn is_action(&self, choice: ChoiceId) -> bool {
+        matches!(self.form(choice), Form::Action(_))
+    }
+
     pub fn about(&self, rule: RuleId) -> &Text {
         &self.abouts[rule.index()]
     }

@@ -48,6 +48,17 @@ impl Ruleset {
             .or(labels.get(&(choice, None)))
     }
 
+    /// Each label of a choice, with its option. The label for any other option has none.
+    pub(crate) fn labels_of(
+        &self,
+        choice: ChoiceId,
+    ) -> impl Iterator<Item = (Option<OptionId>, &Text)> {
+        let labels = self.wording.labels.iter();
+        labels
+            .filter(move |((labelled, _), _)| *labelled == choice)
+            .map(|(&(_, option), text)| (option, text))
+    }
+
     /// An option by its rule's word for it, or by the name of the player or the object that it is.
     pub(crate) fn option_text(&self, choice: ChoiceId, option: OptionId) -> Option<Text> {
         if let Form::Range(_) = self.form(choice) {

@@ -1,6 +1,7 @@
 //! Training the expert of a rule set when the name `expert` is first used.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 
 use super::{Expert, ExpertStore, Training, assess, train};
@@ -24,6 +25,23 @@ static UNSTORED: Mutex<Vec<Expert>> = Mutex::new(Vec::new());
 
 thread_local! {
     static THREADS: Cell<Option<usize>> = const { Cell::new(None) };
+    static ONLOOKER: RefCell<Option<Onlooker>> = const { RefCell::new(None) };
+}
+
+/// It is told the share of a training that is done, from 0 to 1.
+type Onlooker = Rc<dyn Fn(f64)>;
+
+/// Does `work`. If that first uses an expert on this thread, `onlooker` follows the training.
+pub fn following_training<T>(onlooker: impl Fn(f64) + 'static, work: impl FnOnce() -> T) -> T {
+    let outer = ONLOOKER.replace(Some(Rc::new(onlooker)));
+    let _restore = scopeguard::guard(outer, |outer| ONLOOKER.set(outer));
+    work()
+}
+
+fn tell_onlooker(done: f64) {
+    if let Some(onlooker) = ONLOOKER.with_borrow(Clone::clone) {
+        onlooker(done);
+    }
 }
 
 /// Sets the announcer for the whole process.
@@ -64,6 +82,7 @@ pub(crate) fn cached_or_trained_expert(rules: &LuaRules) -> Result<Expert> {
         Some(announcer) => announcer.begin(),
         None => Box::new(drop),
     };
+    tell_onlooker(0.0);
     let store = ExpertStore::open(rules);
     let mut turn = None;
     let mut begun = None;
@@ -83,6 +102,7 @@ pub(crate) fn cached_or_trained_expert(rules: &LuaRules) -> Result<Expert> {
     let training = Training::new(None, None, SEED, THREADS.get())?;
     let mut on_progress = |done| {
         show_progress(done);
+        tell_onlooker(done);
         if let Some(lock) = &turn {
             lock.beat();
         }

@@ -35,7 +35,7 @@ pub(crate) use assessment::{assess, serialize_verdict};
 pub(crate) use bot::{ExpertBot, ExpertSearch};
 pub(crate) use budget::check_seconds;
 pub use budget::{Length, Training};
-pub use first_use::{Announcer, announce_with, set_first_use_threads};
+pub use first_use::{Announcer, announce_with, following_training, set_first_use_threads};
 pub(crate) use first_use::{cached_expert, cached_or_trained_expert};
 pub(crate) use playouts::{Branch, PLAYOUT_THROWS, PlayoutEnd, Playouts};
 pub(crate) use self_play::Opponent;

@@ -118,6 +118,12 @@ impl History {
         found.unwrap_or(&self.checkpoints[0])
     }
 
+    /// Whether this is a copy of `earlier` to which entries may have been added, and nothing else.
+    pub fn continues(&self, earlier: &Self) -> bool {
+        let is_same_game = std::ptr::eq(&self.checkpoints[0], &earlier.checkpoints[0]);
+        is_same_game && shared_prefix_len(&self.entries, &earlier.entries) == earlier.entries.len()
+    }
+
     /// A copy with only the first `len` entries.
     pub fn truncated(&self, len: usize) -> Self {
         let mut copy = self.clone();

@@ -127,6 +127,13 @@ impl Game {
         self.history.entries.len()
     }
 
+    /// How many entries the history has gained, if this game is `earlier` played on.
+    pub fn entries_since(&self, earlier: &Self) -> Option<usize> {
+        self.history
+            .continues(&earlier.history)
+            .then(|| self.history_len() - earlier.history_len())
+    }
+
     /// The legal move that `text` names.
     pub fn parse(&self, text: &str) -> Result<Move> {
         self.position().parse(self.ruleset(), text)

@@ -69,11 +69,21 @@ impl Game {
         self.run.state.has_something_hidden(self.ruleset())
     }
 
+    /// The players who have answered the pending sealed question, if there is one.
+    pub(crate) fn sealed_answers_given(&self) -> Option<Set<Seat>> {
+        let (_, answers) = self.run.state.sealed_question()?;
+        Some(answers.given)
+    }
+
+    /// Whether a person sits in `seat`.
+    pub fn is_human(&self, seat: Seat) -> bool {
+        let agent = self.setup().players().get(seat.index());
+        agent.is_some_and(|agent| agent.is_human())
+    }
+
     /// The seats in which people sit.
     pub fn human_seats(&self) -> impl Iterator<Item = Seat> {
-        self.ruleset()
-            .seats()
-            .filter(|seat| self.setup().players()[seat.index()].is_human())
+        self.ruleset().seats().filter(|&seat| self.is_human(seat))
     }
 
     /// The seat of the one person at the table, if there is exactly one.

@@ -12,7 +12,7 @@ use crate::internal::engine::{Piece, Ruleset, Text};
 use crate::internal::lua::all_shipped_rules;
 use crate::internal::nouns::{RuleId, Seat, Square};
 use crate::internal::suggest::Unknown;
-use crate::internal::words::{CommandWord, Word};
+use crate::internal::words::Word;
 use crate::{Error, Fault};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -150,7 +150,7 @@ impl Language {
     }
 
     /// How a command is typed, and what it does.
-    pub fn help(self, command: CommandWord) -> (String, String) {
+    pub fn help(self, command: impl Word) -> (String, String) {
         let entry = self.fill(&format!("help_{}", command.word()), &[]).plain();
         let (usage, meaning) = entry.split_once('|').unwrap_or_default();
         (usage.into(), meaning.into())
@@ -222,6 +222,7 @@ mod tests {
     use super::*;
     use crate::internal::agent::Agent;
     use crate::internal::game::{Options, Setup};
+    use crate::internal::words::CommandWord;
 
     #[test]
     fn neither_catalogue_lacks_a_message_or_a_blank() {

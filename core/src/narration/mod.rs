@@ -4,6 +4,7 @@
 //! what a style looks like, and where a line is folded.
 
 pub mod counsel;
+mod json;
 mod language;
 pub mod moves;
 pub mod names;

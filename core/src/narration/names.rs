@@ -89,7 +89,7 @@ pub(crate) fn hand(view: &GameView, holder: Seat, language: Language) -> Option<
 }
 
 /// A level by the edition's name for it, or else by its number.
-pub(crate) fn level(edition: &Edition, level: u8, language: Language) -> String {
+pub fn level(edition: &Edition, level: u8, language: Language) -> String {
     match edition.level_name(level) {
         Some(name) => language.name(name).into(),
         None => tr!(language, "level", level),

@@ -12,9 +12,13 @@ use crate::internal::words::RuleChange;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, From)]
 #[non_exhaustive]
 pub enum Actor {
-    /// The person in a seat. They may give a [`PlayerCommand`], and only on their own move.
+    /// The person in a seat. They may give a [`PlayerCommand`], and only on their own move. At a
+    /// sealed question, it is the move of all who have not answered.
     #[from]
     Player(Seat),
+    /// The same, where the host passes the command on. The reply is for the host's own screen, and
+    /// tells what `viewer` may know.
+    Relayed { seat: Seat, viewer: Option<Seat> },
     /// Whoever runs the session. They may give any command, and may move for any seat. They are
     /// told what `viewer` may know, or with `None` what the whole table knows.
     Host { viewer: Option<Seat> },
@@ -24,7 +28,15 @@ impl Actor {
     pub(super) fn viewer(self) -> Option<Seat> {
         match self {
             Self::Player(seat) => Some(seat),
-            Self::Host { viewer } => viewer,
+            Self::Relayed { viewer, .. } | Self::Host { viewer } => viewer,
+        }
+    }
+
+    /// The seat of an actor who is not the host.
+    pub(super) fn seat(self) -> Option<Seat> {
+        match self {
+            Self::Player(seat) | Self::Relayed { seat, .. } => Some(seat),
+            Self::Host { .. } => None,
         }
     }
 
@@ -61,6 +73,9 @@ pub enum HostCommand {
     Moves(Vec<Move>),
     /// Plays one turn, up to a person's decision.
     Next,
+    /// Plays what needs nobody, if [`Session::can_play_on`](super::Session::can_play_on). At a table
+    /// of bots alone, that is one turn.
+    PlayOn,
     /// Plays this many turns, or to the end. A bot stands in for each person.
     Auto {
         turns: Option<u64>,

@@ -38,8 +38,7 @@ impl SeatView<'_> {
             players.push(self.player_line(&board, player)?);
         }
         players.extend(variables::all(game, language));
-        let mut secrets = names::secrets(&board, seat, language);
-        secrets.extend(self.private_lines(seat, MAX_PRIVATE_LINES));
+        let secrets = self.own_secrets(MAX_PRIVATE_LINES);
         let player = language.player_name(&ruleset.edition, seat);
 
         let mut sections = vec![self.opening(seat)];

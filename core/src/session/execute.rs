@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::early_answers::EarlyAnswers;
 use super::table::Mode;
 use super::{
     Actor, Command, HostCommand, PlayerCommand, SeatView, Session, Subscriber, Waiting, typed_moves,
@@ -40,6 +41,14 @@ impl Execution<'_> {
     }
 
     fn run_for_player(&mut self, command: PlayerCommand) -> Result<bool> {
+        if let Some(seat) = self.actor.seat()
+            && self
+                .session
+                .early_answers
+                .is_welcome_from(seat, self.game())
+        {
+            return self.answer_early(seat, command);
+        }
         let language = self.session.language;
         let moves = match command {
             PlayerCommand::Roll => return self.roll(language.spell(CommandWord::Roll)),
@@ -56,6 +65,16 @@ impl Execution<'_> {
             }
         };
         self.play_as_one(&moves)
+    }
+
+    fn answer_early(&mut self, seat: Seat, command: PlayerCommand) -> Result<bool> {
+        let line = match command {
+            PlayerCommand::Play(play) => self.game().ruleset().spell(play),
+            PlayerCommand::Type(line) => line,
+            PlayerCommand::Roll => CommandWord::Roll.word().into(),
+        };
+        self.session.keep_early_answer(seat, &line)?;
+        Ok(true)
     }
 
     fn play_as_one(&mut self, moves: &[Move]) -> Result<bool> {
@@ -85,6 +104,9 @@ impl Execution<'_> {
             HostCommand::Start => self.start(),
             HostCommand::Moves(moves) => self.play_as_one(&moves),
             HostCommand::Next => self.next_turn(),
+            HostCommand::PlayOn if !self.session.can_play_on() => Ok(false),
+            HostCommand::PlayOn if self.session.needs_somebody() => self.next_turn(),
+            HostCommand::PlayOn => self.as_one_undo(Self::settle),
             HostCommand::Auto { turns } => {
                 self.require_unfinished()?;
                 self.as_one_undo(|this| {
@@ -114,7 +136,7 @@ impl Execution<'_> {
                 self.send(message)?;
             }
         }
-        let settled = if self.is_only_watched() {
+        let settled = if self.session.is_only_watched() {
             Ok(())
         } else {
             self.settle()
@@ -139,6 +161,10 @@ impl Execution<'_> {
     }
 
     fn undo(&mut self) -> Result<bool> {
+        if self.forget_early_answers() {
+            self.confirm(|language| tr!(language, "undone"))?;
+            return Ok(true);
+        }
         // A program may undo without end, and can copy a game that it wants to return to.
         let before = (self.session.mode == Mode::Table).then(|| self.game().clone());
         if !self.session.game.undo()? {
@@ -155,6 +181,7 @@ impl Execution<'_> {
             return Err(self.refusal("nothing_to_redo"));
         };
         later.clock = self.game().clock;
+        self.forget_early_answers();
         self.session.game = later;
         self.report_progress();
         self.confirm(|language| tr!(language, "redone"))?;
@@ -190,6 +217,7 @@ impl Execution<'_> {
     fn change_rule(&mut self, change: RuleChange, rule: &str) -> Result<()> {
         self.require_unfinished()?;
         let events = self.session.game.change_rule(change, rule)?;
+        self.forget_early_answers();
         let key = format!("rule_{}", change.word());
         self.confirm(|language| tr!(language, &key, rule = printable(language.word(rule))))?;
         self.publish(events)?;
@@ -199,11 +227,15 @@ impl Execution<'_> {
     fn run_lua(&mut self, code: &str) -> Result<()> {
         let len_before = self.game().history_len();
         let (lines, events) = self.session.game.run_lua(&mut self.session.console, code)?;
+        let has_intervened = self.game().history_len() > len_before;
+        if has_intervened {
+            self.forget_early_answers();
+        }
         for line in lines {
             self.send(Message::line(line))?;
         }
         self.publish(events)?;
-        if self.game().history_len() > len_before {
+        if has_intervened {
             self.settle_after_intervention()?;
         }
         Ok(())
@@ -213,6 +245,7 @@ impl Execution<'_> {
         let was_decision = self.game().position().step().decider().is_some();
         let events = self.session.game.reseed(seed, viewer)?;
         self.session.redo_stack.clear();
+        self.forget_early_answers();
         self.publish(events)?;
         // A redrawn secret may have closed another player's only action, and left a throw pending.
         if was_decision {
@@ -239,6 +272,13 @@ impl Execution<'_> {
         Ok(changed)
     }
 
+    /// Those who answered early are asked again, since the question may have changed. Returns whether
+    /// there were any.
+    fn forget_early_answers(&mut self) -> bool {
+        let forgotten: EarlyAnswers = std::mem::take(&mut self.session.early_answers);
+        forgotten.iter().next().is_some()
+    }
+
     fn require_unfinished(&self) -> Result<()> {
         match self.game().position().ending() {
             Some(_) => Err(self.refusal("game_over")),
@@ -254,8 +294,9 @@ impl Execution<'_> {
         &self.session.game
     }
 
+    /// The view against which the actor's words are read, and refused.
     fn view(&self) -> SeatView<'_> {
-        self.session.view(self.actor.viewer())
+        self.session.view(self.actor.seat().or(self.actor.viewer()))
     }
 }
 
@@ -281,18 +322,21 @@ impl Execution<'_> {
         Ok(())
     }
 
-    /// Plays the pending step with the game's own dice, or with the seat's bot.
+    /// Plays the pending step with the game's own dice, an early answer, or the seat's bot.
     fn play_automatically(&mut self) -> Result<()> {
         interrupt::poll()?;
         if let Some(drawn) = self.game().next_draw() {
             return self.play(drawn);
+        }
+        let seat = self.game().position().step().seat().unwrap_or_default();
+        if let Some(answer) = self.session.early_answers.take(seat) {
+            return self.play(answer);
         }
         let session = &mut *self.session;
         // A scripted session makes its bots only if it is told to play whole turns.
         if session.advisers.is_empty() {
             session.advisers = session.advisers_for(&session.game)?;
         }
-        let seat = session.game.position().step().seat().unwrap_or_default();
         let adviser = &mut session.advisers[seat.index()];
         let play = adviser.advise(&session.game)?;
         let remarks = adviser.take_remarks();
@@ -312,39 +356,16 @@ impl Execution<'_> {
 
     /// Plays on until somebody is needed.
     fn settle(&mut self) -> Result<()> {
-        while !self.needs_somebody() {
+        while !self.session.needs_somebody() {
             self.play_automatically()?;
         }
         Ok(())
     }
 
-    fn needs_somebody(&self) -> bool {
-        let game = self.game();
-        match (Waiting::of(game), self.session.mode) {
-            (Waiting::Chance(_), _) if game.manual => true,
-            (Waiting::Chance(_), Mode::Scripted) => false,
-            (Waiting::Chance(seat), Mode::Table) => {
-                // People throw for themselves. Bots alone pause before each throw, to be watched.
-                let is_throw = matches!(game.position().step(), Step::Dice(_));
-                let is_human = game.setup().players()[seat.index()].is_human();
-                is_throw && (is_human || self.is_only_watched())
-            }
-            (Waiting::Bot(_), mode) => mode == Mode::Scripted,
-            (Waiting::Nothing | Waiting::Actions(_) | Waiting::Decision(_), _) => true,
-        }
-    }
-
-    /// Whether people are at the table, but none of them is still in the game.
-    fn is_only_watched(&self) -> bool {
-        let game = self.game();
-        self.session.mode == Mode::Table
-            && !game.human_seats().any(|seat| game.position().is_in(seat))
-    }
-
     /// A game of bots does not begin just because the host has set a position up.
     fn settle_after_intervention(&mut self) -> Result<()> {
         let has_begun = !matches!(self.game().position().step(), Step::Order(_));
-        if has_begun || !self.is_only_watched() {
+        if has_begun || !self.session.is_only_watched() {
             self.settle()?;
         }
         Ok(())

@@ -108,8 +108,34 @@ impl SeatView<'_> {
         messages
     }
 
-    /// A line for each house rule in force, with its parameters.
+    /// The rule sheet and the house rules in force, with no word of what can be typed.
+    pub fn rules_in_force(&self) -> Vec<Message> {
+        let sheet = self.rule_sheet();
+        let mut messages =
+            Vec::from_iter(sheet.lines().map(|line| Message::Paragraph(line.into())));
+        if !self.game().ruleset().rules.is_empty() {
+            messages.push(Message::Line(tr_styled!(self.language, "help_house")));
+            messages.extend(self.house_rule_summaries().into_iter().map(Message::Item));
+        }
+        messages
+    }
+
+    /// [`SeatView::house_rule_summaries`], each with how the rule's actions are typed.
     pub(super) fn house_rule_lines(&self) -> Vec<StyledText> {
+        let ruleset = self.game().ruleset();
+        let mut lines = self.house_rule_summaries();
+        for (action, _) in ruleset.actions() {
+            if ruleset.takes_arguments(action) {
+                let usage = moves::usage(ruleset, action, self.language);
+                let sentence = tr!(self.language, "help_usage", usage);
+                lines[ruleset[action].rule.index()].push(format!(" {sentence}"));
+            }
+        }
+        lines
+    }
+
+    /// A line for each house rule in force, with its parameters.
+    fn house_rule_summaries(&self) -> Vec<StyledText> {
         let language = self.language;
         let company = self.session.company(self.game());
         let ruleset = &self.game().rulebook().for_bots(company).ruleset;
@@ -128,18 +154,6 @@ impl SeatView<'_> {
                     ),
                     None => format!(" [{} = {value}]", language.word(name)),
                 }));
-            }
-            for (action, _) in ruleset.actions() {
-                if ruleset[action].rule == id && ruleset.takes_arguments(action) {
-                    line.push(format!(
-                        " {}",
-                        tr!(
-                            language,
-                            "help_usage",
-                            usage = moves::usage(ruleset, action, language)
-                        )
-                    ));
-                }
             }
             lines.push(line);
         }

@@ -3,13 +3,20 @@
 //! [`Session::apply`] carries out a command for one seat or for the host. [`Session::view`] shows
 //! the table as one seat may see it. Both return data, and nothing here prints.
 
+mod chronicle;
 mod command;
+mod controls;
 mod describe;
+mod early_answers;
 mod execute;
+mod form;
+mod frozen;
 mod help;
 mod hint;
 mod question;
 mod reply;
+#[cfg(test)]
+mod screen_tests;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -19,7 +26,11 @@ pub mod typed_moves;
 mod view;
 mod waiting;
 
+pub use chronicle::{Beat, Chronicle, Placement, ThrownDice};
 pub use command::{Actor, Command, HostCommand, PlayerCommand};
+pub use controls::Controls;
+pub use form::{ActionForm, WantedArguments};
+pub use frozen::FrozenSession;
 pub use reply::{Reply, Subscriber};
 pub use table::Session;
 pub use view::SeatView;

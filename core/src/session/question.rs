@@ -208,21 +208,11 @@ impl SeatView<'_> {
     /// A move's label, and the terms of the object that it names; or the text of its card.
     fn explanation(&self, board: &GameView, play: Move) -> Result<Option<String>> {
         let ruleset = self.game().ruleset();
-        let edition = &ruleset.edition;
-        let object = match play {
-            Move::Card(card) => return Ok(Some(moves::card_name(ruleset, card, self.language))),
-            Move::Sell(object) => Some(object),
-            Move::Answer(choice, option) => {
-                let word = ruleset.option(choice, option);
-                edition
-                    .objects()
-                    .find(|(_, object)| object.name.id == word)
-                    .map(|(id, _)| id)
-            }
-            _ => None,
-        };
+        if let Move::Card(card) = play {
+            return Ok(Some(moves::card_name(ruleset, card, self.language)));
+        }
         // An object's terms say more than a label that all the objects share.
-        match object {
+        match self.object_named_by(play) {
             Some(object) => self.terms(board, object).map(Some),
             None => Ok(moves::own_label(ruleset, play, self.language)),
         }

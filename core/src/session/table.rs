@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::early_answers::EarlyAnswers;
 use super::execute::Execution;
 use super::typed_moves::refusal_without_quote;
 use super::{Actor, Command, PlayerCommand, Reply, SeatView, Subscriber};
@@ -18,6 +19,8 @@ pub struct Session {
     pub(super) game: Game,
     pub(super) language: Language,
     pub(super) mode: Mode,
+    /// Whether each person has a screen of their own, rather than one keyboard for all.
+    has_own_screens: bool,
     /// By seat: who plays for a policy that a saved game could not carry.
     stand_ins: Vec<Option<Agent>>,
     /// By seat: the player's bot, or for a person the bot that stands in.
@@ -25,6 +28,7 @@ pub struct Session {
     pub(super) narrator: Narrator,
     /// The games as they were before each `undo`, from the earliest `undo`.
     pub(super) redo_stack: Vec<Game>,
+    pub(super) early_answers: EarlyAnswers,
     /// It keeps the globals of the host's Lua.
     pub(super) console: Option<Console>,
     /// When the game's clock was last brought up to date.
@@ -72,13 +76,21 @@ impl Session {
             game,
             language: Language::En,
             mode: Mode::Scripted,
+            has_own_screens: false,
             stand_ins: Vec::new(),
             advisers: Vec::new(),
             narrator: Narrator::new(Language::En),
             redo_stack: Vec::new(),
+            early_answers: EarlyAnswers::default(),
             console: None,
             clock_read_at: Instant::now(),
         }
+    }
+
+    /// The same session, for people who each have a screen of their own.
+    pub fn with_own_screens(mut self) -> Self {
+        self.has_own_screens = true;
+        self
     }
 
     /// Carries out a command. `actor` is a [`Seat`], or the host.
@@ -99,7 +111,7 @@ impl Session {
         command: Command,
         subscriber: &mut dyn Subscriber,
     ) -> Result<bool> {
-        if let Actor::Player(seat) = actor {
+        if let Some(seat) = actor.seat() {
             self.check_permission(seat, &command)?;
         }
         Execution {
@@ -160,7 +172,7 @@ impl Session {
             let sentence = tr_styled!(language, "opening_rules", rules = names.join(", "));
             messages.push(Message::Sentence(sentence));
         }
-        if ruleset.hides() && self.view(None).has_several_humans() {
+        if ruleset.hides() && self.view(None).has_several_humans() && !self.has_own_screens {
             let secret = language.spell(CommandWord::Secret);
             let sentence = tr_styled!(language, "opening_secrets", secret);
             messages.push(Message::Sentence(sentence));
@@ -198,8 +210,11 @@ impl Session {
         let Command::Player(command) = command else {
             return Err(Error::usage(tr!(language, "host_only")));
         };
+        if self.early_answers.is_welcome_from(seat, &self.game) {
+            return Ok(());
+        }
         self.require_turn_of(seat)?;
-        if !self.game.setup().players()[seat.index()].is_human() {
+        if !self.game.is_human(seat) {
             return Err(self.not_your_move(seat));
         }
         let &PlayerCommand::Play(play) = command else {
@@ -274,6 +289,7 @@ impl Session {
         self.advisers = self.advisers_for(&game)?;
         self.narrator = Narrator::new(self.language);
         self.redo_stack.clear();
+        self.early_answers = EarlyAnswers::default();
         self.console = None;
         self.clock_read_at = Instant::now();
         Ok(std::mem::replace(&mut self.game, game))

@@ -15,7 +15,8 @@ use crate::{Result, tr, tr_styled};
 /// Each method works out one part of what the viewer may know, so a door pays only for what it
 /// shows.
 ///
-/// More methods are in `question.rs`, `hint.rs`, `help.rs` and `describe.rs`.
+/// More methods are in `question.rs`, `controls.rs`, `form.rs`, `hint.rs`, `help.rs` and
+/// `describe.rs`.
 #[derive(Clone, Copy)]
 pub struct SeatView<'a> {
     pub(super) session: &'a Session,
@@ -68,6 +69,14 @@ impl<'a> SeatView<'a> {
             self.session.require_turn_of(viewer)?;
         }
         typed_moves::parse_without_commands(&self.board(), line, self.language)
+    }
+
+    /// Fails unless `line` is the viewer's throw or one of their moves.
+    pub fn check_move(&self, line: &str) -> Result<()> {
+        if typed_moves::is_bare_roll(line) && self.can_roll() {
+            return Ok(());
+        }
+        self.read_move(line).map(drop)
     }
 
     /// Whether `line` is `moves` as a description lists them, rather than one of the short ways to
@@ -169,8 +178,25 @@ impl<'a> SeatView<'a> {
         Ok(messages)
     }
 
+    /// The names of the cards in the viewer's hand.
+    pub fn own_cards(&self) -> Vec<String> {
+        let hand = self.viewer.and_then(|seat| self.board().hand(seat));
+        let name = |card| moves::card_name(self.game().ruleset(), card, self.language);
+        hand.into_iter().flatten().map(name).collect()
+    }
+
+    /// The viewer's secrets, and the last `count` lines that were said to them alone.
+    pub fn own_secrets(&self, count: usize) -> Vec<String> {
+        let Some(seat) = self.viewer else {
+            return Vec::new();
+        };
+        let mut lines = names::secrets(&self.board(), seat, self.language);
+        lines.extend(self.private_lines(seat, count));
+        lines
+    }
+
     /// The last `count` lines that the house rules said to `seat` alone, from the earliest.
-    pub(super) fn private_lines(&self, seat: Seat, count: usize) -> Vec<String> {
+    fn private_lines(&self, seat: Seat, count: usize) -> Vec<String> {
         let edition = &self.game().ruleset().edition;
         let texts = self.game().said_in_private(seat).take(count);
         let mut lines = Vec::from_iter(texts.map(|text| self.language.text(text, edition).plain()));

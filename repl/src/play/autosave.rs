@@ -2,7 +2,8 @@
 //!
 //! Each game has a file of its own, and holds a lock beside it for as long as it is being played,
 //! so two games at once never write to one file. The lock is flagged if its game is spare:
-//! finished, or played only through a pipe. Spare games never push the others out.
+//! finished, or played only through a pipe. Spare games never push the others out. A game that is
+//! served has a third file, with its table's links.
 
 use std::cmp::Reverse;
 use std::fs;
@@ -19,10 +20,12 @@ use europoly_core::{Error, Fault, Result};
 use europoly_core::internal::narration::Language;
 use europoly_core::tr;
 
-use crate::language::print_warnings;
+use crate::language::{explain, print_warnings};
+use crate::terminal::complain;
 
 /// How many games are kept of each kind: those that people may come back to, and the rest.
 const KEPT: usize = 100;
+const TABLE_EXTENSION: &str = "table";
 const A_DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// It takes a file at the first change, so a game that is only looked at hides no other from
@@ -32,6 +35,8 @@ pub struct Autosave {
     claim: Option<Claim>,
     has_written: bool,
     failing: bool,
+    /// Whether people play it, even with no terminal.
+    is_wanted: bool,
     #[cfg(feature = "fuzz")]
     off: bool,
 }
@@ -87,8 +92,8 @@ impl Claim {
         }))
     }
 
-    fn write(&mut self, game: &Game) -> Result<()> {
-        let spare = game.position().ending().is_some() || !self.by_a_person;
+    fn write(&mut self, game: &Game, is_wanted: bool) -> Result<()> {
+        let spare = game.position().ending().is_some() || !(self.by_a_person || is_wanted);
         if !self.file.exists() {
             self.journal.start_afresh();
         }
@@ -122,6 +127,7 @@ fn tidy_up(folder: &Path) {
         .into_iter()
         .flat_map(|kind| kind.into_iter().skip(KEPT - 1));
     for old in oldest.filter_map(|file| Claim::of(file).ok()?) {
+        fs::remove_file(old.file.with_extension(TABLE_EXTENSION)).ok();
         fs::remove_file(&old.file)
             .and_then(|()| fs::remove_file(old.file.with_extension("lock")))
             .ok();
@@ -138,8 +144,27 @@ impl Autosave {
     /// never was one, the last of any kind.
     pub fn resume(language: Language) -> Result<(Game, Self)> {
         let (spare, wanted): (Vec<_>, Vec<_>) = games(&folder()?).partition(|file| is_spare(file));
+        Self::resume_first([wanted, spare], language)
+    }
+
+    /// The last game that was served and that nobody is playing; if there never was one, as
+    /// [`Autosave::resume`].
+    pub fn resume_served(language: Language) -> Result<(Game, Self)> {
+        let was_served = |file: &PathBuf| file.with_extension(TABLE_EXTENSION).exists();
+        let served = Vec::from_iter(games(&folder()?).filter(was_served));
+        if served.is_empty() {
+            return Self::resume(language);
+        }
+        Self::resume_first([served], language)
+    }
+
+    /// The first game that opens. A later kind of game is tried only if none of a kind is in use.
+    fn resume_first(
+        kinds: impl IntoIterator<Item = Vec<PathBuf>>,
+        language: Language,
+    ) -> Result<(Game, Self)> {
         let mut in_use = false;
-        for kind in [wanted, spare] {
+        for kind in kinds {
             for file in kind {
                 let Some(claim) = Claim::of(file)? else {
                     in_use = true;
@@ -172,8 +197,25 @@ impl Autosave {
         let has_changed = self.has_written || game.clock.is_some();
         if has_changed && let Some(claim) = &mut self.claim {
             claim.journal.start_afresh();
-            claim.write(game).ok();
+            claim.write(game, self.is_wanted).ok();
         }
+    }
+
+    /// Closes the file of a game that is left, which stays for `--resume`. The next game gets another.
+    pub fn leave(&mut self, game: &Game) {
+        self.close(game);
+        self.claim = None;
+        self.has_written = false;
+    }
+
+    /// From now on, games count as people's though no terminal is in use.
+    pub fn keep_as_wanted(&mut self) {
+        self.is_wanted = true;
+    }
+
+    /// Where the links of this game's table are kept, once the game has a file.
+    pub fn table_file(&self) -> Option<PathBuf> {
+        Some(self.claim.as_ref()?.file.with_extension(TABLE_EXTENSION))
     }
 
     #[cfg(feature = "fuzz")]
@@ -189,15 +231,25 @@ impl Autosave {
         self.claim.is_some() && !self.failing
     }
 
+    pub fn write_or_warn(&mut self, game: &Game, language: Language) {
+        if let Some(error) = self.write(game) {
+            let why = explain(&error, language);
+            complain(
+                &tr!(language, "warning"),
+                tr!(language, "autosave_failed", why),
+            );
+        }
+    }
+
     /// Returns the error to warn of: the first of a run of failures.
-    pub fn write(&mut self, game: &Game) -> Option<Error> {
+    fn write(&mut self, game: &Game) -> Option<Error> {
         #[cfg(feature = "fuzz")]
         if self.off {
             return None;
         }
         let claim = self.claim.take().map_or_else(Claim::fresh, Ok);
         let failure = claim
-            .and_then(|claim| self.claim.insert(claim).write(game))
+            .and_then(|claim| self.claim.insert(claim).write(game, self.is_wanted))
             .err();
         self.has_written = true;
         let was_failing = std::mem::replace(&mut self.failing, failure.is_some());

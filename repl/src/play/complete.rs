@@ -6,7 +6,7 @@ use europoly_core::internal::engine::Step;
 use europoly_core::internal::lua::SHIPPED_RULES;
 use europoly_core::internal::session::SeatView;
 use europoly_core::internal::text::tidy;
-use europoly_core::internal::words::{CANCEL, CommandWord, RuleChange, Topic, Word};
+use europoly_core::internal::words::{CANCEL, CommandWord, LinkWord, RuleChange, Topic, Word};
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
 use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::{Context, Helper, hint::Hinter, validate::Validator};
@@ -49,6 +49,15 @@ impl Vocabulary {
             ids,
             unseen: false,
         }
+    }
+
+    pub fn with_link_commands(mut self, language: Language) -> Self {
+        self.lines[0].extend(
+            LinkWord::ALL
+                .iter()
+                .map(|&word| language.spell(word).to_owned()),
+        );
+        self
     }
 
     /// For a sealed answer: nothing is shown, and nothing offered.

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, Sender};
 
 use anstream::ColorChoice;
+use anstream::adapter::strip_str;
 use europoly_core::internal::interrupt;
 use europoly_core::internal::lua::Console;
 use europoly_core::internal::session::Session;
@@ -15,7 +16,7 @@ use europoly_core::{Error, Fault, Result};
 use rustyline::config::Configurer;
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
-use rustyline::{ColorMode, CompletionType, Config, Editor};
+use rustyline::{ColorMode, CompletionType, Config, Editor, ExternalPrinter};
 
 use super::complete::Vocabulary;
 use super::interpreter::screen_view;
@@ -105,10 +106,42 @@ impl Input {
 
     /// The next command, which for Lua may be several lines; none at the end.
     pub fn read(&mut self, session: &Session) -> Result<Option<String>> {
-        let language = session.language();
+        let cue = Cue {
+            session,
+            is_served: false,
+            is_unseen: is_typed_unseen(session),
+        };
+        self.read_for(&cue)
+    }
+
+    /// [`Input::read`] for the host of a served table. The prompt stays true while others play on.
+    pub fn read_as_host(&mut self, session: &Session) -> Result<Option<String>> {
+        let cue = Cue {
+            session,
+            is_served: true,
+            is_unseen: false,
+        };
+        self.read_for(&cue)
+    }
+
+    /// A function that prints lines from another thread, without spoiling the line being typed.
+    pub fn printer(&mut self) -> impl FnMut(String) + Send + use<> {
+        let mut above_the_line = match self {
+            Self::Keyboard(keyboard) => keyboard.editor.create_external_printer().ok(),
+            _ => None,
+        };
+        move |lines| match &mut above_the_line {
+            Some(printer) if is_in_colour() => drop(printer.print(lines + "\n")),
+            Some(printer) => drop(printer.print(format!("{}\n", strip_str(&lines)))),
+            None => drop(say(lines)),
+        }
+    }
+
+    fn read_for(&mut self, cue: &Cue) -> Result<Option<String>> {
+        let language = cue.session.language();
         let unfinished = |line: &str| matches!(Line::of(line), Line::Command(CommandWord::Lua, code) if Console::is_unfinished(code));
         let mut _until_read = None;
-        if self.leaves_echo_on() && is_typed_unseen(session) {
+        if self.leaves_echo_on() && cue.is_unseen {
             _until_read = hide_typing(language)?;
         }
         let mut command = String::new();
@@ -118,8 +151,7 @@ impl Input {
                 Self::Pipe(pipe) => pipe.read(first)?,
                 Self::Logged(pipe) => {
                     let mut out = anstream::stdout();
-                    let shown =
-                        write!(out, "{}", prompt(session, first)).and_then(|()| out.flush());
+                    let shown = write!(out, "{}", cue.prompt(first)).and_then(|()| out.flush());
                     match shown
                         .map_err(|error| Error::io("standard output", &error))
                         .and_then(|()| pipe.read(first))
@@ -132,7 +164,7 @@ impl Input {
                         line => say("").and(line)?,
                     }
                 }
-                Self::Keyboard(keyboard) => match keyboard.read(session, first) {
+                Self::Keyboard(keyboard) => match keyboard.read(cue, first) {
                     Ok(line) => Some(line),
                     Err(ReadlineError::Eof) if first => None,
                     Err(ReadlineError::Eof | ReadlineError::Interrupted) => {
@@ -189,11 +221,36 @@ fn is_typed_unseen(session: &Session) -> bool {
     session.view(None).has_several_humans() && game.position().is_sealed(game.ruleset())
 }
 
-fn prompt(session: &Session, first: bool) -> String {
-    if first {
-        question::prompt(session)
-    } else {
-        "...> ".into()
+fn is_in_colour() -> bool {
+    anstream::AutoStream::choice(&stdout()) != ColorChoice::Never
+}
+
+/// How a command is asked for.
+struct Cue<'a> {
+    session: &'a Session,
+    is_served: bool,
+    is_unseen: bool,
+}
+
+impl Cue<'_> {
+    fn prompt(&self, is_first_line: bool) -> String {
+        match (is_first_line, self.is_served) {
+            (false, _) => "...> ".into(),
+            (true, false) => question::prompt(self.session),
+            (true, true) => format!("{}> ", tr!(self.session.language(), "serve_prompt")),
+        }
+    }
+
+    fn vocabulary(&self) -> Vocabulary {
+        if self.is_unseen {
+            return Vocabulary::unseen();
+        }
+        let vocabulary = Vocabulary::of(screen_view(self.session));
+        if self.is_served {
+            vocabulary.with_link_commands(self.session.language())
+        } else {
+            vocabulary
+        }
     }
 }
 
@@ -220,17 +277,12 @@ impl Keyboard {
         })
     }
 
-    fn read(&mut self, session: &Session, first: bool) -> Result<String, ReadlineError> {
+    fn read(&mut self, cue: &Cue, first: bool) -> Result<String, ReadlineError> {
         if self.pasted.is_empty() {
-            let styled = prompt(session, first);
-            let plain = anstream::adapter::strip_str(&styled).to_string();
-            let in_colour = anstream::AutoStream::choice(&std::io::stdout()) != ColorChoice::Never;
-            let unseen = is_typed_unseen(session);
-            self.editor.set_helper(Some(if unseen {
-                Vocabulary::unseen()
-            } else {
-                Vocabulary::of(screen_view(session))
-            }));
+            let styled = cue.prompt(first);
+            let plain = strip_str(&styled).to_string();
+            let unseen = cue.is_unseen;
+            self.editor.set_helper(Some(cue.vocabulary()));
             self.editor.set_auto_add_history(!unseen);
             self.editor.set_color_mode(if unseen {
                 ColorMode::Forced
@@ -243,7 +295,7 @@ impl Keyboard {
                 .transpose()?;
             let typed = self
                 .editor
-                .readline(&(&plain, if in_colour { &styled } else { &plain }))?;
+                .readline(&(&plain, if is_in_colour() { &styled } else { &plain }))?;
             if let Some(file) = &self.history {
                 self.editor.append_history(file).ok();
             }

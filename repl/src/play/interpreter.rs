@@ -1,5 +1,7 @@
 //! Carrying out the lines that people type. Whoever is at the keyboard is the session's host.
 
+use std::path::PathBuf;
+
 use europoly_core::internal::game::Game;
 use europoly_core::internal::interrupt;
 use europoly_core::internal::narration::Message;
@@ -43,6 +45,7 @@ impl Interpreter {
             screen: Screen {
                 language: session.language(),
                 autosave,
+                unprinted: None,
             },
             session,
         }
@@ -74,6 +77,7 @@ impl Interpreter {
         let Screen {
             language,
             mut autosave,
+            ..
         } = self.screen;
         let game = self.session.into_game();
         autosave.close(&game);
@@ -157,6 +161,39 @@ impl Interpreter {
         })
     }
 
+    /// Carries out a command that came from elsewhere, and returns the lines that it would print.
+    pub fn apply_unprinted(
+        &mut self,
+        actor: Actor,
+        command: Command,
+    ) -> (Vec<String>, Result<bool>) {
+        self.screen.unprinted = Some(Vec::new());
+        let changed = self
+            .session
+            .apply_streaming(actor, command, &mut self.screen);
+        (self.screen.unprinted.take().unwrap_or_default(), changed)
+    }
+
+    /// The lines that [`Interpreter::ask`] would print at a terminal.
+    pub fn question_unprinted(&self) -> Vec<String> {
+        let edition = &self.session.game().ruleset().edition;
+        let messages = question::ask(&self.session, true).unwrap_or_default();
+        messages
+            .iter()
+            .map(|message| message_to_ansi(message, edition))
+            .collect()
+    }
+
+    /// [`Autosave::table_file`], if the game is saved as it stands. A game that has had no change yet
+    /// is saved for this.
+    pub fn table_file(&mut self) -> Option<PathBuf> {
+        if !self.screen.autosave.is_current() {
+            self.screen.on_progress(self.session.game());
+        }
+        let autosave = &self.screen.autosave;
+        autosave.table_file().filter(|_| autosave.is_current())
+    }
+
     fn view(&self) -> SeatView<'_> {
         screen_view(&self.session)
     }
@@ -201,7 +238,7 @@ impl Interpreter {
         show_until_key(&Vec::from_iter(lines).join("\n"), self.session.language())
     }
 
-    fn show(&mut self, messages: Vec<Message>) -> Result<()> {
+    pub fn show(&mut self, messages: Vec<Message>) -> Result<()> {
         for message in messages {
             interrupt::poll()?;
             self.screen.on_message(self.session.game(), message)?;

@@ -10,6 +10,10 @@ mod prompt;
 mod question;
 mod screen;
 
+pub use autosave::Autosave;
+pub use input::Input;
+pub use interpreter::{AfterLine, Interpreter};
+pub use line::{Line, rule_change, split};
 #[cfg(feature = "fuzz")]
 pub use prompt::rehearse;
-pub use prompt::{command, duration, play};
+pub use prompt::{advice_on, command, duration, open_game, play};

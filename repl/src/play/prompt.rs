@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use europoly_core::internal::agent::Agent;
 use europoly_core::internal::game::{Game, Options, Setup};
+use europoly_core::internal::narration::Language;
 use europoly_core::internal::session::Session;
 use europoly_core::internal::text::short_number;
 use europoly_core::{Error, Fault, Result, phrase, tr};
@@ -35,24 +36,33 @@ pub fn duration(minutes: f64) -> Result<Duration> {
 
 pub fn command(args: &PlayArgs) -> Result<()> {
     let language = args.lang.unwrap_or_else(language_of_locale);
+    let (game, autosave) = open_game(args, language, Autosave::resume)?;
+    read_eval_print(Interpreter::new(Session::new(game, language)?, autosave))?;
+    Ok(())
+}
+
+/// The game that the options ask for: a new one, a saved one, or the one that `resume` finds.
+pub fn open_game(
+    args: &PlayArgs,
+    language: Language,
+    resume: fn(Language) -> Result<(Game, Autosave)>,
+) -> Result<(Game, Autosave)> {
     let players = args.setup.players.as_deref().unwrap_or("2");
     let players = Options::parse_players(players, Agent::HUMAN, Agent::SHREWD)?;
     let (mut game, autosave) = match &args.load {
         Some(file) => (Game::load(file)?, Autosave::default()),
-        None if args.resume => Autosave::resume(language)?,
+        None if args.resume => resume(language)?,
         None => {
             let game = new_game(args, players)?;
             print_warnings(game.setup().warnings(), language);
-            play(Session::new(game, language)?)?;
-            return Ok(());
+            return Ok((game, Autosave::default()));
         }
     };
     if args.setup.players.is_some() {
         game.reseat(players)?;
         print_warnings(game.setup().expert_warnings(), language);
     }
-    read_eval_print(Interpreter::new(Session::new(game, language)?, autosave))?;
-    Ok(())
+    Ok((game, autosave))
 }
 
 fn new_game(args: &PlayArgs, players: Vec<Agent>) -> Result<Game> {
@@ -101,18 +111,21 @@ fn recover(error: Error, session: &Session, input: &Input) -> Result<AfterLine> 
         return Ok(AfterLine::Ask);
     }
     print_error(&error, language);
-    let scripts = &session.game().rulebook().scripts;
-    if scripts.iter().any(|script| script.is_to_blame_for(&error)) {
-        say(wrap(&tr!(language, "mend_it"), 0))?;
-    }
+    advice_on(&error, session).map_or(Ok(()), say)?;
     Ok(AfterLine::Read)
+}
+
+/// How to go on, if a house rule in force is to blame for `error`.
+pub fn advice_on(error: &Error, session: &Session) -> Option<String> {
+    let scripts = &session.game().rulebook().scripts;
+    let is_a_rules = scripts.iter().any(|script| script.is_to_blame_for(error));
+    is_a_rules.then(|| wrap(&tr!(session.language(), "mend_it"), 0))
 }
 
 /// Types a fuzzer's lines at the prompt. It skips the commands that reach files or take long, and
 /// those for Lua if the game began with no rules.
 #[cfg(feature = "fuzz")]
 pub fn rehearse(game: Game, lines: &str) -> Result<Game> {
-    use europoly_core::internal::narration::Language;
     use europoly_core::internal::words::CommandWord::{Hint, Load, Lua, New, Review, Rule, Save};
 
     use super::complete::Vocabulary;

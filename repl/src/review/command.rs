@@ -8,12 +8,13 @@ use europoly_core::internal::game::{Game, Review};
 use europoly_core::internal::output::Output;
 use serde_json::json;
 
-use super::page::page;
+use super::page::page_data;
 use super::text::text;
 use crate::args::ReviewArgs;
 use crate::lab::train::announce;
 use crate::language::{language_of_locale, print_warnings};
 use crate::terminal::{conclude, share_done};
+use crate::web::files::offline_review;
 use europoly_core::internal::narration::Language;
 
 /// Reviews a game, and writes its page to any `html`, which is opened first.
@@ -27,7 +28,8 @@ pub fn review(
     let output = html.map(Output::create).transpose()?;
     let review = game.review(expert, progress)?;
     if let Some(output) = output {
-        output.finish_with(&page(game, &review, language)?)?;
+        let data = page_data(game, &review, game.only_human(), language)?;
+        output.finish_with(&offline_review(&data))?;
     }
     Ok(review)
 }

@@ -5,4 +5,5 @@ mod page;
 mod text;
 
 pub use command::{command, review};
+pub use page::page_data;
 pub use text::text;
