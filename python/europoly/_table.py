@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from typing_extensions import Unpack
 
@@ -85,7 +87,7 @@ def serve(
     table = _seat(players)
     server = {"port": port, "host": host, "lan": lan, "hints": hints, "json": json, "browser": browser}
     native: _native.Game | None
-    with training_on(threads):
+    with training_on(threads), _training_in_sight():
         if load is None and not resume:
             native = _native.Game.deal(options(table, setup).load(), seed, game, manual)
         elif setup or seed is not None or game or manual:
@@ -96,6 +98,16 @@ def serve(
         seats = None if players is None else names(table)
         policies = Policies(table) or None
         return Game._of(_native.serve(native, seats, lang, minutes, policies, server | {"threads": threads}))
+
+
+@contextmanager
+def _training_in_sight() -> Iterator[None]:
+    """Let the table open before `expert` is trained, so that its screens can show the progress."""
+    before = _native.postpone_training(True)
+    try:
+        yield
+    finally:
+        _native.postpone_training(before)
 
 
 def _seat(players: Players | None) -> list[Player | _native.Player]:

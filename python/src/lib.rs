@@ -33,7 +33,7 @@ mod _native {
         policy::PyLayout,
         setup::{PyOptions, PyPlayer, PySetup, lay_out},
         shards::{merge, tally},
-        table::serve,
+        table::{postpone_training, serve},
     };
 
     #[pymodule_export]

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use europoly_core::Result;
 use europoly_core::internal::agent::Agent;
+use europoly_core::internal::expert::postpone_first_use;
 use europoly_core::internal::game::Game;
 use europoly_core::internal::narration::Language;
 use europoly_core::internal::nouns::{Id, Seat};
@@ -62,6 +63,12 @@ pub struct ServerArguments {
     json: bool,
     browser: bool,
     threads: Option<Integer>,
+}
+
+/// Sets whether `expert` trains only once it must play, on this thread, and returns what the setting was.
+#[pyfunction]
+pub fn postpone_training(is_postponed: bool) -> bool {
+    postpone_first_use(is_postponed)
 }
 
 /// Serves a copy of `game`, or with none the last served game, and returns it as it was left.

@@ -73,6 +73,12 @@ class Table:
         self.table = Client(self.links["table"])
         self.seats = {colour: Client(link) for colour, link in self.links["seats"].items()}
 
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+
     def __getitem__(self, colour):
         return self.seats[colour]
 
@@ -104,4 +110,9 @@ class Table:
 
     def kill(self):
         self.process.kill()
-        return self.process.communicate()
+        self.process.wait()
+
+
+def to_the_bids(served):
+    """Red lands on the Airport and declines it, in a game of seed 6 in seat order."""
+    assert served["red"].play("roll", "pass")["state"]["pending"]["kind"] == "tender"

@@ -33,9 +33,11 @@ ARROWS = {
     "repl": {
         "render": [],
         "lab": ["render"],
-        "review": ["lab"],
+        "web": ["render"],
+        "review": ["lab", "web"],
         "play": ["review"],
-        "cli": ["play"],
+        "serve": ["play"],
+        "cli": ["serve"],
     },
 }
 # The only names at the top of the core that are not from `compat.rs`.

@@ -39,12 +39,16 @@ def test_the_sdist_has_every_file_that_is_compiled_in(tmp_path):
         "core/languages",
         "repl/src",
         "repl/languages",
+        "repl/web/common",
+        "repl/web/review",
+        "repl/web/table",
         "python/src",
         "python/europoly",
     ]
     files = [file for folder in folders for file in (ROOT / folder).rglob("*") if file.is_file()]
     needed = {file.relative_to(ROOT).as_posix() for file in files if file.suffix not in (".pyc", ".so", ".pyd")}
     assert needed - packed == set()
+    assert [name for name in packed if "node_modules" in name] == []
 
 
 def test_the_random_agent():

@@ -7,6 +7,7 @@ from pathlib import Path
 import europoly
 import pytest
 from conftest import SEATS, finish, run, write
+from layout import layout_faults
 from terminal import Terminal
 from test_page import NASTY, brightness, browser  # noqa: F401
 
@@ -153,21 +154,23 @@ def test_the_page_replays_the_game(browser, expert, scheme, width):  # noqa: F81
 
     page.keyboard.press("End")
     state, last = game.state(), frame()
-    for seat, player in enumerate(state["players"]):
-        assert page.locator("#players tr").nth(seat + 1).locator("td").nth(1).inner_text() == str(player["cash"])
-        assert player["colour"][0].upper() in page.locator(".square").nth(player["square"]).locator("div").inner_text()
+    assert page.locator("#players .cash").all_inner_texts() == [f"€{it['cash']}" for it in state["players"]]
+    places = page.locator(".on-board").evaluate_all("all => all.map(pawn => Number(pawn.dataset.square))")
+    assert places == [player["square"] for player in state["players"]]
     owned = sum(it["owner"] is not None for it in state["objects"].values())
-    assert page.locator(".owned b").all_inner_texts() == ["<b>"] * owned != []
-    assert "Round 12" in page.inner_text("#log")
+    assert page.locator(".owned .label:visible").all_inner_texts() == ["<b>"] * owned != []
+    assert page.locator(".eurobank .pawn").count() == 2
+    assert "Round 12" in page.text_content("#log")
     page.keyboard.press("ArrowLeft")
     assert frame() == last - 1
     page.click("#plot", position={"x": page.locator("#plot").bounding_box()["width"] / 2, "y": 1})
     assert abs(frame() - last / 2) <= 1
     page.locator(".mark").first.click()
     assert (frame(), "“burn no” was better" in page.inner_text("#note")) == (0, True)
-    page.click("#play")
+    # The mark still has the focus, and the space bar must not press it again.
+    page.keyboard.press("Space")
     page.locator("#players .moving", has_text="Blue").wait_for()
-    page.click("#play")
+    page.keyboard.press("Space")
     assert (page.inner_text("#play"), frame() > 0) == ("Play", True)
 
 
@@ -176,12 +179,46 @@ def test_the_page_has_one_start_the_ending_and_the_sums_in_force(browser):  # no
     rises = finish(game := europoly.Game(seed=1, **setup))["round"] - 1
     game.review(expert=europoly.train(games=500, seed=1, **setup), html="page.html")
     page = opened(browser)
-    assert page.inner_text("#players tr:nth-child(2) td:nth-child(4)") == page.inner_text("#accounts td:nth-child(2)")
+    assert page.inner_text("#players .chance") == "chance " + page.inner_text("#accounts tbody td")
     page.keyboard.press("End")
     assert page.inner_text("#ending").endswith("wins: everyone else is bankrupt.")
     assert page.inner_text("#ending") in page.inner_text("#log .now")
-    airport, zoo = page.locator(".square small").all_inner_texts()[3:5]
-    assert (airport, zoo) == (f"500/{200 + 20 * rises}", f"\N{MINUS SIGN}{100 + 10 * rises}")
+    airport, zoo = (page.locator(".square").nth(square).get_attribute("aria-label") for square in (3, 4))
+    assert airport.startswith(f"Airport, Price 500, Entry fee {200 + 20 * rises}")
+    assert zoo.startswith(f"Zoo, Toll {100 + 10 * rises}")
+
+
+def test_on_a_phone_nothing_is_cut_off_tiny_or_hidden_behind_another_mark(browser):  # noqa: F811
+    setup = {"edition": "tycoon", "rounds": 4, "names": ["Александра", "Константин", "Мария", "Иван"]}
+    finish(game := europoly.Game(4, seed=2, **setup), "random")
+    game.review(expert=europoly.train(4, games=8, seed=1, **setup), html="page.html", lang="bg")
+    for width in 390, 360:
+        page = opened(browser, viewport={"width": width, "height": 740})
+        for _ in range(int(page.get_attribute("#slider", "max"))):
+            page.keyboard.press("ArrowRight")
+            assert layout_faults(page) == []
+    rounds = page.locator("#axis span").all_inner_texts()
+    assert (rounds[0], rounds[-1]) == ("1", "4")
+    assert page.locator("#graph .key li").count() == 5
+    marks = page.locator(".mark").all()
+    visited = set()
+    for mark in marks:
+        for _ in range(int(mark.inner_text().replace("!", "1"))):
+            mark.click(timeout=3000)
+            visited.add(page.input_value("#slider"))
+    counts = re.findall(r"грешки: (\d+)", page.inner_text("#worst"))
+    assert len(visited) == sum(map(int, counts)) > 1
+
+
+def test_forty_squares_leave_the_log_on_the_screen(browser):  # noqa: F811
+    setup = {"edition": "classic", "rounds": 2}
+    finish(game := europoly.Game(seed=1, **setup))
+    game.review(expert=europoly.train(games=2, seed=1, **setup), html="page.html")
+    page = opened(browser, viewport={"width": 1280, "height": 800})
+    for part in ".board", "#log":
+        box = page.locator(part).bounding_box()
+        assert (box["y"] + box["height"] <= 800, box["height"] > 100) == (True, True)
+    assert layout_faults(page) == []
 
 
 def test_a_game_of_1000_rounds_makes_a_page_under_2_mb(browser):  # noqa: F811

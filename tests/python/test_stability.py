@@ -4,14 +4,17 @@ import ast
 import json
 import pickle
 import re
+import shutil
+from pathlib import Path
 
 import europoly
 import gymnasium
 import numpy as np
 import pytest
 from conftest import FIXTURES, ROOT, SEATS, finish, run, states, write
+from served import Table
 
-COMMANDS = "play simulate compare sweep tournament audit tune review train check rules completions"
+COMMANDS = "play serve simulate compare sweep tournament audit tune review train check rules completions"
 FORMAT_1 = FIXTURES / "format1"
 EXPECTED = json.loads((FORMAT_1 / "expected.json").read_text(encoding="utf-8"))
 
@@ -64,6 +67,11 @@ def surface():
     for block in run("rules --annotations").stdout.split("---@class europoly.")[1:]:
         members = re.findall(r"^(?:---@field |function \w+:)(\w+)", block, re.MULTILINE)
         yield from (f"lua {block.split()[0]}.{member}" for member in members)
+    with Table("--port 0") as served:
+        yield from keys("json serve", served.links)
+        yield from (f"json /api/view.{key}" for key in served.table.view() if key != "screen")
+        host_help = served.host("help") + served.host()  # The help's own line on `quit` ends the first answer.
+        yield from (f"serve prompt {word}" for word in re.findall(r"^  (\w+) ", host_help, re.MULTILINE))
     batch = {"games": 20, "seed": 1}
     yield from keys("json simulate", europoly.simulate(rules=["gamble"], detail=True, **batch))
     yield from keys("json compare", europoly.compare(["shrewd", "buyer"], detail=True, skill=1, **batch)["differences"])
@@ -109,6 +117,17 @@ def test_a_saved_game_of_format_1_opens_whole(name):
     file = FORMAT_1 / f"{name}.save.json"
     assert states(["play", "--load", file], "state\nundo\nstate\nredo\nauto\nstate") == EXPECTED[name]
     assert europoly.Game.load(file).state() == EXPECTED[name][0]
+
+
+def test_a_served_table_of_format_1_resumes_with_its_links_and_its_early_answer():
+    shutil.copytree(FIXTURES / "table1", "home")
+    tickets = json.loads(Path("home/game-1.table").read_text())["tickets"]
+    with Table("--resume --port 0") as served:
+        assert [client.token for client in (served.table, *served.seats.values())] == [
+            it["token"] for it in tickets[:3]
+        ]
+        assert served.table.view()["awaited"] == ["red"]
+        assert served["red"].play("tender 5")["state"]["players"][1]["cash"] == 1200 - 125
 
 
 def test_an_edition_and_scripts_of_format_1_play_the_same():

@@ -211,6 +211,11 @@ impl Agent {
         matches!(self.kind, AgentKind::Buyer | AgentKind::Shrewd)
     }
 
+    /// Whether a decision of its may take longer than a person would notice.
+    pub(crate) fn may_be_slow(&self) -> bool {
+        !matches!(self.kind, AgentKind::Human | AgentKind::Random) && !self.only_follows_advice()
+    }
+
     /// Whether the engine can make its moves, which it cannot for a person or an absent policy.
     pub(crate) fn plays_itself(&self) -> bool {
         !self.is_human() && !self.is_absent_policy()

@@ -25,6 +25,7 @@ static UNSTORED: Mutex<Vec<Expert>> = Mutex::new(Vec::new());
 
 thread_local! {
     static THREADS: Cell<Option<usize>> = const { Cell::new(None) };
+    static IS_POSTPONED: Cell<bool> = const { Cell::new(false) };
     static ONLOOKER: RefCell<Option<Onlooker>> = const { RefCell::new(None) };
 }
 
@@ -53,6 +54,16 @@ pub fn announce_with(announcer: impl Announcer + 'static) {
 /// each core.
 pub fn set_first_use_threads(threads: Option<usize>) -> Result<Option<usize>> {
     Ok(THREADS.replace(threads.map(check_threads).transpose()?))
+}
+
+/// Sets whether, on this thread, `expert` is trained only once it must play, and not as soon as a setup
+/// names it. A served table opens in between. Returns what the setting was.
+pub fn postpone_first_use(is_postponed: bool) -> bool {
+    IS_POSTPONED.replace(is_postponed)
+}
+
+pub(crate) fn is_first_use_postponed() -> bool {
+    IS_POSTPONED.get()
 }
 
 /// The finished expert of `rules`, if there is one already.

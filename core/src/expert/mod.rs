@@ -35,8 +35,10 @@ pub(crate) use assessment::{assess, serialize_verdict};
 pub(crate) use bot::{ExpertBot, ExpertSearch};
 pub(crate) use budget::check_seconds;
 pub use budget::{Length, Training};
-pub use first_use::{Announcer, announce_with, following_training, set_first_use_threads};
-pub(crate) use first_use::{cached_expert, cached_or_trained_expert};
+pub use first_use::{
+    Announcer, announce_with, following_training, postpone_first_use, set_first_use_threads,
+};
+pub(crate) use first_use::{cached_expert, cached_or_trained_expert, is_first_use_postponed};
 pub(crate) use playouts::{Branch, PLAYOUT_THROWS, PlayoutEnd, Playouts};
 pub(crate) use self_play::Opponent;
 pub(crate) use store::ExpertStore;

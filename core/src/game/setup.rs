@@ -10,7 +10,7 @@ use super::Options;
 use super::options::command_line;
 use crate::internal::agent::{Agent, AgentKind, Bot, Lookup, StoredAgent, find_expert};
 use crate::internal::edition::{Edition, PlayerNames, Presets, Setting};
-use crate::internal::expert::Expert;
+use crate::internal::expert::{Expert, is_first_use_postponed};
 use crate::internal::lua::{LuaRules, Script, ScriptKind, ScriptText};
 use crate::internal::rulebook::Rulebook;
 use crate::{Error, Fault, Result, phrase};
@@ -104,7 +104,11 @@ impl Setup {
             .iter()
             .filter(|agent| agent.plays_itself())
             .collect();
-        bots.sort_by_key(|agent| matches!(agent.kind, AgentKind::RulesExpert));
+        let may_train = |agent: &&Agent| matches!(agent.kind, AgentKind::RulesExpert);
+        bots.sort_by_key(may_train);
+        if is_first_use_postponed() {
+            bots.retain(|agent| !may_train(agent));
+        }
         for agent in bots {
             Bot::new(agent, &rulebook)?;
             if let Some(warning) = agent.check_fit(&rulebook)?

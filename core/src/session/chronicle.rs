@@ -18,7 +18,7 @@ const MAX_NARRATED: usize = 240;
 
 /// Where the pawns, the money and the objects are. All of it is public.
 #[derive(Clone, Serialize)]
-pub struct Placement {
+pub struct PiecePlacement {
     round: u32,
     /// By seat. A bankrupt has no square.
     squares: Vec<Option<usize>>,
@@ -29,7 +29,7 @@ pub struct Placement {
     levels: Vec<u8>,
 }
 
-impl Placement {
+impl PiecePlacement {
     pub fn of(game: &Game) -> Self {
         let position = game.position();
         let seats = || game.ruleset().seats();
@@ -80,7 +80,7 @@ pub struct Beat {
     walks: Vec<[usize; 2]>,
     /// The text of a card that was drawn openly.
     card: Option<String>,
-    placement: Placement,
+    placement: PiecePlacement,
 }
 
 /// The beats for one viewer in one language.
@@ -164,7 +164,7 @@ impl Chronicle {
 }
 
 /// A bot's purchase, sale or card belongs to the sentence of its throw.
-fn ends_a_beat(game: &Game) -> bool {
+pub(super) fn ends_a_beat(game: &Game) -> bool {
     match game.position().step() {
         Step::Dice(_) | Step::Act(_) | Step::Choice(_) => true,
         step => step.decider().is_some_and(|seat| game.is_human(seat)),
@@ -199,7 +199,7 @@ impl Strand {
             dice: ThrownDice::among(events),
             walks,
             card,
-            placement: Placement::of(game),
+            placement: PiecePlacement::of(game),
         }));
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::chronicle::ends_a_beat;
 use super::early_answers::EarlyAnswers;
 use super::table::Mode;
 use super::{
@@ -325,10 +326,13 @@ impl Execution<'_> {
     /// Plays the pending step with the game's own dice, an early answer, or the seat's bot.
     fn play_automatically(&mut self) -> Result<()> {
         interrupt::poll()?;
+        let seat = self.game().position().step().seat().unwrap_or_default();
+        if self.game().setup().players()[seat.index()].may_be_slow() && ends_a_beat(self.game()) {
+            self.subscriber.before_slow_bot(self.session);
+        }
         if let Some(drawn) = self.game().next_draw() {
             return self.play(drawn);
         }
-        let seat = self.game().position().step().seat().unwrap_or_default();
         if let Some(answer) = self.session.early_answers.take(seat) {
             return self.play(answer);
         }

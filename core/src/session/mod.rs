@@ -26,7 +26,7 @@ pub mod typed_moves;
 mod view;
 mod waiting;
 
-pub use chronicle::{Beat, Chronicle, Placement, ThrownDice};
+pub use chronicle::{Beat, Chronicle, PiecePlacement, ThrownDice};
 pub use command::{Actor, Command, HostCommand, PlayerCommand};
 pub use controls::Controls;
 pub use form::{ActionForm, WantedArguments};

@@ -1,5 +1,6 @@
 //! What comes of a command.
 
+use super::Session;
 use crate::Result;
 use crate::internal::engine::EventLog;
 use crate::internal::game::Game;
@@ -26,6 +27,9 @@ pub trait Subscriber {
 
     /// Called when there is progress that would be lost if `game` were not saved.
     fn on_progress(&mut self, _game: &Game) {}
+
+    /// Called between two sentences, before a bot that may think for long goes on.
+    fn before_slow_bot(&mut self, _session: &Session) {}
 
     /// Called with a game that another is about to replace.
     fn on_leave(&mut self, _game: &Game) {}

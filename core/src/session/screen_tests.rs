@@ -7,6 +7,7 @@ use crate::internal::agent::Agent;
 use crate::internal::game::{Game, Options, Setup};
 use crate::internal::narration::Language;
 use crate::internal::nouns::{Id, Seat};
+use crate::internal::words::RuleChange;
 
 const HOST: Actor = Actor::Host { viewer: None };
 
@@ -157,9 +158,18 @@ fn what_is_said_to_one_player_leaves_no_trace_in_the_others_beats() {
     let mut chronicle = Chronicle::new(session.game()).unwrap();
     let viewers = [None, Some(Seat::at(1)), Some(Seat::at(0))];
     let before = viewers.map(|viewer| beats(&chronicle, viewer).len());
-    session
-        .apply(HOST, HostCommand::Lua("red:tell('psst')".into()))
-        .unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let rule = folder.path().join("psst.lua");
+    std::fs::write(
+        &rule,
+        "return { on_setup = function(game) game.players[1]:tell('psst') end }",
+    )
+    .unwrap();
+    let add = HostCommand::Rule {
+        change: RuleChange::Add,
+        rule: rule.display().to_string(),
+    };
+    session.apply(HOST, add).unwrap();
     chronicle.follow(session.game()).unwrap();
     let after = viewers.map(|viewer| beats(&chronicle, viewer).len());
     assert_eq!(after, [before[0], before[1], before[2] + 1]);

@@ -16,7 +16,7 @@ use europoly_core::{Error, Fault, Result};
 use rustyline::config::Configurer;
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
-use rustyline::{ColorMode, CompletionType, Config, Editor, ExternalPrinter};
+use rustyline::{ColorMode, CompletionType, Config, Editor};
 
 use super::complete::Vocabulary;
 use super::interpreter::screen_view;
@@ -124,19 +124,6 @@ impl Input {
         self.read_for(&cue)
     }
 
-    /// A function that prints lines from another thread, without spoiling the line being typed.
-    pub fn printer(&mut self) -> impl FnMut(String) + Send + use<> {
-        let mut above_the_line = match self {
-            Self::Keyboard(keyboard) => keyboard.editor.create_external_printer().ok(),
-            _ => None,
-        };
-        move |lines| match &mut above_the_line {
-            Some(printer) if is_in_colour() => drop(printer.print(lines + "\n")),
-            Some(printer) => drop(printer.print(format!("{}\n", strip_str(&lines)))),
-            None => drop(say(lines)),
-        }
-    }
-
     fn read_for(&mut self, cue: &Cue) -> Result<Option<String>> {
         let language = cue.session.language();
         let unfinished = |line: &str| matches!(Line::of(line), Line::Command(CommandWord::Lua, code) if Console::is_unfinished(code));
@@ -221,7 +208,7 @@ fn is_typed_unseen(session: &Session) -> bool {
     session.view(None).has_several_humans() && game.position().is_sealed(game.ruleset())
 }
 
-fn is_in_colour() -> bool {
+pub fn is_in_colour() -> bool {
     anstream::AutoStream::choice(&stdout()) != ColorChoice::Never
 }
 

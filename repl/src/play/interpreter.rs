@@ -15,7 +15,7 @@ use super::autosave::Autosave;
 use super::line::{Line, Takes, path, rule_change, usage};
 use super::privacy::show_until_key;
 use super::question;
-use super::screen::Screen;
+use super::screen::{Relay, Screen};
 use crate::render::{draw_in_colour, message_to_ansi};
 use crate::review;
 use crate::terminal::{say, share_done, terminal_width, wrap};
@@ -45,7 +45,6 @@ impl Interpreter {
             screen: Screen {
                 language: session.language(),
                 autosave,
-                unprinted: None,
             },
             session,
         }
@@ -77,7 +76,6 @@ impl Interpreter {
         let Screen {
             language,
             mut autosave,
-            ..
         } = self.screen;
         let game = self.session.into_game();
         autosave.close(&game);
@@ -162,16 +160,21 @@ impl Interpreter {
     }
 
     /// Carries out a command that came from elsewhere, and returns the lines that it would print.
+    /// See [`Relay::meanwhile`].
     pub fn apply_unprinted(
         &mut self,
         actor: Actor,
         command: Command,
+        meanwhile: &mut dyn FnMut(&Session),
     ) -> (Vec<String>, Result<bool>) {
-        self.screen.unprinted = Some(Vec::new());
-        let changed = self
-            .session
-            .apply_streaming(actor, command, &mut self.screen);
-        (self.screen.unprinted.take().unwrap_or_default(), changed)
+        let mut relay = Relay {
+            screen: &mut self.screen,
+            lines: Vec::new(),
+            meanwhile,
+            interrupted_at: None,
+        };
+        let changed = self.session.apply_streaming(actor, command, &mut relay);
+        (relay.lines, changed)
     }
 
     /// The lines that [`Interpreter::ask`] would print at a terminal.

@@ -11,9 +11,10 @@ mod question;
 mod screen;
 
 pub use autosave::Autosave;
-pub use input::Input;
+pub use input::{Input, is_in_colour};
 pub use interpreter::{AfterLine, Interpreter};
 pub use line::{Line, rule_change, split};
+pub use privacy::is_plain_terminal;
 #[cfg(feature = "fuzz")]
 pub use prompt::rehearse;
 pub use prompt::{advice_on, command, duration, open_game, play};

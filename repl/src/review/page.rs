@@ -10,7 +10,7 @@ use europoly_core::internal::game::{Game, Review};
 use europoly_core::internal::interrupt;
 use europoly_core::internal::narration::{Language, Message, Narrator, StyledText};
 use europoly_core::internal::nouns::{Id, Seat};
-use europoly_core::internal::session::{Placement, ThrownDice};
+use europoly_core::internal::session::{PiecePlacement, ThrownDice};
 use europoly_core::{Result, tr};
 use serde_json::{Map, Value as Json, json};
 
@@ -74,7 +74,7 @@ impl Reel<'_> {
             return Err(error);
         }
         Ok(json!({
-            "placement": Placement::of(game),
+            "placement": PiecePlacement::of(game),
             "terms": terms,
             "dice": self.dice,
             "mover": game.position().step().seat().map(Id::index),

@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use europoly_core::internal::agent::Agent;
-use europoly_core::internal::expert::following_training;
+use europoly_core::internal::expert::{following_training, postpone_first_use};
 use europoly_core::internal::game::Game;
 use europoly_core::internal::narration::{Language, Message};
 use europoly_core::internal::session::{FrozenSession, Session};
@@ -50,6 +50,7 @@ pub struct ServeOptions {
 
 pub fn command(args: &ServeArgs) -> Result<()> {
     let language = args.play.lang.unwrap_or_else(language_of_locale);
+    postpone_first_use(true);
     let (game, autosave) = open_game(&args.play, language, Autosave::resume_served)?;
     if !stdin().is_terminal() {
         stop_on_sigterm();
@@ -69,7 +70,8 @@ pub fn command(args: &ServeArgs) -> Result<()> {
 }
 
 /// Serves `game` until the host leaves, and returns it as it then stands. If `autosave` has resumed
-/// a served game, the table has that game's links.
+/// a served game, the table has that game's links. The screens see a first training of `expert` only if
+/// `game` was made under [`postpone_first_use`].
 pub fn serve(game: Game, mut autosave: Autosave, options: ServeOptions) -> Result<Game> {
     let language = options.language;
     let (listener, address, record) = listen(&autosave, &options)?;
@@ -99,6 +101,8 @@ pub fn serve(game: Game, mut autosave: Autosave, options: ServeOptions) -> Resul
 
     following_training(show_training(hub.clone(), &game), || {
         let session = Session::with_stand_ins(game, language, options.stand_ins)?;
+        // The saved game is written whole again, so that it carries an expert that was only now found.
+        autosave.close(session.game());
         let mut interpreter = Interpreter::new(session.with_own_screens(), autosave);
         if !options.json || console.is_terminal {
             let key = if console.has_editor {

@@ -1,16 +1,25 @@
 //! The host's terminal while a table is served. It is read on a thread of its own, and the game's news
 //! is printed above the line that the host is typing.
 
+use std::io::{Write, stdout};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 use std::thread;
 
+use anstream::adapter::strip_str;
 use europoly_core::Fault;
 use europoly_core::internal::interrupt::{self, Watcher};
 
-use super::hub::{Call, Hub};
+use super::hub::{Hub, KeeperCall};
 use crate::language::print_error;
-use crate::play::Input;
+use crate::play::{Input, is_in_colour, is_plain_terminal};
+use crate::terminal::{WIDTH, say, terminal_width};
+
+/// Escape codes that scroll if the cursor is on the last row, remember its place, and open an empty row
+/// there. The row that was there moves down.
+const OPEN_A_ROW: &str = "\x1bD\x1b[A\x1b7\r\x1b[L";
+/// These take the cursor back to its place in the row that moved down.
+const GO_BACK: &str = "\x1b8\x1b[B";
 
 pub struct HostConsole {
     /// Whether a person is at a line editor. Ctrl-C then clears their line, and does not stop the table.
@@ -32,17 +41,23 @@ impl HostConsole {
             news,
         };
         // A terminal may stall, as after Ctrl-S, and must not hold the game up.
-        let mut print = input.printer();
-        thread::spawn(move || to_print.iter().for_each(&mut print));
+        let print = if console.has_editor && !is_plain_terminal() {
+            print_above_the_cursor
+        } else {
+            |lines: String| drop(say(lines))
+        };
+        thread::spawn(move || to_print.iter().for_each(print));
         thread::spawn(move || {
             for () in requests {
-                hub.calls.send(Call::Line(read(&mut input, &hub))).ok();
+                hub.calls
+                    .send(KeeperCall::Line(read(&mut input, &hub)))
+                    .ok();
             }
         });
         console
     }
 
-    /// Has one more line read, which comes as a [`Call::Line`].
+    /// Has one more line read, which comes as a [`KeeperCall::Line`].
     pub fn read_line(&self) {
         self.read_next.send(()).ok();
     }
@@ -54,6 +69,22 @@ impl HostConsole {
             self.news.send(lines.join("\n")).ok();
         }
     }
+}
+
+/// The line editor has a printer for this, but while one exists it leaves typed-ahead keys unread.
+fn print_above_the_cursor(lines: String) {
+    let lines = if is_in_colour() {
+        lines
+    } else {
+        strip_str(&lines).to_string()
+    };
+    let rows = textwrap::wrap(&lines, terminal_width().unwrap_or(WIDTH) - 1);
+    let codes = String::from_iter(rows.iter().map(|row| format!("{OPEN_A_ROW}{row}{GO_BACK}")));
+    let mut terminal = stdout().lock();
+    terminal
+        .write_all(codes.as_bytes())
+        .and_then(|()| terminal.flush())
+        .ok();
 }
 
 fn read(input: &mut Input, hub: &Hub) -> Option<String> {

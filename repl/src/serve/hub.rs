@@ -16,7 +16,7 @@ use super::record::{TableRecord, Ticket, place_of};
 use super::rejection::Rejection;
 
 /// What the keeper is asked to do.
-pub enum Call {
+pub enum KeeperCall {
     /// A line that the host typed, or the end of their input.
     Line(Option<String>),
     FromScreen {
@@ -44,7 +44,7 @@ pub struct Hub {
     pub language: Language,
     /// For the training that a review may need.
     pub threads: Option<usize>,
-    pub calls: mpsc::Sender<Call>,
+    pub calls: mpsc::Sender<KeeperCall>,
     /// It stops the work of the routes, once the table closes.
     pub is_closing: Arc<AtomicBool>,
     /// Each open stream holds a copy.
@@ -64,7 +64,7 @@ impl Hub {
         record: TableRecord,
         language: Language,
         threads: Option<usize>,
-    ) -> (Arc<Self>, mpsc::Receiver<Call>) {
+    ) -> (Arc<Self>, mpsc::Receiver<KeeperCall>) {
         let (calls, received) = mpsc::channel();
         let hub = Self {
             address,

@@ -20,7 +20,7 @@ use serde_json::{Value as Json, json};
 use tokio::sync::{oneshot, watch};
 
 use super::guard::{Gate, Guest, authenticate, holder_of, json_response, read_json, same_origin};
-use super::hub::{Call, Hub, ScreenWish};
+use super::hub::{Hub, KeeperCall, ScreenWish};
 use super::moment::Moment;
 use super::rejection::Rejection;
 use super::review::ReviewProgress;
@@ -31,7 +31,7 @@ use crate::web::files::WebFile;
 /// A stream with no news sends a comment this often, so that a page can tell that it is alive.
 const HEARTBEAT: Duration = Duration::from_secs(10);
 
-type Outcome<T = Response> = Result<T, Rejection>;
+type RouteResult<T = Response> = Result<T, Rejection>;
 
 pub fn router(hub: Arc<Hub>) -> Router {
     Router::new()
@@ -51,7 +51,7 @@ pub fn router(hub: Arc<Hub>) -> Router {
         .with_state(hub)
 }
 
-async fn send_file(State(hub): State<Arc<Hub>>, method: Method, uri: Uri) -> Outcome {
+async fn send_file(State(hub): State<Arc<Hub>>, method: Method, uri: Uri) -> RouteResult {
     let path = match uri.path() {
         "/" => "table/index.html",
         "/review" => "review/index.html",
@@ -68,7 +68,7 @@ async fn work_out(
     hub: &Hub,
     guest: &Guest,
     work: impl FnOnce() -> europoly_core::Result<Json> + Send + 'static,
-) -> Outcome<Bytes> {
+) -> RouteResult<Bytes> {
     let closing = Watcher::Flag(hub.is_closing.clone());
     let to_text = move || interrupt::watching(closing, work).map(|json| json.to_string());
     match tokio::task::spawn_blocking(to_text).await {
@@ -78,7 +78,7 @@ async fn work_out(
     }
 }
 
-async fn view_of(hub: &Arc<Hub>, moment: &Arc<Moment>, guest: &Guest) -> Outcome<Bytes> {
+async fn view_of(hub: &Arc<Hub>, moment: &Arc<Moment>, guest: &Guest) -> RouteResult<Bytes> {
     let Guest {
         viewer, language, ..
     } = *guest;
@@ -93,7 +93,7 @@ async fn view_of(hub: &Arc<Hub>, moment: &Arc<Moment>, guest: &Guest) -> Outcome
     cell.get_or_try_init(make).await.cloned()
 }
 
-async fn show_view(State(hub): State<Arc<Hub>>, Extension(guest): Extension<Guest>) -> Outcome {
+async fn show_view(State(hub): State<Arc<Hub>>, Extension(guest): Extension<Guest>) -> RouteResult {
     let view = view_of(&hub, &hub.moment().await, &guest).await?;
     Ok(json_response(StatusCode::OK, view))
 }
@@ -137,14 +137,14 @@ async fn stream_views(State(hub): State<Arc<Hub>>, Extension(guest): Extension<G
 }
 
 /// Has the keeper carry out `wish`, and answers with the view after it.
-async fn call_keeper(hub: Arc<Hub>, guest: Guest, wish: ScreenWish, at: i64) -> Outcome {
+async fn call_keeper(hub: Arc<Hub>, guest: Guest, wish: ScreenWish, at: i64) -> RouteResult {
     let language = guest.language;
     // The keeper may be busy for a minute, so the refusal is not left to it.
     if hub.moment().await.status.training.is_some() {
         return Err(Rejection::conflict("route_training", language));
     }
     let (answer, answered) = oneshot::channel();
-    let call = Call::FromScreen {
+    let call = KeeperCall::FromScreen {
         viewer: guest.viewer,
         wish,
         at,
@@ -166,7 +166,7 @@ async fn play_move(
     State(hub): State<Arc<Hub>>,
     Extension(guest): Extension<Guest>,
     body: Body,
-) -> Outcome {
+) -> RouteResult {
     let request: MoveRequest = read_json(body, guest.language).await?;
     call_keeper(hub, guest, ScreenWish::Move(request.r#move), request.at).await
 }
@@ -180,7 +180,7 @@ async fn begin_another(
     State(hub): State<Arc<Hub>>,
     Extension(guest): Extension<Guest>,
     body: Body,
-) -> Outcome {
+) -> RouteResult {
     let request: TableRequest = read_json(body, guest.language).await?;
     call_keeper(hub, guest, ScreenWish::NewGame, request.at).await
 }
@@ -189,7 +189,7 @@ async fn finish(
     State(hub): State<Arc<Hub>>,
     Extension(guest): Extension<Guest>,
     body: Body,
-) -> Outcome {
+) -> RouteResult {
     let request: TableRequest = read_json(body, guest.language).await?;
     call_keeper(hub, guest, ScreenWish::Finish, request.at).await
 }
@@ -204,7 +204,7 @@ async fn fill_form(
     State(hub): State<Arc<Hub>>,
     Extension(guest): Extension<Guest>,
     body: Body,
-) -> Outcome {
+) -> RouteResult {
     let language = guest.language;
     let request: FormRequest = read_json(body, language).await?;
     let moment = hub.moment().await;
@@ -217,7 +217,10 @@ async fn fill_form(
     Ok(json_response(StatusCode::OK, form.await?))
 }
 
-async fn show_rules(State(hub): State<Arc<Hub>>, Extension(guest): Extension<Guest>) -> Outcome {
+async fn show_rules(
+    State(hub): State<Arc<Hub>>,
+    Extension(guest): Extension<Guest>,
+) -> RouteResult {
     let Guest {
         viewer, language, ..
     } = guest;
@@ -231,7 +234,7 @@ async fn show_rules(State(hub): State<Arc<Hub>>, Extension(guest): Extension<Gue
     Ok(json_response(StatusCode::OK, rules.await?))
 }
 
-async fn show_hint(State(hub): State<Arc<Hub>>, Extension(guest): Extension<Guest>) -> Outcome {
+async fn show_hint(State(hub): State<Arc<Hub>>, Extension(guest): Extension<Guest>) -> RouteResult {
     let Guest {
         viewer, language, ..
     } = guest;
@@ -263,7 +266,7 @@ async fn show_hint(State(hub): State<Arc<Hub>>, Extension(guest): Extension<Gues
 async fn show_invitations(
     State(hub): State<Arc<Hub>>,
     Extension(guest): Extension<Guest>,
-) -> Outcome {
+) -> RouteResult {
     if guest.viewer.is_some() {
         return Err(Rejection::new(
             StatusCode::FORBIDDEN,
@@ -302,7 +305,10 @@ fn qr_rows(link: &str) -> Vec<String> {
 }
 
 /// Answers 202 with the progress, until the review is ready.
-async fn show_review(State(hub): State<Arc<Hub>>, Extension(guest): Extension<Guest>) -> Outcome {
+async fn show_review(
+    State(hub): State<Arc<Hub>>,
+    Extension(guest): Extension<Guest>,
+) -> RouteResult {
     let Guest {
         viewer, language, ..
     } = guest;

@@ -7,10 +7,10 @@ use europoly_core::Error;
 use europoly_core::internal::engine::Step;
 use europoly_core::internal::narration::Language;
 use europoly_core::internal::nouns::{Id, Seat};
-use europoly_core::internal::session::{Placement, SeatView, Waiting};
+use europoly_core::internal::session::{PiecePlacement, SeatView, Waiting};
 use serde_json::{Value as Json, json};
 
-use super::hub::{Call, Hub};
+use super::hub::{Hub, KeeperCall};
 use super::moment::{Hold, TableStatus};
 use super::rejection::explain_to_guests;
 use crate::web::board;
@@ -54,7 +54,10 @@ impl ViewWriter<'_> {
         let moves = self.is_to_move.then(|| self.view.sendable_moves());
 
         if let Some(error) = &self.failure {
-            self.hub.calls.send(Call::Complaint(error.clone())).ok();
+            self.hub
+                .calls
+                .send(KeeperCall::Complaint(error.clone()))
+                .ok();
         }
         let error = match &status.hold {
             Some(Hold::Failure(error)) => Some(error),
@@ -103,7 +106,7 @@ impl ViewWriter<'_> {
             "language": language.code(),
             "seat": self.viewer.map(Id::index),
             "plan": board::plan(game, language),
-            "placement": Placement::of(game),
+            "placement": PiecePlacement::of(game),
             "terms": terms,
             "beats": Vec::from_iter(beats.map(|beat| &**beat)),
             "lastRound": position.is_timed().then(|| position.last_round()),

@@ -22,6 +22,8 @@ const UPRIGHT_SHAPE = 1.25;
 const RIM = 4;
 /** What a band needs beside its group's name, in pixels. */
 const GROUP_MARGIN = 8;
+/** A lower middle than this, in rems, has smaller dice and no wordmark. */
+const SPACIOUS_MIDDLE = 29;
 /** The lines of the log that the middle of the board repeats. */
 const TICKER_LINES = 3;
 
@@ -101,6 +103,8 @@ export class Board {
 
     const { style, classList } = this.element;
     classList.toggle("compact", ring.isCompact);
+    const rem = Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
+    classList.toggle("small-middle", ring.isCompact || (ring.rows - 2) * ring.rowHeight < SPACIOUS_MIDDLE * rem);
     classList.toggle("names-groups", this.longestGroup * ring.fontSize < width / ring.columns - GROUP_MARGIN);
     style.padding = `${RIM}px`;
     style.fontSize = `${ring.fontSize}px`;

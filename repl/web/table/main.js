@@ -29,7 +29,8 @@ class Page {
     this.invitationsKey = "";
     /** Whether the link is the table's. That is known once its own view has come, or if it has added seats. */
     this.isTable = this.seats.added.size > 0;
-    this.isSending = false;
+    /** @type {number | null} The `at` of the view that has been answered, unless the answer failed. */
+    this.answeredAt = null;
   }
 
   /** Follows the view that belongs on the screen, in place of any other. */
@@ -66,6 +67,9 @@ class Page {
     }
     const scene = view.screen;
     this.view = view;
+    if (isFirst) {
+      this.answeredAt = null;
+    }
     this.isTable ||= scene.seat === null;
     const screen = this.screenFor(scene);
     banner(scene.isSaved ? null : words.unsaved);
@@ -120,11 +124,11 @@ class Page {
    */
   async post(route, body) {
     const { view, screen } = this;
-    if (this.isSending || view === null || screen === null) {
+    if (view === null || screen === null || view.at === this.answeredAt) {
       return;
     }
     const { signal } = this.following;
-    this.isSending = true;
+    this.answeredAt = view.at;
     screen.panel.element.setAttribute("aria-busy", "true");
     screen.panel.forget();
     screen.board.openDeed(null);
@@ -136,9 +140,9 @@ class Page {
         this.receive(after, false);
       }
     } catch (error) {
+      this.answeredAt = null;
       toast(reasonFor(error));
     }
-    this.isSending = false;
     screen.panel.element.removeAttribute("aria-busy");
   }
 

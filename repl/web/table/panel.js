@@ -59,7 +59,7 @@ export class Panel {
    */
   show(view, sharers) {
     const { screen: scene, error, training } = view;
-    const { plan, ending, controls } = scene;
+    const { ending, controls } = scene;
     const errorBox = () =>
       error !== null &&
       make("div", { class: "failure", role: "alert" }, make("h2", {}, words.failed), make("pre", {}, error));
@@ -80,9 +80,9 @@ export class Panel {
     } else if (sharers.length > 0) {
       this.replace("curtain", sharers, () => this.curtain(scene, sharers));
     } else {
-      const { awaited, question, waitsForDice } = scene;
-      const isOnlyBots = plan.players.every(({ isBot }, seat) => isBot || scene.placement.squares[seat] === null);
-      const facts = [awaited, question, waitsForDice, isOnlyBots, error];
+      const { awaited, mover, question, waitsForDice } = scene;
+      const isOnlyBots = hasOnlyBots(scene);
+      const facts = isOnlyBots ? [waitsForDice, error] : [awaited, mover, question, waitsForDice, error];
       this.replace("waiting", facts, () => [errorBox(), ...this.waiting(scene, isOnlyBots)]);
     }
   }
@@ -127,7 +127,7 @@ export class Panel {
    * @param {Scene} scene
    * @param {boolean} isOnlyBots
    */
-  waiting({ plan, seat, awaited, question, isSealed, stake, waitsForDice, placement }, isOnlyBots) {
+  waiting({ plan, seat, mover, awaited, question, isSealed, stake, waitsForDice, placement }, isOnlyBots) {
     if (waitsForDice) {
       return [make("p", { class: "question" }, words.hostsDice)];
     }
@@ -135,18 +135,13 @@ export class Panel {
       const finish = button({}, () => this.requests.ask("/page/finish"), icon("skip"), words.finish);
       return [make("p", { class: "question" }, words.botsAlone), finish];
     }
-    const players = listed(awaited.map((other) => plan.players[other].name));
-    const headline = awaited.length > 0 ? format(words.waiting, { players }) : words.playing;
+    const movers = awaited.length > 0 || mover === null ? awaited : [mover];
+    const headline = format(words.waiting, { players: listed(movers.map((other) => plan.players[other].name)) });
     const hasSealed = isSealed && seat !== null && placement.squares[seat] !== null;
     const object = stake === null ? "" : ` ${plan.squares[plan.objects[stake].square].name}.`;
     const sealed = [icon("lock"), ` ${hasSealed ? words.sealedGiven : words.sealedByAll}${object}`];
     return [
-      make(
-        "p",
-        { class: "question awaited" },
-        ...awaited.map((other) => pawn(plan, other)),
-        make("span", {}, headline),
-      ),
+      make("p", { class: "question awaited" }, ...movers.map((other) => pawn(plan, other)), make("span", {}, headline)),
       question && make("p", { class: "faint" }, ...(isSealed ? sealed : styled(question, plan))),
     ];
   }
@@ -184,6 +179,11 @@ export class Panel {
       ),
     ];
   }
+}
+
+/** @param {Scene} scene */
+export function hasOnlyBots({ plan, placement }) {
+  return plan.players.every(({ isBot }, seat) => isBot || placement.squares[seat] === null);
 }
 
 /** @param {View} view */

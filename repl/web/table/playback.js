@@ -79,6 +79,16 @@ export class Playback {
     this.wake();
   }
 
+  /**
+   * Makes the next scene replace all that is shown, since the log may hold what only the last viewer may know.
+   * @param {PlayersView} players
+   */
+  changeViewer(players) {
+    this.players = players;
+    this.lastBeat = null;
+    this.terms = null;
+  }
+
   /** Ends its work, before another playback takes its place. */
   stop() {
     this.goal = null;

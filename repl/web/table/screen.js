@@ -11,7 +11,7 @@ import { money } from "../common/pieces.js";
 import { PlayersView } from "../common/players.js";
 import { capitalised, format, words } from "../common/words.js";
 import { LogView } from "./log.js";
-import { Panel } from "./panel.js";
+import { hasOnlyBots, Panel } from "./panel.js";
 import { Playback } from "./playback.js";
 
 export class Screen {
@@ -61,11 +61,11 @@ export class Screen {
     const scene = view.screen;
     if (scene.seat !== this.seat) {
       this.seat = scene.seat;
-      this.playback.players = new PlayersView(this.plan, byId("players"), scene.seat);
+      this.playback.changeViewer(new PlayersView(this.plan, byId("players"), scene.seat));
     }
     this.lastRound = scene.lastRound;
     const hasNews = (this.playback.unseenIn(scene)?.length ?? 0) > 0;
-    const isWatching = this.panel.element.dataset.state === "waiting" && scene.awaited.length === 0;
+    const isWatching = this.panel.element.dataset.state === "waiting" && hasOnlyBots(scene);
     if (hasNews && !this.panel.asks(view) && !isWatching) {
       this.panel.showPlaying();
     }

@@ -15,7 +15,7 @@ use europoly_core::internal::session::{Actor, Chronicle, Command, HostCommand, S
 use europoly_core::{Error, Fault, Result, tr};
 
 use super::console::HostConsole;
-use super::hub::{Call, Hub};
+use super::hub::{Hub, KeeperCall};
 use super::moment::{Hold, TableStatus};
 use super::rejection::Rejection;
 use crate::language::{error_line, print_error};
@@ -56,7 +56,7 @@ impl Keeper {
     }
 
     /// Serves until the host leaves, and returns the game as it then stands.
-    pub fn run(mut self, calls: &Receiver<Call>) -> Result<Game> {
+    pub fn run(mut self, calls: &Receiver<KeeperCall>) -> Result<Game> {
         let served = self.open().and_then(|()| self.take_calls(calls));
         let game = self.interpreter.close(false)?;
         if self.console.is_terminal && self.status.is_saved {
@@ -90,7 +90,7 @@ impl Keeper {
         }
     }
 
-    fn take_calls(&mut self, calls: &Receiver<Call>) -> Result<()> {
+    fn take_calls(&mut self, calls: &Receiver<KeeperCall>) -> Result<()> {
         loop {
             if !self.console.has_editor {
                 interrupt::poll()?;
@@ -109,13 +109,15 @@ impl Keeper {
         }
     }
 
-    fn take(&mut self, call: Call) -> Result<ControlFlow<()>> {
+    fn take(&mut self, call: KeeperCall) -> Result<ControlFlow<()>> {
         match call {
-            Call::Line(Some(line)) => return self.take_line(&line),
+            KeeperCall::Line(Some(line)) => return self.take_line(&line),
             // The end of a pipe is no reason to stop.
-            Call::Line(None) if self.console.is_terminal => return Ok(ControlFlow::Break(())),
-            Call::Line(None) => {}
-            Call::FromScreen {
+            KeeperCall::Line(None) if self.console.is_terminal => {
+                return Ok(ControlFlow::Break(()));
+            }
+            KeeperCall::Line(None) => {}
+            KeeperCall::FromScreen {
                 viewer,
                 wish,
                 at,
@@ -130,7 +132,7 @@ impl Keeper {
                 };
                 answer.send(outcome.map_or(Ok(()), Err)).ok();
             }
-            Call::Complaint(error) => {
+            KeeperCall::Complaint(error) => {
                 if std::mem::replace(&mut self.last_complaint, error.to_string())
                     != self.last_complaint
                 {
@@ -175,10 +177,19 @@ impl Keeper {
         let at_before = self.status.at();
         let command = command.into();
         let is_new_game = matches!(command, Command::Host(HostCommand::New));
-        let (lines, outcome) = self.interpreter.apply_unprinted(actor, command);
+        let is_a_persons = actor != self.host();
+        // A person's move is shown at once, and does not wait for the bots that follow it.
+        let mut meanwhile = |session: &Session| {
+            if is_a_persons {
+                publish::show(session, &mut self.chronicle, &mut self.status, &self.hub).ok();
+            }
+        };
+        let (lines, outcome) = self
+            .interpreter
+            .apply_unprinted(actor, command, &mut meanwhile);
         self.console.tell(lines);
         if let Err(error) = &outcome
-            && (actor == self.host() || error.fault() != Fault::Move)
+            && !(is_a_persons && error.fault() == Fault::Move)
         {
             self.complain(error);
             self.hold_for(error);
@@ -222,13 +233,9 @@ impl Keeper {
             return;
         }
         if self.console.has_editor {
-            let advice = advice_on(error, self.session());
-            self.console.tell(
-                [error_line(error, language)]
-                    .into_iter()
-                    .chain(advice)
-                    .collect(),
-            );
+            let mut lines = vec![error_line(error, language)];
+            lines.extend(advice_on(error, self.session()));
+            self.console.tell(lines);
         } else {
             print_error(error, language);
         }

@@ -3,23 +3,37 @@
 use std::time::Instant;
 
 use europoly_core::Result;
-use europoly_core::internal::interrupt;
+use europoly_core::internal::interrupt::{self, Watcher};
 use europoly_core::internal::narration::Language;
 use europoly_core::internal::nouns::Id;
+use europoly_core::internal::session::{Chronicle, Session};
 
 use super::Keeper;
-use crate::serve::moment::{Notice, PerReader};
+use crate::serve::hub::Hub;
+use crate::serve::moment::{Notice, PerReader, TableStatus};
 use crate::serve::review::ReviewJob;
+
+/// Brings the chronicle and the status up to `session`, and publishes them.
+pub(super) fn show(
+    session: &Session,
+    chronicle: &mut Chronicle,
+    status: &mut TableStatus,
+    hub: &Hub,
+) -> Result<()> {
+    // A Ctrl-C must not cut this short, or the screens would miss a change.
+    interrupt::watching(Watcher::Ask(|| false), || chronicle.follow(session.game()))?;
+    status.session = session.freeze();
+    status.beats = PerReader::beats_of(chronicle);
+    hub.publish(status.clone());
+    Ok(())
+}
 
 impl Keeper {
     /// Has the screens say something, once the table is next published.
     pub(super) fn announce(&mut self, words: impl Fn(Language) -> String) {
+        let last_number = self.status.notice.as_ref().map_or(0, |last| last.number);
         self.status.notice = Some(Notice {
-            number: self
-                .status
-                .notice
-                .as_ref()
-                .map_or(1, |last| last.number + 1),
+            number: last_number + 1,
             texts: Language::ALL.map(words),
         });
     }
@@ -43,13 +57,12 @@ impl Keeper {
         self.status.session = self.interpreter.session.freeze();
         self.status.is_saved = self.save();
 
-        // A Ctrl-C must not cut this short, or the screens would miss a change.
-        let game = self.interpreter.session.game();
-        interrupt::watching(interrupt::Watcher::Ask(|| false), || {
-            self.chronicle.follow(game)
-        })?;
-        self.status.beats = PerReader::beats_of(&self.chronicle);
-        self.hub.publish(self.status.clone());
+        show(
+            &self.interpreter.session,
+            &mut self.chronicle,
+            &mut self.status,
+            &self.hub,
+        )?;
         self.published_at = Instant::now();
         Ok(())
     }
