@@ -70,7 +70,8 @@ class Table:
                 unread = key.data
                 unread += key.fileobj.recv(1 << 20)  # type: ignore[union-attr]
                 if unread.endswith(b"\n\n"):
-                    if any(int(number) >= at for number in AT.findall(unread)):
+                    latest = AT.match(unread, unread.rfind(b"\n", 0, -2) + 1)
+                    if latest and int(latest[1]) >= at:
                         reached.add(key.fd)
                     unread.clear()
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::GameView;
+use super::{Deed, GameView};
 use crate::Result;
 use crate::internal::engine::{
     Cause, Event, EventLog, Hook, Offer, Question, Ruleset, Scope, Text,
@@ -12,6 +12,14 @@ use crate::internal::nouns::{CardId, Id, ObjectId, Party, Seat};
 impl GameView<'_> {
     /// All that the viewer may know.
     pub fn state(&self) -> Result<Json> {
+        if self.game.ruleset().defining(Hook::Label).is_empty() {
+            return self.state_with_deeds(&[]);
+        }
+        self.state_with_deeds(&self.deeds()?)
+    }
+
+    /// [`GameView::state`] for a caller who has the [`GameView::deeds`] already.
+    pub fn state_with_deeds(&self, deeds: &[Deed]) -> Result<Json> {
         let ruleset = self.game.ruleset();
         let position = &self.state.position;
         let colour = |seat: Seat| ruleset.edition[seat].id.as_str();
@@ -21,7 +29,7 @@ impl GameView<'_> {
             .collect::<Result<_>>()?;
         let mut objects = json!({});
         for (id, object) in ruleset.edition.objects() {
-            objects[&object.name.id] = self.object_json(id)?;
+            objects[&object.name.id] = self.object_json(id, deeds);
         }
         Ok(json!({
             "round": position.round(),
@@ -73,7 +81,7 @@ impl GameView<'_> {
         Ok(player)
     }
 
-    fn object_json(&self, id: ObjectId) -> Result<Json> {
+    fn object_json(&self, id: ObjectId, deeds: &[Deed]) -> Json {
         let ruleset = self.game.ruleset();
         let position = &self.state.position;
         let object = &ruleset.edition[id];
@@ -83,9 +91,9 @@ impl GameView<'_> {
             "vars": self.game.vars(Scope::Object, id.index()),
         });
         if !ruleset.defining(Hook::Label).is_empty() {
-            entry["label"] = self.in_english(&self.deed(id)?.labels);
+            entry["label"] = self.in_english(&deeds[id.index()].labels);
         }
-        Ok(entry)
+        entry
     }
 
     fn pending_json(&self) -> Option<Json> {

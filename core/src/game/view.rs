@@ -159,6 +159,12 @@ impl GameView<'_> {
         self.deed_for(self.reference_seat(), object)
     }
 
+    /// [`GameView::deed`] of every object.
+    pub fn deeds(&self) -> Result<Vec<Deed>> {
+        let objects = self.game.ruleset().edition.objects();
+        objects.map(|(id, _)| self.deed(id)).collect()
+    }
+
     /// [`GameView::toll_for`] the player who is to move.
     pub fn toll(&self, square: Square, printed: Euro) -> Result<Euro> {
         self.toll_for(self.reference_seat(), square, printed)

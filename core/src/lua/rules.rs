@@ -1,7 +1,7 @@
 //! A ruleset together with the scripts behind its house rules.
 
 use std::ops::Deref;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use serde_json::Value as Json;
 
@@ -175,25 +175,34 @@ impl LuaRules {
             .get_or_init(|| Fingerprint::new(&self.ruleset, &self.scripts))
     }
 
-    /// Borrows a VM from the pool. It never waits for the pool's lock, but makes a new VM instead.
+    /// Borrows a VM from the pool, or makes a new one.
     /// A VM that was in use during a panic is not put back.
     pub(crate) fn vm(&self) -> Result<impl Deref<Target = Vm>> {
-        let idle = self
-            .idle_vms
-            .try_lock()
-            .ok()
-            .and_then(|mut pool| pool.pop());
+        let idle = self.lock_idle_vms().and_then(|mut pool| pool.pop());
         let vm = match idle {
             Some(vm) => vm,
             None => Vm::open(self)?.at_a_table(),
         };
         Ok(scopeguard::guard(vm, |vm| {
             if !std::thread::panicking()
-                && let Ok(mut pool) = self.idle_vms.try_lock()
+                && let Some(mut pool) = self.lock_idle_vms()
             {
                 pool.push(vm);
             }
         }))
+    }
+
+    /// A forked child may inherit the lock for ever, so it is never waited for. But a new VM can take
+    /// 40 ms to load, which is worth some tries.
+    fn lock_idle_vms(&self) -> Option<MutexGuard<'_, Vec<Vm>>> {
+        const TRIES: usize = 50;
+        (0..TRIES).find_map(|_| {
+            let pool = self.idle_vms.try_lock().ok();
+            if pool.is_none() {
+                std::thread::yield_now();
+            }
+            pool
+        })
     }
 }
 

@@ -4,11 +4,12 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use serde::Serialize;
+use serde_json::{Value as Json, json};
 
 use crate::Result;
 use crate::internal::engine::{Event, EventLog, Step};
 use crate::internal::game::Game;
-use crate::internal::narration::{Language, Message, Narrator, moves};
+use crate::internal::narration::{Language, Narrator, moves};
 use crate::internal::nouns::{Euro, Id, Seat};
 
 /// How many beats are kept for each reader.
@@ -74,7 +75,8 @@ impl ThrownDice {
 pub struct Beat {
     /// The length of the history at its end.
     id: usize,
-    lines: Vec<Message>,
+    /// Its messages, ready to be sent many times.
+    lines: Json,
     dice: Option<ThrownDice>,
     /// Each move of a pawn, as its seat and the square that it reached.
     walks: Vec<[usize; 2]>,
@@ -195,7 +197,7 @@ impl Strand {
         }
         self.beats.push_back(Arc::new(Beat {
             id: game.history_len(),
-            lines,
+            lines: json!(lines),
             dice: ThrownDice::among(events),
             walks,
             card,

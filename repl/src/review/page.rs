@@ -69,7 +69,8 @@ impl Reel<'_> {
     }
 
     fn scene_of(&self, game: &Game) -> Result<Json> {
-        let (terms, failure) = board::terms(&game.view(self.viewer), self.language);
+        let view = game.view(self.viewer);
+        let (terms, failure) = board::terms(&view, &view.deeds(), self.language);
         if let Some(error) = failure {
             return Err(error);
         }

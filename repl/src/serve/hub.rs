@@ -49,6 +49,9 @@ pub struct Hub {
     pub is_closing: Arc<AtomicBool>,
     /// Each open stream holds a copy.
     pub stream_counter: Arc<()>,
+    /// Views are made one at a time. Each takes a millisecond, and each thread that made one beside
+    /// another would first have to load the rules into a VM of its own.
+    pub view_making: tokio::sync::Mutex<()>,
     /// How many links the host has replaced.
     reissued: AtomicU64,
     /// There is no moment until the game has been set up, or its expert begins to train.
@@ -73,6 +76,7 @@ impl Hub {
             calls,
             is_closing: Arc::default(),
             stream_counter: Arc::default(),
+            view_making: Default::default(),
             reissued: AtomicU64::new(0),
             moments: watch::Sender::new(None),
             record: Mutex::new(record),

@@ -1,13 +1,16 @@
 //! The table between two changes. A moment never changes, so each of its views is made once, when the
 //! first screen asks for it.
 
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use axum::body::Bytes;
 use europoly_core::Error;
+use europoly_core::internal::game::{Deed, GameView};
 use europoly_core::internal::narration::Language;
 use europoly_core::internal::nouns::{Seat, Set};
+use europoly_core::internal::parallel::lock;
 use europoly_core::internal::session::{Beat, Chronicle, FrozenSession};
 use tokio::sync::OnceCell;
 
@@ -122,10 +125,14 @@ impl TableStatus {
     }
 }
 
+pub type SharedDeeds = Arc<Result<Vec<Deed>, Error>>;
+
 pub struct Moment {
     pub status: TableStatus,
     pub views: PerReader<OnceCell<Bytes>>,
     pub hints: PerReader<OnceCell<Bytes>>,
+    /// By the hash of what a viewer knows.
+    deeds: Mutex<HashMap<u64, SharedDeeds>>,
 }
 
 impl Moment {
@@ -134,6 +141,15 @@ impl Moment {
             status,
             views: PerReader::default(),
             hints: PerReader::default(),
+            deeds: Mutex::default(),
         })
+    }
+
+    /// Asking the rules for every fee and label is most of a view's cost. So viewers who know the same
+    /// share the answers, whatever their language.
+    pub fn deeds_of(&self, board: &GameView) -> SharedDeeds {
+        let mut known = lock(&self.deeds);
+        let entry = known.entry(board.state_hash());
+        entry.or_insert_with(|| Arc::new(board.deeds())).clone()
     }
 }

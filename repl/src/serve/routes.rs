@@ -14,9 +14,10 @@ use axum::routing::{get, post};
 use europoly_core::internal::interrupt::{self, Watcher};
 use europoly_core::internal::nouns::Id;
 use europoly_core::internal::session::WantedArguments;
+use europoly_core::{Error, Fault};
 use qrcode::{Color, QrCode};
-use serde::Deserialize;
-use serde_json::{Value as Json, json};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 use tokio::sync::{oneshot, watch};
 
 use super::guard::{Gate, Guest, authenticate, holder_of, json_response, read_json, same_origin};
@@ -64,13 +65,16 @@ async fn send_file(State(hub): State<Arc<Hub>>, method: Method, uri: Uri) -> Rou
 }
 
 /// Makes a JSON body on a thread of its own, since a house rule may take long.
-async fn work_out(
+async fn work_out<T: Serialize>(
     hub: &Hub,
     guest: &Guest,
-    work: impl FnOnce() -> europoly_core::Result<Json> + Send + 'static,
+    work: impl FnOnce() -> europoly_core::Result<T> + Send + 'static,
 ) -> RouteResult<Bytes> {
     let closing = Watcher::Flag(hub.is_closing.clone());
-    let to_text = move || interrupt::watching(closing, work).map(|json| json.to_string());
+    let to_text = move || {
+        let body = interrupt::watching(closing, work)?;
+        serde_json::to_vec(&body).map_err(|error| Error::new(Fault::File, error))
+    };
     match tokio::task::spawn_blocking(to_text).await {
         Ok(Ok(text)) => Ok(text.into()),
         Ok(Err(error)) => Err(Rejection::of(&error, guest.language)),
@@ -82,12 +86,12 @@ async fn view_of(hub: &Arc<Hub>, moment: &Arc<Moment>, guest: &Guest) -> RouteRe
     let Guest {
         viewer, language, ..
     } = *guest;
-    let make = || {
-        let shared = (hub.clone(), moment.clone());
-        work_out(hub, guest, move || {
-            let (hub, moment) = shared;
-            Ok(view::view(&hub, &moment.status, viewer, language))
-        })
+    let make = || async {
+        let _turn = hub.view_making.lock().await;
+        let own_hub = hub.clone();
+        let own_moment = moment.clone();
+        let work = move || Ok(view::view(&own_hub, &own_moment, viewer, language));
+        work_out(hub, guest, work).await
     };
     let cell = moment.views.get(viewer, language);
     cell.get_or_try_init(make).await.cloned()
@@ -212,7 +216,7 @@ async fn fill_form(
     let form = work_out(&hub, &guest, move || {
         let session = moment.status.session.thaw();
         let view = session.view(seat).in_language(language);
-        Ok(json!(view.form(&request.action, &request.wanted)?))
+        view.form(&request.action, &request.wanted)
     });
     Ok(json_response(StatusCode::OK, form.await?))
 }
@@ -227,9 +231,7 @@ async fn show_rules(
     let moment = hub.moment().await;
     let rules = work_out(&hub, &guest, move || {
         let session = moment.status.session.thaw();
-        Ok(json!(
-            session.view(viewer).in_language(language).rules_in_force()
-        ))
+        Ok(session.view(viewer).in_language(language).rules_in_force())
     });
     Ok(json_response(StatusCode::OK, rules.await?))
 }
@@ -251,7 +253,7 @@ async fn show_hint(State(hub): State<Arc<Hub>>, Extension(guest): Extension<Gues
     let make = || {
         work_out(&hub, &guest, move || {
             let session = frozen.thaw_for(viewer)?;
-            Ok(json!(session.view(viewer).in_language(language).hint()?))
+            session.view(viewer).in_language(language).hint()
         })
     };
     let hint = moment

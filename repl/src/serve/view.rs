@@ -1,22 +1,50 @@
 //! What one screen is sent. `docs/table.md` describes the released keys, and
 //! `repl/web/common/types.js` those under `screen`.
 
+use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 
 use europoly_core::Error;
 use europoly_core::internal::engine::Step;
 use europoly_core::internal::narration::Language;
 use europoly_core::internal::nouns::{Id, Seat};
-use europoly_core::internal::session::{PiecePlacement, SeatView, Waiting};
+use europoly_core::internal::session::{Beat, PiecePlacement, SeatView, Waiting};
+use serde::{Serialize, Serializer};
 use serde_json::{Value as Json, json};
 
 use super::hub::{Hub, KeeperCall};
-use super::moment::{Hold, TableStatus};
+use super::moment::{Hold, Moment, TableStatus};
 use super::rejection::explain_to_guests;
 use crate::web::board;
 
 /// The most lines that were said to the viewer alone.
 const PRIVATE_LINES: usize = 4;
+
+#[derive(Serialize)]
+pub struct ScreenView {
+    at: u64,
+    seat: Option<String>,
+    moves: Vec<String>,
+    awaited: Vec<String>,
+    error: Option<String>,
+    training: Option<f64>,
+    state: Option<Json>,
+    screen: ScreenPart,
+}
+
+/// The beats are most of it, so they are written from where they lie, and not copied into a tree.
+#[derive(Serialize)]
+struct ScreenPart {
+    #[serde(flatten)]
+    rest: Json,
+    terms: Json,
+    #[serde(serialize_with = "write_beats")]
+    beats: Vec<Arc<Beat>>,
+}
+
+fn write_beats<S: Serializer>(beats: &[Arc<Beat>], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(beats.iter().map(Arc::as_ref))
+}
 
 /// A view is made even if a rule fails at a part of it, since it must show that failure.
 struct ViewWriter<'a> {
@@ -28,7 +56,8 @@ struct ViewWriter<'a> {
     failure: Option<Error>,
 }
 
-pub fn view(hub: &Hub, status: &TableStatus, viewer: Option<Seat>, language: Language) -> Json {
+pub fn view(hub: &Hub, moment: &Moment, viewer: Option<Seat>, language: Language) -> ScreenView {
+    let status = &moment.status;
     let (session, failure) = match status.session.thaw_for(viewer) {
         Ok(session) => (session, None),
         Err(error) => (status.session.thaw(), Some(error)),
@@ -41,16 +70,29 @@ pub fn view(hub: &Hub, status: &TableStatus, viewer: Option<Seat>, language: Lan
         is_to_move: failure.is_none() && status.mover(viewer, language).is_ok(),
         failure,
     };
-    writer.write()
+    writer.write(moment)
 }
 
 impl ViewWriter<'_> {
-    fn write(mut self) -> Json {
+    fn write(mut self, moment: &Moment) -> ScreenView {
         let status = self.status;
         let edition = &status.session.game().ruleset().edition;
-        let colour = |seat: Seat| edition[seat].id.as_str();
-        let state = self.unless_failed(self.view.state());
-        let screen = self.screen();
+        let colour = |seat: Seat| edition[seat].id.clone();
+        let language = self.view.language();
+        let board = self.view.board();
+        let deeds = moment.deeds_of(&board);
+        let (terms, failure) = board::terms(&board, &deeds, language);
+        self.failure = self.failure.take().or(failure);
+        let state = deeds
+            .as_deref()
+            .ok()
+            .map(|deeds| board.state_with_deeds(deeds));
+        let state = self.unless_failed(state.transpose()).flatten();
+        let screen = ScreenPart {
+            rest: self.screen(),
+            terms,
+            beats: status.beats.get(self.viewer, language).clone(),
+        };
         let moves = self.is_to_move.then(|| self.view.sendable_moves());
 
         if let Some(error) = &self.failure {
@@ -63,16 +105,16 @@ impl ViewWriter<'_> {
             Some(Hold::Failure(error)) => Some(error),
             _ => self.failure.as_ref(),
         };
-        json!({
-            "at": status.at(),
-            "seat": self.viewer.map(colour),
-            "moves": moves.unwrap_or_default(),
-            "awaited": Json::from_iter(status.awaited().iter().map(colour)),
-            "error": error.map(|error| explain_to_guests(error, self.view.language())),
-            "training": status.training,
-            "state": state,
-            "screen": screen,
-        })
+        ScreenView {
+            at: status.at(),
+            seat: self.viewer.map(colour),
+            moves: moves.unwrap_or_default(),
+            awaited: status.awaited().iter().map(colour).collect(),
+            error: error.map(|error| explain_to_guests(error, language)),
+            training: status.training,
+            state,
+            screen,
+        }
     }
 
     fn unless_failed<T>(&mut self, part: Result<T, Error>) -> Option<T> {
@@ -86,8 +128,6 @@ impl ViewWriter<'_> {
         let game = status.session.game();
         let position = game.position();
 
-        let (terms, failure) = board::terms(&view.board(), language);
-        self.failure = self.failure.take().or(failure);
         let is_over = position.ending().is_some();
         let has_question = is_over || matches!(view.waiting(), Waiting::Decision(_));
         let is_drafting = matches!(position.step(), Step::Argument(_));
@@ -101,14 +141,11 @@ impl ViewWriter<'_> {
         let vacant = game.human_seats().filter(|&seat| !is_taken(seat));
         let deadline = status.session.deadline();
         let notice = status.notice.as_ref();
-        let beats = status.beats.get(self.viewer, language).iter();
         json!({
             "language": language.code(),
             "seat": self.viewer.map(Id::index),
             "plan": board::plan(game, language),
             "placement": PiecePlacement::of(game),
-            "terms": terms,
-            "beats": Vec::from_iter(beats.map(|beat| &**beat)),
             "lastRound": position.is_timed().then(|| position.last_round()),
             "deadline": deadline.and_then(|time| Some(time.duration_since(UNIX_EPOCH).ok()?.as_secs())),
             "mover": position.step().seat().map(Id::index),

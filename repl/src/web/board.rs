@@ -1,7 +1,7 @@
 //! The board as a page draws it. `repl/web/common/types.js` describes each key.
 
 use europoly_core::internal::edition::{Edition, TileKind};
-use europoly_core::internal::game::{Game, GameView};
+use europoly_core::internal::game::{Deed, Game, GameView};
 use europoly_core::internal::narration::{Language, names, variables};
 use europoly_core::internal::nouns::{Id, ObjectId, Seat, Square, numbered};
 use europoly_core::{Error, Result};
@@ -74,10 +74,14 @@ fn player_plan(game: &Game, seat: Seat, language: Language) -> Json {
 
 /// The sums and the captions that the house rules make, with the error of a rule that failed at
 /// them. From there on, sums are as the edition prints them.
-pub fn terms(view: &GameView, language: Language) -> (Json, Option<Error>) {
+pub fn terms(
+    view: &GameView,
+    deeds: &Result<Vec<Deed>>,
+    language: Language,
+) -> (Json, Option<Error>) {
     let game = view.game;
     let edition = &game.ruleset().edition;
-    let mut failure = None;
+    let mut failure = deeds.as_ref().err().cloned();
 
     let mut prices = Vec::new();
     let mut fees = Vec::new();
@@ -85,10 +89,10 @@ pub fn terms(view: &GameView, language: Language) -> (Json, Option<Error>) {
     for (square, tile) in numbered(&edition.board) {
         fees.push(match tile.kind {
             TileKind::Object(id) => {
-                let deed = until_failure(&mut failure, || view.deed(id));
-                let captions = deed.as_ref().map_or(&[][..], |deed| &deed.labels);
+                let deed = deeds.as_ref().ok().map(|deeds| &deeds[id.index()]);
+                let captions = deed.map_or(&[][..], |deed| &deed.labels);
                 labels.push(names::captions(edition, captions, language));
-                prices.push(deed.as_ref().map_or(edition[id].price, |deed| deed.price));
+                prices.push(deed.map_or(edition[id].price, |deed| deed.price));
                 Some(deed.map_or(game.position().fee(&edition[id]), |deed| deed.fee))
             }
             TileKind::Toll(printed) if !edition.is_blank(square) => {
