@@ -8,7 +8,7 @@ use europoly_core::internal::expert::postpone_first_use;
 use europoly_core::internal::game::Game;
 use europoly_core::internal::narration::Language;
 use europoly_core::internal::nouns::{Id, Seat};
-use europoly_repl::{Autosave, ServeOptions, duration, language_of_locale};
+use europoly_repl::{Autosave, ServeOptions, duration, language_of_locale, resume_table};
 use pyo3::prelude::*;
 
 use crate::bridge::{Integer, Real, forget_raised, natural_or_none, raise, release};
@@ -99,7 +99,7 @@ pub fn serve(
     let left = release(py, || {
         let (mut game, autosave) = match given {
             Some(game) => (game, Autosave::default()),
-            None => Autosave::resume_served(table.language)?,
+            None => resume_table(table.language)?,
         };
         table.seat(&mut game)?;
         europoly_repl::serve(game, autosave, options)

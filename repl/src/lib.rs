@@ -26,4 +26,4 @@ pub use play::rehearse;
 pub use play::{Autosave, duration, play};
 pub use render::{Picture, draw_board};
 pub use review::review;
-pub use serve::{ServeOptions, serve};
+pub use serve::{ServeOptions, resume_table, serve};

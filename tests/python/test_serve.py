@@ -93,18 +93,21 @@ def test_sealed_answers_come_in_any_order_and_leave_each_other_fresh(serve):
 
 def all_sent_to(client):
     """All that a token can get, in both languages."""
-    routes = [f"{route}?lang={code}" for route in ("/api/view", "/page/rules", "/page/review") for code in ("en", "bg")]
+    routes = [f"{route}?lang={code}" for route in ("/api/view", "/page/rules") for code in ("en", "bg")]
     refusals = [client.send(move) for move in ("scrap nothing", "tender 3")]
     form = client.request("POST", "/page/form", {"action": "offer", "wanted": {"to": ["blue"]}})
     return [client.request("GET", route) for route in routes] + refusals + [form, next(client.stream())]
 
 
 def test_twin_games_are_the_same_to_all_but_the_keeper_of_the_secret(serve):
-    """The twins differ in their seeds, and in Blue's goal, card and sealed bid."""
+    """The twins differ in their seeds, and in Blue's secrets, card and sealed bid."""
     rules = f"--port 0 --manual --players human,human,human --rule goals --rule tricks --rule offer {IN_SEAT_ORDER}"
+    nosy = "return { secrets = { charm = 2 }, label = function(game) return `{game.players[2].secrets.charm}` end }"
+    rules += f" --rule {write('nosy.lua', nosy)}"
     twins = [serve(f"{rules} --edition tycoon --seed {seed}") for seed in (918273645, 192837465)]
     for twin, goal, card in zip(twins, (2, 3), ("shield", "steal"), strict=True):
-        twin.host("roll 1", f"roll {goal}", "roll 4", "card sprint", f"card {card}", "card gouge")
+        twin.host("roll 1", f"roll {goal}", "roll 4", "roll 1", f"roll {goal - 1}", "roll 1")
+        twin.host("card sprint", f"card {card}", "card gouge")
 
     def compare():
         for twin in twins:
@@ -211,6 +214,18 @@ def test_a_rule_that_fails_in_a_bots_turn_keeps_the_persons_move(serve):
     assert (served["red"].view()["state"]["round"], served["red"].view()["moves"]) == (2, ["roll"])
 
 
+def test_a_rule_that_fails_at_the_last_sealed_answer_loses_none(serve):
+    source = run("rules sealed").stdout
+    write("sealed.lua", source.replace("local winner, highest", "error('torn') local winner, highest"))
+    served = serve(f"{TWO} --rule ./sealed.lua")
+    to_the_bids(served)
+    served["blue"].play("tender 125")
+    assert "torn" in served["red"].play("tender 5")["error"]
+    write("sealed.lua", source)
+    served.host("rule reload sealed")
+    assert served.table.view()["state"]["players"][1]["cash"] == 875
+
+
 def test_a_failing_label_is_shown_and_the_game_can_go_on(serve):
     served = serve(f"{TWO} --rule " + write("vague.lua", "return { label = function() error('no words') end }"))
     assert "no words" in served.table.view()["error"]
@@ -234,6 +249,9 @@ def test_after_a_kill_it_resumes_with_the_same_game_port_links_and_early_answers
     assert [client.view() for client in (*again.seats.values(), again.table)] == before
     assert again["blue"].get("/page/hint")[1]["kind"] == "table"
     assert again["blue"].play("tender 0")["state"]["players"][2]["cash"] == 1085
+    again.kill()
+    serve(TWO).kill()  # Nobody sits down at this one, so it hides no other.
+    assert serve("--resume").links == served.links
     assert {stat.S_IMODE(file.stat().st_mode) for file in Path("home").glob("*.table")} == {0o600}
 
 
@@ -260,6 +278,8 @@ def test_the_screens_see_a_training_and_nobody_moves_meanwhile(serve):
     served = serve(f"--port 0 --players human,expert --threads 1 {IN_SEAT_ORDER}")
     view = next(view for view in served["red"].stream() if view["training"] > 0)
     assert (view["moves"], served["red"].send("roll")[0]) == ([], 409)
+    served.process.terminate()
+    assert served.process.wait(60) == 0
 
 
 def test_stalled_and_flooding_clients_delay_nobody(serve):
@@ -315,7 +335,14 @@ def test_the_terminal_is_the_hosts_prompt_and_hears_of_the_screens_moves(monkeyp
     assert re.search(r"red.cash *\n1050 *\n", terminal.text)
     assert ("The table waits for Red" in terminal.text, "Your goal" in terminal.text) == (True, False)
     assert Client(red).view()["moves"] == ["roll"]
+    terminal.type("secret\r")
+    assert "Your goal" in terminal.text
+    Client(red).play("roll")
     assert terminal.leave() == 0
+
+    untouched = Terminal("serve --port 0 --no-browser")
+    assert untouched.leave() == 0
+    assert "Red throws 3 and 3" in run("play --resume", "log").stdout
 
 
 PROGRAM = """

@@ -70,7 +70,8 @@ def surface():
     with Table("--port 0") as served:
         yield from keys("json serve", served.links)
         yield from (f"json /api/view.{key}" for key in served.table.view() if key != "screen")
-        host_help = served.host("help") + served.host()  # The help's own line on `quit` ends the first answer.
+        served.host("help")  # The help's own line on `quit` ends this answer, so the next has what follows it.
+        host_help = served.host()
         yield from (f"serve prompt {word}" for word in re.findall(r"^  (\w+) ", host_help, re.MULTILINE))
     batch = {"games": 20, "seed": 1}
     yield from keys("json simulate", europoly.simulate(rules=["gamble"], detail=True, **batch))

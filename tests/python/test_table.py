@@ -100,9 +100,9 @@ def answer(page, choices, used):
             page.click(".roll")
             return used.add("roll")
         else:
-            buttons = page.locator(".controls :is(.opens, [data-move], .roll)")
+            buttons = page.locator(".controls :is(.opens, [data-move], .roll, .back)")
             button = buttons.nth(choices.randrange(buttons.count()))
-            opens = "opens" in (button.get_attribute("class") or "")
+            opens = not {"opens", "back"}.isdisjoint((button.get_attribute("class") or "").split())
             button.click()
             if not opens:
                 return used.add("button")
@@ -193,8 +193,8 @@ def test_a_shared_screen_shows_a_secret_only_when_its_holder_asks(table, screen)
     page = screen(served.table.link, LAPTOP)
     for name in "Red", "Blue":
         press(page, f"Play on this screen: {name}")
-    expect(page.locator("#panel")).to_contain_text("Pass the screen to Red")
-    assert "Your goal" not in page.text_content("body")
+        expect(page.locator("#panel")).to_contain_text("Pass the screen to Red")
+        assert "Your goal" not in page.text_content("body")
     press(page, "I am Red")
     expect(page.locator("#private")).to_contain_text("Your goal")
     page.click(".roll")
@@ -207,7 +207,9 @@ def test_a_half_made_bid_survives_the_others_answers_and_a_restart(table, screen
     served = table(f"{TYCOON} --hints")
     to_the_bids(served)
     page = screen(served["green"].link, pace="normal")
-    page.get_by_role("spinbutton").fill("115")
+    page.get_by_role("spinbutton").fill("113")
+    page.keyboard.press("Enter")
+    expect(page.locator("#panel")).to_contain_text("The nearest is 115")
     served["red"].play("tender 35")
     shows(page, served)
     served.kill()
@@ -224,6 +226,20 @@ def test_a_half_made_bid_survives_the_others_answers_and_a_restart(table, screen
     expect(page.locator("#panel")).to_contain_text("Waiting for Blue")
     served.host("invite green")
     expect(page.locator("#banner")).to_contain_text("Ask the host for a new one")
+
+
+def test_one_person_sits_down_at_the_table_and_builds_from_a_list_that_stays_open(table, screen):
+    served = table(f"--port 0 --edition classic --players human,buyer --seed 6 {IN_SEAT_ORDER}")
+    served.host("lua red:take(game:object('tanyard')) red:take(game:object('millrace'))")
+    page = screen(served.table.link, LAPTOP)
+    press(page, "Play on this screen")
+    press(page, "Build…")
+    for street in "Tanyard", "Millrace":
+        press(page, f"Build on {street} \N{MINUS SIGN}€50")
+    expect(page.locator(".band .icon-house")).to_have_count(2)
+    assert page.locator(".roll").count() == 0
+    press(page, "Back")
+    expect(page.locator(".roll")).to_be_visible()
 
 
 def test_bots_moves_are_shown_one_by_one_before_the_next_question(table, screen):

@@ -16,7 +16,7 @@ use crate::internal::engine::{
     EventLog, Listener, Move, NoEvents, NoSynonyms, Position, RuleStorage, Ruleset, Text,
 };
 use crate::internal::interrupt;
-use crate::internal::nouns::Seat;
+use crate::internal::nouns::{Euro, Seat};
 use crate::internal::rulebook::Rulebook;
 use crate::{Error, Fault, Result};
 
@@ -229,6 +229,39 @@ impl Game {
         if len < self.history_len() {
             self.history.undo_marks.push_back_mut(len);
         }
+    }
+
+    /// The length of the history to which [`Game::undo`] would go back.
+    pub(crate) fn last_mark(&self) -> Option<usize> {
+        self.history.undo_marks.last().copied()
+    }
+
+    /// The length of the history when the pending question was put. A sealed one may have had answers
+    /// since, and the time may have been called just before any of those.
+    pub(crate) fn length_when_asked(&self) -> usize {
+        let entries = &self.history.entries;
+        let given = self.sealed_answers_given().map_or(0, |seats| seats.len());
+        let moves = (0..entries.len())
+            .rev()
+            .filter(|&index| entries[index].as_move().is_some());
+        match moves.take(given).last() {
+            None => entries.len(),
+            Some(first @ 1..) if matches!(entries[first - 1], HistoryEntry::TimeUp) => first - 1,
+            Some(first) => first,
+        }
+    }
+
+    /// What `play` would at once add to the cash of `seat`. It tells nothing in a game where that could
+    /// depend on a secret, or if a rule would fail.
+    pub(crate) fn cash_change_by(&self, play: Move, seat: Seat) -> Option<Euro> {
+        if self.ruleset().has_private_knowledge() {
+            return None;
+        }
+        let mut after = self.run.clone();
+        after
+            .play(&*self.rulebook.vm().ok()?, play, &mut NoEvents)
+            .ok()?;
+        Some(after.position().cash(seat) - self.position().cash(seat))
     }
 
     /// Goes back to the last mark, random streams and all. Returns false if there is no mark.

@@ -8,7 +8,7 @@ use super::SeatView;
 use crate::internal::engine::{ANSWER_BLANK, Move, Range, Step};
 use crate::internal::game::GameView;
 use crate::internal::narration::{StyledText, moves};
-use crate::internal::nouns::{ChoiceId, Id, ObjectId};
+use crate::internal::nouns::{ChoiceId, Euro, Id, ObjectId};
 use crate::{Result, tr, tr_styled};
 
 #[derive(Default, Serialize)]
@@ -34,6 +34,8 @@ pub struct Button {
     /// The index of the object, or the seat of the player, that it names.
     pub(super) object: Option<usize>,
     pub(super) player: Option<usize>,
+    /// What an action would at once add to the player's cash, where that can be told.
+    pub(super) cash: Option<Euro>,
 }
 
 #[derive(Serialize)]
@@ -110,10 +112,16 @@ impl SeatView<'_> {
                     && !ruleset.takes_arguments(action)
             };
             let uses = legal.iter().filter(is_use);
+            let button = |&play: &Move| Button {
+                cash: self
+                    .viewer
+                    .and_then(|seat| self.game().cash_change_by(play, seat)),
+                ..self.button(play)
+            };
             ActionMenu {
                 name: ruleset[action].name.clone(),
                 label: moves::step_word(ruleset, action, self.language),
-                buttons: uses.map(|&play| self.button(play)).collect(),
+                buttons: uses.map(button).collect(),
             }
         };
         open_actions.map(menu).collect()
@@ -170,6 +178,7 @@ impl SeatView<'_> {
             label,
             object: self.object_named_by(play).map(Id::index),
             player: player.map(Id::index),
+            cash: None,
         }
     }
 

@@ -9,18 +9,26 @@ use crate::internal::game::Game;
 use crate::internal::nouns::{Id, Seat, Set};
 use crate::{Error, Fault, Result};
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct EarlyAnswers {
     by_seat: [Option<Move>; Seat::LIMIT],
 }
 
 impl EarlyAnswers {
-    pub fn take(&mut self, seat: Seat) -> Option<Move> {
-        self.by_seat[seat.index()].take()
+    pub fn of(&self, seat: Seat) -> Option<Move> {
+        self.by_seat[seat.index()]
+    }
+
+    pub fn forget(&mut self, seat: Seat) {
+        self.by_seat[seat.index()] = None;
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.iter().next().is_none()
     }
 
     pub fn has(&self, seat: Seat) -> bool {
-        self.by_seat[seat.index()].is_some()
+        self.of(seat).is_some()
     }
 
     pub fn iter(self) -> impl Iterator<Item = (Seat, Move)> {
@@ -58,6 +66,22 @@ impl Session {
             typed_moves::parse_without_commands(&asked.view(Some(seat)), line, self.language)?;
         self.early_answers.by_seat[seat.index()] = moves.first().copied();
         Ok(())
+    }
+
+    /// After the rules or the game were changed from `before`, keeps those early answers that are still
+    /// legal answers to the same question. The other people are asked again.
+    pub(super) fn carry_early_answers_over(&mut self, before: &Game) {
+        let answers = std::mem::take(&mut self.early_answers);
+        let question = |game: &Game| {
+            let step = game.position().step();
+            (game.ruleset().step_name(step).to_owned(), step.stake())
+        };
+        if question(before) == question(&self.game) {
+            for (seat, answer) in answers.iter() {
+                self.keep_early_answer(seat, &before.ruleset().spell(answer))
+                    .ok();
+            }
+        }
     }
 }
 

@@ -81,7 +81,9 @@ impl Execution<'_> {
     fn play_as_one(&mut self, moves: &[Move]) -> Result<bool> {
         self.as_one_undo(|this| {
             this.keep_time()?;
+            let mover = this.game().position().step().seat().unwrap_or_default();
             let events = this.session.game.play_all(moves)?;
+            this.session.early_answers.forget(mover);
             this.publish(events)?;
             this.settle()
         })
@@ -162,9 +164,8 @@ impl Execution<'_> {
     }
 
     fn undo(&mut self) -> Result<bool> {
-        if self.forget_early_answers() {
-            self.confirm(|language| tr!(language, "undone"))?;
-            return Ok(true);
+        if !self.session.early_answers.is_empty() {
+            return self.reopen_sealed_question();
         }
         // A program may undo without end, and can copy a game that it wants to return to.
         let before = (self.session.mode == Mode::Table).then(|| self.game().clone());
@@ -172,6 +173,19 @@ impl Execution<'_> {
             return Err(self.refusal("nothing_to_undo"));
         }
         self.session.redo_stack.extend(before);
+        self.report_progress();
+        self.confirm(|language| tr!(language, "undone"))?;
+        Ok(true)
+    }
+
+    /// Early answers are in no order with the others, so one undo takes back all the people's answers.
+    fn reopen_sealed_question(&mut self) -> Result<bool> {
+        self.forget_early_answers();
+        self.session.redo_stack.clear();
+        let asked_at = self.game().length_when_asked();
+        while self.game().last_mark().is_some_and(|mark| mark >= asked_at) {
+            self.session.game.undo()?;
+        }
         self.report_progress();
         self.confirm(|language| tr!(language, "undone"))?;
         Ok(true)
@@ -217,8 +231,9 @@ impl Execution<'_> {
 
     fn change_rule(&mut self, change: RuleChange, rule: &str) -> Result<()> {
         self.require_unfinished()?;
+        let before = self.game().clone();
         let events = self.session.game.change_rule(change, rule)?;
-        self.forget_early_answers();
+        self.session.carry_early_answers_over(&before);
         let key = format!("rule_{}", change.word());
         self.confirm(|language| tr!(language, &key, rule = printable(language.word(rule))))?;
         self.publish(events)?;
@@ -226,11 +241,11 @@ impl Execution<'_> {
     }
 
     fn run_lua(&mut self, code: &str) -> Result<()> {
-        let len_before = self.game().history_len();
+        let before = self.game().clone();
         let (lines, events) = self.session.game.run_lua(&mut self.session.console, code)?;
-        let has_intervened = self.game().history_len() > len_before;
+        let has_intervened = self.game().history_len() > before.history_len();
         if has_intervened {
-            self.forget_early_answers();
+            self.session.carry_early_answers_over(&before);
         }
         for line in lines {
             self.send(Message::line(line))?;
@@ -273,11 +288,8 @@ impl Execution<'_> {
         Ok(changed)
     }
 
-    /// Those who answered early are asked again, since the question may have changed. Returns whether
-    /// there were any.
-    fn forget_early_answers(&mut self) -> bool {
-        let forgotten: EarlyAnswers = std::mem::take(&mut self.session.early_answers);
-        forgotten.iter().next().is_some()
+    fn forget_early_answers(&mut self) {
+        self.session.early_answers = EarlyAnswers::default();
     }
 
     fn require_unfinished(&self) -> Result<()> {
@@ -305,7 +317,9 @@ impl Execution<'_> {
 impl Execution<'_> {
     fn play(&mut self, play: Move) -> Result<()> {
         self.keep_time()?;
+        let mover = self.game().position().step().seat().unwrap_or_default();
         let events = self.session.game.play(play)?;
+        self.session.early_answers.forget(mover);
         self.publish(events)
     }
 
@@ -333,7 +347,8 @@ impl Execution<'_> {
         if let Some(drawn) = self.game().next_draw() {
             return self.play(drawn);
         }
-        if let Some(answer) = self.session.early_answers.take(seat) {
+        if let Some(answer) = self.session.early_answers.of(seat) {
+            // If a rule fails at it, it is kept for when the rule is mended.
             return self.play(answer);
         }
         let session = &mut *self.session;

@@ -70,15 +70,20 @@ impl FrozenSession {
     /// The lengths that the history has had since the pending question was put, with early answers
     /// counted in. A move that was chosen at any of these lengths still answers that question.
     pub fn current_lengths(&self) -> RangeInclusive<usize> {
-        let given = self.game.sealed_answers_given().unwrap_or(Set::EMPTY);
-        let length = self.game.history_len();
-        length - given.len()..=length + self.early_answers.iter().count()
+        let early = self.early_answers.iter().count();
+        self.game.length_when_asked()..=self.game.history_len() + early
     }
 
     /// The sealed answers that wait for their turn. They are secrets.
     pub fn early_answers(&self) -> Vec<(Seat, String)> {
         let spelt = |(seat, answer)| (seat, self.game.ruleset().spell(answer));
         self.early_answers.iter().map(spelt).collect()
+    }
+
+    /// Whether nothing has happened since `earlier`.
+    pub fn is_as(&self, earlier: &Self) -> bool {
+        self.game.entries_since(&earlier.game) == Some(0)
+            && self.early_answers == earlier.early_answers
     }
 
     /// A session to take views of.

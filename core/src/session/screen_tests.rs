@@ -92,17 +92,61 @@ fn an_early_answer_is_checked_and_is_shown_its_own_question() {
 }
 
 #[test]
-fn those_who_answered_early_are_asked_again_after_an_undo_or_an_intervention() {
-    for command in [HostCommand::Undo, HostCommand::Lua("red:pay(1)".into())] {
-        let mut session = at_the_bids("3");
-        play(&mut session, Seat::at(2), "tender 100").unwrap();
-        session
-            .apply(HOST, HostCommand::Lua("red.cash".into()))
-            .unwrap();
-        assert_eq!(awaited(&session), [0, 1]);
+fn an_undo_reopens_the_whole_question_once_somebody_has_answered_early() {
+    let mut session = at_the_bids("3");
+    play(&mut session, Seat::at(2), "tender 100").unwrap();
+    play(&mut session, Seat::at(0), "tender 50").unwrap();
+    session.apply(HOST, HostCommand::Undo).unwrap();
+    assert_eq!(awaited(&session), [0, 1, 2]);
+}
+
+#[test]
+fn an_early_answer_outlasts_a_change_that_leaves_its_question_open() {
+    let mut session = at_the_bids("3");
+    play(&mut session, Seat::at(2), "tender 100").unwrap();
+    let change = |change, rule: &str| HostCommand::Rule {
+        change,
+        rule: rule.into(),
+    };
+    for command in [
+        HostCommand::Lua("red:pay(1)".into()),
+        change(RuleChange::Reload, "sealed"),
+    ] {
         session.apply(HOST, command).unwrap();
-        assert_eq!(awaited(&session), [0, 1, 2]);
+        assert_eq!(awaited(&session), [0, 1]);
     }
+    session
+        .apply(HOST, change(RuleChange::Remove, "sealed"))
+        .unwrap();
+    assert_eq!(session.freeze().early_answers(), []);
+}
+
+#[test]
+fn the_call_of_time_leaves_a_sealed_question_fresh() {
+    let mut session = at_the_bids("3");
+    let asked_at = *session.freeze().current_lengths().start();
+    session.game.clock = Some(std::time::Duration::ZERO);
+    play(&mut session, Seat::at(0), "tender 50").unwrap();
+    assert_eq!(session.freeze().current_lengths(), asked_at..=asked_at + 2);
+}
+
+#[test]
+fn an_actions_button_tells_its_cost_unless_a_secret_could_decide_that() {
+    let cost_under = |rules: &[&str]| {
+        let mut session = table("2", rules, false);
+        let code =
+            "red:take(game:object('kiosk')) red:take(game:object('airport')) red:extra_turn()";
+        session.apply(HOST, HostCommand::Start).unwrap();
+        session.apply(HOST, HostCommand::Lua(code.into())).unwrap();
+        session.apply(HOST, PlayerCommand::Roll).unwrap();
+        json!(session.view(Seat::at(0)).controls().unwrap())["actions"][0]["buttons"][0].clone()
+    };
+    assert_eq!(cost_under(&["houses"])["cash"], -50);
+    let with_secrets = cost_under(&["houses", "goals"]);
+    assert_eq!(
+        (&with_secrets["value"], &with_secrets["cash"]),
+        (&json!("build kiosk"), &Json::Null)
+    );
 }
 
 fn beats(chronicle: &Chronicle, viewer: Option<Seat>) -> Vec<Json> {

@@ -93,6 +93,10 @@ impl Session {
         self
     }
 
+    pub fn has_own_screens(&self) -> bool {
+        self.has_own_screens
+    }
+
     /// Carries out a command. `actor` is a [`Seat`], or the host.
     ///
     /// A command that is refused changes nothing. If a script fails on the way, the moves before it

@@ -35,8 +35,8 @@ pub struct Autosave {
     claim: Option<Claim>,
     has_written: bool,
     failing: bool,
-    /// Whether people play it, even with no terminal.
-    is_wanted: bool,
+    /// Whether people play it, where the use of a terminal does not tell.
+    is_wanted: Option<bool>,
     #[cfg(feature = "fuzz")]
     off: bool,
 }
@@ -92,8 +92,8 @@ impl Claim {
         }))
     }
 
-    fn write(&mut self, game: &Game, is_wanted: bool) -> Result<()> {
-        let spare = game.position().ending().is_some() || !(self.by_a_person || is_wanted);
+    fn write(&mut self, game: &Game, is_wanted: Option<bool>) -> Result<()> {
+        let spare = game.position().ending().is_some() || !is_wanted.unwrap_or(self.by_a_person);
         if !self.file.exists() {
             self.journal.start_afresh();
         }
@@ -147,15 +147,16 @@ impl Autosave {
         Self::resume_first([wanted, spare], language)
     }
 
-    /// The last game that was served and that nobody is playing; if there never was one, as
-    /// [`Autosave::resume`].
-    pub fn resume_served(language: Language) -> Result<(Game, Self)> {
-        let was_served = |file: &PathBuf| file.with_extension(TABLE_EXTENSION).exists();
-        let served = Vec::from_iter(games(&folder()?).filter(was_served));
-        if served.is_empty() {
+    /// The last game that was served and that nobody is playing. Those whose table file `was_used` come
+    /// first. If no game was ever served, it is as [`Autosave::resume`].
+    pub fn resume_served(language: Language, was_used: fn(&Path) -> bool) -> Result<(Game, Self)> {
+        let table = |file: &Path| file.with_extension(TABLE_EXTENSION);
+        let served = games(&folder()?).filter(|file| table(file).exists());
+        let (used, unused): (Vec<_>, Vec<_>) = served.partition(|file| was_used(&table(file)));
+        if used.is_empty() && unused.is_empty() {
             return Self::resume(language);
         }
-        Self::resume_first([served], language)
+        Self::resume_first([used, unused], language)
     }
 
     /// The first game that opens. A later kind of game is tried only if none of a kind is in use.
@@ -208,9 +209,9 @@ impl Autosave {
         self.has_written = false;
     }
 
-    /// From now on, games count as people's though no terminal is in use.
-    pub fn keep_as_wanted(&mut self) {
-        self.is_wanted = true;
+    /// Says whether people play the game. One that they do not is spare.
+    pub fn set_wanted(&mut self, is_wanted: bool) {
+        self.is_wanted = Some(is_wanted);
     }
 
     /// Where the links of this game's table are kept, once the game has a file.

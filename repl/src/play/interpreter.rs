@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use europoly_core::internal::game::Game;
 use europoly_core::internal::interrupt;
 use europoly_core::internal::narration::Message;
+use europoly_core::internal::nouns::Seat;
 use europoly_core::internal::session::{
     Actor, Command, HostCommand, PlayerCommand, SeatView, Session, Subscriber, Waiting, typed_moves,
 };
@@ -34,9 +35,16 @@ pub struct Interpreter {
     screen: Screen,
 }
 
-/// What the screen may show: what the one person at the table knows, or else what everyone does.
+/// Whose knowledge the terminal shows: that of the one person who plays at it, or else everyone's.
+pub fn screen_viewer(session: &Session) -> Option<Seat> {
+    if session.has_own_screens() {
+        return None;
+    }
+    session.game().only_human()
+}
+
 pub fn screen_view(session: &Session) -> SeatView<'_> {
-    session.view(session.game().only_human())
+    session.view(screen_viewer(session))
 }
 
 impl Interpreter {
@@ -85,15 +93,16 @@ impl Interpreter {
         Ok(game)
     }
 
-    pub fn execute(&mut self, line: &str) -> Result<AfterLine> {
+    pub fn parse<'a>(&self, line: &'a str) -> Line<'a> {
         // A house rule's choice keeps its name, even if that is a command's in some language.
-        let is_answer = typed_moves::is_full_answer(self.session.game(), line);
-        let parsed = if is_answer {
-            Line::Move(line)
-        } else {
-            Line::of(line)
-        };
-        match parsed {
+        if typed_moves::is_full_answer(self.session.game(), line) {
+            return Line::Move(line);
+        }
+        Line::of(line)
+    }
+
+    pub fn execute(&mut self, line: &str) -> Result<AfterLine> {
+        match self.parse(line) {
             Line::Enter if self.needs_typed_move() => Ok(AfterLine::Ask),
             Line::Enter => self.apply(HostCommand::Next),
             Line::Move(text) => self.apply(PlayerCommand::Type(text.into())),
@@ -147,7 +156,7 @@ impl Interpreter {
 
     fn apply(&mut self, command: impl Into<Command>) -> Result<AfterLine> {
         let host = Actor::Host {
-            viewer: self.session.game().only_human(),
+            viewer: screen_viewer(&self.session),
         };
         let changed = self
             .session
@@ -185,6 +194,12 @@ impl Interpreter {
             .iter()
             .map(|message| message_to_ansi(message, edition))
             .collect()
+    }
+
+    /// From now on the game counts as one that people play; see [`Autosave::set_wanted`].
+    pub fn keep_as_wanted(&mut self) {
+        self.screen.autosave.set_wanted(true);
+        self.screen.on_progress(self.session.game());
     }
 
     /// [`Autosave::table_file`], if the game is saved as it stands. A game that has had no change yet
@@ -231,7 +246,7 @@ impl Interpreter {
 
     /// Where several people share the screen, the messages are cleared at a key.
     fn show_privately(&mut self, messages: Vec<Message>) -> Result<()> {
-        if !self.view().has_several_humans() {
+        if !self.view().has_several_humans() || self.session.has_own_screens() {
             return self.show(messages);
         }
         let edition = &self.session.game().ruleset().edition;

@@ -12,7 +12,7 @@ use europoly_core::internal::expert::{following_training, postpone_first_use};
 use europoly_core::internal::game::Game;
 use europoly_core::internal::narration::{Language, Message};
 use europoly_core::internal::session::{FrozenSession, Session};
-use europoly_core::{Error, Result, tr, tr_styled};
+use europoly_core::{Error, Fault, Result, tr, tr_styled};
 use tokio::runtime::{self, Runtime};
 
 use super::address::{Address, EVERY_INTERFACE, LOOPBACK, parse_host};
@@ -51,7 +51,7 @@ pub struct ServeOptions {
 pub fn command(args: &ServeArgs) -> Result<()> {
     let language = args.play.lang.unwrap_or_else(language_of_locale);
     postpone_first_use(true);
-    let (game, autosave) = open_game(&args.play, language, Autosave::resume_served)?;
+    let (game, autosave) = open_game(&args.play, language, resume_table)?;
     if !stdin().is_terminal() {
         stop_on_sigterm();
     }
@@ -69,6 +69,11 @@ pub fn command(args: &ServeArgs) -> Result<()> {
     serve(game, autosave, options).map(drop)
 }
 
+/// The game of the last table that was served.
+pub fn resume_table(language: Language) -> Result<(Game, Autosave)> {
+    Autosave::resume_served(language, TableRecord::was_used)
+}
+
 /// Serves `game` until the host leaves, and returns it as it then stands. If `autosave` has resumed
 /// a served game, the table has that game's links. The screens see a first training of `expert` only if
 /// `game` was made under [`postpone_first_use`].
@@ -78,7 +83,9 @@ pub fn serve(game: Game, mut autosave: Autosave, options: ServeOptions) -> Resul
     let (hub, calls) = Hub::new(address, record, language, options.threads);
 
     // The links must still hold after a kill, even during the training.
-    autosave.keep_as_wanted();
+    if !autosave.is_current() {
+        autosave.set_wanted(false);
+    }
     autosave.write_or_warn(&game, language);
     if let Some(file) = autosave.table_file() {
         hub.move_record(file).ok();
@@ -99,12 +106,18 @@ pub fn serve(game: Game, mut autosave: Autosave, options: ServeOptions) -> Resul
         }
     }
 
+    // A program's tables must not push people's games out of the autosaves.
+    let is_for_people = !options.json || console.is_terminal;
     following_training(show_training(hub.clone(), &game), || {
-        let session = Session::with_stand_ins(game, language, options.stand_ins)?;
+        let session = match Session::with_stand_ins(game.clone(), language, options.stand_ins) {
+            // Ctrl-C closes the table in the usual way, even during the training.
+            Err(error) if error.fault() == Fault::Interrupted => return Ok(game),
+            session => session?,
+        };
         // The saved game is written whole again, so that it carries an expert that was only now found.
         autosave.close(session.game());
         let mut interpreter = Interpreter::new(session.with_own_screens(), autosave);
-        if !options.json || console.is_terminal {
+        if is_for_people {
             let key = if console.has_editor {
                 "opening_help"
             } else {
@@ -114,7 +127,7 @@ pub fn serve(game: Game, mut autosave: Autosave, options: ServeOptions) -> Resul
             messages.push(Message::Sentence(tr_styled!(language, key)));
             interpreter.show(messages)?;
         }
-        Keeper::new(hub.clone(), console, interpreter)?.run(&calls)
+        Keeper::new(hub.clone(), console, interpreter, is_for_people)?.run(&calls)
     })
 }
 

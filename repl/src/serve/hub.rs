@@ -22,8 +22,6 @@ pub enum KeeperCall {
     FromScreen {
         viewer: Option<Seat>,
         wish: ScreenWish,
-        /// The `at` of the view on which it was made.
-        at: i64,
         language: Language,
         answer: oneshot::Sender<Result<(), Rejection>>,
     },
@@ -31,9 +29,15 @@ pub enum KeeperCall {
     Complaint(Error),
 }
 
+/// An `at` is that of the view on which the wish was made.
 pub enum ScreenWish {
-    Move(String),
-    NewGame,
+    Move {
+        text: String,
+        at: i64,
+    },
+    NewGame {
+        at: i64,
+    },
     /// The bots are to play to the end without pausing.
     Finish,
 }

@@ -36,19 +36,23 @@ impl<'a> LinkCommand<'a> {
         let Self::Invite(name) = self else {
             return say(list_links(hub, game, viewers(game)));
         };
+        if name.is_empty() {
+            let (usage, _) = hub.language.help(LinkWord::Invite);
+            return Err(Error::usage(tr!(hub.language, "usage", usage)));
+        }
         let viewer = viewer_named(name, game, hub.language)?;
         hub.reissue(viewer)?;
         say(tr!(hub.language, "serve_invited"))?;
         say(list_links(hub, game, [viewer].into_iter()))
     }
 
-    pub fn help(language: Language) -> Message {
-        Message::Glossary(
-            LinkWord::ALL
-                .iter()
-                .map(|&word| language.help(word))
-                .collect(),
-        )
+    pub fn help(language: Language) -> Vec<Message> {
+        let entries = LinkWord::ALL.iter().map(|&word| language.help(word));
+        vec![
+            Message::blank_line(),
+            Message::Paragraph(tr!(language, "help_served").into()),
+            Message::Glossary(entries.collect()),
+        ]
     }
 }
 

@@ -20,4 +20,4 @@ mod review;
 mod routes;
 mod view;
 
-pub use command::{ServeOptions, command, serve};
+pub use command::{ServeOptions, command, resume_table, serve};

@@ -52,6 +52,8 @@ pub struct TableRecord {
     format: u64,
     pub listening: SocketAddr,
     pub allows_hints: bool,
+    /// Whether the game has changed since the table was opened.
+    pub has_been_played: bool,
     /// By [`place_of`] their viewers.
     pub tickets: [Ticket; VIEWERS],
     /// A view's `at` is this, plus the length of the history. It leaps whenever the host changes the
@@ -70,6 +72,7 @@ impl TableRecord {
             format: FORMAT,
             listening,
             allows_hints: false,
+            has_been_played: false,
             tickets: [table?, a?, b?, c?, d?],
             at_offset: 0,
             asked_at: 0,
@@ -85,6 +88,16 @@ impl TableRecord {
             return Err(format!("format {} is newer than {FORMAT}", record.format));
         }
         Ok(record)
+    }
+
+    /// Whether anybody has sat down or played at the table in `file`. One that was only opened hides
+    /// no other from `--resume`.
+    pub fn was_used(file: &Path) -> bool {
+        let is_seat_taken =
+            |record: &Self| record.tickets[1..].iter().any(|ticket| ticket.is_taken);
+        Self::read(file).map_or(true, |record| {
+            record.has_been_played || is_seat_taken(&record)
+        })
     }
 
     pub fn write(&self, file: &Path) -> Result<()> {

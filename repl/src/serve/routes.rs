@@ -141,7 +141,7 @@ async fn stream_views(State(hub): State<Arc<Hub>>, Extension(guest): Extension<G
 }
 
 /// Has the keeper carry out `wish`, and answers with the view after it.
-async fn call_keeper(hub: Arc<Hub>, guest: Guest, wish: ScreenWish, at: i64) -> RouteResult {
+async fn call_keeper(hub: Arc<Hub>, guest: Guest, wish: ScreenWish) -> RouteResult {
     let language = guest.language;
     // The keeper may be busy for a minute, so the refusal is not left to it.
     if hub.moment().await.status.training.is_some() {
@@ -151,7 +151,6 @@ async fn call_keeper(hub: Arc<Hub>, guest: Guest, wish: ScreenWish, at: i64) -> 
     let call = KeeperCall::FromScreen {
         viewer: guest.viewer,
         wish,
-        at,
         language,
         answer,
     };
@@ -172,11 +171,15 @@ async fn play_move(
     body: Body,
 ) -> RouteResult {
     let request: MoveRequest = read_json(body, guest.language).await?;
-    call_keeper(hub, guest, ScreenWish::Move(request.r#move), request.at).await
+    let wish = ScreenWish::Move {
+        text: request.r#move,
+        at: request.at,
+    };
+    call_keeper(hub, guest, wish).await
 }
 
 #[derive(Deserialize)]
-struct TableRequest {
+struct NewGameRequest {
     at: i64,
 }
 
@@ -185,17 +188,12 @@ async fn begin_another(
     Extension(guest): Extension<Guest>,
     body: Body,
 ) -> RouteResult {
-    let request: TableRequest = read_json(body, guest.language).await?;
-    call_keeper(hub, guest, ScreenWish::NewGame, request.at).await
+    let request: NewGameRequest = read_json(body, guest.language).await?;
+    call_keeper(hub, guest, ScreenWish::NewGame { at: request.at }).await
 }
 
-async fn finish(
-    State(hub): State<Arc<Hub>>,
-    Extension(guest): Extension<Guest>,
-    body: Body,
-) -> RouteResult {
-    let request: TableRequest = read_json(body, guest.language).await?;
-    call_keeper(hub, guest, ScreenWish::Finish, request.at).await
+async fn finish(State(hub): State<Arc<Hub>>, Extension(guest): Extension<Guest>) -> RouteResult {
+    call_keeper(hub, guest, ScreenWish::Finish).await
 }
 
 #[derive(Deserialize)]

@@ -9,15 +9,16 @@ import { animate, button, fill, make } from "./dom.js";
 import { EurobankView } from "./eurobank.js";
 import { icon } from "./icons.js";
 import { PawnLayer } from "./pawns.js";
-import { cellsOf, chooseRing, widest } from "./ring.js";
+import { cellsOf, chooseRing, hasRoomForPawns, widest } from "./ring.js";
 import { factsOf, SquareView } from "./square.js";
 import { styled } from "./text.js";
 import { words } from "./words.js";
 
 /** On such a screen the board has a height to fill. The style sheets have the same query. */
 export const wideScreen = matchMedia("(min-width: 56em) and (min-height: 34em)");
-/** Elsewhere it would like to be this many times as high as it is wide, within the window's height. */
+/** Elsewhere it would like to be this many times as high as it is wide, but to leave room for the question. */
 const UPRIGHT_SHAPE = 1.25;
+const MOST_OF_THE_SCREEN = 0.62;
 /** The felt around the squares, in pixels. */
 const RIM = 4;
 /** What a band needs beside its group's name, in pixels. */
@@ -96,7 +97,7 @@ export class Board {
 
   layOut() {
     const width = this.frame.clientWidth - 2 * RIM;
-    const upright = Math.min(UPRIGHT_SHAPE * width, 0.8 * screen.height);
+    const upright = Math.min(UPRIGHT_SHAPE * width, MOST_OF_THE_SCREEN * screen.height);
     const height = wideScreen.matches ? this.frame.clientHeight - 2 * RIM : upright;
     const ring = chooseRing(this.squares.length, { width, height }, this.longestWord);
     const cells = cellsOf(ring, this.squares.length);
@@ -105,6 +106,7 @@ export class Board {
     classList.toggle("compact", ring.isCompact);
     const rem = Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
     classList.toggle("small-middle", ring.isCompact || (ring.rows - 2) * ring.rowHeight < SPACIOUS_MIDDLE * rem);
+    classList.toggle("low-squares", !hasRoomForPawns(ring));
     classList.toggle("names-groups", this.longestGroup * ring.fontSize < width / ring.columns - GROUP_MARGIN);
     style.padding = `${RIM}px`;
     style.fontSize = `${ring.fontSize}px`;
@@ -142,6 +144,10 @@ export class Board {
     const told = lines.slice(-TICKER_LINES).map((line) => make("p", {}, ...styled(line, this.plan)));
     const drawn = card !== null && make("p", { class: "drawn-card" }, card);
     fill(this.ticker, make("div", {}, drawn, ...told));
+    // The newest line must be in sight.
+    while (told.length > 1 && this.ticker.scrollHeight > this.ticker.clientHeight) {
+      told.shift()?.remove();
+    }
     if (drawn) {
       animate(drawn, [{ transform: "rotateY(90deg)" }, {}], 350);
     }

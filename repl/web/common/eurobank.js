@@ -20,6 +20,7 @@ export class EurobankView {
     );
     const track = make("ol", {}, ...this.cells);
     track.style.setProperty("--row-length", String(Math.min(count, count > 32 ? 2 * ROW_LENGTH : ROW_LENGTH)));
+    track.classList.toggle("short", count <= 2 * ROW_LENGTH);
     this.element = make("section", { class: "eurobank", hidden: count === 0 }, make("h2", {}, words.eurobank), track);
   }
 

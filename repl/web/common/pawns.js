@@ -6,6 +6,7 @@
 
 import { animate, make } from "./dom.js";
 import { pawn } from "./pieces.js";
+import { hasRoomForPawns } from "./ring.js";
 
 /** The distance between pawns that share a square, in ems. */
 const SPACING = 1.1;
@@ -58,8 +59,7 @@ export class PawnLayer {
   }
 
   /**
-   * The middle of one of the `count` pawns on a square. On a compact ring they stand at the square's
-   * inner edge, where they hide no text.
+   * The middle of one of the `count` pawns on a square.
    * @param {{ring: Ring, cells: Cell[]}} layout
    * @param {number} square
    * @param {number} rank
@@ -73,18 +73,17 @@ export class PawnLayer {
     const right = left + element.offsetWidth;
     const bottom = top + element.offsetHeight;
     const inRow = (left + right) / 2 + (rank - (count - 1) / 2) * SPACING * em;
-    if (!ring.isCompact) {
+    const { column, row } = cells[square];
+    const isAtAnEnd = row === 0 || row === ring.rows - 1;
+    const isInACorner = isAtAnEnd && (column === 0 || column === ring.columns - 1);
+    if (hasRoomForPawns(ring)) {
       return { x: inRow, y: top + stand.offsetTop + stand.offsetHeight / 2 };
     }
-
-    const { column, row } = cells[square];
-    const isAtTheSide = column === 0 || column === ring.columns - 1;
-    const isAtAnEnd = row === 0 || row === ring.rows - 1;
-    if (isAtTheSide && isAtAnEnd) {
-      return { x: right - (0.9 + rank * SPACING) * em, y: bottom - em };
+    if (isInACorner) {
+      return { x: right - (0.9 + rank * SPACING) * em, y: bottom - 0.9 * em };
     }
     if (isAtAnEnd) {
-      return { x: inRow, y: row === 0 ? bottom + 0.6 * em : top - 0.8 * em };
+      return { x: inRow, y: row === 0 ? bottom + 0.8 * em : top - 0.9 * em };
     }
     const outwards = (0.5 + rank * SPACING) * em;
     return { x: column === 0 ? right + outwards : left - outwards, y: (top + bottom) / 2 };

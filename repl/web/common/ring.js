@@ -6,7 +6,7 @@
  * @property {number} rows
  * @property {number} rowHeight In pixels, as is the font's size.
  * @property {number} fontSize
- * @property {boolean} isCompact Whether a square has only two lines, and pawns stand at its edge.
+ * @property {boolean} isCompact Whether a square has only two lines.
  */
 
 /** @typedef {{column: number, row: number}} Cell Both count from 0. */
@@ -18,8 +18,11 @@ const SQUARE_RING_ALLOWANCE = 0.8;
 /** Text is no larger than this share of the board's height, so that a square has some air. */
 const LARGEST_FONT_SHARE = 1 / 44;
 const FEWEST_CELLS_A_SIDE = 4;
+/** On a narrower board, in pixels, whole squares would leave no middle. */
+const NARROWEST_ROOMY_BOARD = 520;
 // These are in ems.
-const ROOMY_HEIGHT = 5.4;
+const HEIGHT_WITH_A_PAWN = 6;
+const ROOMY_HEIGHT = 4.3;
 const COMPACT_HEIGHT = 2.75;
 const PADDING = 0.7;
 /** A square is wide enough for its terms, and no wider than a long word needs. */
@@ -46,7 +49,7 @@ export function chooseRing(squares, { width, height }, longestWord) {
   }
 
   const best = shapes.reduce((one, other) => (other.roomyFont > one.roomyFont ? other : one));
-  if (best.roomyFont >= SMALLEST_FONT) {
+  if (best.roomyFont >= SMALLEST_FONT && width >= NARROWEST_ROOMY_BOARD) {
     const wantedFont = Math.max(Math.min(best.roomyFont, LARGEST_FONT_SHARE * height), SMALLEST_FONT);
     const enough = Math.max(SQUARE_RING_ALLOWANCE * wantedFont, SMALLEST_FONT);
     const square = shapes.find((shape) => shape.columns === shape.rows && shape.roomyFont >= enough);
@@ -59,6 +62,14 @@ export function chooseRing(squares, { width, height }, longestWord) {
   const wantedFont = Math.min(fittingFont, height / rows / COMPACT_HEIGHT, LARGEST_COMPACT_FONT);
   const fontSize = Math.max(wantedFont, SMALLEST_FONT);
   return { columns, rows, rowHeight: Math.max(height / rows, COMPACT_HEIGHT * fontSize), fontSize, isCompact: true };
+}
+
+/**
+ * Whether a pawn can stand on a square without hiding its text. Otherwise it stands at the inner edge.
+ * @param {Ring} ring
+ */
+export function hasRoomForPawns({ isCompact, rowHeight, fontSize }) {
+  return !isCompact && rowHeight >= HEIGHT_WITH_A_PAWN * fontSize;
 }
 
 /**

@@ -101,12 +101,14 @@ export class SquareView {
     }
     this.owner = owner;
 
+    // The band has room for one thing beside the group's number.
+    const caption = label !== "" && make("i", { class: "label" }, label);
     const groupName = group && make("span", { class: "group-name" }, group.name);
-    fill(this.band, group && groupChip(group), houseCount > 0 ? houses(houseCount) : groupName);
-    fill(this.stand, label !== "" && make("i", { class: "label" }, label));
+    fill(this.band, group && groupChip(group), houseCount > 0 ? houses(houseCount) : caption || groupName);
+    fill(this.stand, houseCount > 0 && caption);
     fill(
       this.terms,
-      group && label === "" && groupChip(group),
+      group && groupChip(group),
       owner === null ? make("span", { class: "price" }, money(price ?? 0)) : ownerTag(plan, owner, String(fee)),
       houseCount > 0 && houses(houseCount),
       label !== "" && make("i", { class: "label" }, label),

@@ -71,8 +71,16 @@
  */
 
 /**
+ * @typedef {object} Choice
+ * @property {string} value The move, or in a form the argument.
+ * @property {string} label
+ * @property {number | null} object
+ * @property {number | null} player
+ * @property {number | null} cash What an action would at once add to the player's cash.
+ */
+
+/**
  * @typedef {{min: number, max: number, step: number}} NumberRange
- * @typedef {{value: string, label: string, object: number | null, player: number | null}} Choice
  * @typedef {{verb: string, range: NumberRange, label: string, own_labels: Record<string, string>}} NumberQuestion
  * @typedef {{name: string, label: string, buttons: Choice[]}} Action An action with no buttons has a form.
  */

@@ -62,6 +62,7 @@ const en = {
   more: "More",
   number: "Your number",
   slider: "{label} (slider)",
+  corrected: "That number is not possible. The nearest is {number}.",
   nothing: "Nothing to choose here.",
   fillInFirst: "Choose above first.",
   notAllowed: "The rules do not allow these terms.",
@@ -177,6 +178,7 @@ const bg = {
   more: "Повече",
   number: "Твоето число",
   slider: "{label} (плъзгач)",
+  corrected: "Това число не е възможно. Най-близкото е {number}.",
   nothing: "Тук няма какво да се избере.",
   fillInFirst: "Първо избери по-горе.",
   notAllowed: "Правилата не позволяват тези условия.",
@@ -253,7 +255,7 @@ export function listed(names) {
   return names.length > 1 ? names.slice(0, -1).join(", ") + words.and + last : last;
 }
 
-/** @param {string} text */
+/** @param {string} text A file's name at its beginning is left alone. */
 export function capitalised(text) {
-  return text.replace(/^\p{Ll}/u, (letter) => letter.toUpperCase());
+  return text.replace(/^\p{Ll}(?!\S*\.lua)/u, (letter) => letter.toUpperCase());
 }

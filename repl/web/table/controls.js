@@ -6,7 +6,7 @@
 
 import { button, fill, make } from "../common/dom.js";
 import { icon } from "../common/icons.js";
-import { groupChip, pawn } from "../common/pieces.js";
+import { groupChip, money, pawn } from "../common/pieces.js";
 import { styled } from "../common/text.js";
 import { capitalised, format, words } from "../common/words.js";
 import { ActionForm } from "./form.js";
@@ -18,6 +18,7 @@ import { NumberPicker } from "./number.js";
  * @property {Api} api
  * @property {Board} board
  * @property {(move: string) => void} send
+ * @property {string | null} openAction The action whose list stays open from one use to the next.
  */
 
 export class ControlsView {
@@ -29,15 +30,19 @@ export class ControlsView {
     this.desk = desk;
     this.controls = controls;
     this.element = make("div", { class: "controls" });
-    if (controls.form === null) {
-      this.showQuestion();
-    } else {
+    const open = controls.actions.find((action) => action.name === desk.openAction);
+    if (controls.form !== null) {
       this.showForm(controls.form, { label: words.cancel, act: () => desk.send("cancel") });
+    } else if (open) {
+      this.showUses(open);
+    } else {
+      this.showQuestion();
     }
   }
 
   showQuestion() {
     const { question, buttons, number, actions, throw: throwing } = this.controls;
+    this.desk.openAction = null;
     const isRoll = throwing === "roll";
     const goOn =
       throwing !== null &&
@@ -65,7 +70,8 @@ export class ControlsView {
   }
 
   /** @param {Action} action */
-  showUses({ label, buttons }) {
+  showUses({ name, label, buttons }) {
+    this.desk.openAction = name;
     const hasObjects = buttons.some((choice) => choice.object !== null);
     this.fill(
       make("h2", {}, capitalised(label)),
@@ -102,7 +108,7 @@ export class ControlsView {
   }
 
   /** @param {Choice} choice */
-  choiceButton({ value, label, object, player }) {
+  choiceButton({ value, label, object, player, cash }) {
     const { plan } = this.desk.board;
     const group = object === null ? null : plan.objects[object].group;
     const sign = player === null ? group && groupChip(group) : pawn(plan, player);
@@ -111,7 +117,8 @@ export class ControlsView {
       { class: isPurchase && "primary", "data-move": value },
       this.sending(value),
       sign,
-      capitalised(label),
+      capitalised(label.replaceAll("_", " ")),
+      cash ? make("small", {}, cash > 0 ? `+${money(cash)}` : money(cash)) : null,
     );
   }
 
@@ -138,7 +145,9 @@ export class ControlsView {
     const form = make("form", { class: "number-form", novalidate: true }, picker.element, submit);
     form.addEventListener("submit", (event) => {
       event.preventDefault();
-      this.desk.send(`${verb} ${picker.value}`);
+      if (picker.confirm()) {
+        this.desk.send(`${verb} ${picker.value}`);
+      }
     });
     return form;
   }

@@ -4,7 +4,7 @@
 /** @import { Desk } from "./controls.js" */
 
 import { button, fill, make } from "../common/dom.js";
-import { groupChip, pawn } from "../common/pieces.js";
+import { groupChip, money, pawn, readLabel } from "../common/pieces.js";
 import { capitalised, words } from "../common/words.js";
 import { reasonFor } from "./dialogs.js";
 import { NumberPicker } from "./number.js";
@@ -23,6 +23,8 @@ export class ActionForm {
     /** @type {Map<string, {shape: string, element: HTMLElement, picker: NumberPicker | null}>} By argument: the field that is on the page. */
     this.shown = new Map();
     this.requests = 0;
+    /** A form that is still as it opened is not told off for being incomplete. */
+    this.isTouched = false;
 
     this.title = make("h2");
     this.fields = make("div", { class: "fields" });
@@ -50,6 +52,7 @@ export class ActionForm {
    */
   want(key, values) {
     this.wanted[key] = values;
+    this.isTouched = true;
     this.refresh();
   }
 
@@ -74,10 +77,14 @@ export class ActionForm {
     }
   }
 
-  /** It asks once more, since the last change may still be on its way. */
+  /** It asks once more, since the last change may still be on its way. It sends only what the player has seen. */
   async send() {
+    const isConfirmed = [...this.shown.values()].every(({ picker }) => picker?.confirm() ?? true);
+    const wanted = { ...this.wanted };
+    this.isTouched = true;
     const form = await this.refresh();
-    if (form?.whole_move) {
+    const isAsWanted = (/** @type {Field} */ { key, chosen }) => String(wanted[key] ?? chosen) === String(chosen);
+    if (isConfirmed && form?.whole_move && form.fields.every(isAsWanted)) {
       this.desk.send(form.whole_move);
     }
   }
@@ -88,8 +95,9 @@ export class ActionForm {
     for (const field of form.fields) {
       this.showField(field);
     }
-    const isFilledIn = form.fields.every((field) => field.chosen.length > 0 || field.is_set);
-    this.remark.textContent = isFilledIn && form.whole_move === null ? words.notAllowed : "";
+    const lastReached = form.fields.findLast((field) => field.is_reached);
+    const isRefused = form.whole_move === null && (lastReached?.is_set || lastReached?.chosen.length);
+    this.remark.textContent = this.isTouched && isRefused ? words.notAllowed : "";
     // It is not disabled, since a number that is being typed may complete the form.
     this.submit.setAttribute("aria-disabled", String(form.whole_move === null));
     this.offerOnTheBoard(form.fields);
@@ -117,9 +125,11 @@ export class ActionForm {
       input.checked = field.chosen.includes(input.value);
     }
     // A number that the server has picked is not the player's wish, and may change with the other fields.
-    if (field.range === null) {
+    const isBeingTyped = document.activeElement === shown.picker?.field;
+    if (field.is_reached && (field.range === null || (field.key in this.wanted && !isBeingTyped))) {
       this.wanted[field.key] = field.chosen;
-    } else if (document.activeElement !== shown.picker?.field) {
+    }
+    if (!isBeingTyped) {
       shown.picker?.show(Number(field.chosen[0]));
     }
   }
@@ -156,7 +166,20 @@ export class ActionForm {
     input.addEventListener("change", () => this.toggle(field, choice));
     const group = choice.object === null ? null : plan.objects[choice.object].group;
     const sign = choice.player === null ? group && groupChip(group) : pawn(plan, choice.player);
-    return make("label", { class: "chip" }, input, sign, capitalised(choice.label));
+    return make("label", { class: "chip" }, input, sign, capitalised(choice.label), this.termsOf(choice.object));
+  }
+
+  /**
+   * An object's price, and what the rules say of it.
+   * @param {number | null} object
+   */
+  termsOf(object) {
+    const terms = this.desk.board.shown?.terms;
+    if (object === null || !terms) {
+      return null;
+    }
+    const parts = [money(terms.prices[object]), readLabel(terms.labels[object]).text];
+    return make("small", {}, parts.filter(Boolean).join(", "));
   }
 
   /**

@@ -34,7 +34,11 @@ export function invitationCards(invitations, plan, sitDown) {
       { class: "card", "data-ink": ink, "data-theme": "light" },
       make("p", { class: "who" }, pawn(plan, seat), make("b", {}, name)),
       qrCode(code, format(words.code, { player: name })),
-      button({ "aria-label": `${words.playHere}: ${name}` }, () => sitDown(invitation), words.playHere),
+      button(
+        { class: invitation.isLocal && "primary", "aria-label": `${words.playHere}: ${name}` },
+        () => sitDown(invitation),
+        words.playHere,
+      ),
       make("a", { href: link, target: "_blank", "aria-label": `${words.ownTab}: ${name}` }, words.ownTab),
     );
   });

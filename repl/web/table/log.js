@@ -17,10 +17,24 @@ export class LogView {
     this.element = fill(byId("log"));
     this.element.setAttribute("aria-label", words.log);
     this.isAtTheEnd = true;
+    // A change of the log's own height scrolls it too, and that is not the reader's doing.
+    let knownHeight = 0;
     this.element.onscroll = () => {
       const { scrollHeight, scrollTop, clientHeight } = this.element;
-      this.isAtTheEnd = scrollHeight - scrollTop - clientHeight < NEAR_THE_END;
+      if (clientHeight === knownHeight) {
+        this.isAtTheEnd = scrollHeight - scrollTop - clientHeight < NEAR_THE_END;
+      }
     };
+    this.observer = new ResizeObserver(() => {
+      knownHeight = this.element.clientHeight;
+      this.keepToTheEnd();
+    });
+    this.observer.observe(this.element);
+  }
+
+  /** Ends its work, before another log takes its element. */
+  retire() {
+    this.observer.disconnect();
   }
 
   /** @param {Beat[]} beats */

@@ -141,7 +141,10 @@ class Page {
       }
     } catch (error) {
       this.answeredAt = null;
-      toast(reasonFor(error));
+      // A rule's failure is in the panel already.
+      if (!this.view?.screen.isHeld) {
+        toast(reasonFor(error));
+      }
     }
     screen.panel.element.removeAttribute("aria-busy");
   }
@@ -169,6 +172,7 @@ class Page {
   /** @param {Invitation} invitation */
   sitDown({ seat, token }) {
     this.seats.add(seat, token);
+    byId("panel").focus({ preventScroll: true });
     // Any request with the token takes the seat, even while another's view is shown.
     new Api(token, null).get("/api/view").catch((error) => toast(reasonFor(error)));
     this.show(this.seats.shown);

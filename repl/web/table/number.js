@@ -17,14 +17,17 @@ export class NumberPicker {
     this.range = range;
     this.value = this.nearest(start);
     this.onChange = onChange;
+    /** Whether a typed number had to be changed, and the player has not been stopped to see that. */
+    this.isCorrected = false;
+    this.remark = make("p", { class: "faint", role: "status" });
     const limits = { ...range, value: this.value };
     this.slider = make("input", { type: "range", ...limits, "aria-label": format(words.slider, { label }) });
     // A phone's keypad for digits has no minus sign.
     const inputmode = range.min >= 0 && "numeric";
     this.field = make("input", { type: "number", ...limits, inputmode, "aria-label": label });
     for (const input of [this.slider, this.field]) {
-      input.addEventListener("input", () => this.set(Number(input.value), false));
-      input.addEventListener("change", () => this.set(Number(input.value), true));
+      input.addEventListener("input", () => this.set(Number(input.value), false, true));
+      input.addEventListener("change", () => this.set(Number(input.value), true, true));
     }
     this.field.addEventListener("focus", () => this.field.select());
     this.element = make(
@@ -34,6 +37,7 @@ export class NumberPicker {
       this.field,
       button({ "aria-label": words.more }, () => this.set(this.value + range.step, true), "+"),
       this.slider,
+      this.remark,
     );
   }
 
@@ -46,6 +50,13 @@ export class NumberPicker {
     return min + step * Math.round((Math.min(Math.max(wanted, min), max) - min) / step);
   }
 
+  /** Whether the number may be sent. A corrected one is refused once, so that the player sees it first. */
+  confirm() {
+    const wasCorrected = this.isCorrected;
+    this.isCorrected = false;
+    return !wasCorrected;
+  }
+
   /** @param {number} number */
   show(number) {
     this.value = number;
@@ -55,10 +66,13 @@ export class NumberPicker {
   /**
    * @param {number} wanted
    * @param {boolean} isSettled
+   * @param {boolean} isTyped
    */
-  set(wanted, isSettled) {
+  set(wanted, isSettled, isTyped = false) {
     this.value = this.nearest(wanted);
     this.slider.value = String(this.value);
+    this.isCorrected = isTyped && wanted !== this.value;
+    this.remark.textContent = this.isCorrected && isSettled ? format(words.corrected, { number: this.value }) : "";
     // Half a number is left as it is typed.
     if (isSettled || document.activeElement !== this.field) {
       this.field.value = String(this.value);

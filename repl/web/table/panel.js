@@ -73,6 +73,7 @@ export class Panel {
     } else if (controls) {
       this.replace("question", questionOf(view), () => [
         errorBox(),
+        controls.form !== null && this.context(scene),
         new ControlsView(this.desk, controls).element,
         scene.isSealed && make("p", { class: "aside faint" }, icon("lock"), ` ${words.sealed}`),
         scene.allowsHints && this.hintButton(scene),
@@ -110,6 +111,15 @@ export class Panel {
     if (mayTakeFocus) {
       /** @type {HTMLElement} */ (element.querySelector(".roll") ?? element).focus({ preventScroll: true });
     }
+  }
+
+  /**
+   * What has led to a form that a rule asks for, such as the offer that is being countered.
+   * @param {Scene} scene
+   */
+  context({ beats, plan }) {
+    const lines = beats.flatMap((beat) => beat.lines).filter((line) => line.kind !== "heading");
+    return make("div", { class: "aside context" }, ...lines.slice(-2).map((line) => showMessage(line, plan)));
   }
 
   /** @param {Scene} scene */

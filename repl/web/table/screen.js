@@ -31,7 +31,8 @@ export class Screen {
     this.log = new LogView(plan);
     const players = new PlayersView(plan, byId("players"), seat);
     this.playback = new Playback(this.board, players, this.log, (placement) => this.showHeader(placement));
-    this.desk = { api, board: this.board, send: requests.send };
+    /** @type {import("./controls.js").Desk} */
+    this.desk = { api, board: this.board, send: requests.send, openAction: null };
     this.panel = new Panel(this.desk, { ...requests, skip: () => this.playback.skip() });
     this.invitations = byId("invitations");
     this.placeInvitations();
@@ -41,6 +42,7 @@ export class Screen {
   retire() {
     this.playback.stop();
     this.board.retire();
+    this.log.retire();
     byId("panel").after(this.invitations);
   }
 
@@ -80,8 +82,10 @@ export class Screen {
   settle(view, sharers) {
     const scene = view.screen;
     this.panel.show(view, sharers);
-    this.showPrivate(scene);
-    this.log.keepToTheEnd();
+    this.showPrivate(scene.ending ? { cards: [], secrets: [] } : scene);
+    if (scene.ending && scene.question) {
+      this.board.tell([scene.question]);
+    }
     this.panel.element.dataset.ink = scene.seat === null ? "" : this.plan.players[scene.seat].ink;
     document.title = scene.controls ? `${words.yourMove} · ${this.plan.title}` : this.plan.title;
   }

@@ -12,7 +12,7 @@ export class Seats {
     /** @type {Map<number, string>} */
     this.added = new Map(added.map((entry) => entry.split(".")).map(([seat, token]) => [Number(seat), token]));
     /** The token whose view is shown. */
-    this.shown = this.added.size === 1 ? [...this.added.values()][0] : own;
+    this.shown = own;
   }
 
   /**
@@ -21,7 +21,7 @@ export class Seats {
    */
   add(seat, token) {
     this.added.set(seat, token);
-    this.shown = this.added.size === 1 ? token : this.own;
+    this.shown = this.own;
     this.writeAddress();
   }
 
@@ -50,18 +50,20 @@ export class Seats {
   }
 
   /**
-   * The token whose view belongs on the screen. Where people share it, that is the mover's. But where the rules
-   * hide something, it is the table's until the mover asks for their own.
+   * The token whose view belongs on the screen. Where people share it, that is the mover's. But where people
+   * hide something from each other, it is the table's until the mover asks for their own.
    * @param {Scene} scene
    */
   tokenFor(scene) {
-    if (this.added.size < 2) {
-      return [...this.added.values()][0] ?? this.own;
-    }
     const awaited = this.awaitedIn(scene);
-    if (scene.seat !== null && awaited.includes(scene.seat)) {
+    if (this.added.size === 0 || (scene.seat !== null && awaited.includes(scene.seat))) {
       return this.shown;
     }
-    return scene.hides ? this.own : (this.added.get(awaited[0]) ?? this.shown);
+    const people = scene.plan.players.filter((player) => !player.isBot);
+    if (scene.hides && people.length > 1) {
+      return this.own;
+    }
+    const [firstToSit] = this.added.values();
+    return this.added.get(awaited[0]) ?? (this.shown === this.own ? firstToSit : this.shown);
   }
 }

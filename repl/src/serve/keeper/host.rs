@@ -4,14 +4,14 @@ use std::ops::ControlFlow;
 
 use europoly_core::internal::interrupt;
 use europoly_core::internal::lua::Script;
-use europoly_core::internal::session::{Waiting, typed_moves};
+use europoly_core::internal::session::{FrozenSession, Waiting, typed_moves};
 use europoly_core::internal::text::printable;
 use europoly_core::internal::words::{CommandWord, Word};
 use europoly_core::{Error, Fault, Result, tr};
 
 use super::Keeper;
 use crate::language::print_error;
-use crate::play::{AfterLine, Line, advice_on, rule_change};
+use crate::play::{AfterLine, Line, rule_change};
 use crate::serve::links::{LinkCommand, links_in_words};
 use crate::serve::moment::Hold;
 use crate::terminal::{say, wrap};
@@ -31,7 +31,7 @@ impl Keeper {
             }
             Err(error) => {
                 print_error(&error, self.hub.language);
-                advice_on(&error, self.session()).map_or(Ok(()), say)?;
+                self.advice_on(&error).into_iter().try_for_each(say)?;
             }
         }
         self.console.read_line();
@@ -39,63 +39,30 @@ impl Keeper {
     }
 
     fn execute(&mut self, line: &str) -> Result<AfterLine> {
-        let is_answer = typed_moves::is_full_answer(self.session().game(), line);
-        let parsed = match LinkCommand::of(line) {
-            _ if is_answer => Line::Move(line),
-            Some(command) => {
-                command.run(&self.hub, self.session().game())?;
-                return Ok(AfterLine::Read);
-            }
-            None => Line::of(line),
-        };
-        if let Line::Enter = parsed
-            && self.take_enter()?
+        let game = self.session().game();
+        if let Some(command) = LinkCommand::of(line)
+            && !typed_moves::is_full_answer(game, line)
         {
+            command.run(&self.hub, game)?;
+            return Ok(AfterLine::Read);
+        }
+        let parsed = self.interpreter.parse(line);
+        if matches!(parsed, Line::Enter) && self.take_enter()? {
             return Ok(AfterLine::Read);
         }
 
         let before = self.session().freeze();
         let outcome = self.interpreter.execute(line);
-        let game = self.session().game();
-        let has_changed = game.entries_since(before.game()) != Some(0)
-            || self.session().freeze().early_answers() != before.early_answers();
-        let has_other_people = !game.human_seats().eq(before.game().human_seats());
-        let word = match parsed {
-            Line::Command(word, _) => word,
-            _ => CommandWord::Next,
-        };
-
-        let is_play = matches!(
-            word,
-            CommandWord::Next | CommandWord::Roll | CommandWord::Auto
-        );
-        match &outcome {
-            Ok(_) if has_changed => {
-                let would_play_again = word == CommandWord::Undo && self.session().can_play_on();
-                self.status.hold = would_play_again.then_some(Hold::Pause);
-            }
-            Err(error) if has_changed || (is_play && is_failure(error)) => self.hold_for(error),
-            _ => {}
-        }
-        if let Line::Command(word, rest) = parsed
-            && (outcome.is_ok() || has_changed)
-        {
-            self.announce_command(word, rest);
-        }
-        // A move that the host types is a move like any other, and leaves sealed answers fresh.
-        if has_changed && !is_play {
-            self.leap();
-            self.last_complaint.clear();
-        }
-        self.publish(word == CommandWord::New || !has_changed)?;
-
+        self.tell_the_screens(&parsed, &before, outcome.as_ref().err())?;
         let after = outcome?;
+
         if let Line::Command(CommandWord::Help, "") = parsed {
             self.interpreter
-                .show(vec![LinkCommand::help(self.hub.language)])?;
+                .show(LinkCommand::help(self.hub.language))?;
         }
-        if has_other_people {
-            say(links_in_words(&self.hub, self.session().game()))?;
+        let game = self.session().game();
+        if !game.human_seats().eq(before.game().human_seats()) {
+            say(links_in_words(&self.hub, game))?;
         }
         let is_only_a_throw = self.session().view(None).can_roll();
         if after == AfterLine::Ask && !is_only_a_throw {
@@ -104,11 +71,46 @@ impl Keeper {
         Ok(after)
     }
 
+    /// Publishes what came of a line, which was typed when the session stood as `before`.
+    fn tell_the_screens(
+        &mut self,
+        line: &Line,
+        before: &FrozenSession,
+        error: Option<&Error>,
+    ) -> Result<()> {
+        let has_changed = !self.session().freeze().is_as(before);
+        match error {
+            None if has_changed => {
+                let is_undo = matches!(line, Line::Command(CommandWord::Undo, _));
+                let would_play_again = is_undo && self.session().can_play_on();
+                self.status.hold = would_play_again.then_some(Hold::Pause);
+            }
+            Some(error) if has_changed || (plays_on(line) && is_failure(error)) => {
+                self.hold_for(error)
+            }
+            _ => {}
+        }
+        if let Line::Command(word, rest) = *line
+            && (error.is_none() || has_changed)
+        {
+            self.announce_command(word, rest);
+        }
+        if has_changed {
+            self.note_play();
+        }
+        // A move that the host types is a move like any other, and leaves sealed answers fresh.
+        if has_changed && !plays_on(line) {
+            self.leap();
+            self.last_complaint.clear();
+        }
+        self.publish()
+    }
+
     /// A bare Enter lets a held game go on. It throws for nobody who has a screen of their own, since
     /// it is so easily pressed. Returns whether nothing more is to be done.
     fn take_enter(&mut self) -> Result<bool> {
         if self.status.hold.take().is_some() {
-            self.publish(true)?;
+            self.publish()?;
             return Ok(true);
         }
         let language = self.hub.language;
@@ -145,6 +147,15 @@ impl Keeper {
             _ => {}
         }
     }
+}
+
+/// Whether the line makes moves, rather than changing the game from outside or only looking at it.
+fn plays_on(line: &Line) -> bool {
+    use CommandWord::{Auto, Next, Roll};
+    matches!(
+        line,
+        Line::Enter | Line::Move(_) | Line::Command(Auto | Next | Roll, _)
+    )
 }
 
 fn is_failure(error: &Error) -> bool {

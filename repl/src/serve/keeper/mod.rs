@@ -27,6 +27,9 @@ const BOTS_PACE: Duration = Duration::from_millis(2000);
 /// How often the loop looks for Ctrl-C.
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
+/// The terminal shows what the whole table knows.
+const HOST: Actor = Actor::Host { viewer: None };
+
 pub struct Keeper {
     hub: Arc<Hub>,
     console: HostConsole,
@@ -36,12 +39,19 @@ pub struct Keeper {
     published_at: Instant,
     /// Whether bots that play alone are to go on without pausing.
     is_hurried: bool,
+    /// Whether its game joins people's own among the autosaves, once it is played.
+    is_for_people: bool,
     /// The last failure of a rule's label or question, which is told to the host only once.
     last_complaint: String,
 }
 
 impl Keeper {
-    pub fn new(hub: Arc<Hub>, console: HostConsole, interpreter: Interpreter) -> Result<Self> {
+    pub fn new(
+        hub: Arc<Hub>,
+        console: HostConsole,
+        interpreter: Interpreter,
+        is_for_people: bool,
+    ) -> Result<Self> {
         let at_offset = hub.with_record(|record| record.at_offset);
         Ok(Self {
             chronicle: Chronicle::new(interpreter.session.game())?,
@@ -51,6 +61,7 @@ impl Keeper {
             interpreter,
             published_at: Instant::now(),
             is_hurried: false,
+            is_for_people,
             last_complaint: String::new(),
         })
     }
@@ -71,7 +82,7 @@ impl Keeper {
 
     fn open(&mut self) -> Result<()> {
         self.restore_early_answers();
-        self.relay(self.host(), HostCommand::Start)?;
+        self.relay(HOST, HostCommand::Start)?;
         self.console.read_line();
         Ok(())
     }
@@ -96,7 +107,7 @@ impl Keeper {
                 interrupt::poll()?;
             }
             let patience = if self.are_bots_due() {
-                self.relay(self.host(), HostCommand::PlayOn)?;
+                self.relay(HOST, HostCommand::PlayOn)?;
                 Duration::ZERO
             } else {
                 POLL_INTERVAL
@@ -117,14 +128,15 @@ impl Keeper {
                 return Ok(ControlFlow::Break(()));
             }
             KeeperCall::Line(None) => {}
+            // Its sender has given up waiting, and would be surprised to find it played.
+            KeeperCall::FromScreen { answer, .. } if answer.is_closed() => {}
             KeeperCall::FromScreen {
                 viewer,
                 wish,
-                at,
                 language,
                 answer,
             } => {
-                let outcome = match self.approve(viewer, wish, at, language) {
+                let outcome = match self.approve(viewer, wish, language) {
                     Ok((actor, command)) => self
                         .relay(actor, command)?
                         .map(|error| Rejection::of(&error, language)),
@@ -132,12 +144,10 @@ impl Keeper {
                 };
                 answer.send(outcome.map_or(Ok(()), Err)).ok();
             }
+            KeeperCall::Complaint(error) if error.to_string() == self.last_complaint => {}
             KeeperCall::Complaint(error) => {
-                if std::mem::replace(&mut self.last_complaint, error.to_string())
-                    != self.last_complaint
-                {
-                    self.complain(&error);
-                }
+                self.last_complaint = error.to_string();
+                self.complain(&error);
             }
         }
         Ok(ControlFlow::Continue(()))
@@ -145,12 +155,6 @@ impl Keeper {
 
     fn session(&self) -> &Session {
         &self.interpreter.session
-    }
-
-    fn host(&self) -> Actor {
-        Actor::Host {
-            viewer: self.session().game().only_human(),
-        }
     }
 
     /// Bots that play alone keep a pace for those who watch. If no person was ever seated, they wait
@@ -174,10 +178,13 @@ impl Keeper {
     /// Carries out a command that the host did not type. It returns the command's error if nothing
     /// came of the command, and fails only if the table must close.
     fn relay(&mut self, actor: Actor, command: impl Into<Command>) -> Result<Option<Error>> {
-        let at_before = self.status.at();
+        let before = self.session().freeze();
         let command = command.into();
         let is_new_game = matches!(command, Command::Host(HostCommand::New));
-        let is_a_persons = actor != self.host();
+        if !matches!(command, Command::Host(HostCommand::Start)) {
+            self.note_play();
+        }
+        let is_a_persons = actor != HOST;
         // A person's move is shown at once, and does not wait for the bots that follow it.
         let mut meanwhile = |session: &Session| {
             if is_a_persons {
@@ -191,17 +198,17 @@ impl Keeper {
         if let Err(error) = &outcome
             && !(is_a_persons && error.fault() == Fault::Move)
         {
-            self.complain(error);
             self.hold_for(error);
+            self.complain(error);
         }
         if is_new_game {
             self.leap();
         }
-        self.publish(is_new_game)?;
+        self.publish()?;
         self.tell_what_the_host_must_do();
         match outcome {
             Err(error) if self.must_close_at(&error) => Err(error),
-            Err(error) if self.status.at() == at_before => Ok(Some(error)),
+            Err(error) if self.status.session.is_as(&before) => Ok(Some(error)),
             _ => Ok(None),
         }
     }
@@ -227,6 +234,16 @@ impl Keeper {
         };
     }
 
+    /// What the host can do about `error`.
+    fn advice_on(&self, error: &Error) -> Vec<String> {
+        let is_held = matches!(self.status.hold, Some(Hold::Failure(_)));
+        let retry = is_held.then(|| tr!(self.hub.language, "serve_retry"));
+        advice_on(error, self.session())
+            .into_iter()
+            .chain(retry)
+            .collect()
+    }
+
     fn complain(&self, error: &Error) {
         let language = self.hub.language;
         if error.fault() == Fault::Interrupted {
@@ -234,7 +251,7 @@ impl Keeper {
         }
         if self.console.has_editor {
             let mut lines = vec![error_line(error, language)];
-            lines.extend(advice_on(error, self.session()));
+            lines.extend(self.advice_on(error));
             self.console.tell(lines);
         } else {
             print_error(error, language);

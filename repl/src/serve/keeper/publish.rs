@@ -1,5 +1,6 @@
 //! Saving the table, and then showing it to the screens.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use europoly_core::Result;
@@ -45,15 +46,8 @@ impl Keeper {
     }
 
     /// Saves what the session's own autosave does not, and then shows the game to every screen.
-    /// The last game's review stays on offer if `keeps_review`, or if the game has only gone on.
-    pub(super) fn publish(&mut self, keeps_review: bool) -> Result<()> {
-        let game = self.interpreter.session.game();
-        let news = game.entries_since(self.status.session.game());
-        if game.position().ending().is_some() && (news != Some(0) || self.status.review.is_none()) {
-            self.status.review = Some(ReviewJob::new(game.clone()));
-        } else if news.is_none() && !keeps_review {
-            self.status.review = None;
-        }
+    pub(super) fn publish(&mut self) -> Result<()> {
+        self.status.review = self.review_on_offer();
         self.status.session = self.interpreter.session.freeze();
         self.status.is_saved = self.save();
 
@@ -65,6 +59,32 @@ impl Keeper {
         )?;
         self.published_at = Instant::now();
         Ok(())
+    }
+
+    /// The review of the last game that ended. It is withdrawn if that game is taken up again, since
+    /// it would give the secrets away.
+    fn review_on_offer(&self) -> Option<Arc<ReviewJob>> {
+        let game = self.session().game();
+        let earlier = self.status.review.clone();
+        if game.position().ending().is_none() {
+            return earlier.filter(|job| job.game.seed() != game.seed());
+        }
+        let same = earlier.filter(|job| game.entries_since(&job.game) == Some(0));
+        Some(same.unwrap_or_else(|| ReviewJob::new(game.clone())))
+    }
+
+    /// From its first change on, the table is one to come back to.
+    pub(super) fn note_play(&mut self) {
+        if self.hub.with_record(|record| record.has_been_played) {
+            return;
+        }
+        // A failure to save is told when the change itself is saved.
+        self.hub
+            .change_record(|record| record.has_been_played = true)
+            .ok();
+        if self.is_for_people {
+            self.interpreter.keep_as_wanted();
+        }
     }
 
     /// Returns whether `--resume` would find the table as it stands.

@@ -5,7 +5,7 @@ use europoly_core::internal::nouns::Seat;
 use europoly_core::internal::session::{Actor, Command, HostCommand, PlayerCommand, Session};
 use europoly_core::tr;
 
-use super::Keeper;
+use super::{HOST, Keeper};
 use crate::serve::hub::ScreenWish;
 use crate::serve::rejection::Rejection;
 
@@ -15,31 +15,29 @@ impl Keeper {
         &mut self,
         viewer: Option<Seat>,
         wish: ScreenWish,
-        at: i64,
         language: Language,
     ) -> Result<(Actor, Command), Rejection> {
         let game = self.session().game();
         match wish {
-            ScreenWish::Move(text) => {
+            ScreenWish::Move { text, at } => {
                 let seat = self.status.mover(viewer, language)?;
                 self.status.require_current(at, language)?;
                 let check =
                     |session: Session| session.view(seat).in_language(language).check_move(&text);
                 let checked = self.status.session.thaw_for(viewer).and_then(check);
                 checked.map_err(|error| Rejection::of(&error, language))?;
-                let viewer = game.only_human();
                 Ok((
-                    Actor::Relayed { seat, viewer },
+                    Actor::Relayed { seat, viewer: None },
                     PlayerCommand::Type(text).into(),
                 ))
             }
-            ScreenWish::NewGame if game.position().ending().is_none() => {
+            ScreenWish::NewGame { .. } if game.position().ending().is_none() => {
                 Err(Rejection::conflict("route_not_over", language))
             }
-            ScreenWish::NewGame => {
+            ScreenWish::NewGame { at } => {
                 self.status.require_current(at, language)?;
                 self.announce(|language| tr!(language, "notice_new"));
-                Ok((self.host(), HostCommand::New.into()))
+                Ok((HOST, HostCommand::New.into()))
             }
             ScreenWish::Finish if !self.session().is_only_watched() => {
                 Err(Rejection::conflict("route_people_play", language))
@@ -49,7 +47,7 @@ impl Keeper {
             }
             ScreenWish::Finish => {
                 self.is_hurried = true;
-                Ok((self.host(), HostCommand::PlayOn.into()))
+                Ok((HOST, HostCommand::PlayOn.into()))
             }
         }
     }
