@@ -24,7 +24,7 @@ const RIM = 4;
 /** What a band needs beside its group's name, in pixels. */
 const GROUP_MARGIN = 8;
 /** A lower middle than this, in rems, has smaller dice and no wordmark. */
-const SPACIOUS_MIDDLE = 29;
+const SPACIOUS_MIDDLE = 28;
 /** The lines of the log that the middle of the board repeats. */
 const TICKER_LINES = 3;
 

@@ -72,12 +72,12 @@ export class ControlsView {
   /** @param {Action} action */
   showUses({ name, label, buttons }) {
     this.desk.openAction = name;
+    const back = button({ class: "back" }, () => this.showQuestion(), icon("back"), words.back);
     const hasObjects = buttons.some((choice) => choice.object !== null);
     this.fill(
-      make("h2", {}, capitalised(label)),
+      make("div", { class: "list-head" }, back, make("h2", {}, capitalised(label))),
       this.choices(buttons),
       hasObjects && make("p", { class: "faint" }, words.orTouchBoard),
-      button({ class: "quiet back" }, () => this.showQuestion(), icon("back"), words.back),
     );
     this.offerOnTheBoard(buttons);
   }

@@ -148,8 +148,8 @@ export class Panel {
     const movers = awaited.length > 0 || mover === null ? awaited : [mover];
     const headline = format(words.waiting, { players: listed(movers.map((other) => plan.players[other].name)) });
     const hasSealed = isSealed && seat !== null && placement.squares[seat] !== null;
-    const object = stake === null ? "" : ` ${plan.squares[plan.objects[stake].square].name}.`;
-    const sealed = [icon("lock"), ` ${hasSealed ? words.sealedGiven : words.sealedByAll}${object}`];
+    const object = stake === null ? "" : `${plan.squares[plan.objects[stake].square].name} · `;
+    const sealed = [icon("lock"), ` ${object}${hasSealed ? words.sealedGiven : words.sealedByAll}`];
     return [
       make("p", { class: "question awaited" }, ...movers.map((other) => pawn(plan, other)), make("span", {}, headline)),
       question && make("p", { class: "faint" }, ...(isSealed ? sealed : styled(question, plan))),
