@@ -257,15 +257,17 @@ def test_after_a_kill_it_resumes_with_the_same_game_port_links_and_early_answers
 
 def test_a_new_game_keeps_the_links_and_the_last_games_review(serve):
     europoly.train(rounds=3, games=200, seed=1, out="a.expert")
-    served = serve("--port 0 --players human,a.expert --rounds 3 --seed 1")
+    served = serve(f"--port 0 --players a.expert,human --rounds 3 --seed 1 {IN_SEAT_ORDER}")
     served.play_at_random(99)
     at = served.table.view()["at"]
     assert [served.table.request("POST", "/page/new", {"at": at})[0] for _ in range(2)] == [200, 409]
-    assert eventually(lambda: served["red"].request("GET", "/page/review")[1].get("ending")).startswith("The agreed")
-    view = served["red"].view()
+    assert eventually(lambda: served["blue"].request("GET", "/page/review")[1].get("ending")).startswith("The agreed")
+    view = served["blue"].view()
     served.kill()
-    assert serve("--resume")["red"].view()["state"] == view["state"]
-    assert (view["state"]["round"], len(list(Path("home").glob("*.table")))) == (1, 1)
+    saved = max(Path("home").glob("*.table")).with_suffix(".json")
+    assert europoly.Game.load(saved).state() == view["state"]
+    assert serve("--resume")["blue"].view()["state"] == view["state"]
+    assert len(list(Path("home").glob("*.table"))) == 1
 
 
 def test_bots_play_on_when_the_people_are_out(serve):

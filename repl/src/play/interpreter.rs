@@ -176,6 +176,10 @@ impl Interpreter {
         command: Command,
         meanwhile: &mut dyn FnMut(&Session),
     ) -> (Vec<String>, Result<bool>) {
+        let begins_a_game = matches!(
+            command,
+            Command::Host(HostCommand::Start | HostCommand::New)
+        );
         let mut relay = Relay {
             screen: &mut self.screen,
             lines: Vec::new(),
@@ -183,6 +187,10 @@ impl Interpreter {
             interrupted_at: None,
         };
         let changed = self.session.apply_streaming(actor, command, &mut relay);
+        // The session reports no progress for the bots' opening moves, but screens are shown them.
+        if begins_a_game {
+            relay.on_progress(self.session.game());
+        }
         (relay.lines, changed)
     }
 

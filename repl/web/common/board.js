@@ -21,8 +21,8 @@ const UPRIGHT_SHAPE = 1.25;
 const MOST_OF_THE_SCREEN = 0.62;
 /** The felt around the squares, in pixels. */
 const RIM = 4;
-/** What a band needs beside its group's name, in pixels. */
-const GROUP_MARGIN = 8;
+/** What a square needs beside its text, in pixels. */
+const TEXT_MARGIN = 8;
 /** A lower middle than this, in rems, has smaller dice and no wordmark. */
 const SPACIOUS_MIDDLE = 28;
 /** The lines of the log that the middle of the board repeats. */
@@ -107,7 +107,9 @@ export class Board {
     const rem = Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
     classList.toggle("small-middle", ring.isCompact || (ring.rows - 2) * ring.rowHeight < SPACIOUS_MIDDLE * rem);
     classList.toggle("low-squares", !hasRoomForPawns(ring));
-    classList.toggle("names-groups", this.longestGroup * ring.fontSize < width / ring.columns - GROUP_MARGIN);
+    const emsForText = (width / ring.columns - TEXT_MARGIN) / ring.fontSize;
+    classList.toggle("names-groups", this.longestGroup < emsForText);
+    classList.toggle("narrow-squares", this.longestWord > emsForText);
     style.padding = `${RIM}px`;
     style.fontSize = `${ring.fontSize}px`;
     style.gridTemplateColumns = `repeat(${ring.columns}, minmax(0, 1fr))`;

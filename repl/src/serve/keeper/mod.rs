@@ -82,7 +82,18 @@ impl Keeper {
 
     fn open(&mut self) -> Result<()> {
         self.restore_early_answers();
-        self.relay(HOST, HostCommand::Start)?;
+        // A resumed game may have been cut off in the middle of the bots' moves.
+        let session = self.session();
+        let was_cut_off =
+            session.game().history_len() > 0 && session.can_play_on() && !session.is_only_watched();
+        self.relay(
+            HOST,
+            if was_cut_off {
+                HostCommand::PlayOn
+            } else {
+                HostCommand::Start
+            },
+        )?;
         self.console.read_line();
         Ok(())
     }
