@@ -266,7 +266,7 @@ impl Game {
 
     /// Goes back to the last mark, random streams and all. Returns false if there is no mark.
     pub fn undo(&mut self) -> Result<bool> {
-        let Some(&len) = self.history.undo_marks.last() else {
+        let Some(len) = self.last_mark() else {
             return Ok(false);
         };
         let checkpoint = self.history.checkpoint_before(len);

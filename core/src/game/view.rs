@@ -86,6 +86,11 @@ impl Game {
         self.ruleset().seats().filter(|&seat| self.is_human(seat))
     }
 
+    /// Those who may have a screen: the whole table, as `None`, and then each person.
+    pub fn viewers(&self) -> impl Iterator<Item = Option<Seat>> {
+        [None].into_iter().chain(self.human_seats().map(Some))
+    }
+
     /// The seat of the one person at the table, if there is exactly one.
     pub fn only_human(&self) -> Option<Seat> {
         let mut seats = self.human_seats();

@@ -102,8 +102,7 @@ pub struct Chronicle {
 
 impl Chronicle {
     pub fn new(game: &Game) -> Result<Self> {
-        let viewers = [None].into_iter().chain(game.human_seats().map(Some));
-        let strands = viewers.flat_map(|viewer| {
+        let strands = game.viewers().flat_map(|viewer| {
             Language::ALL.map(|language| Strand {
                 viewer,
                 language,

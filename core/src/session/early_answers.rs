@@ -44,21 +44,20 @@ impl EarlyAnswers {
         Some(game.human_seats().filter(is_missing).collect())
     }
 
+    fn is_missing(&self, seat: Seat, game: &Game) -> bool {
+        self.missing(game).is_some_and(|seats| seats.contains(seat))
+    }
+
     /// Whether `seat` has yet to answer a sealed question that the engine is putting to another.
     pub fn is_welcome_from(&self, seat: Seat, game: &Game) -> bool {
-        let is_missing = self.missing(game).is_some_and(|seats| seats.contains(seat));
-        is_missing && game.position().step().seat() != Some(seat)
+        self.is_missing(seat, game) && game.position().step().seat() != Some(seat)
     }
 }
 
 impl Session {
     /// Keeps the sealed answer that `line` names until the engine asks `seat` for it.
     pub fn keep_early_answer(&mut self, seat: Seat, line: &str) -> Result<()> {
-        if self
-            .early_answers
-            .missing(&self.game)
-            .is_none_or(|seats| !seats.contains(seat))
-        {
+        if !self.early_answers.is_missing(seat, &self.game) {
             return Err(nothing_sealed());
         }
         let asked = when_asked(&self.game, seat)?;

@@ -81,7 +81,7 @@ impl FrozenSession {
     }
 
     /// Whether nothing has happened since `earlier`.
-    pub fn is_as(&self, earlier: &Self) -> bool {
+    pub fn is_unchanged_since(&self, earlier: &Self) -> bool {
         self.game.entries_since(&earlier.game) == Some(0)
             && self.early_answers == earlier.early_answers
     }

@@ -217,7 +217,10 @@ impl Interpreter {
             self.screen.on_progress(self.session.game());
         }
         let autosave = &self.screen.autosave;
-        autosave.table_file().filter(|_| autosave.is_current())
+        if !autosave.is_current() {
+            return None;
+        }
+        autosave.table_file()
     }
 
     fn view(&self) -> SeatView<'_> {
@@ -241,7 +244,7 @@ impl Interpreter {
     fn show_secrets(&mut self) -> Result<()> {
         let game = self.session.game();
         let mover = game.position().step().seat();
-        let human_mover = game.human_seats().find(|&seat| Some(seat) == mover);
+        let human_mover = mover.filter(|&seat| game.is_human(seat));
         let secrets = self
             .session
             .view(game.only_human().or(human_mover))

@@ -19,10 +19,6 @@ fn shown_step(session: &Session) -> Step {
     }
 }
 
-fn is_human(session: &Session, seat: Seat) -> bool {
-    session.game().human_seats().any(|human| human == seat)
-}
-
 /// The messages that put the pending step to the table. A pipe is not told how to use a keyboard.
 pub fn ask(session: &Session, at_terminal: bool) -> Result<Vec<Message>> {
     let game = session.game();
@@ -40,7 +36,7 @@ pub fn ask(session: &Session, at_terminal: bool) -> Result<Vec<Message>> {
     let is_decision = view.waiting() == Waiting::Decision(seat);
     let question = if is_typed_in || is_decision {
         view.question_for(step)?
-    } else if !is_human(session, seat) {
+    } else if !game.is_human(seat) {
         tr_styled!(
             language,
             "ask_bots",
@@ -134,7 +130,7 @@ fn what_to_type(session: &Session, seat: Seat) -> String {
         (Step::Order(_) | Step::Die(..) | Step::CommonDie(..), _) if is_typed_in => {
             format!("{roll} N")
         }
-        _ if !is_typed_in && !is_human(session, seat) => {
+        _ if !is_typed_in && !game.is_human(seat) => {
             format!("Enter: {}", language.spell(CommandWord::Next))
         }
         _ if !is_typed_in && step.is_chance() => format!("Enter: {roll}"),

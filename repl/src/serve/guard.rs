@@ -136,7 +136,7 @@ pub async fn authenticate(
     }
     gate.throttle(place_of(viewer), language).await?;
 
-    if !hub.with_record(|record| record.ticket(viewer).is_taken) {
+    if !hub.is_taken(viewer) {
         let hub = hub.clone();
         let take_seat = move || {
             // If this is not saved, the seat is only offered again after `--resume`.

@@ -53,8 +53,8 @@ pub struct Hub {
     pub is_closing: Arc<AtomicBool>,
     /// Each open stream holds a copy.
     pub stream_counter: Arc<()>,
-    /// Views are made one at a time. Each takes a millisecond, and each thread that made one beside
-    /// another would first have to load the rules into a VM of its own.
+    /// Views are made one at a time. Each thread that made a view beside another thread would first
+    /// have to load the rules into a VM of its own, which takes far longer than the view.
     pub view_making: tokio::sync::Mutex<()>,
     /// How many links the host has replaced.
     reissued: AtomicU64,
@@ -152,6 +152,11 @@ impl Hub {
             std::fs::remove_file(earlier).ok();
         }
         Ok(())
+    }
+
+    /// Whether somebody has opened the link of `viewer`.
+    pub fn is_taken(&self, viewer: Option<Seat>) -> bool {
+        self.with_record(|record| record.ticket(viewer).is_taken)
     }
 
     pub fn link(&self, viewer: Option<Seat>) -> String {

@@ -34,7 +34,7 @@ impl<'a> LinkCommand<'a> {
 
     pub fn run(self, hub: &Hub, game: &Game) -> Result<()> {
         let Self::Invite(name) = self else {
-            return say(list_links(hub, game, viewers(game)));
+            return say(list_links(hub, game, game.viewers()));
         };
         if name.is_empty() {
             let (usage, _) = hub.language.help(LinkWord::Invite);
@@ -56,10 +56,6 @@ impl<'a> LinkCommand<'a> {
     }
 }
 
-fn viewers(game: &Game) -> impl Iterator<Item = Option<Seat>> {
-    [None].into_iter().chain(game.human_seats().map(Some))
-}
-
 fn viewer_named(name: &str, game: &Game, language: Language) -> Result<Option<Seat>> {
     let edition = &game.ruleset().edition;
     let word = |viewer: Option<Seat>, language: Language| match viewer {
@@ -73,8 +69,8 @@ fn viewer_named(name: &str, game: &Game, language: Language) -> Result<Option<Se
             words.any(|word| tidy(word) == tidy(name))
         })
     };
-    viewers(game).find(is_named).ok_or_else(|| {
-        let names = Vec::from_iter(viewers(game).map(|viewer| word(viewer, language))).join(", ");
+    game.viewers().find(is_named).ok_or_else(|| {
+        let names = Vec::from_iter(game.viewers().map(|viewer| word(viewer, language))).join(", ");
         Error::usage(tr!(language, "serve_no_such_seat", name, names))
     })
 }
@@ -106,7 +102,7 @@ pub fn links_in_words(hub: &Hub, game: &Game) -> String {
     };
     let paragraphs = [
         wrap(&tr!(language, "serve_links"), 0),
-        list_links(hub, game, viewers(game)),
+        list_links(hub, game, game.viewers()),
         wrap(&tr!(language, reach), 0),
     ];
     paragraphs.join("\n\n") + "\n"

@@ -56,7 +56,7 @@ pub struct TableRecord {
     pub has_been_played: bool,
     /// By [`place_of`] their viewers.
     pub tickets: [Ticket; VIEWERS],
-    /// A view's `at` is this, plus the length of the history. It leaps whenever the host changes the
+    /// A view's `at` is this, plus the length of the history. It is raised whenever the host changes the
     /// game, so that no `at` comes twice.
     pub at_offset: u64,
     /// The `at` at which the question of the early answers was put.

@@ -58,10 +58,16 @@ async fn send_file(State(hub): State<Arc<Hub>>, method: Method, uri: Uri) -> Rou
         "/review" => "review/index.html",
         path => path.trim_start_matches('/'),
     };
-    let file = WebFile::find(path)
-        .filter(|_| method.is_safe())
-        .ok_or_else(|| Rejection::new(StatusCode::NOT_FOUND, "route_unknown", hub.language))?;
-    Ok(([(header::CONTENT_TYPE, file.media_type())], file.text).into_response())
+    match WebFile::find(path) {
+        Some(file) if method.is_safe() => {
+            Ok(([(header::CONTENT_TYPE, file.media_type())], file.text).into_response())
+        }
+        _ => Err(Rejection::new(
+            StatusCode::NOT_FOUND,
+            "route_unknown",
+            hub.language,
+        )),
+    }
 }
 
 /// Makes a JSON body on a thread of its own, since a house rule may take long.

@@ -62,12 +62,13 @@ pub fn view(hub: &Hub, moment: &Moment, viewer: Option<Seat>, language: Language
         Ok(session) => (session, None),
         Err(error) => (status.session.thaw(), Some(error)),
     };
+    let is_awaited = viewer.is_some_and(|seat| status.awaited().contains(seat));
     let writer = ViewWriter {
         hub,
         status,
         viewer,
         view: session.view(viewer).in_language(language),
-        is_to_move: failure.is_none() && status.mover(viewer, language).is_ok(),
+        is_to_move: failure.is_none() && is_awaited,
         failure,
     };
     writer.write(moment)
@@ -137,8 +138,9 @@ impl ViewWriter<'_> {
         let controls = self.unless_failed(controls.transpose()).flatten();
         let ending = self.unless_failed(is_over.then(|| self.ending()).transpose());
 
-        let is_taken = |seat| self.hub.with_record(|it| it.ticket(Some(seat)).is_taken);
-        let vacant = game.human_seats().filter(|&seat| !is_taken(seat));
+        let vacant = game
+            .human_seats()
+            .filter(|&seat| !self.hub.is_taken(Some(seat)));
         let deadline = status.session.deadline();
         let notice = status.notice.as_ref();
         json!({

@@ -1,6 +1,6 @@
 // The small things on the board. Each tells by a letter, a number or a shape what its colour tells.
 
-/** @import { Estate, Plan } from "./types.js" */
+/** @import { Choice, Estate, Plan } from "./types.js" */
 
 import { draw, make } from "./dom.js";
 import { icon } from "./icons.js";
@@ -53,6 +53,19 @@ export function groupColour(group) {
 /** @param {NonNullable<Estate["group"]>} group */
 export function groupChip(group) {
   return make("span", { class: "group-chip", ...groupColour(group) }, String(group.number + 1));
+}
+
+/**
+ * The pawn of the player that a choice names, or the chip of its object's group.
+ * @param {Plan} plan
+ * @param {Choice} choice
+ */
+export function signOf(plan, { object, player }) {
+  if (player !== null) {
+    return pawn(plan, player);
+  }
+  const group = object === null ? null : plan.objects[object].group;
+  return group && groupChip(group);
 }
 
 /**

@@ -6,7 +6,7 @@
 
 import { button, fill, make } from "../common/dom.js";
 import { icon } from "../common/icons.js";
-import { groupChip, money, pawn } from "../common/pieces.js";
+import { money, signOf } from "../common/pieces.js";
 import { styled } from "../common/text.js";
 import { capitalised, format, words } from "../common/words.js";
 import { ActionForm } from "./form.js";
@@ -108,10 +108,9 @@ export class ControlsView {
   }
 
   /** @param {Choice} choice */
-  choiceButton({ value, label, object, player, cash }) {
-    const { plan } = this.desk.board;
-    const group = object === null ? null : plan.objects[object].group;
-    const sign = player === null ? group && groupChip(group) : pawn(plan, player);
+  choiceButton(choice) {
+    const { value, label, cash } = choice;
+    const sign = signOf(this.desk.board.plan, choice);
     const isPurchase = value === "buy" || value === "invest";
     return button(
       { class: isPurchase && "primary", "data-move": value },

@@ -4,7 +4,7 @@
 /** @import { Desk } from "./controls.js" */
 
 import { button, fill, make } from "../common/dom.js";
-import { groupChip, money, pawn, readLabel } from "../common/pieces.js";
+import { money, readLabel, signOf } from "../common/pieces.js";
 import { capitalised, words } from "../common/words.js";
 import { reasonFor } from "./dialogs.js";
 import { NumberPicker } from "./number.js";
@@ -164,8 +164,7 @@ export class ActionForm {
     const { plan } = this.desk.board;
     const input = make("input", { type: field.is_set ? "checkbox" : "radio", name: field.key, value: choice.value });
     input.addEventListener("change", () => this.toggle(field, choice));
-    const group = choice.object === null ? null : plan.objects[choice.object].group;
-    const sign = choice.player === null ? group && groupChip(group) : pawn(plan, choice.player);
+    const sign = signOf(plan, choice);
     return make("label", { class: "chip" }, input, sign, capitalised(choice.label), this.termsOf(choice.object));
   }
 

@@ -27,8 +27,8 @@ class Page {
     /** What the screen, and the invitations, were made for. */
     this.screenKey = "";
     this.invitationsKey = "";
-    /** Whether the link is the table's. That is known once its own view has come, or if it has added seats. */
-    this.isTable = this.seats.added.size > 0;
+    /** Whether the link is the table's. The first view tells, since it is always the link's own. */
+    this.isTable = false;
     /** @type {number | null} The `at` of the view that has been answered, unless the answer failed. */
     this.answeredAt = null;
   }

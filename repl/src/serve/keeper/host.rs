@@ -78,7 +78,7 @@ impl Keeper {
         before: &FrozenSession,
         error: Option<&Error>,
     ) -> Result<()> {
-        let has_changed = !self.session().freeze().is_as(before);
+        let has_changed = !self.session().freeze().is_unchanged_since(before);
         match error {
             None if has_changed => {
                 let is_undo = matches!(line, Line::Command(CommandWord::Undo, _));
@@ -100,7 +100,7 @@ impl Keeper {
         }
         // A move that the host types is a move like any other, and leaves sealed answers fresh.
         if has_changed && !plays_on(line) {
-            self.leap();
+            self.invalidate_views();
             self.last_complaint.clear();
         }
         self.publish()
@@ -115,13 +115,9 @@ impl Keeper {
         }
         let language = self.hub.language;
         let session = self.session();
-        let has_screen = |seat| {
-            self.hub
-                .with_record(|record| record.ticket(Some(seat)).is_taken)
-        };
         match session.view(None).waiting() {
             Waiting::Chance(seat) | Waiting::Actions(seat)
-                if has_screen(seat) && !session.game().manual =>
+                if self.hub.is_taken(Some(seat)) && !session.game().manual =>
             {
                 let players = language.player_name(&session.game().ruleset().edition, seat);
                 let next = language.spell(CommandWord::Next);

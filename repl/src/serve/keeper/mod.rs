@@ -182,7 +182,7 @@ impl Keeper {
         if session.game().human_seats().next().is_some() {
             has_paused || !self.hub.is_watched()
         } else {
-            has_paused && self.hub.with_record(|record| record.ticket(None).is_taken)
+            has_paused && self.hub.is_taken(None)
         }
     }
 
@@ -213,13 +213,13 @@ impl Keeper {
             self.complain(error);
         }
         if is_new_game {
-            self.leap();
+            self.invalidate_views();
         }
         self.publish()?;
         self.tell_what_the_host_must_do();
         match outcome {
             Err(error) if self.must_close_at(&error) => Err(error),
-            Err(error) if self.status.session.is_as(&before) => Ok(Some(error)),
+            Err(error) if self.status.session.is_unchanged_since(&before) => Ok(Some(error)),
             _ => Ok(None),
         }
     }

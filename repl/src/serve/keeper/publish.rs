@@ -40,7 +40,7 @@ impl Keeper {
     }
 
     /// Makes every `at` so far stale. It must come before the changed game is published.
-    pub(super) fn leap(&mut self) {
+    pub(super) fn invalidate_views(&mut self) {
         self.status.at_offset = self.status.at() + 1;
         self.is_hurried = false;
     }
