@@ -100,7 +100,7 @@ pub struct SetupArgs {
     /// What the players are called, from the first seat
     #[arg(long, value_name = "NAME,NAME", value_delimiter = ',')]
     names: Vec<String>,
-    /// The board and its values: standard, investor, tycoon, trio, classic or a .toml file
+    /// The board and its values: standard, investor, tycoon, trio, classic, bargain, tiny or a .toml file
     /// [default: standard]
     #[arg(long, value_name = "NAME_OR_FILE")]
     pub edition: Option<String>,

@@ -26,6 +26,8 @@ pub fn shipped() -> Vec<(&'static str, &'static str)> {
         ("tycoon", include_str!("../../editions/tycoon.toml")),
         ("trio", include_str!("../../editions/trio.toml")),
         ("classic", include_str!("../../editions/classic.toml")),
+        ("bargain", include_str!("../../editions/bargain.toml")),
+        ("tiny", include_str!("../../editions/tiny.toml")),
     ];
     [&SHIPPED_EDITIONS[..], &later].concat()
 }

@@ -1,4 +1,4 @@
-//! The expert's bids beside perfect play, in an edition with sealed bids that is small enough to solve.
+//! The expert's bids beside perfect play, in four rounds of the edition `tiny`.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -10,20 +10,6 @@ use crate::internal::eval::final_chances;
 use crate::internal::heuristics::Shrewd;
 use crate::internal::lua::{FromLuaRules, LuaRules, Script, ScriptKind, Vm};
 use crate::internal::nouns::{Id, Seat};
-
-/// `sealed` takes bids in steps of 5 up to twice the price, so there are five to eleven of them.
-const TINY: &str = "
-start_cash = 30
-start_bonus = 0
-dice = { big = 3, small = 2 }
-eurobank = [0]
-colours = ['red', 'blue']
-board = ['red', 'hut', 'mill', 'blue', 'barn']
-objects.hut = { price = 10, fee = 10 }
-objects.mill = { price = 25, fee = 20 }
-objects.barn = { price = 15, fee = 15 }
-rulings.turn_order = 'seats'
-";
 
 type TinyState = State<RuleStorage>;
 /// Each move with its probability.
@@ -178,7 +164,7 @@ fn the_simplex_method_solves_a_game_of_pennies() {
 
 #[test]
 fn a_best_response_to_its_bids_gains_under_two_points() {
-    let edition = Edition::parse(TINY, "tiny.toml").unwrap();
+    let edition = Edition::load("tiny", &[]).unwrap();
     let sealed = Script::find(ScriptKind::Rule, "sealed").unwrap();
     let rules = &LuaRules::new(edition, 2, Some(4), vec![sealed], &[]).unwrap();
     let house = &Vm::open(rules).unwrap();

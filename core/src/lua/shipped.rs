@@ -9,7 +9,8 @@ macro_rules! shipped {
 /// Each rule's name and source.
 pub const SHIPPED_RULES: &[(&str, &str)] = shipped!("rules":
     "auction", "deal", "doubles", "gamble", "goals", "houses", "inflation", "insurance", "jackpot", "jail", "loan",
-    "market", "mortgage", "neighbours", "offer", "race", "salary", "sealed", "spoils", "teams", "trade", "tricks");
+    "market", "mortgage", "neighbours", "novelty", "offer", "race", "salary", "sealed", "spoils", "teams", "trade",
+    "tricks");
 
 /// The rules that are written for the edition `classic`. They need its board, and some take the
 /// place of rules above, so they are listed apart.
