@@ -1295,6 +1295,7 @@ pub mod gym {
                 strict,
                 autoreset,
                 max_steps: self.max_steps,
+                ledger: false,
             };
             let env = inner::open(&EnvSpec::new(setups, self.layout.clone(), config))?;
             Ok(Box::new(ReleasedEnv {
@@ -1585,7 +1586,7 @@ pub mod gym {
             threads: Option<usize>,
         ) -> Result<Self> {
             let setups: Vec<game::Setup> = setups.iter().map(Setup::inner).collect();
-            inner::record(&setups, layout, seed, numbers, threads)
+            inner::record(&setups, None, layout, seed, numbers, threads)
         }
     }
 }

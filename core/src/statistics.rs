@@ -223,6 +223,17 @@ impl FixedPointMean {
     }
 }
 
+/// The interval of the mean of some `shares` from 0 to 1, which are independent of each other and
+/// come from `games` in all. Of fewer than two, it is 0 to 1.
+pub fn interval_of_shares(shares: &[f64], games: u64) -> [f64; 2] {
+    let mut mean = FixedPointMean::default();
+    for &share in shares {
+        mean.add(share);
+    }
+    mean.interval_over_games(games)
+        .map(|end| end.clamp(0.0, 1.0))
+}
+
 /// How often each value came up.
 pub(crate) type Counts = BTreeMap<i64, u64>;
 

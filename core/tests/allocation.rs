@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use europoly_core::game::{Options, Player, Setup};
 use europoly_core::internal::gym::{self, EnvSetup, EnvSpec, ObservationBuffers, VecEnv};
-use europoly_core::internal::session::Session;
+use europoly_core::internal::session::{Account, Session};
 use europoly_core::internal::{agent::Agent, game, nouns::Id, nouns::Seat};
 use europoly_core::lab::{Batch, simulate};
 use serde_json::json;
@@ -122,7 +122,7 @@ fn a_lanes_description_costs_the_same_in_any_round() {
         for _ in 0..20 {
             step_at_random(&mut *env, 1);
             let session = Session::scripted(env.game(0).unwrap());
-            session.view(Seat::at(0)).describe().unwrap();
+            session.view(Seat::at(0)).describe(Account::Whole).unwrap();
         }
         region.change().allocations
     };

@@ -2,16 +2,19 @@
 
 import gymnasium
 
-from ._benchmark import Suite, benchmark, suite
+from ._benchmark import benchmark
 from ._env import Env, EnvV1
 from ._expert import Expert
+from ._exploitability import exploitability
 from ._game import Game, Step
 from ._lab import audit, compare, evaluate, rows, simulate, sweep, tournament, train, tune
 from ._layout import Layout
+from ._matrices import Matrices
 from ._native import VERSION, ScriptError
 from ._record import record
 from ._selfplay import SelfPlay, Turn
 from ._setup import Policy
+from ._suites import Suite, suite
 from ._table import play, serve
 from ._text import TextEnv
 from ._vector import VectorEnv, VectorEnvV1
@@ -23,6 +26,7 @@ __all__ = [
     "Expert",
     "Game",
     "Layout",
+    "Matrices",
     "Policy",
     "ScriptError",
     "SelfPlay",
@@ -36,6 +40,7 @@ __all__ = [
     "benchmark",
     "compare",
     "evaluate",
+    "exploitability",
     "play",
     "record",
     "rows",
@@ -57,6 +62,7 @@ for _id, _suffix in ("Europoly-v0", ""), ("Europoly-v1", "V1"):
         order_enforce=False,
         disable_env_checker=True,
     )
+gymnasium.register("EuropolyText-v0", entry_point="europoly:TextEnv", order_enforce=False, disable_env_checker=True)
 
 
 class _Alongside(int):

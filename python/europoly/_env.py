@@ -8,17 +8,17 @@ import gymnasium
 import numpy as np
 from typing_extensions import Unpack
 
-from ._game import Game
-from ._lanes import RENDERING, TICKETS, Lanes, Reward, Starts, engine_seed, one_call, whole
-from ._layout import Layout, Layouts, Setups
+from ._lanes import RENDERING, TICKETS, Lanes, Reward, SingleLane, Starts, engine_seed, one_call, whole
+from ._layout import Layouts, Setups
 from ._seating import Opponents, Seat, Tables
-from ._setup import Bot, Masks, Observations, Players, Setup, check_keywords
+from ._setup import Masks, Observations, Players, Setup, check_keywords
 
 
-class Env(gymnasium.Env[Observations, np.int64]):
+class Env(SingleLane, gymnasium.Env[Observations, np.int64]):
     """A step is one decision of the learner; the dice and the opponents play in between.
 
     An illegal action gives way to the first legal one and sets `info["illegal_action"]`, unless `strict`.
+    With `ledger`, `info` also has what the learner `paid`, `got`, `bought` and `lost`, the `ending` and the `winners`.
     """
 
     metadata: dict[str, Any] = RENDERING
@@ -33,15 +33,18 @@ class Env(gymnasium.Env[Observations, np.int64]):
         strict: bool = False,
         seed: int | None = None,
         render_mode: str | None = None,
+        ledger: bool = False,
         **setup: Unpack[Setup],
     ) -> None:
         check_keywords(Env, setup)
         tables = Tables.of_one_learner({"opponents": opponents, "players": players, **setup}, seat)
-        self._open(tables, reward, strict, seed, render_mode)
+        self._open(tables, reward, strict, seed, render_mode, ledger)
 
-    def _open(self, tables: Tables, reward: Reward, strict: bool, seed: int | None, render_mode: str | None) -> None:
+    def _open(
+        self, tables: Tables, reward: Reward, strict: bool, seed: int | None, render_mode: str | None, ledger: bool
+    ) -> None:
         super().reset(seed=whole(seed))
-        self._lanes = lanes = Lanes(1, tables, "Disabled", seed, reward, strict, render_mode=render_mode)
+        self._lanes = lanes = Lanes(1, tables, "Disabled", seed, reward, strict, render_mode=render_mode, ledger=ledger)
         self._native, self._policies = lanes.native, lanes.policies
         self._seeded_from: np.random.Generator | None = None
         self.metadata, self.render_mode = dict(RENDERING), render_mode
@@ -94,24 +97,6 @@ class Env(gymnasium.Env[Observations, np.int64]):
         mask: Masks = self._lanes.masks()[0]
         return mask
 
-    @property
-    def game(self) -> Game:
-        """A copy of the game as it stands."""
-        return self._lanes.game(0)
-
-    @property
-    def layout(self) -> Layout | None:
-        """None in `Europoly-v0`."""
-        return self._lanes.layout
-
-    def advice(self, bot: Bot = "shrewd") -> int:
-        """The action that a bot or an expert would take. Asking changes nothing."""
-        return int(self._lanes.advice(bot)[0])
-
-    def finished_game(self) -> Game | None:
-        """A copy of the last game that ended, even after a reset; None before any has."""
-        return self._lanes.finished_game(0)
-
     def render(self) -> Any:
         return self._lanes.render(0)
 
@@ -131,13 +116,14 @@ class EnvV1(Env):
         strict: bool = False,
         seed: int | None = None,
         render_mode: str | None = None,
+        ledger: bool = False,
         **setup: Unpack[Setup],
     ) -> None:
         check_keywords(EnvV1, setup)
         tables = Tables.of_one_learner(
             {"opponents": opponents, "players": players, **setup}, seat, setups, [] if layout is None else layout
         )
-        self._open(tables, reward, strict, seed, render_mode)
+        self._open(tables, reward, strict, seed, render_mode, ledger)
 
 
 def either(*, setups: Setups | None = None, layout: Layouts | None = None, **keywords: Any) -> Env:

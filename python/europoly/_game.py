@@ -15,15 +15,18 @@ from typing_extensions import Unpack
 
 from . import _native
 from ._layout import Layout, Layouts, fitted, native_of
+from ._seating import PolicyRegistry
 from ._setup import (
     Bot,
     Masks,
     Observations,
     Path,
+    Player,
     Players,
     Setup,
     check_keywords,
     name_of,
+    names,
     options,
     seated,
     training_on,
@@ -134,9 +137,24 @@ class Game:
         """Every event so far that the whole table may know of, or that `seat` may."""
         return _events(self._game.events(seat))
 
-    def describe(self, seat: int, lang: str = "en") -> str:
-        """A plain account for a language model: the rules, the table as `seat` may see it, and what is asked."""
-        return self._game.describe(seat, lang)
+    @property
+    def winners(self) -> list[str]:
+        """The winners' colours, as in `state()`. It is empty before the end, and at the cap."""
+        return self._game.winners()
+
+    def key(self, seat: int | None = None) -> int:
+        """A 64-bit hash of the position, for transposition tables. The way there and the dice to come do not count.
+
+        With `seat`, it covers only what that seat knows of the position. Compare keys within one setup and one release.
+        """
+        return self._game.fingerprint(seat)
+
+    def describe(self, seat: int, lang: str = "en", *, brief: bool = False) -> str:
+        """A plain account for a language model: the rules, the table as `seat` may see it, and what is asked.
+
+        A `brief` one leaves out all that stays the same in a game, such as the rules and the cards' texts.
+        """
+        return self._game.describe(seat, lang, not brief)
 
     def play(self, move: str | SupportsIndex) -> Events:
         """Play a move or an action and return what came of it. An illegal one raises ValueError and changes nothing.
@@ -148,6 +166,18 @@ class Game:
         if isinstance(move, bool) or not isinstance(move, SupportsIndex):
             raise TypeError(f"a move is a text or an action's number, not {type(move).__name__}")
         return _events(self._game.act(operator.index(move), self._native_layout()))
+
+    def play_out(self, bot: Player = "shrewd") -> list[str]:
+        """Play to the end with a bot, an expert or a policy in every seat, and return the `winners`.
+
+        It plays what `advice` would, on the game's own dice, and one `undo` takes it back.
+
+        Example:
+            >>> won = game.pending.player in game.copy(seed=1).play_out("shrewd")
+        """
+        [player] = names(PolicyRegistry(self.layout)([(None, bot)]))
+        self._game.play_out(player)
+        return self.winners
 
     def undo(self) -> None:
         """Go back to before the last change; the same dice then come again."""

@@ -35,6 +35,7 @@ Method = TypeVar("Method", bound=Callable[..., object])
 RENDERING = {"render_modes": ["ansi", "rgb_array"], "render_fps": 2}
 TICKETS = itertools.count(1)
 """Numbers for steps and resets, by which one can be taken back."""
+ENDINGS = np.array(_native.ending_names())
 
 # Apart from the lanes, so that those pickle.
 _locks: weakref.WeakKeyDictionary[Lanes, threading.RLock] = weakref.WeakKeyDictionary()
@@ -51,6 +52,15 @@ class Output(NamedTuple):
     truncated: Flags
     illegal: Flags
     seats: NDArray[np.int64]
+
+
+class Successors(NamedTuple):
+    """A row for each legal action of each lane, lane by lane."""
+
+    observations: Observations
+    """What the player would observe after the action, before any more dice or cards."""
+    lanes: NDArray[np.int64]
+    actions: NDArray[np.int64]
 
 
 def whole(seed: SupportsIndex | None) -> int | None:
@@ -90,7 +100,9 @@ def one_call(method: Method) -> Method:
 class Lanes:
     ticket = 0
     layout: Layout | None = None
+    keeps_ledger = False
     _kept: Observations | None = None
+    _weights: list[float] | None = None
 
     def __init__(
         self,
@@ -104,6 +116,7 @@ class Lanes:
         render_mode: str | None = None,
         max_steps: int | None = None,
         copy: bool = True,
+        ledger: bool = False,
     ) -> None:
         one_of("reward", reward, ["result", "dense"])
         if render_mode is not None:
@@ -123,9 +136,14 @@ class Lanes:
             "strict": bool(strict),
             "autoreset": autoreset,
             "max_steps": None if max_steps is None else _within("max_episode_steps", max_steps, 1, 2**63),
+            "ledger": bool(ledger),
         }
         setup, *others = (table.setup for table in tables.each)
-        self.native = _native.Lanes(setup, json.dumps(config), others, native_of(tables.layout))
+        actual = [table.actual for table in tables.each]
+        self.native = _native.Lanes(setup, json.dumps(config), others, native_of(tables.layout), actual)
+        self.set_weights([table.weight for table in tables.each])
+        self.keeps_ledger = bool(ledger)
+        self.has_hidden_rules = any(setup is not None for setup in actual)
         self.policies, self.layout = Policies(players, strict), tables.layout
         self.count, self.first_seed, self.render_mode = int(count), seed, render_mode
         self.action_names, self.observation_names = self.native.names()
@@ -138,6 +156,8 @@ class Lanes:
         # An unpickled array may be read-only, or shared with other processes.
         if self._kept is not None:
             self._kept = self._kept.copy()
+        if self._weights is not None:
+            self.native.set_weights(self._weights)
 
     def restore_kept(self) -> None:
         """After a call that failed, take the array that is kept for `copy=False` back to where the lanes are."""
@@ -217,6 +237,27 @@ class Lanes:
     def advice(self, bot: Bot) -> NDArray[np.int64]:
         return self.native.advice(name_of(bot))
 
+    def weights(self) -> NDArray[np.float64]:
+        weights = np.array(self._weights or [1.0] * self.native.setup_count(), np.float64)
+        # Writing into a copy would silently change nothing.
+        weights.flags.writeable = False
+        return weights
+
+    def set_weights(self, weights: ArrayLike) -> None:
+        array = np.asarray(weights)
+        if array.ndim != 1 or array.dtype.kind not in "biuf":
+            raise TypeError("the weights are a list of numbers, one for each setup")
+        numbers = [float(weight) for weight in array]
+        self.native.set_weights(numbers)
+        self._weights = numbers
+
+    def ledger(self, by_seat: bool = False) -> dict[str, NDArray[Any]]:
+        """What `ledger=True` adds to the infos: of each lane's first learner, or of every seat."""
+        if not self.keeps_ledger:
+            return {}
+        arrays = self.native.ledger(by_seat)
+        return arrays | {"ending": ENDINGS[arrays["ending"]]}
+
     def setups(self) -> dict[str, NDArray[np.int64]]:
         """What `Europoly-v1` adds to the infos."""
         return {"setup": self.native.setups()} if self.layout else {}
@@ -227,8 +268,8 @@ class Lanes:
         return self.game(lane).board() if self.render_mode == "ansi" else self.game(lane).picture()
 
 
-class Batched:
-    """What every batched environment tells of its lanes."""
+class OverLanes:
+    """What every environment has."""
 
     _lanes: Lanes
 
@@ -237,9 +278,56 @@ class Batched:
         """None for the spaces of `Europoly-v0`."""
         return self._lanes.layout
 
+    @property
+    def weights(self) -> NDArray[np.float64]:
+        """How likely each setup is to be drawn, in proportion. Assign a list to change it for all later games."""
+        return self._lanes.weights()
+
+    @weights.setter
+    def weights(self, weights: ArrayLike) -> None:
+        self._lanes.set_weights(weights)
+
+    def successors(self) -> Successors:
+        """What each legal action leads to. Asking changes nothing.
+
+        Returns:
+            `(observations, lanes, actions)`, with a row for each legal action of each lane. A lane whose game is over
+            has no row.
+        """
+        return Successors(*self._lanes.native.successors())
+
+
+class SingleLane(OverLanes):
+    """What every environment of one game tells of it."""
+
+    @property
+    def game(self) -> Game:
+        """A copy of the game as it stands."""
+        return self._lanes.game(0)
+
+    def advice(self, bot: Bot = "shrewd") -> int:
+        """The action that a bot or an expert would take. Asking changes nothing."""
+        return int(self._lanes.advice(bot)[0])
+
+    def value(self, expert: Bot) -> float:
+        """The chance of winning that `expert` gives the learner who must decide, as far as that learner can tell."""
+        return float(self._lanes.native.values(name_of(expert))[0])
+
+    def finished_game(self) -> Game | None:
+        """A copy of the last game that ended, even after a reset; None before any has."""
+        return self._lanes.finished_game(0)
+
+
+class Batched(OverLanes):
+    """What every batched environment tells of its lanes."""
+
     def advice(self, bot: Bot = "shrewd") -> NDArray[np.int64]:
         """The action that a bot or an expert would take in each lane. Asking changes nothing."""
         return self._lanes.advice(bot)
+
+    def value(self, expert: Bot) -> NDArray[np.float64]:
+        """For each lane, the chance of winning that `expert` gives the learner, as far as that learner can tell."""
+        return self._lanes.native.values(name_of(expert))
 
     def finished_game(self, lane: int) -> Game | None:
         """A copy of the last game that ended in a lane, though the lane has gone on; None before any has."""

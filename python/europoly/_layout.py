@@ -4,16 +4,22 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from numbers import Real
 from typing import Any, TypeAlias, TypeVar, cast
 
+import numpy as np
+from numpy.typing import NDArray
+
 from . import _native
-from ._setup import MergedSettings, Setup, listed, one_of, options, seated
+from ._matrices import Matrices, MatrixIndex
+from ._setup import MergedSettings, Player, Setup, listed, names, one_of, options, rules_of, seated, with_hidden_rules
 
 Keywords: TypeAlias = Mapping[str, Any]
 Setups: TypeAlias = Sequence[Keywords]
 Result = TypeVar("Result")
 
-KEYWORDS = ["players", "opponents", *Setup.__annotations__]
+KEYWORDS = ["players", "opponents", *Setup.__annotations__, "hidden_rules", "weight"]
 
 
 class Layout:
@@ -38,6 +44,51 @@ class Layout:
     @property
     def observation_names(self) -> list[str]:
         return self._native.names()[1]
+
+    def split(self, observations: Any) -> Matrices:
+        """Observations as three matrices, for models that attend to players and objects.
+
+        Args:
+            observations: a NumPy array or a torch tensor of shape `(..., entries)`.
+
+        Returns:
+            `players` `(..., seats, columns)`, `objects` `(..., objects, columns)` and `rest` `(..., columns)`, of the
+            same kind. Each entry is in exactly one cell, and `columns` names them.
+        """
+        return self._matrix_index.split(observations)
+
+    @property
+    def columns(self) -> Matrices:
+        """The names of the columns of each matrix of `split`."""
+        return Matrices(*map(list, self._matrix_index.columns))
+
+    @property
+    def object_names(self) -> list[str]:
+        """The id of each row of `objects`, in board order."""
+        return [id_ for id_, _, _ in self._native.objects()]
+
+    @property
+    def object_squares(self) -> NDArray[np.int64]:
+        """The square on which each object stands."""
+        return np.array([square for _, square, _ in self._native.objects()], np.int64)
+
+    @property
+    def group_names(self) -> list[str]:
+        """The ids of the objects' groups, in board order."""
+        return list(dict.fromkeys(group for _, _, group in self._native.objects() if group is not None))
+
+    @property
+    def object_groups(self) -> NDArray[np.int64]:
+        """Each object's place in `group_names`. It is -1 if it has no group, or if the setups disagree."""
+        places = {group: place for place, group in enumerate(self.group_names)}
+        return np.array([places.get(group or "", -1) for _, _, group in self._native.objects()], np.int64)
+
+    @cached_property
+    def _matrix_index(self) -> MatrixIndex:
+        return MatrixIndex(self.observation_names, self.object_names, self._native.seats())
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_matrix_index"}
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Layout) and self._native == other._native
@@ -127,8 +178,30 @@ def setup_of(keywords: Keywords) -> Setup:
     return cast(Setup, {key: value for key, value in keywords.items() if key in Setup.__annotations__})
 
 
+def weight_of(keywords: Keywords) -> float:
+    weight = keywords.get("weight", 1)
+    if not isinstance(weight, Real):
+        raise TypeError(f"a weight is a number, not {weight!r}")
+    return float(weight)
+
+
+def table_size(keywords: Keywords) -> int:
+    if keywords.get("opponents") is not None:
+        return len(listed(keywords["opponents"])) + 1
+    players = keywords.get("players")
+    return len(seated(2 if players is None else players, "", ""))
+
+
+def load(players: Sequence[Player], keywords: Keywords) -> tuple[_native.Setup, _native.Setup | None]:
+    """A setup as its players know it, and if it has hidden rules, as it is in force."""
+    hidden = rules_of(keywords.get("hidden_rules"))
+    if not hidden:
+        return options(players, setup_of(keywords)).load(), None
+    learners = ["human" if player == "human" else None for player in players]
+    actual = with_hidden_rules(learners, setup_of(keywords), hidden)
+    return actual.known_to(names(players), hidden), actual
+
+
 def bare(keywords: Keywords) -> _native.Setup:
     """With only the number of its players, so that no bot is loaded and no expert trained."""
-    players, opponents = keywords.get("players"), keywords.get("opponents")
-    count = len(seated(2 if players is None else players, "", "")) if opponents is None else len(listed(opponents)) + 1
-    return options(["buyer"] * count, setup_of(keywords)).load()
+    return load(["buyer"] * table_size(keywords), keywords)[0]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from typing_extensions import Unpack
 
 from . import _native
-from ._layout import Keywords, Layouts, Setups, fitted, for_each, native_of, setup_of
+from ._layout import Keywords, Layouts, Setups, fitted, for_each, native_of, setup_of, weight_of
 from ._output import output
 from ._seating import PolicyRegistry, entrants
 from ._setup import Path, Players, Setup, check_keywords, options, trains_on_its_threads
@@ -42,14 +42,17 @@ def record(
     def load(name: str, keywords: Keywords) -> tuple[str, _native.Setup]:
         if keywords.get("opponents") is not None:
             raise ValueError("every seat is recorded, so name them all in `players`")
+        if keywords.get("hidden_rules"):
+            raise ValueError("a record has no hidden rules; name them in `rules`")
         return name, options(registry(entrants(keywords["players"])), setup_of(keywords)).load()
 
     loaded = [load("the setup", common)] if setups is None else for_each("setups", setups, common, load)
     shown = None if setups is None and layout is None else fitted([] if layout is None else layout, loaded, common)
     batch = _native.Batch(games, seed, first_game, threads)
     played = [it for _, it in loaded]
+    weights = [1.0] if setups is None else for_each("setups", setups, {}, lambda _, keywords: weight_of(keywords))
     with contextlib.nullcontext() if out is None else output(out, played) as file:
-        flat = _native.record(played, native_of(shown), batch)
+        flat = _native.record(played, weights, native_of(shown), batch)
         arrays = {key: np.asarray(it) for key, it in (flat | {"seed": batch.seed, "format": FORMAT}).items()}
         for key, names in ("observations", "observation_names"), ("masks", "action_names"):
             arrays[key] = arrays[key].reshape(-1, len(arrays[names]))

@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from . import _native
-from ._layout import Keywords, Layout, Layouts, Setups, bare, fitted, for_each, layout_of, native_of, setup_of
-from ._setup import Entrants, Player, Players, Policies, Policy, Seated, listed, names, options, seated
+from ._layout import Keywords, Layout, Layouts, Setups, bare, fitted, for_each, layout_of, load, native_of, weight_of
+from ._setup import Entrants, Player, Players, Policies, Policy, Seated, listed, names, seated
 
 Seat: TypeAlias = int | Literal["random"]
 Opponents: TypeAlias = Player | Sequence[Player]
@@ -27,16 +27,25 @@ def one_learner(opponents: Opponents | None, players: Players | None, seat: Seat
         table = ["human", *others]
     if table.count("human") != 1:
         raise ValueError("there is one learner, called 'human' in `players`; for more, use SelfPlay or PettingZoo")
-    if table[0] != "human" and seat not in (0, table.index("human")):
-        raise ValueError("`players` and `seat` disagree; give `opponents` with `seat`")
-    return ["human", *(player for player in table if player != "human")], table.index("human") or seat
+    return _learner_first(table, seat)
 
 
-def _all_learners(keywords: Keywords) -> Seating:
+def _any_learners(keywords: Keywords, seat: Seat) -> Seating:
+    """A count makes every seat a learner's."""
+    if keywords.get("opponents") is not None:
+        return one_learner(keywords["opponents"], keywords["players"], seat)
     table = seated(keywords["players"], "human", "human")
-    if any(player != "human" for player in table) or keywords.get("opponents") is not None:
-        raise ValueError("every seat is a learner here, so `players` is a count")
-    return table, 0
+    if "human" not in table:
+        raise ValueError("`players` is a count, or a list in which each learner is called 'human'")
+    return _learner_first(table, seat)
+
+
+def _learner_first(table: list[Player], seat: Seat) -> Seating:
+    """The engine seats its first player, who must be a learner, and fills the other seats in order."""
+    first = table.index("human")
+    if first > 0 and seat not in (0, first):
+        raise ValueError("`players` and `seat` disagree; with `seat`, give `opponents`, or put a learner first")
+    return ["human", *table[:first], *table[first + 1 :]], first or seat
 
 
 class Table(NamedTuple):
@@ -44,6 +53,16 @@ class Table(NamedTuple):
     players: list[Player]
     seat: Seat
     setup: _native.Setup
+    """As its players know it."""
+    actual: _native.Setup | None
+    """With its hidden rules, if it has any."""
+    weight: float
+
+    def bots_seats(self) -> set[int]:
+        """The seats in which no learner sits, if `seat` is fixed."""
+        by_seat = self.players[1:]
+        by_seat.insert(0 if self.seat == "random" else self.seat, self.players[0])
+        return {seat for seat, player in enumerate(by_seat) if player != "human"}
 
 
 class Tables(NamedTuple):
@@ -59,8 +78,8 @@ class Tables(NamedTuple):
         return cls._of(lambda it: one_learner(it["opponents"], it["players"], seat), common, setups, layout)
 
     @classmethod
-    def of_all_learners(cls, common: Keywords, setups: Setups | None, layout: Layouts | None) -> Tables:
-        return cls._of(_all_learners, common, setups, layout)
+    def of_any_learners(cls, common: Keywords, seat: Seat, setups: Setups | None, layout: Layouts | None) -> Tables:
+        return cls._of(lambda it: _any_learners(it, seat), common, setups, layout)
 
     @classmethod
     def _of(
@@ -68,7 +87,7 @@ class Tables(NamedTuple):
     ) -> Tables:
         def table(name: str, keywords: Keywords) -> Table:
             players, seat = seating(keywords)
-            return Table(name, players, seat, options(players, setup_of(keywords)).load())
+            return Table(name, players, seat, *load(players, keywords), weight_of(keywords))
 
         each = [table("the setup", common)] if setups is None else for_each("setups", setups, common, table)
         if not each:

@@ -1,8 +1,8 @@
-"""Batched games in which every seat is a learner."""
+"""Batched games in which several seats are learners."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,7 +11,7 @@ from typing_extensions import Unpack
 from ._game import Game
 from ._lanes import Batched, Flags, Lanes, Options, Output, Reward, Seeds, one_call
 from ._layout import Layouts, Setups
-from ._seating import Tables
+from ._seating import Seat, Tables
 from ._setup import Masks, Observations, Players, Setup, check_keywords
 
 
@@ -32,7 +32,11 @@ class Turn(NamedTuple):
 
 
 class SelfPlay(Batched):
-    """A lane whose game ends is dealt the next in the same step: its seat, observation and mask are the new game's."""
+    """Many games at once, in which one policy plays every learner's seat.
+
+    `players` is a count, or a list such as `["human", "human", "shrewd"]`, in which each "human" is a learner. A lane
+    whose game ends is dealt the next in the same step: its seat, observation and mask are the new game's.
+    """
 
     def __init__(
         self,
@@ -41,16 +45,20 @@ class SelfPlay(Batched):
         *,
         setups: Setups | None = None,
         layout: Layouts | None = None,
+        seat: Seat = 0,
         reward: Reward = "result",
         strict: bool = False,
         seed: int | None = None,
         threads: int = 1,
         copy: bool = True,
+        ledger: bool = False,
         **setup: Unpack[Setup],
     ) -> None:
         check_keywords(SelfPlay, setup)
-        tables = Tables.of_all_learners({"players": players, **setup}, setups, layout)
-        self._lanes = lanes = Lanes(num_envs, tables, "SameStep", seed, reward, strict, threads, copy=copy)
+        tables = Tables.of_any_learners({"players": players, **setup}, seat, setups, layout)
+        self._lanes = lanes = Lanes(
+            num_envs, tables, "SameStep", seed, reward, strict, threads, copy=copy, ledger=ledger
+        )
         self.num_envs, self.players = lanes.count, max(len(table.players) for table in tables.each)
         self.single_observation_space, self.single_action_space = lanes.observation_space(), lanes.action_space()
         self.observation_names, self.action_names = lanes.observation_names, lanes.action_names
@@ -67,6 +75,18 @@ class SelfPlay(Batched):
     def setup(self) -> NDArray[np.int64]:
         """For each lane, the place in `setups` of the game that is under way."""
         return self._lanes.native.setups()
+
+    @property
+    def learners(self) -> Flags:
+        """For each lane and seat, whether a learner sits there in the game that is under way."""
+        return self._lanes.native.learners()
+
+    @property
+    def info(self) -> dict[str, NDArray[Any]]:
+        """With `ledger=True`: what every seat `paid`, `got`, `bought` and `lost` in the last step, and the `ending` and
+        `winners`. Like a `Turn`'s rewards, it is of the game that the step was in.
+        """
+        return self._lanes.ledger(by_seat=True)
 
     def sample_actions(self) -> NDArray[np.int64]:
         """For each lane a legal action, as `random` would draw it: it follows from the game and its seed."""

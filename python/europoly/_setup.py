@@ -30,6 +30,7 @@ Players: TypeAlias = int | str | Sequence[Player]
 Entrants: TypeAlias = Players | Mapping[str, Player]
 """Players, perhaps by the names that a report is to give them."""
 Seated: TypeAlias = Player | _native.Player
+EnginePlayer: TypeAlias = str | _native.Expert | _native.Player | None
 Function = TypeVar("Function", bound=Callable[..., object])
 
 
@@ -54,6 +55,9 @@ def check_keywords(
         near = "".join(f"; did you mean {it!r}?" for it in close)
         if keyword in ("setups", "layout") and function.__name__.endswith("Env"):
             near = "; it is a keyword of Europoly-v1"
+        if keyword in ("hidden_rules", "weight", "weights"):
+            key = keyword.replace("weights", "weight")
+            near = f"; `{key}` is a key of each dict in an environment's `setups`"
         raise TypeError(f"{function.__name__}() got an unexpected keyword argument {keyword!r}{near}")
 
 
@@ -112,7 +116,7 @@ def name_of(bot: Bot) -> str | _native.Expert:
     return bot._native if isinstance(bot, Expert) else os.fspath(bot)
 
 
-def names(players: Sequence[Seated]) -> list[str | _native.Expert | _native.Player | None]:
+def names(players: Sequence[Seated]) -> list[EnginePlayer]:
     """To the engine, a policy that it must ask `Policies` about is `None`."""
     for player in players:
         if not (callable(player) or isinstance(player, str | os.PathLike | Expert | _native.Player)):
@@ -143,11 +147,20 @@ class MergedSettings(list[tuple[str, str]]):
 
 
 def options(players: Sequence[Seated], setup: Setup) -> _native.Options:
+    return _options(names(players), setup)
+
+
+def with_hidden_rules(players: Sequence[EnginePlayer], setup: Setup, hidden: list[str]) -> _native.Setup:
+    """The setup that is in force. A bot among its `players` knows the hidden rules, so most are None."""
+    return _options(players, {**setup, "rules": rules_of(setup.get("rules")) + hidden}).load()
+
+
+def _options(players: Sequence[EnginePlayer], setup: Setup) -> _native.Options:
     settings = _settings_of(setup.get("settings"))
     edition = os.fspath(setup.get("edition", "standard"))
     rules = rules_of(setup.get("rules"))
     player_names = _player_names(setup.get("names"))
-    return _native.Options(names(players), edition, rules, settings, setup.get("rounds"), player_names)
+    return _native.Options(players, edition, rules, settings, setup.get("rounds"), player_names)
 
 
 def _player_names(given: object) -> list[str]:

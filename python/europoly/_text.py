@@ -11,8 +11,9 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.error import CustomSpaceError
 from gymnasium.vector.utils import create_shared_memory
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from ._answers import AnswerReader
 from ._env import EnvV1, either
 from ._game import Game
 from ._lanes import RENDERING, one_call, whole
@@ -53,18 +54,31 @@ def _not_shared(space: AnyText, *_: object, **__: object) -> NoReturn:
 
 
 class TextEnv(gymnasium.Env[str, str]):
-    """An observation is `Game.describe`, and an action is a move as it would be typed at the prompt.
+    """`EuropolyText-v0`: an observation is `Game.describe`, and an action is a move as a model writes it.
 
-    It takes the keywords of `Europoly-v1`. What is no legal move gives way to the first one, unless `strict`.
+    It takes the keywords of `Europoly-v1`. An answer that is not one legal move gives way to the first, unless
+    `strict`. With `rules_once`, only a reset tells the rules, and each step tells what can change.
     """
 
     metadata: dict[str, Any] = RENDERING
+    _rules_once = False
 
-    def __init__(self, opponents: Any = None, *, lang: str = "en", strict: bool = False, **keywords: Any) -> None:
+    def __init__(
+        self,
+        opponents: Any = None,
+        *,
+        lang: str = "en",
+        strict: bool = False,
+        rules_once: bool = False,
+        **keywords: Any,
+    ) -> None:
         check_keywords(TextEnv, keywords, passes_to=EnvV1)
         one_of("language", lang, ["en", "bg"])
         self._env = either(opponents=opponents, strict=strict, **keywords)
         self._lanes, self._language, self._strict = self._env._lanes, lang, strict
+        self._rules_once = rules_once
+        if self._lanes.has_hidden_rules:
+            raise ValueError("a text tells every rule, so its setups cannot have `hidden_rules`")
         self.render_mode = self._env.render_mode
         self.observation_space = AnyText(2**20, charset=CHARACTERS)
         self.action_space = AnyText(2**12, min_length=0, charset=CHARACTERS)
@@ -72,7 +86,7 @@ class TextEnv(gymnasium.Env[str, str]):
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[str, dict[str, Any]]:
         info = self._env.reset(seed=seed, options=options)[1]
         super().reset(seed=whole(seed))
-        return self._told(info, False)
+        return self._told(info, is_over=False, brief=False)
 
     @one_call
     def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
@@ -80,12 +94,12 @@ class TextEnv(gymnasium.Env[str, str]):
             raise TypeError(f"a move is a text, such as 'buy', not {type(action).__name__}")
         game, refusal = self.game, None
         try:
-            moves = game._game.read(action, self._language)
+            moves = AnswerReader(lambda line: game._game.read(line, self._language), self._language).read(action)
         except ValueError as error:
             step = game.pending
             if self._strict and step:
                 raise
-            moves, refusal = [step.moves[0] if step else ""], str(error)
+            moves, refusal = (step.moves[0] if step else "",), str(error)
         # An action with its arguments is several steps of the environment underneath.
         reward = 0.0
         for move in moves:
@@ -95,19 +109,29 @@ class TextEnv(gymnasium.Env[str, str]):
             reward += gain
             if terminated or truncated:
                 break
-        text, info = self._told(info | {"illegal_action": refusal is not None}, terminated or truncated)
+        info["illegal_action"] = refusal is not None
+        text, info = self._told(info, is_over=terminated or truncated, brief=self._rules_once)
         return text, reward, terminated, truncated, info | {"refusal": refusal or ""}
 
-    def _told(self, info: dict[str, Any], is_over: bool) -> tuple[str, dict[str, Any]]:
+    def _told(self, info: dict[str, Any], is_over: bool, brief: bool) -> tuple[str, dict[str, Any]]:
         game = self.game
         moves = tuple(step.moves) if not is_over and (step := game.pending) else ()
         del info["action_mask"]
-        return game.describe(info["seat"], self._language), info | {"moves": moves, "refusal": ""}
+        return game.describe(info["seat"], self._language, brief=brief), info | {"moves": moves, "refusal": ""}
 
     @property
     def game(self) -> Game:
         """A copy of the game as it stands."""
         return self._env.game
+
+    @property
+    def weights(self) -> NDArray[np.float64]:
+        """How likely each setup is to be drawn, in proportion. Assign a list to change it for all later games."""
+        return self._env.weights
+
+    @weights.setter
+    def weights(self, weights: ArrayLike) -> None:
+        self._env.weights = weights
 
     def advice(self, bot: Bot = "shrewd") -> str:
         """The move that a bot or an expert would make."""

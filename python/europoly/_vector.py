@@ -42,12 +42,23 @@ class VectorEnv(Batched, gymnasium.vector.VectorEnv[Observations, Any, Any]):
         render_mode: str | None = None,
         max_episode_steps: int | None = None,
         copy: bool = True,
+        ledger: bool = False,
         **setup: Unpack[Setup],
     ) -> None:
         check_keywords(VectorEnv, setup)
         tables = Tables.of_one_learner({"opponents": opponents, "players": players, **setup}, seat)
         self._open(
-            num_envs, tables, reward, strict, seed, threads, autoreset_mode, render_mode, max_episode_steps, copy
+            num_envs,
+            tables,
+            reward,
+            strict,
+            seed,
+            threads,
+            autoreset_mode,
+            render_mode,
+            max_episode_steps,
+            copy,
+            ledger,
         )
 
     def _open(
@@ -62,6 +73,7 @@ class VectorEnv(Batched, gymnasium.vector.VectorEnv[Observations, Any, Any]):
         render_mode: str | None,
         max_episode_steps: int | None,
         copy: bool,
+        ledger: bool,
     ) -> None:
         super().reset(seed=int(seed) if isinstance(seed, int | np.integer) else None)
         if isinstance(autoreset_mode, str):
@@ -69,7 +81,7 @@ class VectorEnv(Batched, gymnasium.vector.VectorEnv[Observations, Any, Any]):
         # To `gymnasium.make`, -1 is no limit.
         mode, max_steps = AutoresetMode(autoreset_mode), None if max_episode_steps == -1 else max_episode_steps
         self._lanes = lanes = Lanes(
-            num_envs, tables, mode.value, seed, reward, strict, threads, render_mode, max_steps, copy
+            num_envs, tables, mode.value, seed, reward, strict, threads, render_mode, max_steps, copy, ledger
         )
         self._same_step = mode is AutoresetMode.SAME_STEP
         self.num_envs, self.render_mode = lanes.count, render_mode
@@ -98,6 +110,7 @@ class VectorEnv(Batched, gymnasium.vector.VectorEnv[Observations, Any, Any]):
         output = self._lanes.reset(seed, options, "reset_mask")
         lanes = None if chosen is None else np.ravel(chosen) != 0
         info = _info(output.masks, output.illegal, output.seats, self._lanes.setups(), lanes)
+        info |= _flagged(self._lanes.ledger(), info["_seat"])
         self._seats, self._setups = output.seats.copy(), self._lanes.setups()
         return output.observations, info
 
@@ -105,11 +118,14 @@ class VectorEnv(Batched, gymnasium.vector.VectorEnv[Observations, Any, Any]):
     def step(self, actions: ArrayLike) -> tuple[Observations, NDArray[np.float64], Flags, Flags, dict[str, Any]]:
         output = self._lanes.step(actions)
         info = _info(output.masks, output.illegal, output.seats, self._lanes.setups())
+        ledger = self._lanes.ledger()
+        info |= _flagged(ledger, info["_seat"])
         if self._same_step and (ended := output.terminated | output.truncated).any():
             last, masks = np.full(self.num_envs, None, object), np.zeros_like(output.masks)
-            for lane in np.flatnonzero(ended).tolist():
-                last[lane], masks[lane] = self._lanes.native.last(lane)
-            final = _info(masks, output.illegal, self._seats, self._setups, ended)
+            lanes = np.flatnonzero(ended)
+            observations, masks[lanes] = self._lanes.native.last(lanes.tolist())
+            last[lanes] = np.fromiter(observations, object, len(lanes))
+            final = _info(masks, output.illegal, self._seats, self._setups, ended) | _flagged(ledger, ended)
             info |= {"final_obs": last, "_final_obs": ended, "final_info": final, "_final_info": ended.copy()}
             info["illegal_action"] = output.illegal & ~ended
             self._seats, self._setups = output.seats.copy(), self._lanes.setups()
@@ -150,6 +166,7 @@ class VectorEnvV1(VectorEnv):
         render_mode: str | None = None,
         max_episode_steps: int | None = None,
         copy: bool = True,
+        ledger: bool = False,
         **setup: Unpack[Setup],
     ) -> None:
         check_keywords(VectorEnvV1, setup)
@@ -157,7 +174,17 @@ class VectorEnvV1(VectorEnv):
             {"opponents": opponents, "players": players, **setup}, seat, setups, [] if layout is None else layout
         )
         self._open(
-            num_envs, tables, reward, strict, seed, threads, autoreset_mode, render_mode, max_episode_steps, copy
+            num_envs,
+            tables,
+            reward,
+            strict,
+            seed,
+            threads,
+            autoreset_mode,
+            render_mode,
+            max_episode_steps,
+            copy,
+            ledger,
         )
 
 
@@ -179,3 +206,8 @@ def _info(
     for key, values in more.items():
         info[key], info[f"_{key}"] = values if lanes is None else values * lanes, present[2].copy()
     return info
+
+
+def _flagged(arrays: Mapping[str, NDArray[Any]], lanes: Flags) -> dict[str, Any]:
+    """Each array, with Gymnasium's flags for the lanes in which it counts."""
+    return {**arrays, **{f"_{key}": lanes.copy() for key in arrays}}

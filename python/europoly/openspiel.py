@@ -6,10 +6,12 @@ A game's name cannot hold commas or `=`, so lists are written `rules="jackpot;au
 
 from __future__ import annotations
 
+import hashlib
 import json
+import random
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,6 +29,8 @@ _DEFAULTS = {"players": 2, "edition": "standard", "rules": "", "settings": "", "
 _FIRST_OUTCOME = 400
 # OpenSpiel adds this many chance nodes to a game's decisions, in 32 bits.
 _LONGEST_GAME = 10**9
+# A longer information state gives way to its hash.
+_LONGEST_STRING = 64
 _EVENTS_WITH_CARDS = ("draw", "give", "answer", "use")
 _OF_CARDS = r"(opponent\d\.)?hand\.({decks})\.|args\."
 
@@ -86,6 +90,7 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
             max_game_length=min(self.start._game.max_decisions(), _LONGEST_GAME),
         )
         self.hides = self.start._game.hides()
+        self.has_secrets = self.start._game.has_secrets()
         super().__init__(_type(self.hides), info, params)
 
     def __reduce__(self) -> tuple[type, tuple[dict[str, Any], Game]]:
@@ -100,6 +105,14 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
         return _Observer(self, iig_obs_type or pyspiel.IIGObservationType(perfect_recall=False))
 
 
+class _Redeal(NamedTuple):
+    moves: int
+    """The length of the history then."""
+    seat: int
+    """Whose knowledge was kept."""
+    seed: int
+
+
 class _State(pyspiel.State):  # type: ignore[misc]
     """A player's actions are the gym's."""
 
@@ -107,21 +120,30 @@ class _State(pyspiel.State):  # type: ignore[misc]
     """Each sealed answer so far, after its seat."""
     opened = 0
     """How many of those have been opened."""
+    redeals: tuple[_Redeal, ...] = ()
+    """Each time that its secrets were drawn anew. The history alone does not lead to such a state."""
 
-    def __init__(self, game: _Game, history: Sequence[int] = ()) -> None:
+    def __init__(self, game: _Game, history: Sequence[int] = (), redeals: Sequence[_Redeal] = ()) -> None:
         super().__init__(game)
         self.game = game.start.copy()
-        for action in history:
+        for redeal in redeals:
+            self._apply_actions(history[self.move_number() : redeal.moves])
+            self._redeal(redeal)
+        self._apply_actions(history[self.move_number() :])
+
+    def _apply_actions(self, actions: Sequence[int]) -> None:
+        for action in actions:
             self.apply_action(action)
 
-    def __reduce__(self) -> tuple[type, tuple[_Game, list[int]]]:
-        return _State, (self.get_game(), self.history())
+    def __reduce__(self) -> tuple[type, tuple[_Game, list[int], tuple[_Redeal, ...]]]:
+        return _State, (self.get_game(), self.history(), self.redeals)
 
     def current_player(self) -> int:
-        step = self.game._step()
-        if step is None:
+        mover = self.game._game.mover()
+        if mover is None:
             return int(pyspiel.PlayerId.TERMINAL)
-        return step.seat if step.probabilities is None else int(pyspiel.PlayerId.CHANCE)
+        seat, is_chance = mover
+        return int(pyspiel.PlayerId.CHANCE) if is_chance else seat
 
     def _legal_actions(self, player: int) -> list[int]:
         return [int(action) for action in np.flatnonzero(self.game.observe(player)[1])]
@@ -153,7 +175,7 @@ class _State(pyspiel.State):  # type: ignore[misc]
                 self.opened = len(self.sealed)
 
     def is_terminal(self) -> bool:
-        return self.game._step() is None
+        return self.game._game.mover() is None
 
     def returns(self) -> list[float]:
         """They sum to zero, so the cap is a tie."""
@@ -162,9 +184,46 @@ class _State(pyspiel.State):  # type: ignore[misc]
     def __str__(self) -> str:
         return self.known_to(None)
 
+    def resample_from_infostate(self, player_id: int, probability_sampler: Callable[[], float]) -> _State:
+        """A state that `player_id` cannot tell from this one, with all that they do not know drawn anew."""
+        seed = int(probability_sampler() * 2**53)
+        unopened = len(self.sealed) - self.opened
+        state: _State = self.clone()
+        if self.get_game().has_secrets:
+            state._redeal(_Redeal(self.move_number(), player_id, seed))
+            return state
+        if unopened == 0:
+            return state
+        history, generator = self.history(), random.Random(seed)
+        state = _State(self.get_game(), history[:-unopened])
+        for action in history[-unopened:]:
+            is_own = state.current_player() == player_id
+            state.apply_action(action if is_own else generator.choice(state.legal_actions()))
+        return state
+
+    def _redeal(self, redeal: _Redeal) -> None:
+        """The engine deals secrets and hands that agree with all that a seat has seen, but gives them no history."""
+        self.game = self.game.copy(seed=redeal.seed, seat=redeal.seat)
+        unopened = [(player, move if player == redeal.seat else "?") for player, move in self.sealed[self.opened :]]
+        self.sealed = (*self.sealed[: self.opened], *unopened)
+        self.redeals += (redeal,)
+
     def recalled_by(self, seat: int) -> str:
-        own = [move.action for move in self.full_history() if move.player == seat]
-        return json.dumps({"moves": len(self.history()), "own": own, "log": self.game.log(seat)})
+        """The information state, with perfect recall."""
+        if self.get_game().has_secrets:
+            own = [move.action for move in self.full_history() if move.player == seat]
+            recalled = json.dumps([len(self.history()), own, self.game.log(seat), self.game.key(seat)])
+        else:
+            # All is public but the others' sealed answers, which are the last moves until they are opened.
+            moves = [str(action) for action in self.history()]
+            unopened = self.sealed[self.opened :]
+            for place, (player, _) in enumerate(unopened, len(moves) - len(unopened)):
+                if player != seat:
+                    moves[place] = "?"
+            recalled = " ".join(moves)
+        if len(recalled) > _LONGEST_STRING:
+            recalled = hashlib.blake2b(recalled.encode(), digest_size=16).hexdigest()
+        return f"{seat}: {recalled}"
 
     def known_to(self, seat: int | None) -> str:
         """The fingerprint stands for what the state leaves out: the roll-off, the piles, and what waits."""

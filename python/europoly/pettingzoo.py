@@ -1,4 +1,4 @@
-"""Europoly as a PettingZoo AEC environment."""
+"""Europoly as a PettingZoo environment: AEC, or parallel."""
 
 from __future__ import annotations
 
@@ -12,19 +12,21 @@ from typing_extensions import Unpack
 
 from . import _native
 from ._extras import extra
-from ._game import Game
-from ._lanes import RENDERING, Lanes, Reward, one_call
-from ._layout import Layout, Layouts, Setups
+from ._lanes import RENDERING, Lanes, Reward, SingleLane, one_call
+from ._layout import Layouts, Setups
 from ._seating import Tables
-from ._setup import Bot, Observations, Players, Setup, check_keywords, one_of
+from ._setup import Observations, Players, Setup, check_keywords, one_of
 
 with extra("pettingzoo"):
-    from pettingzoo import AECEnv
+    from pettingzoo import AECEnv, ParallelEnv
+    from pettingzoo.utils.conversions import turn_based_aec_to_parallel_wrapper
     from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
-__all__ = ["env", "raw_env"]
+__all__ = ["env", "parallel_env", "raw_env"]
 
 MODES = ["human", "ansi", "rgb_array"]
+
+ByAgent = dict[str, Any]
 
 
 def env(players: Players = 2, **options: Any) -> AECEnv:
@@ -33,9 +35,49 @@ def env(players: Players = 2, **options: Any) -> AECEnv:
     return OrderEnforcingWrapper(raw_env(players, **options))
 
 
-class raw_env(AECEnv):  # type: ignore[misc]
+def parallel_env(players: Players = 2, **options: Any) -> ParallelEnv:
+    """`raw_env` for libraries that step all agents at once. It takes the same options.
+
+    Only the action of `info["active_agent"]` is played. The others' masks allow only action 0, and their actions are
+    ignored or may be left out.
+    """
+    check_keywords(parallel_env, options, passes_to=raw_env)
+    return _TurnByTurn(raw_env(players, **options))
+
+
+class _TurnByTurn(turn_based_aec_to_parallel_wrapper):  # type: ignore[misc]
+    """PettingZoo's own conversion, with masks that can be sampled from, and the active agent from the start."""
+
+    def __init__(self, aec_env: raw_env) -> None:
+        super().__init__(aec_env)
+        self.agents: list[str] = []
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[ByAgent, ByAgent]:
+        observations, infos = super().reset(seed, options)
+        return _with_waiting(observations), self._with_active_agent(infos)
+
+    def step(self, actions: Mapping[str, int]) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
+        if self.agents and self.aec_env.agent_selection not in actions:
+            raise ValueError(f"{self.aec_env.agent_selection} is the active agent, and needs an action")
+        observations, rewards, terminations, truncations, infos = super().step(actions)
+        self.agents = list(self.agents)
+        return _with_waiting(observations), rewards, terminations, truncations, self._with_active_agent(infos)
+
+    def _with_active_agent(self, infos: ByAgent) -> ByAgent:
+        active = self.aec_env.agent_selection if self.agents else ""
+        return {agent: info | {"active_agent": active} for agent, info in infos.items()}
+
+
+def _with_waiting(observations: ByAgent) -> ByAgent:
+    for seen in observations.values():
+        seen["action_mask"][0] |= not seen["action_mask"].any()
+    return observations
+
+
+class raw_env(SingleLane, AECEnv):  # type: ignore[misc]
     """Agents are `player_0` and so on, by seat. The one to act is whoever must decide, even out of turn (R8).
 
+    In `players=["human", "shrewd", "human"]` only each "human" is an agent, and the bot moves by itself.
     With `keep_bankrupt`, a bankrupt agent gets its reward and stays, never to act again, until the game ends.
     With `setups` or `layout`, the spaces are those of `Europoly-v1`.
     """
@@ -44,6 +86,8 @@ class raw_env(AECEnv):  # type: ignore[misc]
     _keep_bankrupt = False
     _counts: Sequence[int] = ()
     """The players in each setup."""
+    _bots: Sequence[set[int]] = ()
+    """The seats of each setup that are no agent's."""
     _setup: Mapping[str, int] = MappingProxyType({})
 
     def __init__(
@@ -57,6 +101,7 @@ class raw_env(AECEnv):  # type: ignore[misc]
         seed: int | None = None,
         render_mode: str | None = None,
         keep_bankrupt: bool = False,
+        ledger: bool = False,
         **setup: Unpack[Setup],
     ) -> None:
         super().__init__()
@@ -64,12 +109,13 @@ class raw_env(AECEnv):  # type: ignore[misc]
         if render_mode is not None:
             one_of("render_mode", render_mode, MODES)
         drawn = None if render_mode == "human" else render_mode
-        tables = Tables.of_all_learners({"players": players, **setup}, setups, layout)
-        self._lanes = lanes = Lanes(1, tables, "Disabled", seed, reward, strict, render_mode=drawn)
+        tables = Tables.of_any_learners({"players": players, **setup}, 0, setups, layout)
+        self._lanes = lanes = Lanes(1, tables, "Disabled", seed, reward, strict, render_mode=drawn, ledger=ledger)
         self.render_mode, self._keep_bankrupt = render_mode, keep_bankrupt
         self.observation_names, self.action_names = lanes.observation_names, lanes.action_names
         self._counts = [len(table.players) for table in tables.each]
-        self.possible_agents = [f"player_{seat}" for seat in range(max(self._counts))]
+        self._bots = [table.bots_seats() for table in tables.each]
+        self.possible_agents = sorted({agent for index in range(len(tables.each)) for agent in self._agents_in(index)})
         if tables.layout:
             self.metadata = self.metadata | {"name": "europoly_v1"}
         self.action_spaces = {agent: lanes.action_space() for agent in self.possible_agents}
@@ -98,30 +144,45 @@ class raw_env(AECEnv):  # type: ignore[misc]
         )  # PettingZoo's test passes that.
         self._setup = {key: int(values[0]) for key, values in self._lanes.setups().items()}
         gone = self._lanes.native.by_seat()[1][0] & (not self._keep_bankrupt)
-        self.agents = [agent for seat, agent in enumerate(self._seated()) if not gone[seat]]
+        self.agents = [agent for agent in self._seated() if not gone[_seat_of(agent)]]
         self.rewards, self._cumulative_rewards = dict.fromkeys(self.agents, 0.0), dict.fromkeys(self.agents, 0.0)
         self.terminations, self.truncations = dict.fromkeys(self.agents, False), dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {
             agent: {"illegal_action": False, **self._setup} for agent in self.agents
         }
-        self.agent_selection: str = self.possible_agents[output.seats[0]]
+        self._add_ledger()
+        self.agent_selection: str = _agent_in(output.seats[0])
         self._skip_agent_selection = None
         if self.render_mode == "human":
             self.render()
 
+    def _agents_in(self, setup: int) -> list[str]:
+        bots = self._bots[setup] if self._bots else set()
+        return [_agent_in(seat) for seat in range(self._counts[setup]) if seat not in bots]
+
     def _seated(self) -> list[str]:
-        return self.possible_agents[: self._counts[self._setup["setup"]]] if self._setup else self.possible_agents
+        return self._agents_in(self._setup["setup"]) if self._setup else self.possible_agents
+
+    def _add_ledger(self) -> None:
+        """An agent's info gathers the steps since its own last one, as its reward does."""
+        ledger = self._lanes.ledger(by_seat=True)
+        for agent in self.agents if ledger else []:
+            seat, info = _seat_of(agent), self.infos[agent]
+            sums = {key: info.get(key, 0) + int(ledger[key][0, seat]) for key in ("paid", "got")}
+            objects = {key: info.get(key, False) | ledger[key][0, seat] for key in ("bought", "lost")}
+            end = {"ending": str(ledger["ending"][0]), "winners": ledger["winners"][0]}
+            self.infos[agent] = info | sums | objects | end
 
     def observe(self, agent: str) -> dict[str, Any]:
         """All zero for an agent whom this game's setup does not seat."""
         one_of("agent", agent, self.possible_agents)
         if agent not in self._seated():
             return {key: np.zeros(it.shape or 0, it.dtype) for key, it in self.observation_spaces[agent].items()}
-        observation, mask = self._lanes.native.observe(0, self.possible_agents.index(agent))
+        observation, mask = self._lanes.native.observe(0, _seat_of(agent))
         return {"observation": observation, "action_mask": mask}
 
     def state(self) -> Observations:
-        """Every seat's observation, side by side."""
+        """Every agent's observation, side by side."""
         return np.concatenate([self.observe(agent)["observation"] for agent in self.possible_agents])
 
     @one_call
@@ -138,38 +199,29 @@ class raw_env(AECEnv):  # type: ignore[misc]
         over = bool(output.terminated[0] or output.truncated[0])
         self._cumulative_rewards[mover] = 0.0
         self.infos[mover] = {"illegal_action": bool(output.illegal[0]), **self._setup}
+        self._add_ledger()
         for agent in self.agents:
-            seat = self.possible_agents.index(agent)
+            seat = _seat_of(agent)
             self.rewards[agent] = float(rewards[0, seat])
             self.truncations[agent] = capped is not None and capped[seat]
             ends = over if self._keep_bankrupt else bool(finished[0, seat])
             self.terminations[agent] = ends and not self.truncations[agent]
         self._accumulate_rewards()
-        self.agent_selection = self.possible_agents[output.seats[0]]
+        self.agent_selection = _agent_in(output.seats[0])
         self._deads_step_first()
         if self.render_mode == "human":
             self.render()
-
-    @property
-    def game(self) -> Game:
-        """A copy of the game as it stands."""
-        return self._lanes.game(0)
-
-    @property
-    def layout(self) -> Layout | None:
-        """None for the spaces of `Europoly-v0`."""
-        return self._lanes.layout
-
-    def advice(self, bot: Bot = "shrewd") -> int:
-        """The action that a bot or an expert would take for the agent who must decide."""
-        return int(self._lanes.advice(bot)[0])
-
-    def finished_game(self) -> Game | None:
-        """A copy of the last game that ended, even after a reset; None before any has."""
-        return self._lanes.finished_game(0)
 
     def render(self) -> Any:
         return print(self.game) if self.render_mode == "human" else self._lanes.render(0)
 
     def close(self) -> None:
         """There is nothing to release."""
+
+
+def _agent_in(seat: int) -> str:
+    return f"player_{seat}"
+
+
+def _seat_of(agent: str) -> int:
+    return int(agent.removeprefix("player_"))

@@ -25,6 +25,9 @@ with extra("sb3"):
 
 __all__ = ["VecEnv", "policy"]
 
+ABOUT_A_GAME = ("action_mask", "seat", "setup")
+"""The keys of a step's info that are of the next game, where one has just ended."""
+
 Indices = int | list[int] | None
 
 
@@ -45,11 +48,14 @@ class VecEnv(Batched, vec_env.VecEnv):  # type: ignore[misc]
         seed: int | None = None,
         threads: int = 1,
         render_mode: str | None = None,
+        ledger: bool = False,
         **setup: Unpack[Setup],
     ) -> None:
         check_keywords(VecEnv, setup)
         tables = Tables.of_one_learner({"opponents": opponents, "players": players, **setup}, seat, setups, layout)
-        self._lanes = lanes = Lanes(num_envs, tables, "SameStep", seed, reward, strict, threads, render_mode)
+        self._lanes = lanes = Lanes(
+            num_envs, tables, "SameStep", seed, reward, strict, threads, render_mode, ledger=ledger
+        )
         self.num_envs, self.render_mode = lanes.count, render_mode
         self.observation_names, self.action_names = lanes.observation_names, lanes.action_names
         super().__init__(lanes.count, lanes.observation_space(), lanes.action_space())
@@ -72,6 +78,9 @@ class VecEnv(Batched, vec_env.VecEnv):  # type: ignore[misc]
         for key, values in self._lanes.setups().items():
             for info, value in zip(infos, values.tolist(), strict=True):
                 info[key] = value
+        for key, rows in self._lanes.ledger().items():
+            for info, row in zip(infos, rows, strict=True):
+                info[key] = row
         return infos
 
     def step_async(self, actions: ArrayLike) -> None:
@@ -82,11 +91,14 @@ class VecEnv(Batched, vec_env.VecEnv):  # type: ignore[misc]
         output = self._lanes.step(self._actions)
         ended = output.terminated | output.truncated
         infos = self._infos(output)
-        for lane in np.flatnonzero(ended).tolist():
+        lanes = np.flatnonzero(ended).tolist()
+        for lane, *last in zip(lanes, *self._lanes.native.last(lanes), strict=True):
             info, began = infos[lane], self.reset_infos[lane]
-            self.reset_infos[lane] = info | {"illegal_action": False}
+            self.reset_infos[lane] = {key: it for key, it in info.items() if key in ABOUT_A_GAME} | {
+                "illegal_action": False
+            }
             info |= {key: began[key] for key in ("seat", "setup") if key in began}
-            info["terminal_observation"], info["action_mask"] = self._lanes.native.last(lane)
+            info["terminal_observation"], info["action_mask"] = last
         for info, cut in zip(infos, output.truncated.tolist(), strict=True):
             info["TimeLimit.truncated"] = cut
         return output.observations, output.rewards.astype(np.float32), ended, infos

@@ -24,6 +24,7 @@ pub struct PyExpert {
     file: Option<String>,
     playouts: Option<u64>,
     unused_action: Option<String>,
+    fixed_answer: Option<String>,
 }
 
 impl PyExpert {
@@ -33,14 +34,15 @@ impl PyExpert {
             file: file.map(|file| file.display().to_string()),
             playouts: None,
             unused_action: None,
+            fixed_answer: None,
         }
     }
 
     /// It is the same only for experts that play alike, for as long as both are alive.
     pub fn key(&self) -> String {
         format!(
-            "{:p} {:?} {:?}",
-            self.expert, self.playouts, self.unused_action
+            "{:p} {:?} {:?} {:?}",
+            self.expert, self.playouts, self.unused_action, self.fixed_answer
         )
     }
 
@@ -49,10 +51,13 @@ impl PyExpert {
         if let Some(playouts) = self.playouts {
             agent = agent.with_playouts(playouts)?;
         }
-        match &self.unused_action {
-            Some(action) => agent.without_action(action),
-            None => Ok(agent),
+        if let Some(action) = &self.unused_action {
+            agent = agent.without_action(action)?;
         }
+        if let Some(answer) = &self.fixed_answer {
+            agent = agent.always_answering(answer)?;
+        }
+        Ok(agent)
     }
 }
 
@@ -110,6 +115,14 @@ impl PyExpert {
     fn without_action(&self, action: String) -> Self {
         Self {
             unused_action: Some(action),
+            ..self.clone()
+        }
+    }
+
+    /// As `without_action`, for an answer that it gives whenever it can.
+    fn always_answering(&self, answer: String) -> Self {
+        Self {
+            fixed_answer: Some(answer),
             ..self.clone()
         }
     }

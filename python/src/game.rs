@@ -13,7 +13,7 @@ use europoly_core::internal::gym::final_returns;
 use europoly_core::internal::narration::{Language, Message, counsel};
 use europoly_core::internal::nouns::{Id, Seat};
 use europoly_core::internal::session::{
-    Actor, Command, HostCommand, PlayerCommand, Reply, Session,
+    Account, Actor, Command, HostCommand, PlayerCommand, Reply, Session,
 };
 use europoly_core::internal::spaces::{Layout, Spaces};
 use europoly_core::internal::statistics::Rate;
@@ -243,6 +243,38 @@ impl PyGame {
         Ok(self.0.lock(py)?.game().ruleset().hides())
     }
 
+    /// Whether a rule deals secrets or cards that only their holder sees.
+    fn has_secrets(&self, py: Python) -> PyResult<bool> {
+        Ok(self.0.lock(py)?.game().ruleset().has_private_knowledge())
+    }
+
+    /// The seat that is to move, and whether its move is one of chance. It is quicker than `pending`.
+    fn mover(&self, py: Python) -> PyResult<Option<(usize, bool)>> {
+        let state = self.0.lock(py)?;
+        let step = state.game().position().step();
+        Ok(step.seat().map(|seat| (seat.index(), step.is_chance())))
+    }
+
+    /// The winners' colours.
+    fn winners(&self, py: Python) -> PyResult<Vec<String>> {
+        let state = self.0.lock(py)?;
+        let game = state.game();
+        let colour = |seat: Seat| game.ruleset().edition[seat].id.clone();
+        Ok(game.position().winners().iter().map(colour).collect())
+    }
+
+    fn play_out(&self, py: Python, bot: AgentArgument) -> PyResult<()> {
+        let warning = {
+            let session = &mut self.0.lock(py)?.session;
+            release(py, || {
+                let mut adviser = Adviser::new(bot.agent()?, session.game())?;
+                session.play_out(&mut adviser)?;
+                Ok(adviser.warning())
+            })?
+        };
+        warn(py, warning.as_slice())
+    }
+
     /// A hash of what `seat` knows, or of everything if no seat is given.
     fn fingerprint(&self, py: Python, seat: Option<Integer>) -> PyResult<u64> {
         let viewer = self.viewer(py, seat)?;
@@ -329,14 +361,19 @@ impl PyGame {
         })
     }
 
-    fn describe(&self, py: Python, seat: Integer, language: &str) -> PyResult<String> {
+    fn describe(&self, py: Python, seat: Integer, language: &str, rules: bool) -> PyResult<String> {
+        let account = if rules {
+            Account::Whole
+        } else {
+            Account::Changes
+        };
         let number = natural("seat", seat)?;
         self.on_copy(py, |game| {
             let seat = game.ruleset().seat(number)?;
             Session::scripted(game)
                 .view(seat)
                 .in_language(language.parse()?)
-                .describe()
+                .describe(account)
         })
     }
 

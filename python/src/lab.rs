@@ -5,15 +5,17 @@ use std::path::PathBuf;
 use europoly_core::Result;
 use europoly_core::internal::agent::Agent;
 use europoly_core::internal::expert::Training;
+use europoly_core::internal::game::Setup;
 use europoly_core::internal::gym;
 use europoly_core::internal::lab::{
     self, Auditor, Axis, Batch, Experiment, ExpertHome, Kept, Objective, Outcome, Sweep, Trainer,
     Tuner, TuningBudget, VarianceReduction,
 };
 use europoly_core::internal::memory::check_available;
-use europoly_core::internal::nouns::Id;
+use europoly_core::internal::nouns::{Id, Seat};
 use europoly_core::internal::output::Output;
 use europoly_core::internal::playout::Seating;
+use europoly_core::internal::statistics;
 use europoly_repl::Files;
 use numpy::PyArray1;
 use pyo3::IntoPyObjectExt;
@@ -223,19 +225,9 @@ pub fn evaluate(
     if experiment.seating == Seating::Rotating {
         experiment.seating = Seating::Drawn;
     }
-    let ruleset = &setup.0.rulebook.ruleset;
     let game_result = |game: &Outcome| {
-        let player = results?;
-        let seat = ruleset
-            .seats()
-            .find(|&seat| game.player_in(seat, ruleset.players) == player)?;
-        let mut result = json!({
-            "game": game.game,
-            "seat": seat.index(),
-            "win": game.win(seat),
-            "rounds": game.rounds,
-            "ending": game.ending.name(),
-        });
+        let seat = seat_of(results?, game, &setup.0)?;
+        let mut result = result_of(game, seat);
         if experiment.variance.luck {
             result["luck"] = game.luck(seat).into();
         }
@@ -243,11 +235,7 @@ pub fn evaluate(
     };
     as_json(py, || {
         if results.is_some() {
-            let count = usize::try_from(experiment.batch.games).unwrap_or(usize::MAX);
-            check_available(
-                count.saturating_mul(BYTES_PER_RESULT),
-                "the results of so many games",
-            )?;
+            check_room_for_results(experiment.batch)?;
         }
         let mut games = Vec::new();
         let report = lab::simulate(&setup.0, &experiment, &mut |outcomes| {
@@ -262,12 +250,61 @@ pub fn evaluate(
     })
 }
 
+fn seat_of(player: usize, game: &Outcome, setup: &Setup) -> Option<Seat> {
+    let ruleset = &setup.rulebook.ruleset;
+    let mut seats = ruleset.seats();
+    seats.find(|&seat| game.player_in(seat, ruleset.players) == player)
+}
+
+/// How a game went for `seat`.
+fn result_of(game: &Outcome, seat: Seat) -> Json {
+    json!({
+        "game": game.game,
+        "seat": seat.index(),
+        "win": game.win(seat),
+        "rounds": game.rounds,
+        "ending": game.ending.name(),
+    })
+}
+
+fn check_room_for_results(batch: Batch) -> Result<()> {
+    let count = usize::try_from(batch.games).unwrap_or(usize::MAX);
+    check_available(
+        count.saturating_mul(BYTES_PER_RESULT),
+        "the results of so many games",
+    )
+}
+
+/// How each game went for the first of the players, who know only the rules of `known`.
+#[pyfunction]
+#[pyo3(signature = (known, actual, batch))]
+pub fn play_hidden(
+    py: Python,
+    known: &PySetup,
+    actual: Option<&PySetup>,
+    batch: &PyBatch,
+) -> PyResult<String> {
+    let batch = batch.0.batch;
+    as_json(py, || {
+        check_room_for_results(batch)?;
+        let outcomes = lab::hidden_rule_outcomes(&known.0, actual.map(|setup| &setup.0), batch)?;
+        let result = |game| Some(result_of(game, seat_of(0, game, &known.0)?));
+        Ok(Vec::from_iter(outcomes.iter().filter_map(result)))
+    })
+}
+
+#[pyfunction]
+pub fn interval_of_shares(shares: Vec<f64>, games: u64) -> [f64; 2] {
+    statistics::interval_of_shares(&shares, games)
+}
+
 /// The arrays are flat.
 #[pyfunction]
-#[pyo3(signature = (setups, layout, batch))]
+#[pyo3(signature = (setups, weights, layout, batch))]
 pub fn record<'py>(
     py: Python<'py>,
     setups: Vec<Py<PySetup>>,
+    weights: Vec<f64>,
     layout: Option<&PyLayout>,
     batch: &PyBatch,
 ) -> PyResult<Bound<'py, PyDict>> {
@@ -276,6 +313,7 @@ pub fn record<'py>(
     let recording = release(py, || {
         gym::record(
             &setups,
+            Some(&weights),
             shared(layout),
             batch.seed,
             batch.numbers()?,

@@ -10,7 +10,9 @@ use europoly_core::internal::gym::{
     self, EnvConfig, EnvSetup, EnvSpec, ObservationBuffers, Start, StepResult, VecEnv,
 };
 use europoly_core::internal::nouns::{Id, Seat};
-use numpy::{Element, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadwriteArray2};
+use numpy::{
+    Element, PyArray1, PyArray2, PyArrayDyn, PyArrayMethods, PyReadonlyArray1, PyReadwriteArray2,
+};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -19,6 +21,7 @@ use pyo3::types::{PyDict, PyType};
 use crate::bridge::{Integer, attend, from_json, natural, natural_or_none, release, warn};
 use crate::game::{PyGame, Seen};
 use crate::gil_aware_mutex::GilAwareMutex;
+use crate::ledger::{self, TableSize};
 use crate::policy::{PyLayout, policy_at, shared};
 use crate::setup::{AgentArgument, PySetup};
 
@@ -33,12 +36,28 @@ type Results<'py> = (
 );
 /// The observations and masks to fill. NumPy makes them, since it need not clear them first.
 type Arrays<'py> = (PyReadwriteArray2<'py, f32>, PyReadwriteArray2<'py, i8>);
+/// Observations and their masks.
+type Rows<'py> = (Bound<'py, PyArray2<f32>>, Bound<'py, PyArray2<i8>>);
 /// The rewards, and whose game has ended, by lane and seat.
 type BySeat<'py> = (Bound<'py, PyArray2<f32>>, Bound<'py, PyArray2<bool>>);
 type PickledLanes<'py> = (
     Bound<'py, PyType>,
-    (Py<PySetup>, String, Vec<Py<PySetup>>, Option<Py<PyLayout>>),
+    (
+        Py<PySetup>,
+        String,
+        Vec<Py<PySetup>>,
+        Option<Py<PyLayout>>,
+        ActualSetups,
+    ),
     String,
+);
+/// For each setup, or for none: the same with its hidden rules, if it has any.
+type ActualSetups = Vec<Option<Py<PySetup>>>;
+/// The observations, the lanes and the actions.
+type SuccessorRows<'py> = (
+    Bound<'py, PyArray2<f32>>,
+    Column<'py, i64>,
+    Column<'py, i64>,
 );
 /// For each lane, or for none: the setup that is picked and the game to begin from.
 type Starts = Vec<(Option<Integer>, Option<Py<PyGame>>)>;
@@ -51,8 +70,12 @@ pub struct PyLanes {
     /// It is `None` if no opponent is a policy.
     lent_policies: Option<Arc<LentPolicies>>,
     setups: Vec<Py<PySetup>>,
+    actual_setups: ActualSetups,
     layout: Option<Py<PyLayout>>,
     config: String,
+    /// That of the largest table.
+    size: TableSize,
+    keeps_ledgers: bool,
 }
 
 struct LanesState {
@@ -64,6 +87,21 @@ struct LanesState {
     ticket: Option<u64>,
     /// The number of each teacher, by its [`AgentArgument::key`].
     teachers: HashMap<String, usize>,
+}
+
+impl LanesState {
+    /// The number of a teacher, who is added at the first use.
+    fn teacher(&mut self, py: Python, bot: &AgentArgument) -> PyResult<usize> {
+        let key = bot.key();
+        if let Some(&number) = self.teachers.get(&key) {
+            return Ok(number);
+        }
+        let env = &mut self.env;
+        let (number, warning) = release(py, || env.add_teacher(&bot.agent()?))?;
+        self.teachers.insert(key, number);
+        warn(py, warning.as_slice())?;
+        Ok(number)
+    }
 }
 
 /// Pickles store this JSON, so its keys are part of their format.
@@ -171,6 +209,9 @@ impl PyLanes {
         if self.layout.is_some() {
             info.set_item(intern!(py, "setup"), state.env.setups()[0])?;
         }
+        if self.keeps_ledgers {
+            ledger::add_to_info(&info, state.env.ledgers()[0], self.size)?;
+        }
         let observation = PyArray1::from_slice(py, &state.observation);
         Ok((
             observation,
@@ -221,12 +262,13 @@ impl PyLanes {
 impl PyLanes {
     /// `config` is the JSON of a [`LanesConfig`].
     #[new]
-    #[pyo3(signature = (setup, config, others = Vec::new(), layout = None))]
+    #[pyo3(signature = (setup, config, others = Vec::new(), layout = None, actual_setups = Vec::new()))]
     fn new(
         setup: Py<PySetup>,
         config: String,
         others: Vec<Py<PySetup>>,
         layout: Option<Py<PyLayout>>,
+        actual_setups: ActualSetups,
     ) -> PyResult<Self> {
         let parsed: LanesConfig = from_json(&config)?;
         let mut setups = others;
@@ -249,11 +291,18 @@ impl PyLanes {
                     .or_insert_with(|| lent.agent(index))
                     .clone()
             });
-            env_setups.push(EnvSetup::new(setup, seat));
+            let actual = actual_setups.get(index).and_then(Option::as_ref);
+            let actual = actual.map(|actual| actual.get().0.clone());
+            env_setups.push(EnvSetup::new(setup, seat).played_as(actual));
         }
 
         let spec = EnvSpec::new(env_setups, shared(layout.as_ref().map(Py::get)), parsed.env);
         let env = attend(|| gym::open(&spec))?;
+        let table_sizes = setups.iter().map(|setup| setup.get().0.players().len());
+        let size = TableSize {
+            seats: table_sizes.max().unwrap_or(0),
+            objects: env.spaces().ruleset.edition.objects.len(),
+        };
         let state = LanesState {
             observation: vec![0.0; env.spaces().observation_names.len()],
             mask: vec![0; env.spaces().action_names.len()],
@@ -265,8 +314,11 @@ impl PyLanes {
             state: GilAwareMutex::new(state),
             lent_policies: (!agents.is_empty()).then_some(lent),
             setups,
+            actual_setups,
             layout,
             config,
+            size,
+            keeps_ledgers: parsed.env.ledger,
         })
     }
 
@@ -278,9 +330,14 @@ impl PyLanes {
             .map(|setup| setup.clone_ref(py))
             .collect();
         let layout = self.layout.as_ref().map(|layout| layout.clone_ref(py));
+        let actual_setups = self
+            .actual_setups
+            .iter()
+            .map(|actual| actual.as_ref().map(|setup| setup.clone_ref(py)))
+            .collect();
         Ok((
             py.get_type::<Self>(),
-            (first, self.config.clone(), others, layout),
+            (first, self.config.clone(), others, layout, actual_setups),
             snapshot,
         ))
     }
@@ -414,24 +471,52 @@ impl PyLanes {
         ))
     }
 
+    fn setup_count(&self) -> usize {
+        self.setups.len()
+    }
+
+    fn set_weights(&self, py: Python, weights: Vec<f64>) -> PyResult<()> {
+        self.locked(py, |env| env.set_weights(&weights))
+    }
+
+    /// By lane and seat: whether a learner sits there.
+    fn learners<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArrayDyn<bool>>> {
+        let seats = self.state.lock(py)?.env.learner_seats();
+        ledger::flags(py, &[seats.len(), self.size.seats], seats)
+    }
+
+    fn ledger<'py>(&self, py: Python<'py>, by_seat: bool) -> PyResult<Bound<'py, PyDict>> {
+        let state = self.state.lock(py)?;
+        ledger::arrays(py, &state.env.ledgers(), self.size, by_seat)
+    }
+
     fn advice<'py>(&self, py: Python<'py>, bot: AgentArgument) -> PyResult<Column<'py, i64>> {
-        let LanesState { env, teachers, .. } = &mut **self.state.lock(py)?;
-        let key = bot.key();
-        if !teachers.contains_key(&key) {
-            let (number, warning) = release(py, || env.add_teacher(&bot.agent()?))?;
-            teachers.insert(key.clone(), number);
-            warn(py, warning.as_slice())?;
-        }
-        let actions = release(py, || env.advice(teachers[&key]))?;
+        let state = &mut **self.state.lock(py)?;
+        let teacher = state.teacher(py, &bot)?;
+        let actions = release(py, || state.env.advice(teacher))?;
         Ok(PyArray1::from_vec(py, actions))
     }
 
+    fn values<'py>(&self, py: Python<'py>, expert: AgentArgument) -> PyResult<Column<'py, f64>> {
+        let state = &mut **self.state.lock(py)?;
+        let teacher = state.teacher(py, &expert)?;
+        let values = release(py, || state.env.values(teacher))?;
+        Ok(PyArray1::from_vec(py, values))
+    }
+
+    fn successors<'py>(&self, py: Python<'py>) -> PyResult<SuccessorRows<'py>> {
+        let state = &mut **self.state.lock(py)?;
+        let rows = release(py, || state.env.successors())?;
+        let shape = [rows.actions.len(), state.observation.len()];
+        Ok((
+            PyArray1::from_vec(py, rows.observations).reshape(shape)?,
+            PyArray1::from_vec(py, rows.lanes),
+            PyArray1::from_vec(py, rows.actions),
+        ))
+    }
+
     fn by_seat<'py>(&self, py: Python<'py>) -> PyResult<BySeat<'py>> {
-        let table_sizes = self
-            .setups
-            .iter()
-            .map(|setup| setup.get().0.players().len());
-        let seats = table_sizes.max().unwrap_or(0);
+        let seats = self.size.seats;
         let state = self.state.lock(py)?;
         let results = state.env.results();
         let mut rewards = Vec::new();
@@ -447,13 +532,19 @@ impl PyLanes {
         ))
     }
 
-    /// The last observation and mask of the game that ended in `lane`.
-    fn last<'py>(&self, py: Python<'py>, lane: usize) -> PyResult<Seen<'py>> {
+    /// A row for each of `lanes`: the last observation and mask of the game that ended in it.
+    fn last<'py>(&self, py: Python<'py>, lanes: Vec<usize>) -> PyResult<Rows<'py>> {
         let state = self.state.lock(py)?;
-        let (observation, mask) = state.env.final_observation(lane);
+        let mut observations = Vec::with_capacity(lanes.len() * state.observation.len());
+        let mut masks = Vec::with_capacity(lanes.len() * state.mask.len());
+        for &lane in &lanes {
+            let (observation, mask) = state.env.final_observation(lane);
+            observations.extend_from_slice(observation);
+            masks.extend_from_slice(mask);
+        }
         Ok((
-            PyArray1::from_slice(py, observation),
-            PyArray1::from_slice(py, mask),
+            PyArray1::from_vec(py, observations).reshape([lanes.len(), state.observation.len()])?,
+            PyArray1::from_vec(py, masks).reshape([lanes.len(), state.mask.len()])?,
         ))
     }
 

@@ -6,6 +6,7 @@ mod game;
 mod gil_aware_mutex;
 mod lab;
 mod lanes;
+mod ledger;
 mod output;
 mod policy;
 mod setup;
@@ -25,10 +26,11 @@ mod _native {
         game::PyGame,
         gil_aware_mutex::forked,
         lab::{
-            PyBatch, audit, compare, evaluate, record, row, simulate, sweep, tournament, train,
-            tune,
+            PyBatch, audit, compare, evaluate, interval_of_shares, play_hidden, record, row,
+            simulate, sweep, tournament, train, tune,
         },
         lanes::PyLanes,
+        ledger::ending_names,
         output::PyOutput,
         policy::PyLayout,
         setup::{PyOptions, PyPlayer, PySetup, lay_out},

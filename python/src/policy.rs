@@ -38,6 +38,18 @@ impl PyLayout {
             self.0.observation_names.clone(),
         )
     }
+
+    fn seats(&self) -> usize {
+        self.0.seats()
+    }
+
+    /// Each object's id, square and group.
+    fn objects(&self) -> Vec<(&str, usize, Option<&str>)> {
+        let objects = self.0.objects().into_iter();
+        objects
+            .map(|object| (object.id, object.square, object.group))
+            .collect()
+    }
 }
 
 /// The policy at `index` of a Python `Policies` object. `policies` fetches that object for each

@@ -179,6 +179,26 @@ impl PySetup {
         rules.iter().map(|rule| rule.name.clone()).collect()
     }
 
+    /// The table as `players` know it, if they are not told of the `hidden` rules.
+    fn known_to(
+        &self,
+        py: Python,
+        players: Vec<Option<AgentArgument>>,
+        hidden: Vec<String>,
+    ) -> PyResult<Self> {
+        let players = agents(players)?;
+        let setup = release(py, || self.0.without_rules(&hidden, players))?;
+        warn(py, setup.expert_warnings())?;
+        Ok(Self(setup))
+    }
+
+    /// The names of a house rule's parameters.
+    fn parameters(&self, rule: &str) -> Vec<String> {
+        let rules = self.0.rulebook.ruleset.rules.iter();
+        let named = rules.filter(|known| known.name == rule);
+        named.flat_map(|it| it.params.keys().cloned()).collect()
+    }
+
     /// A copy with the policies that a pickle leaves out, by their places among the players.
     fn with_policies(&self, policies: HashMap<usize, Py<PyPlayer>>) -> Self {
         let policy_at = |index| {

@@ -10,7 +10,7 @@ import numpy as np
 import pyspiel
 import pytest
 from conftest import write
-from open_spiel.python.algorithms import generate_playthrough, mcts
+from open_spiel.python.algorithms import cfr, exploitability, generate_playthrough, ismcts, mcts
 from open_spiel.python.observation import make_observation
 from pettingzoo.test import api_test, render_test, seed_test
 
@@ -213,3 +213,78 @@ def test_each_kind_of_observer_sees_only_its_own_part(recall, public, private):
         assert (text != other_text, tensor != other_tensor) == (knows, knows)
         if not (public and private == "SINGLE_PLAYER"):
             assert (text != seen(seat, 1, 2)[0]) == knows
+
+
+def sampler(seed):
+    return pyspiel.UniformProbabilitySampler(seed, 0.0, 1.0)
+
+
+def test_resampling_draws_a_history_with_other_sealed_bids():
+    game = pyspiel.load_game("europoly", {"rules": "sealed", "players": 3, "settings": "rulings.turn_order:seats"})
+    state = after(game, "roll 3 1, pass, tender #3, tender #5")
+    first, second = (move.player for move in state.full_history()[-2:])
+    others = [state.resample_from_infostate(first, sampler(seed)) for seed in range(40)]
+    assert {other.information_state_string(first) for other in others} == {state.information_state_string(first)}
+    assert {tuple(other.history()[:-1]) for other in others} == {tuple(state.history()[:-1])}
+    assert len({other.information_state_string(second) for other in others}) > 10
+
+    # What is drawn does not depend on the true bid.
+    twin = after(game, "roll 3 1, pass, tender #3, tender #9")
+    assert twin.resample_from_infostate(first, sampler(0)).history() == others[0].history()
+
+
+def play_at_random(state, rng, moves):
+    while not state.is_terminal() and (len(state.history()) < moves or state.is_chance_node()):
+        state.apply_action(rng.choice(state.legal_actions()))
+
+
+def test_resampling_deals_other_secrets_and_hands():
+    game, rng = pyspiel.load_game("europoly", {"rules": "goals;tricks;sealed"}), np.random.default_rng(1)
+    state, worlds = game.new_initial_state(), set()
+    for moves in range(10, 70, 6):
+        play_at_random(state, rng, moves)
+        me, before = state.current_player(), str(state)
+        other = state.resample_from_infostate(me, sampler(moves))
+        for same in other, pickle.loads(pickle.dumps(other)), other.clone():
+            assert (same.information_state_string(me), str(same)) == (state.information_state_string(me), str(other))
+            assert (same.legal_actions(), same.observation_tensor(me)) == (
+                state.legal_actions(),
+                state.observation_tensor(me),
+            )
+        worlds.add(other.observation_string(1 - me) == state.observation_string(1 - me))
+        play_at_random(other, rng, moves + 5)
+        assert str(state) == before
+    assert False in worlds
+
+
+@pytest.mark.parametrize("rules", ["sealed", "goals;tricks"])
+def test_an_information_state_stays_short_and_recalls_the_past(rules):
+    game, rng = pyspiel.load_game("europoly", {"rules": rules, "settings": "start_cash:9000"}), np.random.default_rng(1)
+    state, strings = game.new_initial_state(), []
+    for moves in range(5, 200, 5):
+        play_at_random(state, rng, moves)
+        strings.append((len(state.history()), state.information_state_string(0)))
+    assert max(len(string) for _, string in strings) < 70
+    assert len({string for _, string in strings}) == len({length for length, _ in strings})
+
+
+@pytest.mark.parametrize("params", [{"edition": "tiny", "rounds": 2}, {"rules": "goals;tricks", "rounds": 2}])
+def test_open_spiels_ismcts_bot_plays(params):
+    game, rng = pyspiel.load_game("europoly", params), np.random.RandomState(1)
+    bot = ismcts.ISMCTSBot(game, mcts.RandomRolloutEvaluator(1, rng), 2, 15, random_state=rng)
+    state, decisions = game.new_initial_state(), 0
+    while not state.is_terminal():
+        decisions += not state.is_chance_node()
+        state.apply_action(rng.choice(state.legal_actions()) if state.is_chance_node() else bot.step(state))
+    assert decisions > 0
+
+
+def test_cfr_converges_on_a_tiny_game_with_sealed_bids():
+    """Lower prices leave fewer bids, so that the tree is small enough for a test."""
+    prices = "objects.hut.price:5;objects.mill.price:5;objects.barn.price:5;dice.big:2;start_cash:10"
+    game = pyspiel.load_game("europoly", {"edition": "tiny", "settings": prices})
+    solver = cfr.CFRPlusSolver(game)
+    before = exploitability.nash_conv(game, solver.average_policy())
+    for _ in range(15):
+        solver.evaluate_and_update_policy()
+    assert exploitability.nash_conv(game, solver.average_policy()) < min(0.03, before / 10)

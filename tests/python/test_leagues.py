@@ -1,4 +1,4 @@
-"""Policies as players in batches and at the command, ratings, and the benchmark."""
+"""Policies as players in batches and at the command, and ratings."""
 
 import json
 import math
@@ -260,44 +260,6 @@ def test_a_wrong_policy_is_named():
     command("simulate --players agent.py:policy,buyer --csv agent.py", status=2)
     assert Path("agent.py").read_text() == AGENT
     assert "the command that pip installs" in run("simulate --players agent.py:policy,buyer", status=2).stderr
-
-
-@pytest.mark.parametrize("name", ["tycoon", "boards", "rules"])
-def test_a_suite_of_version_1_is_unchanged(name):
-    suite, expected = europoly.suite(name), json.loads((FIXTURES / "gym1/suites.json").read_text())[name]
-    held = json.dumps([suite.train, suite.test, suite.layout.observation_names, suite.layout.action_names])
-    assert suite == europoly.suite(f"{name}-v1")
-    assert [zlib.crc32(held.encode()), europoly.benchmark("shrewd", name, games=40)["win_rate"]] == expected
-
-
-def test_what_is_tested_was_not_trained_on():
-    boards, rules = europoly.suite("boards"), europoly.suite("rules")
-    assert len({json.dumps(setup) for setup in boards.train + boards.test}) == 256 + 16
-    for key in (lambda setup: [tuple(setup["rules"])]), (lambda setup: setup["settings"].items()):
-        train, test = ({it for setup in setups for it in key(setup)} for setups in (rules.train, rules.test))
-        assert test
-        assert not train & test
-
-
-def test_a_score_is_the_mean_over_the_setups():
-    suite = europoly.suite("boards")
-
-    def policy(observations, masks):
-        assert observations.shape[1] == len(suite.layout.observation_names)
-        return buyer(observations, masks)
-
-    score = europoly.benchmark(policy, suite, games=200)
-    rates = [row["win_rate"] for row in europoly.rows(score)]
-    assert (len(rates), score["games"], score["worst"]["win_rate"]) == (16, 3200, min(rates))
-    assert score["interval"][0] < score["win_rate"] == pytest.approx(np.mean(rates))
-    widths = [np.ptp(row["interval"]) for row in score["results"]]
-    assert np.ptp(score["interval"]) == pytest.approx(np.linalg.norm(widths) / 16, rel=0.05)
-    assert score == europoly.benchmark(policy, "boards", games=200, threads=2)
-    with pytest.raises(ValueError, match="unknown suite 'board'"):
-        europoly.benchmark(policy, "board")
-    del suite.test[1:]
-    assert europoly.benchmark("buyer", suite, games=2)["suite"] == "boards (changed)"
-    assert europoly.benchmark("buyer", "boards", games=2)["games"] == 32
 
 
 def test_europoly_v1_and_its_pickles_are_unchanged():

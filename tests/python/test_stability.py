@@ -21,24 +21,32 @@ EXPECTED = json.loads((FORMAT_1 / "expected.json").read_text(encoding="utf-8"))
 
 def python_surface():
     """From the source, so that the adapters count without their frameworks."""
-    for file in sorted((ROOT / "python/europoly").glob("*.py")):
-        tree = ast.parse(file.read_text(encoding="utf-8"))
+    trees = {file: ast.parse(file.read_text(encoding="utf-8")) for file in (ROOT / "python/europoly").glob("*.py")}
+    mixins = {
+        node.name: node for node in trees[ROOT / "python/europoly/_lanes.py"].body if isinstance(node, ast.ClassDef)
+    }
+    for file, tree in sorted(trees.items()):
         module = "europoly" if file.stem.startswith("_") else f"europoly.{file.stem}"
         for node in tree.body:
             name = getattr(node, "name", "_")
             if name in europoly.__all__ if module == "europoly" else not name.startswith("_"):
-                yield from described(module, node)
+                yield from described(module, node, mixins)
 
 
-def described(owner, node):
+def members(node, mixins):
+    bases = [mixins[base.id] for base in node.bases if getattr(base, "id", None) in mixins]
+    return node.body + [member for base in bases for member in members(base, mixins)]
+
+
+def described(owner, node, mixins):
     name = f"{owner}.{node.name}"
     yield name
     if isinstance(node, ast.ClassDef):
-        for member in node.body:
+        for member in members(node, mixins):
             if isinstance(member, ast.AnnAssign) and member.target.id[0] != "_":
                 yield f"{name}.{member.target.id}"
             elif isinstance(member, ast.FunctionDef) and (member.name == "__init__" or member.name[0] != "_"):
-                yield from described(name, member)
+                yield from described(name, member, mixins)
     else:
         positional, keywords = node.args.args, node.args.kwonlyargs
         defaults = [None] * (len(positional) - len(node.args.defaults)) + node.args.defaults + node.args.kw_defaults
@@ -53,6 +61,14 @@ def keys(prefix, value):
     for key, item in value.items() if isinstance(value, dict) else []:
         yield f"{prefix}.{key}"
         yield from keys(f"{prefix}.{key}", item)
+
+
+class Alarmist:
+    def __call__(self, observations, masks):
+        return masks.argmax(axis=1)
+
+    def end_game(self, result):
+        return True
 
 
 def surface():
@@ -80,6 +96,12 @@ def surface():
     yield from keys("json tournament", europoly.tournament(["shrewd", "buyer"], **batch))
     yield from keys("json evaluate", europoly.evaluate("buyer", results=True, **batch)["results"])
     yield from keys("json benchmark", europoly.benchmark("buyer", "boards", games=2))
+    novelty = europoly.suite("novelty")
+    del novelty.test[1:]
+    yield from keys("json benchmark", europoly.benchmark(Alarmist(), novelty, games=1, opponent="buyer"))
+    yield from keys("json exploitability", europoly.exploitability("buyer", training_games=20, **batch))
+    yield from (f"ledger {key}" for key in europoly.Env(ledger=True).reset(seed=1)[1])
+    yield from (f"id {key}" for key in gymnasium.registry if key.startswith("Europoly"))
     yield from (f"record {key}" for key in europoly.record(**batch))
     yield from keys("json train", (expert := europoly.train(**batch)).report)
     finish(game := europoly.Game(seed=1))

@@ -3,6 +3,7 @@
 import pickle
 
 import europoly
+import gymnasium
 import pytest
 from conftest import SEATS, expect_snapshot, finish, write
 from gymnasium.error import ResetNeeded
@@ -152,3 +153,94 @@ def test_a_text_with_any_character_flattens_and_comes_back():
     text, space = env.reset(seed=1)[0], env.observation_space
     flat = flatten(space, text)
     assert ("€ 🎲" in text, flat in flatten_space(space), unflatten(space, flat)) == (True, True, text)
+
+
+BUYS = [
+    "`buy`",
+    "**Buy**",
+    "buy.",
+    "**buy**.",
+    '"Buy!"',
+    "```\nbuy\n```",
+    "Move: buy",
+    "I could pass, but the fee is good.\n\n**Move:** `buy`.",
+    "To `pass` or to `buy`? It is cheap. Final move: buy",
+    "If I pass, Blue gets it.\n\n**buy**",
+    "<think>\nMove: pass\n</think>\nbuy",
+    "It pays for itself, so I choose `buy`.",
+    "Move: buy\nIt pays for itself.",
+    "Таксата е добра.\nХод: купи",
+]
+NO_ONE_MOVE = [
+    "buy or pass",
+    "`buy` or `pass`",
+    "pass\nbuy",
+    "Move: buy or pass",
+    "Move: pass\nMove: buy",
+    "**buy**\nMove: wait",
+    "I would not `buy`.",
+    "I won't **buy** this.",
+    "Should I `buy`?",
+    "`buy` is tempting, but I pass.",
+    "My last move: buy\nLet me think.",
+    "I think that I will buy",
+    "``",
+]
+
+
+def test_it_reads_a_move_as_models_write_one_and_never_guesses():
+    env = europoly.TextEnv()
+    for answer in BUYS + NO_ONE_MOVE:
+        env.reset(seed=1)
+        name = env.game.pending.object
+        info = env.step(answer)[4]
+        bought = any(
+            event["kind"] == "buy" and event["object"] == name
+            for event in env.game.log()[:12]
+            if event.get("player") == "red"
+        )
+        assert (bought, info["illegal_action"]) == (answer in BUYS, answer not in BUYS), answer
+    env.reset(seed=1)
+    assert env.step("`buy` or `pass`")[4]["refusal"].startswith("that names more than one move")
+
+
+@pytest.mark.parametrize(
+    ("answer", "bid"),
+    [("Move: 20.", "20"), ("I have 1200.\n`tender 35`", "35"), ("Its price is **300**, so I bid little.", None)],
+)
+def test_a_sum_in_prose_is_no_bid(answer, bid):
+    env = europoly.TextEnv(edition="tycoon")
+    env.reset(seed=1)
+    while env.game.pending.kind != "tender":
+        env.step("pass")
+    assert env.step(answer)[4]["illegal_action"] == (bid is None)
+    assert (bid or "0") in [event.get("option") for event in env.game.log() if event.get("player") == "red"]
+
+
+def test_an_account_tells_the_dice_and_the_cards():
+    settings = SEATS | {"dice.big": 8, "decks.chance.cards.lottery.collect": 70}
+    game = europoly.Game(manual=True, settings=settings, rules=["gamble"])
+    text = game.describe(0)
+    assert "The big die has 8 sides, and the small one 6." in text
+    assert "Chance 2: Your lottery ticket wins 100. (collect 70)\n" in text
+    assert "Police 4: Speeding fine: pay 300.\n" in text
+    assert "is a number from 1 to 6" in text
+    while game.pending.kind != "card":
+        game.play("roll 2 1" if game.pending.probabilities else game.pending.moves[0])
+    game.play("card lottery")
+    assert "Chance: 3 unseen, then card 2\n" in game.describe(0)
+    assert "drawn into hidden hands: 3 × Gouge, 4 × Shield" in europoly.Game(seed=1, rules=["tricks"]).describe(0)
+
+
+def test_the_fixed_rules_can_be_sent_once():
+    once = gymnasium.make("europoly:EuropolyText-v0", rules=["auction"], rules_once=True)
+    always = gymnasium.make("europoly:EuropolyText-v0", rules=["auction"])
+    first = once.reset(seed=1)[0]
+    assert first == always.reset(seed=1)[0]
+    for _ in range(8):
+        move = once.unwrapped.advice()
+        brief, whole = once.step(move)[0], always.step(move)[0]
+        # Nothing is lost: each line that is left out was in the first text.
+        assert set(whole.splitlines()) - set(brief.splitlines()) <= set(first.splitlines())
+        assert set(brief.splitlines()) <= set(whole.splitlines())
+        assert len(brief) < len(whole) - 1500

@@ -53,7 +53,8 @@ impl Bot {
                 let expert = find_expert(slice::from_ref(agent), rulebook, Lookup::Trained)?;
                 let bot = ExpertBot::new(expert, ruleset)
                     .with_playouts(agent.style.playouts)
-                    .without(agent.style.unused_actions(ruleset)?);
+                    .without(agent.style.unused_actions(ruleset)?)
+                    .always_answering(agent.style.fixed_answer(ruleset)?);
                 Self::Expert(Box::new(bot))
             }
             AgentKind::Policy { policy, .. } => {

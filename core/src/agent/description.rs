@@ -138,6 +138,15 @@ impl Agent {
         Ok(self)
     }
 
+    /// The same expert, which gives this answer whenever it can. Like [`Agent::without_action`], it
+    /// is for measuring.
+    pub fn always_answering(mut self, answer: &str) -> Result<Self> {
+        self.require_expert()?;
+        self.alias = Some(format!("{}, always {answer}", self.name()));
+        self.style.fixed_answer = Some(answer.into());
+        Ok(self)
+    }
+
     /// The same player, whom reports then call `name`.
     pub fn named(&self, name: &str) -> Result<Self> {
         let name = printable(name);

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::internal::engine::Ruleset;
-use crate::internal::nouns::{ChoiceId, Set};
+use crate::internal::engine::{Move, Ruleset};
+use crate::internal::nouns::{ChoiceId, Set, numbered};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug)]
@@ -12,12 +12,15 @@ pub(crate) struct ExpertStyle {
     pub playouts: Option<u32>,
     /// The name of an action that it never begins.
     pub unused_action: Option<Arc<str>>,
+    /// An answer, such as `respond no`, that it gives whenever it can.
+    pub fixed_answer: Option<Arc<str>>,
 }
 
 impl ExpertStyle {
     pub const USUAL: Self = Self {
         playouts: None,
         unused_action: None,
+        fixed_answer: None,
     };
 
     /// What to type for `expert` in this style.
@@ -36,6 +39,19 @@ impl ExpertStyle {
         match actions.find(|&action| ruleset[action].name == **name) {
             Some(action) => Ok(Set::only(action)),
             None => Err(Error::usage(format!("these rules have no action `{name}`"))),
+        }
+    }
+
+    pub fn fixed_answer(&self, ruleset: &Ruleset) -> Result<Option<Move>> {
+        let Some(text) = &self.fixed_answer else {
+            return Ok(None);
+        };
+        let mut answers = numbered(&ruleset.choices).flat_map(|(id, choice)| {
+            numbered(&choice.options).map(move |(option, _)| Move::Answer(id, option))
+        });
+        match answers.find(|&answer| ruleset.spell(answer) == **text) {
+            Some(answer) => Ok(Some(answer)),
+            None => Err(Error::usage(format!("these rules have no answer `{text}`"))),
         }
     }
 }

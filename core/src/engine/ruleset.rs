@@ -279,7 +279,8 @@ impl Ruleset {
     }
 
     /// Whether players have secrets or hidden hands, which a rule's functions can read.
-    pub(crate) fn has_private_knowledge(&self) -> bool {
+    #[doc(hidden)]
+    pub fn has_private_knowledge(&self) -> bool {
         !self.secrets.is_empty() || !self.decks.is_empty()
     }
 

@@ -9,9 +9,15 @@ use super::{Expert, Playouts};
 use crate::Result;
 use crate::internal::chance::Run;
 use crate::internal::engine::{HouseRules, Move, Position, Ruleset, State};
-use crate::internal::eval::{Lookahead, SearchLimits};
+use crate::internal::eval::{Budget, Chances, Lookahead, Query, SearchLimits, sample};
 use crate::internal::heuristics::Shrewd;
 use crate::internal::nouns::{ChoiceId, Id, OptionId, Set};
+
+/// Where a value needs something drawn at random, it is averaged over this many seeds.
+const VALUE_BUDGET: Budget = Budget {
+    samples: 8,
+    deadline: None,
+};
 
 /// A search with an expert's network at its leaves.
 pub(crate) type ExpertSearch<'a, H> = Lookahead<'a, H, Network<'a, H>>;
@@ -23,6 +29,8 @@ pub(crate) struct ExpertBot {
     /// The most playouts for each move of a close decision.
     playouts: Option<u32>,
     unused_actions: Set<ChoiceId>,
+    /// A move that it plays whenever that is legal.
+    fixed_answer: Option<Move>,
     /// The last action whose arguments were searched. It only saves time.
     last_action: RefCell<Option<(Box<ActionStart>, Vec<Move>)>>,
 }
@@ -45,6 +53,7 @@ impl ExpertBot {
             default_policy: Shrewd::new(&ruleset.edition),
             playouts: None,
             unused_actions: Set::EMPTY,
+            fixed_answer: None,
             last_action: RefCell::default(),
         }
     }
@@ -56,6 +65,13 @@ impl ExpertBot {
     pub fn without(self, unused_actions: Set<ChoiceId>) -> Self {
         Self {
             unused_actions,
+            ..self
+        }
+    }
+
+    pub fn always_answering(self, fixed_answer: Option<Move>) -> Self {
+        Self {
+            fixed_answer,
             ..self
         }
     }
@@ -89,6 +105,18 @@ impl ExpertBot {
         search
     }
 
+    /// Each seat's chance of winning, as it answers `query` about `run`.
+    pub fn chances<H: HouseRules>(
+        &self,
+        house: &H,
+        run: &Run<H::Storage>,
+        query: Query,
+    ) -> Result<Chances> {
+        let mut search = self.evaluator(house);
+        search.recall(&run.turn_history, run.position());
+        Ok(sample(&mut search, &run.state, &[query], VALUE_BUDGET)?.mean(0))
+    }
+
     /// `state` is the state of `run` as the player may know it.
     pub fn decide<H: HouseRules>(
         &self,
@@ -96,6 +124,11 @@ impl ExpertBot {
         run: &Run<H::Storage>,
         state: &State<H::Storage>,
     ) -> Result<Move> {
+        if let Some(answer) = self.fixed_answer
+            && state.position.is_legal(house.ruleset(), answer)
+        {
+            return Ok(answer);
+        }
         self.decide_by(&mut self.evaluator(house), house, run, state)
     }
 

@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use super::Game;
+use super::history::HistoryEntry;
 use crate::internal::agent::{Agent, Bot};
-use crate::internal::engine::Move;
+use crate::internal::engine::{Move, NoEvents};
+use crate::internal::interrupt;
 use crate::internal::rulebook::{Company, Rulebook};
 use crate::{Error, ErrorKind, Fault, Result};
 
@@ -44,6 +46,25 @@ impl Adviser {
         }
         let vm = game.rulebook.for_bots(self.company).vm()?;
         self.bot.decide(&*vm, &game.run)
+    }
+
+    /// Plays `game` to its end, with the bot in every seat and the game's own dice. That is one
+    /// thing to undo. If it fails, nothing changes.
+    pub fn play_out(&mut self, game: &mut Game) -> Result<()> {
+        let mut played = game.clone();
+        while played.position().ending().is_none() {
+            interrupt::poll()?;
+            let play = self.advise(&played)?;
+            played.append(HistoryEntry::Move(play), &mut NoEvents)?;
+        }
+        played.mark(game.history_len());
+        *game = played;
+        Ok(())
+    }
+
+    /// It is set if the bot is an expert that was trained with other settings.
+    pub fn warning(&self) -> Option<Error> {
+        self.agent.check_fit(&self.rulebook).ok().flatten()
     }
 
     /// Takes the lines that a Lua bot printed during its last decision.

@@ -13,12 +13,6 @@ use crate::internal::lua::Vm;
 use crate::internal::nouns::{Id, Seat};
 use crate::{Error, Result};
 
-/// Where an expert's search must draw something at random, it is averaged over this many seeds.
-const EXPERT_BUDGET: Budget = Budget {
-    samples: 8,
-    deadline: None,
-};
-
 /// How a move did in rollouts of whole games.
 #[derive(Clone, Copy, Debug)]
 pub struct Prospect {
@@ -163,8 +157,6 @@ pub(super) fn chances_by(
     game: &Game,
     query: Query,
 ) -> Result<Vec<f64>> {
-    let mut search = bot.evaluator(house);
-    search.recall(&game.run.turn_history, game.position());
-    let totals = sample(&mut search, &game.run.state, &[query], EXPERT_BUDGET)?;
-    Ok(totals.mean(0)[..game.ruleset().players].to_vec())
+    let chances = bot.chances(house, &game.run, query)?;
+    Ok(chances[..game.ruleset().players].to_vec())
 }

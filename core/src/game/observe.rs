@@ -3,7 +3,7 @@
 use super::{Game, Setup};
 use crate::Result;
 use crate::internal::chance::determinize_for_mover;
-use crate::internal::engine::{NoEvents, Step};
+use crate::internal::engine::Step;
 use crate::internal::spaces::{Layout, LayoutSource, Spaces};
 
 /// The layout that fits all of `setups`. Each comes with a name for it in errors.
@@ -32,7 +32,6 @@ impl Game {
     /// player cannot know, such as the sealed answers that their own would open, is redrawn first.
     pub fn afterstates(&self, spaces: &Spaces) -> Result<Vec<f32>> {
         let vm = self.rulebook.vm()?;
-        let seat = self.position().step().seat().unwrap_or_default();
         let moves = self.position().legal_moves(&spaces.ruleset);
         // The cards that can be drawn are those of the real pile, and a draw opens nothing.
         let before = match self.position().step() {
@@ -40,13 +39,8 @@ impl Game {
             _ => determinize_for_mover(&*vm, &self.run.state, self.run.bot_seed()),
         };
 
-        let size = spaces.observation_names.len();
-        let mut rows = vec![0.0; moves.len() * size];
-        for (play, row) in moves.into_iter().zip(rows.chunks_mut(size)) {
-            let mut after = before.clone();
-            after.play(&*vm, play, &mut NoEvents)?;
-            spaces.write_observation(&*vm, &after, seat, row)?;
-        }
+        let mut rows = vec![0.0; moves.len() * spaces.observation_names.len()];
+        spaces.write_afterstates(&*vm, &before, moves, &mut rows)?;
         Ok(rows)
     }
 }

@@ -171,6 +171,19 @@ impl Setup {
         Self::checked(self.rulebook.clone(), players, self.flags.clone())
     }
 
+    /// The same table without some of its rules, which are given by name or by file. It has
+    /// `players` in place of its own.
+    pub fn without_rules(&self, rules: &[String], players: Vec<Agent>) -> Result<Self> {
+        let names: Vec<String> = rules.iter().map(|rule| Script::name_of(rule)).collect();
+        let mut scripts = self.rulebook.scripts.clone();
+        scripts.retain(|script| names.iter().all(|name| name != script.name()));
+        let with_fewer_rules = Self {
+            rulebook: Rulebook::new(self.rulebook.with_scripts(scripts)?),
+            ..self.clone()
+        };
+        with_fewer_rules.with_players(players)
+    }
+
     /// [`Setup::with_players`] for players who are known to fit the rules.
     pub(crate) fn with_players_unchecked(&self, players: Vec<Agent>) -> Self {
         Self {

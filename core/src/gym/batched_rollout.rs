@@ -35,7 +35,12 @@ impl dyn BatchedRollout {
 
     /// `games` is how many it will play in all.
     pub fn open(setup: &Setup, games: u64, threads: usize) -> Result<Box<Self>> {
-        let spec = spec_without_learners(std::slice::from_ref(setup), None, games, threads)?;
+        Self::open_entry(EnvSetup::new(setup.clone(), Some(0)), games, threads)
+    }
+
+    /// As `open`, for a setup that may have hidden rules.
+    pub fn open_entry(entry: EnvSetup, games: u64, threads: usize) -> Result<Box<Self>> {
+        let spec = spec_without_learners(vec![entry], None, games, threads)?;
         with_house_rules!(spec.has_scripts(), H => Ok(Box::new(Lanes::<H>::new(&spec)?)))
     }
 }
@@ -58,14 +63,14 @@ impl<H: FromLuaRules> BatchedRollout for Lanes<H> {
 
 /// An environment with no learners, so that one call plays every game to its end.
 pub(super) fn spec_without_learners(
-    setups: &[Setup],
+    setups: Vec<EnvSetup>,
     layout: Option<Arc<Layout>>,
     games: u64,
     threads: usize,
 ) -> Result<EnvSpec> {
     if setups
         .iter()
-        .flat_map(Setup::players)
+        .flat_map(|entry| entry.setup.players())
         .any(|agent| agent.is_human())
     {
         return Err(Error::usage(
@@ -79,11 +84,9 @@ pub(super) fn spec_without_learners(
         strict: false,
         autoreset: Autoreset::Disabled,
         max_steps: None,
+        ledger: false,
     };
-    let setups = setups
-        .iter()
-        .map(|setup| EnvSetup::new(setup.clone(), Some(0)));
-    Ok(EnvSpec::new(setups.collect(), layout, config))
+    Ok(EnvSpec::new(setups, layout, config))
 }
 
 /// Plays one game in each lane, and leaves it there. Lanes that are not needed are dropped.

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use super::hidden_rules::check_hidden_rules;
 use super::{EnvConfig, EnvSetup, EnvSpec};
 use crate::internal::agent::Policy;
+use crate::internal::engine::Position;
 use crate::internal::game::{Game, Setup};
-use crate::internal::nouns::Seat;
+use crate::internal::nouns::{Id, Seat, Set};
 use crate::internal::playout::{Lineup, Seating};
 use crate::internal::spaces::Spaces;
 use crate::{Error, Result};
@@ -16,11 +18,16 @@ pub(super) struct PreparedSetup {
     pub config: EnvConfig,
     pub seating: Seating,
     pub learners: usize,
+    /// The setup that is in force.
     pub setup: Setup,
+    /// The setup as its players know it, if some of its rules are hidden.
+    known: Option<Setup>,
     /// An entry for each of the setup's players.
     pub policies: Vec<Option<SeatedPolicy>>,
-    /// Whether there is one learner, whose bankruptcy ends the episode.
-    ends_with_learner: bool,
+    /// The learners' seats, by the seat of the first player.
+    learner_seats: [Set<Seat>; Seat::LIMIT],
+    /// Whether the episode ends once the learners are bankrupt, though others could play on.
+    ends_with_learners: bool,
 }
 
 pub(super) struct SeatedPolicy {
@@ -31,10 +38,34 @@ pub(super) struct SeatedPolicy {
 }
 
 impl PreparedSetup {
-    /// The seat whose bankruptcy ends the episode, if there is one.
+    pub fn has_hidden_rules(&self) -> bool {
+        self.known.is_some()
+    }
+
+    /// The setup as its players know it.
+    pub fn known(&self) -> &Setup {
+        self.known.as_ref().unwrap_or(&self.setup)
+    }
+
     #[inline]
-    pub fn watched_seat(&self, lineup: Lineup) -> Option<Seat> {
-        self.ends_with_learner.then(|| lineup.first_seat())
+    pub fn learner_seats(&self, lineup: Lineup) -> Set<Seat> {
+        self.learner_seats[lineup.first_seat().index()]
+    }
+
+    /// A bit for each seat that keeps the episode going, for as long as it is in the game.
+    #[inline]
+    pub fn watched_bits(&self, lineup: Lineup) -> u64 {
+        if self.ends_with_learners {
+            self.learner_seats(lineup).bits()
+        } else {
+            u64::MAX
+        }
+    }
+
+    /// Whether the episode has ended with the bankruptcy of its learners.
+    #[inline]
+    pub fn learners_are_out(&self, lineup: Lineup, position: &Position) -> bool {
+        self.ends_with_learners && position.still_in().bits() & self.watched_bits(lineup) == 0
     }
 }
 
@@ -76,11 +107,19 @@ impl Catalogue {
             ruleset.seat(seat)?;
         }
         let learners = players.iter().filter(|agent| agent.is_human()).count();
-        let has_human_opponent = players[1..].iter().any(|agent| agent.is_human());
-        if has_human_opponent && learners < players.len() {
-            return Err(Error::usage(
-                "an opponent is a bot or a policy, and `human` is neither",
-            ));
+        if learners > 0 && !players[0].is_human() {
+            return Err(Error::usage("the first player must be a learner"));
+        }
+        let learner_seats = std::array::from_fn(|first_seat| {
+            let lineup = Lineup::first_at(first_seat);
+            let is_learners = |&seat: &Seat| {
+                let agent = players.get(lineup.player_in(seat));
+                agent.is_some_and(|agent| agent.is_human())
+            };
+            ruleset.seats().filter(is_learners).collect()
+        });
+        if let Some(actual) = &entry.actual {
+            check_hidden_rules(ruleset, &actual.rulebook.ruleset)?;
         }
 
         let mut policies = Vec::new();
@@ -101,10 +140,12 @@ impl Catalogue {
             config: spec.config,
             seating: entry.seating,
             learners,
-            setup: entry.setup.clone(),
+            setup: entry.in_force().clone(),
+            known: entry.actual.is_some().then(|| entry.setup.clone()),
             policies,
+            learner_seats,
             // Where a rule names the winners, a bankrupt learner may still win.
-            ends_with_learner: learners == 1 && !ruleset.judges(),
+            ends_with_learners: (1..players.len()).contains(&learners) && !ruleset.judges(),
         }));
         Ok(())
     }

@@ -28,12 +28,19 @@ pub struct EnvConfig {
     pub autoreset: Autoreset,
     /// Truncates an episode at this step, as Gymnasium's `TimeLimit` does.
     pub max_steps: Option<u64>,
+    /// Keeps a [`Ledger`](super::Ledger) of each step.
+    #[serde(default)]
+    pub ledger: bool,
 }
 
-/// A setup whose games a lane may play. Its human players are the learners: the first, or all.
+/// A setup whose games a lane may play. Its human players are the learners. If it has any, the
+/// first player is one.
 #[derive(Clone)]
 pub struct EnvSetup {
+    /// The setup as its players know it.
     pub(super) setup: Setup,
+    /// The same with its hidden rules, if it has any.
+    pub(super) actual: Option<Setup>,
     pub(super) seating: Seating,
 }
 
@@ -42,8 +49,19 @@ impl EnvSetup {
     pub fn new(setup: Setup, seat: Option<usize>) -> Self {
         Self {
             setup,
+            actual: None,
             seating: seat.map_or(Seating::Drawn, Seating::FirstAt),
         }
+    }
+
+    /// Its games are played under the rules of `actual`, which are its own and then some hidden
+    /// ones. Where `actual` seats a bot, that bot plays the seat, and it alone knows all the rules.
+    pub fn played_as(self, actual: Option<Setup>) -> Self {
+        Self { actual, ..self }
+    }
+
+    pub(super) fn in_force(&self) -> &Setup {
+        self.actual.as_ref().unwrap_or(&self.setup)
     }
 }
 
@@ -68,7 +86,7 @@ impl EnvSpec {
     pub(super) fn has_scripts(&self) -> bool {
         self.setups
             .iter()
-            .any(|entry| entry.setup.rulebook.has_scripts())
+            .any(|entry| entry.in_force().rulebook.has_scripts())
     }
 }
 

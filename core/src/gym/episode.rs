@@ -77,9 +77,9 @@ impl Episode {
         catalogue: &Catalogue,
         decisions: &[Move],
     ) -> Result<()> {
-        let watched = catalogue.setups[self.setup].watched_seat(self.lineup);
+        let prepared = &catalogue.setups[self.setup];
         let mut decisions = decisions.iter().copied();
-        while watched.is_none_or(|seat| game.position().is_in(seat)) {
+        while !prepared.learners_are_out(self.lineup, game.position()) {
             let Some(play) = game.next_draw().or_else(|| decisions.next()) else {
                 break;
             };

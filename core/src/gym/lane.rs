@@ -9,15 +9,15 @@ use std::sync::{Arc, Mutex};
 use super::catalogue::{Catalogue, PreparedSetup};
 use super::episode::{Episode, Origin, Phase};
 use super::runtime::{Runtimes, SetupRuntime};
-use super::{Autoreset, ObservationBuffers, Start, StepResult, reward};
+use super::{Autoreset, EpisodeEnding, Ledger, ObservationBuffers, Start, StepResult, reward};
 use crate::internal::chance::{Run, Streams};
-use crate::internal::engine::{Ending, HouseRules, Move, NoEvents, Position, Ruleset, Storage};
+use crate::internal::engine::{Ending, HouseRules, Move, NoEvents, Position, Storage};
 use crate::internal::game::Game;
 use crate::internal::heuristics::random_move;
 use crate::internal::lua::FromLuaRules;
 use crate::internal::nouns::{Id, Seat, Set, ones};
 use crate::internal::parallel::lock;
-use crate::internal::playout::{Seating, StopWhen, play_chance};
+use crate::internal::playout::{Listening, Seating, StopWhen, play_chance};
 use crate::internal::prefetch::{prefetch, prefetch_some};
 use crate::{Error, Fault, Result};
 
@@ -66,6 +66,8 @@ pub(super) struct Lane<H: HouseRules> {
     /// With same-step autoreset, the last observation and mask of the game that ended.
     pub final_observation: Vec<f32>,
     pub final_mask: Vec<i8>,
+    /// The last step's, if the environment keeps ledgers.
+    pub ledger: Option<Box<Ledger>>,
     /// The last game that ended.
     finished: Option<Box<Transcript>>,
     /// The episode as it was last asked for, with the number of its decisions then. The next
@@ -74,9 +76,11 @@ pub(super) struct Lane<H: HouseRules> {
 }
 
 impl<H: FromLuaRules> Lane<H> {
-    pub fn new(ruleset: &Ruleset) -> Self {
+    pub fn new(catalogue: &Catalogue) -> Self {
+        let prepared = &catalogue.setups[0];
         Self {
-            run: Run::blank(ruleset),
+            run: Run::blank(&prepared.spaces.ruleset),
+            ledger: prepared.config.ledger.then(Box::default),
             episode: Episode::default(),
             decisions: Vec::with_capacity(USUAL_DECISIONS),
             work: Work::Done,
@@ -94,7 +98,7 @@ impl<H: FromLuaRules> Lane<H> {
         current: Transcript,
         finished: Option<Transcript>,
     ) -> Result<Self> {
-        let mut lane = Self::new(&runtimes.catalogue.spaces().ruleset);
+        let mut lane = Self::new(&runtimes.catalogue);
         lane.episode = current.episode;
         lane.decisions = current.decisions;
         lane.finished = finished.map(Box::new);
@@ -107,6 +111,9 @@ impl<H: FromLuaRules> Lane<H> {
         prefetch_some(slice::from_ref(self), 1024);
         prefetch(&self.decisions[self.decisions.len().saturating_sub(1)..]);
         self.run.state.storage.prefetch();
+        if let Some(ledger) = &self.ledger {
+            prefetch(slice::from_ref(&**ledger));
+        }
     }
 
     /// The decisions of the current episode.
@@ -159,6 +166,14 @@ impl<H: FromLuaRules> Lane<H> {
             decisions: self.decisions.len(),
             finished: None,
         };
+        self.open_ledger();
+    }
+
+    #[inline]
+    fn open_ledger(&mut self) {
+        if let Some(ledger) = &mut self.ledger {
+            **ledger = Ledger::new(self.run.position(), self.episode.lineup.first_seat());
+        }
     }
 
     /// Goes back to before call number `call`, if that call reached this lane.
@@ -171,6 +186,7 @@ impl<H: FromLuaRules> Lane<H> {
         if let Some(finished) = self.rollback.finished.take() {
             self.finished = finished;
         }
+        self.open_ledger();
         self.replay(runtimes, |_, _, _| Ok(()))
     }
 
@@ -243,7 +259,9 @@ impl<H: FromLuaRules> Lane<H> {
         let setup = match start.setup {
             Some(setup) => setup,
             None if setups == 1 => 0,
-            None => Streams::new(seed, number).for_setup().below(setups),
+            None => runtimes
+                .weights
+                .draw(Streams::new(seed, number).for_setup()),
         };
         if setups > 1 {
             runtimes.prefetch(setup);
@@ -271,7 +289,7 @@ impl<H: FromLuaRules> Lane<H> {
         };
         self.work = Work::Reset { empty_games: 0 };
         self.rewind(house)?;
-        if start.game.is_some() && self.learner_is_out(prepared) {
+        if start.game.is_some() && self.learners_are_out(prepared) {
             let seat = self.episode.lineup.first_seat().index();
             return Err(Error::usage(format!(
                 "the learner's seat, {seat}, is bankrupt in that game"
@@ -327,7 +345,10 @@ impl<H: FromLuaRules> Lane<H> {
 
     pub fn decide(&mut self, house: &H, play: Move) -> Result<()> {
         self.decisions.push(play);
-        self.run.decide(house, play, &mut NoEvents)
+        match &mut self.ledger {
+            Some(ledger) if self.work == Work::Step => self.run.decide(house, play, &mut **ledger),
+            _ => self.run.decide(house, play, &mut NoEvents),
+        }
     }
 }
 
@@ -346,8 +367,7 @@ impl<H: FromLuaRules> Lane<H> {
             let decider = self.play_chance(runtime)?;
             if let Some(seat) = decider {
                 let player = self.episode.lineup.player_in(seat);
-                if let Some(bot) = &runtime.bots[player] {
-                    let play = bot.decide(&runtime.house, &self.run)?;
+                if let Some(play) = runtime.bots_move(player, &self.run)? {
                     self.decide(&runtime.house, play)?;
                     continue;
                 }
@@ -371,21 +391,24 @@ impl<H: FromLuaRules> Lane<H> {
         self.write_row(runtimes.get(self.episode.setup)?, row)
     }
 
-    /// Plays dice and cards up to the next decision, or until the only learner is bankrupt.
+    /// Plays dice and cards up to the next decision, or until the learners are bankrupt.
     #[inline]
     fn play_chance(&mut self, runtime: &SetupRuntime<H>) -> Result<Option<Seat>> {
-        let watched = runtime.prepared.watched_seat(self.episode.lineup);
-        // As a mask, so that the test before each throw has no branch for `None`.
-        let watched_bits = watched.map_or(u64::MAX, |seat| Set::only(seat).bits());
+        let watched_bits = runtime.prepared.watched_bits(self.episode.lineup);
         let mut stop =
             StopWhen(|position: &Position| position.still_in().bits() & watched_bits == 0);
-        play_chance(&runtime.house, &mut self.run, &mut stop)
+        match &mut self.ledger {
+            Some(ledger) if self.work == Work::Step => {
+                let mut observers = (&mut stop, &mut Listening(&mut **ledger));
+                play_chance(&runtime.house, &mut self.run, &mut observers)
+            }
+            _ => play_chance(&runtime.house, &mut self.run, &mut stop),
+        }
     }
 
-    /// Whether the episode has ended with the bankruptcy of its only learner.
-    pub fn learner_is_out(&self, prepared: &PreparedSetup) -> bool {
-        let watched = prepared.watched_seat(self.episode.lineup);
-        watched.is_some_and(|seat| !self.run.position().is_in(seat))
+    /// Whether the episode has ended with the bankruptcy of its learners.
+    pub fn learners_are_out(&self, prepared: &PreparedSetup) -> bool {
+        prepared.learners_are_out(self.episode.lineup, self.run.position())
     }
 
     fn is_out_of_steps(&self, prepared: &PreparedSetup) -> bool {
@@ -429,7 +452,7 @@ impl<H: FromLuaRules> Lane<H> {
             result.finished = ones(self.episode.rewarded.into()).map(Seat::at).collect();
         }
         if runtime.prepared.config.dense {
-            self.episode.shares = reward::worth_shares(&runtime.house, &self.run.state)?;
+            self.episode.shares = reward::worth_shares(runtime.known_house(), &self.run.state)?;
         }
         Ok(())
     }
@@ -461,7 +484,7 @@ impl<H: FromLuaRules> Lane<H> {
         }
         self.episode.rewarded = finished;
         if runtime.prepared.config.dense {
-            let shares = reward::worth_shares(house, &self.run.state)?;
+            let shares = reward::worth_shares(runtime.known_house(), &self.run.state)?;
             result.rewards = std::array::from_fn(|seat| shares[seat] - self.episode.shares[seat]);
             self.episode.shares = shares;
         }
@@ -480,8 +503,9 @@ impl<H: FromLuaRules> Lane<H> {
             .position()
             .ending()
             .is_some_and(|ending| ending != Ending::Cap);
-        result.terminated = is_decided || self.learner_is_out(prepared);
+        result.terminated = is_decided || self.learners_are_out(prepared);
         result.truncated = !result.terminated || self.is_out_of_steps(prepared);
+        self.close_ledger(prepared);
         self.keep_as_finished();
 
         if prepared.config.autoreset == Autoreset::SameStep {
@@ -503,6 +527,19 @@ impl<H: FromLuaRules> Lane<H> {
         Ok(())
     }
 
+    fn close_ledger(&mut self, prepared: &PreparedSetup) {
+        let position = self.run.position();
+        let ending = match position.ending() {
+            Some(ending) => EpisodeEnding::Game(ending),
+            None if self.learners_are_out(prepared) => EpisodeEnding::Bankrupt,
+            None => EpisodeEnding::Steps,
+        };
+        if let Some(ledger) = &mut self.ledger {
+            ledger.ending = Some(ending);
+            ledger.winners = position.winners();
+        }
+    }
+
     fn keep_as_finished(&mut self) {
         let transcript = Transcript {
             episode: self.episode.clone(),
@@ -516,7 +553,7 @@ impl<H: FromLuaRules> Lane<H> {
 // Observations and masks.
 impl<H: FromLuaRules> Lane<H> {
     /// Whose observation the lane shows: the decider's, or after the end the first learner's.
-    fn shown_seat(&self) -> Seat {
+    pub fn shown_seat(&self) -> Seat {
         match self.run.position().step().decider() {
             Some(seat) if self.episode.phase == Phase::Playing => seat,
             _ => self.episode.lineup.first_seat(),
@@ -533,7 +570,7 @@ impl<H: FromLuaRules> Lane<H> {
         let prepared = &runtime.prepared;
         if prepared.learners > 0 {
             prepared.spaces.write_observation(
-                &runtime.house,
+                runtime.known_house(),
                 &self.run.state,
                 self.shown_seat(),
                 row.observations,

@@ -11,14 +11,15 @@ use super::lane::{Lane, Work, needs_reset};
 use super::runtime::Runtimes;
 use super::snapshot::{restore_lane, store_lane};
 use super::step::RowSize;
-use super::{EnvSpec, ObservationBuffers, Start, StepResult, VecEnv};
+use super::weights::SetupWeights;
+use super::{EnvSpec, Ledger, ObservationBuffers, Start, StepResult, Successors, VecEnv};
 use crate::internal::agent::{Agent, Bot};
 use crate::internal::engine::Move;
 use crate::internal::game::Game;
 use crate::internal::interrupt::{self, Watcher};
 use crate::internal::lua::{FromLuaRules, with_house_rules};
 use crate::internal::memory::check_available;
-use crate::internal::nouns::Seat;
+use crate::internal::nouns::{Seat, Set};
 use crate::internal::parallel::{WorkerPool, check_threads};
 use crate::internal::spaces::Spaces;
 use crate::{Error, Fault, Result};
@@ -39,7 +40,7 @@ pub(super) struct Lanes<H: FromLuaRules> {
     pub runtimes: Vec<Runtimes<H>>,
     pub lanes: Vec<Lane<H>>,
     results: Vec<StepResult>,
-    pool: WorkerPool,
+    pub pool: WorkerPool,
     /// How many steps and resets have been begun.
     calls: u64,
 }
@@ -67,9 +68,7 @@ impl<H: FromLuaRules> Lanes<H> {
         check_available(bytes, &format!("{count} lanes"))?;
         Ok(Self {
             runtimes: (0..threads).map(|_| Runtimes::new(&catalogue)).collect(),
-            lanes: (0..count)
-                .map(|_| Lane::new(&catalogue.spaces().ruleset))
-                .collect(),
+            lanes: (0..count).map(|_| Lane::new(&catalogue)).collect(),
             results: vec![StepResult::default(); count],
             catalogue,
             pool: WorkerPool::default(),
@@ -110,7 +109,7 @@ impl<H: FromLuaRules> Lanes<H> {
         }
     }
 
-    fn chunk_length(&self) -> usize {
+    pub fn chunk_length(&self) -> usize {
         (self.lanes.len() / (4 * self.runtimes.len())).clamp(1, MAX_CHUNK)
     }
 
@@ -227,7 +226,7 @@ impl<H: FromLuaRules> Lanes<H> {
             (observation, mask),
         ) in waiting.iter().zip(slices)
         {
-            let house = &runtimes.get(lane.episode.setup)?.house;
+            let house = runtimes.get(lane.episode.setup)?.known_house();
             spaces.write_observation(house, &lane.run.state, *seat, observation)?;
             spaces.write_mask(lane.run.position(), *seat, mask);
         }
@@ -260,7 +259,7 @@ fn waiting_for<'a, H: FromLuaRules>(
     catalogue: &'a Catalogue,
 ) -> Option<WaitingLane<'a, H>> {
     let prepared = &catalogue.setups[lane.episode.setup];
-    if lane.work == Work::Done || lane.learner_is_out(prepared) {
+    if lane.work == Work::Done || lane.learners_are_out(prepared) {
         return None;
     }
     let seat = lane.run.position().step().decider()?;
@@ -435,7 +434,7 @@ impl<H: FromLuaRules> VecEnv for Lanes<H> {
         runtime
             .prepared
             .spaces
-            .observation(&runtime.house, &lane.run.state, seat)
+            .observation(runtime.known_house(), &lane.run.state, seat)
     }
 
     fn final_observation(&self, lane: usize) -> (&[f32], &[i8]) {
@@ -458,6 +457,24 @@ impl<H: FromLuaRules> VecEnv for Lanes<H> {
         self.lanes.iter().map(|lane| lane.episode.setup).collect()
     }
 
+    fn set_weights(&mut self, weights: &[f64]) -> Result<()> {
+        let weights = SetupWeights::new(weights, self.catalogue.setups.len())?;
+        for runtimes in &mut self.runtimes {
+            runtimes.weights = weights.clone();
+        }
+        Ok(())
+    }
+
+    fn learner_seats(&self) -> Vec<Set<Seat>> {
+        let seats = |lane| self.setup_in(lane).learner_seats(lane.episode.lineup);
+        self.lanes.iter().map(seats).collect()
+    }
+
+    fn ledgers(&self) -> Vec<&Ledger> {
+        let ledgers = self.lanes.iter().map(|lane| lane.ledger.as_deref());
+        ledgers.flatten().collect()
+    }
+
     fn game(&self, lane: usize) -> Result<Game> {
         self.started_lane(lane)?.to_game(&self.catalogue)
     }
@@ -473,10 +490,10 @@ impl<H: FromLuaRules> VecEnv for Lanes<H> {
     }
 
     fn add_teacher(&mut self, teacher: &Agent) -> Result<(usize, Option<Error>)> {
-        Bot::new(teacher, &self.catalogue.setups[0].setup.rulebook)?;
+        Bot::new(teacher, &self.catalogue.setups[0].known().rulebook)?;
         let mut first_warning = None;
         for prepared in &self.catalogue.setups {
-            first_warning = first_warning.or(teacher.check_fit(&prepared.setup.rulebook)?);
+            first_warning = first_warning.or(teacher.check_fit(&prepared.known().rulebook)?);
         }
         // Every thread gives it the same number.
         let mut number = 0;
@@ -488,31 +505,17 @@ impl<H: FromLuaRules> VecEnv for Lanes<H> {
 
     fn advice(&mut self, teacher: usize) -> Result<Vec<i64>> {
         self.started_lane(0)?;
-        let advise = |runtimes: &mut Runtimes<H>, (lanes, actions): (&[Lane<H>], &mut [i64])| {
-            interrupt::poll()?;
-            for (lane, action) in lanes
-                .iter()
-                .zip(actions)
-                .filter(|(lane, _)| lane.awaits_action())
-            {
-                let runtime = runtimes.get(lane.episode.setup)?;
-                let bot = runtimes.teacher(teacher, lane.episode.setup)?;
-                let play = bot
-                    .decide(&runtime.house, &lane.run)
-                    .map_err(|error| lane.locate(error))?;
-                *action = runtime
-                    .prepared
-                    .spaces
-                    .nearest_action(lane.run.position(), play);
-            }
-            Ok(())
-        };
-        let length = self.chunk_length();
-        let mut actions = vec![0; self.lanes.len()];
-        let chunks = self.lanes.chunks(length).zip(actions.chunks_mut(length));
-        self.pool
-            .map_ordered(&mut self.runtimes, chunks, advise, Ok)?;
-        Ok(actions)
+        self.teachers_actions(teacher)
+    }
+
+    fn values(&mut self, teacher: usize) -> Result<Vec<f64>> {
+        self.started_lane(0)?;
+        self.teachers_values(teacher)
+    }
+
+    fn successors(&mut self) -> Result<Successors> {
+        self.started_lane(0)?;
+        self.all_successors()
     }
 
     fn snapshot(&self) -> Json {

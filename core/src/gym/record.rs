@@ -7,7 +7,7 @@ use super::batched_rollout::{play_whole_games, spec_without_learners};
 use super::lane::Lane;
 use super::lanes::Lanes;
 use super::runtime::Runtimes;
-use super::{EnvSpec, reward};
+use super::{EnvSetup, EnvSpec, VecEnv, reward};
 use crate::Result;
 use crate::internal::engine::Ending;
 use crate::internal::game::Setup;
@@ -37,25 +37,34 @@ pub struct Recording {
     pub truncated: Vec<bool>,
 }
 
-/// Records the games that a batch of `seed` plays under these numbers. Each draws one of `setups`.
+/// Records the games that a batch of `seed` plays under these numbers. Each draws one of `setups`,
+/// by their `weights` if they have any.
 pub fn record(
     setups: &[Setup],
+    weights: Option<&[f64]>,
     layout: Option<Arc<Layout>>,
     seed: u64,
     numbers: Range<u64>,
     threads: Option<usize>,
 ) -> Result<Recording> {
     let games = numbers.end - numbers.start;
-    let spec = spec_without_learners(setups, layout, games, threads_or_cores(threads)?)?;
-    with_house_rules!(spec.has_scripts(), H => record_under::<H>(&spec, seed, numbers))
+    let entries = setups
+        .iter()
+        .map(|setup| EnvSetup::new(setup.clone(), Some(0)));
+    let spec = spec_without_learners(entries.collect(), layout, games, threads_or_cores(threads)?)?;
+    with_house_rules!(spec.has_scripts(), H => record_under::<H>(&spec, weights, seed, numbers))
 }
 
 fn record_under<H: FromLuaRules>(
     spec: &EnvSpec,
+    weights: Option<&[f64]>,
     seed: u64,
     numbers: Range<u64>,
 ) -> Result<Recording> {
     let mut env = Lanes::<H>::new(spec)?;
+    if let Some(weights) = weights {
+        env.set_weights(weights)?;
+    }
     let spaces = env.catalogue.spaces();
     let mut recording = Recording {
         observation_names: spaces.observation_names.clone(),

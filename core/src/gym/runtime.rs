@@ -5,42 +5,87 @@ use std::slice;
 use std::sync::Arc;
 
 use super::catalogue::{Catalogue, PreparedSetup};
+use super::weights::SetupWeights;
 use crate::internal::agent::{Agent, Bot};
+use crate::internal::chance::Run;
+use crate::internal::engine::Move;
 use crate::internal::lua::FromLuaRules;
 use crate::internal::prefetch::prefetch;
 use crate::{Error, Result};
 
 /// One thread's house rules and bots for one setup.
 pub(super) struct SetupRuntime<H> {
+    /// The rules in force.
     pub house: H,
+    /// The same without the hidden ones, if there are any.
+    known_house: Option<Box<H>>,
     /// An entry for each of the setup's players. It is `None` for a learner and for a policy.
-    pub bots: Vec<Option<Bot>>,
+    bots: Vec<Option<SeatedBot>>,
     pub prepared: Arc<PreparedSetup>,
+}
+
+struct SeatedBot {
+    bot: Bot,
+    knows_all_rules: bool,
 }
 
 impl<H: FromLuaRules> SetupRuntime<H> {
     fn new(prepared: &Arc<PreparedSetup>) -> Result<Self> {
-        let rulebook = &prepared.setup.rulebook;
+        let in_force = &prepared.setup;
+        let known = prepared.known();
         let mut bots = Vec::new();
-        for agent in prepared.setup.players() {
+        for (player, agent) in in_force.players().iter().enumerate() {
+            let knows_all_rules = agent.plays_itself();
+            let setup = if knows_all_rules { in_force } else { known };
+            let agent = &setup.players()[player];
             let needs_bot = !agent.is_human() && agent.as_policy().is_none();
             bots.push(if needs_bot {
-                Some(Bot::new(agent, rulebook)?)
+                Some(SeatedBot {
+                    bot: Bot::new(agent, &setup.rulebook)?,
+                    knows_all_rules,
+                })
             } else {
                 None
             });
         }
+        let known_house = if prepared.has_hidden_rules() {
+            Some(Box::new(H::open(&known.rulebook)?))
+        } else {
+            None
+        };
         Ok(Self {
-            house: H::open(rulebook)?,
+            house: H::open(&in_force.rulebook)?,
+            known_house,
             bots,
             prepared: prepared.clone(),
         })
+    }
+
+    /// The rules by which the players observe and plan.
+    #[inline(always)]
+    pub fn known_house(&self) -> &H {
+        self.known_house.as_deref().unwrap_or(&self.house)
+    }
+
+    /// The move of the setup's player at this index, if that is a bot.
+    #[inline(always)]
+    pub fn bots_move(&self, player: usize, run: &Run<H::Storage>) -> Result<Option<Move>> {
+        let Some(seated) = &self.bots[player] else {
+            return Ok(None);
+        };
+        let house = if seated.knows_all_rules {
+            &self.house
+        } else {
+            self.known_house()
+        };
+        seated.bot.decide(house, run).map(Some)
     }
 }
 
 /// One thread's runtimes and teachers, by setup. Each is made when it is first needed.
 pub(super) struct Runtimes<H> {
     pub catalogue: Arc<Catalogue>,
+    pub weights: SetupWeights,
     by_setup: Vec<OnceCell<SetupRuntime<H>>>,
     teachers: Vec<Teacher>,
 }
@@ -54,6 +99,7 @@ impl<H: FromLuaRules> Runtimes<H> {
     pub fn new(catalogue: &Arc<Catalogue>) -> Self {
         Self {
             catalogue: catalogue.clone(),
+            weights: SetupWeights::Equal(catalogue.setups.len()),
             by_setup: empty_cells(catalogue),
             teachers: Vec::new(),
         }
@@ -91,7 +137,7 @@ impl<H: FromLuaRules> Runtimes<H> {
             .teachers
             .get(number)
             .ok_or_else(|| Error::usage("there is no such teacher"))?;
-        let rulebook = &self.catalogue.setups[setup].setup.rulebook;
+        let rulebook = &self.catalogue.setups[setup].known().rulebook;
         get_or_try_init(&teacher.by_setup[setup], || {
             Bot::new(&teacher.agent, rulebook)
         })

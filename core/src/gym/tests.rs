@@ -1,4 +1,4 @@
-//! Rewards, autoreset and rollback.
+//! Rewards, autoreset, rollback, ledgers, hidden rules, and bots beside learners.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -6,13 +6,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::*;
 use crate::internal::agent::{Agent, Policy};
 use crate::internal::game::{Options, Setup};
-use crate::internal::nouns::Id;
+use crate::internal::nouns::{Euro, Id, Seat};
 use crate::{Error, Fault, Result};
 
 const CONFIG: EnvConfig = EnvConfig {
     lanes: 4,
     threads: 1,
     max_steps: None,
+    ledger: false,
     dense: false,
     strict: false,
     autoreset: Autoreset::Disabled,
@@ -32,7 +33,12 @@ struct Harness {
 impl Harness {
     fn new(options: &Options, config: EnvConfig) -> Self {
         let setup = EnvSetup::new(Setup::new(options).unwrap(), Some(0));
-        let mut env = open(&EnvSpec::new(vec![setup], None, config)).unwrap();
+        Self::of_spec(&EnvSpec::new(vec![setup], None, config))
+    }
+
+    fn of_spec(spec: &EnvSpec) -> Self {
+        let config = spec.config;
+        let mut env = open(spec).unwrap();
         let mut observations = vec![0.0; config.lanes * env.spaces().observation_names.len()];
         let mut masks = vec![0; config.lanes * env.spaces().action_names.len()];
         let seeds: Vec<_> = (0..config.lanes as u64).map(Some).collect();
@@ -317,5 +323,177 @@ fn a_game_that_ended_in_a_call_that_is_rolled_back_is_forgotten() {
         harness.env.roll_back().unwrap();
         assert_eq!(last_finished(&harness), before);
         harness.finish_first_lane();
+    }
+}
+
+fn with_rules(players: &str, rules: &[&str]) -> Options {
+    Options {
+        rules: rules.iter().map(|&rule| rule.into()).collect(),
+        ..options(players)
+    }
+}
+
+#[test]
+fn a_ledger_accounts_for_every_change_of_cash_and_holdings() {
+    let config = EnvConfig {
+        lanes: 1,
+        ledger: true,
+        autoreset: Autoreset::NextStep,
+        ..CONFIG
+    };
+    let options = with_rules("human,shrewd,random", &["auction", "trade", "spoils"]);
+    let mut harness = Harness::new(&options, config);
+    let mut endings = Vec::new();
+    let mut objects_lost = 0;
+    for _ in 0..1500 {
+        let before = *harness.env.game(0).unwrap().position();
+        let result = harness.step_at_random().unwrap()[0];
+        let after = *harness.env.game(0).unwrap().position();
+        let ledger = *harness.env.ledgers()[0];
+        for seat in (0..3).map(Seat::at) {
+            let gain = ledger.got(seat) - ledger.paid(seat);
+            assert_eq!(gain, after.cash(seat) - before.cash(seat));
+            let came = after.holdings(seat).bits() & !before.holdings(seat).bits();
+            let went = before.holdings(seat).bits() & !after.holdings(seat).bits();
+            let bought = ledger.bought(seat).bits();
+            let lost = ledger.lost(seat).bits();
+            // An object may come and go within one step.
+            assert_eq!(
+                (came | (bought & lost), went | (bought & lost)),
+                (bought, lost)
+            );
+            objects_lost += went.count_ones();
+        }
+        assert_eq!(
+            ledger.ending.is_some(),
+            result.terminated || result.truncated
+        );
+        assert_eq!(ledger.winners, after.winners());
+        if let Some(ending) = ledger.ending {
+            endings.push(ending.name());
+            harness.step_at_random().unwrap();
+            assert_eq!(harness.env.ledgers()[0].paid(Seat::at(1)), Euro::ZERO);
+        }
+    }
+    assert!(objects_lost > 50);
+    assert!(endings.contains(&"bankrupt") && endings.contains(&"last_standing"));
+}
+
+#[test]
+fn an_episode_with_bots_ends_once_all_its_learners_are_out() {
+    let config = EnvConfig {
+        lanes: 1,
+        autoreset: Autoreset::NextStep,
+        ..CONFIG
+    };
+    let mut harness = Harness::new(&options("human,shrewd,human,shrewd"), config);
+    let learners = [0, 2].map(Seat::at);
+    assert_eq!(
+        harness.env.learner_seats(),
+        [learners.into_iter().collect()]
+    );
+    let mut cut_short = 0;
+    for _ in 0..20 {
+        let results = harness.finish_first_lane();
+        assert!(results.iter().all(|result| learners.contains(&result.seat)));
+        let end = *harness.env.game(0).unwrap().position();
+        if end.ending().is_none() {
+            assert!(learners.iter().all(|&seat| !end.is_in(seat)));
+            cut_short += 1;
+        }
+    }
+    assert!(cut_short > 0);
+}
+
+#[test]
+fn the_successors_of_lanes_are_those_of_their_games() {
+    let config = EnvConfig {
+        threads: 2,
+        autoreset: Autoreset::SameStep,
+        ..CONFIG
+    };
+    let mut harness = Harness::new(&with_rules("2", &["sealed", "goals", "offer"]), config);
+    for _ in 0..40 {
+        let successors = harness.env.successors().unwrap();
+        let spaces = harness.env.spaces();
+        let games = (0..config.lanes).map(|lane| harness.env.game(lane).unwrap());
+        let rows = games.flat_map(|game| game.afterstates(spaces).unwrap());
+        assert_eq!(successors.observations, rows.collect::<Vec<_>>());
+
+        let mut masks = vec![0; harness.masks.len()];
+        for (&lane, &action) in successors.lanes.iter().zip(&successors.actions) {
+            masks[lane as usize * spaces.action_names.len() + action as usize] += 1;
+        }
+        assert_eq!(masks, harness.masks);
+        harness.step_at_random().unwrap();
+    }
+}
+
+/// A learner against `shrewd` under `sealed`, whose advice reads the fees in force.
+fn under_hidden(rule: &str) -> EnvSpec {
+    let known = Setup::new(&with_rules("human,shrewd", &["sealed"])).unwrap();
+    let mut actual = with_rules("2", &["sealed", rule]);
+    actual.players[1] = Agent::ABSENT_POLICY;
+    let layout = crate::internal::game::common_layout([("known", &known)]).unwrap();
+    let entry = EnvSetup::new(known, Some(0)).played_as(Some(Setup::new(&actual).unwrap()));
+    let config = EnvConfig {
+        lanes: 64,
+        ledger: true,
+        autoreset: Autoreset::SameStep,
+        ..CONFIG
+    };
+    EnvSpec::new(vec![entry], Some(Arc::new(layout)), config)
+}
+
+#[test]
+fn a_hidden_rule_shows_in_nothing_until_it_changes_a_payment() {
+    let spec = under_hidden("novelty");
+    let mut hidden = Harness::of_spec(&spec);
+    let known = spec.setups[0].clone().played_as(None);
+    let mut plain = Harness::of_spec(&EnvSpec::new(vec![known], spec.layout.clone(), spec.config));
+    let size = plain.env.spaces().observation_names.len();
+
+    // The rule changes every fee, so the twins stay alike for just as long as none is paid.
+    let has_paid_a_fee = |harness: &Harness, lane| {
+        let mut has_paid = false;
+        let game = harness.env.game(lane).unwrap();
+        let is_fee = |event: &serde_json::Value| event["why"] == "fee";
+        game.replay(|game, events| {
+            has_paid |= events.to_json(game.ruleset()).iter().any(is_fee);
+            Ok(())
+        })
+        .unwrap();
+        has_paid
+    };
+    let mut alike = 0;
+    let mut different = 0;
+    for _ in 0..5 {
+        for lane in 0..spec.config.lanes {
+            let row = lane * size..(lane + 1) * size;
+            let is_alike = hidden.observations[row.clone()] == plain.observations[row];
+            assert!(is_alike || has_paid_a_fee(&hidden, lane));
+            alike += u32::from(is_alike);
+            different += u32::from(!is_alike);
+        }
+        // A pass sets off an auction, in which the opponent bids by the fees that it knows.
+        let passes = vec![0; spec.config.lanes];
+        hidden.step(&passes).unwrap();
+        plain.step(&passes).unwrap();
+    }
+    assert!(alike > 200 && different > 5, "{alike}, {different}");
+}
+
+#[test]
+fn a_hidden_rule_may_only_change_numbers() {
+    for (rule, part) in [
+        ("jackpot", "variables"),
+        ("auction", "has"),
+        ("salary", "`on_pass`"),
+    ] {
+        let error = open(&under_hidden(rule)).err().unwrap().to_string();
+        assert!(
+            error.contains("may only change numbers") && error.contains(part),
+            "{error}"
+        );
     }
 }

@@ -2,10 +2,11 @@
 
 use serde_json::Value as Json;
 
-use super::{ObservationBuffers, Start, StepResult};
+use super::{Ledger, ObservationBuffers, Start, StepResult, Successors};
 use crate::internal::agent::Agent;
 use crate::internal::engine::Move;
 use crate::internal::game::Game;
+use crate::internal::nouns::{Seat, Set};
 use crate::internal::spaces::Spaces;
 use crate::{Error, Result};
 
@@ -55,6 +56,15 @@ pub trait VecEnv: Send {
     /// For each lane, the index of its game's setup.
     fn setups(&self) -> Vec<usize>;
 
+    /// From now on, a new game draws each setup in proportion to its weight.
+    fn set_weights(&mut self, weights: &[f64]) -> Result<()>;
+
+    /// For each lane, the seats in which learners sit.
+    fn learner_seats(&self) -> Vec<Set<Seat>>;
+
+    /// Each lane's ledger of the last step. There are none unless the environment keeps them.
+    fn ledgers(&self) -> Vec<&Ledger>;
+
     /// A copy of the game in `lane`.
     fn game(&self, lane: usize) -> Result<Game>;
 
@@ -66,6 +76,13 @@ pub trait VecEnv: Send {
 
     /// The action that a teacher would take in each lane. Asking changes nothing.
     fn advice(&mut self, teacher: usize) -> Result<Vec<i64>>;
+
+    /// The chance of winning that a teacher, who must be an expert, gives the seat that each lane
+    /// shows.
+    fn values(&mut self, teacher: usize) -> Result<Vec<f64>>;
+
+    /// What each legal action of each lane leads to, before any more dice or cards.
+    fn successors(&mut self) -> Result<Successors>;
 
     /// JSON from which [`VecEnv::restore`] puts every lane back.
     fn snapshot(&self) -> Json;

@@ -33,6 +33,16 @@ pub(crate) struct NoObserver;
 
 impl<H: HouseRules> Observer<H> for NoObserver {}
 
+/// Passes a playout's events on to a listener.
+pub(crate) struct Listening<'a, L>(pub &'a mut L);
+
+impl<H: HouseRules, L: Listener> Observer<H> for Listening<'_, L> {
+    #[inline(always)]
+    fn listener(&mut self) -> impl Listener {
+        &mut *self.0
+    }
+}
+
 /// Stops a playout at the first position for which the function returns true.
 pub(crate) struct StopWhen<F>(pub F);
 

@@ -15,10 +15,18 @@ const MAX_PRIVATE_LINES: usize = 5;
 /// Only this many entries at the end of the history are narrated, which is enough for those lines.
 const NARRATED_ENTRIES: usize = 120;
 
+/// How much a description tells.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Account {
+    Whole,
+    /// Only what can change in a game, for a reader who has had a whole account already.
+    Changes,
+}
+
 impl SeatView<'_> {
     /// The rules, the table, what has just happened, the question and the legal moves. The viewer
     /// must be a seat.
-    pub fn describe(&self) -> Result<String> {
+    pub fn describe(&self, account: Account) -> Result<String> {
         let seat = self
             .viewer
             .ok_or_else(|| Error::usage("a description is for one seat"))?;
@@ -28,11 +36,6 @@ impl SeatView<'_> {
         ruleset.seat(seat.index())?;
         let board = self.board();
 
-        let house_rules = self
-            .house_rule_lines()
-            .iter()
-            .map(StyledText::plain)
-            .collect();
         let mut players = Vec::new();
         for player in ruleset.seats() {
             players.push(self.player_line(&board, player)?);
@@ -41,9 +44,16 @@ impl SeatView<'_> {
         let secrets = self.own_secrets(MAX_PRIVATE_LINES);
         let player = language.player_name(&ruleset.edition, seat);
 
-        let mut sections = vec![self.opening(seat)];
-        sections.extend(list(tr!(language, "help_house"), house_rules));
-        sections.push(self.board_section(&board, seat)?);
+        let mut sections = Vec::new();
+        if account == Account::Whole {
+            let house_rules = self.house_rule_lines();
+            let house_rules = house_rules.iter().map(StyledText::plain).collect();
+            sections.push(self.opening(seat));
+            sections.extend(list(tr!(language, "help_house"), house_rules));
+            sections.extend(list(self.cards_heading(), self.card_lines()));
+        }
+        sections.push(self.board_section(&board, seat, account)?);
+        sections.extend(list(tr!(language, "account_piles"), self.pile_lines()));
         sections.extend(list(
             tr!(language, "account_players", round = game.position().round()),
             players,
@@ -77,21 +87,27 @@ impl SeatView<'_> {
             "account_capped"
         };
         let duration = tr!(language, key, rounds = position.last_round());
-        format!("{who}\n{rules} {duration}")
+        format!("{who}\n{rules} {duration}\n{}", self.dice_line())
     }
 
-    fn board_section(&self, board: &GameView, seat: Seat) -> Result<String> {
+    fn board_section(&self, board: &GameView, seat: Seat, account: Account) -> Result<String> {
         let language = self.language;
         let edition = &self.game().ruleset().edition;
         let mut lines = vec![tr!(language, "account_board")];
-        for (square, _) in numbered::<Square, _>(&edition.board) {
+        for (square, tile) in numbered::<Square, _>(&edition.board) {
+            // A house rule may change a toll.
+            let can_change = matches!(tile.kind, TileKind::Object(_) | TileKind::Toll(_))
+                && !edition.is_blank(square);
+            if account == Account::Changes && !can_change {
+                continue;
+            }
             let mut line = format!("  {} {}", square.index(), language.square(edition, square));
             if let Some(effect) = self.square_effect(board, seat, square)? {
                 line += &format!(": {effect}");
             }
             lines.push(line);
         }
-        if !edition.eurobank.is_empty() {
+        if account == Account::Whole && !edition.eurobank.is_empty() {
             let prizes: Vec<String> = edition.eurobank.iter().map(Euro::to_string).collect();
             lines.push(tr!(
                 language,

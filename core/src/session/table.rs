@@ -97,6 +97,12 @@ impl Session {
         self.has_own_screens
     }
 
+    /// See [`Adviser::play_out`]. It is for a scripted session, since it narrates nothing.
+    pub fn play_out(&mut self, adviser: &mut Adviser) -> Result<()> {
+        debug_assert!(self.mode == Mode::Scripted);
+        adviser.play_out(&mut self.game)
+    }
+
     /// Carries out a command. `actor` is a [`Seat`], or the host.
     ///
     /// A command that is refused changes nothing. If a script fails on the way, the moves before it

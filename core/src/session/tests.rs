@@ -240,7 +240,7 @@ fn a_move_or_a_seat_that_does_not_exist_is_refused() {
     let stranger = Seat::at(3);
     assert!(session.apply(stranger, typed("buy")).is_err());
     assert!(session.view(stranger).secrets().is_err());
-    assert!(session.view(stranger).describe().is_err());
+    assert!(session.view(stranger).describe(Account::Whole).is_err());
 }
 
 #[test]

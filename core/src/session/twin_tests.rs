@@ -79,7 +79,7 @@ fn all_shown(session: &Session, viewer: Option<Seat>, layouts: &[Spaces]) -> Vec
         format!("log {:?}", view.log(Some(8))),
         format!("secrets {:?}", view.secrets()),
         format!("help {:?}", view.help("rules")),
-        format!("account {:?}", view.describe()),
+        format!("account {:?}", view.describe(super::Account::Whole)),
         format!(
             "deeds {:?}",
             Vec::from_iter(deeds.map(|deed| (deed.price, deed.fee, deed.labels)))
@@ -201,6 +201,7 @@ fn twins_give_a_learner_the_same_observations_and_dense_rewards() {
     let folder = tempfile::tempdir().unwrap();
     let setup = setup(&folder, "human,buyer,buyer");
     let config = EnvConfig {
+        ledger: true,
         lanes: 2,
         threads: 1,
         dense: true,

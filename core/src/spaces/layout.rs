@@ -16,10 +16,12 @@ use crate::internal::nouns::{Euro, Id, numbered};
 use crate::{Error, Result};
 
 const FORMAT: u64 = 1;
+/// A board's facts begin with the lengths of its two tracks.
+const FACTS_BEFORE_SQUARES: usize = 2;
 
 type NameBlock = Vec<String>;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Layout {
     format: u64,
     /// All that the setups must have in common, in words.
@@ -31,6 +33,29 @@ pub struct Layout {
     steps: BTreeMap<String, String>,
     pub observation_names: Vec<String>,
     pub action_names: Vec<String>,
+    /// By object: its group, if all the setups that give it one agree. The earliest layouts lack it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    groups: BTreeMap<String, String>,
+}
+
+/// The groups do not count, since they change no entry.
+impl PartialEq for Layout {
+    fn eq(&self, other: &Self) -> bool {
+        self.board == other.board
+            && self.unit == other.unit
+            && self.seats == other.seats
+            && self.steps == other.steps
+            && self.observation_names == other.observation_names
+            && self.action_names == other.action_names
+    }
+}
+
+/// An object of a layout's board.
+#[non_exhaustive]
+pub struct LayoutObject<'a> {
+    pub id: &'a str,
+    pub square: usize,
+    pub group: Option<&'a str>,
 }
 
 /// One of the setups that a layout is made for.
@@ -75,7 +100,28 @@ impl Layout {
                 .collect(),
             observation_names: union(plain_entries, rulesets().map(entries)),
             action_names: union(action_blocks(&plain), rulesets().map(action_blocks)),
+            groups: agreed_groups(rulesets()),
         })
+    }
+
+    /// The size of its largest table.
+    #[doc(hidden)]
+    pub fn seats(&self) -> usize {
+        self.seats
+    }
+
+    /// The objects, in board order.
+    #[doc(hidden)]
+    pub fn objects(&self) -> Vec<LayoutObject<'_>> {
+        let mut objects = Vec::new();
+        for (square, fact) in self.board.iter().skip(FACTS_BEFORE_SQUARES).enumerate() {
+            let id = fact.split('`').nth(1).unwrap_or_default();
+            if *fact == square_fact(id, "object", square) {
+                let group = self.groups.get(id).map(String::as_str);
+                objects.push(LayoutObject { id, square, group });
+            }
+        }
+        objects
     }
 
     /// Why the names would mean something else under this ruleset, if they would.
@@ -177,7 +223,7 @@ fn board_of(Ruleset { edition, .. }: &Ruleset) -> Vec<String> {
         format!("{} Eurobank squares", edition.eurobank.len()),
     ];
     for (square, tile) in numbered(&edition.board) {
-        let kind = match tile.kind {
+        let kind: String = match tile.kind {
             _ if edition.is_blank(square) => "blank".into(),
             TileKind::Start(_) if edition.start_owner(square).is_none() => {
                 "everybody's Start".into()
@@ -185,11 +231,7 @@ fn board_of(Ruleset { edition, .. }: &Ruleset) -> Vec<String> {
             TileKind::Start(seat) => format!("the Start of seat {}", seat.index()),
             other => other.name().into(),
         };
-        facts.push(format!(
-            "`{}` ({kind}) on square {}",
-            tile.name.id,
-            square.index()
-        ));
+        facts.push(square_fact(&tile.name.id, &kind, square.index()));
     }
     for deck in &edition.decks {
         let cards: Vec<&str> = deck
@@ -204,6 +246,25 @@ fn board_of(Ruleset { edition, .. }: &Ruleset) -> Vec<String> {
         ));
     }
     facts
+}
+
+fn square_fact(id: &str, kind: &str, square: usize) -> String {
+    format!("`{id}` ({kind}) on square {square}")
+}
+
+/// By object: its group, if all the rulesets that give it one agree.
+fn agreed_groups<'a>(rulesets: impl Iterator<Item = &'a Ruleset>) -> BTreeMap<String, String> {
+    let mut all = BTreeMap::<&str, BTreeSet<&str>>::new();
+    for Ruleset { edition, .. } in rulesets {
+        for (id, object) in edition.objects() {
+            let groups = all.entry(&object.name.id).or_default();
+            groups.extend(edition.group(id));
+        }
+    }
+    let agreed = all.into_iter().filter(|(_, groups)| groups.len() == 1);
+    agreed
+        .map(|(object, groups)| (object.into(), groups.into_iter().collect()))
+        .collect()
 }
 
 /// The first fact in which two boards differ, as each has it.

@@ -13,6 +13,6 @@ mod terms;
 mod tests;
 
 pub use entries::BOUND;
-pub use layout::Layout;
 pub(crate) use layout::LayoutSource;
+pub use layout::{Layout, LayoutObject};
 pub use numbering::Spaces;

@@ -10,7 +10,7 @@ use serde_json::{Value as Json, json};
 use super::encoder::ObservationEncoder;
 use super::entries::Placed;
 use super::layout::{Layout, action_blocks, block_starts, entry_blocks};
-use crate::internal::engine::{Form, HouseRules, Move, Position, Ruleset, State};
+use crate::internal::engine::{Form, HouseRules, Move, NoEvents, Position, Ruleset, State};
 use crate::internal::nouns::{ChoiceId, Euro, Id, OptionId, Seat, numbered};
 use crate::internal::prefetch::prefetch;
 use crate::{Error, Fault, Result};
@@ -181,6 +181,25 @@ impl Spaces {
             .fill(&self.ruleset, state.view(), seat, &mut entries);
         self.encoder
             .terms_in_force(house, state, seat, &mut row[placement.prices..])
+    }
+
+    /// For each of `moves`, a row of what its player observes right after it (the afterstate).
+    pub(crate) fn write_afterstates<H: HouseRules>(
+        &self,
+        house: &H,
+        before: &State<H::Storage>,
+        moves: impl IntoIterator<Item = Move>,
+        rows: &mut [f32],
+    ) -> Result<()> {
+        let seat = before.position.step().seat().unwrap_or_default();
+        let rows = rows.chunks_mut(self.observation_names.len());
+        let mut after = before.clone();
+        for (play, row) in moves.into_iter().zip(rows) {
+            after.copy_from(before);
+            after.play(house, play, &mut NoEvents)?;
+            self.write_observation(house, &after, seat, row)?;
+        }
+        Ok(())
     }
 
     #[inline]

@@ -35,7 +35,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     for setup in SETUPS.iter() {
         observe(&layout, setup);
     }
-    gym::record(&SETUPS, Some(Arc::new(layout)), 1, 0..2, Some(1)).ok();
+    gym::record(&SETUPS, None, Some(Arc::new(layout)), 1, 0..2, Some(1)).ok();
 });
 
 /// A layout that is accepted for a setup must show its games in finite numbers, with a legal action.
