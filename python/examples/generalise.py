@@ -37,28 +37,36 @@ class Learner:
             return np.asarray(self.think(torch.from_numpy(observations), torch.from_numpy(masks))[0].argmax(dim=1))
 
 
-def train(learner: Learner, suite: europoly.Suite, updates: int, seed: int) -> None:
+def train(learner: Learner, suite: europoly.Suite, updates: int, seed: int) -> float:
+    """Returns the seconds of processor time that the environment took."""
+    began = time.process_time()
     envs = europoly.VectorEnvV1(
-        LANES, setups=suite.train, layout=suite.layout, seat="random", autoreset_mode="SameStep"
+        LANES, setups=suite.train, layout=suite.layout, seat="random", autoreset_mode="SameStep", copy=False
     )
-    optimiser = torch.optim.Adam(learner.network.parameters(), fused=True)
     observations, info = envs.reset(seed=seed * LANES)
+    in_environment = time.process_time() - began
+    optimiser = torch.optim.Adam(learner.network.parameters(), fused=True)
+    rollout = torch.empty(STEPS, *observations.shape)
     for update in range(updates):
         rows = []
         with torch.no_grad():
-            for _ in range(STEPS):
-                seen, masks = torch.from_numpy(observations), torch.from_numpy(info["action_mask"])
-                chances, value = learner.think(seen, masks)
+            for step in range(STEPS):
+                rollout[step] = torch.from_numpy(observations)
+                masks = torch.from_numpy(info["action_mask"])
+                chances, value = learner.think(rollout[step], masks)
                 action = torch.multinomial(chances.exp(), 1)
+                began = time.process_time()
                 observations, reward, terminated, truncated, info = envs.step(action.numpy()[:, 0])
+                in_environment += time.process_time() - began
                 goes_on, reward = torch.from_numpy(~(terminated | truncated)), torch.from_numpy(reward).float()
-                rows.append((seen, masks, action, chances.gather(1, action)[:, 0], value, reward, goes_on))
+                rows.append((masks, action, chances.gather(1, action)[:, 0], value, reward, goes_on))
             later = learner.think(torch.from_numpy(observations), torch.from_numpy(info["action_mask"]))[1]
         advantages = [torch.zeros(LANES)]
         for *_, value, reward, goes_on in reversed(rows):
             advantages.insert(0, reward + goes_on * (later + 0.7 * advantages[0]) - value)
             later = value
-        seen, masks, action, before, value = (torch.cat(column) for column in list(zip(*rows, strict=True))[:5])
+        seen = rollout.flatten(end_dim=1)
+        masks, action, before, value = (torch.cat(column) for column in list(zip(*rows, strict=True))[:4])
         advantage = torch.cat(advantages[:-1])
         if update == 0:
             learner.standardise(seen)
@@ -72,24 +80,34 @@ def train(learner: Learner, suite: europoly.Suite, updates: int, seed: int) -> N
             optimiser.zero_grad()
             ((guess - value[part] - advantage[part]) ** 2 - gain).mean().backward()
             optimiser.step()
+    return in_environment
+
+
+def trained(suite: europoly.Suite, updates: int, seed: int, blind: bool = False) -> tuple[Learner, dict[str, float]]:
+    """A learner, and what its training took."""
+    torch.manual_seed(seed)
+    torch.set_num_threads(1)
+    began = time.process_time()
+    learner = Learner(suite.layout, blind)
+    in_environment = train(learner, suite, updates, seed)
+    seconds = time.process_time() - began
+    took = {"decisions": updates * LANES * STEPS, "seconds": round(seconds)}
+    return learner, took | {"environment_share": round(in_environment / seconds, 3)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("suite", choices=["tycoon", "boards", "rules"])
+    parser.add_argument("suite", choices=["tycoon", "boards", "rules", "classic", "bargain", "novelty"])
     parser.add_argument("--blind", action="store_true", help="hide the prices, fees, rules and parameters")
     parser.add_argument("--updates", type=int, default=800, help=f"each is of {LANES * STEPS} decisions")
     parser.add_argument("--games", type=int, help="how many games to test in, for each setup")
+    parser.add_argument("--opponent", help="whom to test against, such as `expert`")
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
 
-    torch.manual_seed(args.seed)
-    torch.set_num_threads(1)
-    suite, began = europoly.suite(args.suite), time.process_time()
-    learner = Learner(suite.layout, args.blind)
-    train(learner, suite, args.updates, args.seed)
-    took = {"seconds": round(time.process_time() - began)}
-    print(json.dumps(took | europoly.benchmark(learner, suite, games=args.games)))
+    suite = europoly.suite(args.suite)
+    learner, took = trained(suite, args.updates, args.seed, args.blind)
+    print(json.dumps(took | europoly.benchmark(learner, suite, games=args.games, opponent=args.opponent)))
 
 
 if __name__ == "__main__":

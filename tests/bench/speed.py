@@ -83,8 +83,8 @@ def peak_megabytes(games: int) -> float:
     return peak / 1000
 
 
-def single() -> peers.Play:
-    env = gymnasium.make("europoly:Europoly-v0")
+def single(**setup: Any) -> peers.Play:
+    env = gymnasium.make("europoly:Europoly-v0", **setup)
     _, info = env.reset(seed=0)
     legal_in = cache(lambda mask: [action for action, legal in enumerate(mask) if legal])
     while True:
@@ -294,13 +294,26 @@ LEAN = stepping(partial(lean_vector, peers.LANES), peers.LANES)
 AUCTION = stepping(partial(vector, peers.LANES, rules=["auction"]), peers.LANES)
 TRADE = stepping(partial(lean_vector, peers.LANES, rules=["trade"]), peers.LANES)
 BOARDS = europoly.suite("boards").train
-RULE_SETS = europoly.suite("rules").train
 WIDE = stepping(wide_vector, peers.LANES)
 MANY_BOARDS = stepping(partial(vector, peers.LANES, 1, setups=BOARDS), peers.LANES)
 ONE_BOARD = stepping(partial(vector, peers.LANES, 1, setups=[{}]), peers.LANES)
 BIDS = [{"settings": {"start_cash": 872 + more}} for more in range(256)]
 MANY_AUCTIONS = stepping(partial(vector, peers.LANES, 1, setups=BIDS, rules=["auction"]), peers.LANES)
 ONE_AUCTION = stepping(partial(vector, peers.LANES, 1, rules=["auction"]), peers.LANES)
+
+
+def suite_lanes(name: str, against_expert: bool = False, **keywords: Any) -> Rate:
+    """Lanes of a suite's training setups, as the example learner opens them."""
+
+    def start() -> peers.Play:
+        suite = europoly.suite(name)
+        opponents = {"opponents": suite.expert()} if against_expert else {}
+        return wide_vector(1, setups=suite.train, layout=suite.layout, seat="random", **opponents, **keywords)
+
+    return stepping(start, peers.LANES)
+
+
+SUITE_LANES = {name: suite_lanes(name) for name in ("tycoon", "boards", "rules", "classic", "bargain", "novelty")}
 TIC_TAC_TOE = peer("pgx-tic_tac_toe")
 PAIRS: dict[str, tuple[Rate, Rate]] = {
     "simulate / floor": (partial(simulate, 150_000), floor),
@@ -314,8 +327,17 @@ PAIRS: dict[str, tuple[Rate, Rate]] = {
     "one environment / PettingZoo tic-tac-toe": (ONE, peer("pettingzoo-tictactoe")),
     "one environment / Catanatron": (ONE, peer("catanatron-4p")),
     "1024 lanes under auction / plain": (AUCTION, MANY),
-    "1024 lanes in tycoon / plain": (stepping(partial(wide_vector, edition="tycoon"), peers.LANES), WIDE),
-    "1024 lanes of the rules suite / plain": (stepping(partial(wide_vector, 1, setups=RULE_SETS), peers.LANES), WIDE),
+    **{f"1024 lanes of the suite {name} / plain": (rate, WIDE) for name, rate in SUITE_LANES.items()},
+    **{
+        f"1024 lanes of the suite {name}: against its expert / buyer": (suite_lanes(name, True), SUITE_LANES[name])
+        for name in ("tycoon", "classic", "bargain", "novelty")
+    },
+    "1024 plain lanes with a ledger / without": (stepping(partial(wide_vector, ledger=True), peers.LANES), WIDE),
+    **{
+        f"1024 lanes of the suite {name} with a ledger / without": (suite_lanes(name, ledger=True), rate)
+        for name, rate in SUITE_LANES.items()
+    },
+    "one environment with a ledger / without": (stepping(partial(single, ledger=True)), ONE),
     "1024 lanes over 256 setups / one": (MANY_BOARDS, ONE_BOARD),
     "1024 lanes over 256 setups / v0": (MANY_BOARDS, MANY),
     "1024 lanes over 256 setups under auction / one": (MANY_AUCTIONS, ONE_AUCTION),

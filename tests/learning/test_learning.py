@@ -15,6 +15,7 @@ import gymnasium
 import local_ray
 import numpy as np
 import pytest
+import torch
 from ray.rllib.env.env_context import EnvContext
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.env_checker import check_env
@@ -152,3 +153,25 @@ def test_rllib_takes_many_setups():
 def test_the_example_learner_generalises():
     score = json.loads(example("generalise", "boards --updates 60 --games 200"))
     assert score["interval"][0] > 0.55
+
+
+def test_a_league_learns_and_turns_to_its_harder_opponents():
+    output = example("league", "--generations 3 --updates 25 --games 10000")
+    assert won(output) > 53
+    weights = json.loads(output.splitlines()[-2].split("weights ")[1])
+    assert weights["shrewd"] > weights["random"]
+
+
+def test_the_native_vec_env_has_a_ledger_and_weights():
+    envs = europoly.sb3.VecEnv(4, setups=SETUPS, ledger=True)
+    envs.set_attr("weights", [0, 1])
+    envs.reset()
+    infos = [info for _ in range(20) for info in envs.step(envs.advice())[3]]
+    assert ({info["setup"] for info in infos}, "time" in {info["ending"] for info in infos}) == ({1}, True)
+
+
+def test_a_layout_splits_tensors_and_passes_gradients():
+    layout = europoly.Layout([{"players": 3}, {"rules": ["insurance"]}])
+    observations = torch.rand(4, len(layout.observation_names), requires_grad=True)
+    sum(part.sum() for part in layout.split(observations)).backward()
+    assert (observations.grad == 1).all()
