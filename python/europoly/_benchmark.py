@@ -14,9 +14,9 @@ from ._reference import informed_keywords, reference_expert
 from ._scores import ScoredTable, score_of
 from ._seating import one_learner
 from ._setup import Bot, Player, names, one_of, seated
-from ._suites import Suite, fixed_suite, name_in_scores
+from ._suites import Suite, fixed_suite, name_in_scores, suite
 
-__all__ = ["Suite", "benchmark"]  # Pickles find `Suite` here.
+__all__ = ["Suite", "benchmark", "suite"]  # Pickles look for all three here.
 
 
 def benchmark(

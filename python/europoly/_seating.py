@@ -58,7 +58,7 @@ class Table(NamedTuple):
     """With its hidden rules, if it has any."""
     weight: float
 
-    def bots_seats(self) -> set[int]:
+    def seats_of_bots(self) -> set[int]:
         """The seats in which no learner sits, if `seat` is fixed."""
         by_seat = self.players[1:]
         by_seat.insert(0 if self.seat == "random" else self.seat, self.players[0])

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,6 +39,8 @@ class SelfPlay(Batched):
     `players` is a count, or a list such as `["human", "human", "shrewd"]`, in which each "human" is a learner. A lane
     whose game ends is dealt the next in the same step: its seat, observation and mask are the new game's.
     """
+
+    _info: Mapping[str, NDArray[Any]] = MappingProxyType({})
 
     def __init__(
         self,
@@ -86,7 +90,7 @@ class SelfPlay(Batched):
         """With `ledger=True`: what every seat `paid`, `got`, `bought` and `lost` in the last step, and the `ending` and
         `winners`. Like a `Turn`'s rewards, it is of the game that the step was in.
         """
-        return self._lanes.ledger(by_seat=True)
+        return dict(self._info)
 
     def sample_actions(self) -> NDArray[np.int64]:
         """For each lane a legal action, as `random` would draw it: it follows from the game and its seed."""
@@ -98,6 +102,7 @@ class SelfPlay(Batched):
 
     def _turn(self, out: Output) -> Turn:
         rewards, finished = self._lanes.native.by_seat()
+        self._info = self._lanes.ledger(by_seat=True)
         return Turn(
             out.seats, out.observations, out.masks, rewards, finished, out.terminated, out.truncated, out.illegal
         )

@@ -9,7 +9,7 @@ import inspect
 import json
 import os
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from numbers import Integral
 from typing import Any, TypeAlias, TypedDict, TypeVar, cast
 
@@ -113,6 +113,8 @@ def listed(players: Player | Sequence[Player]) -> list[Player]:
 def name_of(bot: Bot) -> str | _native.Expert:
     if callable(bot):
         raise TypeError("this takes a bot or an expert, and not a policy")
+    if not isinstance(bot, str | os.PathLike | Expert):
+        raise TypeError(f"this takes a bot's name, its file or an Expert, not {type(bot).__name__}")
     return bot._native if isinstance(bot, Expert) else os.fspath(bot)
 
 
@@ -130,6 +132,8 @@ def names(players: Sequence[Seated]) -> list[EnginePlayer]:
 def rules_of(rules: Path | Sequence[Path] | None) -> list[str]:
     if isinstance(rules, Set):
         raise TypeError("the order of rules matters, so give a list and not a set")
+    if rules and not isinstance(rules, Iterable | os.PathLike):
+        raise TypeError(f"rules are a list of names or files, such as ['auction'], not {rules!r}")
     return [os.fspath(rule) for rule in ([rules] if isinstance(rules, str | os.PathLike) else rules or [])]
 
 

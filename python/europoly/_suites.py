@@ -43,6 +43,8 @@ class Suite:
 
     def expert(self, setup: int = 0) -> Expert:
         """The reference expert of the test setup at this place in `test`. It knows of no hidden rule."""
+        if not -len(self.test) <= setup < len(self.test):
+            raise IndexError(f"the test setups of {self.name} are 0 to {len(self.test) - 1}, not {setup}")
         return reference_expert(self.test[setup])
 
     def __repr__(self) -> str:

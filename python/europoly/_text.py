@@ -137,6 +137,10 @@ class TextEnv(gymnasium.Env[str, str]):
         """The move that a bot or an expert would make."""
         return self.game.advice(bot)
 
+    def value(self, expert: Bot) -> float:
+        """The chance of winning that `expert` gives the learner, as far as the learner can tell."""
+        return self._env.value(expert)
+
     def finished_game(self) -> Game | None:
         """A copy of the last game that ended, even after a reset; None before any has."""
         return self._env.finished_game()

@@ -168,10 +168,10 @@ class _State(pyspiel.State):  # type: ignore[misc]
     def _apply_action(self, action: int) -> None:
         player, is_sealed = self.current_player(), self.game._game.is_sealed()
         move = self._action_to_string(player, action)
-        events = self.game.play(move)
+        events = self.game._game.play(move)
         if is_sealed and player >= 0:
             self.sealed += ((player, move),)
-            if any(event["kind"] == "answer" for event in events):
+            if any(event["kind"] == "answer" for event in json.loads(events)):
                 self.opened = len(self.sealed)
 
     def is_terminal(self) -> bool:
@@ -186,6 +186,8 @@ class _State(pyspiel.State):  # type: ignore[misc]
 
     def resample_from_infostate(self, player_id: int, probability_sampler: Callable[[], float]) -> _State:
         """A state that `player_id` cannot tell from this one, with all that they do not know drawn anew."""
+        if not 0 <= player_id < self.num_players():
+            raise ValueError(f"the players are 0 to {self.num_players() - 1}, not {player_id}")
         seed = int(probability_sampler() * 2**53)
         unopened = len(self.sealed) - self.opened
         state: _State = self.clone()

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import ArrayLike, NDArray
 from typing_extensions import Unpack
 
 from . import _native
@@ -32,7 +33,7 @@ ByAgent = dict[str, Any]
 def env(players: Players = 2, **options: Any) -> AECEnv:
     """`raw_env` behind PettingZoo's check of the order of calls."""
     check_keywords(env, options, passes_to=raw_env)
-    return OrderEnforcingWrapper(raw_env(players, **options))
+    return _InOrder(raw_env(players, **options))
 
 
 def parallel_env(players: Players = 2, **options: Any) -> ParallelEnv:
@@ -45,18 +46,40 @@ def parallel_env(players: Players = 2, **options: Any) -> ParallelEnv:
     return _TurnByTurn(raw_env(players, **options))
 
 
-class _TurnByTurn(turn_based_aec_to_parallel_wrapper):  # type: ignore[misc]
+class _PassesWeightsOn:
+    """Assigned to a plain wrapper, `weights` would silently change nothing."""
+
+    unwrapped: raw_env
+
+    @property
+    def weights(self) -> NDArray[np.float64]:
+        return self.unwrapped.weights
+
+    @weights.setter
+    def weights(self, weights: ArrayLike) -> None:
+        self.unwrapped.weights = weights
+
+
+class _InOrder(_PassesWeightsOn, OrderEnforcingWrapper):  # type: ignore[misc]
+    def __str__(self) -> str:
+        return str(self.unwrapped)
+
+
+class _TurnByTurn(_PassesWeightsOn, turn_based_aec_to_parallel_wrapper):  # type: ignore[misc]
     """PettingZoo's own conversion, with masks that can be sampled from, and the active agent from the start."""
 
     def __init__(self, aec_env: raw_env) -> None:
         super().__init__(aec_env)
         self.agents: list[str] = []
+        aec_env._gathers_ledger = False
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[ByAgent, ByAgent]:
         observations, infos = super().reset(seed, options)
         return _with_waiting(observations), self._with_active_agent(infos)
 
     def step(self, actions: Mapping[str, int]) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
+        if not isinstance(actions, Mapping):
+            raise TypeError(f"the actions are a dict, such as {{'player_0': 1}}, not {type(actions).__name__}")
         if self.agents and self.aec_env.agent_selection not in actions:
             raise ValueError(f"{self.aec_env.agent_selection} is the active agent, and needs an action")
         observations, rewards, terminations, truncations, infos = super().step(actions)
@@ -84,6 +107,8 @@ class raw_env(SingleLane, AECEnv):  # type: ignore[misc]
 
     metadata: dict[str, Any] = {**RENDERING, "render_modes": MODES, "name": "europoly_v0", "is_parallelizable": False}  # noqa: RUF012
     _keep_bankrupt = False
+    _gathers_ledger = True
+    """Whether an agent's info covers all the steps since its own last one, as its reward does, or only the last."""
     _counts: Sequence[int] = ()
     """The players in each setup."""
     _bots: Sequence[set[int]] = ()
@@ -114,7 +139,7 @@ class raw_env(SingleLane, AECEnv):  # type: ignore[misc]
         self.render_mode, self._keep_bankrupt = render_mode, keep_bankrupt
         self.observation_names, self.action_names = lanes.observation_names, lanes.action_names
         self._counts = [len(table.players) for table in tables.each]
-        self._bots = [table.bots_seats() for table in tables.each]
+        self._bots = [table.seats_of_bots() for table in tables.each]
         self.possible_agents = sorted({agent for index in range(len(tables.each)) for agent in self._agents_in(index)})
         if tables.layout:
             self.metadata = self.metadata | {"name": "europoly_v1"}
@@ -164,14 +189,14 @@ class raw_env(SingleLane, AECEnv):  # type: ignore[misc]
         return self._agents_in(self._setup["setup"]) if self._setup else self.possible_agents
 
     def _add_ledger(self) -> None:
-        """An agent's info gathers the steps since its own last one, as its reward does."""
         ledger = self._lanes.ledger(by_seat=True)
         for agent in self.agents if ledger else []:
-            seat, info = _seat_of(agent), self.infos[agent]
-            sums = {key: info.get(key, 0) + int(ledger[key][0, seat]) for key in ("paid", "got")}
-            objects = {key: info.get(key, False) | ledger[key][0, seat] for key in ("bought", "lost")}
+            seat = _seat_of(agent)
+            earlier = self.infos[agent] if self._gathers_ledger else {}
+            sums = {key: earlier.get(key, 0) + int(ledger[key][0, seat]) for key in ("paid", "got")}
+            objects = {key: earlier.get(key, False) | ledger[key][0, seat] for key in ("bought", "lost")}
             end = {"ending": str(ledger["ending"][0]), "winners": ledger["winners"][0]}
-            self.infos[agent] = info | sums | objects | end
+            self.infos[agent] = self.infos[agent] | sums | objects | end
 
     def observe(self, agent: str) -> dict[str, Any]:
         """All zero for an agent whom this game's setup does not seat."""

@@ -25,7 +25,7 @@ with extra("sb3"):
 
 __all__ = ["VecEnv", "policy"]
 
-ABOUT_A_GAME = ("action_mask", "seat", "setup")
+KEYS_OF_THE_NEXT_GAME = ("action_mask", "seat", "setup")
 """The keys of a step's info that are of the next game, where one has just ended."""
 
 Indices = int | list[int] | None
@@ -94,7 +94,7 @@ class VecEnv(Batched, vec_env.VecEnv):  # type: ignore[misc]
         lanes = np.flatnonzero(ended).tolist()
         for lane, *last in zip(lanes, *self._lanes.native.last(lanes), strict=True):
             info, began = infos[lane], self.reset_infos[lane]
-            self.reset_infos[lane] = {key: it for key, it in info.items() if key in ABOUT_A_GAME} | {
+            self.reset_infos[lane] = {key: it for key, it in info.items() if key in KEYS_OF_THE_NEXT_GAME} | {
                 "illegal_action": False
             }
             info |= {key: began[key] for key in ("seat", "setup") if key in began}

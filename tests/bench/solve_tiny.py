@@ -10,22 +10,19 @@ from open_spiel.python.algorithms import cfr, exploitability
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--iterations", type=int, default=32)
+    parser.add_argument("--iterations", type=int, default=25)
     iterations = parser.parse_args().iterations
 
     game = pyspiel.load_game("europoly", {"edition": "tiny"})
     solver = cfr.CFRPlusSolver(game)
     print(f"{len(solver.average_policy().states)} information states")
-    seconds = 0.0
-    for done in range(iterations + 1):
-        is_power_of_two = done & (done - 1) == 0
-        if is_power_of_two or done == iterations:
-            gap = exploitability.nash_conv(game, solver.average_policy())
-            print(f"after {done} iterations and {seconds:.0f} s, NashConv is {gap:.4f}", flush=True)
-        if done < iterations:
-            began = time.process_time()
-            solver.evaluate_and_update_policy()
-            seconds += time.process_time() - began
+    print(f"at first, NashConv is {exploitability.nash_conv(game, solver.average_policy()):.4f}", flush=True)
+    began = time.process_time()
+    for _ in range(iterations):
+        solver.evaluate_and_update_policy()
+    seconds = time.process_time() - began
+    gap = exploitability.nash_conv(game, solver.average_policy())
+    print(f"after {iterations} iterations and {seconds:.0f} s, it is {gap:.4f}")
 
 
 if __name__ == "__main__":

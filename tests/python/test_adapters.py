@@ -257,15 +257,21 @@ def test_resampling_deals_other_secrets_and_hands():
     assert False in worlds
 
 
-@pytest.mark.parametrize("rules", ["sealed", "goals;tricks"])
+@pytest.mark.parametrize("rules", ["sealed", "goals"])
 def test_an_information_state_stays_short_and_recalls_the_past(rules):
     game, rng = pyspiel.load_game("europoly", {"rules": rules, "settings": "start_cash:9000"}), np.random.default_rng(1)
     state, strings = game.new_initial_state(), []
     for moves in range(5, 200, 5):
         play_at_random(state, rng, moves)
-        strings.append((len(state.history()), state.information_state_string(0)))
-    assert max(len(string) for _, string in strings) < 70
-    assert len({string for _, string in strings}) == len({length for length, _ in strings})
+        strings.append(state.information_state_string(0))
+    assert max(map(len, strings)) < 70
+
+    # Two ways to one position.
+    game = pyspiel.load_game("europoly", {"rules": rules, "settings": "rulings.turn_order:seats"})
+    deal = "roll 1, roll 1, " if "goals" in rules else ""
+    one, other = (after(game, f"{deal}roll 4 {a}, roll 4 1, roll 6 {b}") for a, b in [(1, 4), (4, 1)])
+    assert one.observation_string(1) == other.observation_string(1)
+    assert one.information_state_string(1) != other.information_state_string(1)
 
 
 @pytest.mark.parametrize("params", [{"edition": "tiny", "rounds": 2}, {"rules": "goals;tricks", "rounds": 2}])
@@ -281,7 +287,7 @@ def test_open_spiels_ismcts_bot_plays(params):
 
 def test_cfr_converges_on_a_tiny_game_with_sealed_bids():
     """Lower prices leave fewer bids, so that the tree is small enough for a test."""
-    prices = "objects.hut.price:5;objects.mill.price:5;objects.barn.price:5;dice.big:2;start_cash:10"
+    prices = "objects.*.price:5;start_cash:10"
     game = pyspiel.load_game("europoly", {"edition": "tiny", "settings": prices})
     solver = cfr.CFRPlusSolver(game)
     before = exploitability.nash_conv(game, solver.average_policy())

@@ -154,6 +154,7 @@ def test_self_play_and_pettingzoo_have_a_ledger_for_every_seat():
         since[turn.seats[0]] = 0
         table.step(table.unwrapped.advice())
         turn = lanes.step(lanes.advice())
+        lanes = pickle.loads(pickle.dumps(lanes))
         since += np.c_[lanes.info["paid"][0], lanes.info["got"][0]]
     assert since.sum() > 0
     assert (lanes.info["bought"].shape, lanes.info["ending"][0], table.last()[4]["ending"]) == (
@@ -216,7 +217,12 @@ def test_setups_are_drawn_by_weights_that_can_change():
     assert np.bincount(envs.reset(seed=1)[1]["setup"], minlength=3) == pytest.approx([600, 200, 0], rel=0.15)
     assert set(europoly.record(setups=setups, games=40, seed=1)["setups"]) == {0, 1}
     envs.weights = [0, 0, 0.5]
-    for wrong, why in ([1, 1], "must be 3"), ([0, 0, 0], "above 0"), ([1, -1, 1], "setup 1 is -1"), ("abc", "numbers"):
+    for wrong, why in (
+        ([1, 1], "each of the 3 setups"),
+        ([0, 0, 0], "above 0"),
+        ([1, -1, 1], "setup 1 is -1"),
+        ("abc", "numbers"),
+    ):
         with pytest.raises((TypeError, ValueError), match=why):
             envs.weights = wrong
     with pytest.raises(ValueError, match="read-only"):
@@ -311,9 +317,19 @@ def test_pettingzoos_tests_of_a_parallel_env_pass(players):
     parallel_seed_test(lambda: europoly.pettingzoo.parallel_env(players))
 
 
+@pytest.mark.parametrize("make", [europoly.pettingzoo.env, europoly.pettingzoo.parallel_env])
+def test_pettingzoos_wrappers_pass_weights_on(make):
+    env = make(setups=[{}, {"players": 3}])
+    env.weights = [0, 1]
+    for seed in range(8):
+        env.reset(seed=seed)
+        assert len(env.agents) == 3
+
+
 def test_a_parallel_env_plays_the_active_agents_action():
-    env, totals = europoly.pettingzoo.parallel_env(3), np.zeros(3)
+    env, totals = europoly.pettingzoo.parallel_env(3, ledger=True), np.zeros(3)
     observations, infos = env.reset(seed=1)
+    cash = [player["cash"] for player in env.unwrapped.game.state()["players"]]
     with pytest.raises(ValueError, match="is the active agent"):
         env.step({})
     while env.agents:
@@ -322,4 +338,7 @@ def test_a_parallel_env_plays_the_active_agents_action():
         assert all(observations[it]["action_mask"].nonzero()[0].tolist() == [0] for it in env.agents if it != active)
         observations, rewards, _, _, infos = env.step({active: env.unwrapped.advice()})
         totals += [rewards.get(agent, 0) for agent in env.possible_agents]
+        for agent, info in infos.items():
+            cash[int(agent[-1])] += info["got"] - info["paid"]
     assert sorted(totals) == [-0.5, -0.5, 1]
+    assert cash == [player["cash"] for player in env.unwrapped.game.state()["players"]]

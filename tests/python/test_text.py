@@ -168,7 +168,16 @@ BUYS = [
     "If I pass, Blue gets it.\n\n**buy**",
     "<think>\nMove: pass\n</think>\nbuy",
     "It pays for itself, so I choose `buy`.",
-    "Move: buy\nIt pays for itself.",
+    "Move: buy\nReason: it pays for itself.",
+    "**Buy** costs 300 and **pass** costs 0.\n\n**buy**",
+    "Move: pass</think>Move: buy",
+    "It is cheap. <answer>buy</answer>",
+    "\\boxed{buy}",
+    '```json\n{"move": "buy", "why": "cheap"}\n```',
+    "Action: [buy]",
+    "My move is: BUY",
+    "**Move:**\nbuy",
+    "I'll **buy**!",
     "Таксата е добра.\nХод: купи",
 ]
 NO_ONE_MOVE = [
@@ -185,6 +194,17 @@ NO_ONE_MOVE = [
     "My last move: buy\nLet me think.",
     "I think that I will buy",
     "``",
+    "Move: buy\n\nOn second thought, it is dear. Passing.",
+    "I choose to pass. The worse option is:\nbuy",
+    "If he sells, I `buy`.",
+    "<answer>buy</answer> <answer>pass</answer>",
+    "**Buy** would bankrupt me, so I decline.",
+    "I'll skip `buy` this time.",
+    "`buy` is a mistake.",
+    "Only if I had more cash would I `buy`.",
+    "Move: sell hotel\nIt beats `buy`.",
+    "Move: buy\nOn second thoughts:\npass",
+    "<think>\nOptions:\nbuy",
 ]
 
 
@@ -202,11 +222,18 @@ def test_it_reads_a_move_as_models_write_one_and_never_guesses():
         assert (bought, info["illegal_action"]) == (answer in BUYS, answer not in BUYS), answer
     env.reset(seed=1)
     assert env.step("`buy` or `pass`")[4]["refusal"].startswith("that names more than one move")
+    assert env.step("I think that I will take it")[4]["refusal"].endswith("end your answer with a line `Move: …`")
 
 
 @pytest.mark.parametrize(
     ("answer", "bid"),
-    [("Move: 20.", "20"), ("I have 1200.\n`tender 35`", "35"), ("Its price is **300**, so I bid little.", None)],
+    [
+        ("Move: 20.", "20"),
+        ("I have 1200.\n`tender 35`", "35"),
+        ("Its price is **300**.", None),
+        ("My cash:\n100", None),
+        ("Move: .5", None),
+    ],
 )
 def test_a_sum_in_prose_is_no_bid(answer, bid):
     env = europoly.TextEnv(edition="tycoon")

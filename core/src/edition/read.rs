@@ -54,7 +54,8 @@ impl Edition {
             start_cash: tree.need("start_cash")?.amount()?,
             start_bonus: tree.need("start_bonus")?.amount()?,
             big: dice.need("big")?.integer(2..=20)? as u8,
-            small: dice.need("small")?.integer(2..=20)? as u8,
+            // A small die with one side is as good as none, and leaves a solver fewer throws.
+            small: dice.need("small")?.integer(1..=20)? as u8,
             colours: Vec::new(),
             board: Vec::new(),
             eurobank: prizes.iter().map(Node::amount).collect::<Result<_>>()?,

@@ -88,10 +88,12 @@ impl Ruleset {
     pub(crate) fn new(edition: Edition, players: usize, rounds: Option<u32>) -> Result<Self> {
         let most = edition.colours.len();
         if !(2..=most).contains(&players) {
-            return Err(Error::of(
-                Fault::Usage,
-                phrase!("this edition takes 2 to {} players, not {}", most, players),
-            ));
+            let why = if most == 2 {
+                phrase!("this edition takes 2 players, not {}", players)
+            } else {
+                phrase!("this edition takes 2 to {} players, not {}", most, players)
+            };
+            return Err(Error::of(Fault::Usage, why));
         }
         if let Some(rounds) = rounds
             && !(1..=MAX_ROUNDS).contains(&rounds)

@@ -367,7 +367,7 @@ impl<H: FromLuaRules> Lane<H> {
             let decider = self.play_chance(runtime)?;
             if let Some(seat) = decider {
                 let player = self.episode.lineup.player_in(seat);
-                if let Some(play) = runtime.bots_move(player, &self.run)? {
+                if let Some(play) = runtime.move_of_bot(player, &self.run)? {
                     self.decide(&runtime.house, play)?;
                     continue;
                 }

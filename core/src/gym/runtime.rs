@@ -69,7 +69,7 @@ impl<H: FromLuaRules> SetupRuntime<H> {
 
     /// The move of the setup's player at this index, if that is a bot.
     #[inline(always)]
-    pub fn bots_move(&self, player: usize, run: &Run<H::Storage>) -> Result<Option<Move>> {
+    pub fn move_of_bot(&self, player: usize, run: &Run<H::Storage>) -> Result<Option<Move>> {
         let Some(seated) = &self.bots[player] else {
             return Ok(None);
         };

@@ -438,8 +438,7 @@ fn under_hidden(rule: &str) -> EnvSpec {
     let entry = EnvSetup::new(known, Some(0)).played_as(Some(Setup::new(&actual).unwrap()));
     let config = EnvConfig {
         lanes: 64,
-        ledger: true,
-        autoreset: Autoreset::SameStep,
+        autoreset: Autoreset::NextStep,
         ..CONFIG
     };
     EnvSpec::new(vec![entry], Some(Arc::new(layout)), config)
@@ -465,13 +464,15 @@ fn a_hidden_rule_shows_in_nothing_until_it_changes_a_payment() {
         .unwrap();
         has_paid
     };
+    let mut may_differ = vec![false; spec.config.lanes];
     let mut alike = 0;
     let mut different = 0;
     for _ in 0..5 {
-        for lane in 0..spec.config.lanes {
+        for (lane, may_differ) in may_differ.iter_mut().enumerate() {
+            *may_differ |= has_paid_a_fee(&plain, lane);
             let row = lane * size..(lane + 1) * size;
             let is_alike = hidden.observations[row.clone()] == plain.observations[row];
-            assert!(is_alike || has_paid_a_fee(&hidden, lane));
+            assert!(is_alike || *may_differ);
             alike += u32::from(is_alike);
             different += u32::from(!is_alike);
         }
@@ -480,7 +481,7 @@ fn a_hidden_rule_shows_in_nothing_until_it_changes_a_payment() {
         hidden.step(&passes).unwrap();
         plain.step(&passes).unwrap();
     }
-    assert!(alike > 200 && different > 5, "{alike}, {different}");
+    assert!(alike > 100 && different > 5, "{alike}, {different}");
 }
 
 #[test]

@@ -18,7 +18,7 @@ impl SetupWeights {
     pub fn new(weights: &[f64], setups: usize) -> Result<Self> {
         if weights.len() != setups {
             return Err(Error::usage(format!(
-                "the weights must be {setups}, one for each setup, not {}",
+                "there must be one weight for each of the {setups} setups, not {}",
                 weights.len()
             )));
         }

@@ -88,7 +88,7 @@ fn edition() -> impl Strategy<Value = String> {
         amount(),
         amount(),
         2..=20,
-        2..=20,
+        1..=20,
         prop_oneof![1 => Just(Vec::new()), 4 => vec(amount(), 1..=64)],
         1..=120,
     );
