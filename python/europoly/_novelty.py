@@ -49,8 +49,12 @@ class Run(NamedTuple):
 
     def wins_in(self, phase: str) -> list[float]:
         change = self.change.game
-        spans = slice(change), slice(change, change + JUST_AFTER), slice(-LONG_AFTER, None)
-        return self.wins[spans[PHASES.index(phase)]]
+        by_phase = {
+            "before": self.wins[:change],
+            "just_after": self.wins[change : change + JUST_AFTER],
+            "long_after": self.wins[-LONG_AFTER:],
+        }
+        return by_phase[phase]
 
     @property
     def delay(self) -> int | None:
