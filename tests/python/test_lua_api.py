@@ -190,7 +190,9 @@ def test_a_new_decision_works_through_every_door_with_no_other_work(tmp_path):
 
 def test_all_shipped_rules_fit_together_and_pass_their_check():
     assert europoly.simulate(4, rules=SHIPPED, games=20, rounds=12, seed=1)["games"] == 20
-    checked = run(["check", "--games", "20", "--rounds", "12", *SHIPPED, "cautious", "greedy", "investor"]).stdout
+    # With less cash, somebody is forced to sell even under all the rules that lend it.
+    short = ["--games", "20", "--rounds", "12", "--set", "start_cash=600"]
+    checked = run(["check", *short, *SHIPPED, "cautious", "greedy", "investor"]).stdout
     assert checked.count("no errors") == len(SHIPPED) + 4
     assert "never ran" not in checked
 
