@@ -304,13 +304,16 @@ ONE_AUCTION = stepping(partial(vector, peers.LANES, 1, rules=["auction"]), peers
 
 def suite_lanes(name: str, against_expert: bool = False, **keywords: Any) -> Rate:
     """Lanes of a suite's training setups, as the example learner opens them."""
+    # Each measure lasts two games for each lane, and an expert's games are slow.
+    lanes = 16 if against_expert else peers.LANES
 
     def start() -> peers.Play:
         suite = europoly.suite(name)
         opponents = {"opponents": suite.expert()} if against_expert else {}
-        return wide_vector(1, setups=suite.train, layout=suite.layout, seat="random", **opponents, **keywords)
+        setups = {"setups": suite.train, "layout": suite.layout, "seat": "random"}
+        return lean_vector(lanes, 1, copy=True, **setups, **opponents, **keywords)
 
-    return stepping(start, peers.LANES)
+    return stepping(start, lanes)
 
 
 SUITE_LANES = {name: suite_lanes(name) for name in ("tycoon", "boards", "rules", "classic", "bargain", "novelty")}
@@ -329,13 +332,16 @@ PAIRS: dict[str, tuple[Rate, Rate]] = {
     "1024 lanes under auction / plain": (AUCTION, MANY),
     **{f"1024 lanes of the suite {name} / plain": (rate, WIDE) for name, rate in SUITE_LANES.items()},
     **{
-        f"1024 lanes of the suite {name}: against its expert / buyer": (suite_lanes(name, True), SUITE_LANES[name])
+        f"the suite {name}: 16 lanes against its expert / 1024 against buyer": (
+            suite_lanes(name, True),
+            SUITE_LANES[name],
+        )
         for name in ("tycoon", "classic", "bargain", "novelty")
     },
     "1024 plain lanes with a ledger / without": (stepping(partial(wide_vector, ledger=True), peers.LANES), WIDE),
     **{
-        f"1024 lanes of the suite {name} with a ledger / without": (suite_lanes(name, ledger=True), rate)
-        for name, rate in SUITE_LANES.items()
+        f"1024 lanes of the suite {name} with a ledger / without": (suite_lanes(name, ledger=True), SUITE_LANES[name])
+        for name in ("tycoon", "boards", "rules")
     },
     "one environment with a ledger / without": (stepping(partial(single, ledger=True)), ONE),
     "1024 lanes over 256 setups / one": (MANY_BOARDS, ONE_BOARD),
