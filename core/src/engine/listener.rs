@@ -1,14 +1,37 @@
 //! Where the engine's events go.
 
-use super::{Event, Hook, LogLine, Text};
+use super::{Cause, Event, Hook, LogLine, Text};
 use crate::Result;
-use crate::internal::nouns::{RuleId, Seat};
+use crate::internal::nouns::{Euro, Party, RuleId, Seat};
 
 /// The listener is a type parameter, so a game that nobody listens to pays nothing for its events.
 ///
 /// A pair of listeners is a listener, and so is an `Option` of one.
 pub(crate) trait Listener {
     fn on_event(&mut self, event: Event);
+
+    /// Money moves, the other way if `amount` is negative. Unless it is 0, that is an [`Event::Paid`].
+    ///
+    /// The sign follows the dice, so a branch on it is often mispredicted. A listener that only adds
+    /// sums up can do without one.
+    #[inline(always)]
+    fn on_transfer(&mut self, from: Party, to: Party, amount: Euro, cause: Cause) {
+        if amount > Euro::ZERO {
+            self.on_event(Event::Paid {
+                from,
+                to,
+                amount,
+                cause,
+            });
+        } else if amount < Euro::ZERO {
+            self.on_event(Event::Paid {
+                from: to,
+                to: from,
+                amount: -amount,
+                cause,
+            });
+        }
+    }
 
     /// Whether it wants [`Listener::on_speech`], which costs putting each text into words.
     fn hears_speech(&self) -> bool {
@@ -38,8 +61,14 @@ impl Listener for NoEvents {
 }
 
 impl<L: Listener> Listener for &mut L {
+    #[inline(always)]
     fn on_event(&mut self, event: Event) {
         L::on_event(self, event);
+    }
+
+    #[inline(always)]
+    fn on_transfer(&mut self, from: Party, to: Party, amount: Euro, cause: Cause) {
+        L::on_transfer(self, from, to, amount, cause);
     }
 
     fn hears_speech(&self) -> bool {
@@ -64,9 +93,17 @@ impl<L: Listener> Listener for &mut L {
 }
 
 impl<L: Listener> Listener for Option<L> {
+    #[inline(always)]
     fn on_event(&mut self, event: Event) {
         if let Some(listener) = self {
             listener.on_event(event);
+        }
+    }
+
+    #[inline(always)]
+    fn on_transfer(&mut self, from: Party, to: Party, amount: Euro, cause: Cause) {
+        if let Some(listener) = self {
+            listener.on_transfer(from, to, amount, cause);
         }
     }
 
@@ -98,9 +135,16 @@ impl<L: Listener> Listener for Option<L> {
 }
 
 impl<A: Listener, B: Listener> Listener for (A, B) {
+    #[inline(always)]
     fn on_event(&mut self, event: Event) {
         self.0.on_event(event);
         self.1.on_event(event);
+    }
+
+    #[inline(always)]
+    fn on_transfer(&mut self, from: Party, to: Party, amount: Euro, cause: Cause) {
+        self.0.on_transfer(from, to, amount, cause);
+        self.1.on_transfer(from, to, amount, cause);
     }
 
     fn hears_speech(&self) -> bool {

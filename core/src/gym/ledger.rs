@@ -1,6 +1,6 @@
 //! What each seat paid, got, bought and lost in one step, for rewards of a user's own.
 
-use crate::internal::engine::{Ending, Event, Listener, Offer, Position};
+use crate::internal::engine::{Cause, Ending, Event, Listener, Offer, Position};
 use crate::internal::nouns::{Euro, Id, ObjectId, Party, Seat, Set};
 use crate::internal::words::Word;
 
@@ -92,14 +92,18 @@ impl Ledger {
 
 impl Listener for Ledger {
     #[inline(always)]
+    fn on_transfer(&mut self, from: Party, to: Party, amount: Euro, _: Cause) {
+        let forwards = amount.max(Euro::ZERO);
+        let backwards = forwards - amount;
+        add(&mut self.paid[from as usize], forwards);
+        add(&mut self.got[to as usize], forwards);
+        add(&mut self.paid[to as usize], backwards);
+        add(&mut self.got[from as usize], backwards);
+    }
+
+    #[inline(always)]
     fn on_event(&mut self, event: Event) {
         match event {
-            Event::Paid {
-                from, to, amount, ..
-            } => {
-                add(&mut self.paid[from as usize], amount);
-                add(&mut self.got[to as usize], amount);
-            }
             Event::Bought(Offer { seat, object, .. }) => self.hand_over(object, Some(seat)),
             Event::Sold(Offer { object, .. }) => self.hand_over(object, None),
             Event::Handed { object, owner } => self.hand_over(object, owner),

@@ -14,21 +14,7 @@ impl<H: HouseRules, L: Listener> Engine<'_, H, L> {
     #[inline(always)]
     pub fn transfer(&mut self, from: Party, to: Party, amount: Euro, cause: Cause) {
         self.position.transfer(from, to, amount);
-        if amount > Euro::ZERO {
-            self.emit(Event::Paid {
-                from,
-                to,
-                amount,
-                cause,
-            });
-        } else if amount < Euro::ZERO {
-            self.emit(Event::Paid {
-                from: to,
-                to: from,
-                amount: -amount,
-                cause,
-            });
-        }
+        self.listener.on_transfer(from, to, amount, cause);
     }
 
     /// Called last, so that `on_owner` runs before the hooks that were notified with it.
