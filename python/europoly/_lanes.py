@@ -268,15 +268,10 @@ class Lanes:
         return self.game(lane).board() if self.render_mode == "ansi" else self.game(lane).picture()
 
 
-class OverLanes:
-    """What every environment has."""
+class Weighted:
+    """The weights of an environment's setups."""
 
     _lanes: Lanes
-
-    @property
-    def layout(self) -> Layout | None:
-        """None for the spaces of `Europoly-v0`."""
-        return self._lanes.layout
 
     @property
     def weights(self) -> NDArray[np.float64]:
@@ -286,6 +281,15 @@ class OverLanes:
     @weights.setter
     def weights(self, weights: ArrayLike) -> None:
         self._lanes.set_weights(weights)
+
+
+class OverLanes(Weighted):
+    """What every environment with numbers for observations has."""
+
+    @property
+    def layout(self) -> Layout | None:
+        """None for the spaces of `Europoly-v0`."""
+        return self._lanes.layout
 
     def successors(self) -> Successors:
         """What each legal action leads to. Asking changes nothing.

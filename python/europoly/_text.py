@@ -11,12 +11,12 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.error import CustomSpaceError
 from gymnasium.vector.utils import create_shared_memory
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from ._answers import AnswerReader
 from ._env import EnvV1, either
 from ._game import Game
-from ._lanes import RENDERING, one_call, whole
+from ._lanes import RENDERING, Weighted, one_call, whole
 from ._setup import Bot, check_keywords, one_of
 
 CHARACTERS = string.printable + "".join(map(chr, range(0x410, 0x450))) + "ѝé“”„…–—"
@@ -53,7 +53,7 @@ def _not_shared(space: AnyText, *_: object, **__: object) -> NoReturn:
     raise CustomSpaceError("a text cannot be kept in shared memory")
 
 
-class TextEnv(gymnasium.Env[str, str]):
+class TextEnv(Weighted, gymnasium.Env[str, str]):
     """`EuropolyText-v0`: an observation is `Game.describe`, and an action is a move as a model writes it.
 
     It takes the keywords of `Europoly-v1`. An answer that is not one legal move gives way to the first, unless
@@ -123,15 +123,6 @@ class TextEnv(gymnasium.Env[str, str]):
     def game(self) -> Game:
         """A copy of the game as it stands."""
         return self._env.game
-
-    @property
-    def weights(self) -> NDArray[np.float64]:
-        """How likely each setup is to be drawn, in proportion. Assign a list to change it for all later games."""
-        return self._env.weights
-
-    @weights.setter
-    def weights(self, weights: ArrayLike) -> None:
-        self._env.weights = weights
 
     def advice(self, bot: Bot = "shrewd") -> str:
         """The move that a bot or an expert would make."""

@@ -203,9 +203,9 @@ def _info(
         "seat": seats,
         "_seat": present[2],
     }
-    for key, values in more.items():
-        info[key], info[f"_{key}"] = values if lanes is None else values * lanes, present[2].copy()
-    return info
+    if lanes is not None:
+        more = {key: values * lanes for key, values in more.items()}
+    return info | _flagged(more, present[2])
 
 
 def _flagged(arrays: Mapping[str, NDArray[Any]], lanes: Flags) -> dict[str, Any]:

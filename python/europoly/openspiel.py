@@ -11,7 +11,7 @@ import json
 import random
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -189,14 +189,15 @@ class _State(pyspiel.State):  # type: ignore[misc]
         if not 0 <= player_id < self.num_players():
             raise ValueError(f"the players are 0 to {self.num_players() - 1}, not {player_id}")
         seed = int(probability_sampler() * 2**53)
-        unopened = len(self.sealed) - self.opened
-        state: _State = self.clone()
         if self.get_game().has_secrets:
+            state = cast(_State, self.clone())
             state._redeal(_Redeal(self.move_number(), player_id, seed))
             return state
+        unopened = len(self.sealed) - self.opened
         if unopened == 0:
-            return state
-        history, generator = self.history(), random.Random(seed)
+            return cast(_State, self.clone())
+        history = self.history()
+        generator = random.Random(seed)
         state = _State(self.get_game(), history[:-unopened])
         for action in history[-unopened:]:
             is_own = state.current_player() == player_id

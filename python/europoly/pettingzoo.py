@@ -8,12 +8,11 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
-from numpy.typing import ArrayLike, NDArray
 from typing_extensions import Unpack
 
 from . import _native
 from ._extras import extra
-from ._lanes import RENDERING, Lanes, Reward, SingleLane, one_call
+from ._lanes import RENDERING, Lanes, Reward, SingleLane, Weighted, one_call
 from ._layout import Layouts, Setups
 from ._seating import Tables
 from ._setup import Observations, Players, Setup, check_keywords, one_of
@@ -46,18 +45,14 @@ def parallel_env(players: Players = 2, **options: Any) -> ParallelEnv:
     return _TurnByTurn(raw_env(players, **options))
 
 
-class _PassesWeightsOn:
+class _PassesWeightsOn(Weighted):
     """Assigned to a plain wrapper, `weights` would silently change nothing."""
 
     unwrapped: raw_env
 
     @property
-    def weights(self) -> NDArray[np.float64]:
-        return self.unwrapped.weights
-
-    @weights.setter
-    def weights(self, weights: ArrayLike) -> None:
-        self.unwrapped.weights = weights
+    def _lanes(self) -> Lanes:  # type: ignore[override]
+        return self.unwrapped._lanes
 
 
 class _InOrder(_PassesWeightsOn, OrderEnforcingWrapper):  # type: ignore[misc]
@@ -75,7 +70,7 @@ class _TurnByTurn(_PassesWeightsOn, turn_based_aec_to_parallel_wrapper):  # type
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[ByAgent, ByAgent]:
         observations, infos = super().reset(seed, options)
-        return _with_waiting(observations), self._with_active_agent(infos)
+        return _with_idle_action(observations), self._with_active_agent(infos)
 
     def step(self, actions: Mapping[str, int]) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
         if not isinstance(actions, Mapping):
@@ -84,16 +79,18 @@ class _TurnByTurn(_PassesWeightsOn, turn_based_aec_to_parallel_wrapper):  # type
             raise ValueError(f"{self.aec_env.agent_selection} is the active agent, and needs an action")
         observations, rewards, terminations, truncations, infos = super().step(actions)
         self.agents = list(self.agents)
-        return _with_waiting(observations), rewards, terminations, truncations, self._with_active_agent(infos)
+        return _with_idle_action(observations), rewards, terminations, truncations, self._with_active_agent(infos)
 
     def _with_active_agent(self, infos: ByAgent) -> ByAgent:
         active = self.aec_env.agent_selection if self.agents else ""
         return {agent: info | {"active_agent": active} for agent, info in infos.items()}
 
 
-def _with_waiting(observations: ByAgent) -> ByAgent:
+def _with_idle_action(observations: ByAgent) -> ByAgent:
+    """Gives each agent who is not to move action 0, so that its mask can be sampled from."""
     for seen in observations.values():
-        seen["action_mask"][0] |= not seen["action_mask"].any()
+        if not seen["action_mask"].any():
+            seen["action_mask"][0] = 1
     return observations
 
 
@@ -190,7 +187,9 @@ class raw_env(SingleLane, AECEnv):  # type: ignore[misc]
 
     def _add_ledger(self) -> None:
         ledger = self._lanes.ledger(by_seat=True)
-        for agent in self.agents if ledger else []:
+        if not ledger:
+            return
+        for agent in self.agents:
             seat = _seat_of(agent)
             earlier = self.infos[agent] if self._gathers_ledger else {}
             sums = {key: earlier.get(key, 0) + int(ledger[key][0, seat]) for key in ("paid", "got")}

@@ -94,9 +94,8 @@ class VecEnv(Batched, vec_env.VecEnv):  # type: ignore[misc]
         lanes = np.flatnonzero(ended).tolist()
         for lane, *last in zip(lanes, *self._lanes.native.last(lanes), strict=True):
             info, began = infos[lane], self.reset_infos[lane]
-            self.reset_infos[lane] = {key: it for key, it in info.items() if key in KEYS_OF_THE_NEXT_GAME} | {
-                "illegal_action": False
-            }
+            next_game = {key: value for key, value in info.items() if key in KEYS_OF_THE_NEXT_GAME}
+            self.reset_infos[lane] = next_game | {"illegal_action": False}
             info |= {key: began[key] for key in ("seat", "setup") if key in began}
             info["terminal_observation"], info["action_mask"] = last
         for info, cut in zip(infos, output.truncated.tolist(), strict=True):
