@@ -17,9 +17,7 @@ use europoly_core::internal::narration::Language;
 
 use crate::language::language_parser;
 
-/// Europoly: play the board game, write house rules for it in Lua, and see what they do to it.
-///
-/// With no command, it starts a game against a bot.
+/// Play the board game, write house rules for it in Lua, and train agents in it.
 #[derive(Parser)]
 #[command(
     name = "europoly",
@@ -36,39 +34,43 @@ pub struct Args {
 
 #[derive(Subcommand)]
 pub enum CliCommand {
-    /// Play at the prompt
+    /// Play in the terminal
     Play(PlayArgs),
-    /// Play in the browser: one screen for the board, and a phone for each player
+    /// Play in the browser, with a phone for each player
     ///
-    /// The terminal stays the host's prompt. With no terminal, it serves until Ctrl-C.
+    /// One screen shows the board. The terminal stays a prompt, for the host's commands. With no
+    /// terminal, it serves until Ctrl-C.
     Serve(ServeArgs),
     /// Play many games between bots, and report on them
     Simulate(WithVariance<LabArgs>),
-    /// Play a base and a variant on the same dice, and say what changed
+    /// Measure what a rule or a setting changes, on the same dice
     Compare(WithVariance<CompareArgs>),
-    /// Play a batch for each value of one or two settings
+    /// Simulate each value of one or two settings
     Sweep(SweepArgs),
-    /// Play every bot against every other, two at a table
+    /// Play every bot or agent against every other, and rate them
     Tournament(WithVariance<BatchArgs>),
-    /// Ask an expert whether each kind of decision is a real one
+    /// Find out whether a rule's decisions matter
     Audit(AuditArgs),
-    /// Search settings for an edition that meets your wishes
+    /// Search for prices and settings that meet your goals
     Tune(TuneArgs),
-    /// Go through a saved game with an expert: luck, decisions and mistakes
+    /// Show the luck and the mistakes in a saved game
     Review(ReviewArgs),
-    /// Teach an expert these rules, by letting it play itself
+    /// Train an expert, a bot that learns any rules by self-play
     Train(TrainArgs),
-    /// Try rules, bots or editions in random games
+    /// Look for errors in rules, bots or editions, in random games
     ///
     /// Unless the setup says otherwise, they are tried in standard and investor, at tables of every
     /// size, with seed 1.
     Check(CheckArgs),
-    /// Play scenarios: moves, and what must come of them
+    /// Run a rule's tests: moves, and what must come of them
     Test(TestArgs),
-    /// List the shipped house rules and bots, or print one to start from
+    /// List the shipped house rules and bots, or print one
     Rules(RulesArgs),
     /// Print a completion script for a shell
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 impl CliCommand {

@@ -3,13 +3,13 @@
 use std::ffi::OsString;
 use std::io::ErrorKind;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches};
 use europoly_core::internal::expert::set_first_use_threads;
 use europoly_core::{Error, Fault, Result};
 
 use crate::args::{Args, CliCommand};
 use crate::language::print_error;
-use crate::{author, lab, play, review, serve, terminal, usage};
+use crate::{author, help, lab, play, review, serve, terminal, usage};
 use europoly_core::internal::narration::Language;
 
 /// Runs the command, taking over Ctrl-C, and returns its exit status.
@@ -17,7 +17,8 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
     let words = Vec::from_iter(args);
     let language = usage::language(&words);
     lab::train::announce(language);
-    let done = match Args::try_parse_from(&words) {
+    let matches = help::command().try_get_matches_from(&words);
+    let done = match matches.and_then(|matches| Args::from_arg_matches(&matches)) {
         Ok(args) => terminal::catching_ctrl_c(|| dispatch(args)),
         Err(stop) if language != Language::En || usage::is_misplaced_command(&stop) => {
             usage::answer(&stop, &words, language).and_then(terminal::say)

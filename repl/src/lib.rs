@@ -6,6 +6,7 @@
 mod args;
 mod author;
 mod cli;
+mod help;
 mod lab;
 mod language;
 mod play;

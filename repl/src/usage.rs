@@ -1,4 +1,5 @@
-//! The command line's help and refusals, in the table's language. The English ones are clap's own.
+//! What a command line that does not parse is told, in the table's language. The English refusals
+//! are clap's own.
 
 use std::error::Error as _;
 use std::ffi::OsString;
@@ -8,8 +9,8 @@ use clap::error::{ContextKind, ErrorKind};
 use europoly_core::{Error, Result};
 
 use crate::args::Args;
-use crate::language::{explain, flag_help, language_of_locale};
-use crate::terminal::{BOLD, styled, wrap};
+use crate::help;
+use crate::language::{explain, language_of_locale};
 use europoly_core::internal::narration::Language;
 use europoly_core::tr;
 
@@ -53,7 +54,11 @@ pub fn answer(stop: &clap::Error, args: &[OsString], language: Language) -> Resu
             .and_then(|cause| cause.downcast_ref::<Error>()),
     ) {
         (ErrorKind::DisplayHelp, _) => {
-            return Ok(help(args.iter().any(|arg| arg == "serve"), language));
+            let is_named = |name: &&str| args.iter().any(|arg| arg == name);
+            return Ok(match ["serve", "play"].into_iter().find(is_named) {
+                Some(name) => help::translated(name, language),
+                None => help::overview(language),
+            });
         }
         (ErrorKind::DisplayVersion, _) => return Ok(stop.to_string().trim_end().into()),
         (_, Some(cause)) => explain(cause, language),
@@ -77,47 +82,4 @@ pub fn answer(stop: &clap::Error, args: &[OsString], language: Language) -> Resu
         tr!(language, "perhaps", meant)
     };
     Err(Error::usage(format!("{why}; {help}")))
-}
-
-fn help(is_for_serve: bool, language: Language) -> String {
-    let command = Args::command();
-    let serve = command.find_subcommand("serve").filter(|_| is_for_serve);
-    let entry = |typed: &str, id: &str| {
-        let about = flag_help(id, language).unwrap_or_default();
-        format!(
-            "  {}\n{}",
-            styled(BOLD, typed),
-            wrap(&format!("      {about}"), 6)
-        )
-    };
-    let flags = serve.unwrap_or(&command).get_arguments().map(|flag| {
-        let mut typed = format!("--{}", flag.get_long().unwrap_or_default());
-        if flag.get_action().takes_values()
-            && let Some(names) = flag.get_value_names()
-        {
-            typed += &format!(" {}", names[0]);
-        }
-        entry(&typed, flag.get_id().as_str())
-    });
-    let commands = command
-        .get_subcommands()
-        .map(|command| entry(command.get_name(), command.get_name()));
-    let flags = Vec::from_iter(flags).join("\n");
-    let commands = Vec::from_iter(commands).join("\n");
-    tr!(language, "flag_help", flags, commands)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_option_of_the_table_and_every_command_has_bulgarian_help() {
-        let command = Args::command();
-        let serve = command.find_subcommand("serve").unwrap();
-        let flags = serve.get_arguments().map(|flag| flag.get_id().as_str());
-        for id in flags.chain(command.get_subcommands().map(|it| it.get_name())) {
-            assert!(flag_help(id, Language::Bg).is_some(), "{id}");
-        }
-    }
 }

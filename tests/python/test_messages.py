@@ -146,7 +146,9 @@ def test_the_help_is_in_bulgarian_by_flag_or_locale(monkeypatch):
     shown = run("play --lang=bg --help").stdout
     assert "--rounds N\n      Уговорената" in shown
     monkeypatch.setenv("LC_ALL", "bg_BG.UTF-8")
-    assert run("--help").stdout == shown
+    assert run("play --help").stdout == shown
+    assert "Изследване:\n  train " in run("--help").stdout
+    assert run("serve --help").stdout.splitlines()[-2] == "Пример:"
     assert "Usage" in run("--lang en --help").stdout
 
 
