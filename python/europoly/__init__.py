@@ -1,7 +1,32 @@
-"""Europoly: a board game with house rules in Lua, as games, batches and environments for learning agents."""
+"""Europoly: a board game with house rules in Lua, as games, batches and environments for learning agents.
+
+The package is typed, and one wheel serves Python 3.10 and later. Its examples assume `import europoly`.
+
+**Setup keywords.** Wherever a function takes `**setup`, these say what game is played:
+
+- `edition`: the board and its values, as a shipped name or a `.toml` file. The default is `"standard"`.
+- `rules`: house rules, as shipped names or `.lua` files, in the order in which they apply.
+- `settings`: changes to the edition or to a rule's parameters, such as `{"rules.salary.amount": 50}`.
+- `rounds`: an agreed duration, after which the highest worth wins.
+- `names`: what the players are called, from the first seat.
+
+**Players.** A bot is a name such as `"shrewd"`, or a `.lua` file. An expert is an `Expert`, an `.expert` file, or
+`"expert"`, which is trained on first use. A policy is your own function: see `Policy`.
+
+**Errors.** Wrong input raises `ValueError` or `TypeError`. A failing Lua script raises `ScriptError`, which is a
+`ValueError`, and leaves the game at the decision or throw that set it off.
+
+**Threads.** Every call is safe from any thread. Threads that share a `Game` or an environment take turns with it,
+and copies work side by side. Batches, `train`, `hint`, the bot `search`, `log` and batched steps release the GIL, and
+stop at Ctrl-C with `KeyboardInterrupt`.
+
+**Adapters.** `europoly.pettingzoo`, `.sb3`, `.rllib`, `.ray` and `.openspiel` each need the extra of their name, as in
+`pip install '.[sb3]'`, and their own import.
+"""
 
 import gymnasium
 
+from . import reports
 from ._benchmark import benchmark
 from ._env import Env, EnvV1
 from ._expert import Expert
@@ -43,6 +68,7 @@ __all__ = [
     "exploitability",
     "play",
     "record",
+    "reports",
     "rows",
     "serve",
     "simulate",

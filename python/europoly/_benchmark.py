@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from typing import Literal
+from typing import Literal, cast
 
-from . import _native
+from . import _native, reports
 from ._expert import Expert
-from ._lab import Result, evaluate
+from ._lab import evaluate
 from ._layout import Keywords, Layout, for_each, setup_of, table_size
 from ._novelty import novelty_score
 from ._reference import informed_keywords, reference_expert
@@ -27,26 +27,26 @@ def benchmark(
     split: Literal["test", "train"] = "test",
     threads: int = 1,
     opponent: Player | None = None,
-) -> Result:
-    """The policy's mean win rate over a suite's setups.
+) -> reports.Score:
+    """Score a policy on a suite. Every policy meets the same dice.
 
     Args:
-        policy: a policy, a bot or an expert. In `novelty`, a policy may have the methods `begin_run()`, and
-            `end_game(result)`, which returns True once it thinks that the rules have changed.
+        policy: a policy, a bot or an expert. A policy is shown `suite.layout`, unless it has a `layout` of its own. In
+            `novelty` it may have the methods `begin_run()` and `end_game(result)`.
         suite: a `Suite`, or the name of a fixed one.
-        games: how many to play in each setup, in place of the suite's own number.
-        split: which of its setups to score.
+        games: how many to play in each setup, for a quick look. The default is the suite's own number.
+        split: `"train"` scores the training setups instead, to show the gap.
         threads: the score is the same for any.
-        opponent: who takes all the other seats. "expert" is each setup's reference expert, which is the same on every
-            machine. Unless given, it is a setup's own opponents, or else the suite's `opponent`.
+        opponent: who takes all the other seats: a bot, an expert, a policy, or `"expert"` for each setup's reference
+            expert. The default is a setup's own `opponents`, or else the suite's `opponent`.
 
     Returns:
-        The `suite`, its `version`, the `split`, the `opponent`, the `games`, the `win_rate` with its 95% `interval`,
-        the `results` of each setup, and the `worst` of those. For `novelty` also the rates `before`, `just_after` and
-        `long_after` the change, and the `detection`.
+        The mean win rate over the setups, and the rate in each.
 
     Example:
-        >>> europoly.benchmark("shrewd", "tycoon", opponent="expert", games=200)["win_rate"]
+        >>> score = europoly.benchmark("shrewd", "tycoon", opponent="expert", games=20)
+        >>> score["games"], score["opponent"]
+        (20, 'expert')
     """
     one_of("split", split, ["test", "train"])
     chosen = suite if isinstance(suite, Suite) else fixed_suite(suite)
@@ -73,16 +73,11 @@ def benchmark(
     elif any(has_hidden_rules):
         raise ValueError(f"either all the {split} setups must have `hidden_rules`, or none")
     else:
-        results = [_result(policy, table, chosen.layout, games, threads) for table in tables]
-        score = score_of([{"setup": number, **result} for number, result in enumerate(results)])
+        score = score_of([_result(at, policy, table, chosen.layout, games, threads) for at, table in enumerate(tables)])
 
     opponents_name = "the setups' own" if any(named) else _name_of(default)
-    return {
-        "suite": name_in_scores(chosen),
-        "version": chosen.version,
-        "split": split,
-        "opponent": opponents_name,
-    } | score
+    heading = {"suite": name_in_scores(chosen), "version": chosen.version, "split": split, "opponent": opponents_name}
+    return cast(reports.Score, heading | score)
 
 
 def _named_opponents(keywords: Keywords) -> list[Player] | None:
@@ -119,7 +114,9 @@ def _name_of(opponent: Player) -> str:
     return "a policy" if callable(opponent) else os.fspath(opponent)
 
 
-def _result(policy: Player, table: ScoredTable, layout: Layout, games: int, threads: int) -> Result:
+def _result(
+    setup: int, policy: Player, table: ScoredTable, layout: Layout, games: int, threads: int
+) -> reports.SetupScore:
     """Each deal is played from every seat."""
     report = evaluate(
         {"ours": policy},
@@ -132,4 +129,4 @@ def _result(policy: Player, table: ScoredTable, layout: Layout, games: int, thre
         **setup_of(table.keywords),
     )
     ours = report["bots"][0]
-    return {"games": report["games"], "win_rate": ours["win_rate"], "interval": ours["interval"]}
+    return {"setup": setup, "games": report["games"], "win_rate": ours["win_rate"], "interval": ours["interval"]}

@@ -15,10 +15,30 @@ from ._setup import Masks, Observations, Players, Setup, check_keywords
 
 
 class Env(SingleLane, gymnasium.Env[Observations, np.int64]):
-    """A step is one decision of the learner; the dice and the opponents play in between.
+    """`Europoly-v0`: the Gymnasium environment of one learner against bots or policies.
 
-    An illegal action gives way to the first legal one and sets `info["illegal_action"]`, unless `strict`.
-    With `ledger`, `info` also has what the learner `paid`, `got`, `bought` and `lost`, the `ending` and the `winners`.
+    A step is one decision of the learner. The dice and the opponents play in between.
+
+    Args:
+        opponents: the bots, experts, Lua files or policies in the other seats. The default is one `buyer`.
+        players: another way to say who plays. A count fills the table with `buyer`s. In a list, the learner is
+            `"human"`.
+        seat: the learner's seat, or `"random"` for each game.
+        reward: `"result"` pays at the end of the game. `"dense"` pays each change in the learner's share of all worth.
+        strict: makes an illegal action an error. Otherwise the first legal one is played.
+        seed: for a first `reset` that is given none.
+        render_mode: `"ansi"`, or `"rgb_array"`, which `RecordVideo` accepts.
+        ledger: adds to `info` what the learner paid, got, bought and lost.
+        **setup: the setup keywords: `edition`, `rules`, `settings`, `rounds` and `names`.
+
+    Attributes:
+        observation_names, action_names: the name of each entry, and the move that each action stands for.
+
+    Example:
+        >>> env = europoly.Env(opponents=["shrewd"], rules=["auction"])
+        >>> observation, info = env.reset(seed=1)
+        >>> action = env.action_space.sample(info["action_mask"])
+        >>> observation, reward, terminated, truncated, info = env.step(action)
     """
 
     metadata: dict[str, Any] = RENDERING
@@ -54,6 +74,15 @@ class Env(SingleLane, gymnasium.Env[Observations, np.int64]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
+        """Begin a game.
+
+        Args:
+            seed: begins a new sequence of games.
+            options: `{"game": game}` starts from a `Game`'s position. In `Europoly-v1`, `{"setup": i}` picks the setup.
+
+        Returns:
+            The observation, and an info with `action_mask`, `illegal_action`, `seat`, and in `Europoly-v1` the `setup`.
+        """
         starts = self._lanes.starts(options, self._seed_of(seed)) if options else None
         if seed is not None or self._seeded_from is None or self._np_random is not self._seeded_from:
             return self._reseed(seed, starts)
@@ -85,6 +114,15 @@ class Env(SingleLane, gymnasium.Env[Observations, np.int64]):
         return observation, info
 
     def step(self, action: int | np.integer[Any]) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
+        """Make a decision, and play on to the learner's next one.
+
+        Args:
+            action: a place in `action_names`.
+
+        Returns:
+            The observation, the reward, `terminated`, `truncated` and the info. A game that reaches the cap is
+            truncated.
+        """
         # This is `one_call` for a step that is all in the engine, and too short to bear a wrapper.
         ticket = next(TICKETS)
         try:
@@ -94,15 +132,40 @@ class Env(SingleLane, gymnasium.Env[Observations, np.int64]):
             raise
 
     def action_masks(self) -> Masks:
+        """Find the legal actions.
+
+        Returns:
+            A 1 for each legal action, as in `info["action_mask"]`.
+        """
         mask: Masks = self._lanes.masks()[0]
         return mask
 
     def render(self) -> Any:
+        """Draw the board.
+
+        Returns:
+            Text or RGB pixels, as `render_mode` says, or None without one.
+        """
         return self._lanes.render(0)
 
 
 class EnvV1(Env):
-    """Each game is of one of `setups`, and the observation holds the terms on which it is played."""
+    """`Europoly-v1`: an `Env` that draws each game from several setups, and shows the learner its prices and rules.
+
+    Args:
+        setups: dicts of `players`, `opponents` and the setup keywords. Each may also have a `weight` and
+            `hidden_rules`. The default is one setup.
+        layout: more setups, which are not played but get room in the observation and the actions. Or it is a `Layout`.
+        opponents, players, **setup: as in `Env`. Each holds for the setups that lack it, in `layout` too. `settings`
+            are merged, and a single opponent fills a table of any size.
+        seat, reward, strict, seed, render_mode, ledger: as in `Env`.
+
+    Example:
+        >>> env = europoly.EnvV1(setups=[{}, {"rules": ["auction"]}], layout=[{"rules": ["loan"]}])
+        >>> observation, info = env.reset(seed=1, options={"setup": 1})
+        >>> info["setup"]
+        1
+    """
 
     def __init__(
         self,

@@ -7,13 +7,13 @@ import json
 import operator
 import os
 from dataclasses import dataclass, field
-from typing import Any, SupportsIndex
+from typing import SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
 from typing_extensions import Unpack
 
-from . import _native
+from . import _native, reports
 from ._layout import Layout, Layouts, fitted, native_of
 from ._seating import PolicyRegistry
 from ._setup import (
@@ -32,32 +32,60 @@ from ._setup import (
     training_on,
 )
 
-Events = list[dict[str, Any]]
-
 
 @dataclass(frozen=True)
 class Step:
-    """What a game waits for."""
+    """What a game waits for: a player's decision, a throw or a card.
+
+    Attributes:
+        kind: such as `buy`, `dice`, or the name of a house rule's choice.
+        seat, player: whose step it is, by number and by colour.
+        moves: the legal moves.
+        probabilities: for a throw or a card, that of each move. It is None for a decision.
+        object, amount: the object and the sum at stake, or None.
+        range: every number that answers a question for a number. `moves` has at most 16 of them.
+        prompt: the question, in English.
+    """
 
     kind: str
     seat: int
     player: str
     moves: list[str]
     probabilities: list[float] | None
-    """Parallel to `moves` at a chance step, and None at a decision."""
     object: str | None
     amount: int | None
     range: builtins.range | None = None
-    """Every number that answers the step, of which `moves` has at most 16."""
     prompt: str = field(default="", compare=False)
-    """The question in English, as the prompt would put it."""
 
 
 class Game:
-    """A game that makes no decision by itself. Chance plays itself, unless the game is `manual`."""
+    """One game, played move by move. It makes no decision by itself, but it throws the dice and draws the cards.
+
+    A wrong move, edition, setting or bot raises `ValueError`, and changes nothing. A game can be pickled, with its
+    scripts. `print` shows its board, and so does a notebook.
+
+    Args:
+        players: how many play, or who sits in each seat.
+        seed: fixes the dice and cards. The default is a fresh one.
+        game: which game of that seed to play, as a batch numbers them.
+        manual: if true, you play the throws and the cards too, as moves.
+        layout: a `Layout` or a list of setups, for the spaces of `Europoly-v1`. The default is those of `Europoly-v0`.
+        **setup: the setup keywords: `edition`, `rules`, `settings`, `rounds` and `names`.
+
+    Attributes:
+        layout: its `Layout`, or None.
+
+    Example:
+        >>> game = europoly.Game(players=2, seed=7, rules=["auction"])
+        >>> game.pending.moves
+        ['pass', 'buy']
+        >>> while game.pending:
+        ...     events = game.play(game.advice("shrewd"))
+        >>> game.winners
+        ['red']
+    """
 
     layout: Layout | None = None
-    """That of its observations and actions; with none, they are those of `Europoly-v0`."""
 
     def __init__(
         self,
@@ -85,16 +113,36 @@ class Game:
 
     @classmethod
     def load(cls, path: Path) -> Game:
-        """Open a saved game at exactly the step where it was saved, which from the prompt may be a throw."""
+        """Open a saved game.
+
+        Args:
+            path: its file.
+
+        Returns:
+            The game at the very step where it was saved. If it was saved at the prompt, that may be a throw.
+        """
         return cls._of(_native.Game.load(path))
 
     def save(self, path: Path) -> None:
+        """Save the game, with its edition, scripts and experts.
+
+        Args:
+            path: the file. Only another saved game is ever replaced.
+        """
         self._game.save(path)
 
     def copy(self, *, seed: int | None = None, seat: int | None = None) -> Game:
-        """An independent game with the same past and the same dice to come, so a planner that plays it sees the future.
+        """Copy the game. **A plain copy has the same dice to come, so a planner that plays it sees the future.**
 
-        With `seed` it has fresh dice and cards, and with `seat` also fresh secrets and sealed answers for the others.
+        Args:
+            seed: gives the copy fresh dice and unseen cards, the same for the same seed. It then cannot undo earlier
+                moves.
+            seat: also redraws the secrets, hands and sealed answers that this seat does not know. Without `seed`, a
+                fresh one is taken. The copy's `log` and `describe` still tell the true past, so do not read another
+                seat's.
+
+        Returns:
+            An independent game, which saves and pickles like any other.
         """
         native = self._game.copy()
         if seed is not None or seat is not None:
@@ -109,6 +157,7 @@ class Game:
 
     @property
     def seed(self) -> int:
+        """The seed of the dice and cards."""
         return self._game.numbers()[0]
 
     @property
@@ -118,7 +167,7 @@ class Game:
 
     @property
     def pending(self) -> Step | None:
-        """None once the game is over."""
+        """The step that the game waits for, or None once it is over."""
         return self._step(self._game.prompt() or "")
 
     def _step(self, prompt: str = "") -> Step | None:
@@ -128,38 +177,66 @@ class Game:
         span = pending[-1]
         return Step(*pending[:-1], range(span[0], span[1] + 1, span[2]) if span else None, prompt)
 
-    def state(self, seat: int | None = None) -> dict[str, Any]:
-        """What the whole table may know, or what `seat` may."""
-        state: dict[str, Any] = json.loads(self._game.state(seat))
+    def state(self, seat: int | None = None) -> reports.State:
+        """Get the position.
+
+        Args:
+            seat: whose secrets to include. The default is nobody's.
+
+        Returns:
+            The position, as far as that seat or the whole table may know it.
+        """
+        state: reports.State = json.loads(self._game.state(seat))
         return state
 
-    def log(self, seat: int | None = None) -> Events:
-        """Every event so far that the whole table may know of, or that `seat` may."""
+    def log(self, seat: int | None = None) -> list[reports.Event]:
+        """Get the history.
+
+        Args:
+            seat: as in `state`.
+
+        Returns:
+            Every event so far.
+        """
         return _events(self._game.events(seat))
 
     @property
     def winners(self) -> list[str]:
-        """The winners' colours, as in `state()`. It is empty before the end, and at the cap."""
+        """The winners' colours. The list is empty before the end, and if the game reached the cap."""
         return self._game.winners()
 
     def key(self, seat: int | None = None) -> int:
-        """A 64-bit hash of the position, for transposition tables. The way there and the dice to come do not count.
+        """Hash the position, for a transposition table. The way there and the dice to come do not count.
 
-        With `seat`, it covers only what that seat knows of the position. Compare keys within one setup and one release.
+        Args:
+            seat: covers only the secrets that this seat knows. The default covers them all.
+
+        Returns:
+            A 64-bit number. Compare keys only within one setup and one release.
         """
         return self._game.fingerprint(seat)
 
     def describe(self, seat: int, lang: str = "en", *, brief: bool = False) -> str:
-        """A plain account for a language model: the rules, the table as `seat` may see it, and what is asked.
+        """Tell the game in words, for a language model.
 
-        A `brief` one leaves out all that stays the same in a game, such as the rules and the cards' texts.
+        Args:
+            seat: who reads it. The text holds only what this seat may know.
+            lang: `"en"` or `"bg"`.
+            brief: leaves out all that stays the same during a game, such as the rules and the cards' texts.
+
+        Returns:
+            The rules, the table, what has just happened, and the question.
         """
         return self._game.describe(seat, lang, not brief)
 
-    def play(self, move: str | SupportsIndex) -> Events:
-        """Play a move or an action and return what came of it. An illegal one raises ValueError and changes nothing.
+    def play(self, move: str | SupportsIndex) -> list[reports.Event]:
+        """Play a move, and then the dice and cards up to the next decision.
 
-        A house rule's action may come with its arguments, as in `lend blue 300`.
+        Args:
+            move: a move such as `"buy"` or `"lend blue 300"`, or its number in `action_names`.
+
+        Returns:
+            What came of it, as the whole table sees it.
         """
         if isinstance(move, str):
             return _events(self._game.play(move))
@@ -168,41 +245,59 @@ class Game:
         return _events(self._game.act(operator.index(move), self._native_layout()))
 
     def play_out(self, bot: Player = "shrewd") -> list[str]:
-        """Play to the end with a bot, an expert or a policy in every seat, and return the `winners`.
+        """Play to the end, on the game's own dice. One `undo` takes it all back.
 
-        It plays what `advice` would, on the game's own dice, and one `undo` takes it back.
+        Args:
+            bot: a bot, an expert or a policy, which takes every seat.
 
-        Example:
-            >>> won = game.pending.player in game.copy(seed=1).play_out("shrewd")
+        Returns:
+            The `winners`.
         """
         [player] = names(PolicyRegistry(self.layout)([(None, bot)]))
         self._game.play_out(player)
         return self.winners
 
     def undo(self) -> None:
-        """Go back to before the last change; the same dice then come again."""
+        """Go back to before the last change. The same dice then come again."""
         self._game.undo()
 
     def advice(self, bot: Bot = "shrewd") -> str:
-        """The bot's move, or at a chance step the game's own draw. Asking changes nothing."""
+        """Ask what a bot would play. Asking changes nothing.
+
+        Args:
+            bot: a bot or an expert.
+
+        Returns:
+            Its move. At a throw or a card, it is the game's own draw.
+        """
         return self._game.advice(name_of(bot))
 
-    def hint(self, games: int = 2000, *, expert: Bot | None = None) -> dict[str, dict[str, Any]]:
-        """Each legal move's `win_rate` and `interval`, from so many games played out after it.
+    def hint(self, games: int = 2000, *, expert: Bot | None = None) -> dict[str, reports.MoveHint]:
+        """Estimate each legal move's chance of winning.
 
-        If an expert is given or sits at the table, the rates are its own, and have no interval.
+        Args:
+            games: how many games to play out after each move, if there is no expert.
+            expert: who estimates the chances instead. The default is an expert that sits at the table.
+
+        Returns:
+            The estimates, by move.
         """
         if games < 1:
             raise ValueError(f"a hint needs at least one game, not {games}")
         if (chances := self._game.expert_hint(None if expert is None else name_of(expert))) is not None:
             return {move: {"win_rate": chance, "interval": None} for move, chance in chances}
-        hint: dict[str, dict[str, Any]] = json.loads(self._game.hint(games))
+        hint: dict[str, reports.MoveHint] = json.loads(self._game.hint(games))
         return hint
 
     def explain(self, *, expert: Bot | None = None, lang: str = "en") -> str:
-        """What the prompt's `hint` says: the few best moves, and why the best is so.
+        """Ask an expert for the few best moves, and why the best is so.
 
-        It needs an expert, which is given or sits at the table.
+        Args:
+            expert: whom to ask. It is needed unless an expert sits at the table.
+            lang: `"en"` or `"bg"`.
+
+        Returns:
+            What `hint` says at the prompt.
         """
         text = self._game.explain(None if expert is None else name_of(expert), lang)
         if text is None:
@@ -211,45 +306,112 @@ class Game:
 
     def review(
         self, *, expert: Bot | None = None, html: Path | None = None, lang: str = "en", threads: int | None = None
-    ) -> dict[str, Any]:
-        """What `europoly review --json` prints. With no expert given or seated, `expert` may first be trained."""
+    ) -> reports.Review:
+        """Go through the game with an expert, to tell luck from decisions.
+
+        Args:
+            expert: who judges. The default is an expert at the table, or else `"expert"`, which may first be trained.
+            html: a file for a page that replays the game.
+            lang: the page's language, `"en"` or `"bg"`.
+            threads: how many threads that training takes.
+
+        Returns:
+            Each player's luck and mistakes, and the loss of each move.
+
+        Example:
+            >>> game = europoly.Game(seed=1)
+            >>> winners = game.play_out("random")
+            >>> moves = game.review(expert=europoly.train(games=500, seed=1))["moves"]
+            >>> worst = max(range(len(moves)), key=lambda n: moves[n]["loss"])
+            >>> events = game.at(worst).play(moves[worst]["best"])
+        """
         with training_on(threads):
             text = self._game.review(None if expert is None else name_of(expert), html, lang)
-        review: dict[str, Any] = json.loads(text)
+        review: reports.Review = json.loads(text)
         return review
 
     def at(self, n: int) -> Game:
-        """A copy of the game after the players' first `n` moves, and so before `review()["moves"][n]`."""
+        """Go back in a copy of the game.
+
+        Args:
+            n: how many of the players' moves to keep.
+
+        Returns:
+            The game just before `review()["moves"][n]`.
+        """
         return self._of(self._game.at(n), self.layout)
 
-    def add_rule(self, rule: Path) -> Events:
+    def add_rule(self, rule: Path) -> list[reports.Event]:
+        """Add a house rule in mid-game. Its `on_setup` runs at once.
+
+        Args:
+            rule: a shipped name or a `.lua` file.
+
+        Returns:
+            What came of it.
+        """
         return _events(self._game.change_rule("add", os.fspath(rule)))
 
-    def remove_rule(self, rule: Path) -> Events:
+    def remove_rule(self, rule: Path) -> list[reports.Event]:
+        """Take a house rule out.
+
+        Args:
+            rule: its name or its file.
+
+        Returns:
+            What came of it.
+        """
         return _events(self._game.change_rule("remove", os.fspath(rule)))
 
-    def reload_rule(self, rule: Path) -> Events:
-        """Read a rule's file again. Its variables keep their values."""
+    def reload_rule(self, rule: Path) -> list[reports.Event]:
+        """Read a house rule's file again. Its variables keep their values.
+
+        Args:
+            rule: its name or its file.
+
+        Returns:
+            What came of it.
+        """
         return _events(self._game.change_rule("reload", os.fspath(rule)))
 
     def lua(self, code: str) -> str:
-        """Run Lua against the game, as at the prompt, and return what it shows."""
+        """Run Lua against the game, as at the prompt.
+
+        Args:
+            code: such as `'red:take(game:object("hotel"))'`.
+
+        Returns:
+            What the prompt would show.
+        """
         return "\n".join(self._game.lua(code))
 
     @property
     def action_names(self) -> list[str]:
+        """The move that each action's number stands for."""
         return self._game.names(self._native_layout())[0]
 
     @property
     def observation_names(self) -> list[str]:
+        """The name of each entry of an observation."""
         return self._game.names(self._native_layout())[1]
 
     def observe(self, seat: int) -> tuple[Observations, Masks]:
-        """What a policy in `seat` would be shown. The mask is all zero unless that seat is deciding."""
+        """See the game as a policy would.
+
+        Args:
+            seat: the policy's seat.
+
+        Returns:
+            The observation and the mask. The mask is all zero unless that seat is deciding.
+        """
         return self._game.observe(seat, self._native_layout())
 
     def successors(self) -> Observations:
-        """For each of `pending.moves`, a row of what its player would see after it, before any more dice or cards."""
+        """Look one move ahead. What the mover cannot know, such as a sealed bid, is guessed once for all moves.
+
+        Returns:
+            A row for each of `pending.moves`: what the mover would observe after it, before any more dice or cards.
+        """
         return self._game.successors(self._native_layout())
 
     def _native_layout(self) -> _native.Layout | None:
@@ -258,11 +420,26 @@ class Game:
         return native_of(self.layout)
 
     def board(self, lang: str = "en", width: int | None = None) -> str:
-        """The board in `width` columns. Unless that is given, it takes 80 for up to 24 squares, and otherwise 120."""
+        """Draw the board as text.
+
+        Args:
+            lang: `"en"` or `"bg"`.
+            width: in columns. The default is 80, or 120 for more than 24 squares.
+
+        Returns:
+            The drawing.
+        """
         return self._game.board(lang, width)
 
     def picture(self, lang: str = "en") -> NDArray[np.uint8]:
-        """The board as RGB pixels."""
+        """Draw the board as a picture.
+
+        Args:
+            lang: `"en"` or `"bg"`.
+
+        Returns:
+            RGB pixels, of shape `(height, width, 3)`.
+        """
         return self._game.picture(lang)
 
     def __str__(self) -> str:
@@ -278,6 +455,6 @@ class Game:
         return self._game.png()
 
 
-def _events(text: str) -> Events:
-    events: Events = json.loads(text)
+def _events(text: str) -> list[reports.Event]:
+    events: list[reports.Event] = json.loads(text)
     return events

@@ -5,11 +5,11 @@ from __future__ import annotations
 import itertools
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 from typing_extensions import Unpack
 
-from . import _native
+from . import _native, reports
 from ._expert import Expert
 from ._layout import Layouts, layout_of, native_of
 from ._seating import Entrant, Opponents, PolicyRegistry, Seat, batch_layout, entrants, one_learner
@@ -31,16 +31,9 @@ from ._setup import (
     trains_on_its_threads,
 )
 
-Result = dict[str, Any]
-
 MAX_VALUES = 1_000_000
 """The most values that a setting may be varied over."""
 TUNING_SECONDS = 20
-
-
-def parsed(text: str) -> Result:
-    result: Result = json.loads(text)
-    return result
 
 
 def bots(players: Players) -> list[Player]:
@@ -74,11 +67,38 @@ def simulate(
     luck: bool = False,
     layout: Layouts | None = None,
     **setup: Unpack[Setup],
-) -> Result:
-    """Play many games between bots and policies. `duplicate` and `luck` take noise out of the win rates."""
+) -> reports.Simulation:
+    """Play many games between bots, experts or policies.
+
+    Args:
+        players: a count of `buyer`s, or who sits in each seat. A dict also gives them names for the report.
+            Without one, a policy is called `policy`, and several are `policy 1` and `policy 2`.
+        games: how many to play.
+        seed: fixes the dice. The default is a fresh one, which the report gives.
+        first_game: the number of the first game, to share a run between machines.
+        threads: the default is one for each core. The result is the same for any, as is what a policy is asked.
+        rotate: moves the players one seat on for each game.
+        detail: also follows the lead, the money, the objects, the cards and the rules, which is slower.
+        csv: a file for a row about each game.
+        html: a file for a page with plots. It implies `detail`.
+        duplicate: plays each deal from every seat, for less noise.
+        luck: takes the luck of the dice out of the win rates, for less noise. It is slow, and may first train an
+            expert.
+        layout: a `Layout` or a list of setups, for the policies that have no `layout` of their own.
+        **setup: the setup keywords: `edition`, `rules`, `settings`, `rounds` and `names`.
+
+    Returns:
+        The win rates, and how long the games were.
+
+    Example:
+        >>> report = europoly.simulate(["shrewd", "buyer"], seed=1)
+        >>> round(report["players"][0]["win_rate"], 2)
+        0.57
+    """
     check_keywords(simulate, setup)
     batch = _native.Batch(games, seed, first_game, threads, rotate, detail)
-    return parsed(_native.simulate(_table(players, layout, setup).load(), batch, (csv, html), (duplicate, luck)))
+    text = _native.simulate(_table(players, layout, setup).load(), batch, (csv, html), (duplicate, luck))
+    return cast(reports.Simulation, json.loads(text))
 
 
 @trains_on_its_threads
@@ -103,8 +123,25 @@ def compare(
     luck: bool = False,
     layout: Layouts | None = None,
     **setup: Unpack[Setup],
-) -> Result:
-    """Play a base and a variant on the same dice. `skill` more games measure how much skill matters."""
+) -> reports.Comparison:
+    """Measure what a change does, by playing each game with it and without it, on the same dice.
+
+    Args:
+        with_rules, with_settings: the house rules and the settings that the variant adds.
+        with_edition, with_players, with_rounds: what the variant has in place of the base's.
+        skill: also measures how much skill matters, in this many games of one `search` among `buyer`s.
+        csv: a file for a row about each difference.
+        players, games, seed, first_game, threads, rotate, detail, html, duplicate, luck, layout: as in `simulate`.
+        **setup: the setup keywords of the base.
+
+    Returns:
+        Both batches, and their differences.
+
+    Example:
+        >>> report = europoly.compare(with_rules=["inflation"], games=2000, seed=1)
+        >>> round(report["differences"]["rounds.mean"]["value"])
+        -13
+    """
     check_keywords(compare, setup)
     changed: Setup = {
         "edition": with_edition or "",
@@ -122,11 +159,9 @@ def compare(
     others = sides(lambda table: ["buyer"] * len(table))[1:] if isinstance(layout, Sequence) else []
     base, variant = sides(PolicyRegistry(batch_layout(layout, {"players": len(tables[0]), **setup}, *others)))
     batch = _native.Batch(games, seed, first_game, threads, rotate, detail)
-    return parsed(
-        _native.compare(
-            (base, variant), batch, 1000 if skill is True else skill or None, (csv, html), (duplicate, luck)
-        )
-    )
+    skill_games = 1000 if skill is True else skill or None
+    text = _native.compare((base, variant), batch, skill_games, (csv, html), (duplicate, luck))
+    return cast(reports.Comparison, json.loads(text))
 
 
 @trains_on_its_threads
@@ -144,12 +179,28 @@ def sweep(
     html: Path | None = None,
     layout: Layouts | None = None,
     **setup: Unpack[Setup],
-) -> Result:
-    """Play a batch for each value of one or two settings, all on the same dice."""
+) -> reports.Sweep:
+    """Play a batch for each value of one or two settings, all on the same dice.
+
+    Args:
+        vary: the values of each setting, as a list or as a range such as `"500..2000:100"`.
+        csv: a file for a row about each point.
+        html: a file for a page with plots.
+        players, games, seed, first_game, threads, rotate, detail, layout, **setup: as in `simulate`.
+
+    Returns:
+        The report of each batch.
+
+    Example:
+        >>> report = europoly.sweep({"start_cash": [500, 2000]}, games=1000, seed=1)
+        >>> [round(row["rounds.mean"]) for row in europoly.rows(report)]
+        [35, 72]
+    """
     check_keywords(sweep, setup)
     axes = _axes(vary)
     batch = _native.Batch(games, seed, first_game, threads, rotate, detail)
-    return parsed(_native.sweep(_table(players, layout, setup), axes, batch, (csv, html)))
+    text = _native.sweep(_table(players, layout, setup), axes, batch, (csv, html))
+    return cast(reports.Sweep, json.loads(text))
 
 
 def _axes(vary: Mapping[str, Iterable[Any]]) -> str:
@@ -179,10 +230,24 @@ def tune(
     threads: int | None = None,
     out: Path | None = None,
     **setup: Unpack[Setup],
-) -> Result:
-    """Search settings for an edition that meets wishes, such as `["rounds=45", "capped<1%"]` or `{"rounds": 45}`.
+) -> reports.Tuning:
+    """Search for settings that meet your goals, and stay near the original.
 
-    With `games`, it plays about that many in place of `seconds`, and a seed then fixes the result.
+    Args:
+        vary: the settings that may change, as in `sweep`.
+        want: the goals, such as `["rounds=45", "capped<1%"]` or `{"rounds": 45}`.
+        players: a count of `buyer`s, or a bot for each seat. A policy cannot play.
+        seconds: how long to search, on the clock.
+        games: about how many games to play, in place of `seconds`. A seed then fixes the result.
+        out: a file for the new edition. An existing edition is never replaced.
+        seed, threads, **setup: as in `simulate`.
+
+    Returns:
+        What changed, and which goals were met in fresh games.
+
+    Example:
+        >>> europoly.tune({"start_cash": "500..2000"}, ["rounds<40"], games=20_000, seed=1)["met"]
+        True
     """
     check_keywords(tune, setup)
     if isinstance(want, Mapping):
@@ -190,7 +255,8 @@ def tune(
     wishes, batch = [want] if isinstance(want, str) else list(want), _native.Batch(1, seed, 0, threads)
     given_seconds = None if seconds == TUNING_SECONDS else seconds
     budget = (given_seconds, games)
-    return parsed(_native.tune(options(bots(players), setup), _axes(vary), wishes, budget, batch, out))
+    text = _native.tune(options(bots(players), setup), _axes(vary), wishes, budget, batch, out)
+    return cast(reports.Tuning, json.loads(text))
 
 
 @trains_on_its_threads
@@ -205,12 +271,27 @@ def tournament(
     luck: bool = False,
     layout: Layouts | None = None,
     **setup: Unpack[Setup],
-) -> Result:
-    """Play every bot or policy against every other, two at a table, and rate them."""
+) -> reports.Tournament:
+    """Play every bot, expert or policy against every other, two at a table, and rate them.
+
+    Args:
+        players: who takes part. A dict also gives them names.
+        games: how many each pair plays.
+        seed, first_game, threads, duplicate, luck, layout, **setup: as in `simulate`.
+
+    Returns:
+        Each pair's result, and the ratings.
+
+    Example:
+        >>> report = europoly.tournament(["random", "buyer", "shrewd"], games=2000, seed=1)
+        >>> [line["bot"] for line in report["ratings"]]
+        ['shrewd', 'buyer', 'random']
+    """
     check_keywords(tournament, setup)
     batch = _native.Batch(games, seed, first_game, threads)
     table = _table(players if isinstance(players, Mapping) else listed(players), layout, setup, seats=2)
-    return parsed(_native.tournament(table, batch, (duplicate, luck)))
+    text = _native.tournament(table, batch, (duplicate, luck))
+    return cast(reports.Tournament, json.loads(text))
 
 
 def _counted(players: Players, setup: Setup) -> _native.Options:
@@ -231,10 +312,26 @@ def train(
     out: Path | None = None,
     **setup: Unpack[Setup],
 ) -> Expert:
-    """Teach an expert these rules, or go on from the expert `start`.
+    """Train an expert by self-play. Unlike the command, this leaves the cache of experts alone.
 
-    `against` is a bot, an expert or a policy for the other seats. After Ctrl-C or an error, what it has learnt is the
-    exception's `expert`.
+    After Ctrl-C or an error, the exception has what was learnt as its attribute `expert`.
+
+    Args:
+        players: only their number counts.
+        seconds: how long to train, on the clock. The default is a minute of processor time.
+        games: how many games to train on, in place of `seconds`. A seed then fixes the result, for any threads.
+        against: a bot, an expert or a policy that takes the other seats, in place of self-play.
+        start: an expert or its file, to go on from.
+        out: a file for the expert.
+        threads, seed, **setup: as in `simulate`.
+
+    Returns:
+        The expert.
+
+    Example:
+        >>> expert = europoly.train(rules=["insurance"], games=2000, seed=1)
+        >>> expert.verdict["poor"]
+        False
     """
     check_keywords(train, setup)
     table = _counted(players, setup)
@@ -248,7 +345,7 @@ def train(
     if isinstance(report, BaseException):
         vars(report)["expert"] = Expert(native)
         raise report
-    return Expert(native, parsed(report))
+    return Expert(native, json.loads(report))
 
 
 @trains_on_its_threads
@@ -261,11 +358,23 @@ def audit(
     threads: int | None = None,
     html: Path | None = None,
     **setup: Unpack[Setup],
-) -> Result:
-    """Ask an expert whether each kind of decision is a real one. With none given, `expert` may first be trained."""
+) -> reports.Audit:
+    """Find out whether each kind of decision matters.
+
+    Args:
+        players: only their number counts.
+        games: how many to play with each option. The default is up to 20,000, as fit in a minute for all.
+        expert: who plays and judges. The default is `"expert"`, which may first be trained.
+        html: a file for a page.
+        seed, threads, **setup: as in `simulate`.
+
+    Returns:
+        A verdict on each kind of decision, and what each option costs.
+    """
     check_keywords(audit, setup)
     table, batch = _counted(players, setup), _native.Batch(1, seed, 0, threads)
-    return parsed(_native.audit(table, None if expert is None else name_of(expert), games, batch, html))
+    text = _native.audit(table, None if expert is None else name_of(expert), games, batch, html)
+    return cast(reports.Audit, json.loads(text))
 
 
 def evaluate(
@@ -283,10 +392,28 @@ def evaluate(
     layout: Layouts | None = None,
     results: bool = False,
     **setup: Unpack[Setup],
-) -> Result:
-    """Play a policy in `seat`, in batches. Every game counts, even one in which it had nothing to decide.
+) -> reports.Simulation:
+    """Measure how often a policy wins. Every game counts, even one in which it had nothing to decide.
 
-    Of several players by name, the first is the one that is tried. `results` adds how each game went for it.
+    Args:
+        policy: a policy, a bot or an expert. In a dict of players by name, the first is the one that is measured.
+        opponents: who takes the other seats. The default is one `buyer`.
+        players: the size of the table. A single opponent fills it.
+        seat: the policy's seat. With `"random"`, or with `duplicate`, it moves round the table; read its rate in
+            `bots`.
+        threads: the result is the same for any.
+        results: adds how each game went for the policy.
+        games, seed, first_game, duplicate, luck, layout, **setup: as in `simulate`.
+
+    Returns:
+        The report of `simulate`.
+
+    Example:
+        >>> def never_buys(observations, masks):
+        ...     return masks.argmax(axis=1)
+        >>> report = europoly.evaluate(never_buys, games=2000, seed=1)
+        >>> round(report["players"][0]["win_rate"], 2)
+        0.03
     """
     check_keywords(evaluate, setup)
     tried, table = _tried_and_rivals(policy, opponents, players)
@@ -295,7 +422,8 @@ def evaluate(
     table.insert(place := 0 if seat == "random" else seat, tried)
     loaded = options(PolicyRegistry(batch_layout(layout, {"players": len(table), **setup}))(table), setup).load()
     batch = _native.Batch(games, seed, first_game, threads, seat == "random")
-    return parsed(_native.evaluate(loaded, batch, (duplicate, luck), place if results else None))
+    text = _native.evaluate(loaded, batch, (duplicate, luck), place if results else None)
+    return cast(reports.Simulation, json.loads(text))
 
 
 def _tried_and_rivals(
@@ -317,10 +445,19 @@ def _tried_and_rivals(
     return tried, rivals or entrants(others)
 
 
-def rows(result: Mapping[str, Any]) -> list[Result]:
-    """A result as flat rows for `pandas.DataFrame`: one for each seat, difference, point, pairing or game."""
+def rows(result: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Flatten a report, for `pandas.DataFrame`.
+
+    Args:
+        result: a report of `simulate`, `compare`, `sweep`, `tournament` or `evaluate`.
+
+    Returns:
+        A row for each seat, difference, point or pair. If the report has each game's `results`, a row for each game.
+    """
     if "points" in result:
-        return [{**point["settings"], **parsed(_native.row(to_json(point["report"])))} for point in result["points"]]
+        return [
+            {**point["settings"], **json.loads(_native.row(to_json(point["report"])))} for point in result["points"]
+        ]
     if "differences" in result:
         return [{"measure": name, **dict(_flat(change))} for name, change in result["differences"].items()]
     return [dict(_flat(line)) for line in result["results" if "results" in result else "players"]]

@@ -275,7 +275,7 @@ class Weighted:
 
     @property
     def weights(self) -> NDArray[np.float64]:
-        """How likely each setup is to be drawn, in proportion. Assign a list to change it for all later games."""
+        """How likely each setup is to be drawn, in proportion. Assign a list to change it for later games."""
         return self._lanes.weights()
 
     @weights.setter
@@ -288,15 +288,15 @@ class OverLanes(Weighted):
 
     @property
     def layout(self) -> Layout | None:
-        """None for the spaces of `Europoly-v0`."""
+        """The layout of its observations and actions. It is None for the spaces of `Europoly-v0`."""
         return self._lanes.layout
 
     def successors(self) -> Successors:
-        """What each legal action leads to. Asking changes nothing.
+        """Look one action ahead. Asking changes nothing.
 
         Returns:
-            `(observations, lanes, actions)`, with a row for each legal action of each lane. A lane whose game is over
-            has no row.
+            `(observations, lanes, actions)`, with a row for each legal action of each lane. Each observation is the one
+            after that action, before any more dice or cards. A lane whose game is over has no row.
         """
         return Successors(*self._lanes.native.successors())
 
@@ -310,15 +310,33 @@ class SingleLane(OverLanes):
         return self._lanes.game(0)
 
     def advice(self, bot: Bot = "shrewd") -> int:
-        """The action that a bot or an expert would take. Asking changes nothing."""
+        """Ask what a bot would do. Asking changes nothing.
+
+        Args:
+            bot: a bot or an expert.
+
+        Returns:
+            Its action. A number between two rungs becomes the nearer rung.
+        """
         return int(self._lanes.advice(bot)[0])
 
     def value(self, expert: Bot) -> float:
-        """The chance of winning that `expert` gives the learner who must decide, as far as that learner can tell."""
+        """Ask an expert how the learner stands.
+
+        Args:
+            expert: an expert or its file.
+
+        Returns:
+            The chance of winning of the learner who must decide, as far as that learner can tell.
+        """
         return float(self._lanes.native.values(name_of(expert))[0])
 
     def finished_game(self) -> Game | None:
-        """A copy of the last game that ended, even after a reset; None before any has."""
+        """Get the last game that ended, to save or to review. A reset keeps it.
+
+        Returns:
+            A copy of it, or None before any game has ended.
+        """
         return self._lanes.finished_game(0)
 
 
@@ -326,15 +344,36 @@ class Batched(OverLanes):
     """What every batched environment tells of its lanes."""
 
     def advice(self, bot: Bot = "shrewd") -> NDArray[np.int64]:
-        """The action that a bot or an expert would take in each lane. Asking changes nothing."""
+        """Ask what a bot would do in each lane. It runs on the environment's threads, and changes nothing.
+
+        Args:
+            bot: a bot or an expert.
+
+        Returns:
+            An action for each lane. A number between two rungs becomes the nearer rung.
+        """
         return self._lanes.advice(bot)
 
     def value(self, expert: Bot) -> NDArray[np.float64]:
-        """For each lane, the chance of winning that `expert` gives the learner, as far as that learner can tell."""
+        """Ask an expert how the learner stands in each lane.
+
+        Args:
+            expert: an expert or its file.
+
+        Returns:
+            For each lane, the chance of winning of the learner who must decide, as far as that learner can tell.
+        """
         return self._lanes.native.values(name_of(expert))
 
     def finished_game(self, lane: int) -> Game | None:
-        """A copy of the last game that ended in a lane, though the lane has gone on; None before any has."""
+        """Get the last game that ended in a lane, to save or to review. A reset keeps it.
+
+        Args:
+            lane: its number.
+
+        Returns:
+            A copy of that game, or None before any has ended.
+        """
         return self._lanes.finished_game(lane)
 
 

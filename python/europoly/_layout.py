@@ -23,9 +23,18 @@ KEYWORDS = ["players", "opponents", *Setup.__annotations__, "hidden_rules", "wei
 
 
 class Layout:
-    """The entries and actions of `Europoly-v1` for some setups, whatever their order. Unlike a list, it never widens.
+    """One fixed list of observation entries, and one of actions, for several setups.
 
-    A policy whose attribute `layout` is one is shown that layout wherever it plays.
+    A setup that does not fit a layout is refused, so a trained network is never shown entries that have moved. Pickle
+    the layout with your weights. A policy whose attribute `layout` is a `Layout` is shown that one wherever it plays.
+
+    Args:
+        setups: dicts of setup keywords, as in `EnvV1`. Their order makes no difference.
+
+    Example:
+        >>> layout = europoly.Layout([{}, {"rules": ["insurance"]}])
+        >>> layout.action_names[-2:]
+        ['insure no', 'insure yes']
     """
 
     def __init__(self, setups: Setups) -> None:
@@ -39,21 +48,22 @@ class Layout:
 
     @property
     def action_names(self) -> list[str]:
+        """The move that each action's number stands for."""
         return self._native.names()[0]
 
     @property
     def observation_names(self) -> list[str]:
+        """The name of each entry of an observation."""
         return self._native.names()[1]
 
     def split(self, observations: Any) -> Matrices:
-        """Observations as three matrices, for models that attend to players and objects.
+        """Split observations into three matrices, for models that attend to players and objects.
 
         Args:
-            observations: a NumPy array or a torch tensor of shape `(..., entries)`.
+            observations: a NumPy array or a torch tensor, of shape `(..., entries)`.
 
         Returns:
-            `players` `(..., seats, columns)`, `objects` `(..., objects, columns)` and `rest` `(..., columns)`, of the
-            same kind. Each entry is in exactly one cell, and `columns` names them.
+            Arrays or tensors. Each entry is in exactly one cell, whatever the house rules.
         """
         return self._matrix_index.split(observations)
 

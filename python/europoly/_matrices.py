@@ -15,12 +15,17 @@ MISSING = -1
 
 
 class Matrices(NamedTuple):
-    """What `Layout.split` returns, and in `Layout.columns` the names of its columns."""
+    """What `Layout.split` returns. In `Layout.columns`, each field is the names of its columns.
+
+    Attributes:
+        players: `(..., seats, columns)`, with columns such as `cash` and `square.3`. The observer's row comes first,
+            and the others follow in order of play.
+        objects: `(..., objects, columns)` in board order, with columns such as `price`, `owns` and `opponent1.owns`.
+        rest: `(..., columns)`, such as `round` and `step.buy`.
+    """
 
     players: Any
-    """A row for the observer, and then for each other player in order of play."""
     objects: Any
-    """A row for each object, in board order."""
     rest: Any
 
 

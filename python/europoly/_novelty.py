@@ -11,12 +11,11 @@ import pathlib
 import statistics
 import warnings
 from collections.abc import Sequence
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from . import _native
-from ._lab import Result
+from . import _native, reports
 from ._layout import Layout, setup_of
 from ._scores import ScoredTable, mean_over_setups, score_of
 from ._seating import PolicyRegistry
@@ -32,7 +31,6 @@ JUST_AFTER = 10
 """The games from the change on that count as just after it. An alarm among them is a detection."""
 LONG_AFTER = 20
 """The games at the end of a run that count as long after it."""
-PHASES = ("before", "just_after", "long_after")
 
 
 class Change(NamedTuple):
@@ -47,14 +45,17 @@ class Run(NamedTuple):
     alarm: int | None
     """The first game after which the policy said that the rules had changed."""
 
-    def wins_in(self, phase: str) -> list[float]:
-        change = self.change.game
-        by_phase = {
-            "before": self.wins[:change],
-            "just_after": self.wins[change : change + JUST_AFTER],
-            "long_after": self.wins[-LONG_AFTER:],
-        }
-        return by_phase[phase]
+    @property
+    def before(self) -> list[float]:
+        return self.wins[: self.change.game]
+
+    @property
+    def just_after(self) -> list[float]:
+        return self.wins[self.change.game : self.change.game + JUST_AFTER]
+
+    @property
+    def long_after(self) -> list[float]:
+        return self.wins[-LONG_AFTER:]
 
     @property
     def delay(self) -> int | None:
@@ -124,7 +125,9 @@ def _is_alarm(answer: object) -> bool:
     return bool(answer)
 
 
-def novelty_score(policy: Player, tables: Sequence[ScoredTable], layout: Layout, games: int, threads: int) -> Result:
+def novelty_score(
+    policy: Player, tables: Sequence[ScoredTable], layout: Layout, games: int, threads: int
+) -> reports._MeanScore:
     """`games` are those of each setup, and are rounded up to whole runs."""
     if games == 0:
         raise ValueError("a score needs at least one game")
@@ -135,25 +138,34 @@ def novelty_score(policy: Player, tables: Sequence[ScoredTable], layout: Layout,
         for index in shuffled(range(len(tables)), f"order {number}"):
             runs[index].append(players[index].play(number))
 
-    results = [{"setup": index, **_result_of(own)} for index, own in enumerate(runs)]
-    phases = {phase: mean_over_setups([result[phase] for result in results]) for phase in PHASES}
-    detection = _detection(runs) if hasattr(policy, "end_game") else None
-    return score_of(results) | phases | {"detection": detection}
+    results = [_score_of_runs(index, own) for index, own in enumerate(runs)]
+    score = score_of(results)
+    score["before"] = mean_over_setups([result["before"] for result in results])
+    score["just_after"] = mean_over_setups([result["just_after"] for result in results])
+    score["long_after"] = mean_over_setups([result["long_after"] for result in results])
+    score["detection"] = _detection(runs) if hasattr(policy, "end_game") else None
+    return score
 
 
-def _result_of(runs: list[Run]) -> Result:
-    phases = {phase: _win_rate([run.wins_in(phase) for run in runs]) for phase in PHASES}
-    return {"games": len(runs) * GAMES_IN_A_RUN, **_win_rate([run.wins for run in runs]), **phases}
+def _score_of_runs(setup: int, runs: list[Run]) -> reports.SetupScore:
+    return {
+        "setup": setup,
+        "games": len(runs) * GAMES_IN_A_RUN,
+        **_win_rate([run.wins for run in runs]),
+        "before": _win_rate([run.before for run in runs]),
+        "just_after": _win_rate([run.just_after for run in runs]),
+        "long_after": _win_rate([run.long_after for run in runs]),
+    }
 
 
-def _win_rate(wins_by_run: list[list[float]]) -> Result:
+def _win_rate(wins_by_run: list[list[float]]) -> reports.Rate:
     """The games of a run depend on each other through a policy that adapts, so each run is one sample."""
     shares = [statistics.fmean(wins) for wins in wins_by_run]
     games = sum(map(len, wins_by_run))
     return {"win_rate": statistics.fmean(shares), "interval": _native.interval_of_shares(shares, games)}
 
 
-def _detection(runs_by_setup: list[list[Run]]) -> dict[str, Any]:
+def _detection(runs_by_setup: list[list[Run]]) -> reports.Detection:
     runs = [run for own in runs_by_setup for run in own]
     delays = [run.delay for run in runs if run.delay is not None]
     after_change = [delay for delay in delays if delay >= 0]

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import pathlib
-from typing import Any
+from typing import cast
 
 import numpy as np
-from numpy.typing import NDArray
 from typing_extensions import Unpack
 
-from . import _native
+from . import _native, reports
 from ._layout import Keywords, Layouts, Setups, fitted, for_each, native_of, setup_of, weight_of
 from ._output import output
 from ._seating import PolicyRegistry, entrants
@@ -31,8 +30,25 @@ def record(
     first_game: int = 0,
     threads: int | None = None,
     **setup: Unpack[Setup],
-) -> dict[str, NDArray[Any]]:
-    """Play the games that `simulate` would, and return a row for each decision. `out` is a file for `numpy.load`."""
+) -> reports.Record:
+    """Play the games that `simulate` would, and keep every decision, to learn from.
+
+    It is all held in memory: about 10 KB for a standard game of two. A record that does not fit is a `MemoryError`.
+
+    Args:
+        players: a count of `buyer`s, or the bot, expert or policy in each seat.
+        out: an `.npz` file, for `numpy.load`.
+        setups, layout: as in `EnvV1`, but with no hidden rules. With either, the spaces are those of `Europoly-v1`.
+        games, seed, first_game, threads, **setup: as in `simulate`.
+
+    Returns:
+        Arrays with a row for each decision of every seat.
+
+    Example:
+        >>> data = europoly.record(["shrewd", "buyer"], games=100, seed=1)
+        >>> shrewd = data["seats"] == 0
+        >>> examples, labels = data["observations"][shrewd], data["actions"][shrewd]
+    """
     check_keywords(record, setup)
     if out is not None and pathlib.Path(out).suffix != ".npz":
         raise ValueError(f"{out}: a record's name ends in .npz")
@@ -61,4 +77,4 @@ def record(
             arrays["games"] = arrays["games"].view(np.int64)
         if file:
             np.savez_compressed(file, **arrays)  # type: ignore[arg-type]
-    return arrays
+    return cast(reports.Record, arrays)

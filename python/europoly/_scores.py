@@ -7,7 +7,7 @@ import statistics
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ._lab import Result
+from . import reports
 from ._layout import Keywords
 from ._setup import Bot, Player
 
@@ -22,19 +22,19 @@ class ScoredTable(NamedTuple):
     seed: int
 
 
-def mean_over_setups(rates: Sequence[Result], key: str = "win_rate") -> Result:
-    """The mean of each rate's `key`, with its `interval`."""
-    mean = statistics.fmean(rate[key] for rate in rates)
+def mean_over_setups(rates: Sequence[reports.Rate]) -> reports.Rate:
+    mean = statistics.fmean(rate["win_rate"] for rate in rates)
     # Each setup has dice of its own, so their errors add in squares.
-    below, above = (math.hypot(*(rate["interval"][end] - rate[key] for rate in rates)) for end in (0, 1))
-    return {key: mean, "interval": [mean - below / len(rates), mean + above / len(rates)]}
+    below, above = (math.hypot(*(rate["interval"][end] - rate["win_rate"] for rate in rates)) for end in (0, 1))
+    return {"win_rate": mean, "interval": [mean - below / len(rates), mean + above / len(rates)]}
 
 
-def score_of(results: list[Result]) -> Result:
-    """The keys that every suite's score has, from the result of each setup."""
+def score_of(results: list[reports.SetupScore]) -> reports._MeanScore:
+    mean = mean_over_setups(results)
     return {
         "games": sum(result["games"] for result in results),
-        **mean_over_setups(results),
+        "win_rate": mean["win_rate"],
+        "interval": mean["interval"],
         "worst": min(results, key=lambda result: result["win_rate"]),
         "results": results,
     }

@@ -18,26 +18,49 @@ from ._setup import Masks, Observations, Players, Setup, check_keywords
 
 
 class Turn(NamedTuple):
-    """Each field has a row for each lane."""
+    """What `SelfPlay` returns. Each field has a row for each lane.
+
+    Attributes:
+        seats, observations, masks: who must move, what they see, and their legal actions.
+        rewards: a column for every seat, since a seat's reward often comes on another's step.
+        finished: a column for every seat, which says whether its game ended in this step.
+        terminated, truncated: whether the lane's game ended, or reached the cap.
+        illegal: whether the action was illegal.
+    """
 
     seats: NDArray[np.int64]
-    """Who must move."""
     observations: Observations
     masks: Masks
     rewards: NDArray[np.float32]
-    """For every seat, since a seat's reward often comes on another's step."""
     finished: Flags
-    """For every seat: whether its game ended in this step."""
     terminated: Flags
     truncated: Flags
     illegal: Flags
 
 
 class SelfPlay(Batched):
-    """Many games at once, in which one policy plays every learner's seat.
+    """Many games at once, in which your learner plays several seats.
 
-    `players` is a count, or a list such as `["human", "human", "shrewd"]`, in which each "human" is a learner. A lane
-    whose game ends is dealt the next in the same step: its seat, observation and mask are the new game's.
+    A lane whose game ends is dealt the next in the same step, so its seat, observation and mask are then the new
+    game's. A game ends early once all its learners are bankrupt.
+
+    Args:
+        players: a count of learners, or a list such as `["human", "human", "shrewd"]`, in which each `"human"` is a
+            learner.
+        seat: the first learner's seat, or `"random"` for each game.
+        setups, layout: as in `EnvV1`. With either, the spaces are those of `Europoly-v1`.
+        num_envs, reward, strict, seed, threads, copy, ledger, **setup: as in `VectorEnv`.
+
+    Attributes:
+        players: the seats of the largest table. An array by seat has that many columns.
+        num_envs, single_observation_space, single_action_space, observation_names, action_names: as in `VectorEnv`.
+
+    Example:
+        >>> env = europoly.SelfPlay(64, players=3, rules=["auction"])
+        >>> turn = env.reset(seed=1)
+        >>> turn = env.step(env.sample_actions())
+        >>> turn.rewards.shape
+        (64, 3)
     """
 
     _info: Mapping[str, NDArray[Any]] = MappingProxyType({})
@@ -69,10 +92,26 @@ class SelfPlay(Batched):
 
     @one_call
     def reset(self, seed: Seeds = None, options: Options = None) -> Turn:
+        """Begin a game in each lane.
+
+        Args:
+            seed, options: as in `VectorEnv.reset`, but without `reset_mask`.
+
+        Returns:
+            The first decision of each lane.
+        """
         return self._turn(self._lanes.reset(seed, options))
 
     @one_call
     def step(self, actions: ArrayLike) -> Turn:
+        """Make a decision in each lane, for the seat that is to move there.
+
+        Args:
+            actions: one for each lane.
+
+        Returns:
+            The rewards, and the next decision of each lane.
+        """
         return self._turn(self._lanes.step(actions))
 
     @property
@@ -87,17 +126,28 @@ class SelfPlay(Batched):
 
     @property
     def info(self) -> dict[str, NDArray[Any]]:
-        """With `ledger=True`: what every seat `paid`, `got`, `bought` and `lost` in the last step, and the `ending` and
-        `winners`. Like a `Turn`'s rewards, it is of the game that the step was in.
-        """
+        """With `ledger=True`, the last step's ledger, with a column for every seat. Otherwise it is empty."""
         return dict(self._info)
 
     def sample_actions(self) -> NDArray[np.int64]:
-        """For each lane a legal action, as `random` would draw it: it follows from the game and its seed."""
+        """Draw a legal action in each lane.
+
+        A draw follows from the game and its seed, so it stays until the next step.
+
+        Returns:
+            An action for each lane.
+        """
         return self._lanes.native.sample()
 
     def game(self, lane: int) -> Game:
-        """A copy of one lane's game as it stands."""
+        """Look into a lane.
+
+        Args:
+            lane: its number.
+
+        Returns:
+            A copy of its game as it stands.
+        """
         return self._lanes.game(lane)
 
     def _turn(self, out: Output) -> Turn:

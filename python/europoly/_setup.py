@@ -23,7 +23,11 @@ Path: TypeAlias = str | os.PathLike[str]
 Observations: TypeAlias = NDArray[np.float32]
 Masks: TypeAlias = NDArray[np.int8]
 Policy: TypeAlias = Callable[[Observations, Masks], ArrayLike]
-"""From a batch of observations `(n, size)` and masks `(n, actions)` to `n` actions."""
+"""Your agent: a function from observations `(n, entries)` and masks `(n, actions)` to `n` action numbers.
+
+It is asked about many games at once. It sees the spaces of `Europoly-v0`, unless it or the call has a `layout`. If it
+returns an illegal action, the first legal one is played, with a warning.
+"""
 Bot: TypeAlias = Path | Expert
 Player: TypeAlias = Bot | Policy
 Players: TypeAlias = int | str | Sequence[Player]
@@ -35,6 +39,8 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 
 class Setup(TypedDict, total=False):
+    """The setup keywords, which the package's docstring explains."""
+
     edition: Path
     rules: Path | Sequence[Path] | None
     settings: Mapping[str, Any] | None

@@ -23,26 +23,38 @@ Setups: TypeAlias = list[dict[str, Any]]
 
 @dataclass(frozen=True)
 class Suite:
-    """Setups to train on, and others to be scored on by `benchmark`."""
+    """Setups to train on, and others to be scored on by `benchmark`. Get a fixed one from `suite`, or make your own.
+
+    Attributes:
+        name, version: what a score calls it.
+        train, test: the setups, as dicts like an environment's `setups`.
+        games: how many `benchmark` plays in each setup.
+        seed: that of the first setup's games. Each later setup has one more. No fresh seed is as large as the default.
+        opponent: whom `benchmark` seats against a policy, unless the call or a setup names another.
+    """
 
     name: str
     version: int
     train: Setups
     test: Setups
     games: int
-    """How many `benchmark` plays in each setup, unless it is told."""
     seed: int = 7_000_000_000_000
-    """That of the first setup's games, and one more for each other's. No fresh seed is so large."""
     opponent: str = "buyer"
-    """Whom `benchmark` seats against a policy, unless it or a setup says otherwise."""
 
     @cached_property
     def layout(self) -> Layout:
-        """That of all its setups, which `benchmark` shows a policy."""
+        """The layout of all its setups, which `benchmark` shows a policy."""
         return Layout(self.train + self.test)
 
     def expert(self, setup: int = 0) -> Expert:
-        """The reference expert of the test setup at this place in `test`. It knows of no hidden rule."""
+        """Get a reference expert, to play against or to learn from.
+
+        Args:
+            setup: a place in `test`.
+
+        Returns:
+            The expert of that setup. It knows of no hidden rule.
+        """
         if not -len(self.test) <= setup < len(self.test):
             raise IndexError(f"the test setups of {self.name} are 0 to {len(self.test) - 1}, not {setup}")
         return reference_expert(self.test[setup])
@@ -148,9 +160,18 @@ SUITES: dict[str, Callable[[], Suite]] = {
 
 
 def suite(name: str) -> Suite:
-    """A fixed suite: `tycoon`, `boards`, `rules`, `classic`, `bargain` or `novelty`.
+    """Get one of the benchmark's fixed suites.
 
-    A bare name is its version 1, which is also `NAME-v1`, in every release. Each call returns a fresh copy.
+    Args:
+        name: `classic`, `bargain`, `novelty`, `tycoon`, `boards` or `rules`. In every release a bare name means version
+            1, as does `boards-v1`.
+
+    Returns:
+        A fresh copy of the suite.
+
+    Example:
+        >>> europoly.suite("rules")
+        <europoly.Suite rules-v1: 280 to train, 12 to test>
     """
     one_of("suite", name, [*SUITES, *(f"{known}-v1" for known in SUITES)])
     return SUITES[name.removesuffix("-v1")]()

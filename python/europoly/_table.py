@@ -27,7 +27,20 @@ def play(
     threads: int | None = None,
     **setup: Unpack[Setup],
 ) -> Game:
-    """Play at the prompt, where a player may be a policy, and return the game as it was left."""
+    """Play at the prompt, as the command does. A player may be a policy.
+
+    Args:
+        players: who sits in each seat, such as `["human", policy]`. A count is one person among `shrewd`s.
+        seed, game, **setup: as in `Game`.
+        manual: if true, people type in the dice and cards of a real board.
+        minutes: an agreed duration on the clock.
+        lang: `"en"` or `"bg"`. The default is the locale's.
+        load: a saved game to go on with. It does not carry a policy, so give `players` again.
+        threads: how many train `"expert"`, if it is new to these rules.
+
+    Returns:
+        The game as it was left.
+    """
     check_keywords(play, setup)
     table = _seat(players)
     with training_on(threads):
@@ -64,22 +77,23 @@ def serve(
     browser: bool = True,
     **setup: Unpack[Setup],
 ) -> Game:
-    """Serve a table in the browser, where a player may be a policy, and return the game as it was left.
+    """Serve a table in the browser, as the command does. A player may be a policy.
 
-    It prints a link for the table and one for each person. It returns when the host leaves the prompt, or with no
-    terminal at Ctrl-C. The keywords up to `threads` are those of `play`.
+    It prints a link for the table and one for each person. It returns when the host quits, or with no terminal at
+    Ctrl-C.
 
     Args:
-        resume: Go on with the last table that was served, at the same links. Give its policies again in `players`.
-        port: The port, or 0 for any that is free.
-        host: The IP address of this machine to listen on. Without it or `lan`, only this machine can connect.
-        lan: Let phones on your network in. It is plain HTTP, for a network that you trust.
-        hints: Let the players ask for hints.
-        json: Print the links as one line of JSON, and open no browser.
-        browser: Whether to open the table in a browser.
+        resume: goes on with the last table that was served, at the same links. Give its policies again in `players`.
+        port: 0 takes any free port. The default is 8642, or any if that is in use.
+        host: the IP address of this machine to listen on. Without it or `lan`, only this machine can connect.
+        lan: lets phones on your network in. It is plain HTTP, for a network that you trust.
+        hints: gives each person a button for hints.
+        json: prints the links as one line of JSON, and opens no browser.
+        browser: whether to open the table in a browser.
+        players, seed, game, manual, minutes, lang, load, threads, **setup: as in `play`.
 
-    Example:
-        europoly.serve(["human", my_policy], edition="tycoon", lan=True)
+    Returns:
+        The game as it was left.
     """
     check_keywords(serve, setup)
     if (lan and host is not None) or (resume and load is not None):

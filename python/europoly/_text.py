@@ -54,10 +54,22 @@ def _not_shared(space: AnyText, *_: object, **__: object) -> NoReturn:
 
 
 class TextEnv(Weighted, gymnasium.Env[str, str]):
-    """`EuropolyText-v0`: an observation is `Game.describe`, and an action is a move as a model writes it.
+    """`EuropolyText-v0`: the game for a language model. An observation is `Game.describe`, and an action is an answer.
 
-    It takes the keywords of `Europoly-v1`. An answer that is not one legal move gives way to the first, unless
-    `strict`. With `rules_once`, only a reset tells the rules, and each step tells what can change.
+    It plays the same games as `Env` does for the same seed.
+
+    Args:
+        lang: `"en"` or `"bg"`.
+        strict: makes an answer that is no legal move an error. Otherwise the first legal move is played.
+        rules_once: tells the rules only at a reset, which suits a chat that keeps its earlier messages.
+        opponents, **keywords: as in `EnvV1`, but with no hidden rules.
+
+    Example:
+        >>> env = europoly.TextEnv(opponents=["shrewd"])
+        >>> text, info = env.reset(seed=1)
+        >>> info["moves"]
+        ('pass', 'buy')
+        >>> text, reward, terminated, truncated, info = env.step("It earns well. I choose `buy`.")
     """
 
     metadata: dict[str, Any] = RENDERING
@@ -84,12 +96,28 @@ class TextEnv(Weighted, gymnasium.Env[str, str]):
         self.action_space = AnyText(2**12, min_length=0, charset=CHARACTERS)
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[str, dict[str, Any]]:
+        """Begin a game.
+
+        Args:
+            seed, options: as in `Env.reset`.
+
+        Returns:
+            The text, and an info that has the legal `moves` in place of a mask.
+        """
         info = self._env.reset(seed=seed, options=options)[1]
         super().reset(seed=whole(seed))
         return self._told(info, is_over=False, brief=False)
 
     @one_call
     def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
+        """Read an answer, play its move, and play on to the learner's next decision.
+
+        Args:
+            action: what the model wrote.
+
+        Returns:
+            What `Env.step` does. If the answer was no legal move, `info["refusal"]` says what could be played.
+        """
         if not isinstance(action, str):
             raise TypeError(f"a move is a text, such as 'buy', not {type(action).__name__}")
         game, refusal = self.game, None
@@ -125,16 +153,39 @@ class TextEnv(Weighted, gymnasium.Env[str, str]):
         return self._env.game
 
     def advice(self, bot: Bot = "shrewd") -> str:
-        """The move that a bot or an expert would make."""
+        """Ask what a bot would play.
+
+        Args:
+            bot: a bot or an expert.
+
+        Returns:
+            Its move, as text.
+        """
         return self.game.advice(bot)
 
     def value(self, expert: Bot) -> float:
-        """The chance of winning that `expert` gives the learner, as far as the learner can tell."""
+        """Ask an expert how the learner stands.
+
+        Args:
+            expert: an expert or its file.
+
+        Returns:
+            The chance of winning of the learner who must decide, as far as that learner can tell.
+        """
         return self._env.value(expert)
 
     def finished_game(self) -> Game | None:
-        """A copy of the last game that ended, even after a reset; None before any has."""
+        """Get the last game that ended, to save or to review. A reset keeps it.
+
+        Returns:
+            A copy of it, or None before any game has ended.
+        """
         return self._env.finished_game()
 
     def render(self) -> Any:
+        """Draw the board.
+
+        Returns:
+            Text or RGB pixels, as `render_mode` says, or None without one.
+        """
         return self._env.render()

@@ -22,7 +22,27 @@ from ._setup import Masks, Observations, Players, Setup, check_keywords, one_of
 
 
 class VectorEnv(Batched, gymnasium.vector.VectorEnv[Observations, Any, Any]):
-    """Lane `i` of `reset(seed=s)` plays exactly as a single environment with seed `s + i`, for any `threads`."""
+    """`Europoly-v0` for many games at once, which are called lanes. They are all stepped inside the engine.
+
+    Args:
+        num_envs: how many lanes.
+        threads: the results are the same for any.
+        autoreset_mode: Gymnasium's `"NextStep"`, `"SameStep"` or `"Disabled"`.
+        max_episode_steps: truncates an episode at that step.
+        copy: if false, every call fills the same array of observations, so copy what you keep.
+        opponents, players, seat, reward, strict, seed, render_mode, ledger, **setup: as in `Env`. A policy among the
+            opponents is called once for all the lanes that wait for it.
+
+    Attributes:
+        observation_names, action_names: as in `Env`.
+
+    Example:
+        >>> envs = europoly.VectorEnv(64, rules=["auction"])
+        >>> observations, info = envs.reset(seed=1)
+        >>> observations, rewards, terminated, truncated, info = envs.step(envs.sample_actions())
+        >>> rewards.shape
+        (64,)
+    """
 
     metadata: dict[str, Any] = {**RENDERING, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
     _setups: Mapping[str, NDArray[np.int64]] = MappingProxyType({})
@@ -92,11 +112,12 @@ class VectorEnv(Batched, gymnasium.vector.VectorEnv[Observations, Any, Any]):
 
     @functools.cached_property
     def observation_space(self) -> gymnasium.Space[Any]:  # type: ignore[override]
-        """Made when it is first read, since its bounds take more memory than the observations themselves."""
+        """The space of all the lanes' observations. It takes much memory, so it is made when it is first read."""
         return batch_space(self.single_observation_space, self.num_envs)
 
     @property
     def autoreset_mode(self) -> AutoresetMode:
+        """When a lane whose game has ended gets its next one."""
         mode: AutoresetMode = self.metadata["autoreset_mode"]
         return mode
 
@@ -104,7 +125,16 @@ class VectorEnv(Batched, gymnasium.vector.VectorEnv[Observations, Any, Any]):
     def reset(
         self, *, seed: Seeds = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
-        """`options={"reset_mask": flags}` resets only some lanes. A `game` or `setup` is one for all, or a list."""
+        """Begin a game in each lane.
+
+        Args:
+            seed: a list, or a number `s`. Lane `i` then plays as a single environment with seed `s + i`.
+            options: as in `Env.reset`, each with one value for all the lanes or a list. `{"reset_mask": flags}` resets
+                only some lanes.
+
+        Returns:
+            The observations and the info, with a row for each lane.
+        """
         super().reset(seed=int(seed) if isinstance(seed, int | np.integer) else None)
         chosen = (options or {}).get("reset_mask")
         output = self._lanes.reset(seed, options, "reset_mask")
@@ -116,6 +146,14 @@ class VectorEnv(Batched, gymnasium.vector.VectorEnv[Observations, Any, Any]):
 
     @one_call
     def step(self, actions: ArrayLike) -> tuple[Observations, NDArray[np.float64], Flags, Flags, dict[str, Any]]:
+        """Make a decision in each lane.
+
+        Args:
+            actions: one for each lane.
+
+        Returns:
+            What `Env.step` does, with a row for each lane.
+        """
         output = self._lanes.step(actions)
         info = _info(output.masks, output.illegal, output.seats, self._lanes.setups())
         ledger = self._lanes.ledger()
@@ -132,22 +170,51 @@ class VectorEnv(Batched, gymnasium.vector.VectorEnv[Observations, Any, Any]):
         return output.observations, output.rewards, output.terminated, output.truncated, info
 
     def action_masks(self) -> Masks:
+        """Find the legal actions.
+
+        Returns:
+            A row for each lane, with a 1 for each legal action.
+        """
         return self._lanes.masks()
 
     def sample_actions(self) -> NDArray[np.int64]:
-        """For each lane a legal action, as `random` would draw it: it follows from the game and its seed."""
+        """Draw a legal action in each lane.
+
+        A draw follows from the game and its seed, so it stays until the next step.
+
+        Returns:
+            An action for each lane.
+        """
         return self._lanes.native.sample()
 
     def game(self, lane: int) -> Game:
-        """A copy of one lane's game as it stands."""
+        """Look into a lane.
+
+        Args:
+            lane: its number.
+
+        Returns:
+            A copy of its game as it stands.
+        """
         return self._lanes.game(lane)
 
     def render(self) -> Any:
+        """Draw the boards.
+
+        Returns:
+            A tuple of what `Env.render` gives for each lane, or None without a `render_mode`.
+        """
         return tuple(map(self._lanes.render, range(self.num_envs))) if self.render_mode else None
 
 
 class VectorEnvV1(VectorEnv):
-    """Each game is of one of `setups`, and the observation holds the terms on which it is played."""
+    """`Europoly-v1` for many games at once: a `VectorEnv` that draws each game from several setups.
+
+    Args:
+        setups, layout, opponents, players, **setup: as in `EnvV1`.
+        num_envs, seat, reward, strict, seed, threads, autoreset_mode, render_mode, max_episode_steps, copy, ledger: as
+            in `VectorEnv`.
+    """
 
     def __init__(
         self,

@@ -242,10 +242,11 @@ class _State(pyspiel.State):  # type: ignore[misc]
         answers = self.sealed if recall else self.sealed[self.opened :]
         state = self.game.state(seat)
         own = state["players"][seat]
-        known = {"secrets": own.get("secrets", {}), "sealed": [move for player, move in answers if player == seat]}
+        sealed = [move for player, move in answers if player == seat]
+        known: dict[str, object] = {"secrets": own.get("secrets", {}), "sealed": sealed}
         if "hand" in own:
             known["hand"] = own["hand"]
-            known["args"] = (state.get("pending") or {}).get("args")
+            known["args"] = state["pending"].get("args") if state["pending"] else None
         if recall and "hand" in own:
             known["cards"] = [event for event in self.game.log(seat) if event["kind"] in _EVENTS_WITH_CARDS]
         if recall:

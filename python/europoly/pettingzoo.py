@@ -30,16 +30,38 @@ ByAgent = dict[str, Any]
 
 
 def env(players: Players = 2, **options: Any) -> AECEnv:
-    """`raw_env` behind PettingZoo's check of the order of calls."""
+    """Make the turn-by-turn (AEC) environment.
+
+    Args:
+        players, **options: as in `raw_env`.
+
+    Returns:
+        A `raw_env`, behind PettingZoo's check of the order of calls.
+
+    Example:
+        >>> import europoly.pettingzoo
+        >>> env = europoly.pettingzoo.env(players=4)
+        >>> env.reset(seed=1)
+        >>> for agent in env.agent_iter():
+        ...     seen, reward, terminated, truncated, info = env.last()
+        ...     is_out = terminated or truncated
+        ...     env.step(None if is_out else env.action_space(agent).sample(seen["action_mask"]))
+    """
     check_keywords(env, options, passes_to=raw_env)
     return _InOrder(raw_env(players, **options))
 
 
 def parallel_env(players: Players = 2, **options: Any) -> ParallelEnv:
-    """`raw_env` for libraries that step all agents at once. It takes the same options.
+    """Make the environment for libraries that step all agents at once.
 
-    Only the action of `info["active_agent"]` is played. The others' masks allow only action 0, and their actions are
-    ignored or may be left out.
+    Each step plays only the action of the agent that `info["active_agent"]` names. The others' masks allow only action
+    0, and their actions are ignored or may be left out.
+
+    Args:
+        players, **options: as in `raw_env`.
+
+    Returns:
+        A PettingZoo `ParallelEnv`.
     """
     check_keywords(parallel_env, options, passes_to=raw_env)
     return _TurnByTurn(raw_env(players, **options))
@@ -95,11 +117,20 @@ def _with_idle_action(observations: ByAgent) -> ByAgent:
 
 
 class raw_env(SingleLane, AECEnv):  # type: ignore[misc]
-    """Agents are `player_0` and so on, by seat. The one to act is whoever must decide, even out of turn (R8).
+    """The AEC environment, with no wrapper. Its agents are `player_0` and so on, by seat.
 
-    In `players=["human", "shrewd", "human"]` only each "human" is an agent, and the bot moves by itself.
-    With `keep_bankrupt`, a bankrupt agent gets its reward and stays, never to act again, until the game ends.
-    With `setups` or `layout`, the spaces are those of `Europoly-v1`.
+    The agent to act is whoever must decide, even out of turn. A bankrupt agent is selected once more with its whole
+    reward, takes `step(None)`, and leaves.
+
+    Args:
+        players: a count of agents, or a list such as `["human", "shrewd", "human"]`. Each `"human"` is an agent, and
+            the bots move by themselves.
+        setups, layout: as in `EnvV1`. With either, the spaces are those of `Europoly-v1`. `possible_agents` are then
+            those of the largest table, and `agents` those of this game.
+        render_mode: `"ansi"`, `"rgb_array"`, or `"human"`, which prints the board after each step.
+        keep_bankrupt: a bankrupt agent gets its reward at once, but stays until the game ends. TorchRL and Tianshou
+            need this with more than two players.
+        reward, strict, seed, ledger, **setup: as in `Env`.
     """
 
     metadata: dict[str, Any] = {**RENDERING, "render_modes": MODES, "name": "europoly_v0", "is_parallelizable": False}  # noqa: RUF012
@@ -149,18 +180,40 @@ class raw_env(SingleLane, AECEnv):  # type: ignore[misc]
         }
 
     def observation_space(self, agent: str) -> spaces.Dict:
+        """Get an agent's space of observations.
+
+        Args:
+            agent: such as `"player_0"`.
+
+        Returns:
+            A `Dict` of `observation` and `action_mask`.
+        """
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> spaces.Discrete[np.int64]:
+        """Get an agent's space of actions.
+
+        Args:
+            agent: such as `"player_0"`.
+
+        Returns:
+            The same `Discrete` as in `Env`.
+        """
         return self.action_spaces[agent]
 
     @property
     def state_space(self) -> spaces.Box:
+        """The space of `state()`."""
         size = len(self.observation_names) * len(self.possible_agents)
         return spaces.Box(-_native.BOUND, _native.BOUND, (size,), np.float32)
 
     @one_call
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Begin a game.
+
+        Args:
+            seed, options: as in `Env.reset`.
+        """
         output = self._lanes.reset(
             seed, None if options == {"options": 1} else options
         )  # PettingZoo's test passes that.
@@ -198,7 +251,14 @@ class raw_env(SingleLane, AECEnv):  # type: ignore[misc]
             self.infos[agent] = self.infos[agent] | sums | objects | end
 
     def observe(self, agent: str) -> dict[str, Any]:
-        """All zero for an agent whom this game's setup does not seat."""
+        """See the game from an agent's seat.
+
+        Args:
+            agent: such as `"player_0"`.
+
+        Returns:
+            Its `observation` and `action_mask`. Both are all zero if this game's setup does not seat it.
+        """
         one_of("agent", agent, self.possible_agents)
         if agent not in self._seated():
             return {key: np.zeros(it.shape or 0, it.dtype) for key, it in self.observation_spaces[agent].items()}
@@ -206,11 +266,20 @@ class raw_env(SingleLane, AECEnv):  # type: ignore[misc]
         return {"observation": observation, "action_mask": mask}
 
     def state(self) -> Observations:
-        """Every agent's observation, side by side."""
+        """See the game from all seats, for a central critic.
+
+        Returns:
+            Every agent's observation, side by side.
+        """
         return np.concatenate([self.observe(agent)["observation"] for agent in self.possible_agents])
 
     @one_call
     def step(self, action: int | None) -> None:
+        """Make the selected agent's decision.
+
+        Args:
+            action: a place in `action_names`, or None for an agent whose game is over.
+        """
         mover = self.agent_selection
         if self.terminations[mover] or self.truncations[mover]:
             self._was_dead_step(action)
@@ -237,10 +306,15 @@ class raw_env(SingleLane, AECEnv):  # type: ignore[misc]
             self.render()
 
     def render(self) -> Any:
+        """Draw the board.
+
+        Returns:
+            Text or RGB pixels, as `render_mode` says. With `"human"` it prints the board, and returns None.
+        """
         return print(self.game) if self.render_mode == "human" else self._lanes.render(0)
 
     def close(self) -> None:
-        """There is nothing to release."""
+        """Do nothing, since there is nothing to release."""
 
 
 def _agent_in(seat: int) -> str:

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import cast
 
 from typing_extensions import Unpack
 
-from . import _native
+from . import _native, reports
 from ._extras import extra
-from ._lab import Result, parsed
 from ._layout import Layout, Layouts
 from ._seating import Entrant, PolicyRegistry, batch_layout, entrants
 from ._setup import Entrants, Path, Setup, check_keywords, options, trains_on_its_threads
@@ -66,10 +67,19 @@ def simulate(
     luck: bool = False,
     layout: Layouts | None = None,
     **setup: Unpack[Setup],
-) -> Result:
-    """Exactly the report and the files of `europoly.simulate`, from `shards` tasks: four for each core unless given.
+) -> reports.Simulation:
+    """Run `europoly.simulate` on a Ray cluster.
 
-    Each task takes `threads` cores, or one.
+    Call `ray.init()` first. Other machines need the package, but not your files.
+
+    Args:
+        shards: how many tasks share the games. The default is four for each core.
+        threads: the cores that each task takes. The default is one.
+        players, games, seed, first_game, rotate, detail, csv, html, duplicate, luck, layout, **setup: as in
+            `europoly.simulate`.
+
+    Returns:
+        Exactly the report that one machine would give. The files are the same too.
     """
     check_keywords(simulate, setup)
     if not ray.is_initialized():
@@ -99,4 +109,5 @@ def simulate(
         while pending:
             yield ray.get(pending.pop(0))
 
-    return parsed(_native.merge(loaded, batch, (csv, html), (duplicate, luck), played()))
+    text = _native.merge(loaded, batch, (csv, html), (duplicate, luck), played())
+    return cast(reports.Simulation, json.loads(text))

@@ -27,10 +27,13 @@ Masked = dict[str, Any]
 
 
 class Env(gymnasium.Wrapper[Any, np.int64, Any, np.int64]):
-    """`Europoly-v0` with the mask in the observation. `env_config` holds its keywords, or a loaded `env` to copy.
-    With `setups` or `layout`, it is `Europoly-v1`.
+    """The Gymnasium environment as RLlib wants it, with the mask in the observation.
 
     RLlib gives neighbouring runners overlapping seeds, so a seed is mixed with the runner's and the copy's numbers.
+
+    Args:
+        env_config: the keywords of `europoly.Env`. With `setups` or `layout`, the spaces are those of `Europoly-v1`. Or
+            it holds a loaded `env` to copy.
     """
 
     _place = (0, 0)
@@ -55,10 +58,26 @@ class Env(gymnasium.Wrapper[Any, np.int64, Any, np.int64]):
         )
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Masked, dict[str, Any]]:
+        """Begin a game.
+
+        Args:
+            seed, options: as in `europoly.Env.reset`.
+
+        Returns:
+            A dict of `observations` and `action_mask`, and the info.
+        """
         observation, info = self.env.reset(seed=None if seed is None else self._own(seed), options=options)
         return _masked(observation, info), info
 
     def step(self, action: np.int64) -> tuple[Masked, SupportsFloat, bool, bool, dict[str, Any]]:
+        """Make a decision.
+
+        Args:
+            action: a place in `action_names`.
+
+        Returns:
+            What `europoly.Env.step` does, with such a dict as the observation.
+        """
         observation, reward, terminated, truncated, info = self.env.step(action)
         return _masked(observation, info), reward, terminated, truncated, info
 
@@ -68,7 +87,17 @@ def _masked(observation: Observations, info: Mapping[str, Any]) -> Masked:
 
 
 def config(**keywords: Any) -> PPOConfig:
-    """PPO with masking on `Env`. Its files are read here, so env runners on other machines need none."""
+    """Set up PPO with masking on `Env`.
+
+    The setup's files are read here, so runners on other machines need none. A later `env_config` overrides the
+    keywords, and each runner then reads the files itself.
+
+    Args:
+        **keywords: those of `europoly.EnvV1`, but no `seed`. Seed the run with `.debugging(seed=...)`.
+
+    Returns:
+        The configuration, to change further or to build.
+    """
     check_keywords(config, keywords, passes_to=_env.EnvV1)
     if "seed" in keywords:
         raise ValueError("every env runner would play the same games; seed the run with .debugging(seed=...)")
@@ -78,7 +107,14 @@ def config(**keywords: Any) -> PPOConfig:
 
 
 def policy(module: Any) -> Policy:
-    """A trained module, from `algorithm.get_module()`, as a policy for `evaluate`, `play` or `opponents`."""
+    """Turn a trained module into a policy, for `evaluate`, `benchmark`, `play` or `opponents`.
+
+    Args:
+        module: from `algorithm.get_module()`.
+
+    Returns:
+        The policy.
+    """
     return partial(_act, module)
 
 

@@ -32,7 +32,22 @@ Indices = int | list[int] | None
 
 
 class VecEnv(Batched, vec_env.VecEnv):  # type: ignore[misc]
-    """Takes the keywords of `Europoly-v0`, and `threads`. With `setups` or `layout`, it is `Europoly-v1`."""
+    """A Stable-Baselines3 `VecEnv`, on which MaskablePPO trains with no wrapper.
+
+    For episode returns in the logs, wrap it in `VecMonitor`.
+
+    Args:
+        setups, layout: as in `EnvV1`. With either, the spaces are those of `Europoly-v1`.
+        num_envs, opponents, players, seat, reward, strict, seed, threads, render_mode, ledger, **setup: as in
+            `VectorEnv`.
+
+    Example:
+        >>> import europoly.sb3
+        >>> from sb3_contrib import MaskablePPO
+        >>> env = europoly.sb3.VecEnv(64, rules=["insurance"])
+        >>> model = MaskablePPO("MlpPolicy", env, n_steps=32, batch_size=2048).learn(2048)
+        >>> report = europoly.evaluate(europoly.sb3.policy(model), rules=["insurance"], games=100)
+    """
 
     def __init__(
         self,
@@ -63,6 +78,11 @@ class VecEnv(Batched, vec_env.VecEnv):  # type: ignore[misc]
 
     @one_call
     def reset(self) -> Observations:
+        """Begin a game in each lane.
+
+        Returns:
+            The observations.
+        """
         options = {
             key: [(own or {}).get(key) for own in self._options] for key in set().union(*filter(None, self._options))
         }
@@ -84,10 +104,20 @@ class VecEnv(Batched, vec_env.VecEnv):  # type: ignore[misc]
         return infos
 
     def step_async(self, actions: ArrayLike) -> None:
+        """Give the actions for `step_wait` to play.
+
+        Args:
+            actions: one for each lane.
+        """
         self._actions = actions
 
     @one_call
     def step_wait(self) -> tuple[Observations, NDArray[np.float32], Flags, list[dict[str, Any]]]:
+        """Play the actions. A lane whose game ends is dealt the next at once.
+
+        Returns:
+            The observations, the rewards, which games ended, and an info for each lane.
+        """
         output = self._lanes.step(self._actions)
         ended = output.terminated | output.truncated
         infos = self._infos(output)
@@ -103,17 +133,34 @@ class VecEnv(Batched, vec_env.VecEnv):  # type: ignore[misc]
         return output.observations, output.rewards.astype(np.float32), ended, infos
 
     def action_masks(self) -> Masks:
+        """Find the legal actions.
+
+        Returns:
+            A row for each lane, with a 1 for each legal action.
+        """
         return self._lanes.masks()
 
     def game(self, lane: int) -> Game:
-        """A copy of one lane's game as it stands."""
+        """Look into a lane.
+
+        Args:
+            lane: its number.
+
+        Returns:
+            A copy of its game as it stands.
+        """
         return self._lanes.game(lane)
 
     def get_images(self) -> list[NDArray[np.uint8]]:
+        """Draw the boards.
+
+        Returns:
+            RGB pixels for each lane.
+        """
         return [self.game(lane).picture() for lane in range(self.num_envs)]
 
     def close(self) -> None:
-        """There is nothing to release."""
+        """Do nothing, since there is nothing to release."""
 
     # The lanes are not objects of their own, so each has the attributes of the whole, and those that were set for it.
 
@@ -122,16 +169,41 @@ class VecEnv(Batched, vec_env.VecEnv):  # type: ignore[misc]
         return [{} for _ in range(self.num_envs)]
 
     def get_attr(self, attr_name: str, indices: Indices = None) -> list[Any]:
+        """Read an attribute of some lanes.
+
+        Args:
+            attr_name: its name.
+            indices: the lanes. The default is all of them.
+
+        Returns:
+            For each lane, the value that was set for it, or else the whole environment's.
+        """
         lanes = (self._attributes[lane] for lane in self._get_indices(indices))
         return [own[attr_name] if attr_name in own else getattr(self, attr_name) for own in lanes]
 
     def set_attr(self, attr_name: str, value: object, indices: Indices = None) -> None:
+        """Set an attribute of some lanes.
+
+        Args:
+            attr_name, indices: as in `get_attr`.
+            value: its new value.
+        """
         for lane in self._get_indices(indices):
             self._attributes[lane][attr_name] = value
         if indices is None:
             setattr(self, attr_name, value)
 
     def env_method(self, method_name: str, *args: object, indices: Indices = None, **kwargs: object) -> list[Any]:
+        """Call a method of some lanes.
+
+        Args:
+            method_name: `"action_masks"` or `"render"`.
+            *args, **kwargs: ignored.
+            indices: as in `get_attr`.
+
+        Returns:
+            The result for each lane.
+        """
         if method_name == "action_masks":
             return list(self.action_masks()[list(self._get_indices(indices))])
         if method_name == "render":
@@ -139,14 +211,29 @@ class VecEnv(Batched, vec_env.VecEnv):  # type: ignore[misc]
         raise AttributeError(f"a lane has the methods action_masks and render, not {method_name}")
 
     def env_is_wrapped(self, wrapper_class: type, indices: Indices = None) -> list[bool]:
+        """Say that no lane has a Gymnasium wrapper.
+
+        Args:
+            wrapper_class: ignored.
+            indices: as in `get_attr`.
+
+        Returns:
+            False for each lane.
+        """
         return [False for _ in self._get_indices(indices)]
 
 
 def policy(model: Any, deterministic: bool = True, normalize: Any = None) -> Policy:
-    """A MaskablePPO model as a policy for `evaluate`, `play` or `opponents`.
+    """Turn a trained model into a policy, for `evaluate`, `benchmark`, `play` or `opponents`.
 
-    `normalize` is the `VecNormalize` that it was trained under, or the file that was saved to. A model that is still
-    attached to its own needs none.
+    Args:
+        model: a MaskablePPO model.
+        deterministic: whether to take the likeliest action, and not a sample.
+        normalize: the `VecNormalize` that it was trained under, or that wrapper's file. A model that is still attached
+            to its own needs none. If one is missing, there is a warning.
+
+    Returns:
+        The policy.
     """
     if isinstance(normalize, str | os.PathLike):
         normalize = pickle.loads(Path(normalize).read_bytes())

@@ -68,7 +68,7 @@ def finish(game, bot="buyer"):
 
 
 def expect_snapshot(name, text):
-    """Compare with a fixture. UPDATE_SNAPSHOTS=1 writes it instead."""
+    """Compare with a fixture, or with the file at an absolute path. UPDATE_SNAPSHOTS=1 writes it instead."""
     file = FIXTURES / name
     if os.environ.get("UPDATE_SNAPSHOTS"):
         file.write_text(text, encoding="utf-8")
