@@ -1,4 +1,4 @@
-"""Attack an expert with a learner of another design; see docs/experts.md. Needs torch.
+"""Attack an expert with a learner of another design; see docs/reference/figures.md. Needs torch.
 
 A network clones the expert from `record`. PPO then trains against that clone, beginning as a copy of it, and plays the
 expert itself on fresh games. Both see how each bid lies to the cash of the two players.

@@ -1,4 +1,4 @@
-"""The tables of docs/benchmark.md, from one run. It needs torch, for the example learner."""
+"""The tables of docs/research/benchmark.md, from one run. It needs torch, for the example learner."""
 
 import argparse
 import json

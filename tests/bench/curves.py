@@ -1,6 +1,6 @@
 """Draw the outputs of python/examples/maskable_ppo.py as learning curves. Needs matplotlib.
 
-python tests/bench/curves.py docs/learning.svg plain.csv insurance.csv auction.csv
+python tests/bench/curves.py docs/research/learning.svg plain.csv insurance.csv auction.csv
 """
 
 import sys

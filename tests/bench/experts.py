@@ -1,4 +1,4 @@
-"""How well experts play, on games that they never met; see docs/experts.md. It prints that page's tables."""
+"""How well experts play, on games that they never met; the tables of docs/reference/figures.md."""
 
 import argparse
 import os

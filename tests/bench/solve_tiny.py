@@ -1,4 +1,4 @@
-"""OpenSpiel's CFR+ on the edition `tiny`; see docs/gym.md."""
+"""OpenSpiel's CFR+ on the edition `tiny`; see docs/research/environments.md."""
 
 import argparse
 import time

@@ -1,4 +1,7 @@
-"""How long a move takes to reach 50 screens on loopback, early in a game and in round 1000; see docs/speed.md."""
+"""How long a move takes to reach 50 screens on loopback, early in a game and in round 1000.
+
+See docs/reference/figures.md.
+"""
 
 import argparse
 import http.client

@@ -2,7 +2,7 @@
 //!
 //! A `State` says which [`Step`] is pending, and `State::play` applies one [`Move`]; dice and
 //! cards are moves too. Begin at `rules/turn.rs`. Comments cite the numbered rules of
-//! `docs/rules.md`.
+//! `docs/play/rules.md`.
 
 mod agenda;
 mod belief;

@@ -1,4 +1,5 @@
-//! The routes. `docs/table.md` describes those that are released; the rest serve the pages alone.
+//! The routes. `docs/reference/server.md` describes those that are released; the rest serve the
+//! pages alone.
 
 use std::convert::Infallible;
 use std::sync::Arc;

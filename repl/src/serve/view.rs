@@ -1,4 +1,4 @@
-//! What one screen is sent. `docs/table.md` describes the released keys, and
+//! What one screen is sent. `docs/reference/server.md` describes the released keys, and
 //! `repl/web/common/types.js` those under `screen`.
 
 use std::sync::Arc;

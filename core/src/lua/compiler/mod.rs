@@ -1,4 +1,4 @@
-//! The compiler of house rules. `docs/compiler.md` is its map.
+//! The compiler of house rules. `docs/architecture.md` is its map.
 //!
 //! All that a script loaded is frozen, and so is the edition. So each function is specialised for its
 //! rule set, and little of it is left:

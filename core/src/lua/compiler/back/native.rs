@@ -1,8 +1,9 @@
 //! Machine code, by Cranelift.
 //!
 //! Running code that was made at run time cannot be done in safe Rust. It is several times as quick
-//! as the register machine; `docs/speed.md` has the figures. Every index in it is masked or
-//! clamped, so even a fault of the compiler could not make it touch memory that is not its own.
+//! as the register machine; `docs/reference/figures.md` has the figures. Every index in it is
+//! masked or clamped, so even a fault of the compiler could not make it touch memory that is not
+//! its own.
 #![allow(unsafe_code)]
 
 #[path = "lowering.rs"]
