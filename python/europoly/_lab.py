@@ -409,11 +409,11 @@ def evaluate(
         The report of `simulate`.
 
     Example:
-        >>> def never_buys(observations, masks):
-        ...     return masks.argmax(axis=1)
-        >>> report = europoly.evaluate(never_buys, games=2000, seed=1)
-        >>> round(report["players"][0]["win_rate"], 2)
-        0.03
+        >>> def buys_all(observations, masks):
+        ...     return [1 if mask[1] else mask.argmax() for mask in masks]
+        >>> report = europoly.evaluate(buys_all, ["shrewd"], games=2000, seed=1)
+        >>> round(report["players"][0]["win_rate"], 1)
+        0.4
     """
     check_keywords(evaluate, setup)
     tried, table = _tried_and_rivals(policy, opponents, players)
