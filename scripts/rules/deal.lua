@@ -93,7 +93,15 @@ return {
 
     sum = {
       range = { min = -2000, max = 2000, step = 10 },
-      prompt = { en = "How much does the buyer add?", bg = "Колко доплаща купувачът?" },
+      prompt = function(game)
+        local give = game.objects[game.vars.give]
+        return {
+          en = "{buyer} wants {want} from {seller}{swap}. How much does the buyer add? Below 0, the seller pays.",
+          bg = "{buyer} иска {want} от {seller}{swap}. Колко доплаща купувачът? Под 0 плаща продавачът.",
+          buyer = game.current, seller = holder(game) or "?", want = game.objects[game.vars.want],
+          swap = give and { en = ", for {give}", bg = " срещу {give}", give = give } or "",
+        }
+      end,
       labels = { en = "the buyer adds {answer}", bg = "купувачът доплаща {answer}" },
       log = function(game, player, sum)
         local gives, gets = terms(game, sum)

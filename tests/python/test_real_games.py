@@ -391,6 +391,7 @@ def test_a_sealed_auction_says_who_won_and_why():
 def test_a_hint_names_moves_by_their_labels():
     typed = "lua blue:take(game:object('disco'))\nroll 6 1\nroll 6 1\ndeal disco\nhint\n"
     shown = run("--rule deal --manual --players human,human --set rulings.turn_order=seats", typed).stdout
+    assert "Red wants Disco from Blue. How much does the buyer add?" in shown
     assert "the buyer adds 1100" in shown.split("hint")[-1]
     assert "sum 1100 " not in shown.split("games played")[-1]
 

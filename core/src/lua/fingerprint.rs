@@ -309,12 +309,14 @@ mod tests {
     use super::*;
     use crate::internal::lua::ScriptKind;
 
-    /// If a rule's play has changed, take it out of the list. Otherwise give it its new checksum.
+    /// If a rule's play has changed, take it out of the list. Otherwise add a row with its new
+    /// checksum, and keep the old rows: saved games carry the old words.
     #[test]
     fn the_list_of_reworded_rules_is_current() {
-        for &(name, checksum, _) in REWORDED {
+        for &(name, _, released) in REWORDED {
             let now = Script::find(ScriptKind::Rule, name).unwrap().checksum();
-            assert_eq!(now, checksum, "{name} is now {now:#x}");
+            let is_listed = REWORDED.contains(&(name, now, released));
+            assert!(is_listed, "{name} is now {now:#x}");
         }
     }
 }

@@ -22,11 +22,12 @@ pub fn all_shipped_rules() -> impl Iterator<Item = (&'static str, &'static str)>
     SHIPPED_RULES.iter().chain(CLASSIC_RULES).copied()
 }
 
-/// The rules whose words have changed since a release, but not their play: each one's name, its
-/// checksum, and the released checksum that an expert knows it by.
+/// The rules whose words have changed since a release, but not their play: each one's name, the
+/// checksum of one wording, and the released checksum that an expert knows it by.
 pub(super) const REWORDED: &[(&str, u32, u32)] = &[
     ("auction", 0xec09_a267, 0x417b_8b3a),
     ("deal", 0x4b79_477a, 0xdf9e_1a17),
+    ("deal", 0x5745_5105, 0xdf9e_1a17),
     ("doubles", 0xf5a8_4470, 0xc89d_afd0),
     ("gamble", 0x7837_650d, 0x760c_6f29),
     ("goals", 0xdd84_3306, 0x319e_c8d0),
