@@ -11,7 +11,8 @@ The package is typed, and one wheel serves Python 3.10 and later. Its examples a
 - `names`: what the players are called, from the first seat.
 
 **Players.** A bot is a name such as `"shrewd"`, or a `.lua` file. An expert is an `Expert`, an `.expert` file, or
-`"expert"`, which is trained on first use. A policy is your own function: see `Policy`.
+`"expert"`, which is trained on first use. A policy is your own function `policy(observations, masks)`, which is
+given a row for each game and returns an action for each.
 
 **Errors.** Wrong input raises `ValueError` or `TypeError`. A failing Lua script raises `ScriptError`, which is a
 `ValueError`, and leaves the game at the decision or throw that set it off.

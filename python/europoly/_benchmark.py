@@ -34,9 +34,10 @@ def benchmark(
         policy: a policy, a bot or an expert. A policy is shown `suite.layout`, unless it has a `layout` of its own. In
             `novelty` it may have the methods `begin_run()` and `end_game(result)`.
         suite: a `Suite`, or the name of a fixed one.
-        games: how many to play in each setup, for a quick look. The default is the suite's own number.
+        games: how many to play in each setup, for a quick look. It is rounded up, so that every seat gets each
+            deal. The default is the suite's own number.
         split: `"train"` scores the training setups instead, to show the gap.
-        threads: the score is the same for any.
+        threads: how many to play on. It does not change the score.
         opponent: who takes all the other seats: a bot, an expert, a policy, or `"expert"` for each setup's reference
             expert. The default is a setup's own `opponents`, or else the suite's `opponent`.
 

@@ -117,7 +117,7 @@ class Env(SingleLane, gymnasium.Env[Observations, np.int64]):
         """Make a decision, and play on to the learner's next one.
 
         Args:
-            action: a place in `action_names`.
+            action: an index into `action_names`.
 
         Returns:
             The observation, the reward, `terminated`, `truncated` and the info. A game that reaches the cap is
@@ -156,7 +156,7 @@ class EnvV1(Env):
         setups: dicts of `players`, `opponents` and the setup keywords. Each may also have a `weight` and
             `hidden_rules`. The default is one setup.
         layout: more setups, which are not played but get room in the observation and the actions. Or it is a `Layout`.
-        opponents, players, **setup: as in `Env`. Each holds for the setups that lack it, in `layout` too. `settings`
+        opponents, players, **setup: as in `Env`. They are defaults for every setup, in `layout` too. `settings`
             are merged, and a single opponent fills a table of any size.
         seat, reward, strict, seed, render_mode, ledger: as in `Env`.
 

@@ -50,7 +50,7 @@ class Expert:
         """Write the expert to a file.
 
         Args:
-            path: the file. Only another expert is ever replaced.
+            path: the file. It refuses to overwrite anything but an expert.
         """
         self._native.save(path)
 
@@ -61,7 +61,7 @@ class Expert:
 
     @property
     def verdict(self) -> reports.Verdict | None:
-        """How it did after its training. It is None if that was cut short, and for a file of format 1."""
+        """How it did after its training. It is None if that was cut short, or the file is of an older format."""
         text = self._native.verdict()
         verdict: reports.Verdict | None = None if text is None else json.loads(text)
         return verdict

@@ -127,7 +127,7 @@ class Game:
         """Save the game, with its edition, scripts and experts.
 
         Args:
-            path: the file. Only another saved game is ever replaced.
+            path: the file. It refuses to overwrite anything but a saved game.
         """
         self._game.save(path)
 
@@ -206,7 +206,7 @@ class Game:
         return self._game.winners()
 
     def key(self, seat: int | None = None) -> int:
-        """Hash the position, for a transposition table. The way there and the dice to come do not count.
+        """Hash the position, for a transposition table. It ignores the history and the future dice.
 
         Args:
             seat: covers only the secrets that this seat knows. The default covers them all.

@@ -76,7 +76,7 @@ def simulate(
         games: how many to play.
         seed: fixes the dice. The default is a fresh one, which the report gives.
         first_game: the number of the first game, to share a run between machines.
-        threads: the default is one for each core. The result is the same for any, as is what a policy is asked.
+        threads: how many to play on; None is one for each core. It changes neither the result nor a policy's inputs.
         rotate: moves the players one seat on for each game.
         detail: also follows the lead, the money, the objects, the cards and the rules, which is slower.
         csv: a file for a row about each game.
@@ -231,11 +231,11 @@ def tune(
     out: Path | None = None,
     **setup: Unpack[Setup],
 ) -> reports.Tuning:
-    """Search for settings that meet your goals, and stay near the original.
+    """Search for settings that meet your wishes, and stay near the original.
 
     Args:
         vary: the settings that may change, as in `sweep`.
-        want: the goals, such as `["rounds=45", "capped<1%"]` or `{"rounds": 45}`.
+        want: the wishes, such as `["rounds=45", "capped<1%"]` or `{"rounds": 45}`.
         players: a count of `buyer`s, or a bot for each seat. A policy cannot play.
         seconds: how long to search, on the clock.
         games: about how many games to play, in place of `seconds`. A seed then fixes the result.
@@ -243,7 +243,7 @@ def tune(
         seed, threads, **setup: as in `simulate`.
 
     Returns:
-        What changed, and which goals were met in fresh games.
+        What changed, and which wishes were met in fresh games.
 
     Example:
         >>> europoly.tune({"start_cash": "500..2000"}, ["rounds<40"], games=20_000, seed=1)["met"]
@@ -363,7 +363,7 @@ def audit(
 
     Args:
         players: only their number counts.
-        games: how many to play with each option. The default is up to 20,000, as fit in a minute for all.
+        games: how many to play with each option. The default is 20,000, or fewer to finish in a minute.
         expert: who plays and judges. The default is `"expert"`, which may first be trained.
         html: a file for a page.
         seed, threads, **setup: as in `simulate`.
@@ -392,27 +392,25 @@ def evaluate(
     layout: Layouts | None = None,
     results: bool = False,
     **setup: Unpack[Setup],
-) -> reports.Simulation:
+) -> reports.Evaluation:
     """Measure how often a policy wins. Every game counts, even one in which it had nothing to decide.
 
     Args:
-        policy: a policy, a bot or an expert. In a dict of players by name, the first is the one that is measured.
+        policy: a policy, a bot or an expert. Or it is a dict of players by name, of whom the first is measured.
         opponents: who takes the other seats. The default is one `buyer`.
         players: the size of the table. A single opponent fills it.
-        seat: the policy's seat. With `"random"`, or with `duplicate`, it moves round the table; read its rate in
-            `bots`.
-        threads: the result is the same for any.
+        seat: the policy's seat. With `"random"`, or with `duplicate`, it moves round the table.
         results: adds how each game went for the policy.
-        games, seed, first_game, duplicate, luck, layout, **setup: as in `simulate`.
+        games, seed, first_game, threads, duplicate, luck, layout, **setup: as in `simulate`.
 
     Returns:
-        The report of `simulate`.
+        The policy's `win_rate` and `interval`, and all that `simulate` reports.
 
     Example:
         >>> def buys_all(observations, masks):
         ...     return [1 if mask[1] else mask.argmax() for mask in masks]
         >>> report = europoly.evaluate(buys_all, ["shrewd"], games=2000, seed=1)
-        >>> round(report["players"][0]["win_rate"], 1)
+        >>> round(report["win_rate"], 1)
         0.4
     """
     check_keywords(evaluate, setup)
@@ -422,8 +420,8 @@ def evaluate(
     table.insert(place := 0 if seat == "random" else seat, tried)
     loaded = options(PolicyRegistry(batch_layout(layout, {"players": len(table), **setup}))(table), setup).load()
     batch = _native.Batch(games, seed, first_game, threads, seat == "random")
-    text = _native.evaluate(loaded, batch, (duplicate, luck), place if results else None)
-    return cast(reports.Simulation, json.loads(text))
+    text = _native.evaluate(loaded, batch, (duplicate, luck), place, bool(results))
+    return cast(reports.Evaluation, json.loads(text))
 
 
 def _tried_and_rivals(
@@ -449,10 +447,10 @@ def rows(result: Mapping[str, Any]) -> list[dict[str, Any]]:
     """Flatten a report, for `pandas.DataFrame`.
 
     Args:
-        result: a report of `simulate`, `compare`, `sweep`, `tournament` or `evaluate`.
+        result: a report of `simulate`, `compare`, `sweep`, `tournament`, `evaluate` or `benchmark`.
 
     Returns:
-        A row for each seat, difference, point or pair. If the report has each game's `results`, a row for each game.
+        A row for each seat, difference, point, pair or setup. If an evaluation has `results`, a row for each game.
     """
     if "points" in result:
         return [

@@ -89,7 +89,7 @@ class Layout:
 
     @property
     def object_groups(self) -> NDArray[np.int64]:
-        """Each object's place in `group_names`. It is -1 if it has no group, or if the setups disagree."""
+        """Each object's index in `group_names`. It is -1 if it has no group, or if the setups disagree."""
         places = {group: place for place, group in enumerate(self.group_names)}
         return np.array([places.get(group or "", -1) for _, _, group in self._native.objects()], np.int64)
 

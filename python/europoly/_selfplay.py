@@ -116,7 +116,7 @@ class SelfPlay(Batched):
 
     @property
     def setup(self) -> NDArray[np.int64]:
-        """For each lane, the place in `setups` of the game that is under way."""
+        """For each lane, the index in `setups` of the game that is under way."""
         return self._lanes.native.setups()
 
     @property
@@ -132,7 +132,7 @@ class SelfPlay(Batched):
     def sample_actions(self) -> NDArray[np.int64]:
         """Draw a legal action in each lane.
 
-        A draw follows from the game and its seed, so it stays until the next step.
+        The draws depend only on the games and their seeds, so calls between two steps give the same actions.
 
         Returns:
             An action for each lane.

@@ -25,11 +25,13 @@ Setups: TypeAlias = list[dict[str, Any]]
 class Suite:
     """Setups to train on, and others to be scored on by `benchmark`. Get a fixed one from `suite`, or make your own.
 
-    Attributes:
+    Its arguments are also its attributes.
+
+    Args:
         name, version: what a score calls it.
         train, test: the setups, as dicts like an environment's `setups`.
         games: how many `benchmark` plays in each setup.
-        seed: that of the first setup's games. Each later setup has one more. No fresh seed is as large as the default.
+        seed: setup `i` is scored with `seed + i`. The default is larger than any seed that is drawn at random.
         opponent: whom `benchmark` seats against a policy, unless the call or a setup names another.
     """
 
@@ -50,7 +52,7 @@ class Suite:
         """Get a reference expert, to play against or to learn from.
 
         Args:
-            setup: a place in `test`.
+            setup: an index into `test`.
 
         Returns:
             The expert of that setup. It knows of no hidden rule.

@@ -30,13 +30,13 @@ def play(
     """Play at the prompt, as the command does. A player may be a policy.
 
     Args:
-        players: who sits in each seat, such as `["human", policy]`. A count is one person among `shrewd`s.
+        players: who sits in each seat, such as `["human", policy]`. A count seats one person, and `shrewd`s.
         seed, game, **setup: as in `Game`.
         manual: if true, people type in the dice and cards of a real board.
         minutes: an agreed duration on the clock.
         lang: `"en"` or `"bg"`. The default is the locale's.
         load: a saved game to go on with. It does not carry a policy, so give `players` again.
-        threads: how many train `"expert"`, if it is new to these rules.
+        threads: how many threads to train `"expert"` on, if it is new to these rules.
 
     Returns:
         The game as it was left.
@@ -79,8 +79,8 @@ def serve(
 ) -> Game:
     """Serve a table in the browser, as the command does. A player may be a policy.
 
-    It prints a link for the table and one for each person. It returns when the host quits, or with no terminal at
-    Ctrl-C.
+    It prints a link for the table and one for each person. It returns when the host types `quit`. If there is no
+    terminal, it returns at Ctrl-C.
 
     Args:
         resume: goes on with the last table that was served, at the same links. Give its policies again in `players`.

@@ -116,7 +116,7 @@ class TextEnv(Weighted, gymnasium.Env[str, str]):
             action: what the model wrote.
 
         Returns:
-            What `Env.step` does. If the answer was no legal move, `info["refusal"]` says what could be played.
+            The same as `Env.step`. If the answer was no legal move, `info["refusal"]` says what could be played.
         """
         if not isinstance(action, str):
             raise TypeError(f"a move is a text, such as 'buy', not {type(action).__name__}")

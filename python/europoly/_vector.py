@@ -26,7 +26,7 @@ class VectorEnv(Batched, gymnasium.vector.VectorEnv[Observations, Any, Any]):
 
     Args:
         num_envs: how many lanes.
-        threads: the results are the same for any.
+        threads: how many to step the lanes on. It does not change the results.
         autoreset_mode: Gymnasium's `"NextStep"`, `"SameStep"` or `"Disabled"`.
         max_episode_steps: truncates an episode at that step.
         copy: if false, every call fills the same array of observations, so copy what you keep.
@@ -152,7 +152,7 @@ class VectorEnv(Batched, gymnasium.vector.VectorEnv[Observations, Any, Any]):
             actions: one for each lane.
 
         Returns:
-            What `Env.step` does, with a row for each lane.
+            The same as `Env.step`, with a row for each lane.
         """
         output = self._lanes.step(actions)
         info = _info(output.masks, output.illegal, output.seats, self._lanes.setups())
@@ -180,7 +180,7 @@ class VectorEnv(Batched, gymnasium.vector.VectorEnv[Observations, Any, Any]):
     def sample_actions(self) -> NDArray[np.int64]:
         """Draw a legal action in each lane.
 
-        A draw follows from the game and its seed, so it stays until the next step.
+        The draws depend only on the games and their seeds, so calls between two steps give the same actions.
 
         Returns:
             An action for each lane.
@@ -211,9 +211,12 @@ class VectorEnvV1(VectorEnv):
     """`Europoly-v1` for many games at once: a `VectorEnv` that draws each game from several setups.
 
     Args:
-        setups, layout, opponents, players, **setup: as in `EnvV1`.
-        num_envs, seat, reward, strict, seed, threads, autoreset_mode, render_mode, max_episode_steps, copy, ledger: as
-            in `VectorEnv`.
+        num_envs: how many games, which are called lanes.
+        setups: dicts of `players`, `opponents` and the setup keywords, and perhaps `weight` and `hidden_rules`.
+        layout: more setups, which only get room in the observation and the actions. Or it is a `Layout`.
+        opponents, players, **setup: defaults for every setup, as in `EnvV1`.
+        seat, reward, strict, seed, render_mode, ledger: as in `Env`.
+        threads, autoreset_mode, max_episode_steps, copy: as in `VectorEnv`.
     """
 
     def __init__(

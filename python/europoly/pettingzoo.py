@@ -278,7 +278,7 @@ class raw_env(SingleLane, AECEnv):  # type: ignore[misc]
         """Make the selected agent's decision.
 
         Args:
-            action: a place in `action_names`, or None for an agent whose game is over.
+            action: an index into `action_names`, or None for an agent whose game is over.
         """
         mover = self.agent_selection
         if self.terminations[mover] or self.truncations[mover]:

@@ -92,7 +92,8 @@ class State(TypedDict):
     Attributes:
         round: 1 while the players roll for the order of play. At the end it is the last round played.
         order: the order of play. It is empty until that is settled.
-        winners, players: in seat order.
+        winners: their colours, in seat order.
+        players: in seat order.
         pending: None at the end.
         objects: by id.
         vars: the house rules' variables, by names such as `jackpot.pot`. A Lua table is a dict or a list, and a player
@@ -112,8 +113,8 @@ class State(TypedDict):
 class Event(_FromPlayer, total=False):
     """Something that happened, from `Game.play` and `Game.log`. Its `kind` says which other keys it has.
 
-    The bank is None. So is a card or a secret number that the viewer may not know. An `answer`, a `use` or a `die` also
-    has `text`, if its rule gives a `log` line for it.
+    `from` and `to` are None for the bank. A card or a secret number is None if the viewer may not know it. An `answer`,
+    a `use` or a `die` also has `text`, if its rule gives a `log` line for it.
 
     | `kind` | Other keys | When |
     |---|---|---|
@@ -127,7 +128,7 @@ class Event(_FromPlayer, total=False):
     | `move` | `player`, `square`, `id` | the main pawn lands |
     | `card` | `player`, `deck`, `card` | a card is drawn |
     | `pay` | `from`, `to`, `amount`, `why`, and any `object` or `rule` | money moves |
-    | `buy`, `invest`, `sell` | `player`, `object`, `amount` | beside that payment |
+    | `buy`, `invest`, `sell` | `player`, `object`, `amount` | an object is bought, improved or sold, with a `pay` |
     | `decline` | `player`, `object`, `why` | a free object is not bought |
     | `short` | `player`, `amount`, `to` | cash does not cover a debt |
     | `bankrupt` | `player` | a player is out |
@@ -227,7 +228,7 @@ class Endings(TypedDict):
 
 
 class Bin(_FromRound):
-    """How many games lasted `from` so many rounds `to` so many."""
+    """A bin of the histogram of lengths, with both ends included."""
 
     to: int
     games: int
@@ -369,13 +370,14 @@ class GameResult(TypedDict):
 
 
 class Simulation(TypedDict):
-    """A batch of games, from `simulate` and `evaluate`.
+    """A batch of games, from `simulate`.
 
     Attributes:
         turns: the throws of both dice, in all the games together.
         decisions: the steps at which a player was asked, likewise.
-        players, places, bots: the win rates by seat, by place in the order of play, and by bot.
-        results: with `evaluate(results=True)`, each game.
+        players: the win rate of each seat. If the players change seats, as with `duplicate`, read `bots` instead.
+        places: the win rate of each place in the order of play.
+        bots: the win rate of each bot, expert or policy.
     """
 
     games: int
@@ -390,6 +392,18 @@ class Simulation(TypedDict):
     bots: list[BotRate]
     extremes: Extremes
     detail: NotRequired[Details]
+
+
+class Evaluation(Simulation):
+    """A policy's games, from `evaluate`. It also has the keys of `Simulation`.
+
+    Attributes:
+        win_rate, interval: how often the policy won, wherever it sat.
+        results: with `results=True`, each game.
+    """
+
+    win_rate: float
+    interval: list[float]
     results: NotRequired[list[GameResult]]
 
 
@@ -480,8 +494,8 @@ class Verdict(TypedDict):
         games, half_games: the games that it and that earlier self have learnt from. After a short further training, the
             earlier self is the expert that it began with.
         poor: true unless the whole interval against `shrewd` lies above par.
-        train_on: true if it is poor, or has not levelled off. It has levelled off if it has had 5000 games or more, and
-            their second half surely gained it under 1.5 points.
+        train_on: true if it is poor, or has not levelled off. It has levelled off if, after 5000 games or more, the
+            whole interval of its gain over the earlier self is under 1.5 points.
         text: the verdict in words.
     """
 
@@ -526,7 +540,7 @@ class PlayerReview(TypedDict):
         decisions: the change from everyone's decisions.
         result: the player's share of the win, or in an unfinished game their chance now.
         mistakes: the sum of the losses of their own moves.
-        stand_in_mistakes: the same for the moves that a bot made in their place, as under `auto`.
+        stand_in_mistakes: the same for the moves that a bot made in their place, by the prompt's `auto`.
     """
 
     colour: str
@@ -570,7 +584,7 @@ class Review(TypedDict):
     Attributes:
         players: by seat.
         moves: every decision, in order.
-        error: the expert's own error, as measured in this game.
+        error: how far off the expert's chances are, as measured in this game. A smaller loss is no mistake.
         expert_games: how many games the expert has learnt from.
         unchecked: how many of the smallest suspected mistakes were not played out, since a review's work is limited.
     """
@@ -611,6 +625,8 @@ class Finding(TypedDict):
     """One kind of decision.
 
     Attributes:
+        verdict: "real" if choosing pays, "dominated" if one option is always good enough, "idle" if it hardly matters,
+            and "unclear" if the games were too few.
         per_game: how often it comes, for all players together.
         stake: the mean gap between the best option's chance and the worst's.
         advice: the cost of following the rule's advice.
@@ -644,7 +660,7 @@ class Audit(TypedDict):
 
 
 class Wish(TypedDict):
-    """One goal. Its measure was `before` under the original settings, and is `value` under the new ones."""
+    """One wish. Its measure was `before` under the original settings, and is `value` under the new ones."""
 
     wish: str
     before: float
@@ -681,11 +697,7 @@ class Tuning(TypedDict):
 
 
 class _Phases(TypedDict, total=False):
-    """The win rates around a change of rules. Only a suite with hidden rules, such as `novelty`, has them.
-
-    Attributes:
-        before, just_after, long_after: in the games before the change, in the 10 from it on, and in a run's last 20.
-    """
+    """The win rates around a change of rules, which only a suite with hidden rules has."""
 
     before: Rate
     just_after: Rate
@@ -693,7 +705,7 @@ class _Phases(TypedDict, total=False):
 
 
 class SetupScore(CountedRate, _Phases):
-    """The score in one `setup`, which is given by its place in the suite's list."""
+    """The score in one setup, with keys as in `Score`. Its `setup` is an index into the suite's list."""
 
     setup: int
 
@@ -728,9 +740,12 @@ class Score(_MeanScore):
     """A policy's mean win rate over a suite's setups, from `benchmark`.
 
     Attributes:
+        win_rate, interval: the score.
         suite: its name. If you changed a fixed suite, this says so.
         results, worst: the score in each setup, and the lowest of those.
-        detection: in a suite with hidden rules. It is None unless the policy has `end_game`.
+        before, just_after, long_after: in a suite with hidden rules, such as `novelty`. They are the win rates before
+            the change, in the 10 games from it on, and in the last 20 games of a run.
+        detection: in such a suite too. It is None unless the policy has `end_game`.
     """
 
     suite: str
@@ -754,12 +769,12 @@ class Exploitability(CountedRate):
 
 
 class Record(TypedDict):
-    """The arrays of `record`. The first nine have a row for each decision, game by game, in the order of play.
+    """The arrays of `record`. All but the names, `seed` and `format` have a row for each decision, game by game.
 
     Attributes:
         observations, masks, actions, seats: the decision, as its maker saw it.
         rewards, terminated, truncated: the result, in a seat's last row of a game. A seat that never decides has none.
-        games, setups: the game's number, and its setup's place in `setups`.
+        games, setups: the game's number, and its setup's index in `setups`.
         format: the version of this format, which is 1.
     """
 

@@ -32,8 +32,8 @@ class Env(gymnasium.Wrapper[Any, np.int64, Any, np.int64]):
     RLlib gives neighbouring runners overlapping seeds, so a seed is mixed with the runner's and the copy's numbers.
 
     Args:
-        env_config: the keywords of `europoly.Env`. With `setups` or `layout`, the spaces are those of `Europoly-v1`. Or
-            it holds a loaded `env` to copy.
+        env_config: the keywords of `europoly.Env`. With `setups` or `layout`, the spaces are those of `Europoly-v1`.
+            Or it is `{"env": env}`, to copy an environment that exists.
     """
 
     _place = (0, 0)
@@ -73,10 +73,10 @@ class Env(gymnasium.Wrapper[Any, np.int64, Any, np.int64]):
         """Make a decision.
 
         Args:
-            action: a place in `action_names`.
+            action: an index into `action_names`.
 
         Returns:
-            What `europoly.Env.step` does, with such a dict as the observation.
+            The same as `europoly.Env.step`, with such a dict as the observation.
         """
         observation, reward, terminated, truncated, info = self.env.step(action)
         return _masked(observation, info), reward, terminated, truncated, info

@@ -16,7 +16,7 @@ from typing_extensions import Unpack
 from ._extras import extra
 from ._game import Game
 from ._lanes import RENDERING, Batched, Flags, Lanes, Output, Reward, one_call
-from ._layout import Layouts, Setups
+from ._layout import Layout, Layouts, Setups
 from ._seating import Opponents, Seat, Tables
 from ._setup import Masks, Observations, Players, Policy, Setup, check_keywords
 
@@ -223,14 +223,15 @@ class VecEnv(Batched, vec_env.VecEnv):  # type: ignore[misc]
         return [False for _ in self._get_indices(indices)]
 
 
-def policy(model: Any, deterministic: bool = True, normalize: Any = None) -> Policy:
+def policy(model: Any, deterministic: bool = True, normalize: Any = None, layout: Layout | None = None) -> Policy:
     """Turn a trained model into a policy, for `evaluate`, `benchmark`, `play` or `opponents`.
 
     Args:
         model: a MaskablePPO model.
         deterministic: whether to take the likeliest action, and not a sample.
-        normalize: the `VecNormalize` that it was trained under, or that wrapper's file. A model that is still attached
-            to its own needs none. If one is missing, there is a warning.
+        normalize: the `VecNormalize` that it was trained under, or that wrapper's file. A model that was just trained
+            has its own. A loaded model that needs one and is given none warns.
+        layout: the `Layout` that it was trained on, if that was of `Europoly-v1`. Only a loaded model needs it.
 
     Returns:
         The policy.
@@ -240,7 +241,11 @@ def policy(model: Any, deterministic: bool = True, normalize: Any = None) -> Pol
     if normalize is None and model.get_vec_normalize_env() is None and _saw_normalized(model):
         advice = "give its statistics: policy(model, normalize='vec_normalize.pkl')"
         warnings.warn(f"this model was trained under VecNormalize, and plays worse without it; {advice}", stacklevel=2)
-    return partial(_act, model, deterministic, normalize=normalize)
+    if not isinstance(layout, Layout | None):
+        raise TypeError("a policy's layout is a europoly.Layout, such as env.layout or europoly.Layout(setups)")
+    act = partial(_act, model, deterministic, normalize=normalize)
+    vars(act)["layout"] = layout or getattr(model.get_env(), "layout", None)
+    return act
 
 
 def _saw_normalized(model: Any) -> bool:

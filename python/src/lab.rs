@@ -211,22 +211,24 @@ pub fn tournament(
 }
 
 /// As `simulate`, but to rotate is to draw the first player's seat for each game, as an environment
-/// does. With `results`, the report also lists each game of the player at that index.
+/// does. The report also has the win rate of the player at the index `tried`, and with `results`
+/// each of their games.
 #[pyfunction]
-#[pyo3(signature = (setup, batch, variance, results))]
+#[pyo3(signature = (setup, batch, variance, tried, results))]
 pub fn evaluate(
     py: Python,
     setup: &PySetup,
     batch: &PyBatch,
     variance: VarianceFlags,
-    results: Option<usize>,
+    tried: usize,
+    results: bool,
 ) -> PyResult<String> {
     let mut experiment = batch.experiment(variance);
     if experiment.seating == Seating::Rotating {
         experiment.seating = Seating::Drawn;
     }
     let game_result = |game: &Outcome| {
-        let seat = seat_of(results?, game, &setup.0)?;
+        let seat = seat_of(tried, game, &setup.0)?;
         let mut result = result_of(game, seat);
         if experiment.variance.luck {
             result["luck"] = game.luck(seat).into();
@@ -234,16 +236,21 @@ pub fn evaluate(
         Some(result)
     };
     as_json(py, || {
-        if results.is_some() {
+        if results {
             check_room_for_results(experiment.batch)?;
         }
         let mut games = Vec::new();
         let report = lab::simulate(&setup.0, &experiment, &mut |outcomes| {
-            games.extend(outcomes.iter().filter_map(game_result));
+            if results {
+                games.extend(outcomes.iter().filter_map(game_result));
+            }
             Ok(())
         })?;
+        let rate = lab::rate_of_player(&report, &setup.0, &experiment, tried);
         let mut report = json!(report);
-        if results.is_some() {
+        report["win_rate"] = rate.win_rate.into();
+        report["interval"] = json!(rate.interval);
+        if results {
             report["results"] = games.into();
         }
         Ok(report)

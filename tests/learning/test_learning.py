@@ -141,6 +141,9 @@ def test_the_native_vec_env_equals_sb3s_own_over_many_setups():
         np.testing.assert_equal((ours.step(actions), ours.reset_infos), (theirs.step(actions), theirs.reset_infos))
     model = MaskablePPO("MlpPolicy", ours, n_steps=16).learn(64)
     assert europoly.evaluate(europoly.sb3.policy(model), layout=ours.layout, games=20, **SETUPS[1])["games"] == 20
+    assert europoly.evaluate(europoly.sb3.policy(model), games=20, **SETUPS[1])["games"] == 20
+    with pytest.raises(TypeError, match="layout is a"):
+        europoly.sb3.policy(model, layout=SETUPS)
 
 
 def test_rllib_takes_many_setups():

@@ -5,7 +5,7 @@ import pytest
 
 
 def of_the_readme(names):
-    assert 0.63 < names["report"]["players"][0]["win_rate"] < 0.71
+    assert 0.63 < names["report"]["win_rate"] < 0.71
 
 
 def of_the_guide(names):

@@ -34,18 +34,22 @@ def members_of(cls):
 
 
 def parameters_of(thing):
-    """A function's, or those of a class that users construct with more than its fields."""
+    """A function's, or those of a class that users construct."""
     if thing.is_class:
-        is_made_by_users = "__init__" in thing.members and thing.name != "Expert" and "dataclass" not in thing.labels
+        is_made_by_users = "__init__" in thing.members and thing.name not in ("Expert", "Step")
         return parameters_of(thing["__init__"]) if is_made_by_users else []
     return [it for it in thing.parameters if it.name not in ("self", "cls")] if thing.is_function else []
 
 
 def parsed(thing):
     """Each section of its docstring, after its kind."""
+    text = thing.docstring.value
     # Griffe lets several names share a line among parameters, but not among attributes.
-    docstring = griffe.Docstring(thing.docstring.value.replace("Attributes:", "Keyword Args:"))
-    sections = griffe.parse_google(docstring, warnings=False, returns_multiple_items=False, returns_named_value=False)
+    text = text.replace("Attributes:", "Keyword Args:")
+    # It would take the words before a colon in a result for a type.
+    text = re.sub(r"^Returns:\n +", r"\g<0>: ", text, flags=re.MULTILINE)
+    options = {"warnings": False, "returns_multiple_items": False, "returns_named_value": False}
+    sections = griffe.parse_google(griffe.Docstring(text), **options)
     return [(it.kind.value.replace("other parameters", "attributes"), it.value) for it in sections]
 
 
@@ -112,7 +116,7 @@ def entry(name, first_owners):
         if owner != name:
             shared.setdefault(owner, []).append(f"`{member_name}`")
         elif member.is_function:
-            methods += [f"#### {signature(f'{thing.name}.{member_name}', member)}", *paragraphs_of(member)]
+            methods += [f"#### {signature(f'{name}.{member_name}', member)}", *paragraphs_of(member)]
         else:
             properties.append(bullet([member_name], member.docstring.value))
     if properties:
@@ -163,6 +167,8 @@ def key_lines(name):
     thing = PACKAGE["reports"][name]
     table = "".join(re.findall(r"^\|.*", thing.docstring.value, re.MULTILINE))
     described = described_names(thing, "attributes") + re.findall(r"`(\w+)`", table)
+    if name == "Evaluation":
+        described += get_type_hints(reports.Simulation)
     if plain := [key for key in hints if key not in described]:
         yield f"- {', '.join(map(noted, plain))}"
     for section in sections_of(thing, "attributes"):

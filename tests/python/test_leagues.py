@@ -270,3 +270,17 @@ def test_europoly_v1_and_its_pickles_are_unchanged():
     for actions, observations, rewards in steps["steps"]:
         step = envs.step(actions)
         np.testing.assert_allclose(np.c_[step[0], step[1]], np.c_[observations, rewards], atol=1e-5)
+
+
+@pytest.mark.parametrize("options", [{}, {"seat": 1}, {"seat": "random"}, {"duplicate": True, "seat": 1}])
+def test_an_evaluation_has_the_policys_own_rate_wherever_it_sits(options):
+    report = europoly.evaluate(buyer, "random", games=2000, seed=1, **options)
+    [own] = [line for line in report["bots"] if line["bot"] == "policy"]
+    assert (report["win_rate"], report["interval"]) == (own["win_rate"], own["interval"])
+    assert report["interval"][0] > 0.55
+
+
+def test_a_bot_that_also_takes_another_seat_is_not_given_both_seats_wins():
+    fixed = europoly.evaluate("buyer", seat=1, games=500, seed=1)
+    assert fixed["win_rate"] == fixed["players"][1]["win_rate"]
+    assert europoly.evaluate("buyer", duplicate=True, games=500, seed=1)["win_rate"] == pytest.approx(0.5)

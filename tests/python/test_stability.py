@@ -95,6 +95,7 @@ def surface():
     yield from keys("json sweep", europoly.sweep({"start_cash": [900]}, **batch))
     yield from keys("json tournament", europoly.tournament(["shrewd", "buyer"], **batch))
     yield from keys("json evaluate", europoly.evaluate("buyer", results=True, **batch)["results"])
+    yield from (f"json evaluation.{key}" for key in europoly.evaluate("buyer", **batch))
     yield from keys("json benchmark", europoly.benchmark("buyer", "boards", games=2))
     novelty = europoly.suite("novelty")
     del novelty.test[1:]

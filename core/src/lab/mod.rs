@@ -46,7 +46,7 @@ pub use measure::{Measure, Who};
 pub use outcome::Outcome;
 pub use profile::profile;
 pub use ratings::Rating;
-pub use report::{Bin, Report, flatten_report};
+pub use report::{Bin, Report, flatten_report, rate_of_player};
 pub use simulate::{OnOutcomes, simulate, tally};
 pub use sweep::{Point, Sweep};
 pub use tally::Tally;

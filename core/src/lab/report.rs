@@ -106,6 +106,28 @@ pub struct Extreme {
     pub replay: Option<String>,
 }
 
+/// How often the setup's player at this index won, wherever they sat. If the players change seats
+/// and one bot has several, it is the mean over those.
+pub fn rate_of_player(
+    report: &Report,
+    setup: &Setup,
+    experiment: &Experiment,
+    player: usize,
+) -> Rate {
+    let mut lines = entrants(setup.players()).into_iter().zip(&report.bots);
+    match lines.find(|(entrant, _)| entrant.players.contains(&player)) {
+        Some((_, line)) if changes_seats(experiment) => Rate {
+            win_rate: line.rate.win_rate / line.seats as f64,
+            interval: line.rate.interval.map(|end| end / line.seats as f64),
+        },
+        _ => report.players[player].rate,
+    }
+}
+
+fn changes_seats(experiment: &Experiment) -> bool {
+    experiment.variance.duplicate || experiment.seating != Seating::FIXED
+}
+
 impl Report {
     /// Reports on the games of `experiment`.
     #[doc(hidden)]
@@ -114,8 +136,7 @@ impl Report {
         let entrants = entrants(setup.players());
         let rate = |twelfths| rate_from_twelfths(twelfths, tally.games);
 
-        let changes_seats = experiment.variance.duplicate || experiment.seating != Seating::FIXED;
-        let seats_are_mixed = changes_seats && entrants.len() > 1;
+        let seats_are_mixed = changes_seats(experiment) && entrants.len() > 1;
         let seat_line = |seat: Seat| SeatLine {
             colour: ruleset.edition[seat].id.clone(),
             bot: if seats_are_mixed {
