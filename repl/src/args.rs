@@ -264,8 +264,7 @@ pub struct WithVariance<Rest: clap::Args> {
     /// Play each deal from every seat, for less noise
     #[arg(long)]
     duplicate: bool,
-    /// Take the luck of each throw and card, as the expert values it, out of the win rates; it is
-    /// much slower
+    /// Correct the win rates for the luck of the dice and cards, for less noise; it is much slower
     #[arg(long)]
     luck: bool,
     #[command(flatten)]
@@ -314,7 +313,7 @@ pub struct SweepArgs {
 
 #[derive(clap::Args)]
 pub struct AuditArgs {
-    /// How many games for each policy [default: up to 20000, as fit in a minute for all]
+    /// How many games for each option [default: 20000, or fewer to finish in a minute]
     #[arg(long, value_name = "N", value_parser = at_least_one)]
     pub games: Option<u64>,
     /// The expert's file [default: the `expert` of this setup]
@@ -335,8 +334,8 @@ pub struct AuditArgs {
 
 #[derive(clap::Args)]
 pub struct TuneArgs {
-    /// A setting that may change, and its values; repeatable. Each that a * stands for changes by
-    /// itself
+    /// A setting that may change, and its values; repeatable. With a *, each key gets a value of
+    /// its own
     #[arg(long, value_name = "KEY=V1,V2,...|LOW..HIGH[:STEP]", required = true)]
     pub vary: Vec<Axis>,
     /// A wish on rounds, capped, seat_gap, place_gap or lead_changes, such as rounds=45 or
