@@ -240,13 +240,18 @@ pub fn evaluate(
             check_room_for_results(experiment.batch)?;
         }
         let mut games = Vec::new();
+        let mut wins = 0.0;
         let report = lab::simulate(&setup.0, &experiment, &mut |outcomes| {
+            for game in outcomes {
+                wins += seat_of(tried, game, &setup.0).map_or(0.0, |seat| game.win(seat));
+            }
             if results {
                 games.extend(outcomes.iter().filter_map(game_result));
             }
             Ok(())
         })?;
-        let rate = lab::rate_of_player(&report, &setup.0, &experiment, tried);
+        let rate = lab::rate_of_player(&report, &setup.0, &experiment, tried)
+            .unwrap_or_else(|| statistics::Rate::new(wins, report.games));
         let mut report = json!(report);
         report["win_rate"] = rate.win_rate.into();
         report["interval"] = json!(rate.interval);

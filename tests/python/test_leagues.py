@@ -283,4 +283,6 @@ def test_an_evaluation_has_the_policys_own_rate_wherever_it_sits(options):
 def test_a_bot_that_also_takes_another_seat_is_not_given_both_seats_wins():
     fixed = europoly.evaluate("buyer", seat=1, games=500, seed=1)
     assert fixed["win_rate"] == fixed["players"][1]["win_rate"]
-    assert europoly.evaluate("buyer", duplicate=True, games=500, seed=1)["win_rate"] == pytest.approx(0.5)
+    moving = europoly.evaluate("buyer", players=3, seat="random", games=2000, seed=2, results=True)
+    assert moving["win_rate"] == pytest.approx(np.mean([game["win"] for game in moving["results"]]))
+    assert np.diff(moving["interval"]) == pytest.approx(0.04, abs=0.003)

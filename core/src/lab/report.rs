@@ -106,22 +106,20 @@ pub struct Extreme {
     pub replay: Option<String>,
 }
 
-/// How often the setup's player at this index won, wherever they sat. If the players change seats
-/// and one bot has several, it is the mean over those.
+/// How often the setup's player at this index won, wherever they sat. It is `None` if the report
+/// cannot tell: the players change seats, and this one's bot has another seat too.
 pub fn rate_of_player(
     report: &Report,
     setup: &Setup,
     experiment: &Experiment,
     player: usize,
-) -> Rate {
-    let mut lines = entrants(setup.players()).into_iter().zip(&report.bots);
-    match lines.find(|(entrant, _)| entrant.players.contains(&player)) {
-        Some((_, line)) if changes_seats(experiment) => Rate {
-            win_rate: line.rate.win_rate / line.seats as f64,
-            interval: line.rate.interval.map(|end| end / line.seats as f64),
-        },
-        _ => report.players[player].rate,
+) -> Option<Rate> {
+    if !changes_seats(experiment) {
+        return Some(report.players[player].rate);
     }
+    let entrants = entrants(setup.players());
+    let index = entrants.iter().position(|it| it.players == [player])?;
+    Some(report.bots[index].rate)
 }
 
 fn changes_seats(experiment: &Experiment) -> bool {
