@@ -14,8 +14,8 @@ The package is typed, and one wheel serves Python 3.10 and later. Its examples a
 `"expert"`, which is trained on first use. A policy is your own function `policy(observations, masks)`, which is
 given a row for each game and returns an action for each.
 
-**Errors.** Wrong input raises `ValueError` or `TypeError`. A failing Lua script raises `ScriptError`, which is a
-`ValueError`, and leaves the game at the decision or throw that set it off.
+**Errors.** A wrong move, edition, setting or bot raises `ValueError`, and a file that cannot be opened `OSError`.
+A failing Lua script raises `ScriptError`.
 
 **Threads.** Every call is safe from any thread. Threads that share a `Game` or an environment take turns with it,
 and copies work side by side. Batches, `train`, `hint`, the bot `search`, `log` and batched steps release the GIL, and

@@ -230,7 +230,7 @@ class Game:
         return self._game.describe(seat, lang, not brief)
 
     def play(self, move: str | SupportsIndex) -> list[reports.Event]:
-        """Play a move, and then the dice and cards up to the next decision.
+        """Play a move. Unless the game is `manual`, the dice and cards follow, up to the next decision.
 
         Args:
             move: a move such as `"buy"` or `"lend blue 300"`, or its number in `action_names`.

@@ -240,7 +240,8 @@ def tune(
         seconds: how long to search, on the clock.
         games: about how many games to play, in place of `seconds`. A seed then fixes the result.
         out: a file for the new edition. An existing edition is never replaced.
-        seed, threads, **setup: as in `simulate`.
+        threads: how many to play on; None is one for each core.
+        seed, **setup: as in `simulate`.
 
     Returns:
         What changed, and which wishes were met in fresh games.
@@ -323,7 +324,8 @@ def train(
         against: a bot, an expert or a policy that takes the other seats, in place of self-play.
         start: an expert or its file, to go on from.
         out: a file for the expert.
-        threads, seed, **setup: as in `simulate`.
+        threads: how many to train on; None is one for each core.
+        seed, **setup: as in `simulate`.
 
     Returns:
         The expert.
@@ -366,10 +368,16 @@ def audit(
         games: how many to play with each option. The default is 20,000, or fewer to finish in a minute.
         expert: who plays and judges. The default is `"expert"`, which may first be trained.
         html: a file for a page.
-        seed, threads, **setup: as in `simulate`.
+        threads: how many to play on; None is one for each core.
+        seed, **setup: as in `simulate`.
 
     Returns:
         A verdict on each kind of decision, and what each option costs.
+
+    Example:
+        >>> report = europoly.audit(expert=europoly.train(games=500, seed=1), games=200, seed=1)
+        >>> report["choices"]["buy"]["options"]["pass"]["cost"]["value"] > 0.4
+        True
     """
     check_keywords(audit, setup)
     table, batch = _counted(players, setup), _native.Batch(1, seed, 0, threads)

@@ -54,7 +54,8 @@ _Starts: TypeAlias = Sequence[tuple[int | None, Game | None]]
 BOUND: float
 VERSION: str
 
-class ScriptError(ValueError): ...
+class ScriptError(ValueError):
+    """A Lua rule or bot failed. It is a `ValueError`. The game stays at the decision or throw that set it off."""
 
 @final
 class Expert:

@@ -40,6 +40,9 @@ def play(
 
     Returns:
         The game as it was left.
+
+    Example:
+        >>> game = europoly.play(["human", lambda observations, masks: masks.argmax(axis=1)], seed=1)
     """
     check_keywords(play, setup)
     table = _seat(players)
@@ -94,6 +97,9 @@ def serve(
 
     Returns:
         The game as it was left.
+
+    Example:
+        >>> game = europoly.serve(["human", "shrewd"], edition="tycoon")  # doctest: +SKIP
     """
     check_keywords(serve, setup)
     if (lan and host is not None) or (resume and load is not None):

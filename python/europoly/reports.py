@@ -1,4 +1,4 @@
-"""The dicts that Europoly returns, which the commands print with `--json`.
+"""The dicts that Europoly returns. A command's `--json` prints the same dict as the function of its name.
 
 Each is a `TypedDict` in `europoly.reports`, so an editor completes its keys. Python's None is JSON's null.
 

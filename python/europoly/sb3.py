@@ -231,7 +231,8 @@ def policy(model: Any, deterministic: bool = True, normalize: Any = None, layout
         deterministic: whether to take the likeliest action, and not a sample.
         normalize: the `VecNormalize` that it was trained under, or that wrapper's file. A model that was just trained
             has its own. A loaded model that needs one and is given none warns.
-        layout: the `Layout` that it was trained on, if that was of `Europoly-v1`. Only a loaded model needs it.
+        layout: the `Layout` that it was trained on, if that was of `Europoly-v1`. The default is that of the model's
+            `VecEnv`, so give it for a loaded model, or one that was trained in another class.
 
     Returns:
         The policy.

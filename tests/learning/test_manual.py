@@ -10,7 +10,7 @@ def of_the_readme(names):
 
 def of_the_guide(names):
     assert 0.5 < names["against_buyer"]["win_rate"] < 0.66
-    assert names["against_expert"]["win_rate"] < 0.3
+    assert names["against_expert"]["win_rate"] < 0.25
 
 
 CLAIMS = {"README.md": of_the_readme, "docs/research/guide.md": of_the_guide}

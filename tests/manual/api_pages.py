@@ -1,6 +1,7 @@
 """Makes the manual's two generated pages from the package's docstrings.
 
-The source is read and not imported, so the adapters count without their frameworks.
+The docstrings are read from the source, so the adapters count without their frameworks. The reports' keys come from
+the installed wheel.
 """
 
 import re
@@ -14,7 +15,7 @@ from typing_extensions import get_type_hints, is_typeddict
 PACKAGE = griffe.load("europoly", search_paths=[Path(__file__).parents[2] / "python"])
 
 CHAPTERS = {
-    "Games": "Game Step play serve",
+    "Games": "Game Step ScriptError play serve",
     "Batches": "simulate compare sweep tournament audit tune rows ray.simulate",
     "Experts": "train Expert",
     "Policies": "Policy evaluate exploitability record benchmark suite Suite",
@@ -24,7 +25,7 @@ CHAPTERS = {
 }
 NAMES = [name for chapter in CHAPTERS.values() for name in chapter.split()]
 
-NOTICE = "<!-- Made from the docstrings by `UPDATE_SNAPSHOTS=1 .venv/bin/pytest tests/python/test_api.py`. -->"
+NOTICE = "<!-- Made from the docstrings by `UPDATE_SNAPSHOTS=1 tests/run one tests/python/test_api.py`. -->"
 
 
 def members_of(cls):

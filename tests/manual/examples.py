@@ -21,7 +21,7 @@ import europoly
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-SECONDS_TO_START = 2
+SECONDS_TO_START = (2, 10, 60)
 
 
 def name_of(page):
@@ -61,15 +61,25 @@ def launch(command):
     )
 
 
-def assert_starts(command):
-    # Tests listen on loopback only.
-    process = launch("exec " + command.replace(" --lan", " --port 0"))
+def stopped_after(seconds, command):
+    """Its exit status and its output."""
+    process = launch("exec " + command)
     try:
-        output = process.communicate(timeout=SECONDS_TO_START)[0]
+        output = process.communicate(timeout=seconds)[0]
     except subprocess.TimeoutExpired:
         process.send_signal(signal.SIGINT)
-        output = process.communicate()[0]
-    assert process.returncode in (0, 130, -signal.SIGINT), f"{command}\n{output}"
+        output = process.communicate(timeout=120)[0]
+    return process.returncode, output
+
+
+def assert_starts(command):
+    command = command.replace(" --lan", " --port 0")  # Tests listen on loopback only.
+    for seconds in SECONDS_TO_START:
+        status, output = stopped_after(seconds, command)
+        # The signal itself ends only a Python that is still importing, which has shown nothing yet.
+        if status != -signal.SIGINT:
+            break
+    assert status in (0, 130), f"{command}\n{output}"
 
 
 def assert_shows(output, expected):

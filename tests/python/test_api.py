@@ -22,8 +22,7 @@ def public_things():
 def test_the_page_has_every_public_name():
     adapters = [module for name, module in PACKAGE.modules.items() if name[0] != "_" and name != "reports"]
     public = {*europoly.__all__, *(f"{module.name}.{name}" for module in adapters for name in module.exports)}
-    assert public - set(NAMES) == {"reports", "ScriptError"}
-    assert "`ScriptError`" in europoly.__doc__
+    assert public - set(NAMES) == {"reports"}
 
 
 @pytest.mark.parametrize("thing", list(public_things()))

@@ -41,7 +41,7 @@ def test_the_examples(page):
     ids=lambda block: block[0],
 )
 def test_a_wrong_example_is_found(block, monkeypatch):
-    monkeypatch.setattr(examples, "SECONDS_TO_START", 60)
+    monkeypatch.setattr(examples, "SECONDS_TO_START", (0.05, 60))
     with pytest.raises(AssertionError):
         examples.run([block])
 
