@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io::ErrorKind;
 
-use clap::{CommandFactory, FromArgMatches};
+use clap::CommandFactory;
 use europoly_core::internal::expert::set_first_use_threads;
 use europoly_core::{Error, Fault, Result};
 
@@ -17,8 +17,7 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
     let words = Vec::from_iter(args);
     let language = usage::language(&words);
     lab::train::announce(language);
-    let matches = help::command().try_get_matches_from(&words);
-    let done = match matches.and_then(|matches| Args::from_arg_matches(&matches)) {
+    let done = match help::parse(&words) {
         Ok(args) => terminal::catching_ctrl_c(|| dispatch(args)),
         Err(stop) if language != Language::En || usage::is_misplaced_command(&stop) => {
             usage::answer(&stop, &words, language).and_then(terminal::say)

@@ -1,6 +1,9 @@
 //! What `--help` adds to the flags: the commands grouped as the manual is, and an example of each.
 
-use clap::{Command, CommandFactory};
+use std::ffi::OsString;
+
+use clap::error::ErrorKind;
+use clap::{Command, CommandFactory, Parser};
 use europoly_core::internal::narration::Language;
 use europoly_core::tr;
 
@@ -49,8 +52,19 @@ const COMMANDS: [(Door, &str, &str); 14] = [
     (Door::Other, "completions", "bash > europoly.bash"),
 ];
 
+/// Parses the command line. The help takes time to lay out, so that is done only if it is asked for.
+pub fn parse(words: &[OsString]) -> Result<Args, clap::Error> {
+    match Args::try_parse_from(words) {
+        Err(stop) if stop.kind() == ErrorKind::DisplayHelp => {
+            let with_help = command_with_help().try_get_matches_from(words);
+            Err(with_help.err().unwrap_or(stop))
+        }
+        parsed => parsed,
+    }
+}
+
 /// The command line, with its English help.
-pub fn command() -> Command {
+fn command_with_help() -> Command {
     let mut command = Args::command().override_help(overview(Language::En) + "\n");
     for (_, name, _) in COMMANDS {
         command = command.mut_subcommand(name, |it| it.after_help(example(name, Language::En)));
@@ -60,18 +74,19 @@ pub fn command() -> Command {
 
 /// The help of `europoly` itself.
 pub fn overview(language: Language) -> String {
-    let doors = Door::ALL.map(|door| commands_behind(door, language));
+    let english = Args::command();
+    let doors = Door::ALL.map(|door| commands_behind(door, &english, language));
     let opening = wrap(&tr!(language, "flag_overview"), 0);
     let closing = wrap(&tr!(language, "flag_overview_end"), 0);
     format!("{opening}\n\n{}\n\n{closing}", doors.join("\n\n"))
 }
 
-fn commands_behind(door: Door, language: Language) -> String {
+/// A door's heading, and a line about each of its commands.
+fn commands_behind(door: Door, english: &Command, language: Language) -> String {
     const NAME_WIDTH: usize = 13;
     const INDENT: usize = 2;
-    let english = Args::command();
     let mut lines = vec![styled(BOLD, door.heading(language))];
-    for (_, name, _) in COMMANDS.iter().filter(|entry| entry.0 == door) {
+    for (_, name, _) in COMMANDS.iter().filter(|(its_door, ..)| *its_door == door) {
         let about = match flag_help(name, language) {
             Some(translated) => translated.to_string(),
             None => english
@@ -111,8 +126,8 @@ pub fn translated(name: &str, language: Language) -> String {
 }
 
 fn example(name: &str, language: Language) -> String {
-    let entry = COMMANDS.iter().find(|entry| entry.1 == name);
-    let arguments = entry.map_or("", |entry| entry.2);
+    let entry = COMMANDS.iter().find(|(_, its_name, _)| *its_name == name);
+    let arguments = entry.map_or("", |(.., arguments)| arguments);
     let heading = styled(BOLD, tr!(language, "flag_example"));
     format!("{heading}\n  europoly {name} {arguments}")
 }
@@ -127,7 +142,7 @@ mod tests {
     fn every_command_has_a_door_and_an_example() {
         let command = Args::command();
         let declared = BTreeSet::from_iter(command.get_subcommands().map(Command::get_name));
-        assert_eq!(BTreeSet::from(COMMANDS.map(|entry| entry.1)), declared);
+        assert_eq!(BTreeSet::from(COMMANDS.map(|(_, name, _)| name)), declared);
     }
 
     #[test]

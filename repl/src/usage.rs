@@ -1,5 +1,5 @@
-//! What a command line that does not parse is told, in the table's language. The English refusals
-//! are clap's own.
+//! Answers a command line that asks for help or is wrong, in the table's language. The English
+//! errors are clap's own.
 
 use std::error::Error as _;
 use std::ffi::OsString;
