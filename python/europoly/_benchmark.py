@@ -129,5 +129,4 @@ def _result(
         layout=layout,
         **setup_of(table.keywords),
     )
-    ours = report["bots"][0]
-    return {"setup": setup, "games": report["games"], "win_rate": ours["win_rate"], "interval": ours["interval"]}
+    return {"setup": setup, "games": report["games"], "win_rate": report["win_rate"], "interval": report["interval"]}

@@ -290,7 +290,7 @@ class Game:
         return hint
 
     def explain(self, *, expert: Bot | None = None, lang: str = "en") -> str:
-        """Ask an expert for the few best moves, and why the best is so.
+        """Ask an expert for the few best moves, with its reasons for the best one.
 
         Args:
             expert: whom to ask. It is needed unless an expert sits at the table.

@@ -343,6 +343,17 @@ class SingleLane(OverLanes):
 class Batched(OverLanes):
     """What every batched environment tells of its lanes."""
 
+    def game(self, lane: int) -> Game:
+        """Look into a lane.
+
+        Args:
+            lane: its number.
+
+        Returns:
+            A copy of its game as it stands.
+        """
+        return self._lanes.game(lane)
+
     def advice(self, bot: Bot = "shrewd") -> NDArray[np.int64]:
         """Ask what a bot would do in each lane. It runs on the environment's threads, and changes nothing.
 

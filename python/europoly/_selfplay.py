@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from typing_extensions import Unpack
 
-from ._game import Game
 from ._lanes import Batched, Flags, Lanes, Options, Output, Reward, Seeds, one_call
 from ._layout import Layouts, Setups
 from ._seating import Seat, Tables
@@ -138,17 +137,6 @@ class SelfPlay(Batched):
             An action for each lane.
         """
         return self._lanes.native.sample()
-
-    def game(self, lane: int) -> Game:
-        """Look into a lane.
-
-        Args:
-            lane: its number.
-
-        Returns:
-            A copy of its game as it stands.
-        """
-        return self._lanes.game(lane)
 
     def _turn(self, out: Output) -> Turn:
         rewards, finished = self._lanes.native.by_seat()

@@ -14,7 +14,6 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 from typing_extensions import Unpack
 
-from ._game import Game
 from ._lanes import RENDERING, Batched, Flags, Lanes, Reward, Seeds, one_call
 from ._layout import Layouts, Setups
 from ._seating import Opponents, Seat, Tables
@@ -186,17 +185,6 @@ class VectorEnv(Batched, gymnasium.vector.VectorEnv[Observations, Any, Any]):
             An action for each lane.
         """
         return self._lanes.native.sample()
-
-    def game(self, lane: int) -> Game:
-        """Look into a lane.
-
-        Args:
-            lane: its number.
-
-        Returns:
-            A copy of its game as it stands.
-        """
-        return self._lanes.game(lane)
 
     def render(self) -> Any:
         """Draw the boards.

@@ -14,7 +14,6 @@ from numpy.typing import ArrayLike, NDArray
 from typing_extensions import Unpack
 
 from ._extras import extra
-from ._game import Game
 from ._lanes import RENDERING, Batched, Flags, Lanes, Output, Reward, one_call
 from ._layout import Layout, Layouts, Setups
 from ._seating import Opponents, Seat, Tables
@@ -139,17 +138,6 @@ class VecEnv(Batched, vec_env.VecEnv):  # type: ignore[misc]
             A row for each lane, with a 1 for each legal action.
         """
         return self._lanes.masks()
-
-    def game(self, lane: int) -> Game:
-        """Look into a lane.
-
-        Args:
-            lane: its number.
-
-        Returns:
-            A copy of its game as it stands.
-        """
-        return self._lanes.game(lane)
 
     def get_images(self) -> list[NDArray[np.uint8]]:
         """Draw the boards.
