@@ -67,6 +67,16 @@ def finish(game, bot="buyer"):
     return game.state()
 
 
+class Alarmist:
+    """A policy that says after every game that the rules have changed."""
+
+    def __call__(self, observations, masks):
+        return masks.argmax(axis=1)
+
+    def end_game(self, result):
+        return True
+
+
 def expect_snapshot(name, text):
     """Compare with a fixture, or with the file at an absolute path. UPDATE_SNAPSHOTS=1 writes it instead."""
     file = FIXTURES / name

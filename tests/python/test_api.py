@@ -6,7 +6,7 @@ import api_pages
 import europoly
 import pytest
 from api_pages import NAMES, PACKAGE, REPORTS, described_names, members_of, parameters_of, sections_of
-from conftest import FIXTURES, ROOT, SEATS, expect_snapshot, write
+from conftest import FIXTURES, ROOT, SEATS, Alarmist, expect_snapshot, write
 from europoly import reports
 from typeguard import CollectionCheckStrategy, check_type
 from typing_extensions import get_type_hints, is_typeddict
@@ -38,14 +38,6 @@ def test_a_docstring_gives_the_arguments_and_the_result(thing):
 )
 def test_the_generated_pages_are_current(file, page):
     expect_snapshot(ROOT / "docs/reference" / file, page())
-
-
-class Alarmist:
-    def __call__(self, observations, masks):
-        return masks.argmax(axis=1)
-
-    def end_game(self, result):
-        return True
 
 
 def returned(function, *arguments, **keywords):

@@ -11,7 +11,7 @@ import europoly
 import gymnasium
 import numpy as np
 import pytest
-from conftest import FIXTURES, ROOT, SEATS, finish, run, states, write
+from conftest import FIXTURES, ROOT, SEATS, Alarmist, finish, run, states, write
 from served import Table
 
 COMMANDS = "play serve simulate compare sweep tournament audit tune review train check rules completions"
@@ -61,14 +61,6 @@ def keys(prefix, value):
     for key, item in value.items() if isinstance(value, dict) else []:
         yield f"{prefix}.{key}"
         yield from keys(f"{prefix}.{key}", item)
-
-
-class Alarmist:
-    def __call__(self, observations, masks):
-        return masks.argmax(axis=1)
-
-    def end_game(self, result):
-        return True
 
 
 def surface():
