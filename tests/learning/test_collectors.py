@@ -4,7 +4,9 @@ import europoly
 import europoly.pettingzoo
 import gymnasium
 import minari
+import numpy as np
 import pytest
+import torch
 from tianshou.algorithm.multiagent.marl import MultiAgentOffPolicyAlgorithm
 from tianshou.algorithm.random import MARLRandomDiscreteMaskedOffPolicyAlgorithm as Random
 from tianshou.data import Collector, VectorReplayBuffer
@@ -12,6 +14,13 @@ from tianshou.env import DummyVectorEnv, PettingZooEnv
 from torchrl.envs import GymEnv, GymWrapper, PettingZooWrapper, check_env_specs
 
 ID = "europoly:Europoly-v0"
+
+
+@pytest.fixture(autouse=True)
+def seeded_random_moves():
+    """The frameworks draw moves from the global generators, and a few random games reach the cap with no winner."""
+    torch.manual_seed(1)
+    np.random.seed(1)
 
 
 @pytest.mark.parametrize(
