@@ -13,7 +13,20 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._matrices import Matrices, MatrixIndex
-from ._setup import MergedSettings, Player, Setup, listed, names, one_of, options, rules_of, seated, with_hidden_rules
+from ._setup import (
+    Masks,
+    MergedSettings,
+    Observations,
+    Player,
+    Setup,
+    listed,
+    names,
+    one_of,
+    options,
+    rules_of,
+    seated,
+    with_hidden_rules,
+)
 
 Keywords: TypeAlias = Mapping[str, Any]
 Setups: TypeAlias = Sequence[Keywords]
@@ -122,6 +135,16 @@ def layout_of(policy: object) -> Layout | None:
     if isinstance(own, list | tuple) and own and all(isinstance(setup, Mapping) for setup in own):
         warnings.warn("a policy's `layout` is ignored unless it is a europoly.Layout(setups)", stacklevel=1)
     return own if isinstance(own, Layout) else None
+
+
+def check_fits(entries: int, actions: int, observations: Observations, masks: Masks) -> None:
+    """Refuse a game whose spaces differ in size from a network's. Its framework's own error would name no cause."""
+    if (entries, actions) != (observations.shape[1], masks.shape[1]):
+        raise ValueError(
+            f"this agent was trained on {entries} observation entries and {actions} actions, "
+            f"but this game has {observations.shape[1]} and {masks.shape[1]}; "
+            "give it the edition, the rules and the number of players that it was trained on, or its `layout`"
+        )
 
 
 def fitted(layout: Layouts, playing: Sequence[tuple[str, _native.Setup]], common: Keywords) -> Layout:

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from . import _env
 from ._extras import extra
+from ._layout import check_fits
 from ._setup import Masks, Observations, Policy, check_keywords
 
 with extra("rllib"):
@@ -119,6 +120,7 @@ def policy(module: Any) -> Policy:
 
 
 def _act(module: Any, observations: Observations, masks: Masks) -> ArrayLike:
+    check_fits(module.observation_space["observations"].shape[0], module.action_space.n, observations, masks)
     seen = {"action_mask": torch.from_numpy(masks).float(), "observations": torch.from_numpy(observations)}
     with torch.no_grad():
         actions: ArrayLike = module.forward_inference({"obs": seen})["action_dist_inputs"].argmax(dim=1).numpy()

@@ -15,7 +15,7 @@ from typing_extensions import Unpack
 
 from ._extras import extra
 from ._lanes import RENDERING, Batched, Flags, Lanes, Output, Reward, one_call
-from ._layout import Layout, Layouts, Setups
+from ._layout import Layout, Layouts, Setups, check_fits
 from ._seating import Opponents, Seat, Tables
 from ._setup import Masks, Observations, Players, Policy, Setup, check_keywords
 
@@ -244,6 +244,7 @@ def _saw_normalized(model: Any) -> bool:
 
 
 def _act(model: Any, deterministic: bool, observations: Observations, masks: Masks, normalize: Any = None) -> ArrayLike:
+    check_fits(model.observation_space.shape[0], model.action_space.n, observations, masks)
     if normaliser := normalize or model.get_vec_normalize_env():
         observations = normaliser.normalize_obs(observations)
     actions: ArrayLike = model.predict(observations, action_masks=masks, deterministic=deterministic)[0]

@@ -77,6 +77,25 @@ def test_a_reloaded_model_takes_its_statistics_or_warns(tmp_path, norm_obs):
         europoly.sb3.policy(reloaded)
 
 
+def untrained_sb3_policy():
+    return europoly.sb3.policy(MaskablePPO("MlpPolicy", europoly.sb3.VecEnv(2)))
+
+
+def untrained_rllib_policy():
+    return europoly.rllib.policy(europoly.rllib.config().get_rl_module_spec(env=europoly.rllib.Env({})).build())
+
+
+@pytest.mark.parametrize("untrained_policy", [untrained_sb3_policy, untrained_rllib_policy])
+@pytest.mark.parametrize("other_game", [{"players": 3}, {"rules": ["insurance"]}])
+def test_an_agent_in_a_game_of_another_size_is_told_the_cause(untrained_policy, other_game):
+    policy = untrained_policy()
+    assert europoly.evaluate(policy, games=4, seed=1)["games"] == 4
+    with pytest.raises(
+        ValueError, match=r"trained on 123 observation entries and 15 actions, but .* number of players"
+    ):
+        europoly.evaluate(policy, games=4, seed=1, **other_game)
+
+
 def test_rllib_uses_overrides_and_its_runners_play_different_games():
     config = europoly.rllib.config(rules=["insurance"]).environment(env_config={"players": 3})
     seen = set()
