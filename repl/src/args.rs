@@ -203,13 +203,13 @@ pub struct ServeArgs {
 
 #[derive(clap::Args)]
 pub struct BatchArgs {
-    /// How many games
+    /// How many games; in a sweep for each setup, and in a tournament for each pair
     #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = at_least_one)]
     games: u64,
     /// The number of the first game, to share a run between machines
     #[arg(long, value_name = "I", default_value_t = 0)]
     first_game: u64,
-    /// How many threads; the result is the same for any [default: one for each core]
+    /// How many threads, which does not change the result [default: one for each core]
     #[arg(long, value_name = "T")]
     pub threads: Option<usize>,
     /// Print one JSON object instead of tables
@@ -235,7 +235,7 @@ pub struct LabArgs {
     /// Also follow the lead, the money, the objects, the cards and the rules, which is slower
     #[arg(long)]
     detail: bool,
-    /// Write a row for each game (simulate), difference (compare) or point (sweep); - is standard
+    /// Write a row for each game (simulate), difference (compare) or setup (sweep); - is standard
     /// output
     #[arg(long, value_name = "FILE")]
     pub csv: Option<PathBuf>,
@@ -397,7 +397,7 @@ pub struct TrainArgs {
         allow_negative_numbers = true
     )]
     pub seconds: Option<f64>,
-    /// How many games to train on; with a seed, the file is then the same for any threads
+    /// How many games to train on; with a seed, the file is then the same on any number of threads
     #[arg(long, value_name = "N", value_parser = at_least_one)]
     pub games: Option<u64>,
     /// An expert's file to go on from, or `expert` for the one of this setup

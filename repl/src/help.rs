@@ -1,4 +1,5 @@
-//! What `--help` adds to the flags: the commands grouped as the manual is, and an example of each.
+//! Parses the command line, and lays out its help: the commands grouped as the manual is, and an
+//! example of each.
 
 use std::ffi::OsString;
 
@@ -56,6 +57,7 @@ const COMMANDS: [(Door, &str, &str); 14] = [
 pub fn parse(words: &[OsString]) -> Result<Args, clap::Error> {
     match Args::try_parse_from(words) {
         Err(stop) if stop.kind() == ErrorKind::DisplayHelp => {
+            // Parse again, so that clap's answer carries the full help.
             let with_help = command_with_help().try_get_matches_from(words);
             Err(with_help.err().unwrap_or(stop))
         }
@@ -74,22 +76,22 @@ fn command_with_help() -> Command {
 
 /// The help of `europoly` itself.
 pub fn overview(language: Language) -> String {
-    let english = Args::command();
-    let doors = Door::ALL.map(|door| commands_behind(door, &english, language));
+    let root = Args::command();
+    let doors = Door::ALL.map(|door| commands_behind(door, &root, language));
     let opening = wrap(&tr!(language, "flag_overview"), 0);
     let closing = wrap(&tr!(language, "flag_overview_end"), 0);
     format!("{opening}\n\n{}\n\n{closing}", doors.join("\n\n"))
 }
 
 /// A door's heading, and a line about each of its commands.
-fn commands_behind(door: Door, english: &Command, language: Language) -> String {
+fn commands_behind(door: Door, root: &Command, language: Language) -> String {
     const NAME_WIDTH: usize = 13;
     const INDENT: usize = 2;
     let mut lines = vec![styled(BOLD, door.heading(language))];
     for (_, name, _) in COMMANDS.iter().filter(|(its_door, ..)| *its_door == door) {
         let about = match flag_help(name, language) {
             Some(translated) => translated.to_string(),
-            None => english
+            None => root
                 .find_subcommand(name)
                 .and_then(Command::get_about)
                 .map(ToString::to_string)
