@@ -74,7 +74,8 @@ def benchmark(
     elif any(has_hidden_rules):
         raise ValueError(f"either all the {split} setups must have `hidden_rules`, or none")
     else:
-        score = score_of([_result(at, policy, table, chosen.layout, games, threads) for at, table in enumerate(tables)])
+        results = [_result(index, policy, table, chosen.layout, games, threads) for index, table in enumerate(tables)]
+        score = score_of(results)
 
     opponents_name = "the setups' own" if any(named) else _name_of(default)
     heading = {"suite": name_in_scores(chosen), "version": chosen.version, "split": split, "opponent": opponents_name}

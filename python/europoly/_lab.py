@@ -320,7 +320,7 @@ def train(
     Args:
         players: only their number counts.
         seconds: how long to train, on the clock. The default is a minute of processor time.
-        games: how many games to train on, in place of `seconds`. A seed then fixes the result, for any threads.
+        games: how many games to train on, in place of `seconds`. A seed then fixes the result, whatever `threads` is.
         against: a bot, an expert or a policy that takes the other seats, in place of self-play.
         start: an expert or its file, to go on from.
         out: a file for the expert.
@@ -461,9 +461,7 @@ def rows(result: Mapping[str, Any]) -> list[dict[str, Any]]:
         A row for each seat, difference, point, pair or setup. If an evaluation has `results`, a row for each game.
     """
     if "points" in result:
-        return [
-            {**point["settings"], **json.loads(_native.row(to_json(point["report"])))} for point in result["points"]
-        ]
+        return [{**point["settings"], **_flattened(point["report"])} for point in result["points"]]
     if "differences" in result:
         return [{"measure": name, **dict(_flat(change))} for name, change in result["differences"].items()]
     return [dict(_flat(line)) for line in result["results" if "results" in result else "players"]]
@@ -472,3 +470,9 @@ def rows(result: Mapping[str, Any]) -> list[dict[str, Any]]:
 def _flat(line: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     for key, value in line.items():
         yield from zip(("low", "high"), value or (None, None), strict=True) if key == "interval" else [(key, value)]
+
+
+def _flattened(simulation: reports.Simulation) -> dict[str, Any]:
+    """A simulation's report as one row, with keys such as `rounds.mean`."""
+    row: dict[str, Any] = json.loads(_native.row(to_json(simulation)))
+    return row

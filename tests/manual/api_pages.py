@@ -35,7 +35,7 @@ def members_of(cls):
 
 
 def parameters_of(thing):
-    """A function's, or those of a class that users construct."""
+    """The parameters of a function, or of a class that users construct."""
     if thing.is_class:
         is_made_by_users = "__init__" in thing.members and thing.name not in ("Expert", "Step")
         return parameters_of(thing["__init__"]) if is_made_by_users else []
@@ -43,11 +43,11 @@ def parameters_of(thing):
 
 
 def parsed(thing):
-    """Each section of its docstring, after its kind."""
+    """The sections of a docstring, as pairs of a kind and its content."""
     text = thing.docstring.value
     # Griffe lets several names share a line among parameters, but not among attributes.
     text = text.replace("Attributes:", "Keyword Args:")
-    # It would take the words before a colon in a result for a type.
+    # Griffe would take the words before a colon in a result for a type.
     text = re.sub(r"^Returns:\n +", r"\g<0>: ", text, flags=re.MULTILINE)
     options = {"warnings": False, "returns_multiple_items": False, "returns_named_value": False}
     sections = griffe.parse_google(griffe.Docstring(text), **options)
@@ -154,7 +154,9 @@ def notes_on(hint):
         return [f'`"{word}"`' for word in parts]
     if origin in (list, dict):
         return [f"{origin.__name__} of {link_to(name)}" for name in reports_within(hint)]
-    return ["may be None"] if hint is type(None) else [note for part in parts for note in notes_on(part)]
+    if hint is type(None):
+        return ["may be None"]
+    return [note for part in parts for note in notes_on(part)]
 
 
 def key_lines(name):
@@ -162,13 +164,16 @@ def key_lines(name):
     report, hints = REPORTS[name], get_type_hints(REPORTS[name])
 
     def noted(key):
-        notes = notes_on(hints[key]) + ["optional"] * (key in report.__optional_keys__)
+        notes = notes_on(hints[key])
+        if key in report.__optional_keys__:
+            notes.append("optional")
         return f"`{key}` ({', '.join(notes)})" if notes else f"`{key}`"
 
     thing = PACKAGE["reports"][name]
     table = "".join(re.findall(r"^\|.*", thing.docstring.value, re.MULTILINE))
     described = described_names(thing, "attributes") + re.findall(r"`(\w+)`", table)
     if name == "Evaluation":
+        # The keys that it inherits are listed under `Simulation`.
         described += get_type_hints(reports.Simulation)
     if plain := [key for key in hints if key not in described]:
         yield f"- {', '.join(map(noted, plain))}"
@@ -192,6 +197,7 @@ def report_entry(name, level, written):
 
 def reports_page():
     inner = {name for it in REPORTS.values() for hint in get_type_hints(it).values() for name in reports_within(hint)}
+    # `Simulation` is part of other reports, but `simulate` also returns it whole.
     outermost = [name for name in REPORTS if name not in inner or name == "Simulation"]
     paragraphs, written = ["# Reports and JSON keys", NOTICE, PACKAGE["reports"].docstring.value], set(outermost)
     for name in outermost:

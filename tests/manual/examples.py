@@ -48,7 +48,7 @@ def split_at_torch(page):
 
 
 def launch(command):
-    """With the command of the installed wheel, which is the one that users have."""
+    """Start a shell command, in which `europoly` is that of the installed wheel, as it is for users."""
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     return subprocess.Popen(
         command,
@@ -62,7 +62,7 @@ def launch(command):
 
 
 def stopped_after(seconds, command):
-    """Its exit status and its output."""
+    """Run a command, with Ctrl-C if it lasts that long, and return its exit status and its output."""
     process = launch("exec " + command)
     try:
         output = process.communicate(timeout=seconds)[0]

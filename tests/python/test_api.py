@@ -41,7 +41,7 @@ def test_the_generated_pages_are_current(file, page):
 
 
 def returned(function, *arguments, **keywords):
-    """What it returns, after the type that it promises."""
+    """Call a function, and return its declared return type and its result."""
     return get_type_hints(function)["return"], function(*arguments, **keywords)
 
 
@@ -88,7 +88,7 @@ def reports_of_games():
 
 
 def keys_in(hint, value):
-    """The report and the key of everything in `value`."""
+    """Each key that `value` has at any depth, as a pair of its TypedDict's name and the key."""
     if is_typeddict(hint) and isinstance(value, dict):
         for key, inner in get_type_hints(hint).items():
             if key in value:
